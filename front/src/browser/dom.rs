@@ -1,0 +1,65 @@
+//! Small conveniences over the DOM.
+
+use leptos::prelude::{document, window};
+use wasm_bindgen::prelude::*;
+use web_sys::{EventTarget, HtmlElement, KeyboardEvent, ScrollIntoViewOptions, ScrollLogicalPosition};
+
+use crate::Route;
+
+/// Listens for as long as the page lives.
+pub(crate) fn listen(target: &EventTarget, event: &str, handler: impl Fn(web_sys::Event) + 'static) {
+    let handler = Closure::<dyn Fn(web_sys::Event)>::new(handler).into_js_value();
+    let _ = target.add_event_listener_with_callback(event, handler.unchecked_ref());
+}
+
+/// Focuses the first element that matches, and brings it to the middle so that its label shows too.
+pub(crate) fn focus(selector: &str) {
+    let found = document().query_selector(selector).ok().flatten();
+    let Some(element) = found.and_then(|element| element.dyn_into::<HtmlElement>().ok()) else { return };
+    if let Ok(Some(folded)) = element.closest("details") {
+        let _ = folded.set_attribute("open", "");
+    }
+    let _ = element.focus();
+    let middle = ScrollIntoViewOptions::new();
+    middle.set_block(ScrollLogicalPosition::Center);
+    element.scroll_into_view_with_scroll_into_view_options(&middle);
+}
+
+/// Safari ends a composition before its last key event, which then has only this key code to show for it.
+pub(crate) fn is_composing(event: &KeyboardEvent) -> bool {
+    event.is_composing() || event.key_code() == 229
+}
+
+pub(crate) fn is_send_shortcut(event: &KeyboardEvent) -> bool {
+    event.key() == "Enter"
+        && (event.ctrl_key() || event.meta_key())
+        && !event.repeat()
+        && !is_composing(event)
+}
+
+pub(crate) fn current_route(base_path: &str) -> Route {
+    let location = window().location();
+    let (path, query) = (location.pathname().unwrap_or_default(), location.search().unwrap_or_default());
+    Route::parse(path.strip_prefix(base_path).unwrap_or(&path), query.trim_start_matches('?'))
+}
+
+pub(crate) fn push_address(href: &str) {
+    let _ =
+        window().history().and_then(|history| history.push_state_with_url(&JsValue::NULL, "", Some(href)));
+}
+
+pub(crate) fn replace_address(href: &str) {
+    let _ =
+        window().history().and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(href)));
+}
+
+/// Loads `href` from the server in place of this page.
+pub(crate) fn load_page(href: &str) {
+    replace_address(href);
+    let _ = window().location().reload();
+}
+
+/// The second half of a double click was aimed at whatever was there before.
+pub(crate) fn is_repeat_click(event: &web_sys::MouseEvent) -> bool {
+    event.detail() > 1
+}

@@ -1,0 +1,152 @@
+//! One event stream for all of a browser's tabs, because it allows only six connections to a host.
+//!
+//! The tab that holds a Web Lock reads the stream and tells the others. A tab that comes into view takes the
+//! lock, since a phone may have frozen its holder. Where there are no locks (plain HTTP off loopback), each
+//! tab has a stream while it is in view.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::time::Duration;
+
+use ask_user_shared::Change;
+use js_sys::{Object, Promise, Reflect};
+use leptos::prelude::{document, set_timeout, window};
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::prelude::*;
+use web_sys::{BroadcastChannel, EventSource, MessageEvent};
+
+use super::dom::listen;
+
+const RECONNECT_AFTER: Duration = Duration::from_secs(1);
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum News {
+    /// Anything may have changed, the sign-in included.
+    Reread,
+    Changed(Change),
+    Lost,
+}
+
+#[wasm_bindgen]
+extern "C" {
+    type LockManager;
+
+    #[wasm_bindgen(method)]
+    fn request(this: &LockManager, name: &str, options: &Object, granted: &JsValue) -> Promise;
+}
+
+struct Live {
+    url: String,
+    on_news: Box<dyn Fn(News)>,
+    other_tabs: Option<BroadcastChannel>,
+    locks: Option<LockManager>,
+    source: RefCell<Option<EventSource>>,
+    is_reader: Cell<bool>,
+    is_queued: Cell<bool>,
+}
+
+/// Follows the stream at `url` for as long as the page lives.
+pub(crate) fn follow(url: String, on_news: impl Fn(News) + 'static) {
+    let locks = Reflect::get(&window().navigator(), &"locks".into()).ok().filter(JsValue::is_object);
+    let live = Rc::new(Live {
+        other_tabs: BroadcastChannel::new(&url).ok(),
+        url,
+        on_news: Box::new(on_news),
+        locks: locks.map(JsCast::unchecked_into),
+        source: RefCell::default(),
+        is_reader: Cell::default(),
+        is_queued: Cell::default(),
+    });
+    if let Some(channel) = &live.other_tabs {
+        let live = live.clone();
+        listen(channel, "message", move |event| data(&event).into_iter().for_each(&live.on_news));
+    }
+    live.take_turn();
+    listen(&document(), "visibilitychange", move |_| live.take_turn());
+}
+
+fn data<T: serde::de::DeserializeOwned>(event: &web_sys::Event) -> Option<T> {
+    serde_json::from_str(&event.dyn_ref::<MessageEvent>()?.data().as_string()?).ok()
+}
+
+impl Live {
+    fn take_turn(self: &Rc<Self>) {
+        match (self.locks.is_some(), !document().hidden()) {
+            (false, is_in_view) => self.set_reader(is_in_view),
+            // The connection may have died unnoticed while the device slept.
+            (true, true) if self.is_reader.get() => self.connect(),
+            (true, is_in_view) => self.request_lock(is_in_view),
+        }
+    }
+
+    fn request_lock(self: &Rc<Self>, steal: bool) {
+        let Some(locks) = &self.locks else { return };
+        if !steal && (self.is_reader.get() || self.is_queued.replace(true)) {
+            return;
+        }
+        let (winner, loser) = (self.clone(), self.clone());
+        let granted = Closure::once_into_js(move || {
+            winner.is_queued.set(winner.is_queued.get() && steal);
+            winner.set_reader(true);
+            // Never resolves, so the lock is held until the tab closes or another steals it.
+            Promise::new(&mut |_, _| {})
+        });
+        let stolen = Closure::<dyn FnMut(JsValue)>::once(move |_| {
+            loser.set_reader(false);
+            set_timeout(move || loser.request_lock(false), RECONNECT_AFTER);
+        });
+        let options = Object::new();
+        let _ = Reflect::set(&options, &"steal".into(), &steal.into());
+        let _ = locks.request(&self.url, &options, &granted).catch(&stolen);
+        stolen.forget();
+    }
+
+    fn set_reader(self: &Rc<Self>, is_reader: bool) {
+        self.is_reader.set(is_reader);
+        self.connect();
+    }
+
+    /// Closes any stream, and opens a new one if this tab is the reader.
+    fn connect(self: &Rc<Self>) {
+        self.disconnect();
+        let Some(source) = self.is_reader.get().then(|| EventSource::new(&self.url).ok()).flatten() else {
+            return;
+        };
+        let on = |name, handle: fn(&Rc<Self>, web_sys::Event)| {
+            let live = self.clone();
+            listen(&source, name, move |event| handle(&live, event));
+        };
+        on("snapshot", |live, _| live.tell(News::Reread));
+        on("change", |live, event| live.tell(data(&event).map_or(News::Reread, News::Changed)));
+        on("error", |live, _| live.recover());
+        self.source.replace(Some(source));
+    }
+
+    fn disconnect(&self) {
+        self.source.take().into_iter().for_each(|source| source.close());
+    }
+
+    /// The browser's own retry is slow, and gives up for good on an error status.
+    fn recover(self: &Rc<Self>) {
+        let was_refused =
+            self.source.borrow().as_ref().is_some_and(|source| source.ready_state() == EventSource::CLOSED);
+        self.disconnect();
+        self.tell(if was_refused { News::Reread } else { News::Lost });
+        let live = self.clone();
+        set_timeout(
+            move || {
+                if live.source.borrow().is_none() {
+                    live.connect();
+                }
+            },
+            RECONNECT_AFTER,
+        );
+    }
+
+    fn tell(&self, news: News) {
+        if let (Some(channel), Ok(json)) = (&self.other_tabs, serde_json::to_string(&news)) {
+            let _ = channel.post_message(&json.into());
+        }
+        (self.on_news)(news);
+    }
+}

@@ -1,0 +1,7 @@
+//! The browser's own APIs. Call these only from effects and event handlers, which never run on the server.
+
+pub(crate) mod api;
+pub(crate) mod controls;
+pub(crate) mod dom;
+pub(crate) mod live;
+pub(crate) mod storage;

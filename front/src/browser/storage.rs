@@ -1,0 +1,61 @@
+//! What the pane keeps in its origin's `localStorage`, which, unlike a cookie, no other port can see.
+
+use ask_user_shared::QuestionId;
+use leptos::prelude::window;
+use web_sys::Storage;
+
+use crate::draft::Draft;
+
+const DRAFT_PREFIX: &str = "ask-user:draft:";
+const DRAFT_LIFETIME_MS: f64 = 30.0 * 24.0 * 3_600_000.0;
+
+fn storage() -> Option<Storage> {
+    window().local_storage().ok()?
+}
+
+fn csrf_key(base_path: &str) -> String {
+    format!("ask-user:csrf:{base_path}")
+}
+
+pub(crate) fn csrf_token(base_path: &str) -> Option<String> {
+    storage()?.get_item(&csrf_key(base_path)).ok()?
+}
+
+/// Returns false if the browser will not keep it.
+pub(crate) fn save_csrf_token(base_path: &str, token: &str) -> bool {
+    storage().is_some_and(|storage| storage.set_item(&csrf_key(base_path), token).is_ok())
+}
+
+pub(crate) fn draft(id: &QuestionId) -> Option<Draft> {
+    read_draft(&storage()?, &format!("{DRAFT_PREFIX}{id}")).map(|(_, draft)| draft)
+}
+
+/// Returns false if the browser will not keep it.
+pub(crate) fn save_draft(id: &QuestionId, draft: &Draft) -> bool {
+    let json = serde_json::to_string(&(js_sys::Date::now(), draft)).unwrap_or_default();
+    storage().is_some_and(|storage| storage.set_item(&format!("{DRAFT_PREFIX}{id}"), &json).is_ok())
+}
+
+/// Leaves a different draft alone: it is another tab's.
+pub(crate) fn discard_draft(id: &QuestionId, own: &Draft) {
+    if let Some(storage) = storage().filter(|_| draft(id).as_ref() == Some(own)) {
+        let _ = storage.remove_item(&format!("{DRAFT_PREFIX}{id}"));
+    }
+}
+
+pub(crate) fn discard_old_drafts() {
+    let Some(storage) = storage() else { return };
+    let keys: Vec<String> =
+        (0..storage.length().unwrap_or(0)).filter_map(|index| storage.key(index).ok()?).collect();
+    for key in keys.iter().filter(|key| key.starts_with(DRAFT_PREFIX)) {
+        if read_draft(&storage, key)
+            .is_some_and(|(saved_at, _)| js_sys::Date::now() - saved_at > DRAFT_LIFETIME_MS)
+        {
+            let _ = storage.remove_item(key);
+        }
+    }
+}
+
+fn read_draft(storage: &Storage, key: &str) -> Option<(f64, Draft)> {
+    serde_json::from_str(&storage.get_item(key).ok()??).ok()
+}

@@ -1,0 +1,42 @@
+//! A reply, to be read rather than edited.
+
+use ask_user_shared::{Field, FormSchema, Reply, is_unanswered};
+use leptos::prelude::*;
+use serde_json::Value;
+
+use crate::words::shown;
+
+pub(super) fn answers(schema: &FormSchema, reply: &Reply) -> impl IntoView + use<> {
+    let rows = schema.fields.iter().map(|field| {
+        let value = reply.values.get(&field.name).filter(|value| !is_unanswered(value));
+        row(field.caption(), value.map(|value| in_words(field, value)), reply.notes.get(&field.name))
+    });
+    let comment = reply.comment.as_ref().map(|comment| row("Comment", Some(comment.clone()), None));
+    view! { <dl class="answers">{rows.chain(comment).collect_view()}</dl> }
+}
+
+/// The person's own words, where there are no answers beside them.
+pub(super) fn reason(text: &str) -> impl IntoView + use<> {
+    view! { <dl class="answers">{row("Reason", Some(text.into()), None)}</dl> }
+}
+
+fn row(label: &str, value: Option<String>, note: Option<&String>) -> impl IntoView + use<> {
+    let is_empty = value.is_none();
+    view! {
+        <div>
+            <dt dir="auto">{shown(label)}</dt>
+            <dd dir="auto" class:answers__empty=is_empty>{shown(value.as_deref().unwrap_or("No answer"))}</dd>
+            {note.map(|note| view! { <dd class="answers__note" dir="auto">{format!("Note: {}", shown(note))}</dd> })}
+        </div>
+    }
+}
+
+fn in_words(field: &Field, value: &Value) -> String {
+    match value {
+        Value::String(text) => field.option(text).map_or(text.as_str(), |option| option.caption()).into(),
+        Value::Array(items) => items.iter().map(|item| in_words(field, item)).collect::<Vec<_>>().join("\n"),
+        Value::Bool(true) => "Yes".into(),
+        Value::Bool(false) => "No".into(),
+        other => other.to_string(),
+    }
+}

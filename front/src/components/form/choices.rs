@@ -1,0 +1,145 @@
+//! Controls that are chosen from.
+
+use ask_user_shared::{Choice, Field};
+use leptos::prelude::*;
+
+use super::field::{Control, SUGGESTION};
+use crate::browser::dom;
+use crate::draft::TICKED;
+use crate::words::shown;
+
+/// A longer list gets a filter.
+const LONGEST_PLAIN_LIST: usize = 10;
+
+/// What a closed menu shows in full on a phone.
+const LONGEST_MENU_LABEL: usize = 32;
+
+/// A native menu cannot wrap, describe or filter its options. A `select` that needs that becomes radio buttons.
+pub(super) fn fits_a_menu(options: &[Choice]) -> bool {
+    let is_brief =
+        |option: &Choice| option.description.is_none() && option.caption().len() <= LONGEST_MENU_LABEL;
+    options.len() <= LONGEST_PLAIN_LIST && options.iter().all(is_brief)
+}
+
+pub(super) fn menu(control: &Control, options: &[Choice]) -> AnyView {
+    let suggested = control.suggested();
+    let options = options.iter().enumerate().map(|(position, option)| {
+        let value = position.to_string();
+        let is_selected = suggested.contains(&value);
+        view! { <option value=value selected=is_selected>{shown(option.caption())}</option> }
+    });
+    view! {
+        <select
+            id=control.name.clone()
+            name=control.name.clone()
+            class="input input--menu"
+            required=control.is_required
+            aria-invalid=control.invalid()
+            aria-describedby=control.described_by()
+        >
+            <option value="">{if control.is_required { "Choose…" } else { "No answer" }}</option>
+            {options.collect_view()}
+        </select>
+    }
+    .into_any()
+}
+
+pub(super) fn one(control: &Control, field: &Field) -> AnyView {
+    let (state, name) = (control.state, StoredValue::new(control.name.clone()));
+    let clear = move |_| {
+        state.set_control(&name.read_value(), &[]);
+        dom::focus(&format!("[name={}]:not([hidden] *)", *name.read_value()));
+    };
+    let is_empty = move || state.draft.read().all(&name.read_value()).is_empty();
+    let clear_button = (!control.is_required).then(|| {
+        view! { <button type="button" class="text-button choices__clear" hidden=is_empty on:click=clear>"Clear choice"</button> }
+    });
+    (list(control, field, "radio"), clear_button).into_any()
+}
+
+pub(super) fn many(control: &Control, field: &Field) -> AnyView {
+    list(control, field, "checkbox")
+}
+
+pub(super) fn checkbox(control: &Control, field: &Field) -> AnyView {
+    let is_suggested = !control.suggested().is_empty();
+    view! {
+        <label class="choice choice--lone">
+            <input
+                type="checkbox"
+                id=control.name.clone()
+                name=control.name.clone()
+                value=TICKED
+                checked=is_suggested
+                required=control.is_required
+                aria-invalid=control.invalid()
+                aria-describedby=control.described_by()
+            />
+            <span class="choice__label">
+                <bdi>{shown(field.caption())}</bdi>
+                {control.is_required.then(|| view! { <span class="field__optional">" (required)"</span> })}
+            </span>
+            {suggestion(is_suggested)}
+        </label>
+    }
+    .into_any()
+}
+
+fn list(control: &Control, field: &Field, kind: &'static str) -> AnyView {
+    let (draft, suggested) = (control.state.draft, control.suggested());
+    let filter = RwSignal::new(String::new());
+    let searchable = |option: &Choice| {
+        format!("{}\n{}", option.caption(), option.description.as_deref().unwrap_or_default())
+    };
+    let texts = StoredValue::new(
+        field.options().iter().map(|option| searchable(option).to_lowercase()).collect::<Vec<_>>(),
+    );
+    let matches = Memo::new(move |_| {
+        texts.read_value().iter().map(|text| text.contains(&*filter.read())).collect::<Vec<_>>()
+    });
+
+    let rows = field.options().iter().enumerate().map(|(position, option)| {
+        let (name, value) = (control.name.clone(), position.to_string());
+        let is_suggested = suggested.contains(&value);
+        let input = view! { <input type=kind name=name.clone() value=value.clone() checked=is_suggested /> };
+        // What is chosen stays in view, so that nothing is sent unseen.
+        let is_hidden =
+            move || matches.read().get(position) != Some(&true) && !draft.read().all(&name).contains(&value);
+        let description = option.description.as_deref().filter(|text| !text.trim().is_empty()).map(shown);
+        view! {
+            <label class="choice" hidden=is_hidden>
+                {input}
+                <span class="choice__label" dir="auto">{shown(option.caption())}</span>
+                {suggestion(is_suggested)}
+                {description.map(|text| view! { <span class="choice__description" dir="auto">{text}</span> })}
+            </label>
+        }
+    });
+    let rows = rows.collect_view();
+    let total = field.options().len();
+    if total <= LONGEST_PLAIN_LIST {
+        return view! { <div class="choices">{rows}</div> }.into_any();
+    }
+    let tally = move || match matches.read().iter().filter(|is_match| **is_match).count() {
+        count if count == total => format!("{total} options"),
+        count => format!("{count} of {total} options match"),
+    };
+    view! {
+        <div class="choices__filter">
+            <input
+                type="search"
+                class="input"
+                placeholder="Filter"
+                aria-label=format!("Filter the options of {}", shown(field.caption()))
+                on:input=move |event| filter.set(event_target_value(&event).trim().to_lowercase())
+            />
+            <span aria-live="polite">{tally}</span>
+        </div>
+        <div class="choices choices--long">{rows}</div>
+    }
+    .into_any()
+}
+
+fn suggestion(is_suggested: bool) -> Option<impl IntoView> {
+    is_suggested.then(|| view! { <span class="suggestion">{SUGGESTION}</span> })
+}

@@ -1,0 +1,109 @@
+//! One field: its label, help, error and control, in that order, then its note.
+
+use ask_user_shared::{Field, FieldKind};
+use leptos::prelude::*;
+
+use super::hint::hint;
+use super::{FormState, choices, text};
+use crate::draft::{note_control, value_control};
+use crate::words::shown;
+
+/// What any control needs to know of its field.
+#[derive(Clone)]
+pub(super) struct Control {
+    pub state: FormState,
+    /// Also its element's id.
+    pub name: String,
+    pub is_required: bool,
+    pub fault: Memo<Option<String>>,
+}
+
+impl Control {
+    pub fn described_by(&self) -> String {
+        format!("{}-about", self.name)
+    }
+
+    pub fn invalid(&self) -> impl Fn() -> Option<&'static str> + Send + use<> {
+        let fault = self.fault;
+        move || fault.read().is_some().then_some("true")
+    }
+
+    pub fn suggested(&self) -> Vec<String> {
+        self.state.suggested.read_value().all(&self.name).to_vec()
+    }
+}
+
+pub(super) fn view(state: FormState, index: usize, field: &Field) -> AnyView {
+    let fault = state.fault(format!("values.{}", field.name));
+    let control = Control { state, name: value_control(index), is_required: field.is_required(), fault };
+    let about = about(&control, field);
+    let limits = state.schema.read_value().limits();
+    let body = match &field.kind {
+        FieldKind::Text(settings) => labelled(&control, field, about, text::line(&control, settings, limits)),
+        FieldKind::Textarea(settings) => {
+            labelled(&control, field, about, text::area(&control, settings, limits))
+        }
+        FieldKind::Number(settings) => labelled(&control, field, about, text::number(&control, settings)),
+        FieldKind::Select(_) if choices::fits_a_menu(field.options()) => {
+            labelled(&control, field, about, choices::menu(&control, field.options()))
+        }
+        FieldKind::Select(_) | FieldKind::Radio(_) => {
+            grouped(&control, field, about, choices::one(&control, field))
+        }
+        FieldKind::Multiselect(_) => grouped(&control, field, about, choices::many(&control, field)),
+        FieldKind::Checkbox(_) => (choices::checkbox(&control, field), about).into_any(),
+        _ => view! { <p class="failure">"This page cannot show this field. Reload it."</p> }.into_any(),
+    };
+    let note =
+        text::remark(state, note_control(index), format!("notes.{}", field.name), "Add a note", Some(field));
+    view! { <div class="field" class:field--invalid=move || fault.read().is_some()>{body} {note}</div> }
+        .into_any()
+}
+
+fn labelled(control: &Control, field: &Field, about: AnyView, input: AnyView) -> AnyView {
+    let (name, suggested, draft) = (control.name.clone(), control.suggested(), control.state.draft);
+    let is_suggested = Memo::new(move |_| !suggested.is_empty() && draft.read().all(&name) == suggested);
+    view! {
+        <div class="field__top">
+            <label class="field__label" for=control.name.clone()>{caption(field)}</label>
+            <span class="suggestion" hidden=move || !is_suggested.get()>{SUGGESTION}</span>
+        </div>
+        {about}
+        {input}
+    }
+    .into_any()
+}
+
+fn grouped(control: &Control, field: &Field, about: AnyView, inputs: AnyView) -> AnyView {
+    view! {
+        <fieldset id=control.name.clone() aria-describedby=control.described_by()>
+            <legend class="field__label">{caption(field)}</legend>
+            {about}
+            {inputs}
+        </fieldset>
+    }
+    .into_any()
+}
+
+pub(super) const SUGGESTION: &str = "Agent’s suggestion";
+
+fn caption(field: &Field) -> impl IntoView + use<> {
+    let optional =
+        (!field.is_required()).then(|| view! { <span class="field__optional">" (optional)"</span> });
+    view! { <bdi>{shown(field.caption())}</bdi> {optional} }
+}
+
+fn about(control: &Control, field: &Field) -> AnyView {
+    let help = field.help_text.as_deref().filter(|text| !text.trim().is_empty()).map(shown);
+    let lines = help
+        .into_iter()
+        .chain(hint(field))
+        .map(|line| view! { <p class="field__help" dir="auto">{line}</p> });
+    view! { <div id=control.described_by()>{lines.collect_view()} {error(control.fault)}</div> }.into_any()
+}
+
+pub(super) fn error(fault: Memo<Option<String>>) -> impl IntoView {
+    move || {
+        fault.get().map(|message| view! { <p class="field__error"><span class="visually-hidden">"Error: "</span> {message}</p> })
+    }
+}

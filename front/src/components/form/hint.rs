@@ -1,0 +1,37 @@
+//! Says what a field accepts before anybody gets it wrong.
+
+use std::fmt::Display;
+
+use ask_user_shared::{Field, FieldKind};
+
+pub(super) fn hint(field: &Field) -> Option<String> {
+    let above_zero = |count: Option<u64>| count.filter(|count| *count > 0);
+    match &field.kind {
+        FieldKind::Text(text) | FieldKind::Textarea(text) => {
+            range(above_zero(text.min_length), text.max_length)
+                .map(|range| format!("Length: {range} characters."))
+        }
+        FieldKind::Multiselect(many) => {
+            let range = range(above_zero(many.min_selections), many.max_selections);
+            Some(format!("Choose {}.", range.as_deref().unwrap_or("all that apply")))
+        }
+        FieldKind::Number(number) => {
+            let step = number.step.as_ref().map(|step| format!("in steps of {step}"));
+            let bounds: Vec<String> =
+                range(number.min.as_ref(), number.max.as_ref()).into_iter().chain(step).collect();
+            let kind = if number.is_integer() { "A whole number" } else { "A number" };
+            Some(bounds.iter().fold(kind.to_owned(), |hint, bound| hint + ", " + bound) + ".")
+        }
+        _ => None,
+    }
+}
+
+fn range<T: Display + PartialEq>(min: Option<T>, max: Option<T>) -> Option<String> {
+    match (min, max) {
+        (Some(min), Some(max)) if min == max => Some(format!("exactly {min}")),
+        (Some(min), Some(max)) => Some(format!("{min} to {max}")),
+        (Some(min), None) => Some(format!("at least {min}")),
+        (None, Some(max)) => Some(format!("at most {max}")),
+        (None, None) => None,
+    }
+}

@@ -1,0 +1,99 @@
+//! Controls that are typed into. None has `maxlength`, which would cut a paste without a word.
+
+use ask_user_shared::{Field, Limits, MAX_REMARK_LENGTH, NumberField, TextField, text_length};
+use leptos::prelude::*;
+
+use super::FormState;
+use super::field::{Control, error};
+use crate::words::{counted, escape_html, shown};
+
+pub(super) fn line(control: &Control, settings: &TextField, limits: &Limits) -> AnyView {
+    let input = input(control, "input", settings.placeholder.as_deref(), None);
+    (input, counter(control.state, control.name.clone(), settings.longest(limits))).into_any()
+}
+
+/// Not `type="number"`, which discards what it cannot read and changes under the scroll wheel.
+pub(super) fn number(control: &Control, settings: &NumberField) -> AnyView {
+    // A phone's number pad has no minus.
+    let is_never_negative = settings.min.as_ref().and_then(|min| min.as_f64()).is_some_and(|min| min >= 0.0);
+    let keyboard = is_never_negative.then_some(if settings.is_integer() { "numeric" } else { "decimal" });
+    input(control, "input input--number", settings.placeholder.as_deref(), keyboard).into_any()
+}
+
+fn input(
+    control: &Control,
+    class: &'static str,
+    placeholder: Option<&str>,
+    keyboard: Option<&'static str>,
+) -> impl IntoView + use<> {
+    view! {
+        <input
+            type="text"
+            id=control.name.clone()
+            name=control.name.clone()
+            class=class
+            dir="auto"
+            inputmode=keyboard
+            value=control.suggested().concat()
+            placeholder=placeholder.map(shown)
+            required=control.is_required
+            aria-invalid=control.invalid()
+            aria-describedby=control.described_by()
+        />
+    }
+}
+
+pub(super) fn area(control: &Control, settings: &TextField, limits: &Limits) -> AnyView {
+    // Leptos does not escape a textarea's children. The HTML parser drops one leading line break; `innerHTML` none.
+    let spare_break = if cfg!(feature = "ssr") { "\n" } else { "" };
+    let content = format!("{spare_break}{}", escape_html(&control.suggested().concat()));
+    view! {
+        <textarea
+            id=control.name.clone()
+            name=control.name.clone()
+            class="input"
+            rows="4"
+            dir="auto"
+            placeholder=settings.placeholder.as_deref().map(shown)
+            required=control.is_required
+            aria-invalid=control.invalid()
+            aria-describedby=control.described_by()
+            inner_html=content
+        ></textarea>
+        {counter(control.state, control.name.clone(), settings.longest(limits))}
+    }
+    .into_any()
+}
+
+/// A folded box for the person's own words about `field`, or about the whole question.
+pub(super) fn remark(
+    state: FormState,
+    name: String,
+    path: String,
+    prompt: &'static str,
+    field: Option<&Field>,
+) -> AnyView {
+    let subject = field.map(|field| format!(" on {}", shown(field.caption())));
+    let label = subject.as_ref().map_or_else(|| "Comment".to_owned(), |subject| format!("Note{subject}"));
+    let fault = state.fault(path);
+    view! {
+        <details class="remark">
+            <summary>{prompt} <span class="visually-hidden">{subject}</span></summary>
+            {error(fault)}
+            <textarea id=name.clone() name=name.clone() class="input" rows="2" dir="auto" aria-label=label></textarea>
+            {counter(state, name, MAX_REMARK_LENGTH as u64)}
+        </details>
+    }
+    .into_any()
+}
+
+fn counter(state: FormState, name: String, limit: u64) -> impl IntoView {
+    let length = Memo::new(move |_| text_length(state.draft.read().text(&name)) as u64);
+    let is_over = move || length.get() > limit;
+    let words = move || {
+        let (length, side) = (length.get(), if is_over() { "too many" } else { "left" });
+        let is_near = length > 0 && length * 5 >= limit * 4;
+        is_near.then(|| format!("{} {side}", counted(length.abs_diff(limit), "character", "characters")))
+    };
+    view! { <p class="field__count" class:field__count--over=is_over aria-live="polite">{words}</p> }
+}

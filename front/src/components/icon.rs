@@ -1,0 +1,31 @@
+//! Line icons. They only decorate: the words beside them carry the meaning.
+
+use leptos::prelude::*;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Icon {
+    Ask,
+    Back,
+    Check,
+    Clock,
+    Next,
+    Stop,
+}
+
+impl Icon {
+    pub fn view(self) -> impl IntoView {
+        let path = match self {
+            Self::Ask => "M9 9.2a3 3 0 1 1 4.6 2.5c-1 .7-1.6 1.2-1.6 2.5M12 18h.01",
+            Self::Back => "M14.5 6l-6 6 6 6",
+            Self::Check => "M5.5 12.5l4.5 4.5 8.5-9.5",
+            Self::Clock => "M12 7.5V12l3 2M21 12a9 9 0 1 1-18 0 9 9 0 0 1 18 0",
+            Self::Next => "M9.5 6l6 6-6 6",
+            Self::Stop => "M7 7l10 10M17 7L7 17",
+        };
+        view! {
+            <svg class="icon" viewBox="0 0 24 24" aria-hidden="true">
+                <path d=path />
+            </svg>
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! A link within the pane.
+
+use leptos::ev::MouseEvent;
+use leptos::prelude::*;
+
+use crate::Route;
+use crate::pane::Pane;
+
+/// A real link, so that it works before hydration and can be opened in a new tab.
+#[component]
+pub(super) fn Link(
+    pane: Pane,
+    to: Route,
+    #[prop(optional)] class: &'static str,
+    children: Children,
+) -> impl IntoView {
+    let (href, target) = (pane.href(&to), to.clone());
+    let follow = move |event: MouseEvent| {
+        if event.button() == 0
+            && !(event.ctrl_key() || event.meta_key() || event.shift_key() || event.alt_key())
+        {
+            event.prevent_default();
+            pane.navigate(target.clone());
+        }
+    };
+    let current = move || (*pane.route.read() == to).then_some("page");
+    view! { <a href=href class=class aria-current=current on:click=follow>{children()}</a> }
+}

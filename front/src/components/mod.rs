@@ -1,0 +1,37 @@
+//! The views. Each has a stylesheet of the same name in `style/components`.
+
+mod answers;
+mod blocker;
+mod cancel;
+mod empty;
+mod form;
+mod icon;
+mod inbox;
+mod link;
+mod outcome;
+mod question;
+mod sender;
+mod session;
+mod shell;
+mod sign_in;
+
+use leptos::prelude::*;
+
+use self::shell::Shell;
+use self::sign_in::SignIn;
+use crate::Boot;
+use crate::pane::Pane;
+
+/// The whole pane.
+#[component]
+pub fn App(boot: Boot) -> impl IntoView {
+    let Boot { base_path, now, route, signed_in } = boot;
+    // Says that the page now responds to more than typing.
+    Effect::new(|_| document().body().map(|body| body.set_attribute("data-hydrated", "")));
+    match signed_in {
+        Some((inbox, content)) => {
+            view! { <Shell pane=Pane::new(base_path, now, route, inbox, content) /> }.into_any()
+        }
+        None => view! { <SignIn base_path route /> }.into_any(),
+    }
+}

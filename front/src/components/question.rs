@@ -1,0 +1,60 @@
+//! One question: what is asked, then its form or its outcome.
+
+use ask_user_shared::{Question, RenderedQuestion};
+use leptos::prelude::*;
+
+use super::form::Form;
+use super::icon::Icon;
+use super::link::Link;
+use super::outcome::OutcomeView;
+use super::sender::Sender;
+use crate::browser::storage;
+use crate::draft::Draft;
+use crate::pane::Pane;
+use crate::{Content, Route, words};
+
+#[component]
+pub(super) fn QuestionView(pane: Pane, first: RenderedQuestion) -> impl IntoView {
+    let RenderedQuestion { question: first, context_html, .. } = first;
+    let question = Memo::new({
+        let first = first.clone();
+        move |before: Option<&Question>| match &*pane.content.read() {
+            Content::Question(current) if current.question.id() == first.id() => current.question.clone(),
+            _ => before.unwrap_or(&first).clone(),
+        }
+    });
+    let is_pending = Memo::new(move |_| question.read().settlement.is_none());
+    let was_open = first.settlement.is_none();
+    let draft = RwSignal::new(Draft::suggested(&first.asked.form.schema));
+    if !was_open {
+        let id = first.id().clone();
+        Effect::new(move |_| storage::draft(&id).map(|saved| draft.set(saved)));
+    }
+    let sender = Sender::new(pane, first.clone());
+    let form =
+        move || is_pending.get().then(|| view! { <Form question=question.get_untracked() draft sender /> });
+    let outcome =
+        move || (!is_pending.get()).then(|| view! { <OutcomeView pane question draft sender was_open /> });
+    let Question { session_id, created_at, asked, .. } = first;
+    let deadline = move || {
+        let deadline = asked.expires_at.filter(|_| is_pending.get())?;
+        let words = move || words::time_left(deadline, pane.now.get());
+        Some(view! { <p class="question__deadline">{Icon::Clock.view()} {words}</p> })
+    };
+    view! {
+        <article class="page">
+            <header class="question__head">
+                <p class="meta">
+                    <span dir="auto">{words::asker(&asked.asker)}</span>
+                    <time datetime=created_at.to_string()>{move || words::ago(created_at, pane.now.get())}</time>
+                    <Link pane to=Route::Session(session_id)>"View session"</Link>
+                </p>
+                <h1 tabindex="-1" dir="auto">{words::shown(&asked.form.title)}</h1>
+                {deadline}
+            </header>
+            {context_html.map(|html| view! { <div class="markdown" dir="auto" inner_html=html></div> })}
+            {form}
+            {outcome}
+        </article>
+    }
+}

@@ -1,0 +1,134 @@
+//! A form as typed so far, and how that becomes a reply.
+
+mod number;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ask_user_shared::{Field, FieldKind, FormSchema, Issue, Reply, check_answer};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::words::shown;
+
+/// The name of the control for a comment on the whole answer.
+pub(crate) const COMMENT: &str = "comment";
+/// The name of the control for the reason to cancel.
+pub(crate) const REASON: &str = "reason";
+/// The value of a ticked checkbox. A choice control's values are the positions of its options.
+pub(crate) const TICKED: &str = "on";
+
+// Controls are named by position. An agent's names could shadow the properties of the form element.
+
+pub(crate) fn value_control(index: usize) -> String {
+    format!("field-{index}")
+}
+
+pub(crate) fn note_control(index: usize) -> String {
+    format!("note-{index}")
+}
+
+/// The values of a form's controls by name, leaving out the empty ones.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Draft(BTreeMap<String, Vec<String>>);
+
+impl FromIterator<(String, String)> for Draft {
+    fn from_iter<I: IntoIterator<Item = (String, String)>>(entries: I) -> Self {
+        let mut draft = Self::default();
+        for (name, value) in entries.into_iter().filter(|(_, value)| !value.is_empty()) {
+            draft.0.entry(name).or_default().push(value);
+        }
+        draft
+    }
+}
+
+impl Draft {
+    /// The agent's defaults, exactly as their controls will report them.
+    pub fn suggested(schema: &FormSchema) -> Self {
+        let entries =
+            |(index, field)| suggestion(field).into_iter().map(move |value| (value_control(index), value));
+        schema.fields.iter().enumerate().flat_map(entries).collect()
+    }
+
+    pub fn all(&self, name: &str) -> &[String] {
+        self.0.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn text(&self, name: &str) -> &str {
+        self.all(name).first().map_or("", String::as_str)
+    }
+
+    pub fn set(&mut self, name: &str, values: &[String]) {
+        self.0.remove(name);
+        self.0.extend((!values.is_empty()).then(|| (name.into(), values.to_vec())));
+    }
+
+    /// Takes over every control that differs between `before` and `after`.
+    pub fn with_edits(mut self, before: &Self, after: &Self) -> Self {
+        let names: BTreeSet<&String> = before.0.keys().chain(after.0.keys()).collect();
+        for name in names.into_iter().filter(|name| before.all(name) != after.all(name)) {
+            self.set(name, after.all(name));
+        }
+        self
+    }
+
+    /// The reply to send, or every fault in the order of the form.
+    pub fn check(&self, schema: &FormSchema) -> Result<Reply, Vec<Issue>> {
+        let (reply, unreadable) = self.as_typed(schema);
+        // An unreadable number goes in as text, so the rules find fault at its path, but cannot say why.
+        let explained =
+            |issue: Issue| unreadable.iter().find(|own| own.path == issue.path).cloned().unwrap_or(issue);
+        check_answer(schema, reply).map_err(|issues| issues.into_iter().map(explained).collect())
+    }
+
+    /// All that was typed, valid or not, and why any number in it cannot be read.
+    pub fn as_typed(&self, schema: &FormSchema) -> (Reply, Vec<Issue>) {
+        let (mut reply, mut unreadable) = (Reply::default(), Vec::new());
+        let words = |name: &str| Some(self.text(name).to_owned()).filter(|text| !text.trim().is_empty());
+        for (index, field) in schema.fields.iter().enumerate() {
+            let control = value_control(index);
+            let option = |position: &String| field.options().get(position.parse::<usize>().ok()?);
+            let mut chosen =
+                self.all(&control).iter().filter_map(option).map(|option| Value::from(&*option.value));
+            let value = match &field.kind {
+                FieldKind::Select(_) | FieldKind::Radio(_) => chosen.next(),
+                FieldKind::Multiselect(_) => {
+                    Some(chosen.collect::<Vec<_>>()).filter(|all| !all.is_empty()).map(Value::from)
+                }
+                FieldKind::Checkbox(_) => Some(Value::from(self.text(&control) == TICKED)),
+                FieldKind::Number(settings) => words(&control).map(|text| {
+                    number::parse(&text, settings.is_integer()).map(Value::from).unwrap_or_else(|fault| {
+                        unreadable.push(Issue::new(format!("values.{}", field.name), fault));
+                        text.into()
+                    })
+                }),
+                _ => words(&control).map(Value::from),
+            };
+            reply.values.extend(value.map(|value| (field.name.clone(), value)));
+            reply.notes.extend(words(&note_control(index)).map(|note| (field.name.clone(), note)));
+        }
+        reply.comment = words(COMMENT);
+        (reply, unreadable)
+    }
+}
+
+fn suggestion(field: &Field) -> Vec<String> {
+    let positions = |values: &[String]| {
+        let suggested =
+            field.options().iter().enumerate().filter(|(_, option)| values.contains(&option.value));
+        suggested.map(|(position, _)| position.to_string()).collect()
+    };
+    let lines = |text: &String| shown(text).replace("\r\n", "\n").replace('\r', "\n");
+    match &field.kind {
+        FieldKind::Text(settings) => {
+            settings.default_value.iter().map(|text| lines(text).replace('\n', " ")).collect()
+        }
+        FieldKind::Textarea(settings) => settings.default_value.iter().map(lines).collect(),
+        FieldKind::Select(settings) | FieldKind::Radio(settings) => {
+            positions(settings.default_value.as_slice())
+        }
+        FieldKind::Multiselect(settings) => positions(settings.default_value.as_deref().unwrap_or_default()),
+        FieldKind::Checkbox(settings) if settings.default_value == Some(true) => vec![TICKED.into()],
+        FieldKind::Number(settings) => settings.default_value.iter().map(ToString::to_string).collect(),
+        _ => Vec::new(),
+    }
+}

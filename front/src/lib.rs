@@ -1,0 +1,42 @@
+//! The Questions pane: Leptos components that the server renders (`ssr`) and the browser hydrates (`hydrate`).
+//!
+//! Hosts get the pane from the `ask-user` crate's router. What this crate exports is for that crate alone.
+
+// Leptos's view types nest deeply.
+#![recursion_limit = "512"]
+
+#[cfg(all(feature = "ssr", feature = "hydrate"))]
+compile_error!("`ssr` and `hydrate` together would panic at run time. Enable only one.");
+
+mod boot;
+mod browser;
+mod components;
+#[cfg(feature = "ssr")]
+mod document;
+mod draft;
+mod pane;
+mod route;
+mod words;
+
+#[cfg(feature = "ssr")]
+#[doc(hidden)]
+pub use document::{content_security_policy, document};
+#[doc(hidden)]
+pub use {
+    boot::{Boot, Content, SESSION_PAGE_SIZE},
+    components::App,
+    route::Route,
+};
+
+/// The entry point of the WASM module.
+#[cfg(feature = "hydrate")]
+#[doc(hidden)]
+#[wasm_bindgen::prelude::wasm_bindgen]
+pub fn hydrate() -> Result<(), wasm_bindgen::JsError> {
+    use leptos::prelude::*;
+    console_error_panic_hook::set_once();
+    let json = document().body().and_then(|body| body.get_attribute("data-boot")).unwrap_or_default();
+    let boot: Boot = serde_json::from_str(&json)?;
+    leptos::mount::hydrate_body(|| view! { <App boot /> });
+    Ok(())
+}

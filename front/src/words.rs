@@ -1,0 +1,55 @@
+//! Puts data into words.
+
+use std::time::Duration;
+
+use ask_user_shared::{Asker, Timestamp};
+
+use crate::Content;
+
+/// Text from outside, ready to be shown. An HTML parser drops a NUL, which could leave hydration a node short.
+pub(crate) fn shown(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && !c.is_ascii_whitespace(), "\u{fffd}")
+}
+
+/// For the elements whose children Leptos does not escape.
+pub(crate) fn escape_html(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;")
+}
+
+pub(crate) fn tab_title(pending: u64, content: &Content) -> String {
+    let count = if pending == 0 { String::new() } else { format!("({pending}) ") };
+    match content {
+        Content::Question(rendered) => {
+            format!("{count}{} · Questions", shown(&rendered.question.asked.form.title))
+        }
+        Content::Session(id, _) => format!("{count}Session {} · Questions", shown(id.as_str())),
+        Content::Inbox | Content::Missing | Content::Unreachable => format!("{count}Questions"),
+    }
+}
+
+pub(crate) fn asker(asker: &Asker) -> String {
+    let agent = asker.agent.as_deref().unwrap_or("Agent");
+    shown(&asker.project().map_or_else(|| agent.to_owned(), |project| format!("{agent} · {project}")))
+}
+
+pub(crate) fn counted(count: u64, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+pub(crate) fn ago(then: Timestamp, now: Timestamp) -> String {
+    span(now.since(then)).map_or_else(|| "just now".into(), |span| format!("{span} ago"))
+}
+
+pub(crate) fn time_left(deadline: Timestamp, now: Timestamp) -> String {
+    format!("Times out in {}", span(deadline.since(now)).unwrap_or_else(|| "under a minute".into()))
+}
+
+/// `None` for less than a minute.
+fn span(span: Duration) -> Option<String> {
+    match span.as_secs() / 60 {
+        0 => None,
+        minutes @ 1..60 => Some(format!("{minutes} min")),
+        minutes @ 60..1440 => Some(format!("{} h", minutes / 60)),
+        minutes => Some(counted(minutes / 1440, "day", "days")),
+    }
+}

@@ -1,0 +1,109 @@
+//! Compiles the pane to WASM and joins its stylesheets, for `http::assets` to embed.
+
+use std::error::Error;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+use std::{env, fs};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+const TARGET: &str = "wasm32-unknown-unknown";
+
+/// Settings of the host build that would break, or wrongly lint, the WASM build.
+const HOST_ONLY_VARIABLES: [&str; 4] =
+    ["RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER", "CLIPPY_ARGS"];
+
+fn main() -> ExitCode {
+    match build_assets() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("cannot build the Questions pane: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn build_assets() -> Result<()> {
+    let root = PathBuf::from(variable("CARGO_MANIFEST_DIR")?).join("..");
+    let out = PathBuf::from(variable("OUT_DIR")?);
+    for input in ["front/src", "front/Cargo.toml", "shared/src", "shared/Cargo.toml", "style", "Cargo.lock"] {
+        println!("cargo::rerun-if-changed={}", root.join(input).display());
+    }
+
+    ensure_wasm_target()?;
+    wasm_bindgen_cli_support::Bindgen::new()
+        .input_path(compile_pane(&root, &out)?)
+        .out_name("pane")
+        .web(true)?
+        .typescript(false)
+        .remove_name_section(is_release())
+        .remove_producers_section(true)
+        .generate(&out)?;
+    fs::write(out.join("pane.css"), join_stylesheets(&root.join("style"))?)?;
+    fs::copy(root.join("style/icon.svg"), out.join("icon.svg"))?;
+
+    let mut hash = crc32fast::Hasher::new();
+    for asset in ["pane.js", "pane_bg.wasm", "pane.css", "icon.svg"] {
+        hash.update(&fs::read(out.join(asset))?);
+    }
+    println!("cargo::rustc-env=PANE_ASSET_HASH={:08x}", hash.finalize());
+    Ok(())
+}
+
+fn variable(name: &str) -> Result<OsString> {
+    env::var_os(name).ok_or_else(|| format!("cargo did not set {name}").into())
+}
+
+fn is_release() -> bool {
+    env::var("PROFILE").is_ok_and(|profile| profile == "release")
+}
+
+fn ensure_wasm_target() -> Result<()> {
+    let asked =
+        Command::new(variable("RUSTC")?).args(["--print", "target-libdir", "--target", TARGET]).output()?;
+    if Path::new(String::from_utf8(asked.stdout)?.trim()).is_dir() {
+        return Ok(());
+    }
+    println!(
+        "cargo::warning=the {TARGET} target was missing, so this build ran `rustup target add {TARGET}`"
+    );
+    match Command::new("rustup").args(["target", "add", TARGET]).status() {
+        Ok(status) if status.success() => Ok(()),
+        _ => Err(format!(
+            "the {TARGET} target is missing and could not be added. Run `rustup target add {TARGET}` \
+             (without rustup, install your Rust distribution's rust-std-{TARGET}), then build again."
+        )
+        .into()),
+    }
+}
+
+fn compile_pane(root: &Path, out: &Path) -> Result<PathBuf> {
+    // The outer cargo holds its own folder's lock. One folder beside `build/` serves check, clippy and build.
+    let target_dir = out.ancestors().nth(3).unwrap_or(out).join("pane");
+    let profile = if is_release() { "wasm-release" } else { "wasm-dev" };
+    let mut cargo = Command::new(variable("CARGO")?);
+    cargo
+        .current_dir(root)
+        .args(["rustc", "--locked", "--package", "ask-user-front", "--lib", "--crate-type", "cdylib"])
+        .args(["--features", "hydrate", "--target", TARGET, "--profile", profile])
+        .env("CARGO_TARGET_DIR", &target_dir)
+        .env("CARGO_BUILD_BUILD_DIR", &target_dir);
+    for name in HOST_ONLY_VARIABLES {
+        cargo.env_remove(name);
+    }
+    if !cargo.status()?.success() {
+        return Err("its WASM build failed with the errors above".into());
+    }
+    Ok(target_dir.join(TARGET).join(profile).join("ask_user_front.wasm"))
+}
+
+/// Tokens and base rules first, so that a component's rule wins a tie.
+fn join_stylesheets(style: &Path) -> Result<String> {
+    let mut components =
+        fs::read_dir(style.join("components"))?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    components.retain(|path| path.extension().is_some_and(|extension| extension == "css"));
+    components.sort();
+    let sheets = [style.join("tokens.css"), style.join("base.css")].into_iter().chain(components);
+    sheets.map(|sheet| Ok(fs::read_to_string(sheet)?)).collect()
+}

@@ -1,0 +1,52 @@
+//! `/api/v1/server`: the routes that the binary adds to the plugin's, for `status`, `stop` and launching.
+
+use std::sync::Arc;
+
+use axum::extract::State;
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::launcher::Launcher;
+use crate::app::App;
+use crate::http::{HttpResult, Person, guarded};
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct ServerStatus {
+    pub version: String,
+    pub pid: u32,
+    pub pending: u64,
+    pub panes: usize,
+    pub waiting_agents: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct LaunchVerdict {
+    pub launch: bool,
+}
+
+pub(super) fn router(app: Arc<App>, launcher: Arc<Launcher>) -> Router {
+    let launch = async move |_: Person| Json(LaunchVerdict { launch: launcher.claim().await });
+    let routes = Router::new()
+        .route("/api/v1/server", get(status))
+        .route("/api/v1/server/stop", post(stop))
+        .route("/api/v1/server/launch", post(launch));
+    guarded(routes, app)
+}
+
+async fn status(_: Person, State(app): State<Arc<App>>) -> HttpResult<Json<ServerStatus>> {
+    Ok(Json(ServerStatus {
+        version: env!("CARGO_PKG_VERSION").into(),
+        pid: std::process::id(),
+        pending: app.service.pending_count().await?,
+        panes: app.service.hub.presence().panes,
+        waiting_agents: app.service.hub.waiting_agents(),
+    }))
+}
+
+async fn stop(_: Person, State(app): State<Arc<App>>) -> Json<Value> {
+    app.service.stopping.cancel();
+    Json(json!({"ok": true}))
+}

@@ -1,0 +1,140 @@
+//! The commands and their options.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
+
+use clap::builder::BoolishValueParser;
+use clap::{ArgGroup, Args, Parser, Subcommand};
+use url::Url;
+
+use crate::SessionId;
+use crate::builder::DEFAULT_MAX_ASKS_PER_MINUTE;
+
+const EXAMPLES: &str = "\
+Examples:
+  ask-user ask --confirm 'Deploy to production?' && ./deploy
+  ask-user ask --text 'Which region?' --choice eu --choice us
+  ask-user ask form.json
+
+Exit status: 0 answered; 1 cancelled, or No to --confirm; 2 bad usage or input; 3 any other failure.";
+
+/// Lets an AI agent or a script stop and ask a person.
+#[derive(Parser)]
+#[command(name = "ask-user", version, after_help = EXAMPLES)]
+pub(super) struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Ask a question, wait for the answer, and print it as JSON
+    Ask(AskArgs),
+    /// Call any tool, wait for its result, and print it as JSON
+    Call(CallArgs),
+    /// Open the Questions pane, signed in
+    Open(OpenArgs),
+    /// Run the server in the foreground
+    Serve(ServeArgs),
+    /// Show whether the workspace's server runs, and what waits
+    Status(StatusArgs),
+    /// Stop the workspace's server; its questions are kept
+    Stop,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options for every command")]
+pub(super) struct Options {
+    /// The project's folder [default: the enclosing git root, else the current folder]
+    #[arg(long, global = true, env = "ASK_USER_WORKSPACE", value_name = "DIR")]
+    pub workspace: Option<PathBuf>,
+    /// Where questions are kept [default: .boring/ask-user in the workspace]
+    #[arg(long, global = true, env = "ASK_USER_DATA", value_name = "DIR")]
+    pub data: Option<PathBuf>,
+    /// The address to serve on, such as 127.0.0.1:8080 [default: loopback, on a remembered free port]
+    #[arg(long, global = true, env = "ASK_USER_LISTEN", value_name = "ADDR", value_parser = parse_address)]
+    pub listen: Option<SocketAddr>,
+    /// The address at which people reach the server, if not on loopback
+    #[arg(long, global = true, env = "ASK_USER_PUBLIC_URL", value_name = "URL")]
+    pub public_url: Option<String>,
+    /// Use this server instead of finding or starting one
+    #[arg(long, global = true, env = "ASK_USER_URL", value_parser = parse_server_url)]
+    pub url: Option<Url>,
+    /// The conversation that asks [default: a new one for each run]
+    #[arg(long, global = true, env = "ASK_USER_SESSION", value_name = "ID")]
+    pub session: Option<SessionId>,
+    /// The asker's name in the pane
+    #[arg(long, global = true, env = "ASK_USER_AGENT", value_name = "NAME", default_value = "Command line")]
+    pub agent: String,
+    /// Never launch a browser
+    #[arg(long, global = true, env = "ASK_USER_NO_OPEN", value_parser = BoolishValueParser::new())]
+    pub no_open: bool,
+    /// The most new questions a session may ask in a minute; 0 for no limit
+    #[arg(long, global = true, env = "ASK_USER_MAX_ASKS_PER_MINUTE", value_name = "N")]
+    #[arg(default_value_t = DEFAULT_MAX_ASKS_PER_MINUTE)]
+    pub max_asks_per_minute: u32,
+    /// How long a background server stays with no pending question, pane or agent
+    #[arg(long, global = true, env = "ASK_USER_IDLE_SECONDS", value_name = "N", default_value_t = 1800)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    pub idle_seconds: u32,
+}
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("question").required(true), after_help = EXAMPLES)]
+pub(super) struct AskArgs {
+    /// A JSON file with {title, context?, schema}, or - for standard input
+    #[arg(group = "question")]
+    pub file: Option<PathBuf>,
+    /// Ask for free text, or for one of the choices
+    #[arg(long, group = "question", value_name = "QUESTION")]
+    pub text: Option<String>,
+    /// A possible answer to --text; give two or more
+    #[arg(long, conflicts_with_all = ["file", "confirm"], value_name = "ANSWER")]
+    pub choice: Vec<String>,
+    /// Ask for Yes or No; No exits with status 1
+    #[arg(long, group = "question", value_name = "QUESTION")]
+    pub confirm: Option<String>,
+}
+
+#[derive(Args)]
+pub(super) struct CallArgs {
+    /// ask_user, wait_for_answer or cancel_question
+    pub tool: String,
+    /// A JSON file with the tool's input, or - for standard input
+    pub file: PathBuf,
+}
+
+#[derive(Args)]
+pub(super) struct OpenArgs {
+    /// Only print the one-time sign-in link
+    #[arg(long, env = "ASK_USER_PRINT", value_parser = BoolishValueParser::new())]
+    pub print: bool,
+}
+
+#[derive(Args)]
+pub(super) struct ServeArgs {
+    /// Set by a client that starts the server for itself
+    #[arg(long, hide = true)]
+    pub background: bool,
+}
+
+#[derive(Args)]
+pub(super) struct StatusArgs {
+    /// Print JSON
+    #[arg(long, env = "ASK_USER_JSON", value_parser = BoolishValueParser::new())]
+    pub json: bool,
+}
+
+fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
+    let loopback_port = text.strip_prefix("localhost:").unwrap_or(text).parse::<u16>();
+    (loopback_port.map(|port| (Ipv4Addr::LOCALHOST, port).into()))
+        .or_else(|_| text.parse())
+        .map_err(|_| "give a port, or an IP address and a port such as 127.0.0.1:8080")
+}
+
+fn parse_server_url(text: &str) -> Result<Url, &'static str> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or("give the server's address, such as http://127.0.0.1:8080")
+}

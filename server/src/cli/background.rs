@@ -1,0 +1,98 @@
+//! Starts a server for a client that finds none.
+
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+use std::{env, fs};
+
+use tokio::time::{Instant, sleep};
+
+use super::args::Options;
+use super::discovery::{self, Announcement};
+use super::failure::{CliResult, Context, Exit, Failure};
+use super::place::Place;
+use crate::private_fs;
+
+const LOG: &str = "server.log";
+const POLL_EVERY: Duration = Duration::from_millis(10);
+
+/// Long enough to read a very large journal from a slow disk.
+const START_WITHIN: Duration = Duration::from_secs(60);
+
+/// How long to look for a rival that took the store before this client's server could.
+const RIVAL_WITHIN: Duration = Duration::from_secs(1);
+
+/// However many clients call this at once, they end up with one server.
+pub(super) async fn find_or_start(options: &Options, place: &Place) -> CliResult<Announcement> {
+    let mut started: Option<(Child, fs::File)> = None;
+    let mut give_up_at = Instant::now() + START_WITHIN;
+    let mut failure = None;
+    loop {
+        if let Some(server) = place.in_data(discovery::running(&place.data))? {
+            if let Some((mut child, _)) = started {
+                // Reaps it if it ends before this process does.
+                std::thread::spawn(move || child.wait());
+            }
+            return Ok(server);
+        }
+        match &mut started {
+            None => started = try_start(options, place)?,
+            Some((child, _)) if failure.is_none() => {
+                if let Some(status) = child.try_wait().context("cannot watch the server")? {
+                    failure = Some(start_failure(place, status.code()));
+                    give_up_at = Instant::now() + RIVAL_WITHIN;
+                }
+            }
+            Some(_) => {}
+        }
+        if Instant::now() > give_up_at {
+            let log = place.data.join(LOG);
+            return Err(failure.unwrap_or_else(|| {
+                Failure::new(format!("the server did not start. See {}", log.display()))
+            }));
+        }
+        sleep(POLL_EVERY).await;
+    }
+}
+
+/// Returns the server and the lock that keeps other clients from starting one, or `None` if one of them is.
+fn try_start(options: &Options, place: &Place) -> CliResult<Option<(Child, fs::File)>> {
+    place.create_data_dir()?;
+    let Some(turn) = place.in_data(private_fs::try_lock(&place.data.join("start.lock")))? else {
+        return Ok(None);
+    };
+    if place.in_data(discovery::is_running(&place.data))? {
+        return Ok(None);
+    }
+    let log = place.data.join(LOG);
+    // One generation is kept, since a crash is usually followed at once by a start.
+    place.in_data(private_fs::if_present(fs::rename(&log, log.with_extension("log.old"))))?;
+
+    let mut serve = Command::new(env::current_exe().context("cannot find this program's own file")?);
+    serve.args(["serve", "--background", "--workspace"]).arg(&place.workspace).arg("--data").arg(&place.data);
+    serve.arg(format!("--max-asks-per-minute={}", options.max_asks_per_minute));
+    serve.arg(format!("--idle-seconds={}", options.idle_seconds));
+    serve.args(options.listen.map(|address| format!("--listen={address}")));
+    serve.args(options.public_url.as_ref().map(|url| format!("--public-url={url}")));
+    // --no-open is this one client's wish, and the server will outlive it.
+    serve.env_remove("ASK_USER_NO_OPEN").current_dir(&place.workspace);
+    detach(&mut serve).stderr(place.in_data(private_fs::open_or_create(&log))?);
+    Ok(Some((serve.spawn().context("cannot start the server")?, turn)))
+}
+
+/// Keeps a child clear of this process's pipes, and of a Ctrl-C that is meant for this process.
+pub(super) fn detach(command: &mut Command) -> &mut Command {
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(command, 0);
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null())
+}
+
+/// Passes on the last words of a server that did not start.
+fn start_failure(place: &Place, code: Option<i32>) -> Failure {
+    let path = place.data.join(LOG);
+    let log = fs::read_to_string(&path).unwrap_or_default();
+    let message = match log.lines().rev().find_map(|line| line.strip_prefix("error: ")) {
+        Some(cause) => format!("the server could not start: {cause}"),
+        None => format!("the server stopped while starting. See {}", path.display()),
+    };
+    if code == Some(Exit::BadInput as i32) { Failure::bad_input(message) } else { Failure::new(message) }
+}

@@ -1,0 +1,179 @@
+//! Talks to a server over HTTP.
+
+use std::error::Error;
+use std::time::Duration;
+
+use reqwest::{Method, RequestBuilder, header};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use url::{Host, Url};
+
+use super::args::Options;
+use super::discovery::{self, Announcement};
+use super::failure::{CliResult, Context, Failure};
+use super::place::Place;
+use super::{background, tokens};
+use crate::auth::Role;
+use crate::{ApiError, ErrorCode, QuestionId, SessionId};
+
+/// How much longer than the wait that it asked for a client gives the server to reply.
+const REPLY_WITHIN: Duration = Duration::from_secs(30);
+
+pub(super) enum ClientError {
+    /// No verdict came back. It may be worth trying again.
+    Unreachable(String),
+    Refused(ApiError),
+    Local(Failure),
+}
+
+impl From<ClientError> for Failure {
+    fn from(error: ClientError) -> Self {
+        match error {
+            ClientError::Unreachable(message) => Self::new(message),
+            ClientError::Refused(error) => error.into(),
+            ClientError::Local(failure) => failure,
+        }
+    }
+}
+
+impl From<Failure> for ClientError {
+    fn from(failure: Failure) -> Self {
+        Self::Local(failure)
+    }
+}
+
+pub(super) struct Client<'a> {
+    http: reqwest::Client,
+    base: Url,
+    pub options: &'a Options,
+    pub place: &'a Place,
+}
+
+impl<'a> Client<'a> {
+    /// The server at `--url`, else the data folder's, which is started if need be.
+    pub async fn connect(options: &'a Options, place: &'a Place) -> CliResult<Self> {
+        match &options.url {
+            Some(url) => Self::new(url.clone(), options, place),
+            None => Self::announced(&background::find_or_start(options, place).await?, options, place),
+        }
+    }
+
+    /// Like `connect`, but starts nothing.
+    pub fn existing(options: &'a Options, place: &'a Place) -> CliResult<Option<Self>> {
+        if let Some(url) = &options.url {
+            return Self::new(url.clone(), options, place).map(Some);
+        }
+        let server =
+            discovery::running(&place.data).context(format!("cannot read {}", place.data.display()))?;
+        server.map(|server| Self::announced(&server, options, place)).transpose()
+    }
+
+    fn announced(server: &Announcement, options: &'a Options, place: &'a Place) -> CliResult<Self> {
+        Self::new(server.url().parse().context("server.json holds no usable address")?, options, place)
+    }
+
+    fn new(base: Url, options: &'a Options, place: &'a Place) -> CliResult<Self> {
+        // A redirect or a proxy would show a local token to someone else.
+        let mut http = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
+        if options.url.is_none() || is_loopback(&base) {
+            http = http.no_proxy();
+        }
+        // Loading the system's certificates takes longer than a whole question does.
+        let http =
+            http.tls_built_in_root_certs(base.scheme() == "https").build().context("cannot set up HTTP")?;
+        Ok(Self { http, base, options, place })
+    }
+
+    pub fn url(&self) -> &str {
+        self.base.as_str().trim_end_matches('/')
+    }
+
+    pub async fn call_tool(
+        &self,
+        name: &str,
+        input: &Value,
+        session: &SessionId,
+        wait: Duration,
+    ) -> Result<Value, ClientError> {
+        let query = [
+            ("session", session.as_str()),
+            ("wait", &wait.as_secs().to_string()),
+            ("agent", &self.options.agent),
+            ("workspace", &self.place.workspace.to_string_lossy()),
+        ];
+        let request = self.request(Role::Agent, Method::POST, &["tools", name])?;
+        self.send(request.query(&query).json(input).timeout(wait + REPLY_WITHIN)).await
+    }
+
+    pub async fn get<T: DeserializeOwned>(
+        &self,
+        path: &[&str],
+        query: &[(&str, &str)],
+    ) -> Result<T, ClientError> {
+        self.send(self.request(Role::Person, Method::GET, path)?.query(query)).await
+    }
+
+    pub async fn post<T: DeserializeOwned>(&self, path: &[&str], body: Value) -> Result<T, ClientError> {
+        self.send(self.request(Role::Person, Method::POST, path)?.json(&body)).await
+    }
+
+    pub async fn sign_in_link(&self, question: Option<&QuestionId>) -> Result<String, ClientError> {
+        #[derive(serde::Deserialize)]
+        struct Link {
+            url: String,
+        }
+        self.post(&["sign-in", "links"], json!({"questionId": question})).await.map(|Link { url }| url)
+    }
+
+    fn request(&self, role: Role, method: Method, path: &[&str]) -> CliResult<RequestBuilder> {
+        let mut url = self.base.clone();
+        if let Ok(mut segments) = url.path_segments_mut() {
+            segments.pop_if_empty().extend(["api", "v1"]).extend(path);
+        }
+        let request = self.http.request(method, url).bearer_auth(self.token(role)?).timeout(REPLY_WITHIN);
+        // A local server that listens on another interface still knows itself only as localhost.
+        let is_local_elsewhere = self.options.url.is_none() && !is_loopback(&self.base);
+        Ok(if is_local_elsewhere { request.header(header::HOST, "localhost") } else { request })
+    }
+
+    fn token(&self, role: Role) -> CliResult<String> {
+        let is_local = self.options.url.as_ref().is_none_or(is_loopback);
+        let token = if is_local { tokens::find(role, self.place)? } else { tokens::from_environment(role) };
+        token.ok_or_else(|| {
+            Failure::new(format!(
+                "set {} to the token that the server at {} uses",
+                tokens::variable(role),
+                self.url()
+            ))
+        })
+    }
+
+    async fn send<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T, ClientError> {
+        let unreachable =
+            |cause: String| ClientError::Unreachable(format!("cannot reach {}: {cause}", self.url()));
+        let response = request.send().await.map_err(|error| unreachable(root_cause(&error)))?;
+        let status = response.status();
+        let body = response.bytes().await.map_err(|error| unreachable(root_cause(&error)))?;
+        let not_ours = || unreachable(format!("its reply ({status}) is not an ask-user server's"));
+        if status.is_success() {
+            return serde_json::from_slice(&body).map_err(|_| not_ours());
+        }
+        Err(match serde_json::from_slice::<ApiError>(&body).map_err(|_| not_ours())? {
+            error if error.code == ErrorCode::RuntimeUnavailable => ClientError::Unreachable(error.message),
+            error => ClientError::Refused(error),
+        })
+    }
+}
+
+fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
+}
+
+fn root_cause(error: &(dyn Error + 'static)) -> String {
+    error.source().map_or_else(|| error.to_string(), root_cause)
+}

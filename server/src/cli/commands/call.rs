@@ -1,0 +1,35 @@
+//! `ask-user call`
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use ask_user_shared::MAX_BODY_BYTES;
+use serde_json::Value;
+
+use crate::cli::args::{CallArgs, Options};
+use crate::cli::failure::{CliResult, Exit, Failure};
+use crate::cli::place::Place;
+use crate::cli::waiting::run_tool;
+use crate::json_text;
+
+pub(in crate::cli) async fn run(args: CallArgs, options: &Options, place: &Place) -> CliResult<Exit> {
+    Ok(run_tool(&args.tool, &read_input(&args.file)?, options, place).await?.0)
+}
+
+/// Reads a JSON file, or standard input for `-`.
+pub(super) fn read_input(path: &Path) -> CliResult<Value> {
+    let (name, source): (String, io::Result<Box<dyn Read>>) = if path == "-" {
+        ("standard input".into(), Ok(Box::new(io::stdin())))
+    } else {
+        (path.display().to_string(), File::open(path).map(|file| Box::new(file) as _))
+    };
+    let mut bytes = Vec::new();
+    source
+        .and_then(|source| source.take(MAX_BODY_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|cause| Failure::bad_input(format!("cannot read {name}: {cause}")))?;
+    if bytes.len() > MAX_BODY_BYTES {
+        return Err(Failure::bad_input(format!("{name} is over the limit of {} MB", MAX_BODY_BYTES >> 20)));
+    }
+    json_text::parse(&bytes).map_err(|fault| Failure::bad_input(format!("{name} {fault}")))
+}

@@ -1,0 +1,8 @@
+//! One command a file.
+
+pub(super) mod ask;
+pub(super) mod call;
+pub(super) mod open;
+pub(super) mod serve;
+pub(super) mod status;
+pub(super) mod stop;

@@ -1,0 +1,171 @@
+//! `ask-user serve`
+
+use std::io;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::serve::ListenerExt;
+use tokio::net::TcpListener;
+use tokio::time::{Instant, sleep, sleep_until};
+
+use crate::auth::Role;
+use crate::cli::args::{Options, ServeArgs};
+use crate::cli::discovery::{self, Announcement};
+use crate::cli::failure::{CliResult, Context, Exit, Failure};
+use crate::cli::launcher::Launcher;
+use crate::cli::place::Place;
+use crate::cli::{admin, browser, invite, output, tokens};
+use crate::service::Service;
+use crate::store::OpenError;
+use crate::{AskUser, FileAskUserStore};
+
+/// How long requests in flight get to finish at shutdown.
+pub(super) const DRAIN_WITHIN: Duration = Duration::from_secs(5);
+
+pub(in crate::cli) async fn run(args: ServeArgs, options: &Options, place: &Place) -> CliResult<Exit> {
+    tracing_subscriber::fmt().with_writer(io::stderr).with_ansi(false).with_target(false).init();
+    let signalled = shutdown_signal().context("cannot listen for signals")?;
+    let plugin = build_plugin(options, place).await?;
+    let (app, service) = (&plugin.0, &plugin.0.service);
+    let listener = bind(options, place).await?;
+    let bound = listener.local_addr().context("cannot read the address")?;
+    let (address, base_path) = (reachable(bound), app.site.base_path.clone());
+    let local_origin = format!("http://{address}");
+
+    let launcher = Arc::new(Launcher::new(app.clone(), !options.no_open));
+    if !args.background && browser::is_available() {
+        tokio::spawn(launcher.clone().launch_on_arrival(service.hub.subscribe(), local_origin.clone()));
+    }
+    let routes = plugin.router().merge(admin::router(app.clone(), launcher));
+    let routes = if base_path.is_empty() { routes } else { Router::new().nest_service(&base_path, routes) };
+
+    let announcement =
+        Announcement { address, base_path, pid: std::process::id(), background: args.background };
+    let _announced = place.in_data(discovery::announce(&place.data, &announcement))?;
+    output::print(format_args!("listening on http://{bound}"))?;
+    if output::is_attended() {
+        output::tell(invite::link_advice(&app.sign_in_link(Some(&local_origin), None).await?));
+    } else {
+        output::tell(invite::HOW_TO_SIGN_IN);
+    }
+
+    // Small replies and events would otherwise wait for the last one's acknowledgement.
+    let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+    let serving =
+        axum::serve(listener, routes).with_graceful_shutdown(service.stopping.clone().cancelled_owned());
+    let leaving = async {
+        tokio::select! {
+            () = signalled => tracing::info!("stopping on a signal"),
+            () = service.stopping.cancelled() => {}
+            () = idle(service, options.idle_seconds), if args.background => tracing::info!("stopping, being idle"),
+        }
+        plugin.shutdown();
+        sleep(DRAIN_WITHIN).await;
+    };
+    tokio::select! {
+        served = serving.into_future() => served.context("the server failed")?,
+        () = leaving => tracing::warn!("closing connections that did not finish in time"),
+    }
+    Ok(Exit::Success)
+}
+
+async fn build_plugin(options: &Options, place: &Place) -> CliResult<AskUser> {
+    let store = FileAskUserStore::open(&place.data).map_err(|error| explain(error, place))?;
+    let mut builder = AskUser::builder()
+        .workspace_root(&place.workspace)
+        .store(store)
+        .agent_token(tokens::find_or_create(Role::Agent, place)?)
+        .person_token(tokens::find_or_create(Role::Person, place)?)
+        .max_asks_per_minute(options.max_asks_per_minute);
+    if let Some(url) = &options.public_url {
+        builder = builder.public_url(url);
+    }
+    Ok(builder.build().await?)
+}
+
+fn explain(error: OpenError, place: &Place) -> Failure {
+    match &error {
+        OpenError::Io { source, .. } => place.unusable(source),
+        OpenError::InUse { .. } => {
+            let rival = discovery::running(&place.data).ok().flatten();
+            let at = rival
+                .map(|rival| format!(" (process {}, at {})", rival.pid, rival.url()))
+                .unwrap_or_default();
+            Failure::new(format!(
+                "{error}{at}. Use that one, end it with `ask-user stop`, or choose another --data"
+            ))
+        }
+        _ => Failure::new(error),
+    }
+}
+
+async fn bind(options: &Options, place: &Place) -> CliResult<TcpListener> {
+    if let Some(address) = options.listen {
+        if !reachable(address).ip().is_loopback() && options.public_url.is_none() {
+            return Err(Failure::bad_input(format!(
+                "nobody could use {address}: other hosts are refused unless --public-url names their way in"
+            )));
+        }
+        return TcpListener::bind(address).await.map_err(|cause| {
+            let cause = match cause.kind() {
+                io::ErrorKind::AddrInUse => "the port is already in use by another program".into(),
+                _ => cause.to_string(),
+            };
+            Failure::new(format!("cannot listen on {address}: {cause}. Choose another address with --listen"))
+        });
+    }
+    if let Some(port) = discovery::remembered_port(&place.data) {
+        match TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await {
+            Ok(listener) => return Ok(listener),
+            Err(cause) => {
+                tracing::warn!("the usual port {port} is not free, so the address changes: {cause}")
+            }
+        }
+    }
+    TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.context("cannot listen on loopback")
+}
+
+/// The address at which this machine reaches a listener.
+fn reachable(bound: SocketAddr) -> SocketAddr {
+    match bound.ip() {
+        IpAddr::V4(Ipv4Addr::UNSPECIFIED) => (Ipv4Addr::LOCALHOST, bound.port()).into(),
+        IpAddr::V6(Ipv6Addr::UNSPECIFIED) => (Ipv6Addr::LOCALHOST, bound.port()).into(),
+        _ => bound,
+    }
+}
+
+/// Returns once there has been no pending question, pane or agent for that long.
+async fn idle(service: &Service, seconds: u32) {
+    let patience = Duration::from_secs(seconds.into());
+    let mut quiet_since = Instant::now();
+    loop {
+        sleep_until(quiet_since + patience).await;
+        let has_work = service.pending_count().await != Ok(0);
+        let presence = service.hub.presence();
+        quiet_since = match presence.active_at {
+            _ if has_work || presence.panes > 0 => Instant::now(),
+            Some(active_at) if active_at > quiet_since => active_at,
+            _ => return,
+        };
+    }
+}
+
+/// Listens from the call on, not from the first poll, so that no early signal kills the process outright.
+#[cfg(unix)]
+fn shutdown_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn shutdown_signal() -> io::Result<impl Future<Output = ()>> {
+    Ok(async { drop(tokio::signal::ctrl_c().await) })
+}

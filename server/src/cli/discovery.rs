@@ -1,0 +1,86 @@
+//! How clients find the server of a data folder.
+//!
+//! A server writes `server.json` and only then locks `server.lock`. The lock dies with the process, so a client
+//! that finds it held knows that the address is current, and never sends a token to a port's next owner.
+
+use std::fs::{self, File};
+use std::io;
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+
+use fs4::{FileExt, TryLockError};
+use serde::{Deserialize, Serialize};
+
+use crate::private_fs::{self, if_present};
+
+const ANNOUNCEMENT: &str = "server.json";
+const LOCK: &str = "server.lock";
+const PORT: &str = "port";
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Announcement {
+    /// Where to connect from this machine.
+    pub address: SocketAddr,
+    pub base_path: String,
+    pub pid: u32,
+    pub background: bool,
+}
+
+impl Announcement {
+    pub fn url(&self) -> String {
+        format!("http://{}{}", self.address, self.base_path)
+    }
+}
+
+pub(super) enum Found {
+    Running(Announcement),
+    /// It died without taking its announcement down.
+    Crashed(Announcement),
+    Nothing,
+}
+
+pub(super) fn is_running(data: &Path) -> io::Result<bool> {
+    match if_present(File::open(data.join(LOCK)))?.map(|file| FileExt::try_lock_shared(&file)) {
+        Some(Err(TryLockError::WouldBlock)) => Ok(true),
+        Some(Err(TryLockError::Error(error))) => Err(error),
+        Some(Ok(())) | None => Ok(false),
+    }
+}
+
+pub(super) fn look(data: &Path) -> io::Result<Found> {
+    let is_running = is_running(data)?;
+    let announced =
+        if_present(fs::read(data.join(ANNOUNCEMENT)))?.and_then(|json| serde_json::from_slice(&json).ok());
+    Ok(announced.map_or(Found::Nothing, if is_running { Found::Running } else { Found::Crashed }))
+}
+
+pub(super) fn running(data: &Path) -> io::Result<Option<Announcement>> {
+    Ok(if let Found::Running(server) = look(data)? { Some(server) } else { None })
+}
+
+/// Takes the announcement down when it is dropped.
+pub(super) struct Announced(PathBuf);
+
+pub(super) fn announce(data: &Path, announcement: &Announcement) -> io::Result<Announced> {
+    private_fs::write(&data.join(PORT), format!("{}\n", announcement.address.port()).as_bytes())?;
+    let path = data.join(ANNOUNCEMENT);
+    private_fs::write(&path, &serde_json::to_vec(announcement)?)?;
+    let lock = private_fs::open_or_create(&data.join(LOCK))?;
+    // Waits only for a client's glance, or for the last server to finish leaving.
+    FileExt::lock(&lock)?;
+    // Held until the process ends, so that whoever sees it go can start the next server at once.
+    std::mem::forget(lock);
+    Ok(Announced(path))
+}
+
+impl Drop for Announced {
+    fn drop(&mut self) {
+        // If it stays, it reads as a crash, which is harmless.
+        let _ = fs::remove_file(&self.0);
+    }
+}
+
+pub(super) fn remembered_port(data: &Path) -> Option<u16> {
+    fs::read_to_string(data.join(PORT)).ok()?.trim().parse().ok()
+}

@@ -1,0 +1,38 @@
+//! Gets a person in front of a question that a client has just asked.
+
+use serde_json::json;
+
+use super::admin::{LaunchVerdict, ServerStatus};
+use super::client::{Client, ClientError};
+use super::{browser, output};
+use crate::QuestionId;
+
+pub(super) const HOW_TO_SIGN_IN: &str = "To sign in, run `ask-user open` in this workspace.";
+
+pub(super) fn link_advice(link: &str) -> String {
+    format!("Sign in with this one-time link:\n  {link}")
+}
+
+/// Launches a browser if that is called for, and returns what the person should be told.
+pub(super) async fn advice(client: &Client<'_>, question: &QuestionId) -> Option<String> {
+    // Without the person's token, as in a sandbox, all that can be done is to point the way.
+    invite(client, question).await.unwrap_or_else(|_| Some(HOW_TO_SIGN_IN.into()))
+}
+
+async fn invite(client: &Client<'_>, question: &QuestionId) -> Result<Option<String>, ClientError> {
+    if !client.options.no_open && browser::is_available() {
+        let verdict: LaunchVerdict = client.post(&["server", "launch"], json!({})).await?;
+        if verdict.launch && browser::launch(&client.sign_in_link(Some(question)).await?).await {
+            return Ok(Some(
+                "Opened it in your browser. If nothing appeared, run `ask-user open --print`.".into(),
+            ));
+        }
+    }
+    if !output::is_attended() {
+        return Ok(Some(HOW_TO_SIGN_IN.into()));
+    }
+    if client.get::<ServerStatus>(&["server"], &[]).await?.panes > 0 {
+        return Ok(Some("It is in the Questions pane that you have open.".into()));
+    }
+    Ok(Some(link_advice(&client.sign_in_link(Some(question)).await?)))
+}

@@ -1,0 +1,51 @@
+//! The command line. It is a host of the plugin like any other, and no part of the library's API.
+
+mod admin;
+mod args;
+mod background;
+mod browser;
+mod client;
+mod commands;
+mod discovery;
+mod failure;
+mod invite;
+mod launcher;
+mod output;
+mod place;
+mod tokens;
+mod waiting;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use self::args::{Cli, Command};
+use self::failure::{CliResult, Context, Exit};
+use self::place::Place;
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let exit = run(Cli::parse()).unwrap_or_else(|failure| {
+        output::tell(format_args!("error: {}", failure.message));
+        failure.exit
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn run(Cli { command, options }: Cli) -> CliResult<Exit> {
+    let place = Place::resolve(&options)?;
+    let mut runtime = match command {
+        Command::Serve(_) => tokio::runtime::Builder::new_multi_thread(),
+        _ => tokio::runtime::Builder::new_current_thread(),
+    };
+    runtime.enable_all().build().context("cannot start")?.block_on(async {
+        match command {
+            Command::Serve(args) => commands::serve::run(args, &options, &place).await,
+            Command::Ask(args) => commands::ask::run(args, &options, &place).await,
+            Command::Call(args) => commands::call::run(args, &options, &place).await,
+            Command::Open(args) => commands::open::run(args, &options, &place).await,
+            Command::Status(args) => commands::status::run(args, &options, &place).await,
+            Command::Stop => commands::stop::run(&options, &place).await,
+        }
+    })
+}

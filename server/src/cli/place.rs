@@ -1,0 +1,52 @@
+//! The workspace and its data folder.
+
+use std::fmt::Display;
+use std::path::{self, Path, PathBuf};
+use std::{env, io};
+
+use super::args::Options;
+use super::failure::{CliResult, Context, Failure};
+use crate::builder::default_data_dir;
+use crate::private_fs;
+
+pub(super) struct Place {
+    pub workspace: PathBuf,
+    pub data: PathBuf,
+}
+
+impl Place {
+    pub fn resolve(options: &Options) -> CliResult<Self> {
+        let workspace = match &options.workspace {
+            Some(folder) => folder.clone(),
+            None => git_root_or(env::current_dir().context("cannot read the current folder")?),
+        };
+        let Some(workspace) = workspace.canonicalize().ok().filter(|folder| folder.is_dir()) else {
+            return Err(Failure::bad_input(format!("the workspace {} is not a folder", workspace.display())));
+        };
+        let data = match &options.data {
+            Some(folder) => path::absolute(folder).context("cannot use --data")?,
+            None => default_data_dir(&workspace),
+        };
+        Ok(Self { workspace, data })
+    }
+
+    pub fn create_data_dir(&self) -> CliResult<()> {
+        self.in_data(private_fs::create_data_dir(&self.data))
+    }
+
+    /// Explains a failure to use the data folder.
+    pub fn in_data<T>(&self, result: io::Result<T>) -> CliResult<T> {
+        result.map_err(|cause| self.unusable(cause))
+    }
+
+    pub fn unusable(&self, cause: impl Display) -> Failure {
+        let folder = self.data.display();
+        Failure::new(format!(
+            "cannot write to the data folder {folder}: {cause}. Make it writable, or choose another with --data"
+        ))
+    }
+}
+
+fn git_root_or(folder: PathBuf) -> PathBuf {
+    folder.ancestors().find(|folder| folder.join(".git").exists()).map(Path::to_path_buf).unwrap_or(folder)
+}

@@ -1,0 +1,22 @@
+//! `/api/v1/questions/commands`: submit and cancel, for people.
+
+use std::sync::Arc;
+
+use ask_user_shared::{Command, CommandReply};
+use axum::Json;
+use axum::extract::State;
+
+use super::error::HttpResult;
+use super::extract::{Body, validate};
+use super::identity::Person;
+use crate::app::App;
+
+pub(super) async fn execute(
+    _: Person,
+    State(app): State<Arc<App>>,
+    body: Body,
+) -> HttpResult<Json<CommandReply>> {
+    let command: Command = body.read()?;
+    validate(command.key(), "params.")?;
+    Ok(Json(app.service.execute(command).await?.into()))
+}

@@ -1,0 +1,39 @@
+//! `/api/v1/questions/events`: tells panes what changes, as server-sent events.
+
+use std::sync::Arc;
+
+use axum::extract::State;
+use axum::response::sse::{Event, KeepAlive};
+use axum::response::{IntoResponse, Sse};
+use futures_util::StreamExt;
+
+use super::error::HttpResult;
+use super::identity::Person;
+use crate::app::App;
+use crate::service::{Service, ServiceResult};
+use crate::store::Hint;
+
+pub(super) async fn stream(_: Person, State(app): State<Arc<App>>) -> HttpResult<impl IntoResponse> {
+    let service = app.service.clone();
+    // Subscribing before reading leaves no gap between the snapshot and the changes.
+    let (hints, pane) = (service.hub.subscribe(), service.hub.pane());
+    let first = snapshot(&service).await?;
+    let stopping = service.stopping.clone().cancelled_owned();
+    let later = hints.then(move |hint| {
+        let (service, _connected) = (service.clone(), &pane);
+        async move {
+            match hint {
+                Hint::Changed(change) => Event::default().event("change").json_data(change),
+                // An error ends the stream, and the pane reconnects.
+                Hint::Resync => snapshot(&service).await.map_err(axum::Error::new)?,
+            }
+        }
+    });
+    let events = tokio_stream::once(first).chain(later).take_until(stopping);
+    // Without this header nginx holds events back until its buffer fills.
+    Ok(([("x-accel-buffering", "no")], Sse::new(events).keep_alive(KeepAlive::default())))
+}
+
+async fn snapshot(service: &Service) -> ServiceResult<Result<Event, axum::Error>> {
+    Ok(Event::default().event("snapshot").json_data(service.inbox().await?))
+}

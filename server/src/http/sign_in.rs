@@ -1,0 +1,74 @@
+//! `/api/v1/sign-in`: turns a one-time link or the person's token into a cookie.
+
+use std::sync::Arc;
+
+use axum::extract::State;
+use axum::{Extension, Json};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use validator::{Validate, ValidationError};
+
+use super::error::{HttpError, HttpResult};
+use super::extract::{Body, validate};
+use super::guard::Visit;
+use super::identity::{Browser, Person};
+use crate::app::App;
+use crate::auth::Role;
+use crate::store::QuestionId;
+
+#[derive(Deserialize, Validate)]
+#[validate(schema(function = "has_one_credential"))]
+struct SignInRequest {
+    code: Option<String>,
+    token: Option<String>,
+}
+
+fn has_one_credential(request: &SignInRequest) -> Result<(), ValidationError> {
+    if request.code.is_some() == request.token.is_some() {
+        return Err(ValidationError::new("one_of").with_message("Give either `code` or `token`.".into()));
+    }
+    Ok(())
+}
+
+pub(super) async fn sign_in(
+    State(app): State<Arc<App>>,
+    browser: Browser,
+    body: Body,
+) -> HttpResult<Json<Value>> {
+    let request: SignInRequest = body.read()?;
+    validate(&request, "")?;
+    let refusal = match (&request.code, request.token.and_then(|token| app.tokens.role_of(token.trim()))) {
+        (_, Some(Role::Person)) => None,
+        (_, Some(Role::Agent)) => {
+            Some("That is the agent's token, which cannot answer. Use the person's token.")
+        }
+        (Some(code), None) if app.links.redeem(code).await? => None,
+        (Some(_), None) => Some("This sign-in link has expired or was already used."),
+        (None, None) => Some("That is not this server's person token."),
+    };
+    match refusal {
+        Some(message) => Err(HttpError::unauthenticated(message)),
+        None => Ok(Json(json!({"csrfToken": browser.sign_in(&app).await?}))),
+    }
+}
+
+pub(super) async fn sign_out(_: Person, browser: Browser) -> HttpResult<Json<Value>> {
+    browser.sign_out().await?;
+    Ok(Json(json!({"ok": true})))
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct LinkRequest {
+    question_id: Option<QuestionId>,
+}
+
+pub(super) async fn mint_link(
+    _: Person,
+    State(app): State<Arc<App>>,
+    Extension(visit): Extension<Visit>,
+    body: Body,
+) -> HttpResult<Json<Value>> {
+    let request: LinkRequest = body.read()?;
+    Ok(Json(json!({"url": app.sign_in_link(Some(&visit.origin), request.question_id).await?})))
+}

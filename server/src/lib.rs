@@ -1,0 +1,86 @@
+//! Lets an AI agent stop and ask a person a typed question.
+//!
+//! [`AskUser`] is a plugin for a host that runs an agent. It gives the host an axum router with the Questions
+//! pane and its API, the tools to offer the model, and a system prompt:
+//!
+//! ```no_run
+#![doc = include_str!("../examples/host.rs")]
+//! ```
+//!
+//! To keep questions somewhere other than in files, see [`store`].
+
+// Leptos's view types nest deeply.
+#![recursion_limit = "512"]
+
+mod app;
+mod auth;
+mod builder;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+mod clock;
+mod http;
+mod json_text;
+mod markdown;
+mod private_fs;
+mod secret;
+mod service;
+mod site;
+pub mod store;
+mod sync;
+mod tools;
+mod validation;
+
+use std::fmt;
+use std::sync::Arc;
+
+/// Forms, answers and the other wire types.
+pub use ask_user_shared as shared;
+pub use ask_user_shared::{ApiError, ErrorCode, QuestionId, SessionId};
+pub use builder::{BuildError, Builder};
+pub use store::{AskUserStore, FileAskUserStore};
+pub use tools::{CallOptions, ToolDefinition, ToolOutcome, ToolResult, Tools};
+
+/// The plugin. Clones share one store, which closes soon after the last clone and router are dropped.
+#[derive(Clone)]
+pub struct AskUser(Arc<app::App>);
+
+impl AskUser {
+    /// Starts configuring one.
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
+
+    /// The pane and the HTTP API. Nest it at the builder's base path, or merge it if there is none.
+    pub fn router<S: Clone + Send + Sync + 'static>(&self) -> axum::Router<S> {
+        http::router(self.0.clone())
+    }
+
+    /// The tools to offer the model.
+    pub fn tools(&self) -> &Tools {
+        &self.0.tools
+    }
+
+    /// Tells a model when to ask and how to read a result. Add it to the host's own system prompt.
+    pub fn system_prompt(&self) -> &str {
+        tools::SYSTEM_PROMPT
+    }
+
+    /// A link that signs one browser in, once, within 15 minutes, and then opens `question` or the inbox.
+    /// Whoever has it can answer, so never show it to the agent.
+    pub async fn sign_in_link(&self, question: Option<QuestionId>) -> Result<String, ApiError> {
+        self.0.sign_in_link(None, question).await
+    }
+
+    /// Makes every waiting call return `pending` and ends the event streams, so that a graceful shutdown of the
+    /// host's server can finish. The questions stay in the store.
+    pub fn shutdown(&self) {
+        self.0.service.stopping.cancel();
+    }
+}
+
+impl fmt::Debug for AskUser {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("AskUser").field("site", &self.0.site).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,111 @@
+//! Files and folders that only their owner can read, and that survive a power cut.
+
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::io::{self, Write};
+use std::path::Path;
+
+use fs4::{FileExt, TryLockError};
+use tempfile::NamedTempFile;
+
+/// Creates a data folder. One that already holds files is somebody's own, and is left as it is.
+pub(crate) fn create_data_dir(dir: &Path) -> io::Result<()> {
+    fs::create_dir_all(dir)?;
+    if fs::read_dir(dir)?.next().is_some() {
+        return Ok(());
+    }
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        let owner_only = fs::metadata(dir)?.permissions().mode() & 0o700;
+        fs::set_permissions(dir, fs::Permissions::from_mode(owner_only))?;
+    }
+    fs::write(dir.join(".gitignore"), "*\n")?;
+    // The folder and its parent (`.boring`) may both be new.
+    dir.ancestors().skip(1).take(2).try_for_each(|parent| match sync_dir(parent) {
+        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Ok(()),
+        synced => synced,
+    })
+}
+
+pub(crate) fn create_dir(dir: &Path) -> io::Result<()> {
+    if dir.is_dir() {
+        return Ok(());
+    }
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(dir)?;
+    sync_dir(parent(dir))
+}
+
+/// Replaces the file at `path`, so that a reader or a crash sees the old bytes or the new.
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    write_with(path, |file| file.write_all(bytes))
+}
+
+pub(crate) fn write_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+    staged(path, fill)?.persist(path)?;
+    sync_dir(parent(path))
+}
+
+/// Like [`write`], but returns false and changes nothing if the file exists.
+pub(crate) fn write_new(path: &Path, bytes: &[u8]) -> io::Result<bool> {
+    match staged(path, |file| file.write_all(bytes))?.persist_noclobber(path) {
+        Ok(_) => sync_dir(parent(path)).map(|()| true),
+        Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+        Err(failure) => Err(failure.error),
+    }
+}
+
+/// Returns false if there was no such file.
+pub(crate) fn remove(path: &Path) -> io::Result<bool> {
+    match if_present(fs::remove_file(path))? {
+        Some(()) => sync_dir(parent(path)).map(|()| true),
+        None => Ok(false),
+    }
+}
+
+/// Turns "not found" into `None`.
+pub(crate) fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+/// Opens a file for appending, creating it if need be.
+pub(crate) fn open_or_create(path: &Path) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.read(true).append(true).create(true).open(path)
+}
+
+/// Takes the lock at `path` until the returned file is dropped; `None` if it is taken.
+pub(crate) fn try_lock(path: &Path) -> io::Result<Option<File>> {
+    let file = open_or_create(path)?;
+    match FileExt::try_lock(&file) {
+        Ok(()) => Ok(Some(file)),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => Err(error),
+    }
+}
+
+fn staged(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<NamedTempFile> {
+    let mut staged = NamedTempFile::new_in(parent(path))?;
+    fill(staged.as_file_mut())?;
+    staged.as_file().sync_all()?;
+    Ok(staged)
+}
+
+fn parent(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
+/// Makes a create, rename or removal in `dir` durable. Only Unix can sync a folder.
+fn sync_dir(dir: &Path) -> io::Result<()> {
+    if cfg!(unix) {
+        File::open(if dir.as_os_str().is_empty() { Path::new(".") } else { dir })?.sync_all()?;
+    }
+    Ok(())
+}

@@ -1,0 +1,103 @@
+//! Asking, and asking again.
+
+use std::time::Duration;
+
+use ask_user_shared::{Asked, Asker, Form};
+use uuid::Uuid;
+
+use super::{Service, ServiceResult, errors};
+use crate::store::{
+    EventBody, NewEvent, Question, QuestionId, QuestionQuery, Refusal, SessionId, StoreError,
+};
+use crate::{clock, secret};
+
+/// How long a result that reached nobody still answers a repeat of its question.
+const REPLAY_WINDOW: Duration = Duration::from_secs(3_600);
+
+const RATE_WINDOW: Duration = Duration::from_secs(60);
+
+pub(crate) struct NewQuestion {
+    pub session_id: SessionId,
+    pub form: Form,
+    pub timeout: Option<Duration>,
+    pub asker: Asker,
+    pub fingerprint: String,
+}
+
+pub(crate) enum Posed {
+    /// The question to wait for: a new one, or the pending one with the same input.
+    Open(QuestionId),
+    /// The same input was settled and nobody heard. This caller alone now has it.
+    Replayed(Box<Question>),
+}
+
+impl Service {
+    pub async fn ask(&self, new: NewQuestion) -> ServiceResult<Posed> {
+        if let Some(earlier) = self.find_repeat(&new).await? {
+            return Ok(earlier);
+        }
+        let pending = self.store.session(&new.session_id).await?.and_then(|session| session.pending);
+        let pending = match pending {
+            Some(pending) => pending,
+            None => match self.create(&new).await? {
+                Ok(created) => return Ok(Posed::Open(created)),
+                Err(pending) => pending,
+            },
+        };
+        // A twin of this call may have got in since the search above.
+        if self.question(&pending).await?.asked.fingerprint == new.fingerprint {
+            Ok(Posed::Open(pending))
+        } else {
+            Err(errors::pending_exists(pending))
+        }
+    }
+
+    async fn find_repeat(&self, new: &NewQuestion) -> ServiceResult<Option<Posed>> {
+        let same_input =
+            QuestionQuery { fingerprint: Some(new.fingerprint.clone()), ..QuestionQuery::default() };
+        let Some(earlier) = self.latest_undelivered(&new.session_id, same_input).await? else {
+            return Ok(None);
+        };
+        Ok(match &earlier.settlement {
+            None => Some(Posed::Open(earlier.id().clone())),
+            Some(settlement) if clock::now().since(settlement.at) > REPLAY_WINDOW => None,
+            // One approval never serves twice, so only the caller that marks it delivered may have it.
+            Some(_) => self.mark_delivered(&earlier).await?.then(|| Posed::Replayed(Box::new(earlier))),
+        })
+    }
+
+    /// The inner error is the pending question that got in first.
+    async fn create(&self, new: &NewQuestion) -> ServiceResult<Result<QuestionId, QuestionId>> {
+        self.check_rate(&new.session_id).await?;
+        // Version 7 ids rise, which keeps questions of the same millisecond in order.
+        let (id, now) = (QuestionId::from_uuid(Uuid::now_v7().as_u128()), clock::now());
+        let mut asked =
+            Asked::new(id.clone(), new.form.clone(), secret::generate()?, new.fingerprint.clone());
+        asked.expires_at = new.timeout.map(|timeout| now.plus(timeout));
+        asked.asker = new.asker.clone();
+        match self.append_event(&new.session_id, NewEvent::new(now, EventBody::Asked(Box::new(asked)))).await
+        {
+            Ok(()) => Ok(Ok(id)),
+            Err(StoreError::Refused(Refusal::PendingExists(pending))) => Ok(Err(pending)),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// Counts in the store, so the limit holds across restarts and costs no memory for a session.
+    async fn check_rate(&self, session_id: &SessionId) -> ServiceResult<()> {
+        let limit = self.max_asks_per_minute;
+        let window_start = clock::now().minus(RATE_WINDOW);
+        let recent = QuestionQuery {
+            session_id: Some(session_id.clone()),
+            created_from: Some(window_start),
+            limit: 1,
+            ..QuestionQuery::default()
+        };
+        if limit == 0 || self.store.count_questions(&recent).await? < u64::from(limit) {
+            return Ok(());
+        }
+        let oldest = self.store.questions(&recent).await?.pop();
+        let wait = oldest.map_or(RATE_WINDOW, |oldest| oldest.created_at.since(window_start));
+        Err(errors::rate_limited(limit, (wait.as_secs() + 1).min(RATE_WINDOW.as_secs())))
+    }
+}

@@ -1,0 +1,80 @@
+//! The service's refusals, in words.
+
+use ask_user_shared::{ApiError, CancelReason, ErrorCode, Issue, Outcome};
+
+use crate::store::{QuestionId, StoreError};
+
+impl From<StoreError> for ApiError {
+    fn from(error: StoreError) -> Self {
+        tracing::error!("the store failed: {error}");
+        Self::new(
+            ErrorCode::RuntimeUnavailable,
+            "The server cannot use its store, so nothing was saved. Try again; its log names the cause.",
+        )
+    }
+}
+
+pub(super) fn not_found(id: &QuestionId) -> ApiError {
+    ApiError::new(
+        ErrorCode::QuestionNotFound,
+        format!("There is no question \"{id}\". Check the id and the server."),
+    )
+}
+
+pub(super) fn pending_exists(id: QuestionId) -> ApiError {
+    let message = format!(
+        "This session already waits for question \"{id}\". Get its answer with wait_for_answer, withdraw it with \
+         cancel_question, or give another `session` to ask in parallel."
+    );
+    ApiError::new(ErrorCode::PendingExists, message).with_question(id)
+}
+
+pub(super) fn rate_limited(limit: u32, seconds: u64) -> ApiError {
+    let message = format!(
+        "This session has reached its limit of {limit} new questions a minute. Try again in {seconds} s, or raise \
+         --max-asks-per-minute."
+    );
+    let mut error = ApiError::new(ErrorCode::RateLimited, message);
+    error.retry_after_seconds = Some(seconds);
+    error
+}
+
+pub(super) fn session_mismatch() -> ApiError {
+    ApiError::new(
+        ErrorCode::SessionMismatch,
+        "The question belongs to another session. Use its own sessionId.",
+    )
+}
+
+pub(super) fn wrong_answer_token() -> ApiError {
+    ApiError::new(ErrorCode::Unauthorized, "The answerToken is not this question's. Read the question again.")
+}
+
+pub(super) fn invalid_answer(issues: Vec<Issue>) -> ApiError {
+    ApiError::new(
+        ErrorCode::AnswerInvalid,
+        "The answer does not fit the form. The question is still pending.",
+    )
+    .with_issues(issues)
+}
+
+/// What the loser of a race is told.
+pub(super) fn already_ended(id: &QuestionId, outcome: &Outcome) -> ApiError {
+    let (code, message) = match outcome {
+        Outcome::Cancelled { reason: CancelReason::Timeout, .. } => {
+            (ErrorCode::AlreadyCancelled, "The question has timed out and can no longer be answered.")
+        }
+        Outcome::Cancelled { reason: CancelReason::Aborted, .. } => (
+            ErrorCode::AlreadyCancelled,
+            "The agent has withdrawn the question, so it can no longer be answered.",
+        ),
+        Outcome::Cancelled { .. } => {
+            (ErrorCode::AlreadyCancelled, "The question has been cancelled and can no longer be answered.")
+        }
+        _ => (
+            ErrorCode::AlreadyAnswered,
+            "The question has already been answered, and that answer stands. An agent gets it with wait_for_answer.",
+        ),
+    };
+    ApiError::new(code, message).with_question(id.clone())
+}

@@ -1,0 +1,23 @@
+//! Where the pane is found.
+
+use ask_user_front::Route;
+use url::Url;
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Site {
+    /// Empty, or a path such as `/ask` with no slash at its end.
+    pub base_path: String,
+    pub public_url: Option<Url>,
+}
+
+impl Site {
+    pub fn public_origin(&self) -> Option<String> {
+        self.public_url.as_ref().map(|url| url.origin().ascii_serialization())
+    }
+
+    /// The address of a page: at the public URL, else at `local_origin`, else just its path.
+    pub fn url(&self, local_origin: Option<&str>, route: &Route) -> String {
+        let origin = self.public_origin().or(local_origin.map(String::from)).unwrap_or_default();
+        origin + &route.href(&self.base_path)
+    }
+}

@@ -1,0 +1,57 @@
+//! The lines of `journal.jsonl`: a header, then one checksummed record for each append.
+
+use serde::{Deserialize, Serialize};
+
+use crate::store::{Event, SessionId};
+
+pub(super) const VERSION: u64 = 1;
+const FORMAT: &str = "ask-user-journal";
+
+/// The length of `{"crc":"01234567",`. The checksum covers the rest of the line, without its ending.
+const PREFIX_BYTES: usize = 18;
+
+/// One append. Its events share a line, so a crash keeps all of them or none.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Record<Events = Vec<Event>> {
+    pub session_id: SessionId,
+    pub events: Events,
+}
+
+#[derive(Debug)]
+pub(super) enum BadLine {
+    /// The bytes are not those that were written.
+    Damaged,
+    /// The bytes are as written, but this version cannot make sense of them.
+    Unknown(serde_json::Error),
+}
+
+pub(super) fn header() -> String {
+    format!("{{\"format\":\"{FORMAT}\",\"version\":{VERSION}}}\n")
+}
+
+/// The format version that a header line names.
+pub(super) fn read_header(line: &[u8]) -> Option<u64> {
+    let header: serde_json::Value = serde_json::from_slice(line).ok()?;
+    header.get("version")?.as_u64().filter(|_| header["format"] == FORMAT)
+}
+
+pub(super) fn encode(session_id: &SessionId, events: &[Event]) -> serde_json::Result<Vec<u8>> {
+    let json = serde_json::to_vec(&Record { session_id: session_id.clone(), events })?;
+    let covered = &json[1..];
+    Ok([prefix(covered).as_bytes(), covered, b"\n"].concat())
+}
+
+pub(super) fn decode(line: &[u8]) -> Result<Record, BadLine> {
+    let line = line.trim_ascii_end();
+    match line.split_at_checked(PREFIX_BYTES) {
+        Some((found, covered)) if found == prefix(covered).as_bytes() => {
+            serde_json::from_slice(line).map_err(BadLine::Unknown)
+        }
+        _ => Err(BadLine::Damaged),
+    }
+}
+
+fn prefix(covered: &[u8]) -> String {
+    format!("{{\"crc\":\"{:08x}\",", crc32fast::hash(covered))
+}

@@ -1,0 +1,180 @@
+//! The default store: one append-only journal in a folder.
+
+mod index;
+mod journal;
+mod line;
+mod reader;
+mod records;
+mod recovery;
+mod writer;
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, mpsc};
+use std::{fmt, io, thread};
+
+use tokio::sync::oneshot;
+
+use self::index::{Found, Index};
+use self::journal::Journal;
+use self::reader::Reader;
+use self::writer::{Append, Job, Writer};
+use super::{
+    AskUserStore, Event, HintSender, Hints, NewEvent, Question, QuestionId, QuestionQuery, Session,
+    SessionId, SessionQuery, StoreError, StoreResult, async_trait,
+};
+use crate::private_fs;
+use crate::sync::lock;
+
+/// Why a [`FileAskUserStore`] did not open. Its journal is as it was.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum OpenError {
+    /// The folder or a file in it cannot be used.
+    #[error("cannot write to {}: {source}", path.display())]
+    Io { path: PathBuf, source: io::Error },
+    /// Another store has the folder open.
+    #[error("another ask-user server is already using the data folder {}", path.display())]
+    InUse { path: PathBuf },
+    /// Opening would have meant dropping acknowledged records.
+    #[error("line {line} of {} cannot be read: {cause}. The file was not changed", path.display())]
+    Damaged { path: PathBuf, line: usize, cause: String },
+    /// A later release wrote the journal.
+    #[error(
+        "{} has format version {version}, but this ask-user reads only version {}. Upgrade ask-user",
+        path.display(),
+        line::VERSION
+    )]
+    NewerFormat { path: PathBuf, version: u64 },
+}
+
+/// Keeps everything in `journal.jsonl` and a few files beside it. One process at a time can open a folder.
+pub struct FileAskUserStore {
+    records: PathBuf,
+    contents: Arc<Mutex<Contents>>,
+    hints: HintSender,
+    writer: Option<(mpsc::Sender<Job>, thread::JoinHandle<()>)>,
+    _lock: File,
+}
+
+/// An index, and the file that its spans point into.
+struct Contents {
+    index: Index,
+    reader: Arc<Reader>,
+}
+
+impl FileAskUserStore {
+    /// Opens the store in `folder`, creating it if need be. Blocks while it reads the journal.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self, OpenError> {
+        let folder = folder.as_ref();
+        let io_error = |source| OpenError::Io { path: folder.into(), source };
+        private_fs::create_data_dir(folder).map_err(io_error)?;
+        // A file of its own, because a deletion replaces the journal.
+        let held = private_fs::try_lock(&folder.join("journal.lock")).map_err(io_error)?;
+        let held = held.ok_or_else(|| OpenError::InUse { path: folder.into() })?;
+
+        let (path, records) = (folder.join("journal.jsonl"), folder.join("records"));
+        let (journal, contents) = load(&path)?;
+        private_fs::create_dir(&records).map_err(io_error)?;
+        let (contents, hints) = (Arc::new(Mutex::new(contents)), HintSender::default());
+        let writer = Writer { path, journal, contents: contents.clone(), hints: hints.clone() };
+        let (jobs, queue) = mpsc::channel();
+        let thread =
+            thread::Builder::new().name("journal".into()).spawn(|| writer.run(queue)).map_err(io_error)?;
+        Ok(Self { records, contents, hints, writer: Some((jobs, thread)), _lock: held })
+    }
+
+    async fn write<T>(&self, job: impl FnOnce(oneshot::Sender<StoreResult<T>>) -> Job) -> StoreResult<T> {
+        let (reply, result) = oneshot::channel();
+        if let Some((jobs, _)) = &self.writer {
+            // A job that cannot be sent drops its reply, which is reported below.
+            let _ = jobs.send(job(reply));
+        }
+        result.await.unwrap_or_else(|_| Err(StoreError::unavailable("the journal's writer has stopped")))
+    }
+
+    fn find<T>(&self, search: impl FnOnce(&Index) -> T) -> (T, Arc<Reader>) {
+        let contents = lock(&self.contents);
+        (search(&contents.index), contents.reader.clone())
+    }
+
+    async fn read_questions(&self, search: impl FnOnce(&Index) -> Vec<Found>) -> StoreResult<Vec<Question>> {
+        let (found, reader) = self.find(search);
+        let is_in_memory = found.iter().all(|found| matches!(found, Found::Pending(_)));
+        let read = move || found.into_iter().map(|found| reader.question(found)).collect::<io::Result<_>>();
+        if is_in_memory { read().map_err(StoreError::unavailable) } else { blocking(read).await }
+    }
+}
+
+#[async_trait]
+impl AskUserStore for FileAskUserStore {
+    async fn append(&self, session_id: &SessionId, events: Vec<NewEvent>) -> StoreResult<()> {
+        if events.is_empty() {
+            return Ok(());
+        }
+        self.write(|reply| Job::Append(Append { session_id: session_id.clone(), events, reply })).await
+    }
+
+    async fn question(&self, question_id: &QuestionId) -> StoreResult<Option<Question>> {
+        Ok(self.read_questions(|index| Vec::from_iter(index.question(question_id))).await?.pop())
+    }
+
+    async fn questions(&self, query: &QuestionQuery) -> StoreResult<Vec<Question>> {
+        self.read_questions(|index| index.questions(query)).await
+    }
+
+    async fn count_questions(&self, query: &QuestionQuery) -> StoreResult<u64> {
+        Ok(lock(&self.contents).index.count(query) as u64)
+    }
+
+    async fn session(&self, session_id: &SessionId) -> StoreResult<Option<Session>> {
+        Ok(lock(&self.contents).index.session(session_id).cloned())
+    }
+
+    async fn sessions(&self, query: &SessionQuery) -> StoreResult<Vec<Session>> {
+        Ok(lock(&self.contents).index.sessions(query))
+    }
+
+    async fn events(&self, session_id: &SessionId, after: u64, limit: usize) -> StoreResult<Vec<Event>> {
+        let (spans, reader) = self.find(|index| index.lines(session_id, after, limit));
+        let events = blocking(move || reader.events(spans)).await?;
+        Ok(events.into_iter().filter(|event| event.seq > after).take(limit).collect())
+    }
+
+    async fn delete_sessions(&self, sessions: Vec<Session>) -> StoreResult<u64> {
+        self.write(|reply| Job::Delete(sessions, reply)).await
+    }
+
+    fn subscribe(&self) -> Hints {
+        self.hints.subscribe()
+    }
+}
+
+impl Drop for FileAskUserStore {
+    /// Lets queued writes finish before the lock is released.
+    fn drop(&mut self) {
+        if let Some((jobs, thread)) = self.writer.take() {
+            drop(jobs);
+            let _ = thread.join();
+        }
+    }
+}
+
+impl fmt::Debug for FileAskUserStore {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("FileAskUserStore").finish_non_exhaustive()
+    }
+}
+
+fn load(path: &Path) -> Result<(Journal, Contents), OpenError> {
+    let (journal, index) = recovery::open(path)?;
+    let reader = Reader::open(path).map_err(|source| OpenError::Io { path: path.into(), source })?;
+    Ok((journal, Contents { index, reader: Arc::new(reader) }))
+}
+
+async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> io::Result<T> + Send + 'static,
+) -> StoreResult<T> {
+    tokio::task::spawn_blocking(work).await.map_err(StoreError::unavailable)?.map_err(StoreError::unavailable)
+}

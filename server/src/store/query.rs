@@ -1,0 +1,113 @@
+//! Which questions or sessions to read, and in what order.
+
+use std::cmp::Ordering;
+
+use super::{Phase, Question, QuestionId, Session, SessionId, Status, Timestamp};
+
+const DEFAULT_LIMIT: usize = 100;
+
+/// Selects questions. They are ordered by creation time, then by the bytes of the id.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct QuestionQuery {
+    /// Only this session's.
+    pub session_id: Option<SessionId>,
+    /// Only those with this status.
+    pub status: Option<Status>,
+    /// Only those whose result no agent has yet, pending ones included.
+    pub undelivered: bool,
+    /// Only those asked with this input.
+    pub fingerprint: Option<String>,
+    /// Only those asked at or after this time.
+    pub created_from: Option<Timestamp>,
+    /// Reverses the order.
+    pub newest_first: bool,
+    /// Only those that come after this creation time and id, in the chosen order.
+    pub after: Option<(Timestamp, QuestionId)>,
+    /// The most to return.
+    pub limit: usize,
+}
+
+impl Default for QuestionQuery {
+    fn default() -> Self {
+        Self {
+            session_id: None,
+            status: None,
+            undelivered: false,
+            fingerprint: None,
+            created_from: None,
+            newest_first: false,
+            after: None,
+            limit: DEFAULT_LIMIT,
+        }
+    }
+}
+
+impl QuestionQuery {
+    /// Whether `question` passes every filter, `after` included.
+    pub fn matches(&self, question: &Question) -> bool {
+        self.matches_position(question.created_at, question.id())
+            && self.matches_state(&question.session_id, question.phase(), &question.asked.fingerprint)
+    }
+
+    /// The order of the results.
+    pub fn compare(&self, left: &Question, right: &Question) -> Ordering {
+        self.directed((left.created_at, left.id()).cmp(&(right.created_at, right.id())))
+    }
+
+    pub(crate) fn pending() -> Self {
+        Self { status: Some(Status::Ready), ..Self::default() }
+    }
+
+    /// Moves on to the page after `page`, or returns false if that was the last.
+    pub(crate) fn advance_past(&mut self, page: &[Question]) -> bool {
+        self.after = page.last().map(|last| (last.created_at, last.id().clone()));
+        !page.is_empty() && page.len() >= self.limit
+    }
+
+    pub(super) fn matches_position(&self, created_at: Timestamp, id: &QuestionId) -> bool {
+        let follows = |(at, after): &(Timestamp, QuestionId)| {
+            self.directed((created_at, id).cmp(&(*at, after))).is_gt()
+        };
+        self.created_from.is_none_or(|from| created_at >= from) && self.after.as_ref().is_none_or(follows)
+    }
+
+    pub(super) fn matches_state(&self, session_id: &SessionId, phase: Phase, fingerprint: &str) -> bool {
+        self.session_id.as_ref().is_none_or(|wanted| wanted == session_id)
+            && self.status.is_none_or(|wanted| wanted == phase.status())
+            && !(self.undelivered && phase.is_delivered())
+            && self.fingerprint.as_ref().is_none_or(|wanted| wanted == fingerprint)
+    }
+
+    fn directed(&self, oldest_first: Ordering) -> Ordering {
+        if self.newest_first { oldest_first.reverse() } else { oldest_first }
+    }
+}
+
+/// Selects sessions. They are ordered by the time of their latest event, then by id, both descending.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SessionQuery {
+    /// Only those that come after this time and id.
+    pub after: Option<(Timestamp, SessionId)>,
+    /// The most to return.
+    pub limit: usize,
+}
+
+impl Default for SessionQuery {
+    fn default() -> Self {
+        Self { after: None, limit: DEFAULT_LIMIT }
+    }
+}
+
+impl SessionQuery {
+    /// Whether `session` passes every filter, `after` included.
+    pub fn matches(&self, session: &Session) -> bool {
+        self.after.as_ref().is_none_or(|(at, id)| (session.updated_at, &session.session_id) < (*at, id))
+    }
+
+    /// The order of the results.
+    pub fn compare(&self, left: &Session, right: &Session) -> Ordering {
+        (right.updated_at, &right.session_id).cmp(&(left.updated_at, &left.session_id))
+    }
+}

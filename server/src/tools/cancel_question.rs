@@ -1,0 +1,51 @@
+//! `cancel_question`: withdraw a question.
+
+use ask_user_shared::{ApiError, ErrorCode, QuestionInput};
+use serde_json::{Value, json};
+
+use super::{Call, Tool, ToolResult, invalid_input, session_property};
+use crate::service::ServiceResult;
+use crate::store::{QuestionQuery, async_trait};
+
+pub(super) struct CancelQuestion;
+
+#[async_trait]
+impl Tool for CancelQuestion {
+    fn name(&self) -> &'static str {
+        "cancel_question"
+    }
+
+    fn title(&self) -> &'static str {
+        "Withdraw the question"
+    }
+
+    fn description(&self) -> String {
+        "Withdraw a pending question whose answer you no longer need.".into()
+    }
+
+    fn input_schema(&self) -> Value {
+        json!({"type": "object", "properties": {
+            "questionId": {"type": "string", "description": "Leave out for this session's pending question."},
+            "session": session_property(),
+        }})
+    }
+
+    async fn run(&self, input: &Value, call: &Call<'_>) -> ServiceResult<ToolResult> {
+        let input = QuestionInput::read(input).map_err(invalid_input)?;
+        let id = match input.question_id {
+            Some(id) => id,
+            None => {
+                // Not only a pending one: if the person was quicker, the agent should hear of that.
+                let session_id = call.session(input.session);
+                let open = call.service.latest_undelivered(&session_id, QuestionQuery::default()).await?;
+                open.ok_or_else(nothing_to_withdraw)?.id().clone()
+            }
+        };
+        Ok(call.result(&call.service.withdraw(&id).await?))
+    }
+}
+
+fn nothing_to_withdraw() -> ApiError {
+    let message = "This session has no pending question. To withdraw another session's, give its questionId.";
+    ApiError::new(ErrorCode::QuestionNotFound, message)
+}

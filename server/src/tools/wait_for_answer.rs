@@ -1,0 +1,53 @@
+//! `wait_for_answer`: take up the wait for a question that was already asked.
+
+use ask_user_shared::QuestionInput;
+use serde_json::{Value, json};
+
+use super::{Call, Tool, ToolResult, invalid_input, session_property};
+use crate::service::ServiceResult;
+use crate::store::{QuestionQuery, async_trait};
+
+/// Enough for an agent that lost its place to find it, without flooding its context.
+const MOST_LISTED: usize = 20;
+
+pub(super) struct WaitForAnswer;
+
+#[async_trait]
+impl Tool for WaitForAnswer {
+    fn name(&self) -> &'static str {
+        "wait_for_answer"
+    }
+
+    fn title(&self) -> &'static str {
+        "Wait for the answer"
+    }
+
+    fn description(&self) -> String {
+        "Wait for the result of a question that you already asked, even before a restart. Call it again for as long \
+         as the status is \"pending\"."
+            .into()
+    }
+
+    fn input_schema(&self) -> Value {
+        json!({"type": "object", "properties": {
+            "questionId": {"type": "string", "description": "Leave out for this session's open question."},
+            "attempt": {"type": "integer", "description": "1, then one higher in each further call."},
+            "session": session_property(),
+        }})
+    }
+
+    async fn run(&self, input: &Value, call: &Call<'_>) -> ServiceResult<ToolResult> {
+        let input = QuestionInput::read(input).map_err(invalid_input)?;
+        if let Some(id) = &input.question_id {
+            return call.wait_for(id).await;
+        }
+        let session_id = call.session(input.session);
+        if let Some(question) = call.service.latest_undelivered(&session_id, QuestionQuery::default()).await?
+        {
+            return call.wait_for(question.id()).await;
+        }
+        let others =
+            call.service.undelivered_in(call.options.asker.workspace.as_deref(), MOST_LISTED).await?;
+        Ok(ToolResult::nothing_open(session_id, others))
+    }
+}

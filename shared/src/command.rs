@@ -1,0 +1,105 @@
+//! What a person sends to `POST /api/v1/questions/commands`.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Question, QuestionId, Reply, SessionId, Status};
+
+/// A person's decision.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", content = "params")]
+#[non_exhaustive]
+pub enum Command {
+    /// Answer the question.
+    #[serde(rename = "questions.submit")]
+    Submit(Submit),
+    /// Decline to answer.
+    #[serde(rename = "questions.cancel")]
+    Cancel(Cancel),
+}
+
+impl Command {
+    /// Answers `question`.
+    pub fn submit(question: &Question, reply: Reply) -> Self {
+        Self::Submit(Submit { key: QuestionKey::of(question), reply })
+    }
+
+    /// Declines `question`.
+    pub fn cancel(question: &Question, comment: Option<String>) -> Self {
+        Self::Cancel(Cancel { key: QuestionKey::of(question), comment })
+    }
+
+    /// The question that it is for.
+    pub fn key(&self) -> &QuestionKey {
+        match self {
+            Self::Submit(Submit { key, .. }) | Self::Cancel(Cancel { key, .. }) => key,
+        }
+    }
+}
+
+/// Names a question, and shows that the sender has read it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "validator", derive(validator::Validate))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct QuestionKey {
+    /// The question.
+    pub question_id: QuestionId,
+    /// Its session.
+    pub session_id: SessionId,
+    /// Its `answerToken`.
+    #[cfg_attr(
+        feature = "validator",
+        validate(length(min = 1, message = "Is empty. Copy it from the question."))
+    )]
+    pub answer_token: String,
+}
+
+impl QuestionKey {
+    fn of(question: &Question) -> Self {
+        Self {
+            question_id: question.id().clone(),
+            session_id: question.session_id.clone(),
+            answer_token: question.asked.answer_token.clone(),
+        }
+    }
+}
+
+/// The parameters of `questions.submit`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Submit {
+    /// The question.
+    #[serde(flatten)]
+    pub key: QuestionKey,
+    /// What the person filled in.
+    #[serde(flatten)]
+    pub reply: Reply,
+}
+
+/// The parameters of `questions.cancel`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Cancel {
+    /// The question.
+    #[serde(flatten)]
+    pub key: QuestionKey,
+    /// Why, in the person's own words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comment: Option<String>,
+}
+
+/// The reply to a command that is safely stored.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CommandReply {
+    /// Always true.
+    pub ok: bool,
+    /// The question's status now.
+    pub status: Status,
+}
+
+impl From<Status> for CommandReply {
+    fn from(status: Status) -> Self {
+        Self { ok: true, status }
+    }
+}

@@ -1,0 +1,224 @@
+//! The form that an agent sends. `Deserialize` trusts its input and is for stored forms; an agent's
+//! input goes through [`FormInput::read`](crate::FormInput::read).
+
+pub(crate) mod bounds;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Number;
+
+use crate::{ASK_USER_SCHEMA_LIMITS, Limits};
+
+/// What a person is asked.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Form {
+    /// The question in one line.
+    pub title: String,
+    /// What the person needs to know to decide, as Markdown.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub context: Option<String>,
+    /// The fields to fill in.
+    pub schema: FormSchema,
+}
+
+/// The fields of a form, under a wire version.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct FormSchema {
+    /// Decides which field types and limits apply.
+    pub wire_version: u8,
+    /// The fields, in the order shown.
+    pub fields: Vec<Field>,
+    /// The text of the submit button.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub submit_label: Option<String>,
+}
+
+impl FormSchema {
+    /// The limits of this schema's wire version.
+    pub fn limits(&self) -> &'static Limits {
+        &ASK_USER_SCHEMA_LIMITS
+    }
+}
+
+/// One thing to fill in.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Field {
+    /// The key of this field's value in the answer.
+    pub name: String,
+    /// What the person reads.
+    pub label: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) required: Option<bool>,
+    /// Guidance under the label.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub help_text: Option<String>,
+    /// The type, with its own settings.
+    #[serde(flatten)]
+    pub kind: FieldKind,
+}
+
+impl Field {
+    /// Whether it needs a value; for a checkbox, whether it must be ticked.
+    pub fn is_required(&self) -> bool {
+        self.required == Some(true)
+    }
+
+    /// The label, or the name where the label is blank.
+    pub fn caption(&self) -> &str {
+        if self.label.trim().is_empty() { &self.name } else { &self.label }
+    }
+
+    /// The options of a choice field; empty for any other.
+    pub fn options(&self) -> &[Choice] {
+        match &self.kind {
+            FieldKind::Select(field) | FieldKind::Radio(field) => &field.options,
+            FieldKind::Multiselect(field) => &field.options,
+            FieldKind::Text(_) | FieldKind::Textarea(_) | FieldKind::Checkbox(_) | FieldKind::Number(_) => {
+                &[]
+            }
+        }
+    }
+
+    /// The option with this value.
+    pub fn option(&self, value: &str) -> Option<&Choice> {
+        self.options().iter().find(|option| option.value == value)
+    }
+}
+
+/// The type of a field.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum FieldKind {
+    /// One line of text.
+    Text(TextField),
+    /// Several lines of text.
+    Textarea(TextField),
+    /// One option, from a compact list.
+    Select(ChoiceField),
+    /// One option, with all of them in view.
+    Radio(ChoiceField),
+    /// Any number of options.
+    Multiselect(MultiselectField),
+    /// Yes or no.
+    Checkbox(CheckboxField),
+    /// A number.
+    Number(NumberField),
+}
+
+/// The settings of a `text` or `textarea` field.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct TextField {
+    /// An example, shown while the field is empty.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub placeholder: Option<String>,
+    /// The shortest answer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub min_length: Option<u64>,
+    /// The longest answer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_length: Option<u64>,
+    /// A JavaScript regular expression that the answer must match. Only `text` has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pattern: Option<String>,
+    /// The agent's suggestion.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub default_value: Option<String>,
+}
+
+/// The settings of a `select` or `radio` field.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ChoiceField {
+    /// What may be chosen.
+    pub options: Vec<Choice>,
+    /// The agent's suggestion.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub default_value: Option<String>,
+}
+
+/// The settings of a `multiselect` field.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct MultiselectField {
+    /// What may be chosen.
+    pub options: Vec<Choice>,
+    /// The fewest options in an answer that has any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub min_selections: Option<u64>,
+    /// The most options in an answer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_selections: Option<u64>,
+    /// The agent's suggestion.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub default_value: Option<Vec<String>>,
+}
+
+/// The settings of a `checkbox` field.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct CheckboxField {
+    /// The agent's suggestion.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub default_value: Option<bool>,
+}
+
+/// The settings of a `number` field.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct NumberField {
+    /// An example, shown while the field is empty.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub placeholder: Option<String>,
+    /// The smallest answer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub min: Option<Number>,
+    /// The largest answer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max: Option<Number>,
+    /// A hint at the precision wanted. It is not enforced.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub step: Option<Number>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) integer: Option<bool>,
+    /// The agent's suggestion.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub default_value: Option<Number>,
+}
+
+impl NumberField {
+    /// Whether the answer must be a whole number.
+    pub fn is_integer(&self) -> bool {
+        self.integer == Some(true)
+    }
+}
+
+/// One option of a choice field.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Choice {
+    /// What the agent receives.
+    pub value: String,
+    /// What the person reads.
+    pub label: String,
+    /// Detail under the label.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+}
+
+impl Choice {
+    /// The label, or the value where the label is blank.
+    pub fn caption(&self) -> &str {
+        if self.label.trim().is_empty() { &self.value } else { &self.label }
+    }
+}

@@ -1,0 +1,186 @@
+//! Reads one field of a form, and refuses settings that contradict each other.
+
+use serde_json::Value;
+
+use super::object::Object;
+use crate::form::bounds::check_listed;
+use crate::number::{float, is_below};
+use crate::pattern::Pattern;
+use crate::{
+    CheckboxField, Choice, ChoiceField, Field, FieldKind, Limits, MultiselectField, NumberField, TextField,
+};
+
+const TYPES: &str = "text, textarea, select, radio, multiselect, checkbox or number";
+
+/// A JavaScript client would confuse these keys with an object's own machinery.
+const RESERVED_NAMES: [&str; 2] = ["prototype", "constructor"];
+
+/// `names` holds the names of the fields before this one.
+pub(super) fn read(mut object: Object, limits: &Limits, names: &mut Vec<String>) -> Option<Field> {
+    let kind = object.require("type", TYPES).typed("type", "a string", Value::as_str);
+    let name = read_name(&mut object, limits, names);
+    let label = object.require("label", "the text that the person reads").text("label", limits.label);
+    let required = object.flag("required");
+    let help_text = object.text("helpText", limits.help);
+    let is_required = required == Some(true);
+    let kind = match kind? {
+        "text" => {
+            let pattern = read_pattern(&mut object, limits);
+            Some(FieldKind::Text(TextField { pattern, ..read_text(&mut object, limits, is_required) }))
+        }
+        "textarea" => Some(FieldKind::Textarea(read_text(&mut object, limits, is_required))),
+        "select" => read_choice(&mut object, limits).map(FieldKind::Select),
+        "radio" => read_choice(&mut object, limits).map(FieldKind::Radio),
+        "multiselect" => read_multiselect(&mut object, limits, is_required).map(FieldKind::Multiselect),
+        "checkbox" => Some(FieldKind::Checkbox(CheckboxField { default_value: object.flag("defaultValue") })),
+        "number" => Some(FieldKind::Number(read_number(&mut object, limits))),
+        _ => {
+            object.fault("type", format!("Unknown field type. Use {TYPES}."));
+            return None;
+        }
+    };
+    object.close();
+    Some(Field { name: name?, label: label?, required, help_text, kind: kind? })
+}
+
+fn read_name(object: &mut Object, limits: &Limits, names: &mut Vec<String>) -> Option<String> {
+    let name =
+        object.require("name", "the key for this field's value in the answer").text("name", limits.name)?;
+    let is_well_formed = name.starts_with(|first: char| first.is_ascii_alphabetic())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-');
+    if !is_well_formed {
+        object.fault("name", "Must start with a letter and hold only ASCII letters, digits, _ and -.");
+    } else if RESERVED_NAMES.contains(&name.as_str()) {
+        object.fault("name", format!("\"{name}\" is reserved. Choose another name."));
+    } else if names.contains(&name) {
+        object.fault("name", format!("An earlier field is also named \"{name}\". Give each its own name."));
+    }
+    names.push(name.clone());
+    Some(name)
+}
+
+fn read_pattern(object: &mut Object, limits: &Limits) -> Option<String> {
+    let pattern = object.text("pattern", limits.pattern)?;
+    if let Err(fault) = Pattern::compile(&pattern) {
+        object.fault("pattern", fault);
+    }
+    Some(pattern)
+}
+
+fn read_text(object: &mut Object, limits: &Limits, is_required: bool) -> TextField {
+    let field = TextField {
+        placeholder: object.text("placeholder", limits.label),
+        min_length: object.count("minLength"),
+        max_length: object.count("maxLength"),
+        pattern: None,
+        default_value: object.text("defaultValue", limits.text),
+    };
+    for (key, bound) in [("minLength", field.min_length), ("maxLength", field.max_length)] {
+        if bound > Some(limits.text as u64) {
+            object.fault(key, format!("Must be at most {}, the longest answer allowed.", limits.text));
+        }
+    }
+    check_counts(object, ("minLength", field.min_length), ("maxLength", field.max_length), is_required);
+    let default = field.default_value.as_deref().filter(|text| !text.is_empty());
+    check_default(object, default.map(|text| field.check_length(text, limits)));
+    field
+}
+
+fn read_choice(object: &mut Object, limits: &Limits) -> Option<ChoiceField> {
+    let options = read_options(object, limits, 2);
+    let default_value = object.text("defaultValue", limits.label);
+    let options = options?;
+    check_default(object, default_value.as_deref().map(|value| check_listed(&options, value)));
+    Some(ChoiceField { options, default_value })
+}
+
+fn read_multiselect(object: &mut Object, limits: &Limits, is_required: bool) -> Option<MultiselectField> {
+    let options = read_options(object, limits, 1);
+    let (min_selections, max_selections) = (object.count("minSelections"), object.count("maxSelections"));
+    let default_value = object.typed("defaultValue", "a list of option values", |value| {
+        value.as_array()?.iter().map(|item| item.as_str().map(String::from)).collect::<Option<Vec<_>>>()
+    });
+    check_counts(object, ("minSelections", min_selections), ("maxSelections", max_selections), is_required);
+    let field = MultiselectField { options: options?, min_selections, max_selections, default_value };
+    if min_selections > Some(field.options.len() as u64) {
+        object.fault(
+            "minSelections",
+            format!("Must be at most {}, the number of options.", field.options.len()),
+        );
+    }
+    let default = field.default_value.as_deref().filter(|values| !values.is_empty());
+    check_default(object, default.map(|values| field.check_selection(values)));
+    Some(field)
+}
+
+fn read_options(object: &mut Object, limits: &Limits, fewest: usize) -> Option<Vec<Choice>> {
+    let mut values: Vec<String> = Vec::new();
+    object.require("options", "a list of {value, label}").objects(
+        "options",
+        (fewest, limits.options),
+        |mut option| {
+            let value =
+                option.require("value", "the text that the agent receives").text("value", limits.label);
+            match &value {
+                Some(value) if value.is_empty() => {
+                    option.fault("value", "Is empty, which would mean unanswered.")
+                }
+                Some(value) if values.contains(value) => {
+                    option.fault(
+                        "value",
+                        format!("An earlier option also has \"{value}\". Give each its own value."),
+                    );
+                }
+                _ => values.extend(value.clone()),
+            }
+            let label = option.require("label", "the text that the person reads").text("label", limits.label);
+            let description = option.text("description", limits.help);
+            option.close();
+            Some(Choice { value: value?, label: label?, description })
+        },
+    )
+}
+
+fn read_number(object: &mut Object, limits: &Limits) -> NumberField {
+    let field = NumberField {
+        placeholder: object.text("placeholder", limits.label),
+        min: object.number("min"),
+        max: object.number("max"),
+        step: object.number("step"),
+        integer: object.flag("integer"),
+        default_value: object.number("defaultValue"),
+    };
+    if let (Some(min), Some(max)) = (&field.min, &field.max) {
+        if is_below(max, min) {
+            object.fault("min", format!("Must not be above max, which is {max}."));
+        } else if field.is_integer() && float(min).ceil() > float(max) {
+            object.fault("min", format!("No whole number lies between {min} and {max}. Widen the range."));
+        }
+    }
+    if field.step.as_ref().is_some_and(|step| float(step) <= 0.0) {
+        object.fault("step", "Must be above 0.");
+    }
+    check_default(object, field.default_value.as_ref().map(|number| field.check_range(number)));
+    field
+}
+
+fn check_counts(
+    object: &Object,
+    (min_key, min): (&str, Option<u64>),
+    (max_key, max): (&str, Option<u64>),
+    is_required: bool,
+) {
+    let Some(max) = max else { return };
+    if min > Some(max) {
+        object.fault(min_key, format!("Must not be above {max_key}, which is {max}."));
+    }
+    if is_required && max == 0 {
+        object.fault(max_key, "Is 0, so this required field could never be answered.");
+    }
+}
+
+fn check_default(object: &Object, verdict: Option<Result<(), String>>) {
+    if let Some(Err(fault)) = verdict {
+        object.fault("defaultValue", format!("Is not a valid answer to this field. {fault}"));
+    }
+}

@@ -1,0 +1,140 @@
+//! Reads one JSON object key by key and notes each fault, where serde would stop at the first.
+
+use std::cell::RefCell;
+use std::fmt::Display;
+use std::str::FromStr;
+
+use serde_json::{Map, Number, Value};
+
+use crate::{Issue, number, text_length};
+
+/// The faults found so far in one input.
+#[derive(Default)]
+pub(super) struct Faults(RefCell<Vec<Issue>>);
+
+impl Faults {
+    pub fn add(&self, path: impl Into<String>, message: impl Into<String>) {
+        self.0.borrow_mut().push(Issue::new(path, message));
+    }
+
+    /// What was read, if nothing was wrong. A reader that returns `None` has noted why.
+    pub fn verdict<T>(self, read: Option<T>) -> Result<T, Vec<Issue>> {
+        let issues = self.0.into_inner();
+        read.filter(|_| issues.is_empty()).ok_or(issues)
+    }
+}
+
+/// Each getter returns `None` for a key that is absent or faulty.
+pub(super) struct Object<'a> {
+    entries: &'a Map<String, Value>,
+    path: String,
+    known: Vec<&'static str>,
+    pub faults: &'a Faults,
+}
+
+impl<'a> Object<'a> {
+    pub fn open(value: &'a Value, path: String, faults: &'a Faults) -> Option<Self> {
+        let Some(entries) = value.as_object() else {
+            faults.add(path, format!("Must be an object, not {}.", describe(value)));
+            return None;
+        };
+        Some(Self { entries, path, known: Vec::new(), faults })
+    }
+
+    pub fn path_of(&self, key: &str) -> String {
+        if self.path.is_empty() { key.into() } else { format!("{}.{key}", self.path) }
+    }
+
+    pub fn fault(&self, key: &str, message: impl Into<String>) {
+        self.faults.add(self.path_of(key), message);
+    }
+
+    /// Notes a fault if the key is absent. `hint` says what belongs there.
+    pub fn require(&mut self, key: &str, hint: &str) -> &mut Self {
+        if !self.entries.contains_key(key) {
+            self.fault(key, format!("Missing. Give {hint}."));
+        }
+        self
+    }
+
+    pub fn value(&mut self, key: &'static str) -> Option<&'a Value> {
+        self.known.push(key);
+        self.entries.get(key)
+    }
+
+    pub fn typed<T>(
+        &mut self,
+        key: &'static str,
+        expected: &str,
+        convert: impl FnOnce(&'a Value) -> Option<T>,
+    ) -> Option<T> {
+        let value = self.value(key)?;
+        let converted = convert(value);
+        if converted.is_none() {
+            self.fault(key, format!("Must be {expected}, not {}.", describe(value)));
+        }
+        converted
+    }
+
+    pub fn text(&mut self, key: &'static str, limit: usize) -> Option<String> {
+        let text = self.typed(key, "a string", Value::as_str)?;
+        let length = text_length(text);
+        if length > limit {
+            self.fault(key, format!("Is {length} characters long; the limit is {limit}. Shorten it."));
+            return None;
+        }
+        Some(text.into())
+    }
+
+    pub fn id<T: FromStr<Err: Display>>(&mut self, key: &'static str) -> Option<T> {
+        let parsed = self.typed(key, "a string", Value::as_str)?.parse();
+        parsed.map_err(|error| self.fault(key, format!("Not usable: {error}."))).ok()
+    }
+
+    pub fn flag(&mut self, key: &'static str) -> Option<bool> {
+        self.typed(key, "true or false", Value::as_bool)
+    }
+
+    pub fn number(&mut self, key: &'static str) -> Option<Number> {
+        self.typed(key, "a number", |value| value.as_number().map(number::plain))
+    }
+
+    pub fn count(&mut self, key: &'static str) -> Option<u64> {
+        self.typed(key, "a whole number, 0 or more", |value| number::plain(value.as_number()?).as_u64())
+    }
+
+    /// Reads each item of a list of `fewest` to `most` objects; `None` if any is unreadable.
+    pub fn objects<T>(
+        &mut self,
+        key: &'static str,
+        (fewest, most): (usize, usize),
+        mut read: impl FnMut(Object<'a>) -> Option<T>,
+    ) -> Option<Vec<T>> {
+        let items = self.typed(key, "a list", Value::as_array)?;
+        if !(fewest..=most).contains(&items.len()) {
+            self.fault(key, format!("Must have {fewest} to {most} items, but has {}.", items.len()));
+        }
+        let path = self.path_of(key);
+        // Far past the limit, more faults would only make the refusal as huge as the input.
+        let read_items: Vec<Option<T>> = (items.iter().take(most * 2).enumerate())
+            .map(|(index, item)| read(Object::open(item, format!("{path}[{index}]"), self.faults)?))
+            .collect();
+        read_items.into_iter().collect()
+    }
+
+    /// Notes every key that no getter asked for.
+    pub fn close(self) {
+        for key in self.entries.keys().filter(|key| !self.known.contains(&key.as_str())) {
+            self.fault(key, format!("Unknown key. The keys here are {}.", self.known.join(", ")));
+        }
+    }
+}
+
+fn describe(value: &Value) -> String {
+    match value {
+        Value::String(_) => "a string".into(),
+        Value::Array(_) => "a list".into(),
+        Value::Object(_) => "an object".into(),
+        Value::Null | Value::Bool(_) | Value::Number(_) => value.to_string(),
+    }
+}

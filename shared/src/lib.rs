@@ -1,0 +1,47 @@
+//! What the ask-user server and its pane agree on: forms and their validation, wire types, error
+//! codes, and the rules of a session's log. Nothing here does I/O or reads a clock.
+//!
+//! ```
+//! use ask_user_shared::{FormInput, check_answer};
+//! use serde_json::json;
+//!
+//! let input = json!({"title": "Scale up?", "schema": {"wireVersion": 1, "fields": [
+//!     {"type": "number", "name": "nodes", "label": "Nodes", "integer": true, "max": 8},
+//! ]}});
+//! let form = FormInput::read(&input).unwrap().form;
+//!
+//! let reply = serde_json::from_value(json!({"values": {"nodes": 9}})).unwrap();
+//! let issues = check_answer(&form.schema, reply).unwrap_err();
+//! assert_eq!(issues[0].to_string(), "values.nodes: Enter 8 or less.");
+//! ```
+
+mod answer;
+mod command;
+mod error;
+mod event;
+mod form;
+mod ids;
+mod input;
+mod limits;
+mod listing;
+mod number;
+mod pattern;
+mod question;
+mod rules;
+mod timestamp;
+
+pub use answer::{Reply, Values, check_answer, check_comment, is_unanswered};
+pub use command::{Cancel, Command, CommandReply, QuestionKey, Submit};
+pub use error::{ApiError, ErrorCode, Issue};
+pub use event::{Change, Event, EventBody, NewEvent};
+pub use form::{
+    CheckboxField, Choice, ChoiceField, Field, FieldKind, Form, FormSchema, MultiselectField, NumberField,
+    TextField,
+};
+pub use ids::{InvalidId, QuestionId, SessionId};
+pub use input::{FormInput, QuestionInput};
+pub use limits::{ASK_USER_SCHEMA_LIMITS, Limits, MAX_BODY_BYTES, MAX_REMARK_LENGTH, text_length};
+pub use listing::{QuestionPage, QuestionSummary, RenderedQuestion};
+pub use question::{Answer, Asked, Asker, CancelReason, Outcome, Question, Settlement, Status};
+pub use rules::{Admitted, Phase, Refusal, Session};
+pub use timestamp::Timestamp;

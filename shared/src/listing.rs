@@ -1,0 +1,90 @@
+//! Questions as the routes for people return them.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Asker, Question, QuestionId, SessionId, Status, Timestamp};
+
+/// One page of a list of questions.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct QuestionPage<T> {
+    /// The questions on this page.
+    pub questions: Vec<T>,
+    /// How many questions are pending in all sessions, whatever the filter.
+    pub pending: u64,
+    /// Pass this as `after` for the next page. Absent on the last.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next: Option<String>,
+}
+
+impl<T> QuestionPage<T> {
+    /// A page of `questions`.
+    pub fn new(questions: Vec<T>, pending: u64, next: Option<String>) -> Self {
+        Self { questions, pending, next }
+    }
+}
+
+impl QuestionPage<Question> {
+    /// The same page without forms, answers or tokens.
+    pub fn summarised(self) -> QuestionPage<QuestionSummary> {
+        QuestionPage::new(self.questions.iter().map(QuestionSummary::from).collect(), self.pending, self.next)
+    }
+}
+
+/// Enough of a question for a row in a list. It holds no token.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct QuestionSummary {
+    /// The question.
+    pub question_id: QuestionId,
+    /// Its session.
+    pub session_id: SessionId,
+    /// Where it stands.
+    pub status: Status,
+    /// The question in one line.
+    pub title: String,
+    /// Who asks.
+    #[serde(flatten)]
+    pub asker: Asker,
+    /// When it was asked.
+    pub created_at: Timestamp,
+    /// When it times out, if ever.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expires_at: Option<Timestamp>,
+}
+
+impl From<&Question> for QuestionSummary {
+    fn from(question: &Question) -> Self {
+        Self {
+            question_id: question.id().clone(),
+            session_id: question.session_id.clone(),
+            status: question.status(),
+            title: question.asked.form.title.clone(),
+            asker: question.asked.asker.clone(),
+            created_at: question.created_at,
+            expires_at: question.asked.expires_at,
+        }
+    }
+}
+
+/// A question with its context rendered, so that a pane needs no Markdown parser.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct RenderedQuestion {
+    /// The question.
+    #[serde(flatten)]
+    pub question: Question,
+    /// The context as sanitised HTML.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub context_html: Option<String>,
+}
+
+impl RenderedQuestion {
+    /// Renders the question's context with `to_html`, which must sanitise it.
+    pub fn new(question: Question, to_html: impl FnOnce(&str) -> String) -> Self {
+        let context = question.asked.form.context.as_deref().filter(|text| !text.trim().is_empty());
+        Self { context_html: context.map(to_html), question }
+    }
+}

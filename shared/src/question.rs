@@ -1,0 +1,272 @@
+//! A question and what became of it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Event, EventBody, Form, Phase, QuestionId, Reply, SessionId, Timestamp};
+
+/// The owner of a question that any person may answer.
+const ANYONE: &str = "anonymous";
+
+/// Where a question stands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Status {
+    /// Pending: nobody has decided yet.
+    Ready,
+    /// A person submitted the form.
+    Answered,
+    /// It ended without an answer.
+    Cancelled,
+    /// It was imported, having ended without an answer.
+    Abandoned,
+}
+
+/// Why a question ended without an answer.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum CancelReason {
+    /// A person declined to answer.
+    UserCancelled,
+    /// The deadline passed.
+    Timeout,
+    /// The agent withdrew it.
+    Aborted,
+}
+
+/// How a question ended.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "status", rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Outcome {
+    /// A person submitted the form.
+    Answered(Reply),
+    /// Nobody decided.
+    Cancelled {
+        /// Why.
+        reason: CancelReason,
+        /// The person's own words.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        comment: Option<String>,
+    },
+}
+
+impl Outcome {
+    /// The status of a question that ended so.
+    pub fn status(&self) -> Status {
+        match self {
+            Self::Answered(_) => Status::Answered,
+            Self::Cancelled { .. } => Status::Cancelled,
+        }
+    }
+}
+
+/// Who asks, as the asker describes itself. It is shown, and grants nothing.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Asker {
+    /// The agent's name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
+    /// The folder that the agent works in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub workspace: Option<String>,
+}
+
+impl Asker {
+    /// The last part of the workspace's path.
+    pub fn project(&self) -> Option<&str> {
+        self.workspace.as_deref()?.rsplit(['/', '\\']).find(|part| !part.is_empty())
+    }
+}
+
+/// The part of a question that is fixed when it is asked.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Asked {
+    /// Chosen by whoever appends the question, which makes a retry safe.
+    pub question_id: QuestionId,
+    /// What is asked.
+    #[serde(flatten)]
+    pub form: Form,
+    /// Shown only to people. A command must carry it, which shows that its sender has read the question.
+    pub answer_token: String,
+    /// The person whose question it is, or `anonymous` for anyone's.
+    pub owner_principal_id: String,
+    /// Equal for equal tool input, so that a repeated call finds its question.
+    pub fingerprint: String,
+    /// When the question times out, if ever.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expires_at: Option<Timestamp>,
+    /// Who asks.
+    #[serde(flatten)]
+    pub asker: Asker,
+}
+
+impl Asked {
+    /// A question for anyone, with no deadline.
+    pub fn new(question_id: QuestionId, form: Form, answer_token: String, fingerprint: String) -> Self {
+        let (owner_principal_id, asker) = (ANYONE.into(), Asker::default());
+        Self { question_id, form, answer_token, owner_principal_id, fingerprint, expires_at: None, asker }
+    }
+}
+
+/// The end of a question.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Settlement {
+    /// How it ended.
+    pub outcome: Outcome,
+    /// When it ended.
+    pub at: Timestamp,
+    /// When an agent first received the result.
+    pub delivered_at: Option<Timestamp>,
+}
+
+/// A question as it stands: the sum of its events.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(into = "WireQuestion", try_from = "WireQuestion")]
+#[non_exhaustive]
+pub struct Question {
+    /// The session that asked.
+    pub session_id: SessionId,
+    /// When it was asked.
+    pub created_at: Timestamp,
+    /// What was asked.
+    pub asked: Asked,
+    /// How it ended. `None` while it is pending.
+    pub settlement: Option<Settlement>,
+}
+
+impl Question {
+    /// The question after one more of its events, given the question before it (`None` at first).
+    /// The event must have passed [`Session::admit`](crate::Session::admit).
+    pub fn after(before: Option<Self>, session_id: &SessionId, event: Event) -> Option<Self> {
+        let at = event.at;
+        match event.body {
+            EventBody::Asked(asked) => {
+                Some(Self { session_id: session_id.clone(), created_at: at, asked: *asked, settlement: None })
+            }
+            EventBody::Settled { outcome, .. } => {
+                Some(Self { settlement: Some(Settlement { outcome, at, delivered_at: None }), ..before? })
+            }
+            EventBody::Delivered { .. } => {
+                let mut question = before?;
+                question.settlement.as_mut()?.delivered_at = Some(at);
+                Some(question)
+            }
+        }
+    }
+
+    /// The question's id.
+    pub fn id(&self) -> &QuestionId {
+        &self.asked.question_id
+    }
+
+    /// How it ended, if it has.
+    pub fn outcome(&self) -> Option<&Outcome> {
+        self.settlement.as_ref().map(|settlement| &settlement.outcome)
+    }
+
+    /// Where it stands.
+    pub fn status(&self) -> Status {
+        self.phase().status()
+    }
+
+    /// All that the rules need to know of it.
+    pub fn phase(&self) -> Phase {
+        match &self.settlement {
+            None => Phase::Pending { expires_at: self.asked.expires_at },
+            Some(Settlement { outcome, delivered_at: None, .. }) => Phase::Settled(outcome.status()),
+            Some(Settlement { outcome, .. }) => Phase::Delivered(outcome.status()),
+        }
+    }
+
+    /// The person's answer, if there is one.
+    pub fn answer(&self) -> Option<Answer> {
+        let Settlement { outcome: Outcome::Answered(reply), at, .. } = self.settlement.as_ref()? else {
+            return None;
+        };
+        let (question_id, session_id) = (self.id().clone(), self.session_id.clone());
+        Some(Answer { question_id, session_id, reply: reply.clone(), submitted_at: *at })
+    }
+}
+
+/// A person's answer, as the agent receives it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Answer {
+    /// The question that it answers.
+    pub question_id: QuestionId,
+    /// The session that asked.
+    pub session_id: SessionId,
+    /// The values, notes and comment.
+    #[serde(flatten)]
+    pub reply: Reply,
+    /// When it was saved.
+    pub submitted_at: Timestamp,
+}
+
+/// The flat JSON of a [`Question`].
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct WireQuestion {
+    session_id: SessionId,
+    status: Status,
+    #[serde(flatten)]
+    asked: Asked,
+    created_at: Timestamp,
+    updated_at: Timestamp,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    answer: Option<Answer>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    reason: Option<CancelReason>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    comment: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    delivered_at: Option<Timestamp>,
+}
+
+impl From<Question> for WireQuestion {
+    fn from(question: Question) -> Self {
+        let (reason, comment) = match question.outcome() {
+            Some(Outcome::Cancelled { reason, comment }) => (Some(*reason), comment.clone()),
+            Some(Outcome::Answered(_)) | None => (None, None),
+        };
+        Self {
+            status: question.status(),
+            answer: question.answer(),
+            reason,
+            comment,
+            updated_at: question.settlement.as_ref().map_or(question.created_at, |settlement| settlement.at),
+            delivered_at: question.settlement.and_then(|settlement| settlement.delivered_at),
+            session_id: question.session_id,
+            created_at: question.created_at,
+            asked: question.asked,
+        }
+    }
+}
+
+impl TryFrom<WireQuestion> for Question {
+    type Error = &'static str;
+
+    fn try_from(wire: WireQuestion) -> Result<Self, Self::Error> {
+        let outcome = match (wire.status, wire.answer, wire.reason) {
+            (Status::Ready, None, None) => None,
+            (Status::Answered, Some(answer), None) => Some(Outcome::Answered(answer.reply)),
+            (Status::Cancelled, None, Some(reason)) => {
+                Some(Outcome::Cancelled { reason, comment: wire.comment })
+            }
+            _ => return Err("the question's status does not agree with its answer or reason"),
+        };
+        let settlement = outcome.map(|outcome| Settlement {
+            outcome,
+            at: wire.updated_at,
+            delivered_at: wire.delivered_at,
+        });
+        Ok(Self { session_id: wire.session_id, created_at: wire.created_at, asked: wire.asked, settlement })
+    }
+}

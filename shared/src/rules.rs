@@ -1,0 +1,176 @@
+//! Decides what may be written to a session's log. Every store applies this one rule under its own lock,
+//! so it settles every race: one pending question a session, and each question ended exactly once.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    CancelReason, Change, Event, EventBody, NewEvent, Outcome, QuestionId, SessionId, Status, Timestamp,
+};
+
+/// All that the rules need to know of a question.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Phase {
+    /// Nobody has decided.
+    Pending {
+        /// The deadline, if there is one.
+        expires_at: Option<Timestamp>,
+    },
+    /// It has ended, and no agent has the result yet.
+    Settled(Status),
+    /// It has ended, and an agent has the result.
+    Delivered(Status),
+}
+
+impl Phase {
+    /// The status that a question has in this phase.
+    pub fn status(self) -> Status {
+        match self {
+            Self::Pending { .. } => Status::Ready,
+            Self::Settled(status) | Self::Delivered(status) => status,
+        }
+    }
+
+    /// Whether an agent has the result.
+    pub fn is_delivered(self) -> bool {
+        matches!(self, Self::Delivered(_))
+    }
+}
+
+/// Why an event may not be written.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// The session already waits for this question.
+    #[error("the session already has the pending question {0}")]
+    PendingExists(QuestionId),
+    /// A question with this id was asked before.
+    #[error("the question id is already in use")]
+    DuplicateQuestion,
+    /// This session has no question with this id.
+    #[error("the session has no such question")]
+    UnknownQuestion,
+    /// Another settlement came first.
+    #[error("the question has already ended")]
+    AlreadySettled,
+    /// From its deadline on, a question can only time out.
+    #[error("the question's deadline has passed")]
+    Overdue,
+    /// Before its deadline, or without one, a question cannot time out.
+    #[error("the question's deadline has not passed")]
+    NotDue,
+    /// A pending question has no result to deliver.
+    #[error("the question has not ended")]
+    NotSettled,
+    /// Another delivery came first.
+    #[error("the result has already been delivered")]
+    AlreadyDelivered,
+}
+
+/// The state of a session's log. A store keeps it whole, as JSON if it likes.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Session {
+    /// The session's id.
+    pub session_id: SessionId,
+    /// The number of its last event; 0 before the first.
+    pub last_seq: u64,
+    /// The time of its latest event.
+    pub updated_at: Timestamp,
+    /// The question that it waits for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pending: Option<QuestionId>,
+}
+
+/// What a store must write, all or nothing, for an append that the rules allow.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Admitted {
+    /// The session afterwards.
+    pub session: Session,
+    /// The events, numbered.
+    pub events: Vec<Event>,
+    /// The new phase of each question that they are about, in the order of the events.
+    pub phases: Vec<(QuestionId, Phase)>,
+    /// What to tell subscribers once the write is durable.
+    pub changes: Vec<Change>,
+}
+
+impl Session {
+    /// A session with an empty log.
+    pub fn new(session_id: SessionId) -> Self {
+        Self { session_id, last_seq: 0, updated_at: Timestamp::default(), pending: None }
+    }
+
+    /// Decides whether `events` may follow this session's log. `look_up` gives the session and the phase
+    /// of a stored question; it is asked only about the ids in [`EventBody::question_id`].
+    pub fn admit(
+        &self,
+        events: Vec<NewEvent>,
+        look_up: impl Fn(&QuestionId) -> Option<(SessionId, Phase)>,
+    ) -> Result<Admitted, Refusal> {
+        let mut admitted =
+            Admitted { session: self.clone(), events: Vec::new(), phases: Vec::new(), changes: Vec::new() };
+        for NewEvent { at, body } in events {
+            let earlier = |id: &QuestionId| admitted.phases.iter().rfind(|(earlier, _)| earlier == id);
+            let before = body.question_id().and_then(|id| match earlier(id) {
+                Some((_, phase)) => Some((self.session_id.clone(), *phase)),
+                None => look_up(id),
+            });
+            let session = &mut admitted.session;
+            let phase = session.advance(at, &body, before)?;
+            session.last_seq += 1;
+            session.updated_at = session.updated_at.max(at);
+            admitted.phases.extend(body.question_id().map(|id| (id.clone(), phase)));
+            admitted.changes.push(session.change(&body, phase));
+            admitted.events.push(Event { seq: session.last_seq, at, body });
+        }
+        Ok(admitted)
+    }
+
+    fn advance(
+        &mut self,
+        at: Timestamp,
+        body: &EventBody,
+        before: Option<(SessionId, Phase)>,
+    ) -> Result<Phase, Refusal> {
+        let own =
+            before.as_ref().filter(|(session_id, _)| *session_id == self.session_id).map(|(_, phase)| *phase);
+        match (body, own) {
+            (EventBody::Asked(_), _) if before.is_some() => Err(Refusal::DuplicateQuestion),
+            (EventBody::Asked(asked), _) => {
+                if let Some(pending) = &self.pending {
+                    return Err(Refusal::PendingExists(pending.clone()));
+                }
+                self.pending = Some(asked.question_id.clone());
+                Ok(Phase::Pending { expires_at: asked.expires_at })
+            }
+            (_, None) => Err(Refusal::UnknownQuestion),
+            (EventBody::Settled { outcome, .. }, Some(Phase::Pending { expires_at })) => {
+                let is_timeout = matches!(outcome, Outcome::Cancelled { reason: CancelReason::Timeout, .. });
+                let is_due = expires_at.is_some_and(|deadline| at >= deadline);
+                if is_timeout != is_due {
+                    return Err(if is_due { Refusal::Overdue } else { Refusal::NotDue });
+                }
+                self.pending = None;
+                Ok(Phase::Settled(outcome.status()))
+            }
+            (EventBody::Settled { .. }, Some(_)) => Err(Refusal::AlreadySettled),
+            (EventBody::Delivered { .. }, Some(Phase::Pending { .. })) => Err(Refusal::NotSettled),
+            (EventBody::Delivered { .. }, Some(Phase::Settled(status))) => Ok(Phase::Delivered(status)),
+            (EventBody::Delivered { .. }, Some(Phase::Delivered(_))) => Err(Refusal::AlreadyDelivered),
+        }
+    }
+
+    fn change(&self, body: &EventBody, phase: Phase) -> Change {
+        Change {
+            session_id: self.session_id.clone(),
+            seq: self.last_seq,
+            question_id: body.question_id().cloned(),
+            status: Some(phase.status()),
+            delivered: phase.is_delivered(),
+            expires_at: if let Phase::Pending { expires_at } = phase { expires_at } else { None },
+        }
+    }
+}
