@@ -1,4 +1,4 @@
-// A host that mounts the plugin at /ask and asks one question in process.
+//! A host that mounts the plugin at /ask and asks one question in process.
 
 use ask_user::{AskUser, CallOptions};
 use serde_json::json;

@@ -1,4 +1,4 @@
-// A complete store that keeps everything in memory, checked by the conformance suite.
+//! A complete store that keeps everything in memory, checked by the conformance suite.
 
 use std::collections::HashMap;
 use std::sync::Arc;

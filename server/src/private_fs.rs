@@ -81,11 +81,21 @@ pub(crate) fn open_or_create(path: &Path) -> io::Result<File> {
     options.read(true).append(true).create(true).open(path)
 }
 
-/// Takes the lock at `path` until the returned file is dropped; `None` if it is taken.
-pub(crate) fn try_lock(path: &Path) -> io::Result<Option<File>> {
+/// Excludes other processes until it is dropped.
+pub(crate) struct Lock(File);
+
+impl Drop for Lock {
+    /// Closing is not enough: a child that another thread is just starting shares the open file, and its lock.
+    fn drop(&mut self) {
+        let _ = FileExt::unlock(&self.0);
+    }
+}
+
+/// `None` if the lock at `path` is taken.
+pub(crate) fn try_lock(path: &Path) -> io::Result<Option<Lock>> {
     let file = open_or_create(path)?;
     match FileExt::try_lock(&file) {
-        Ok(()) => Ok(Some(file)),
+        Ok(()) => Ok(Some(Lock(file))),
         Err(TryLockError::WouldBlock) => Ok(None),
         Err(TryLockError::Error(error)) => Err(error),
     }

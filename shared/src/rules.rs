@@ -100,7 +100,7 @@ pub struct Admitted {
 impl Session {
     /// A session with an empty log.
     pub fn new(session_id: SessionId) -> Self {
-        Self { session_id, last_seq: 0, updated_at: Timestamp::default(), pending: None }
+        Self { session_id, last_seq: 0, updated_at: Timestamp::EPOCH, pending: None }
     }
 
     /// Decides whether `events` may follow this session's log. `look_up` gives the session and the phase

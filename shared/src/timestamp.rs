@@ -11,10 +11,13 @@ use time::format_description::well_known::Rfc3339;
 const LAST_MILLIS: i64 = 253_402_300_799_999;
 
 /// A moment, to the millisecond. Its JSON is RFC 3339 in UTC, at a fixed width that sorts as text.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Timestamp(i64);
 
 impl Timestamp {
+    /// The start of 1970, and the earliest moment that can be held.
+    pub const EPOCH: Self = Self(0);
+
     /// From milliseconds since 1970, held within the years 1970 to 9999.
     pub fn from_millis(millis: i64) -> Self {
         Self(millis.clamp(0, LAST_MILLIS))
@@ -82,7 +85,7 @@ mod tests {
 
     #[test]
     fn arithmetic_stays_writable() {
-        assert_eq!(Timestamp::default().plus(Duration::MAX).to_string(), "9999-12-31T23:59:59.999Z");
-        assert_eq!(Timestamp::default().minus(Duration::MAX).to_string(), "1970-01-01T00:00:00.000Z");
+        assert_eq!(Timestamp::EPOCH.plus(Duration::MAX).to_string(), "9999-12-31T23:59:59.999Z");
+        assert_eq!(Timestamp::EPOCH.minus(Duration::MAX).to_string(), "1970-01-01T00:00:00.000Z");
     }
 }

@@ -17,7 +17,7 @@ pub(super) fn Home(pane: Pane) -> impl IntoView {
     let next_step = move || match oldest.get() {
         Some(id) => view! {
             <div class="empty__start">
-                <p>"An agent has stopped until it hears from you."</p>
+                <p>"Work is paused until you answer."</p>
                 <Link pane to=Route::Question(id) class="button button--primary">"Open the oldest"</Link>
             </div>
         }

@@ -63,9 +63,9 @@ impl Sender {
                     ErrorCode::AlreadyAnswered | ErrorCode::AlreadyCancelled => Progress::Over,
                     _ => Progress::Failed(error.to_string()),
                 },
-                Err(Failure::SignedOut(_)) => Progress::Failed("Not sent: you are signed out. Sign in, then send it again.".into()),
+                Err(Failure::SignedOut(_)) => Progress::Failed("Not sent: you are signed out. Sign in, then try again.".into()),
                 Err(Failure::Unreachable) => Progress::Failed(
-                    "The server did not reply, so this may not be saved. Nothing you typed is lost: send it again.".into(),
+                    "The server did not reply, so this may not be saved. Nothing you typed is lost: try again.".into(),
                 ),
             };
             if now == Progress::Over {

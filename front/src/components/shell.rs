@@ -80,9 +80,7 @@ fn ConnectionNotice(pane: Pane) -> impl IntoView {
     };
     let notice = move || match connection.get() {
         Connection::Live => None,
-        Connection::Offline => {
-            Some(view! { <p>"Offline. Reconnecting; what you type is kept."</p> }.into_any())
-        }
+        Connection::Offline => Some(view! { <p>"Offline. Reconnecting…"</p> }.into_any()),
         Connection::SignedOut => Some(
             view! { <p>"You are signed out. Your draft is kept. " <a href=sign_in>"Sign in"</a></p> }
                 .into_any(),

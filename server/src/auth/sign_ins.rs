@@ -41,7 +41,7 @@ impl SessionStore for SignIns {
 
     async fn load(&self, id: &Id) -> Result<Option<Record>> {
         Ok(self.0.get(&id.to_string()).await.map_err(backend)?.map(|Entry { expires_at, value }| {
-            let since_1970: Duration = expires_at.since(Timestamp::default());
+            let since_1970: Duration = expires_at.since(Timestamp::EPOCH);
             Record { id: *id, data: value, expiry_date: OffsetDateTime::UNIX_EPOCH + since_1970 }
         }))
     }

@@ -10,7 +10,7 @@ use super::args::Options;
 use super::discovery::{self, Announcement};
 use super::failure::{CliResult, Context, Exit, Failure};
 use super::place::Place;
-use crate::private_fs;
+use crate::private_fs::{self, Lock};
 
 const LOG: &str = "server.log";
 const POLL_EVERY: Duration = Duration::from_millis(10);
@@ -23,7 +23,7 @@ const RIVAL_WITHIN: Duration = Duration::from_secs(1);
 
 /// However many clients call this at once, they end up with one server.
 pub(super) async fn find_or_start(options: &Options, place: &Place) -> CliResult<Announcement> {
-    let mut started: Option<(Child, fs::File)> = None;
+    let mut started: Option<(Child, Lock)> = None;
     let mut give_up_at = Instant::now() + START_WITHIN;
     let mut failure = None;
     loop {
@@ -55,7 +55,7 @@ pub(super) async fn find_or_start(options: &Options, place: &Place) -> CliResult
 }
 
 /// Returns the server and the lock that keeps other clients from starting one, or `None` if one of them is.
-fn try_start(options: &Options, place: &Place) -> CliResult<Option<(Child, fs::File)>> {
+fn try_start(options: &Options, place: &Place) -> CliResult<Option<(Child, Lock)>> {
     place.create_data_dir()?;
     let Some(turn) = place.in_data(private_fs::try_lock(&place.data.join("start.lock")))? else {
         return Ok(None);

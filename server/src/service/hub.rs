@@ -20,6 +20,7 @@ pub(crate) struct Hub {
 
 /// Who is connected, and who was.
 #[derive(Debug, Clone, Copy, Default)]
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the binary acts on it"))]
 pub(crate) struct Presence {
     pub panes: usize,
     pub pane_left_at: Option<Instant>,

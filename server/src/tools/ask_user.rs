@@ -1,6 +1,6 @@
 //! `ask_user`: put a form to a person and wait.
 
-use ask_user_shared::{ASK_USER_SCHEMA_LIMITS, FormInput, Limits};
+use ask_user_shared::{ASK_USER_SCHEMA_LIMITS, FormInput, Issue, Limits};
 use serde_json::{Value, json};
 
 use super::{Call, Tool, ToolResult, invalid_input, session_property};
@@ -69,8 +69,9 @@ impl Tool for AskUser {
     async fn run(&self, input: &Value, call: &Call<'_>) -> ServiceResult<ToolResult> {
         let FormInput { form, session, timeout, .. } = FormInput::read(input).map_err(invalid_input)?;
         // Taken after reading, so that key order and the spelling of numbers make no difference.
+        let canonical = serde_json::to_vec(&(self.name(), &form, timeout.map(|timeout| timeout.as_millis())));
         let fingerprint =
-            secret::hash(json!([self.name(), form, timeout.map(|t| t.as_millis())]).to_string());
+            secret::hash(canonical.map_err(|error| invalid_input(vec![Issue::new("", error.to_string())]))?);
         let asker = call.options.asker.clone();
         let new = NewQuestion { session_id: call.session(session), form, timeout, asker, fingerprint };
         match call.service.ask(new).await? {

@@ -8,7 +8,6 @@ mod records;
 mod recovery;
 mod writer;
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, mpsc};
 use std::{fmt, io, thread};
@@ -55,7 +54,7 @@ pub struct FileAskUserStore {
     contents: Arc<Mutex<Contents>>,
     hints: HintSender,
     writer: Option<(mpsc::Sender<Job>, thread::JoinHandle<()>)>,
-    _lock: File,
+    _lock: private_fs::Lock,
 }
 
 /// An index, and the file that its spans point into.

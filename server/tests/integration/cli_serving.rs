@@ -1,0 +1,116 @@
+use std::fs;
+use std::net::TcpListener;
+use std::os::unix::fs::PermissionsExt;
+
+use rustix::process::Signal;
+use serde_json::json;
+
+use crate::support::api::send;
+use crate::support::binary::Machine;
+use crate::support::{AGENT, PERSON, form, until};
+
+#[tokio::test]
+async fn a_signal_answers_waiters_with_pending_and_the_address_survives() {
+    let machine = Machine::new();
+    let (server, api) = machine.serve(&[]).await;
+    let mut events = api.events().await;
+    let stopper = async {
+        while events.next().await.unwrap().0 != "change" {}
+        server.signal(Signal::TERM);
+    };
+    assert_eq!(tokio::join!(api.tool("ask_user", form("Where?")), stopper).0.ok()["status"], "pending");
+    let run = server.finish().await;
+    assert_eq!((run.code, run.stdout), (0, format!("listening on {}\n", api.url)));
+    assert!(
+        ![AGENT, PERSON, "sign-in#", "did not finish"].iter().any(|text| run.stderr.contains(text)),
+        "{}",
+        run.stderr
+    );
+
+    let (_server, again) = machine.serve(&[]).await;
+    assert_eq!((&again.url, again.pending().await.len()), (&api.url, 1));
+}
+
+#[tokio::test]
+async fn open_starts_the_server_and_stop_ends_it() {
+    let machine = Machine::new();
+    let before = machine.run(&["status"]).await;
+    assert!(
+        before.code == 3 && before.stdout.starts_with("No server is running") && !machine.data().exists()
+    );
+    let link = machine.run(&["open", "--print"]).await.stdout;
+    let api = machine.api().await;
+    assert!(link.starts_with(&format!("{}/sign-in#", api.url)), "{link}");
+    api.ask("one", "Where?").await;
+    assert!(machine.run(&["status"]).await.stdout.contains("Pending questions  1\n"));
+    for path in ["server/stop", "server/launch"] {
+        send(api.post(path).bearer_auth(AGENT)).await.refused(403, "ASK_USER_UNAUTHORIZED");
+    }
+
+    assert_eq!(machine.run(&["stop"]).await.code, 0);
+    assert_eq!(machine.run(&["status", "--json"]).await.json(), json!({"running": false}));
+    assert_eq!(machine.run(&["stop"]).await.stdout, "No server is running.\n");
+}
+
+#[tokio::test]
+async fn generated_tokens_are_private_and_the_persons_is_outside_the_workspace() {
+    let mut machine = Machine::new();
+    machine.env.clear();
+    let _ask = machine.spawn(&["ask", "q.json"]);
+    until("it is asked", async || (machine.status().await["pending"] == 1).then_some(())).await;
+    let state = machine.home.path().join(".local/state/ask-user/person-tokens");
+    for path in
+        [machine.data().join("agent-token"), fs::read_dir(state).unwrap().next().unwrap().unwrap().path()]
+    {
+        assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o600);
+        assert!(machine.run(&["status"]).await.stdout.contains(path.file_name().unwrap().to_str().unwrap()));
+    }
+}
+
+#[tokio::test]
+async fn a_server_that_cannot_start_names_the_cause_in_either_mode() {
+    let machine = Machine::new();
+    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = taken.local_addr().unwrap().to_string();
+    // Even root cannot make a folder inside a file.
+    let cases = [
+        (["--data", "q.json/data"], 3, "q.json/data: Not a directory"),
+        (["--listen", &address], 3, "the port is already in use"),
+        (["--public-url", "ask.example"], 2, "--public-url: Must look like https://"),
+    ];
+    for (option, code, cause) in cases {
+        for command in [&["serve"][..], &["ask", "q.json"]] {
+            machine.run(&[command, &option].concat()).await.failed(code, cause);
+        }
+    }
+    let (_server, api) = machine.serve(&[]).await;
+    let second = machine.run(&["serve"]).await;
+    second.failed(3, "another ask-user server is already using the data folder");
+    second.failed(3, &api.url);
+}
+
+#[tokio::test]
+async fn a_remembered_port_that_is_taken_is_replaced() {
+    let machine = Machine::new();
+    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
+    fs::create_dir_all(machine.data()).unwrap();
+    fs::write(machine.data().join("port"), taken.local_addr().unwrap().port().to_string()).unwrap();
+    let (server, _) = machine.serve(&[]).await;
+    server.stderr.until_has("is not free, so the address changes").await;
+}
+
+#[tokio::test]
+async fn a_background_server_leaves_when_idle_but_not_while_a_question_waits() {
+    let (busy, idle) = (Machine::new(), Machine::new());
+    let has_left = async |machine: &Machine| (machine.run(&["status"]).await.code == 3).then_some(());
+    let ask = busy.spawn(&["ask", "q.json", "--idle-seconds", "1"]);
+    ask.stderr.until_has("Question:").await;
+    drop(ask);
+    // The second server's leaving shows that the first has outstayed its own, shorter limit.
+    assert_eq!(idle.run(&["open", "--print", "--idle-seconds", "3"]).await.code, 0);
+    until("the idle server leaves", async || has_left(&idle).await).await;
+
+    let (api, questions) = busy.questions(1).await;
+    api.answer(&questions[0], "staging").await.ok();
+    until("the other server leaves", async || has_left(&busy).await).await;
+}

@@ -1,0 +1,155 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use ask_user::store::{
+    AskUserStore, FileAskUserStore, OpenError, QuestionQuery, RecordStore, SessionQuery, Status, Timestamp,
+    conformance,
+};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::support::{answer_event, ask_event, asked};
+
+const AT: Timestamp = Timestamp::EPOCH;
+
+/// A closed store whose journal has a header, an ask and its answer.
+async fn small_journal() -> (TempDir, PathBuf, String) {
+    let folder = TempDir::new().unwrap();
+    let store = FileAskUserStore::open(folder.path()).unwrap();
+    for events in [ask_event(asked("q"), AT), answer_event("q", AT)] {
+        store.append(&"s".parse().unwrap(), events).await.unwrap();
+    }
+    let path = folder.path().join("journal.jsonl");
+    let text = fs::read_to_string(&path).unwrap();
+    (folder, path, text)
+}
+
+async fn status(store: &FileAskUserStore) -> Status {
+    store.question(&"q".parse().unwrap()).await.unwrap().unwrap().status()
+}
+
+/// Removes and returns the copies of torn tails.
+fn take_copies(folder: &Path) -> Vec<Vec<u8>> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let copies = paths.filter(|path| path.to_str().unwrap().contains("journal.torn-"));
+    copies.map(|path| (fs::read(&path).unwrap(), fs::remove_file(&path).unwrap()).0).collect()
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn passes_the_conformance_suite() {
+    conformance::run(async || {
+        let folder = TempDir::new().unwrap();
+        async move || FileAskUserStore::open(folder.path()).unwrap()
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_journal_cut_at_any_byte_of_its_last_record_reopens() {
+    let (folder, path, text) = small_journal().await;
+    let (whole, last_starts) = (text.as_bytes(), text.trim_end().rfind('\n').unwrap() + 1);
+    for cut in last_starts..=whole.len() {
+        fs::write(&path, &whole[..cut]).unwrap();
+        let store = FileAskUserStore::open(folder.path()).unwrap();
+        // A record that lacks only its line break is whole.
+        if cut + 1 < whole.len() {
+            assert_eq!(status(&store).await, Status::Ready, "cut at {cut}");
+            assert_eq!(take_copies(folder.path()).concat(), whole[last_starts..cut], "cut at {cut}");
+            store.append(&"s".parse().unwrap(), answer_event("q", AT)).await.unwrap();
+        }
+        assert_eq!(status(&store).await, Status::Answered, "cut at {cut}");
+        assert_eq!(fs::read(&path).unwrap(), whole, "cut at {cut}");
+    }
+}
+
+#[tokio::test]
+async fn a_tail_of_zeros_is_saved_and_cut() {
+    let (folder, path, text) = small_journal().await;
+    fs::write(&path, format!("{text}\0\0\0\n\0")).unwrap();
+    assert_eq!(status(&FileAskUserStore::open(folder.path()).unwrap()).await, Status::Answered);
+    assert_eq!(take_copies(folder.path()), [b"\0\0\0\n\0"]);
+    assert_eq!(fs::read_to_string(&path).unwrap(), text);
+}
+
+#[tokio::test]
+async fn a_journal_whose_line_endings_were_converted_opens_whole() {
+    let (folder, path, text) = small_journal().await;
+    fs::write(&path, text.replace('\n', "\r\n")).unwrap();
+    assert_eq!(status(&FileAskUserStore::open(folder.path()).unwrap()).await, Status::Answered);
+}
+
+#[tokio::test]
+async fn damage_and_newer_data_are_refused_and_left_untouched() {
+    let (folder, path, text) = small_journal().await;
+    let lines: Vec<&str> = text.split_inclusive('\n').collect();
+    let future = r#""sessionId":"s","events":[{"seq":3,"at":"2030-01-01T00:00:00Z","type":"not/yet"}]}"#;
+    let cases = [
+        (text.replacen("Café", "Cafe", 1), "line 2 of", "its checksum is wrong, and good records follow it"),
+        ([lines[0], lines[2]].concat(), "line 2 of", "event 1 of its session should come next"),
+        ([&text, lines[2]].concat(), "line 4 of", "event 3 of its session should come next"),
+        (
+            format!("{text}{{\"crc\":\"{:08x}\",{future}\n", crc32fast::hash(future.as_bytes())),
+            "line 4 of",
+            "newer",
+        ),
+        (lines[1..].concat(), "line 1 of", "not the header"),
+        (text.replacen("\"version\":1", "\"version\":2", 1), "format version 2", "Upgrade ask-user"),
+    ];
+    for (journal, place, cause) in cases {
+        fs::write(&path, &journal).unwrap();
+        let message = FileAskUserStore::open(folder.path()).unwrap_err().to_string();
+        assert!(message.contains(place) && message.contains(cause), "{message}");
+        assert_eq!(fs::read_to_string(&path).unwrap(), journal);
+    }
+}
+
+/// The fixture was written by the first release. It must never change.
+#[tokio::test]
+async fn format_version_1_opens_whole() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("journal.jsonl"), include_str!("fixtures/journal-v1.jsonl")).unwrap();
+    let questions =
+        FileAskUserStore::open(folder.path()).unwrap().questions(&QuestionQuery::default()).await.unwrap();
+    let expected: Value = serde_json::from_str(include_str!("fixtures/journal-v1-questions.json")).unwrap();
+    assert_eq!(json!(questions), expected);
+}
+
+#[tokio::test]
+async fn one_store_at_a_time_has_a_folder() {
+    let folder = TempDir::new().unwrap();
+    let first = FileAskUserStore::open(folder.path()).unwrap();
+    assert!(matches!(FileAskUserStore::open(folder.path()), Err(OpenError::InUse { .. })));
+    drop(first);
+    FileAskUserStore::open(folder.path()).unwrap();
+}
+
+#[tokio::test]
+async fn deleting_a_session_frees_its_space() {
+    let (folder, path, text) = small_journal().await;
+    let store = FileAskUserStore::open(folder.path()).unwrap();
+    store.delete_sessions(store.sessions(&SessionQuery::default()).await.unwrap()).await.unwrap();
+    assert_eq!(fs::read_to_string(path).unwrap().trim_end(), text.lines().next().unwrap());
+}
+
+#[tokio::test]
+async fn a_record_key_cannot_name_a_path() {
+    let (folder, path, text) = small_journal().await;
+    let store = FileAskUserStore::open(folder.path()).unwrap();
+    store.put_record("..", "journal.jsonl", Vec::new()).await.unwrap_err();
+    assert_eq!(fs::read_to_string(path).unwrap(), text);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_new_folder_is_private_and_ignored_but_one_in_use_is_left_alone() {
+    use std::os::unix::fs::PermissionsExt;
+    let outer = TempDir::new().unwrap();
+    let mode = |path: &Path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
+    let new = outer.path().join("a/b");
+    FileAskUserStore::open(&new).unwrap();
+    assert_eq!((mode(&new), mode(&new.join("journal.jsonl"))), (0o700, 0o600));
+    assert_eq!(fs::read_to_string(new.join(".gitignore")).unwrap(), "*\n");
+
+    FileAskUserStore::open(outer.path()).unwrap();
+    assert!(!outer.path().join(".gitignore").exists());
+}

@@ -1,0 +1,57 @@
+use serde_json::json;
+
+use crate::support::api::issue_paths;
+use crate::support::host::Host;
+
+async fn titles(host: &Host, query: &str) -> Vec<String> {
+    let (mut titles, mut after) = (Vec::new(), String::new());
+    loop {
+        let page = host.get(&format!("questions?limit=2&{query}{after}")).await.ok();
+        titles.extend(
+            page["questions"].as_array().unwrap().iter().map(|q| q["title"].as_str().unwrap().into()),
+        );
+        let Some(next) = page["next"].as_str() else { return titles };
+        after = format!("&after={next}");
+    }
+}
+
+#[tokio::test]
+async fn questions_are_filtered_and_paged() {
+    let host = Host::start().await;
+    host.answer(&host.ask("one", "a").await, "staging").await.ok();
+    for (session, title) in [("two", "b"), ("one", "c"), ("three", "d"), ("four", "e")] {
+        host.ask(session, title).await;
+    }
+    assert_eq!(titles(&host, "").await, ["a", "b", "c", "d", "e"]);
+    assert_eq!(titles(&host, "status=ready&order=newest&view=summary").await, ["e", "d", "c", "b"]);
+    assert_eq!(titles(&host, "session=one").await, ["a", "c"]);
+    assert_eq!(titles(&host, "session=one&status=answered").await, ["a"]);
+
+    for (query, path) in [("limit=0", "limit"), ("after=x", "after")] {
+        assert_eq!(
+            issue_paths(&host.get(&format!("questions?{query}")).await.refused(400, "validation_error")),
+            [path]
+        );
+    }
+    host.get("questions?status=open").await.refused(400, "validation_error");
+}
+
+#[tokio::test]
+async fn the_stream_opens_with_a_snapshot_and_then_names_each_change() {
+    let host = Host::start().await;
+    let earlier = host.ask("one", "Earlier").await;
+    let mut events = host.events().await;
+    let (name, snapshot) = events.next().await.unwrap();
+    assert_eq!((&*name, &snapshot["pending"]), ("snapshot", &json!(1)));
+    assert_eq!(snapshot["questions"][0]["title"], "Earlier");
+    assert!(!snapshot.to_string().contains(earlier["answerToken"].as_str().unwrap()));
+
+    let question = host.ask("two", "Later").await;
+    host.answer(&question, "staging").await.ok();
+    host.result(&question).await;
+    for (seq, status, delivered) in [(1, "ready", false), (2, "answered", false), (3, "answered", true)] {
+        let id = &question["questionId"];
+        let change = json!({"questionId": id, "sessionId": "two", "seq": seq, "status": status, "delivered": delivered});
+        assert_eq!(events.next().await, Some(("change".into(), change)));
+    }
+}

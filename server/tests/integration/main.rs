@@ -1,0 +1,17 @@
+//! The server's integration tests, in one binary because linking is slow.
+#![cfg(test)]
+
+mod asking;
+#[cfg(all(unix, feature = "cli"))]
+mod cli_asking;
+#[cfg(all(unix, feature = "cli"))]
+mod cli_browser;
+#[cfg(all(unix, feature = "cli"))]
+mod cli_serving;
+mod commands;
+mod file_store;
+mod guards;
+mod listing;
+mod plugin;
+mod store_failures;
+mod support;

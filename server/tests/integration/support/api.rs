@@ -1,0 +1,132 @@
+//! Speaks to a running server as an agent and as a person.
+
+use reqwest::header::HeaderMap;
+use reqwest::{Method, RequestBuilder};
+use serde_json::{Value, json};
+
+use super::{AGENT, PATIENCE, PERSON, form};
+
+#[derive(Debug)]
+pub struct Reply {
+    pub status: u16,
+    pub headers: HeaderMap,
+    /// A body that is not JSON is a string.
+    pub body: Value,
+}
+
+impl Reply {
+    #[track_caller]
+    pub fn ok(self) -> Value {
+        assert_eq!(self.status, 200, "{}", self.body);
+        self.body
+    }
+
+    #[track_caller]
+    pub fn refused(self, status: u16, code: &str) -> Value {
+        assert_eq!((self.status, self.body["error"].as_str()), (status, Some(code)), "{}", self.body);
+        self.body
+    }
+}
+
+pub async fn send(request: RequestBuilder) -> Reply {
+    let response = request.send().await.unwrap();
+    let (status, headers) = (response.status().as_u16(), response.headers().clone());
+    let text = response.text().await.unwrap();
+    Reply { status, headers, body: serde_json::from_str(&text).unwrap_or(text.into()) }
+}
+
+pub fn issue_paths(error: &Value) -> Vec<&str> {
+    error["issues"].as_array().unwrap().iter().map(|issue| issue["path"].as_str().unwrap()).collect()
+}
+
+#[derive(Clone)]
+pub struct Api {
+    pub url: String,
+    http: reqwest::Client,
+}
+
+impl Api {
+    pub fn new(url: String) -> Self {
+        let http =
+            reqwest::Client::builder().no_proxy().tls_built_in_root_certs(false).pool_max_idle_per_host(0);
+        Self { url, http: http.timeout(PATIENCE).build().unwrap() }
+    }
+
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        self.http.request(method, format!("{}{path}", self.url))
+    }
+
+    pub fn post(&self, path: &str) -> RequestBuilder {
+        self.request(Method::POST, &format!("/api/v1/{path}"))
+    }
+
+    pub async fn get(&self, path: &str) -> Reply {
+        send(self.request(Method::GET, &format!("/api/v1/{path}")).bearer_auth(PERSON)).await
+    }
+
+    pub async fn tool(&self, name_and_query: &str, input: Value) -> Reply {
+        send(self.post(&format!("tools/{name_and_query}")).bearer_auth(AGENT).json(&input)).await
+    }
+
+    /// Asks without waiting, and returns the question as a person reads it.
+    pub async fn ask(&self, session: &str, title: &str) -> Value {
+        let result = self.tool(&format!("ask_user?session={session}&wait=0"), form(title)).await.ok();
+        assert_eq!(result["status"], "pending");
+        self.reread(&result).await
+    }
+
+    pub async fn reread(&self, question: &Value) -> Value {
+        self.get(&format!("questions/{}", question["questionId"].as_str().unwrap())).await.ok()
+    }
+
+    pub async fn pending(&self) -> Vec<Value> {
+        self.get("questions?status=ready").await.ok()["questions"].as_array().unwrap().clone()
+    }
+
+    pub async fn command(&self, kind: &str, question: &Value, params: Value) -> Reply {
+        send(self.post("questions/commands").bearer_auth(PERSON).json(&command(kind, question, params))).await
+    }
+
+    pub async fn answer(&self, question: &Value, env: &str) -> Reply {
+        self.command("submit", question, json!({"values": {"env": env}})).await
+    }
+
+    pub async fn result(&self, question: &Value) -> Value {
+        self.tool("wait_for_answer", json!({"questionId": question["questionId"]})).await.ok()
+    }
+
+    pub async fn events(&self) -> Events {
+        let request = self.request(Method::GET, "/api/v1/questions/events").bearer_auth(PERSON);
+        Events { response: request.send().await.unwrap(), unread: String::new() }
+    }
+}
+
+/// A command for `question`. Keys in `params` replace the question's own.
+pub fn command(kind: &str, question: &Value, mut params: Value) -> Value {
+    for key in ["questionId", "sessionId", "answerToken"] {
+        params.as_object_mut().unwrap().entry(key).or_insert(question[key].clone());
+    }
+    json!({"kind": format!("questions.{kind}"), "params": params})
+}
+
+pub struct Events {
+    response: reqwest::Response,
+    unread: String,
+}
+
+impl Events {
+    /// The next event's name and data, or `None` at the end of the stream.
+    pub async fn next(&mut self) -> Option<(String, Value)> {
+        loop {
+            while let Some(end) = self.unread.find("\n\n") {
+                let block: String = self.unread.drain(..end + 2).collect();
+                if let Some((name, data)) =
+                    block.strip_prefix("event: ").and_then(|rest| rest.split_once("\ndata: "))
+                {
+                    return Some((name.into(), serde_json::from_str(data).unwrap()));
+                }
+            }
+            self.unread += str::from_utf8(&self.response.chunk().await.unwrap()?).unwrap();
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! Runs the built binary in a scratch home folder and workspace.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::sync::{Arc, Mutex};
+
+use rustix::process::{Pid, Signal, kill_process};
+use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::api::Api;
+use super::{AGENT, PERSON, form, until};
+
+pub struct Machine {
+    pub home: TempDir,
+    pub workspace: PathBuf,
+    pub env: Vec<(&'static str, String)>,
+}
+
+impl Machine {
+    /// The workspace holds `q.json`, a valid question.
+    pub fn new() -> Self {
+        let home = TempDir::new().unwrap();
+        let workspace = home.path().canonicalize().unwrap().join("project");
+        fs::create_dir_all(workspace.join(".git")).unwrap();
+        fs::write(workspace.join("q.json"), form("Where?").to_string()).unwrap();
+        let env = vec![("ASK_USER_AGENT_TOKEN", AGENT.into()), ("ASK_USER_PERSON_TOKEN", PERSON.into())];
+        Self { home, workspace, env }
+    }
+
+    pub fn data(&self) -> PathBuf {
+        self.workspace.join(".boring/ask-user")
+    }
+
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_ask-user"));
+        command.args(args).current_dir(&self.workspace).env_clear().env("HOME", self.home.path());
+        command.envs(self.env.clone()).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    pub fn spawn(&self, args: &[&str]) -> Process {
+        Process::start(self.command(args))
+    }
+
+    /// With a terminal as its stderr.
+    pub fn spawn_on_terminal(&self, args: &[&str]) -> Process {
+        let screen = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
+        grantpt(&screen).and_then(|()| unlockpt(&screen)).unwrap();
+        let terminal = ptsname(&screen, Vec::new()).unwrap().into_string().unwrap();
+        let mut command = self.command(args);
+        command.env("TERM", "xterm").stderr(File::options().write(true).open(terminal).unwrap());
+        let mut child = command.spawn().unwrap();
+        Process {
+            stdout: Output::of(child.stdout.take().unwrap()),
+            stderr: Output::of(File::from(screen)),
+            child,
+        }
+    }
+
+    pub async fn run(&self, args: &[&str]) -> Finished {
+        self.spawn(args).finish().await
+    }
+
+    pub async fn serve(&self, args: &[&str]) -> (Process, Api) {
+        let server = self.spawn(&[&["serve"], args].concat());
+        let line = server.stdout.until_has("\n").await;
+        (server, Api::new(line.strip_prefix("listening on ").unwrap().trim().into()))
+    }
+
+    /// Waits until a server runs, and returns what `status` says of it.
+    pub async fn status(&self) -> Value {
+        let running = async || Some(self.run(&["status", "--json"]).await).filter(|run| run.code == 0);
+        until("a server runs", running).await.json()
+    }
+
+    pub async fn api(&self) -> Api {
+        Api::new(self.status().await["url"].as_str().unwrap().into())
+    }
+
+    /// Waits until that many questions are pending.
+    pub async fn questions(&self, count: usize) -> (Api, Vec<Value>) {
+        let api = self.api().await;
+        let questions =
+            until("they are asked", async || Some(api.pending().await).filter(|all| all.len() == count));
+        (api.clone(), questions.await)
+    }
+}
+
+impl Drop for Machine {
+    fn drop(&mut self) {
+        self.command(&["stop"]).output().unwrap();
+    }
+}
+
+pub struct Process {
+    child: Child,
+    pub stdout: Output,
+    pub stderr: Output,
+}
+
+#[derive(Debug)]
+pub struct Finished {
+    /// -1 for a process that a signal ended.
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Finished {
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("no JSON in {self:?}"))
+    }
+
+    #[track_caller]
+    pub fn failed(&self, code: i32, cause: &str) {
+        assert!(self.code == code && self.stdout.is_empty() && self.stderr.contains(cause), "{self:?}");
+    }
+}
+
+impl Process {
+    pub fn start(mut command: Command) -> Self {
+        let mut child = command.spawn().unwrap();
+        let (stdout, stderr) = (child.stdout.take().unwrap(), child.stderr.take().unwrap());
+        Self { stdout: Output::of(stdout), stderr: Output::of(stderr), child }
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.child), signal).unwrap();
+    }
+
+    pub async fn finish(mut self) -> Finished {
+        let status = until("it exits", async || self.child.try_wait().unwrap()).await;
+        Finished {
+            code: status.code().unwrap_or(-1),
+            stdout: self.stdout.all().await,
+            stderr: self.stderr.all().await,
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.child.kill().unwrap();
+        self.child.wait().unwrap();
+    }
+}
+
+/// What a process has written so far.
+pub struct Output(Arc<Mutex<Vec<u8>>>);
+
+impl Output {
+    fn of(mut source: impl Read + Send + 'static) -> Self {
+        let bytes = Arc::new(Mutex::new(Vec::new()));
+        let sink = bytes.clone();
+        std::thread::spawn(move || {
+            let mut chunk = [0; 4096];
+            while let Ok(length @ 1..) = source.read(&mut chunk) {
+                sink.lock().unwrap().extend(&chunk[..length]);
+            }
+        });
+        Self(bytes)
+    }
+
+    fn so_far(&self) -> String {
+        String::from_utf8_lossy(&self.0.lock().unwrap()).into()
+    }
+
+    pub async fn until_has(&self, text: &str) -> String {
+        until(&format!("it prints {text:?}"), async || Some(self.so_far()).filter(|all| all.contains(text)))
+            .await
+    }
+
+    /// Hangs, and so fails, if a background server has inherited the pipe.
+    async fn all(&self) -> String {
+        until("its output ends", async || (Arc::strong_count(&self.0) == 1).then(|| self.so_far())).await
+    }
+}

@@ -1,0 +1,46 @@
+//! Runs the real plugin in this process, on a free port.
+
+use std::ops::Deref;
+
+use ask_user::{AskUser, Builder};
+use axum::Router;
+use tempfile::TempDir;
+use tokio::net::TcpListener;
+
+use super::api::Api;
+use super::{AGENT, PERSON};
+
+pub struct Host {
+    pub plugin: AskUser,
+    pub folder: TempDir,
+    api: Api,
+}
+
+impl Host {
+    pub async fn start() -> Self {
+        Self::with(|builder| builder).await
+    }
+
+    pub async fn with(configure: impl FnOnce(Builder) -> Builder) -> Self {
+        let folder = TempDir::new().unwrap();
+        let builder =
+            AskUser::builder().workspace_root(folder.path()).agent_token(AGENT).person_token(PERSON);
+        let plugin = configure(builder).build().await.unwrap();
+        Self { api: serve(plugin.router()).await, plugin, folder }
+    }
+}
+
+impl Deref for Host {
+    type Target = Api;
+
+    fn deref(&self) -> &Api {
+        &self.api
+    }
+}
+
+pub async fn serve(router: Router) -> Api {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let api = Api::new(format!("http://{}", listener.local_addr().unwrap()));
+    tokio::spawn(axum::serve(listener, router).into_future());
+    api
+}

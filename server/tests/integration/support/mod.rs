@@ -1,0 +1,52 @@
+pub mod api;
+#[cfg(all(unix, feature = "cli"))]
+pub mod binary;
+pub mod host;
+
+use std::time::{Duration, Instant};
+
+use ask_user::shared::{Asked, FormInput, Outcome};
+use ask_user::store::{EventBody, NewEvent, Timestamp};
+use serde_json::{Value, json};
+
+pub const AGENT: &str = "agent-token-for-the-tests";
+pub const PERSON: &str = "person-token-for-the-tests";
+
+/// Only something that is stuck takes this long.
+pub const PATIENCE: Duration = Duration::from_secs(60);
+
+pub fn form(title: &str) -> Value {
+    json!({"title": title, "schema": {"wireVersion": 1, "fields": [
+        {"type": "text", "name": "env", "label": "Environment", "required": true},
+    ]}})
+}
+
+/// Waits for a state.
+pub async fn until<T>(what: &str, mut probe: impl AsyncFnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        if let Some(found) = probe().await {
+            return found;
+        }
+        assert!(started.elapsed() < PATIENCE, "it never happened that {what}");
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    }
+}
+
+pub fn asked(id: &str) -> Asked {
+    Asked::new(
+        id.parse().unwrap(),
+        FormInput::read(&form("Café 🦊")).unwrap().form,
+        "token".into(),
+        "print".into(),
+    )
+}
+
+pub fn ask_event(asked: Asked, at: Timestamp) -> Vec<NewEvent> {
+    vec![NewEvent::new(at, EventBody::Asked(Box::new(asked)))]
+}
+
+pub fn answer_event(id: &str, at: Timestamp) -> Vec<NewEvent> {
+    let outcome = Outcome::Answered(serde_json::from_value(json!({"values": {"env": "é"}})).unwrap());
+    vec![NewEvent::new(at, EventBody::Settled { question_id: id.parse().unwrap(), outcome })]
+}
