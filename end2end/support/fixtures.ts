@@ -1,0 +1,39 @@
+// Gives each test its own server, and fails it on any panic, script error or policy violation in the pane.
+
+import { test as base, expect, type Page } from "@playwright/test";
+import { signIn } from "./pane.ts";
+import { Server } from "./server.ts";
+
+interface Fixtures {
+  basePath: string;
+  server: Server;
+  /** A signed-in tab on the empty inbox. */
+  pane: Page;
+}
+
+export const test = base.extend<Fixtures>({
+  basePath: ["", { option: true }],
+  server: async ({ basePath }, use) => {
+    const server = new Server(basePath);
+    await server.start();
+    await use(server);
+    await server.remove();
+  },
+  context: async ({ context }, use) => {
+    const errors: string[] = [];
+    context.on("weberror", (error) => errors.push(String(error.error())));
+    context.on("console", (message) => {
+      // A refused or lost request is logged by the browser itself, and many tests cause one.
+      const isOwn = message.type() === "error" && !message.text().startsWith("Failed to load resource");
+      if (isOwn) errors.push(message.text());
+    });
+    await use(context);
+    expect(errors).toEqual([]);
+  },
+  pane: async ({ page, server }, use) => {
+    await signIn(page, server);
+    await use(page);
+  },
+});
+
+export { expect };

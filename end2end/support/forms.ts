@@ -1,0 +1,80 @@
+// Questions for the tests to ask.
+
+import { readFileSync } from "node:fs";
+
+export function form(title: string, ...fields: object[]): object {
+  return { title, schema: { wireVersion: 1, fields } };
+}
+
+export function options(...labels: string[]): object[] {
+  return labels.map((label) => ({ value: label.toLowerCase(), label }));
+}
+
+export const DEPLOY: object = JSON.parse(
+  readFileSync(new URL("../../examples/deploy.json", import.meta.url), "utf8"),
+);
+
+export const BRANCH: object = form("Name the branch", {
+  type: "text",
+  name: "branch",
+  label: "Branch",
+  required: true,
+});
+
+export const EVERY_TYPE: object = {
+  ...form(
+    "How should the orders table be migrated?",
+    {
+      type: "text",
+      name: "ticket",
+      label: "Ticket",
+      required: true,
+      pattern: "^OPS-\\d+$",
+      placeholder: "OPS-123",
+    },
+    {
+      type: "textarea",
+      name: "notice",
+      label: "Notice",
+      helpText: "Shown to customers meanwhile.",
+      maxLength: 60,
+    },
+    {
+      type: "select",
+      name: "window",
+      label: "Window",
+      required: true,
+      options: options("Tonight", "Weekend"),
+    },
+    { type: "radio", name: "method", label: "Method", options: options("Online", "Offline") },
+    {
+      type: "multiselect",
+      name: "regions",
+      label: "Regions",
+      maxSelections: 2,
+      options: options("EU", "US", "Asia"),
+    },
+    {
+      type: "number",
+      name: "batch",
+      label: "Batch size",
+      integer: true,
+      min: 1,
+      max: 5000,
+      defaultValue: 500,
+    },
+    { type: "checkbox", name: "backup", label: "A backup exists", required: true },
+  ),
+  context: [
+    "The table has **41 million** rows. See the [runbook](https://example.com/runbook).",
+    "| Method | Takes | Downtime |\n|---|---|---|\n| Online | 3 h | none |\n| Offline | 10 min | 10 min |",
+    "```sql\nALTER TABLE orders ADD COLUMN region text;\n```",
+  ].join("\n\n"),
+};
+
+export const MANY_OPTIONS: object = form("Which shard?", {
+  type: "select",
+  name: "shard",
+  label: "Shard",
+  options: options(...Array.from({ length: 50 }, (_, index) => `Shard ${index + 1}`)),
+});

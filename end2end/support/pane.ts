@@ -1,0 +1,53 @@
+// Finds things in the pane, acts on it, and checks it.
+
+import { AxeBuilder } from "@axe-core/playwright";
+import { expect, type Locator, type Page } from "@playwright/test";
+import type { Server, ToolResult } from "./server.ts";
+
+export const heading = (page: Page, name: string): Locator =>
+  page.getByRole("heading", { name, exact: true });
+export const button = (page: Page, name: string): Locator => page.getByRole("button", { name, exact: true });
+export const textbox = (page: Page, label: string): Locator =>
+  page.getByRole("textbox", { name: new RegExp(`^${label}`) });
+export const inboxRows = (page: Page): Locator => page.getByRole("navigation").getByRole("link");
+export const unsentDraft = (page: Page): Locator =>
+  page.locator("section", { has: heading(page, "Your draft, which was not sent") });
+
+export async function hydrated(page: Page): Promise<void> {
+  await expect(page.locator("body[data-hydrated]")).toBeAttached();
+}
+
+export async function visit(page: Page, url: string): Promise<void> {
+  await page.goto(url);
+  await hydrated(page);
+}
+
+export async function reload(page: Page): Promise<void> {
+  await page.reload();
+  await hydrated(page);
+}
+
+export async function signIn(page: Page, server: Server): Promise<void> {
+  await page.goto(server.local(await server.run("open", "--print")));
+  await expect(page.getByRole("link", { name: /^Questions/ })).toBeVisible();
+  await hydrated(page);
+}
+
+/** Asks as an agent, and loads the question's own address. */
+export async function open(page: Page, server: Server, input: object): Promise<ToolResult> {
+  // An empty inbox would open the question by itself, in a race with the load.
+  await page.goto("about:blank");
+  const question = await server.ask(input);
+  await visit(page, server.local(question.url));
+  return question;
+}
+
+export async function expectAccessible(page: Page): Promise<void> {
+  const { violations } = await new AxeBuilder({ page }).analyze();
+  expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html)}`)).toEqual([]);
+}
+
+export async function expectNothingCutOff(page: Page): Promise<void> {
+  const overflow = await page.evaluate(() => document.documentElement.scrollWidth - window.innerWidth);
+  expect(overflow).toBeLessThanOrEqual(0);
+}

@@ -1,0 +1,103 @@
+// Runs the built binary in a scratch workspace, and plays the agent against it.
+
+import { type ChildProcess, execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { promisify } from "node:util";
+
+const TARGET = resolve(import.meta.dirname, "../..", process.env.CARGO_TARGET_DIR ?? "target");
+const BINARY: string = process.env.BINARY ?? join(TARGET, "debug/ask-user");
+export const AGENT_TOKEN = "agent-token-for-the-browser-tests";
+export const PERSON_TOKEN = "person-token-for-the-browser-tests";
+
+export interface ToolResult {
+  status: string;
+  questionId: string;
+  sessionId: string;
+  url: string;
+  reason?: string;
+  comment?: string;
+  answer?: { values: Record<string, unknown>; notes?: Record<string, string>; comment?: string };
+}
+
+export class Server {
+  url = "";
+  readonly home: string = mkdtempSync(join(tmpdir(), "ask-user-"));
+  private readonly workspace: string = join(this.home, "storefront");
+  private readonly env: NodeJS.ProcessEnv = {
+    HOME: this.home,
+    ASK_USER_WORKSPACE: this.workspace,
+    ASK_USER_AGENT_TOKEN: AGENT_TOKEN,
+    ASK_USER_PERSON_TOKEN: PERSON_TOKEN,
+  };
+  private process?: ChildProcess;
+
+  constructor(private readonly basePath: string = "") {
+    mkdirSync(this.workspace);
+  }
+
+  /** A second start takes the port of the first, as it does for a user. */
+  async start(): Promise<void> {
+    const mount = this.basePath ? ["--public-url", `http://ask.example${this.basePath}`] : [];
+    const child = spawn(BINARY, ["serve", "--no-open", ...mount], { env: this.env, stdio: "pipe" });
+    this.process = child;
+    let log = "";
+    child.stderr.on("data", (chunk: Buffer) => {
+      log += chunk;
+    });
+    for await (const line of createInterface(child.stdout)) {
+      this.url = line.replace("listening on ", "") + this.basePath;
+      return;
+    }
+    throw new Error(`the server did not start: ${log}`);
+  }
+
+  async kill(): Promise<void> {
+    const child = this.process;
+    if (child?.kill("SIGKILL")) await once(child, "exit");
+  }
+
+  async remove(): Promise<void> {
+    await this.kill();
+    rmSync(this.home, { recursive: true, force: true });
+  }
+
+  /** Runs a client command, and returns what it prints. */
+  async run(...args: string[]): Promise<string> {
+    return (await promisify(execFile)(BINARY, args, { env: this.env })).stdout.trim();
+  }
+
+  /** The address on this machine, for one that names the public host. */
+  local(url: string): string {
+    return url.replace(/^https?:\/\/[^/]+/, new URL(this.url).origin);
+  }
+
+  async tool(name: string, input: object, query: Record<string, string> = {}): Promise<ToolResult> {
+    const response = await fetch(`${this.url}/api/v1/tools/${name}?${new URLSearchParams(query)}`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${AGENT_TOKEN}`, connection: "close" },
+      body: JSON.stringify(input),
+    });
+    if (!response.ok) throw new Error(await response.text());
+    return (await response.json()) as ToolResult;
+  }
+
+  ask(input: object, query: Record<string, string> = {}): Promise<ToolResult> {
+    return this.tool("ask_user", input, { wait: "0", ...query });
+  }
+
+  /** Blocks until the question ends. */
+  result({ questionId }: ToolResult): Promise<ToolResult> {
+    return this.tool("wait_for_answer", { questionId });
+  }
+
+  async status({ questionId }: ToolResult): Promise<string> {
+    const response = await fetch(`${this.url}/api/v1/questions/${questionId}`, {
+      headers: { authorization: `Bearer ${PERSON_TOKEN}`, connection: "close" },
+    });
+    return ((await response.json()) as { status: string }).status;
+  }
+}

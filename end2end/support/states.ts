@@ -1,0 +1,80 @@
+// Leads one tab through every state of the pane, for the accessibility test and the screenshots.
+
+import { expect, type Page } from "@playwright/test";
+import { BRANCH, DEPLOY, EVERY_TYPE, form, MANY_OPTIONS } from "./forms.ts";
+import { button, heading, open, signIn, textbox, visit } from "./pane.ts";
+import type { Server } from "./server.ts";
+
+export const LOOKS = [
+  { name: "light-desktop", colorScheme: "light", viewport: { width: 1280, height: 800 } },
+  { name: "dark-desktop", colorScheme: "dark", viewport: { width: 1280, height: 800 } },
+  { name: "light-phone", colorScheme: "light", viewport: { width: 375, height: 740 } },
+  { name: "dark-phone", colorScheme: "dark", viewport: { width: 375, height: 740 } },
+] as const;
+
+export async function tour(page: Page, server: Server, see: (state: string) => Promise<void>): Promise<void> {
+  await visit(page, `${server.url}/sign-in#spent`);
+  await expect(page.getByText("This sign-in link has expired")).toBeVisible();
+  await see("sign-in");
+  await signIn(page, server);
+  await see("empty");
+
+  await page.goto("about:blank");
+  const release = { session: "release-2.4", agent: "Release bot" };
+  const deploy = await server.ask(DEPLOY, release);
+  const migration = await server.ask({ ...EVERY_TYPE, timeoutMs: 3_000_000 }, { agent: "Schema agent" });
+  const shard = await server.ask(MANY_OPTIONS, { agent: "Command line", workspace: "/srv/search" });
+  await visit(page, server.url);
+  await see("inbox");
+  await visit(page, shard.url);
+  await see("long-list");
+
+  await visit(page, migration.url);
+  await see("form");
+  await textbox(page, "Notice").fill("Orders pause for ten minutes while we move them to a larger home.");
+  await textbox(page, "Batch size").fill("1,000");
+  await page.getByRole("radio", { name: "Online" }).check();
+  await button(page, "Send answers").click();
+  await expect(heading(page, "Check your answers")).toBeVisible();
+  await see("errors");
+  await server.tool("cancel_question", { questionId: migration.questionId });
+  await expect(heading(page, "Withdrawn by the agent")).toBeVisible();
+  await see("withdrawn");
+
+  await visit(page, deploy.url);
+  await see("deploy");
+  await page.getByText("Add a comment").click();
+  await textbox(page, "Comment").fill("Production tomorrow, if staging is quiet.");
+  await button(page, "Deploy").click();
+  await server.result(deploy);
+  await expect(heading(page, "Answer sent to the agent")).toBeVisible();
+  await see("answered");
+
+  await server.ask(BRANCH, release);
+  await page.getByRole("link", { name: "View session" }).click();
+  await expect(heading(page, "Answer the question to continue")).toBeVisible();
+  await see("session");
+  await page.getByRole("link", { name: "Open", exact: true }).click();
+  await textbox(page, "Branch").waitFor();
+  await button(page, "Cancel").click();
+  await see("cancelling");
+  await server.kill();
+  await expect(page.getByText("Offline.")).toBeVisible();
+  await button(page, "Cancel question").click();
+  await expect(page.getByText("The server did not reply")).toBeVisible();
+  await see("offline");
+  await server.start();
+
+  await open(page, server, { ...BRANCH, timeoutMs: 1000 });
+  await expect(heading(page, "Timed out")).toBeVisible();
+  await see("timed-out");
+  const long = (length: number): string => "W".repeat(length);
+  const choices = [long(160), "b"].map((value) => ({ value, label: value, description: long(200) }));
+  await open(page, server, {
+    ...form(long(200), { type: "select", name: "a", label: long(160), options: choices }),
+    context: `\`\`\`\n${long(300)}\n\`\`\`\n\n|a|b|\n|-|-|\n|${long(90)}|${long(90)}|`,
+  });
+  await see("long-words");
+  await visit(page, `${server.url}/questions/unknown`);
+  await see("missing");
+}

@@ -1,0 +1,119 @@
+import { expect, test } from "../support/fixtures.ts";
+import { BRANCH, DEPLOY } from "../support/forms.ts";
+import { button, heading, inboxRows, open, textbox, unsentDraft, visit } from "../support/pane.ts";
+
+test("an arrival opens in an empty pane, announced but without taking the focus", async ({
+  pane,
+  server,
+}) => {
+  await button(pane, "Sign out").focus();
+  const question = await server.ask(BRANCH);
+  await expect(heading(pane, "Name the branch")).toBeVisible();
+  await expect(pane).toHaveURL(question.url);
+  await expect(pane).toHaveTitle("(1) Name the branch · Questions");
+  await expect(
+    pane.locator("[aria-live=polite]", { hasText: "New question: Name the branch" }),
+  ).toBeAttached();
+  await expect(button(pane, "Sign out")).toBeFocused();
+});
+
+test("an arrival leaves an open form and the rows as they are", async ({ pane, server }) => {
+  await open(pane, server, BRANCH);
+  const [row, input] = [await inboxRows(pane).boundingBox(), await textbox(pane, "Branch").elementHandle()];
+  await textbox(pane, "Branch").fill("half");
+  await server.ask(DEPLOY);
+  await expect(inboxRows(pane)).toHaveCount(2);
+  await expect(pane).toHaveTitle(/^\(2\) Name the branch/);
+  await pane.keyboard.type("-done");
+  expect(await input?.inputValue()).toBe("half-done");
+  expect(await inboxRows(pane).first().boundingBox()).toEqual(row);
+});
+
+test("a row that ends stays until the pointer has left the list", async ({ pane, server }) => {
+  const { questionId } = await server.ask(DEPLOY);
+  await server.ask(BRANCH);
+  await inboxRows(pane).nth(1).hover();
+  await server.tool("cancel_question", { questionId });
+  await expect(inboxRows(pane)).toHaveText([/ended/, /Name the branch/]);
+  await pane.mouse.move(900, 10);
+  await expect(inboxRows(pane)).toHaveText([/Name the branch/]);
+});
+
+test("a double click on Send does not answer the next question", async ({ pane, server }) => {
+  const first = await open(pane, server, DEPLOY);
+  const second = await server.ask(DEPLOY);
+  await button(pane, "Deploy").dblclick();
+  await server.result(first);
+  await pane.getByRole("link", { name: "Next question" }).click();
+  await expect(pane).toHaveURL(second.url);
+
+  // The second half of a double click that began on another page.
+  await button(pane, "Deploy").hover();
+  await pane.mouse.down({ clickCount: 2 });
+  await pane.mouse.up({ clickCount: 2 });
+  await pane.getByRole("radio", { name: "Production" }).check();
+  await button(pane, "Deploy").click();
+  expect((await server.result(second)).answer?.values.env).toBe("production");
+});
+
+test("of two tabs that race, one wins and the other is told and keeps its draft", async ({
+  pane,
+  server,
+}) => {
+  const question = await open(pane, server, BRANCH);
+  const tabs = [pane, await pane.context().newPage()];
+  const held: (() => Promise<void>)[] = [];
+  await pane.context().route("**/commands", (route) => void held.push(() => route.continue()));
+  for (const [index, tab] of tabs.entries()) {
+    await visit(tab, question.url);
+    await textbox(tab, "Branch").fill(`tab-${index}`);
+    await button(tab, "Send answers").click();
+  }
+  await expect.poll(() => held.length).toBe(2);
+  await Promise.all(held.map((release) => release()));
+
+  const winner = (await server.result(question)).answer?.values.branch;
+  expect(["tab-0", "tab-1"]).toContain(winner);
+  for (const [index, tab] of tabs.entries()) {
+    const hasWon = winner === `tab-${index}`;
+    await expect(heading(tab, hasWon ? "Answer sent to the agent" : "Answered elsewhere")).toBeVisible();
+    await expect(tab.getByRole("definition")).toHaveText(
+      hasWon ? [`${winner}`] : [`${winner}`, `tab-${index}`],
+    );
+    await expect(unsentDraft(tab)).toHaveCount(hasWon ? 0 : 1);
+  }
+});
+
+test("ten tabs share one stream, which outlives the tab that held it", async ({ pane, server }) => {
+  const tabs = [pane];
+  while (tabs.length < 10) {
+    const tab = await pane.context().newPage();
+    await visit(tab, server.url);
+    tabs.push(tab);
+  }
+  await expect.poll(async () => JSON.parse(await server.run("status", "--json")).panes).toBe(1);
+  await tabs.pop()?.close();
+  const question = await server.ask(DEPLOY);
+  for (const tab of tabs) await expect(button(tab, "Deploy")).toBeVisible();
+  await button(pane, "Deploy").click();
+  await server.result(question);
+  for (const tab of tabs.slice(1)) await expect(heading(tab, "Answered elsewhere")).toBeVisible();
+});
+
+test("a pane whose stream is silent catches up on focus", async ({ pane, server }) => {
+  await pane.route("**/questions/events", () => {});
+  const firstRead = pane.waitForResponse(/view=summary/);
+  await visit(pane, server.url);
+  await firstRead;
+  await server.ask(BRANCH);
+  await pane.evaluate(() => window.dispatchEvent(new Event("focus")));
+  await expect(heading(pane, "Name the branch")).toBeVisible();
+});
+
+test("a browser without Web Locks is live too", async ({ pane, server }) => {
+  await pane.addInitScript(() => Reflect.deleteProperty(Navigator.prototype, "locks"));
+  const { questionId } = await open(pane, server, BRANCH);
+  await expect.poll(async () => JSON.parse(await server.run("status", "--json")).panes).toBe(1);
+  await server.tool("cancel_question", { questionId });
+  await expect(heading(pane, "Withdrawn by the agent")).toBeVisible();
+});
