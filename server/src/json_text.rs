@@ -4,6 +4,14 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
+/// What is often taken for JSON, by how it starts.
+const LOOKALIKES: [(&str, &str); 4] = [
+    ("/", " (JSON has no comments)"),
+    ("```", " (remove the Markdown fence)"),
+    ("'", " (JSON needs double quotes)"),
+    ("“", " (JSON needs straight quotes)"),
+];
+
 /// Parses UTF-8 or UTF-16, with or without a byte-order mark. An error completes "The file ...".
 pub(crate) fn parse(bytes: &[u8]) -> Result<Value, String> {
     let text = decode(bytes)?;
@@ -17,7 +25,9 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<Value, String> {
         let line = text.split('\n').nth(error.line().saturating_sub(1)).unwrap_or_default();
         // The parser counts bytes; an editor counts characters.
         let column = line.char_indices().take_while(|(offset, _)| *offset < error.column()).count().max(1);
-        format!("is not valid JSON: {cause} at line {}, column {column}", error.line())
+        let rest = line.get(error.column().saturating_sub(1)..).unwrap_or_default();
+        let hint = LOOKALIKES.iter().find(|(start, _)| rest.starts_with(start)).map_or("", |(_, hint)| hint);
+        format!("is not valid JSON: {cause} at line {}, column {column}{hint}", error.line())
     })
 }
 
@@ -61,7 +71,9 @@ mod tests {
 
     #[test]
     fn errors_say_where_and_why() {
-        let cases: [(&[u8], &str); 5] = [
+        let cases: [(&[u8], &str); 7] = [
+(b"// why\n{}", "is not valid JSON: expected value at line 1, column 1 (JSON has no comments)"),
+("{“a”: 1}".as_bytes(), "is not valid JSON: key must be a string at line 1, column 2 (JSON needs straight quotes)"),
             ("{\r\n \"é\": x\r\n}".as_bytes(), "is not valid JSON: expected value at line 2, column 7"),
             (b"{\n\"caf\xe9\": 1}", "has a byte on line 2 that is not UTF-8; save it as UTF-8"),
             (b"\xff\xfe{\0}", "is damaged UTF-16; save it as UTF-8"),
