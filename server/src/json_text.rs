@@ -72,8 +72,11 @@ mod tests {
     #[test]
     fn errors_say_where_and_why() {
         let cases: [(&[u8], &str); 7] = [
-(b"// why\n{}", "is not valid JSON: expected value at line 1, column 1 (JSON has no comments)"),
-("{“a”: 1}".as_bytes(), "is not valid JSON: key must be a string at line 1, column 2 (JSON needs straight quotes)"),
+            (b"// why\n{}", "is not valid JSON: expected value at line 1, column 1 (JSON has no comments)"),
+            (
+                "{“a”: 1}".as_bytes(),
+                "is not valid JSON: key must be a string at line 1, column 2 (JSON needs straight quotes)",
+            ),
             ("{\r\n \"é\": x\r\n}".as_bytes(), "is not valid JSON: expected value at line 2, column 7"),
             (b"{\n\"caf\xe9\": 1}", "has a byte on line 2 that is not UTF-8; save it as UTF-8"),
             (b"\xff\xfe{\0}", "is damaged UTF-16; save it as UTF-8"),

@@ -14,6 +14,7 @@ pub enum EventBody {
     Asked(Box<Asked>),
     /// The question was answered, cancelled or timed out.
     #[serde(rename = "question/settled")]
+    #[non_exhaustive]
     Settled {
         /// The question.
         question_id: QuestionId,
@@ -22,6 +23,7 @@ pub enum EventBody {
     },
     /// An agent received the result for the first time.
     #[serde(rename = "question/delivered")]
+    #[non_exhaustive]
     Delivered {
         /// The question.
         question_id: QuestionId,
@@ -29,6 +31,16 @@ pub enum EventBody {
 }
 
 impl EventBody {
+    /// The question ended with `outcome`.
+    pub fn settled(question_id: QuestionId, outcome: Outcome) -> Self {
+        Self::Settled { question_id, outcome }
+    }
+
+    /// An agent received the question's result.
+    pub fn delivered(question_id: QuestionId) -> Self {
+        Self::Delivered { question_id }
+    }
+
     /// The question that the event is about, if it is about one.
     pub fn question_id(&self) -> Option<&QuestionId> {
         match self {

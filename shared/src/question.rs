@@ -43,6 +43,7 @@ pub enum Outcome {
     /// A person submitted the form.
     Answered(Reply),
     /// Nobody decided.
+    #[non_exhaustive]
     Cancelled {
         /// Why.
         reason: CancelReason,
@@ -53,6 +54,11 @@ pub enum Outcome {
 }
 
 impl Outcome {
+    /// Nobody decided, for this reason.
+    pub fn cancelled(reason: CancelReason, comment: Option<String>) -> Self {
+        Self::Cancelled { reason, comment }
+    }
+
     /// The status of a question that ended so.
     pub fn status(&self) -> Status {
         match self {

@@ -12,6 +12,7 @@ use crate::{
 #[non_exhaustive]
 pub enum Phase {
     /// Nobody has decided.
+    #[non_exhaustive]
     Pending {
         /// The deadline, if there is one.
         expires_at: Option<Timestamp>,

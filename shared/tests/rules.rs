@@ -40,8 +40,8 @@ impl Step {
 
     fn event(&self) -> NewEvent {
         let question_id = question_id(self.question);
-        let settled = |outcome| EventBody::Settled { question_id: question_id.clone(), outcome };
-        let cancelled = |reason| settled(Outcome::Cancelled { reason, comment: None });
+        let settled = |outcome| EventBody::settled(question_id.clone(), outcome);
+        let cancelled = |reason| settled(Outcome::cancelled(reason, None));
         let body = match self.act {
             Act::Ask { deadline } => {
                 let fields = json!([{"type": "checkbox", "name": "go", "label": "Go"}]);
@@ -56,7 +56,7 @@ impl Step {
             Act::Cancel => cancelled(CancelReason::UserCancelled),
             Act::Withdraw => cancelled(CancelReason::Aborted),
             Act::Expire => cancelled(CancelReason::Timeout),
-            Act::Deliver => EventBody::Delivered { question_id: question_id.clone() },
+            Act::Deliver => EventBody::delivered(question_id.clone()),
         };
         NewEvent::new(Timestamp::from_millis(self.at), body)
     }

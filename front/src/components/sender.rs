@@ -43,7 +43,7 @@ impl Sender {
         match check_comment(Some(reason)) {
             Ok(comment) => {
                 let command = Command::cancel(&self.question.read_value(), comment.clone());
-                self.send(command, Outcome::Cancelled { reason: CancelReason::UserCancelled, comment });
+                self.send(command, Outcome::cancelled(CancelReason::UserCancelled, comment));
             }
             Err(issue) => self.progress.set(Progress::Failed(issue.message)),
         }

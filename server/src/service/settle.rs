@@ -21,7 +21,7 @@ impl Service {
                 check_answer(&question.asked.form.schema, submit.reply).map(Outcome::Answered)
             }
             Command::Cancel(cancel) => check_comment(cancel.comment)
-                .map(|comment| Outcome::Cancelled { reason: CancelReason::UserCancelled, comment })
+                .map(|comment| Outcome::cancelled(CancelReason::UserCancelled, comment))
                 .map_err(|issue| vec![issue]),
             _ => Err(vec![ask_user_shared::Issue::new("kind", "This server does not know this command.")]),
         };
@@ -34,7 +34,7 @@ impl Service {
 
     /// Withdraws a question for the agent, and returns it as it ended.
     pub async fn withdraw(&self, id: &QuestionId) -> ServiceResult<Question> {
-        let withdrawn = Outcome::Cancelled { reason: CancelReason::Aborted, comment: None };
+        let withdrawn = Outcome::cancelled(CancelReason::Aborted, None);
         self.settle(&self.question(id).await?, withdrawn).await?;
         let question = self.question(id).await?;
         self.hand_over(&question).await;
@@ -64,7 +64,7 @@ impl Service {
 
     /// Times a question out, unless it has ended some other way.
     pub(super) async fn expire(&self, session_id: &SessionId, id: &QuestionId) -> StoreResult<()> {
-        let timeout = Outcome::Cancelled { reason: CancelReason::Timeout, comment: None };
+        let timeout = Outcome::cancelled(CancelReason::Timeout, None);
         match self.append_outcome(session_id, id, timeout).await {
             Err(StoreError::Refused(Refusal::AlreadySettled | Refusal::UnknownQuestion)) => Ok(()),
             result => result,
@@ -77,7 +77,7 @@ impl Service {
         id: &QuestionId,
         outcome: Outcome,
     ) -> StoreResult<()> {
-        self.append(session_id, EventBody::Settled { question_id: id.clone(), outcome }).await
+        self.append(session_id, EventBody::settled(id.clone(), outcome)).await
     }
 }
 

@@ -46,10 +46,7 @@ impl Service {
 
     /// Returns whether this call was the first to mark it.
     pub(super) async fn mark_delivered(&self, question: &Question) -> StoreResult<bool> {
-        match self
-            .append(&question.session_id, EventBody::Delivered { question_id: question.id().clone() })
-            .await
-        {
+        match self.append(&question.session_id, EventBody::delivered(question.id().clone())).await {
             Ok(()) => Ok(true),
             Err(StoreError::Refused(Refusal::AlreadyDelivered)) => Ok(false),
             Err(error) => Err(error),

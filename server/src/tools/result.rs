@@ -72,7 +72,7 @@ impl ToolResult {
             (Some(answer), _) => {
                 (answered_text(form, &answer.reply), ToolOutcome::Answered { question_id, answer })
             }
-            (None, Some(Outcome::Cancelled { reason, comment })) => (
+            (None, Some(Outcome::Cancelled { reason, comment, .. })) => (
                 cancelled_text(form, *reason, comment.as_deref()),
                 ToolOutcome::Cancelled { question_id, reason: *reason, comment: comment.clone() },
             ),

@@ -42,16 +42,16 @@ pub fn ask(name: &str, millis: i64) -> NewEvent {
 }
 
 pub fn answer(name: &str, millis: i64) -> NewEvent {
-    NewEvent::new(at(millis), EventBody::Settled { question_id: id(name), outcome: answered() })
+    NewEvent::new(at(millis), EventBody::settled(id(name), answered()))
 }
 
 pub fn cancel(name: &str, millis: i64, comment: &str) -> NewEvent {
-    let outcome = Outcome::Cancelled { reason: CancelReason::UserCancelled, comment: Some(comment.into()) };
-    NewEvent::new(at(millis), EventBody::Settled { question_id: id(name), outcome })
+    let outcome = Outcome::cancelled(CancelReason::UserCancelled, Some(comment.into()));
+    NewEvent::new(at(millis), EventBody::settled(id(name), outcome))
 }
 
 pub fn deliver(name: &str, millis: i64) -> NewEvent {
-    NewEvent::new(at(millis), EventBody::Delivered { question_id: id(name) })
+    NewEvent::new(at(millis), EventBody::delivered(id(name)))
 }
 
 /// A refusal is returned; a failure of the store fails the check.

@@ -48,5 +48,5 @@ pub fn ask_event(asked: Asked, at: Timestamp) -> Vec<NewEvent> {
 
 pub fn answer_event(id: &str, at: Timestamp) -> Vec<NewEvent> {
     let outcome = Outcome::Answered(serde_json::from_value(json!({"values": {"env": "é"}})).unwrap());
-    vec![NewEvent::new(at, EventBody::Settled { question_id: id.parse().unwrap(), outcome })]
+    vec![NewEvent::new(at, EventBody::settled(id.parse().unwrap(), outcome))]
 }
