@@ -3,7 +3,7 @@
 use ask_user_shared::{QuestionPage, QuestionSummary};
 
 use super::{Service, ServiceResult};
-use crate::store::{Question, QuestionId, QuestionQuery, SessionId, Timestamp};
+use crate::store::{Question, QuestionId, QuestionQuery, Timestamp};
 
 impl Service {
     pub async fn page(&self, query: QuestionQuery) -> ServiceResult<QuestionPage<Question>> {
@@ -22,17 +22,6 @@ impl Service {
 
     pub async fn pending_count(&self) -> ServiceResult<u64> {
         Ok(self.store.count_questions(&QuestionQuery::pending()).await?)
-    }
-
-    /// The session's newest question that passes `filter` and whose result no agent has.
-    pub async fn latest_undelivered(
-        &self,
-        session_id: &SessionId,
-        filter: QuestionQuery,
-    ) -> ServiceResult<Option<Question>> {
-        let session_id = Some(session_id.clone());
-        let query = QuestionQuery { session_id, undelivered: true, newest_first: true, limit: 1, ..filter };
-        Ok(self.store.questions(&query).await?.pop())
     }
 
     /// The workspace's newest questions whose results no agent has.

@@ -2,13 +2,15 @@
 
 mod ask;
 mod deadlines;
+mod delivery;
 mod errors;
 mod hub;
 mod list;
 mod settle;
 mod wait;
 
-use std::sync::Arc;
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex};
 
 use ask_user_shared::ApiError;
 use tokio_util::sync::{CancellationToken, DropGuard};
@@ -29,13 +31,20 @@ pub(crate) struct Service {
     /// Cancelled at shutdown, which ends waits, streams and the background tasks.
     pub stopping: CancellationToken,
     max_asks_per_minute: u32,
+    /// Results that an agent has, though the store could not be told.
+    unstored_marks: Arc<Mutex<HashSet<QuestionId>>>,
 }
 
 impl Service {
     /// The background tasks run until the returned guard is dropped.
     pub async fn start(store: Arc<dyn AskUserStore>, max_asks_per_minute: u32) -> (Self, DropGuard) {
-        let service =
-            Self { store, hub: Arc::default(), stopping: CancellationToken::new(), max_asks_per_minute };
+        let service = Self {
+            store,
+            hub: Arc::default(),
+            stopping: CancellationToken::new(),
+            max_asks_per_minute,
+            unstored_marks: Arc::default(),
+        };
         let running = service.stopping.clone().drop_guard();
         service.in_background(service.hub.clone().relay(service.store.subscribe()));
         service.in_background(deadlines::Deadlines::catch_up(service.clone()).await.keep());

@@ -4,7 +4,7 @@ use std::future;
 use std::time::Duration;
 
 use super::{Service, ServiceResult};
-use crate::store::{EventBody, Question, QuestionId, Refusal, StoreError, StoreResult};
+use crate::store::{Question, QuestionId};
 
 /// Hints can be lost, so a waiter also looks for itself this often.
 const REREAD_EVERY: Duration = Duration::from_secs(30);
@@ -33,23 +33,5 @@ impl Service {
         }
         self.hand_over(&question).await;
         Ok(question)
-    }
-
-    /// Notes that an agent is being given this result. A store that cannot write must not hold it back.
-    pub(super) async fn hand_over(&self, question: &Question) {
-        if !question.phase().is_delivered()
-            && let Err(error) = self.mark_delivered(question).await
-        {
-            tracing::warn!("cannot mark question {} as delivered: {error}", question.id());
-        }
-    }
-
-    /// Returns whether this call was the first to mark it.
-    pub(super) async fn mark_delivered(&self, question: &Question) -> StoreResult<bool> {
-        match self.append(&question.session_id, EventBody::delivered(question.id().clone())).await {
-            Ok(()) => Ok(true),
-            Err(StoreError::Refused(Refusal::AlreadyDelivered)) => Ok(false),
-            Err(error) => Err(error),
-        }
     }
 }

@@ -68,11 +68,17 @@ impl Tool for AskUser {
 
     async fn run(&self, input: &Value, call: &Call<'_>) -> ServiceResult<ToolResult> {
         let FormInput { form, session, timeout, .. } = FormInput::read(input).map_err(invalid_input)?;
-        // Taken after reading, so that key order and the spelling of numbers make no difference.
-        let canonical = serde_json::to_vec(&(self.name(), &form, timeout.map(|timeout| timeout.as_millis())));
+        let asker = call.options.asker.clone();
+        // Taken after reading, so that key order and the spelling of numbers make no difference. The same words
+        // from another workspace ask about something else.
+        let canonical = serde_json::to_vec(&(
+            self.name(),
+            &asker.workspace,
+            &form,
+            timeout.map(|timeout| timeout.as_millis()),
+        ));
         let fingerprint =
             secret::hash(canonical.map_err(|error| invalid_input(vec![Issue::new("", error.to_string())]))?);
-        let asker = call.options.asker.clone();
         let new = NewQuestion { session_id: call.session(session), form, timeout, asker, fingerprint };
         match call.service.ask(new).await? {
             Posed::Open(id) => call.wait_for(&id).await,

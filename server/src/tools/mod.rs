@@ -163,5 +163,5 @@ fn invalid_input(issues: Vec<Issue>) -> ApiError {
 }
 
 fn session_property() -> Value {
-    json!({"type": "string", "description": "Only for parallel subagents: a name of your own, the same in every call."})
+    json!({"type": "string", "description": "Only for parallel subagents: a name that no other agent would pick, the same in every call."})
 }

@@ -78,6 +78,8 @@ impl ToolResult {
             ),
             (None, _) => (pending_text(question, &url), ToolOutcome::Pending { question_id, url }),
         };
+        let text =
+            format!("{text}\n(questionId {}, session {})", json!(question.id()), json!(question.session_id));
         Self { outcome, session_id: question.session_id.clone(), replayed: false, text }
     }
 

@@ -26,11 +26,14 @@ async fn a_call_blocks_until_a_person_answers() {
     };
     let (result, question) = tokio::join!(host.tool("ask_user", form("Where?")), person);
     let (result, stored) = (result.ok(), host.reread(&question).await);
+    let ids = format!("(questionId {}, session {})", question["questionId"], question["sessionId"]);
     assert_eq!((&result["answer"], &result["sessionId"]), (&stored["answer"], &stored["sessionId"]));
     assert_eq!(
         result["text"],
-        "The user answered \"Where?\":\n- env (\"Environment\"): \"a\\nb\"\n  Their note on this: \"why\"\n\
-         Their comment: \"thanks\"\nGo on with these answers."
+        format!(
+            "The user answered \"Where?\":\n- env (\"Environment\"): \"a\\nb\"\n  Their note on this: \"why\"\n\
+         Their comment: \"thanks\"\nGo on with these answers.\n{ids}"
+        )
     );
     assert!(stored["deliveredAt"].is_string());
     assert!(!result.to_string().contains(question["answerToken"].as_str().unwrap()));
@@ -74,9 +77,20 @@ async fn an_answer_that_reached_nobody_is_replayed_to_exactly_one_repeat() {
 }
 
 #[tokio::test]
+async fn one_workspaces_approval_never_serves_another() {
+    let host = Host::start().await;
+    let from_elsewhere =
+        async || host.tool("ask_user?session=deploy&wait=0&workspace=/other", form("Go?")).await;
+    let own = host.ask("deploy", "Go?").await;
+    from_elsewhere().await.refused(409, "ASK_USER_PENDING_EXISTS");
+    host.answer(&own, "yes").await.ok();
+    assert_eq!(from_elsewhere().await.ok()["status"], "pending");
+}
+
+#[tokio::test]
 async fn an_answer_is_replayed_for_an_hour() {
     // Fingerprints are stored, so a later release must compute the same one for the same input.
-    let fingerprint = "c2402f89e514059cb1972e75ba438cd7bbe7dd6e9bf27a4ea0264219432765a1";
+    let fingerprint = "5a5b8257f358af8f47156d1680462df4ae23238352326c2e639f53f4e0785118";
     let folder = TempDir::new().unwrap();
     let store = FileAskUserStore::open(folder.path()).unwrap();
     for (name, age) in [("fresh", 55), ("stale", 65)] {
@@ -88,7 +102,9 @@ async fn an_answer_is_replayed_for_an_hour() {
     let host = Host::with(|builder| builder.store(store)).await;
     for (name, status) in [("fresh", "answered"), ("stale", "pending")] {
         assert_eq!(
-            host.tool(&format!("ask_user?session={name}&wait=0"), form("Where?")).await.ok()["status"],
+            host.tool(&format!("ask_user?session={name}&wait=0&workspace=/project"), form("Where?"))
+                .await
+                .ok()["status"],
             status
         );
     }

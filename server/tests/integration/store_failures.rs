@@ -92,12 +92,16 @@ async fn a_store_that_cannot_write_acknowledges_nothing_and_withholds_no_answer(
     let refusal = host.answer(&open, "lost").await.refused(503, "ASK_USER_RUNTIME_UNAVAILABLE");
     assert!(!refusal.to_string().contains("/private/path"));
     host.tool("ask_user", form("New")).await.refused(503, "ASK_USER_RUNTIME_UNAVAILABLE");
-    assert_eq!(host.result(&answered).await["answer"]["values"]["env"], "staging");
     // A replay that cannot be marked could serve twice.
     host.tool("ask_user?session=two", form("Answered")).await.refused(503, "ASK_USER_RUNTIME_UNAVAILABLE");
 
+    assert_eq!(host.result(&answered).await["answer"]["values"]["env"], "staging");
+    assert_eq!(host.tool("wait_for_answer?session=two", json!({})).await.ok()["status"], "none");
+
     store.is_full.store(false, Ordering::SeqCst);
+    assert_ne!(host.ask("two", "Answered").await["questionId"], answered["questionId"]);
     host.answer(&open, "kept").await.ok();
+    until("the mark is stored", async || host.reread(&answered).await.get("deliveredAt").cloned()).await;
 }
 
 #[tokio::test(start_paused = true)]
