@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::form::bounds::{check_length, check_listed};
+use crate::limits::MAX_UNKNOWN_KEYS;
 use crate::pattern::Pattern;
 use crate::{Field, FieldKind, FormSchema, Issue, Limits, MAX_REMARK_LENGTH, TextField, number};
 
@@ -19,15 +20,11 @@ pub struct Reply {
     /// The values of the fields.
     pub values: Values,
     /// The person's own words about single fields, by field name.
-    #[serde(default, deserialize_with = "null_as_empty", skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub notes: BTreeMap<String, String>,
     /// The person's own words about the whole question.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub comment: Option<String>,
-}
-
-fn null_as_empty<'de, D: serde::Deserializer<'de>>(input: D) -> Result<BTreeMap<String, String>, D::Error> {
-    Ok(Option::deserialize(input)?.unwrap_or_default())
 }
 
 /// Returns the reply as it is to be stored, or every fault in it. A default never fills a gap.
@@ -74,9 +71,9 @@ fn unknown_fields<'a>(
     part: &'a str,
     names: impl Iterator<Item = &'a String>,
 ) -> impl Iterator<Item = Issue> {
-    names.filter(|name| schema.fields.iter().all(|field| field.name != **name)).map(move |name| {
-        Issue::new(format!("{part}.{name}"), "The form has no field of this name. Remove it.")
-    })
+    names.filter(|name| schema.fields.iter().all(|field| field.name != **name)).take(MAX_UNKNOWN_KEYS).map(
+        move |name| Issue::new(format!("{part}.{name}"), "The form has no field of this name. Remove it."),
+    )
 }
 
 /// Checks one value and respells it, so that the agent gets only its field's type or null.

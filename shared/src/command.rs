@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Question, QuestionId, Reply, SessionId, Status};
 
 /// A person's decision.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(tag = "kind", content = "params")]
 #[non_exhaustive]
 pub enum Command {
@@ -37,7 +37,7 @@ impl Command {
 }
 
 /// Names a question, and shows that the sender has read it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[cfg_attr(feature = "validator", derive(validator::Validate))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -65,7 +65,7 @@ impl QuestionKey {
 }
 
 /// The parameters of `questions.submit`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Submit {
     /// The question.
@@ -77,14 +77,14 @@ pub struct Submit {
 }
 
 /// The parameters of `questions.cancel`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Cancel {
     /// The question.
     #[serde(flatten)]
     pub key: QuestionKey,
     /// Why, in the person's own words.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub comment: Option<String>,
 }
 

@@ -46,6 +46,9 @@ pub const MAX_BODY_BYTES: usize = 8 * 1024 * 1024;
 /// The longest session or question id.
 pub(crate) const MAX_ID_CHARS: usize = 200;
 
+/// How many unknown keys of one object a refusal names. More would only make it larger than the input.
+pub(crate) const MAX_UNKNOWN_KEYS: usize = 20;
+
 /// Nobody can answer in less.
 pub(crate) const MIN_TIMEOUT_MS: u64 = 1_000;
 

@@ -97,6 +97,14 @@ fn a_form_gets_every_fault_with_its_path() {
 }
 
 #[test]
+fn a_flood_of_unknown_keys_gets_a_short_refusal() {
+    let keys: Value = (0..10_000).map(|number| (format!("key{number}"), 1)).collect();
+    assert_eq!(FormInput::read(&keys).unwrap_err().len(), 22);
+    let schema = schema(json!([{"type": "text", "name": "a", "label": "A"}]));
+    assert_eq!(check_answer(&schema, reply(json!({"values": keys}))).unwrap_err().len(), 20);
+}
+
+#[test]
 fn an_unsupported_version_names_the_supported_one() {
     let issues =
         FormInput::read(&json!({"title": "T", "schema": {"wireVersion": 7, "fields": []}})).unwrap_err();

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use ask_user_shared::{Command, CommandReply};
+use ask_user_shared::{Command, CommandReply, ErrorCode};
 use axum::Json;
 use axum::extract::State;
 
 use super::error::HttpResult;
-use super::extract::{Body, validate};
+use super::extract::{Body, malformed, validate};
 use super::identity::Person;
 use crate::app::App;
 
@@ -16,7 +16,7 @@ pub(super) async fn execute(
     State(app): State<Arc<App>>,
     body: Body,
 ) -> HttpResult<Json<CommandReply>> {
-    let command: Command = body.read()?;
+    let command = Command::read(&body.json(ErrorCode::Validation)?).map_err(malformed)?;
     validate(command.key(), "params.")?;
     Ok(Json(app.service.execute(command).await?.into()))
 }

@@ -62,14 +62,14 @@ pub(super) fn invalid_answer(issues: Vec<Issue>) -> ApiError {
 pub(super) fn already_ended(id: &QuestionId, outcome: &Outcome) -> ApiError {
     let (code, message) = match outcome {
         Outcome::Cancelled { reason: CancelReason::Timeout, .. } => {
-            (ErrorCode::AlreadyCancelled, "The question has timed out and can no longer be answered.")
+            (ErrorCode::AlreadyCancelled, "The question has already timed out, so this was not saved.")
         }
         Outcome::Cancelled { reason: CancelReason::Aborted, .. } => (
             ErrorCode::AlreadyCancelled,
-            "The agent has withdrawn the question, so it can no longer be answered.",
+            "The agent has already withdrawn the question, so this was not saved.",
         ),
         Outcome::Cancelled { .. } => {
-            (ErrorCode::AlreadyCancelled, "The question has been cancelled and can no longer be answered.")
+            (ErrorCode::AlreadyCancelled, "The question has already been cancelled, so this was not saved.")
         }
         _ => (
             ErrorCode::AlreadyAnswered,

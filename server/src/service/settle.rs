@@ -1,6 +1,7 @@
 //! Ending a question: a person's command, the agent's withdrawal, or the deadline.
 
-use ask_user_shared::{CancelReason, Command, Outcome, check_answer, check_comment};
+use ask_user_shared::{CancelReason, Command, FormSchema, Issue, Outcome, check_answer, check_comment};
+use tokio::task::spawn_blocking;
 
 use super::{Service, ServiceResult, errors};
 use crate::secret;
@@ -16,15 +17,10 @@ impl Service {
         if !secret::equal(&key.answer_token, &question.asked.answer_token) {
             return Err(errors::wrong_answer_token());
         }
-        let wanted = match command {
-            Command::Submit(submit) => {
-                check_answer(&question.asked.form.schema, submit.reply).map(Outcome::Answered)
-            }
-            Command::Cancel(cancel) => check_comment(cancel.comment)
-                .map(|comment| Outcome::cancelled(CancelReason::UserCancelled, comment))
-                .map_err(|issue| vec![issue]),
-            _ => Err(vec![ask_user_shared::Issue::new("kind", "This server does not know this command.")]),
-        };
+        // A pattern takes linear time, which for a large one is still too long to hold up other requests.
+        let schema = question.asked.form.schema.clone();
+        let wanted =
+            spawn_blocking(move || outcome_of(command, &schema)).await.map_err(StoreError::unavailable)?;
         match (wanted, question.outcome()) {
             (Ok(wanted), _) => self.settle(&question, wanted).await,
             (Err(_), Some(outcome)) => Err(errors::already_ended(question.id(), outcome)),
@@ -55,9 +51,7 @@ impl Service {
             stored = self.question(id).await?.outcome().cloned();
         }
         match stored {
-            Some(other) if other != wanted && (other.status(), wanted.status()) != BOTH_CANCELLED => {
-                Err(errors::already_ended(id, &other))
-            }
+            Some(other) if !satisfies(&other, &wanted) => Err(errors::already_ended(id, &other)),
             _ => Ok(wanted.status()),
         }
     }
@@ -81,5 +75,18 @@ impl Service {
     }
 }
 
-/// Whoever cancels a cancelled question has what they wanted, whatever the first reason was.
-const BOTH_CANCELLED: (Status, Status) = (Status::Cancelled, Status::Cancelled);
+fn outcome_of(command: Command, schema: &FormSchema) -> Result<Outcome, Vec<Issue>> {
+    match command {
+        Command::Submit(submit) => check_answer(schema, submit.reply).map(Outcome::Answered),
+        Command::Cancel(cancel) => check_comment(cancel.comment)
+            .map(|comment| Outcome::cancelled(CancelReason::UserCancelled, comment))
+            .map_err(|issue| vec![issue]),
+        _ => Err(vec![Issue::new("kind", "This server does not know this command.")]),
+    }
+}
+
+/// A plain cancel is satisfied by any cancellation. One with a comment is not: the comment would be dropped.
+fn satisfies(stored: &Outcome, wanted: &Outcome) -> bool {
+    stored == wanted
+        || matches!((stored, wanted), (Outcome::Cancelled { .. }, Outcome::Cancelled { comment: None, .. }))
+}

@@ -24,6 +24,10 @@ async fn a_refused_command_leaves_the_question_pending() {
     let empty =
         host.command("cancel", &question, json!({"answerToken": ""})).await.refused(400, "validation_error");
     assert_eq!(issue_paths(&empty), ["params.answerToken"]);
+    let params =
+        json!({"questionId": 5, "values": {}, "notes": {"env": 3}, "coment": "lost", "comment": null});
+    let malformed = host.command("submit", &question, params).await.refused(400, "validation_error");
+    assert_eq!(issue_paths(&malformed), ["params.questionId", "params.notes", "params.coment"]);
     let wrong = host.command("submit", &question, json!({"values": {"region": "eu"}})).await;
     assert_eq!(issue_paths(&wrong.refused(400, "ASK_USER_ANSWER_INVALID")), ["values.env", "values.region"]);
     send(host.post("questions/commands").bearer_auth(PERSON).body("{"))
@@ -58,6 +62,10 @@ async fn a_cancel_carries_its_comment_and_ends_the_question() {
         let reply = host.command("cancel", &question, json!({"comment": "Too vague"})).await;
         assert_eq!(reply.ok(), json!({"ok": true, "status": "cancelled"}));
     }
+    host.command("cancel", &question, json!({})).await.ok();
+    host.command("cancel", &question, json!({"comment": "Unsaved"}))
+        .await
+        .refused(409, "ASK_USER_ALREADY_CANCELLED");
     host.answer(&question, "staging").await.refused(409, "ASK_USER_ALREADY_CANCELLED");
     let result = host.result(&question).await;
     assert_eq!((&result["reason"], &result["comment"]), (&json!("user_cancelled"), &json!("Too vague")));

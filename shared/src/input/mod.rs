@@ -1,5 +1,6 @@
-//! The strict readers of tool input. Each returns typed input, or every fault with its path.
+//! The strict readers of tool input and commands. Each returns typed input, or every fault with its path.
 
+mod command;
 mod field;
 mod object;
 

@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use serde_json::{Map, Number, Value};
 
+use crate::limits::MAX_UNKNOWN_KEYS;
 use crate::{Issue, number, text_length};
 
 /// The faults found so far in one input.
@@ -124,7 +125,9 @@ impl<'a> Object<'a> {
 
     /// Notes every key that no getter asked for.
     pub fn close(self) {
-        for key in self.entries.keys().filter(|key| !self.known.contains(&key.as_str())) {
+        for key in
+            self.entries.keys().filter(|key| !self.known.contains(&key.as_str())).take(MAX_UNKNOWN_KEYS)
+        {
             self.fault(key, format!("Unknown key. The keys here are {}.", self.known.join(", ")));
         }
     }

@@ -1,0 +1,66 @@
+//! Reads a person's command. An unknown key is refused, since a misspelt `comment` would be lost.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::object::Object;
+use super::read_input;
+use crate::{Cancel, Command, Issue, QuestionKey, Reply, Submit};
+
+const KINDS: &str = "questions.submit or questions.cancel";
+
+impl Command {
+    /// Reads `{kind, params}`. Whether the values fit the form is for [`check_answer`](crate::check_answer).
+    pub fn read(input: &Value) -> Result<Self, Vec<Issue>> {
+        read_input(input, |object| {
+            let kind = object.require("kind", KINDS).typed("kind", "a string", Value::as_str);
+            let params =
+                object.require("params", "the question's ids and its answerToken").value("params")?;
+            let mut params = Object::open(params, "params".into(), object.faults)?;
+            let key = read_key(&mut params);
+            let comment =
+                params.typed("comment", "a string", |value| Option::deserialize(value).ok()).flatten();
+            let command = match kind? {
+                "questions.submit" => read_reply(&mut params, comment)
+                    .zip(key)
+                    .map(|(reply, key)| Self::Submit(Submit { key, reply })),
+                "questions.cancel" => key.map(|key| Self::Cancel(Cancel { key, comment })),
+                _ => {
+                    object.fault("kind", format!("Unknown command. Use {KINDS}."));
+                    return None;
+                }
+            };
+            params.close();
+            command
+        })
+    }
+}
+
+fn read_key(params: &mut Object) -> Option<QuestionKey> {
+    const HINT: &str = "it as the question has it";
+    let question_id = params.require("questionId", HINT).id("questionId");
+    let session_id = params.require("sessionId", HINT).id("sessionId");
+    let answer_token = params.require("answerToken", HINT).typed("answerToken", "a string", Value::as_str);
+    Some(QuestionKey {
+        question_id: question_id?,
+        session_id: session_id?,
+        answer_token: answer_token?.into(),
+    })
+}
+
+fn read_reply(params: &mut Object, comment: Option<String>) -> Option<Reply> {
+    let values = params.require("values", "a value for each field, by name").typed(
+        "values",
+        "an object",
+        Value::as_object,
+    );
+    let notes = params
+        .typed("notes", "an object of strings", |value| Option::<BTreeMap<_, _>>::deserialize(value).ok());
+    Some(Reply {
+        values: values?.clone().into_iter().collect(),
+        notes: notes.flatten().unwrap_or_default(),
+        comment,
+    })
+}
