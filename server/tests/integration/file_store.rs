@@ -85,6 +85,7 @@ async fn damage_and_newer_data_are_refused_and_left_untouched() {
     let future = r#""sessionId":"s","events":[{"seq":3,"at":"2030-01-01T00:00:00Z","type":"not/yet"}]}"#;
     let cases = [
         (text.replacen("Café", "Cafe", 1), "line 2 of", "its checksum is wrong, and good records follow it"),
+        (text.replace("\"seq\":", "\"seq\": "), "line 2 of", "its checksum is wrong, and so are later ones"),
         ([lines[0], lines[2]].concat(), "line 2 of", "event 1 of its session should come next"),
         ([&text, lines[2]].concat(), "line 4 of", "event 3 of its session should come next"),
         (
@@ -112,6 +113,19 @@ async fn format_version_1_opens_whole() {
         FileAskUserStore::open(folder.path()).unwrap().questions(&QuestionQuery::default()).await.unwrap();
     let expected: Value = serde_json::from_str(include_str!("fixtures/journal-v1-questions.json")).unwrap();
     assert_eq!(json!(questions), expected);
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn nothing_is_acknowledged_into_a_deleted_journal() {
+    let (folder, path, _) = small_journal().await;
+    let store = FileAskUserStore::open(folder.path()).unwrap();
+    fs::remove_file(path).unwrap();
+    let refusal = store.append(&"s".parse().unwrap(), ask_event(asked("r"), AT)).await.unwrap_err();
+    assert_eq!(
+        refusal.to_string(),
+        "cannot write the journal: the journal was deleted or replaced while in use"
+    );
 }
 
 #[tokio::test]

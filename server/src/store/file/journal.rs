@@ -11,7 +11,13 @@ pub(super) trait Disk: Write + Send {
 
 impl Disk for File {
     fn sync(&mut self) -> io::Result<()> {
-        self.sync_data()
+        self.sync_data()?;
+        // `git clean` can remove the folder under a running server, and writes to the open file still succeed.
+        #[cfg(unix)]
+        if std::os::unix::fs::MetadataExt::nlink(&self.metadata()?) == 0 {
+            return Err(io::Error::other("the journal was deleted or replaced while in use"));
+        }
+        Ok(())
     }
 
     fn truncate(&mut self, length: u64) -> io::Result<()> {

@@ -41,12 +41,21 @@ fn replay(path: &Path, file: &File) -> Result<(Index, u64), OpenError> {
 
     let mut index = Index::default();
     let mut first_bad_line = None;
+    let mut altered_records = 0;
     for number in 2.. {
         if next_line(&mut text)? == 0 {
             break;
         }
         match (line::decode(&text), first_bad_line) {
-            (Err(BadLine::Damaged), _) => first_bad_line = first_bad_line.or(Some(number)),
+            (Err(BadLine::Damaged), _) => {
+                let first = *first_bad_line.get_or_insert(number);
+                // A crash leaves a stump or runs of zeros. Several whole records that are wrong have been edited.
+                altered_records +=
+                    usize::from(text.starts_with(b"{") && text.ends_with(b"\n") && !text.contains(&0));
+                if altered_records > 1 {
+                    return Err(damaged(first, "its checksum is wrong, and so are later ones".into()));
+                }
+            }
             (_, Some(bad)) => {
                 return Err(damaged(bad, "its checksum is wrong, and good records follow it".into()));
             }
