@@ -45,7 +45,7 @@ pub(super) async fn find_or_start(options: &Options, place: &Place) -> CliResult
             Some(_) => {}
         }
         if Instant::now() > give_up_at {
-            let log = place.data.join(LOG);
+            let log = discovery::folder(&place.data).join(LOG);
             return Err(failure.unwrap_or_else(|| {
                 Failure::new(format!("the server did not start. See {}", log.display()))
             }));
@@ -56,14 +56,18 @@ pub(super) async fn find_or_start(options: &Options, place: &Place) -> CliResult
 
 /// Returns the server and the lock that keeps other clients from starting one, or `None` if one of them is.
 fn try_start(options: &Options, place: &Place) -> CliResult<Option<(Child, Lock)>> {
-    place.create_data_dir()?;
-    let Some(turn) = place.in_data(private_fs::try_lock(&place.data.join("start.lock")))? else {
+    for folder in [&place.data, &discovery::folder(&place.data)] {
+        place.in_data(private_fs::create_data_dir(folder))?;
+    }
+    let Some(turn) =
+        place.in_data(private_fs::try_lock(&discovery::folder(&place.data).join("start.lock")))?
+    else {
         return Ok(None);
     };
     if place.in_data(discovery::is_running(&place.data))? {
         return Ok(None);
     }
-    let log = place.data.join(LOG);
+    let log = discovery::folder(&place.data).join(LOG);
     // One generation is kept, since a crash is usually followed at once by a start.
     place.in_data(private_fs::if_present(fs::rename(&log, log.with_extension("log.old"))))?;
 
@@ -82,13 +86,17 @@ fn try_start(options: &Options, place: &Place) -> CliResult<Option<(Child, Lock)
 /// Keeps a child clear of this process's pipes, and of a Ctrl-C that is meant for this process.
 pub(super) fn detach(command: &mut Command) -> &mut Command {
     #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(command, 0);
+    {
+        // A lock or pipe that the caller passed down, as `flock` does, would stay open for the child's whole life.
+        close_fds::set_fds_cloexec_threadsafe(3, &[]);
+        std::os::unix::process::CommandExt::process_group(command, 0);
+    }
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null())
 }
 
 /// Passes on the last words of a server that did not start.
 fn start_failure(place: &Place, code: Option<i32>) -> Failure {
-    let path = place.data.join(LOG);
+    let path = discovery::folder(&place.data).join(LOG);
     let log = fs::read_to_string(&path).unwrap_or_default();
     let message = match log.lines().rev().find_map(|line| line.strip_prefix("error: ")) {
         Some(cause) => format!("the server could not start: {cause}"),

@@ -17,6 +17,11 @@ const ANNOUNCEMENT: &str = "server.json";
 const LOCK: &str = "server.lock";
 const PORT: &str = "port";
 
+/// Holds what belongs to the running process, apart from the store and from any files of the user's.
+pub(super) fn folder(data: &Path) -> PathBuf {
+    data.join("local-server")
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Announcement {
@@ -41,7 +46,7 @@ pub(super) enum Found {
 }
 
 pub(super) fn is_running(data: &Path) -> io::Result<bool> {
-    match if_present(File::open(data.join(LOCK)))?.map(|file| FileExt::try_lock_shared(&file)) {
+    match if_present(File::open(folder(data).join(LOCK)))?.map(|file| FileExt::try_lock_shared(&file)) {
         Some(Err(TryLockError::WouldBlock)) => Ok(true),
         Some(Err(TryLockError::Error(error))) => Err(error),
         Some(Ok(())) | None => Ok(false),
@@ -50,8 +55,8 @@ pub(super) fn is_running(data: &Path) -> io::Result<bool> {
 
 pub(super) fn look(data: &Path) -> io::Result<Found> {
     let is_running = is_running(data)?;
-    let announced =
-        if_present(fs::read(data.join(ANNOUNCEMENT)))?.and_then(|json| serde_json::from_slice(&json).ok());
+    let announced = if_present(fs::read(folder(data).join(ANNOUNCEMENT)))?
+        .and_then(|json| serde_json::from_slice(&json).ok());
     Ok(announced.map_or(Found::Nothing, if is_running { Found::Running } else { Found::Crashed }))
 }
 
@@ -60,27 +65,40 @@ pub(super) fn running(data: &Path) -> io::Result<Option<Announcement>> {
 }
 
 /// Takes the announcement down when it is dropped.
-pub(super) struct Announced(PathBuf);
+pub(super) struct Announced {
+    path: PathBuf,
+    json: Vec<u8>,
+}
 
 pub(super) fn announce(data: &Path, announcement: &Announcement) -> io::Result<Announced> {
-    private_fs::write(&data.join(PORT), format!("{}\n", announcement.address.port()).as_bytes())?;
-    let path = data.join(ANNOUNCEMENT);
-    private_fs::write(&path, &serde_json::to_vec(announcement)?)?;
-    let lock = private_fs::open_or_create(&data.join(LOCK))?;
+    private_fs::create_data_dir(&folder(data))?;
+    private_fs::write(&folder(data).join(PORT), format!("{}\n", announcement.address.port()).as_bytes())?;
+    let (path, json) = (folder(data).join(ANNOUNCEMENT), serde_json::to_vec(announcement)?);
+    private_fs::write(&path, &json)?;
+    let lock = private_fs::open_or_create(&folder(data).join(LOCK))?;
     // Waits only for a client's glance, or for the last server to finish leaving.
     FileExt::lock(&lock)?;
     // Held until the process ends, so that whoever sees it go can start the next server at once.
     std::mem::forget(lock);
-    Ok(Announced(path))
+    Ok(Announced { path, json })
+}
+
+impl Announced {
+    /// Whether the announcement has been deleted, which leaves no client able to find this server or to stop it.
+    pub fn is_lost(&self) -> bool {
+        if_present(fs::read(&self.path)).is_ok_and(|found| found.as_ref() != Some(&self.json))
+    }
 }
 
 impl Drop for Announced {
     fn drop(&mut self) {
-        // If it stays, it reads as a crash, which is harmless.
-        let _ = fs::remove_file(&self.0);
+        if !self.is_lost() {
+            // If it stays, it reads as a crash, which is harmless.
+            let _ = fs::remove_file(&self.path);
+        }
     }
 }
 
 pub(super) fn remembered_port(data: &Path) -> Option<u16> {
-    fs::read_to_string(data.join(PORT)).ok()?.trim().parse().ok()
+    fs::read_to_string(folder(data).join(PORT)).ok()?.trim().parse().ok()
 }

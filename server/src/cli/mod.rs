@@ -1,4 +1,4 @@
-//! The command line. It is a host of the plugin like any other, and no part of the library's API.
+//! The command line. It builds the plugin as any host does, and is no part of the library's API.
 
 mod admin;
 mod args;

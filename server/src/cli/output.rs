@@ -20,3 +20,22 @@ pub(super) fn tell(message: impl Display) {
 pub(super) fn is_attended() -> bool {
     io::stderr().is_terminal()
 }
+
+/// Returns once stdout is a pipe whose reader has gone, as when an agent's shell tool gives up.
+pub(super) async fn reader_gone() {
+    #[cfg(unix)]
+    {
+        use rustix::event::{PollFd, PollFlags, poll};
+        let (report, is_gone) = tokio::sync::oneshot::channel();
+        std::thread::spawn(move || {
+            let stdout = io::stdout();
+            let mut watched = [PollFd::new(&stdout, PollFlags::empty())];
+            let _ = rustix::io::retry_on_intr(|| poll(&mut watched, None));
+            report.send(watched[0].revents().intersects(PollFlags::ERR | PollFlags::HUP))
+        });
+        if is_gone.await == Ok(true) {
+            return;
+        }
+    }
+    std::future::pending().await
+}

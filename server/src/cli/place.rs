@@ -7,7 +7,6 @@ use std::{env, io};
 use super::args::Options;
 use super::failure::{CliResult, Context, Failure};
 use crate::builder::default_data_dir;
-use crate::private_fs;
 
 pub(super) struct Place {
     pub workspace: PathBuf,
@@ -28,10 +27,6 @@ impl Place {
             None => default_data_dir(&workspace),
         };
         Ok(Self { workspace, data })
-    }
-
-    pub fn create_data_dir(&self) -> CliResult<()> {
-        self.in_data(private_fs::create_data_dir(&self.data))
     }
 
     /// Explains a failure to use the data folder.

@@ -52,7 +52,7 @@ pub(super) async fn run_tool(
     let session = options.session.clone().unwrap_or_else(new_session_id);
     let (client, mut result) = first_call(client, name, input, &session).await?;
     if let Some(pending) = as_pending(&result) {
-        output::tell(format_args!("Question: {}", pending.url));
+        output::tell(format_args!("Question: {}\nSession:  {}", pending.url, pending.session_id));
         let spinner = spinner();
         let invitation = async {
             let advice = invite::advice(&client, &pending.question_id).await;
@@ -62,6 +62,10 @@ pub(super) async fn run_tool(
         result = tokio::select! {
             result = wait(&pending, options, place, &spinner) => result?,
             () = interrupted.cancelled() => withdraw(&pending, options, place).await?,
+            // Collecting a result that nobody will read would use it up.
+            () = output::reader_gone() => {
+                return Err(Failure::new("nothing reads the result any more. The question stays open"));
+            }
             never = invitation => never,
         };
     }
@@ -132,6 +136,12 @@ async fn wait(
             Ok(result) if as_pending(&result).is_none() => return Ok(result),
             Ok(_) if lost_at.take().is_some() => spinner.suspend(|| output::tell("The server is back.")),
             Ok(_) => {}
+            Err(_) if options.url.is_none() && !place.data.exists() => {
+                return Err(Failure::new(format!(
+                    "{} was deleted, and the question with it",
+                    place.data.display()
+                )));
+            }
             Err(ClientError::Unreachable(_)) => match lost_at {
                 None => {
                     lost_at = Some(Instant::now());

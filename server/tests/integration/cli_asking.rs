@@ -23,7 +23,8 @@ async fn eight_asks_on_a_cold_workspace_share_one_server_and_get_their_own_answe
         );
         assert!(run.stderr.contains(&format!("Question: {}/questions/", api.url)), "{run:?}");
     }
-    assert!(!machine.data().join("server.log.old").exists(), "a second server was started");
+    assert!(machine.data().join("local-server/server.log").exists());
+    assert!(!machine.data().join("local-server/server.log.old").exists(), "a second server was started");
 }
 
 #[tokio::test]
@@ -118,6 +119,17 @@ async fn a_killed_asker_leaves_its_question_and_gets_the_answer_by_asking_again(
     api.answer(&questions[0], "staging").await.ok();
     let result = machine.run(&args).await.json();
     assert_eq!((&result["replayed"], &result["answer"]["values"]["env"]), (&json!(true), &json!("staging")));
+}
+
+#[tokio::test]
+async fn an_asker_whose_reader_has_gone_leaves_the_answer_for_the_next() {
+    let machine = Machine::new();
+    let mut orphan = machine.command(&["ask", "q.json", "--session", "job"]).spawn().unwrap();
+    let (api, questions) = machine.questions(1).await;
+    drop(orphan.stdout.take());
+    assert_eq!(until("it exits", async || orphan.try_wait().unwrap()).await.code(), Some(3));
+    api.answer(&questions[0], "staging").await.ok();
+    assert_eq!(machine.run(&["ask", "q.json", "--session", "job"]).await.json()["replayed"], true);
 }
 
 #[tokio::test]

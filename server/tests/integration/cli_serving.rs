@@ -1,12 +1,15 @@
 use std::fs;
-use std::net::TcpListener;
+use std::io::Write;
+use std::net::{TcpListener, TcpStream};
 use std::os::unix::fs::PermissionsExt;
+
+use std::process::{Command, Stdio};
 
 use rustix::process::Signal;
 use serde_json::json;
 
 use crate::support::api::send;
-use crate::support::binary::Machine;
+use crate::support::binary::{Machine, Process};
 use crate::support::{AGENT, PERSON, form, until};
 
 #[tokio::test]
@@ -93,8 +96,9 @@ async fn a_server_that_cannot_start_names_the_cause_in_either_mode() {
 async fn a_remembered_port_that_is_taken_is_replaced() {
     let machine = Machine::new();
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
-    fs::create_dir_all(machine.data()).unwrap();
-    fs::write(machine.data().join("port"), taken.local_addr().unwrap().port().to_string()).unwrap();
+    fs::create_dir_all(machine.data().join("local-server")).unwrap();
+    fs::write(machine.data().join("local-server/port"), taken.local_addr().unwrap().port().to_string())
+        .unwrap();
     let (server, _) = machine.serve(&[]).await;
     server.stderr.until_has("is not free, so the address changes").await;
 }
@@ -113,4 +117,44 @@ async fn a_background_server_leaves_when_idle_but_not_while_a_question_waits() {
     let (api, questions) = busy.questions(1).await;
     api.answer(&questions[0], "staging").await.ok();
     until("the other server leaves", async || has_left(&busy).await).await;
+}
+
+#[tokio::test]
+async fn a_deleted_data_folder_ends_the_server_and_its_waiters() {
+    let machine = Machine::new();
+    let (server, _) = machine.serve(&[]).await;
+    let ask = machine.spawn(&["ask", "q.json"]);
+    ask.stderr.until_has("To sign in").await;
+    fs::remove_dir_all(machine.data()).unwrap();
+    ask.finish().await.failed(3, "was deleted, and the question with it");
+    assert!(server.finish().await.stderr.contains("the data folder was deleted"));
+}
+
+#[tokio::test]
+async fn a_client_that_meets_a_stopping_server_starts_the_next() {
+    let machine = Machine::new();
+    let (server, api) = machine.serve(&[]).await;
+    // A request that never ends makes the shutdown take its full time.
+    let mut stalled = TcpStream::connect(api.url.trim_start_matches("http://")).unwrap();
+    stalled
+        .write_all(b"POST /api/v1/sign-in HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{")
+        .unwrap();
+    api.pending().await;
+    server.signal(Signal::TERM);
+    server.stderr.until_has("stopping").await;
+    machine.spawn(&["ask", "q.json"]).stderr.until_has("Question:").await;
+    assert_eq!(server.finish().await.code, 0);
+}
+
+#[tokio::test]
+async fn a_background_server_keeps_none_of_its_starters_files_open() {
+    let machine = Machine::new();
+    let mut shell = Command::new("/bin/sh");
+    shell
+        .args(["-c", r#""$0" open --print 7>&1"#, env!("CARGO_BIN_EXE_ask-user")])
+        .current_dir(&machine.workspace);
+    shell.env_clear().env("HOME", machine.home.path()).envs(machine.env.clone());
+    shell.stdout(Stdio::piped()).stderr(Stdio::piped());
+    // Finishing includes the end of its output, which never comes if the server holds descriptor 7.
+    assert_eq!(Process::start(shell).finish().await.code, 0);
 }

@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::auth::Role;
 use crate::cli::args::{Options, ServeArgs};
-use crate::cli::discovery::{self, Announcement};
+use crate::cli::discovery::{self, Announced, Announcement};
 use crate::cli::failure::{CliResult, Context, Exit, Failure};
 use crate::cli::launcher::Launcher;
 use crate::cli::place::Place;
@@ -23,6 +23,8 @@ use crate::{AskUser, FileAskUserStore};
 
 /// How long requests in flight get to finish at shutdown.
 pub(super) const DRAIN_WITHIN: Duration = Duration::from_secs(5);
+
+const LOOK_AT_FOLDER_EVERY: Duration = Duration::from_secs(2);
 
 pub(in crate::cli) async fn run(args: ServeArgs, options: &Options, place: &Place) -> CliResult<Exit> {
     tracing_subscriber::fmt().with_writer(io::stderr).with_ansi(false).with_target(false).init();
@@ -43,7 +45,7 @@ pub(in crate::cli) async fn run(args: ServeArgs, options: &Options, place: &Plac
 
     let announcement =
         Announcement { address, base_path, pid: std::process::id(), background: args.background };
-    let _announced = place.in_data(discovery::announce(&place.data, &announcement))?;
+    let announced = place.in_data(discovery::announce(&place.data, &announcement))?;
     output::print(format_args!("listening on http://{bound}"))?;
     if output::is_attended() {
         output::tell(invite::link_advice(&app.sign_in_link(Some(&local_origin), None).await?));
@@ -59,8 +61,11 @@ pub(in crate::cli) async fn run(args: ServeArgs, options: &Options, place: &Plac
         tokio::select! {
             () = signalled => tracing::info!("stopping on a signal"),
             () = service.stopping.cancelled() => {}
+            () = until_lost(&announced) => tracing::error!("stopping, because the data folder was deleted"),
             () = idle(service, options.idle_seconds), if args.background => tracing::info!("stopping, being idle"),
         }
+        // From here on, a new client waits for this process to end and then starts its own server.
+        drop(announced);
         plugin.shutdown();
         sleep(DRAIN_WITHIN).await;
     };
@@ -133,6 +138,12 @@ fn reachable(bound: SocketAddr) -> SocketAddr {
         IpAddr::V4(Ipv4Addr::UNSPECIFIED) => (Ipv4Addr::LOCALHOST, bound.port()).into(),
         IpAddr::V6(Ipv6Addr::UNSPECIFIED) => (Ipv6Addr::LOCALHOST, bound.port()).into(),
         _ => bound,
+    }
+}
+
+async fn until_lost(announced: &Announced) {
+    while !announced.is_lost() {
+        sleep(LOOK_AT_FOLDER_EVERY).await;
     }
 }
 
