@@ -96,6 +96,9 @@ pub(super) struct AskArgs {
     /// Ask for Yes or No; No exits with status 1
     #[arg(long, group = "question", value_name = "QUESTION")]
     pub confirm: Option<String>,
+    /// Cancel the question if nobody answers in this time (in a file: "timeoutMs")
+    #[arg(long, conflicts_with = "file", value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
+    pub timeout: Option<u32>,
 }
 
 #[derive(Args)]

@@ -3,6 +3,7 @@
 use std::error::Error;
 use std::time::Duration;
 
+use ask_user_shared::{QuestionPage, QuestionSummary};
 use reqwest::{Method, RequestBuilder, header};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -115,6 +116,11 @@ impl<'a> Client<'a> {
 
     pub async fn post<T: DeserializeOwned>(&self, path: &[&str], body: Value) -> Result<T, ClientError> {
         self.send(self.request(Role::Person, Method::POST, path)?.json(&body)).await
+    }
+
+    /// The oldest pending questions.
+    pub async fn pending(&self) -> Result<QuestionPage<QuestionSummary>, ClientError> {
+        self.get(&["questions"], &[("status", "ready"), ("view", "summary"), ("limit", "10")]).await
     }
 
     pub async fn sign_in_link(&self, question: Option<&QuestionId>) -> Result<String, ClientError> {

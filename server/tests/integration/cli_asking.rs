@@ -47,6 +47,8 @@ async fn the_exit_status_is_zero_only_for_a_yes() {
         api.command(kind, &questions[0], params).await.ok();
         assert_eq!(ask.finish().await.code, code, "{args:?} {kind}");
     }
+    let unanswered = machine.run(&["ask", "--confirm", "Go?", "--timeout", "1"]).await;
+    assert_eq!((unanswered.code, &unanswered.json()["reason"]), (1, &json!("timeout")));
     fs::write(machine.workspace.join("empty.json"), "{}").unwrap();
     assert_eq!(machine.run(&["call", "wait_for_answer", "empty.json"]).await.code, 3);
 }
@@ -72,7 +74,9 @@ async fn bad_input_names_its_fault_and_exits_with_2() {
     fs::write(machine.workspace.join("faults.json"), r#"{"title": 1, "\u001b[2J": 1}"#).unwrap();
     let cases = [
         (&["ask", "syntax.json"][..], "syntax.json is not valid JSON: trailing comma at line 3, column 1"),
-        (&["ask", "missing.json"], "cannot read missing.json"),
+        (&["ask", "Go?"], "there is no file Go?. To ask in words, use --text or --confirm"),
+        (&["call", "ask_user", "missing.json"], "cannot read missing.json"),
+        (&["ask", "--text", "Go?", "--choice", "a", "--choice", "a"], "each --choice must have its own text"),
         (&["ask", "faults.json"], "\n  title: Must be a string, not 1.\n  schema: Missing."),
         (&["ask", "faults.json"], "\n  \u{fffd}[2J: Unknown key."),
         (&["ask", "--text", "Go?", "--choice", "a"], "give --choice at least twice"),

@@ -45,7 +45,11 @@ async fn open_starts_the_server_and_stop_ends_it() {
     let api = machine.api().await;
     assert!(link.starts_with(&format!("{}/sign-in#", api.url)), "{link}");
     api.ask("one", "Where?").await;
-    assert!(machine.run(&["status"]).await.stdout.contains("Pending questions  1\n"));
+    let report = machine.run(&["status"]).await.stdout;
+    assert!(
+        report.ends_with("Pending questions  1\n                   \"Where?\" in session \"one\"\n"),
+        "{report}"
+    );
     for path in ["server/stop", "server/launch"] {
         send(api.post(path).bearer_auth(AGENT)).await.refused(403, "ASK_USER_UNAUTHORIZED");
     }

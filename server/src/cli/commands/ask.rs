@@ -1,5 +1,7 @@
 //! `ask-user ask`
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 
 use super::call::read_input;
@@ -9,27 +11,42 @@ use crate::cli::place::Place;
 use crate::cli::waiting::run_tool;
 
 pub(in crate::cli) async fn run(args: AskArgs, options: &Options, place: &Place) -> CliResult<Exit> {
-    let is_confirmation = args.confirm.is_some();
-    let (exit, result) = run_tool("ask_user", &input(args)?, options, place).await?;
-    let is_refused =
-        is_confirmation && exit == Exit::Success && result["answer"]["values"]["answer"] != "yes";
-    Ok(if is_refused { Exit::Declined } else { exit })
+    let input = args.file.as_deref().map_or_else(|| from_flags(&args), from_file)?;
+    let (exit, result) = run_tool("ask_user", &input, options, place).await?;
+    let is_no = args.confirm.is_some() && result["answer"]["values"]["answer"] != "yes";
+    Ok(if exit == Exit::Success && is_no { Exit::Declined } else { exit })
 }
 
-fn input(args: AskArgs) -> CliResult<Value> {
+fn from_file(path: &Path) -> CliResult<Value> {
+    if path != "-" && !path.exists() {
+        let path = path.display();
+        return Err(Failure::bad_input(format!(
+            "there is no file {path}. To ask in words, use --text or --confirm"
+        )));
+    }
+    read_input(path)
+}
+
+fn from_flags(AskArgs { text, choice, confirm, timeout, .. }: &AskArgs) -> CliResult<Value> {
+    if choice.len() == 1 {
+        return Err(Failure::bad_input("give --choice at least twice, or use --confirm for a yes or no"));
+    }
+    if choice.iter().enumerate().any(|(index, one)| one.is_empty() || choice[..index].contains(one)) {
+        return Err(Failure::bad_input("each --choice must have its own text"));
+    }
     let option = |value: &str, label: &str| json!({"value": value, "label": label});
-    let (title, options) = match args {
-        AskArgs { file: Some(file), .. } => return read_input(&file),
-        AskArgs { confirm: Some(title), .. } => (Some(title), vec![option("yes", "Yes"), option("no", "No")]),
-        AskArgs { text, choice, .. } => (text, choice.iter().map(|choice| option(choice, choice)).collect()),
+    let options = match confirm {
+        Some(_) => vec![option("yes", "Yes"), option("no", "No")],
+        None => choice.iter().map(|choice| option(choice, choice)).collect(),
     };
     let mut field = json!({"type": "textarea", "name": "answer", "label": "Your answer", "required": true});
-    match options.len() {
-        0 => {}
-        1 => {
-            return Err(Failure::bad_input("give --choice at least twice, or use --confirm for a yes or no"));
-        }
-        _ => (field["type"], field["options"]) = ("radio".into(), options.into()),
+    if !options.is_empty() {
+        (field["type"], field["options"]) = ("radio".into(), options.into());
     }
-    Ok(json!({"title": title, "schema": {"wireVersion": 1, "fields": [field], "submitLabel": "Send answer"}}))
+    let schema = json!({"wireVersion": 1, "fields": [field], "submitLabel": "Send answer"});
+    let mut input = json!({"title": confirm.as_ref().or(text.as_ref()), "schema": schema});
+    if let Some(seconds) = timeout {
+        input["timeoutMs"] = (u64::from(*seconds) * 1000).into();
+    }
+    Ok(input)
 }

@@ -1,7 +1,7 @@
 //! `ask-user call`
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
 use ask_user_shared::MAX_BODY_BYTES;
@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use crate::cli::args::{CallArgs, Options};
 use crate::cli::failure::{CliResult, Exit, Failure};
+use crate::cli::output;
 use crate::cli::place::Place;
 use crate::cli::waiting::run_tool;
 use crate::json_text;
@@ -20,6 +21,9 @@ pub(in crate::cli) async fn run(args: CallArgs, options: &Options, place: &Place
 /// Reads a JSON file, or standard input for `-`.
 pub(super) fn read_input(path: &Path) -> CliResult<Value> {
     let (name, source): (String, io::Result<Box<dyn Read>>) = if path == "-" {
+        if io::stdin().is_terminal() {
+            output::tell("Reading JSON from standard input. End it with Ctrl-D.");
+        }
         ("standard input".into(), Ok(Box::new(io::stdin())))
     } else {
         (path.display().to_string(), File::open(path).map(|file| Box::new(file) as _))

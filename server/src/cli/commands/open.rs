@@ -1,7 +1,5 @@
 //! `ask-user open`
 
-use ask_user_shared::{QuestionPage, QuestionSummary};
-
 use crate::cli::args::{OpenArgs, Options};
 use crate::cli::client::Client;
 use crate::cli::failure::{CliResult, Exit};
@@ -10,8 +8,7 @@ use crate::cli::{browser, output};
 
 pub(in crate::cli) async fn run(args: OpenArgs, options: &Options, place: &Place) -> CliResult<Exit> {
     let client = Client::connect(options, place).await?;
-    let query = [("status", "ready"), ("view", "summary"), ("limit", "1")];
-    let waiting: QuestionPage<QuestionSummary> = client.get(&["questions"], &query).await?;
+    let waiting = client.pending().await?;
     let only_question = waiting.questions.first().filter(|_| waiting.pending == 1);
     let link = client.sign_in_link(only_question.map(|question| &question.question_id)).await?;
     if !args.print && !options.no_open {

@@ -26,7 +26,6 @@ pub(in crate::cli) async fn run(args: StatusArgs, options: &Options, place: &Pla
     let ServerStatus { version, pid, pending, panes, waiting_agents } = status;
     let mut rows = vec![
         ("Server", format!("{} (version {version}, process {pid})", client.url())),
-        ("Pending questions", pending.to_string()),
         ("Waiting agents", waiting_agents.to_string()),
         ("Connected panes", panes.to_string()),
     ];
@@ -34,6 +33,11 @@ pub(in crate::cli) async fn run(args: StatusArgs, options: &Options, place: &Pla
         rows.push(("Data folder", place.data.display().to_string()));
         rows.push(("Agent's token", token_source(Role::Agent, place)?));
         rows.push(("Person's token", token_source(Role::Person, place)?));
+    }
+    rows.push(("Pending questions", pending.to_string()));
+    for question in client.pending().await?.questions {
+        // `Debug` quotes an agent's text and escapes its control characters.
+        rows.push(("", format!("{:?} in session {:?}", question.title, question.session_id.as_str())));
     }
     rows.into_iter().try_for_each(|(label, value)| output::print(format_args!("{label:<19}{value}")))?;
     Ok(Exit::Success)
