@@ -42,6 +42,20 @@ export async function open(page: Page, server: Server, input: object): Promise<T
   return question;
 }
 
+/** Holds matching requests back until the returned function is called. */
+export async function hold(
+  page: Page,
+  url: string | RegExp,
+  then: "continue" | "abort" = "continue",
+): Promise<() => void> {
+  let release = (): void => {};
+  const released = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  await page.route(url, (route) => released.then(() => route[then]()));
+  return release;
+}
+
 export async function expectAccessible(page: Page): Promise<void> {
   const { violations } = await new AxeBuilder({ page }).analyze();
   expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html)}`)).toEqual([]);

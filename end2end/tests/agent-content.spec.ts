@@ -1,6 +1,6 @@
 import { expect, test } from "../support/fixtures.ts";
 import { BRANCH, form } from "../support/forms.ts";
-import { button, reload, visit } from "../support/pane.ts";
+import { button, open, reload, visit } from "../support/pane.ts";
 
 const MARKUP = `"'></textarea></title></option></script><img src=x onerror="document.title='ran'">&amp;`;
 
@@ -39,8 +39,11 @@ test("markup in any part of a question stays text, rendered by the browser or th
 test("empty and unprintable text hydrates, and option values arrive unchanged", async ({ pane, server }) => {
   const choices = ["a\0", "b\r\n"].map((value) => ({ value, label: "" }));
   const select = { type: "select", name: "pick", label: "\0", helpText: "", options: choices };
-  const question = await server.ask(form("\0", select, { type: "checkbox", name: "tick", label: "" }));
-  await visit(pane, question.url);
+  const question = await open(
+    pane,
+    server,
+    form("\0", select, { type: "checkbox", name: "tick", label: "" }),
+  );
   await pane.getByRole("combobox").selectOption({ index: 2 });
   await pane.getByRole("checkbox", { name: "tick" }).check();
   await button(pane, "Send answers").click();

@@ -1,6 +1,18 @@
+import type { Page } from "@playwright/test";
 import { expect, test } from "../support/fixtures.ts";
 import { BRANCH, EVERY_TYPE } from "../support/forms.ts";
-import { button, heading, hydrated, inboxRows, open, reload, textbox, unsentDraft } from "../support/pane.ts";
+import {
+  button,
+  heading,
+  hold,
+  hydrated,
+  inboxRows,
+  open,
+  reload,
+  textbox,
+  unsentDraft,
+  visit,
+} from "../support/pane.ts";
 
 test("a draft of every kind of control survives a reload", async ({ pane, server }) => {
   await open(pane, server, EVERY_TYPE);
@@ -40,28 +52,84 @@ test("each question keeps its own draft, and Back returns to it", async ({ pane,
   await expect(textbox(pane, "Branch")).toHaveValue("second");
 });
 
-test("what is typed before hydration stays, and joins the saved draft", async ({ pane, server }) => {
+test("the draft is back before hydration, and what is typed then stays", async ({ pane, server }) => {
   const question = await open(pane, server, EVERY_TYPE);
   await textbox(pane, "Ticket").fill("OPS-1");
-  await textbox(pane, "Notice").fill("saved earlier");
-  let release = () => {};
-  const released = new Promise<void>((resolve) => {
-    release = resolve;
-  });
-  await pane.route("**/*.wasm", (route) => released.then(() => route.continue()));
+  await textbox(pane, "Batch size").fill("9");
+  await pane.getByRole("radio", { name: "Offline" }).check();
+  const release = await hold(pane, "**/*.wasm");
   await pane.reload({ waitUntil: "commit" });
 
+  await expect(pane.getByRole("radio", { name: "Offline" })).toBeChecked();
   await pane.getByRole("radio", { name: "Online" }).check();
-  await textbox(pane, "Ticket").fill("OPS-2");
-  await pane.keyboard.press("Enter");
+  await textbox(pane, "Batch size").fill("500");
+  await textbox(pane, "Ticket").press("End");
+  await pane.keyboard.type("2\n");
   await expect(pane.locator("body[data-hydrated]")).toHaveCount(0);
   release();
   await hydrated(pane);
   await pane.keyboard.type("3");
-  await expect(textbox(pane, "Notice")).toHaveValue("saved earlier");
-  await expect(textbox(pane, "Ticket")).toHaveValue("OPS-23");
-  await expect(pane.getByRole("radio", { name: "Online" })).toBeChecked();
+  for (const look of [async () => {}, () => reload(pane)]) {
+    await look();
+    await expect(textbox(pane, "Ticket")).toHaveValue("OPS-123");
+    await expect(textbox(pane, "Batch size")).toHaveValue("500");
+    await expect(pane.getByRole("radio", { name: "Online" })).toBeChecked();
+  }
   await expect(pane).toHaveURL(question.url);
+});
+
+test("two tabs on one question keep each other's typing", async ({ pane, server }) => {
+  const question = await open(pane, server, EVERY_TYPE);
+  const other = await pane.context().newPage();
+  await visit(other, question.url);
+  await textbox(pane, "Notice").fill("an essay");
+  const stored = (tab: Page) => tab.evaluate(() => JSON.stringify(localStorage));
+  await expect.poll(() => stored(other)).toContain("an essay");
+  await textbox(other, "Ticket").fill("OPS-2");
+  await expect.poll(() => stored(pane)).toContain("OPS-2");
+  await reload(pane);
+  await expect(textbox(pane, "Notice")).toHaveValue("an essay");
+  await expect(textbox(pane, "Ticket")).toHaveValue("OPS-2");
+});
+
+test("Back reaches a draft while the server is away", async ({ pane, server }) => {
+  await open(pane, server, BRANCH);
+  await textbox(pane, "Branch").fill("still here");
+  await server.ask(EVERY_TYPE);
+  await expect(inboxRows(pane)).toHaveCount(2);
+  await server.kill();
+  await inboxRows(pane).nth(1).click();
+  await expect(heading(pane, "This could not be loaded")).toBeVisible();
+  await pane.goBack();
+  await expect(textbox(pane, "Branch")).toHaveValue("still here");
+});
+
+test("words typed while an answer is on its way are shown as not sent", async ({ pane, server }) => {
+  await open(pane, server, BRANCH);
+  const release = await hold(pane, "**/commands");
+  await textbox(pane, "Branch").pressSequentially("yes\n, but not on Friday");
+  await expect(pane.getByText("Sending…")).toBeVisible();
+  release();
+  await expect(heading(pane, "Answer saved")).toBeVisible();
+  await expect(pane.getByRole("definition")).toHaveText(["yes", "yes, but not on Friday"]);
+  await reload(pane);
+  await expect(heading(pane, "Already answered")).toBeVisible();
+});
+
+test("a send that fails after the person has moved on is reported", async ({ pane, server }) => {
+  await open(pane, server, BRANCH);
+  await server.ask(EVERY_TYPE);
+  const fail = await hold(pane, "**/commands", "abort");
+  await textbox(pane, "Branch").pressSequentially("unlucky\n");
+  await inboxRows(pane).nth(1).click();
+  await expect(textbox(pane, "Ticket")).toBeVisible();
+  fail();
+  const notice = pane.locator("p", { hasText: "This may not be saved" });
+  await expect(notice).toBeVisible();
+  await expect(pane.getByText("Offline.")).toBeHidden();
+  await notice.getByRole("link", { name: "Name the branch" }).click();
+  await expect(textbox(pane, "Branch")).toHaveValue("unlucky");
+  await expect(notice).toHaveCount(0);
 });
 
 test("the server is killed under an open form, which is then answered", async ({ pane, server }) => {

@@ -1,6 +1,6 @@
 import { expect, test } from "../support/fixtures.ts";
-import { BRANCH, DEPLOY, EVERY_TYPE, form, MANY_OPTIONS } from "../support/forms.ts";
-import { button, heading, open, textbox } from "../support/pane.ts";
+import { BRANCH, DEPLOY, EVERY_TYPE, form, MANY_OPTIONS, options } from "../support/forms.ts";
+import { button, heading, open, textbox, unsentDraft } from "../support/pane.ts";
 
 test("every field type reaches the agent with its own type", async ({ pane, server }) => {
   const question = await open(pane, server, EVERY_TYPE);
@@ -85,6 +85,20 @@ test("a long list can be filtered, and an optional choice cleared", async ({ pan
   expect((await server.result(question)).answer?.values).toEqual({});
 });
 
+test("a default that is scrolled out of view is named", async ({ pane, server }) => {
+  const shards = options(...Array.from({ length: 50 }, (_, index) => `Shard ${index + 1}`));
+  const field = {
+    type: "multiselect",
+    name: "shards",
+    label: "Shards",
+    options: shards,
+    defaultValue: ["shard 40"],
+  };
+  await open(pane, server, form("Which shards?", field));
+  await pane.getByRole("checkbox", { name: "Shard 2", exact: true }).check();
+  await expect(pane.getByText("Chosen: Shard 2, Shard 40 (Agent’s suggestion)")).toBeVisible();
+});
+
 test("long text is counted and never cut, and a line break counts once", async ({ pane, server }) => {
   const question = await open(
     pane,
@@ -102,6 +116,7 @@ test("long text is counted and never cut, and a line break counts once", async (
   await textbox(pane, "Text").fill("0123\r\n56789");
   await expect(pane.getByText("0 characters left")).toBeVisible();
   await textbox(pane, "Ratio").fill("1,5");
+  await expect(pane.getByText("Read as 1.5")).toBeVisible();
   await button(pane, "Send answers").click();
   expect((await server.result(question)).answer?.values).toEqual({ text: "0123\n56789", ratio: 1.5 });
 });
@@ -110,11 +125,16 @@ test("cancel asks why, and the agent gets the reason and no answer", async ({ pa
   const question = await open(pane, server, BRANCH);
   await textbox(pane, "Branch").fill("unsure");
   await pane.getByText("Add a comment").click();
+  await textbox(pane, "Comment").fill("A first thought");
+  await button(pane, "Cancel").click();
+  await expect(textbox(pane, "Why are you cancelling")).toHaveValue("A first thought");
+  await button(pane, "Keep it open").click();
   await textbox(pane, "Comment").fill("I need more information");
   await button(pane, "Cancel").click();
   await expect(textbox(pane, "Why are you cancelling")).toHaveValue("I need more information");
   await button(pane, "Cancel question").click();
   await expect(heading(pane, "Cancelled")).toBeVisible();
+  await expect(unsentDraft(pane).getByRole("definition")).toHaveText(["unsure"]);
   const result = await server.result(question);
   expect(result).toMatchObject({ reason: "user_cancelled", comment: "I need more information" });
   expect(result.answer).toBeUndefined();

@@ -1,6 +1,6 @@
 import type { Locator, Page } from "@playwright/test";
 import { expect, test } from "../support/fixtures.ts";
-import { BRANCH, DEPLOY, EVERY_TYPE } from "../support/forms.ts";
+import { BRANCH, DEPLOY, EVERY_TYPE, form } from "../support/forms.ts";
 import { button, heading, inboxRows, open, textbox, visit } from "../support/pane.ts";
 
 async function tabTo(page: Page, target: Locator): Promise<void> {
@@ -72,9 +72,37 @@ test("Enter on an option does not submit, and Escape does not cancel", async ({ 
   expect(commands).toHaveLength(1);
 });
 
-test("the shortcut in the cancel box cancels, and does not answer", async ({ pane, server }) => {
+test("Enter in a line of text moves on, and does not send defaults that were never reached", async ({
+  pane,
+  server,
+}) => {
+  const fields = [
+    { type: "text", name: "first", label: "First" },
+    { type: "text", name: "last", label: "Last", defaultValue: "default" },
+  ];
+  const question = await open(pane, server, form("Two lines", ...fields));
+  await textbox(pane, "First").pressSequentially("one\n");
+  await expect(textbox(pane, "Last")).toBeFocused();
+  await textbox(pane, "Last").fill("two");
+  await pane.keyboard.press("Enter");
+  expect((await server.result(question)).answer?.values).toEqual({ first: "one", last: "two" });
+});
+
+test("the shortcut works from the title of a question that was just opened", async ({ pane, server }) => {
+  await open(pane, server, BRANCH);
+  const question = await server.ask(DEPLOY);
+  await inboxRows(pane).nth(1).press("Enter");
+  await expect(heading(pane, "Where should release 2.4 go?")).toBeFocused();
+  await pane.keyboard.press("Control+Enter");
+  expect((await server.result(question)).status).toBe("answered");
+});
+
+test("once a cancel is begun, nothing can answer", async ({ pane, server }) => {
   const question = await open(pane, server, DEPLOY);
   await button(pane, "Cancel").click();
+  await expect(textbox(pane, "Why are you cancelling")).toBeFocused();
+  await expect(button(pane, "Deploy")).toHaveCount(0);
+  await pane.getByRole("radio", { name: "Staging" }).press("Control+Enter");
   await textbox(pane, "Why are you cancelling").fill("Not today");
   await pane.keyboard.press("Control+Enter");
   expect(await server.result(question)).toMatchObject({ status: "cancelled", comment: "Not today" });
@@ -97,11 +125,13 @@ test("Enter and Escape during IME composition do nothing", async ({ pane, server
   await pane.keyboard.press("Control+Enter");
   await expect(textbox(pane, "Why are you cancelling")).toBeFocused();
 
-  await textbox(pane, "Branch").focus();
+  await button(pane, "Keep it open").click();
+  await expect(button(pane, "Cancel")).toBeFocused();
+  await textbox(pane, "Branch").fill("x");
   await compose("えだ");
   await pane.keyboard.press("Enter");
   await pane.keyboard.press("Control+Enter");
   await devtools.send("Input.insertText", { text: "枝" });
   await pane.keyboard.press("Enter");
-  expect((await server.result(question)).answer?.values).toEqual({ branch: "枝" });
+  expect((await server.result(question)).answer?.values).toEqual({ branch: "x枝" });
 });

@@ -1,6 +1,6 @@
 import { expect, test } from "../support/fixtures.ts";
 import { BRANCH, DEPLOY } from "../support/forms.ts";
-import { button, heading, inboxRows, open, textbox, unsentDraft, visit } from "../support/pane.ts";
+import { button, heading, hold, inboxRows, open, textbox, unsentDraft, visit } from "../support/pane.ts";
 
 test("an arrival opens in an empty pane, announced but without taking the focus", async ({
   pane,
@@ -48,12 +48,35 @@ test("a double click on Send does not answer the next question", async ({ pane, 
   await expect(pane).toHaveURL(second.url);
 
   // The second half of a double click that began on another page.
-  await button(pane, "Deploy").hover();
-  await pane.mouse.down({ clickCount: 2 });
-  await pane.mouse.up({ clickCount: 2 });
+  for (const target of [pane.getByRole("checkbox"), button(pane, "Deploy")]) {
+    await target.hover();
+    await pane.mouse.down({ clickCount: 2 });
+    await pane.mouse.up({ clickCount: 2 });
+  }
   await pane.getByRole("radio", { name: "Production" }).check();
   await button(pane, "Deploy").click();
-  expect((await server.result(second)).answer?.values.env).toBe("production");
+  expect((await server.result(second)).answer?.values).toEqual({ env: "production", announce: false });
+});
+
+test("a form cannot be answered under the next question's address", async ({ pane, server }) => {
+  const first = await open(pane, server, DEPLOY);
+  const second = await server.ask(BRANCH);
+  const box = await button(pane, "Deploy").boundingBox();
+  const release = await hold(pane, `**/api/v1/questions/${second.questionId}`);
+  await inboxRows(pane).nth(1).click();
+  await expect(pane).toHaveURL(second.url);
+  await pane.mouse.click((box?.x ?? 0) + 5, (box?.y ?? 0) + 5);
+  release();
+  await expect(heading(pane, "Name the branch")).toBeFocused();
+  expect(await server.status(first)).toBe("ready");
+});
+
+test("a second question with the same title is announced too", async ({ pane, server }) => {
+  await server.ask(BRANCH);
+  const first = await pane.getByText("New question: Name the branch").elementHandle();
+  await server.ask(BRANCH);
+  await expect.poll(() => first?.evaluate((element) => element.isConnected)).toBe(false);
+  await expect(pane.getByText("New question: Name the branch")).toBeAttached();
 });
 
 test("of two tabs that race, one wins and the other is told and keeps its draft", async ({
@@ -101,6 +124,7 @@ test("ten tabs share one stream, which outlives the tab that held it", async ({ 
 });
 
 test("a pane whose stream is silent catches up on focus", async ({ pane, server }) => {
+  await pane.goto("about:blank");
   await pane.route("**/questions/events", () => {});
   const firstRead = pane.waitForResponse(/view=summary/);
   await visit(pane, server.url);

@@ -27,6 +27,7 @@ pub fn document(boot: Boot, assets: &str) -> impl IntoView + use<> {
                 <link rel="icon" href=format!("{assets}/icon.svg") />
                 <link rel="stylesheet" href=format!("{assets}/pane.css") />
                 <link rel="preload" href=format!("{assets}/pane_bg.wasm") r#as="fetch" crossorigin="" />
+                <script type="module" nonce=use_nonce() inner_html=include_str!("restore-draft.js")></script>
                 <script type="module" nonce=use_nonce() inner_html=start></script>
             </head>
             <body data-boot=json>
@@ -36,7 +37,7 @@ pub fn document(boot: Boot, assets: &str) -> impl IntoView + use<> {
     }
 }
 
-/// Allows the pane's own files and its one start-up script, and nothing else.
+/// Allows the pane's own files and its start-up scripts, and nothing else.
 pub fn content_security_policy(nonce: &str) -> String {
     format!(
         "default-src 'none'; script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; style-src 'self'; \

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use ask_user_shared::{ErrorCode, QuestionId, Timestamp};
+use ask_user_shared::{ErrorCode, Outcome, QuestionId, QuestionSummary, Timestamp};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
@@ -10,10 +10,11 @@ use crate::boot::Inbox;
 use crate::browser::api::{Api, Failure};
 use crate::browser::live::{self, News};
 use crate::browser::{dom, storage};
-use crate::{Content, Route, SESSION_PAGE_SIZE, words};
+use crate::{Content, Route, SESSION_PAGE_SIZE};
 
 const CLOCK_TICK: Duration = Duration::from_secs(5);
 const INBOX_PAGE_SIZE: usize = 100;
+const VISITED_PAGES: usize = 20;
 
 /// The most that the server lists at once.
 pub(crate) const LONGEST_LIST: usize = 500;
@@ -34,10 +35,18 @@ pub(crate) struct Pane {
     pub connection: RwSignal<Connection>,
     /// The server's clock.
     pub now: RwSignal<Timestamp>,
-    /// What a screen reader is told.
-    pub announcement: RwSignal<String>,
+    /// Whether `content` is still that of the route before.
+    pub is_loading: RwSignal<bool>,
+    /// The latest arrival, for a screen reader to announce.
+    pub arrival: RwSignal<Option<QuestionSummary>>,
+    /// All that this tab has tried to send. A reply can be lost though its command was saved.
+    pub attempts: StoredValue<Vec<(QuestionId, Outcome)>>,
+    /// A question whose answer failed to send after the person had moved on.
+    pub unconfirmed: RwSignal<Option<QuestionSummary>>,
     /// Whether the person asked for the content that is loading, so that it should get the focus.
     pub should_focus: StoredValue<bool>,
+    /// What was on show before, so that Back reaches a draft while the server is away.
+    visited: StoredValue<Vec<Content>>,
     inbox_limit: StoredValue<usize>,
     session_limit: StoredValue<usize>,
     inbox_load: Load,
@@ -53,7 +62,11 @@ impl Pane {
             content: RwSignal::new(content),
             connection: RwSignal::new(Connection::Live),
             now: RwSignal::new(now),
-            announcement: RwSignal::default(),
+            is_loading: RwSignal::default(),
+            arrival: RwSignal::default(),
+            attempts: StoredValue::default(),
+            unconfirmed: RwSignal::default(),
+            visited: StoredValue::default(),
             should_focus: StoredValue::default(),
             inbox_limit: StoredValue::new(INBOX_PAGE_SIZE),
             session_limit: StoredValue::new(SESSION_PAGE_SIZE),
@@ -75,7 +88,7 @@ impl Pane {
         storage::discard_old_drafts();
         let skew = self.now.get_untracked().millis() - js_sys::Date::now() as i64;
         set_interval(
-            move || self.now.set(Timestamp::from_millis(js_sys::Date::now() as i64 + skew)),
+            move || self.tick(Timestamp::from_millis(js_sys::Date::now() as i64 + skew)),
             CLOCK_TICK,
         );
         dom::listen(&window(), "popstate", move |_| {
@@ -84,6 +97,14 @@ impl Pane {
         dom::listen(&window(), "focus", move |_| self.reread());
         live::follow(self.api().url("questions/events"), move |news| self.hear(news));
         self.reread();
+    }
+
+    fn tick(self, now: Timestamp) {
+        self.now.set(now);
+        // One request can fail while the stream stays up, and then no reconnect would end the notice.
+        if self.connection.get_untracked() == Connection::Offline {
+            self.reread();
+        }
     }
 
     fn hear(self, news: News) {
@@ -116,6 +137,11 @@ impl Pane {
         if route != self.route.get_untracked() {
             self.should_focus.set_value(should_focus);
             self.session_limit.set_value(SESSION_PAGE_SIZE);
+            self.visited.update_value(|visited| {
+                visited.insert(0, self.content.get_untracked());
+                visited.truncate(VISITED_PAGES);
+            });
+            self.is_loading.set(true);
             self.route.set(route);
         }
         self.reread_content();
@@ -151,7 +177,7 @@ impl Pane {
         // In a list that is cut short, a row may be new only to the list.
         let arrival = inbox.questions.iter().find(|row| before.next.is_none() && !is_known(&row.question_id));
         let Some(arrival) = arrival else { return };
-        self.announcement.set(format!("New question: {}", words::shown(&arrival.title)));
+        self.arrival.set(Some(arrival.clone()));
         if before.pending == 0 && self.route.get_untracked() == Route::Inbox {
             let route = Route::Question(arrival.question_id.clone());
             dom::push_address(&self.href(&route));
@@ -165,14 +191,21 @@ impl Pane {
             let content = match self.fetch(&route).await {
                 Ok(content) => content,
                 Err(Failure::Refused(error)) if error.code == ErrorCode::QuestionNotFound => Content::Missing,
-                // What is on show stays there, with whatever has been typed into it.
-                Err(_) if self.content.read_untracked().route().as_ref() == Some(&route) => return,
-                Err(_) => Content::Unreachable,
+                Err(_) => self.last_seen(&route).unwrap_or(Content::Unreachable),
             };
             if self.route.get_untracked() == route {
+                self.is_loading.set(false);
                 self.content.set(content);
             }
         });
+    }
+
+    fn last_seen(self, route: &Route) -> Option<Content> {
+        let (shown, visited) = (self.content.read_untracked(), self.visited.read_value());
+        std::iter::once(&*shown)
+            .chain(visited.iter())
+            .find(|content| content.route().as_ref() == Some(route))
+            .cloned()
     }
 
     async fn fetch(self, route: &Route) -> Result<Content, Failure> {

@@ -41,6 +41,9 @@ pub(crate) fn ago(then: Timestamp, now: Timestamp) -> String {
 }
 
 pub(crate) fn time_left(deadline: Timestamp, now: Timestamp) -> String {
+    if deadline <= now {
+        return "Deadline passed".into();
+    }
     format!("Times out in {}", span(deadline.since(now)).unwrap_or_else(|| "under a minute".into()))
 }
 

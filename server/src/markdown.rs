@@ -40,7 +40,9 @@ static SANITISER: LazyLock<Builder> = LazyLock::new(|| {
         .tags(HashSet::from(TAGS))
         .url_schemes(HashSet::from(["http", "https", "mailto"]))
         .url_relative(UrlRelative::Deny)
-        .set_tag_attribute_value("a", "target", "_blank");
+        .set_tag_attribute_value("a", "target", "_blank")
+        // A wide table scrolls, which a keyboard can only do once it has the focus.
+        .set_tag_attribute_value("table", "tabindex", "0");
     sanitiser
 });
 

@@ -122,11 +122,14 @@ fn check_value(field: &Field, value: &mut Value, limits: &Limits) -> Result<(), 
 }
 
 fn check_pattern(settings: &TextField, text: &str) -> Result<(), String> {
-    match &settings.pattern {
-        Some(pattern) if !Pattern::compile(pattern)?.is_match(text) => {
-            Err(format!("Enter text that matches the pattern {pattern}"))
-        }
-        _ => Ok(()),
+    let Some(source) = &settings.pattern else { return Ok(()) };
+    let pattern = Pattern::compile(source)?;
+    if pattern.is_match(text) {
+        Ok(())
+    } else if text.trim() != text && pattern.is_match(text.trim()) {
+        Err("Remove the space at the start or the end.".into())
+    } else {
+        Err(format!("Enter text that matches the pattern {source}"))
     }
 }
 

@@ -141,6 +141,13 @@ fn an_answer_gets_every_fault_with_its_path() {
 }
 
 #[test]
+fn a_stray_space_is_named_rather_than_the_pattern() {
+    let schema = schema(json!([{"type": "text", "name": "id", "label": "Id", "pattern": "^\\d+$"}]));
+    let issues = check_answer(&schema, reply(json!({"values": {"id": "12 "}}))).unwrap_err();
+    assert_eq!(issues, [Issue::new("values.id", "Remove the space at the start or the end.")]);
+}
+
+#[test]
 fn an_answer_is_stored_in_its_plainest_form() {
     let schema = schema(json!([
         {"type": "number", "name": "whole", "label": ""},

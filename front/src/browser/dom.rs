@@ -25,6 +25,15 @@ pub(crate) fn focus(selector: &str) {
     element.scroll_into_view_with_scroll_into_view_options(&middle);
 }
 
+/// Focuses a form's control: the first of that name which is in view.
+pub(crate) fn focus_control(name: &str) {
+    focus(&format!("[name={name}]:not([hidden] *)"));
+}
+
+pub(crate) fn target(event: &web_sys::Event) -> Option<web_sys::Element> {
+    event.target()?.dyn_into().ok()
+}
+
 /// Safari ends a composition before its last key event, which then has only this key code to show for it.
 pub(crate) fn is_composing(event: &KeyboardEvent) -> bool {
     event.is_composing() || event.key_code() == 229

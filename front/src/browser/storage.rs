@@ -26,21 +26,38 @@ pub(crate) fn save_csrf_token(base_path: &str, token: &str) -> bool {
     storage().is_some_and(|storage| storage.set_item(&csrf_key(base_path), token).is_ok())
 }
 
+pub(crate) fn draft_key(id: &QuestionId) -> String {
+    format!("{DRAFT_PREFIX}open:{id}")
+}
+
+/// A key of its own, so that the tab which answered cannot race this one by discarding its draft.
+fn unsent_key(id: &QuestionId) -> String {
+    format!("{DRAFT_PREFIX}unsent:{id}")
+}
+
 pub(crate) fn draft(id: &QuestionId) -> Option<Draft> {
-    read_draft(&storage()?, &format!("{DRAFT_PREFIX}{id}")).map(|(_, draft)| draft)
+    read_draft(&storage()?, &draft_key(id)).map(|(_, draft)| draft)
 }
 
-/// Returns false if the browser will not keep it.
-pub(crate) fn save_draft(id: &QuestionId, draft: &Draft) -> bool {
-    let json = serde_json::to_string(&(js_sys::Date::now(), draft)).unwrap_or_default();
-    storage().is_some_and(|storage| storage.set_item(&format!("{DRAFT_PREFIX}{id}"), &json).is_ok())
+/// Changes the stored draft, which all tabs share. Returns false if the browser will not keep it.
+pub(crate) fn edit_draft(id: &QuestionId, untouched: &Draft, edit: impl FnOnce(Draft) -> Draft) -> bool {
+    write_draft(&draft_key(id), &edit(draft(id).unwrap_or_else(|| untouched.clone())))
 }
 
-/// Leaves a different draft alone: it is another tab's.
+/// Leaves a different draft alone: it holds another tab's typing.
 pub(crate) fn discard_draft(id: &QuestionId, own: &Draft) {
     if let Some(storage) = storage().filter(|_| draft(id).as_ref() == Some(own)) {
-        let _ = storage.remove_item(&format!("{DRAFT_PREFIX}{id}"));
+        let _ = storage.remove_item(&draft_key(id));
     }
+}
+
+/// The draft of a question that has ended.
+pub(crate) fn unsent_draft(id: &QuestionId) -> Option<Draft> {
+    read_draft(&storage()?, &unsent_key(id)).map(|(_, draft)| draft).or_else(|| draft(id))
+}
+
+pub(crate) fn keep_unsent_draft(id: &QuestionId, draft: &Draft) {
+    write_draft(&unsent_key(id), draft);
 }
 
 pub(crate) fn discard_old_drafts() {
@@ -58,4 +75,9 @@ pub(crate) fn discard_old_drafts() {
 
 fn read_draft(storage: &Storage, key: &str) -> Option<(f64, Draft)> {
     serde_json::from_str(&storage.get_item(key).ok()??).ok()
+}
+
+fn write_draft(key: &str, draft: &Draft) -> bool {
+    let json = serde_json::to_string(&(js_sys::Date::now(), draft)).unwrap_or_default();
+    storage().is_some_and(|storage| storage.set_item(key, &json).is_ok())
 }

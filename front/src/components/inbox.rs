@@ -5,15 +5,20 @@ use leptos::ev::PointerEvent;
 use leptos::prelude::*;
 
 use super::link::Link;
+use crate::browser::dom;
 use crate::pane::{LONGEST_LIST, Pane};
 use crate::{Route, words};
 
 #[component]
 pub(super) fn InboxList(pane: Pane) -> impl IntoView {
-    let is_pointed_at = RwSignal::new(false);
-    // A row that has ended stays while the pointer is over the list, or the next would slide under a click.
+    let (is_pointed_at, has_focus) = (RwSignal::new(false), RwSignal::new(false));
+    // A row that has ended stays while the list is in use, or the next would slide under a click.
     let rows = Memo::new(move |before: Option<&Vec<QuestionSummary>>| {
-        let mut rows = if is_pointed_at.get() { before.cloned().unwrap_or_default() } else { Vec::new() };
+        let mut rows = if is_pointed_at.get() || has_focus.get() {
+            before.cloned().unwrap_or_default()
+        } else {
+            Vec::new()
+        };
         let arrivals: Vec<_> =
             pane.inbox.read().questions.iter().filter(|row| !rows.contains(row)).cloned().collect();
         rows.extend(arrivals);
@@ -27,6 +32,10 @@ pub(super) fn InboxList(pane: Pane) -> impl IntoView {
             class="inbox"
             aria-label="Waiting questions"
             on:pointerenter=move |event: PointerEvent| is_pointed_at.set(event.pointer_type() == "mouse")
+            on:focusin=move |event| {
+                has_focus.set(dom::target(&event).is_some_and(|target| target.matches(":focus-visible") == Ok(true)));
+            }
+            on:focusout=move |_| has_focus.set(false)
             on:pointerleave=move |_| is_pointed_at.set(false)
         >
             <p class="inbox__none" hidden=move || !rows.read().is_empty()>"Nothing is waiting."</p>

@@ -1,4 +1,4 @@
-//! The views. Each has a stylesheet of the same name in `style/components`.
+//! The views. Their stylesheets are in `style/components`.
 
 mod answers;
 mod blocker;
@@ -8,12 +8,14 @@ mod form;
 mod icon;
 mod inbox;
 mod link;
+mod notices;
 mod outcome;
 mod question;
 mod sender;
 mod session;
 mod shell;
 mod sign_in;
+mod verdict;
 
 use leptos::prelude::*;
 

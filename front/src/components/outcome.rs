@@ -1,14 +1,14 @@
 //! How a question ended, with any draft that was left unsent.
 
-use ask_user_shared::{CancelReason, Outcome, Question};
+use ask_user_shared::{Outcome, Question};
 use leptos::prelude::*;
 
 use super::answers::{answers, reason};
 use super::icon::Icon;
 use super::link::Link;
-use super::sender::Sender;
+use super::verdict::{Verdict, verdict};
 use crate::browser::{dom, storage};
-use crate::draft::{Draft, REASON};
+use crate::draft::Draft;
 use crate::pane::Pane;
 use crate::{Route, words};
 
@@ -18,17 +18,29 @@ pub(super) fn OutcomeView(
     pane: Pane,
     question: Memo<Question>,
     draft: RwSignal<Draft>,
-    sender: Sender,
     was_open: bool,
 ) -> impl IntoView {
     let ended = question.get_untracked();
-    let is_own = ended.outcome().is_some_and(|outcome| sender.attempts.read_value().contains(outcome));
-    let verdict = Memo::new(move |_| verdict(&question.read(), was_open && !is_own));
-    let has_unsent = Memo::new(move |_| !is_own && is_unsent(&draft.read(), &question.read()));
+    let is_own =
+        pane.attempts.read_value().iter().any(|(id, sent)| id == ended.id() && Some(sent) == ended.outcome());
+    let left_over = Memo::new(move |_| {
+        let question = question.read_untracked();
+        draft.read().unsent(&question.asked.form.schema, question.outcome())
+    });
+    let has_unsent = move || *left_over.read() != (None, None);
+    let verdict = Memo::new(move |_| {
+        let verdict = verdict(&question.read(), was_open && !is_own);
+        // After a reload it is not known who answered, but it is plain that it was not this draft.
+        if !was_open && !is_own && left_over.read().0.is_some() && question.read().answer().is_some() {
+            let detail = "This is the answer that counts. Your draft is below it.";
+            return Verdict { tone: "plain", heading: "Already answered", detail, ..verdict };
+        }
+        verdict
+    });
     Effect::new(move || {
         let (question, draft) = (question.read_untracked(), draft.read());
-        if has_unsent.get() {
-            storage::save_draft(question.id(), &draft);
+        if has_unsent() {
+            storage::keep_unsent_draft(question.id(), &draft);
         } else if was_open {
             storage::discard_draft(question.id(), &draft);
         }
@@ -40,22 +52,20 @@ pub(super) fn OutcomeView(
         }
     });
     let unsent = move || {
-        has_unsent.get().then(|| {
-            let (schema, draft) = (&question.read_untracked().asked.form.schema, draft.read());
-            let why = Some(draft.text(REASON)).filter(|text| !text.is_empty()).map(reason);
+        let (reply, why) = left_over.get();
+        has_unsent().then(|| {
             view! {
                 <section class="outcome__draft">
                     <h2>"Your draft, which was not sent"</h2>
-                    {answers(schema, &draft.as_typed(schema).0)}
-                    {why}
+                    {reply.map(|reply| answers(&question.read_untracked().asked.form.schema, &reply))}
+                    {why.as_deref().map(reason)}
                 </section>
             }
         })
     };
-    let Verdict { icon, tone, .. } = verdict.get_untracked();
     view! {
-        <div id="outcome" class="outcome" data-tone=tone role="status" tabindex="-1">
-            <span class="outcome__icon">{icon.view()}</span>
+        <div id="outcome" class="outcome" data-tone=move || verdict.get().tone role="status" tabindex="-1">
+            <span class="outcome__icon">{verdict.get_untracked().icon.view()}</span>
             <h2>{move || verdict.get().heading}</h2>
             <p>{move || verdict.get().detail}</p>
         </div>
@@ -72,70 +82,6 @@ pub(super) fn particulars(question: &Question) -> AnyView {
         Some(Outcome::Cancelled { comment: Some(comment), .. }) => reason(comment).into_any(),
         _ => ().into_any(),
     }
-}
-
-fn is_unsent(draft: &Draft, question: &Question) -> bool {
-    let schema = &question.asked.form.schema;
-    let is_the_answer =
-        draft.check(schema).is_ok_and(|reply| question.outcome() == Some(&Outcome::Answered(reply)));
-    *draft != Draft::suggested(schema) && !is_the_answer
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Verdict {
-    pub icon: Icon,
-    pub tone: &'static str,
-    pub heading: &'static str,
-    detail: &'static str,
-}
-
-pub(super) fn verdict(question: &Question, was_elsewhere: bool) -> Verdict {
-    let is_delivered = question.phase().is_delivered();
-    let cancelled =
-        if let Some(Outcome::Cancelled { reason, .. }) = question.outcome() { Some(*reason) } else { None };
-    let (icon, tone, heading, detail) = match (cancelled, was_elsewhere, is_delivered) {
-        _ if question.settlement.is_none() => (Icon::Ask, "waiting", "Waiting for you", ""),
-        (None, false, false) => {
-            (Icon::Check, "good", "Answer saved", "The agent gets it when it next checks.")
-        }
-        (None, false, true) => (
-            Icon::Check,
-            "good",
-            "Answer sent to the agent",
-            "You can close this tab, or leave it open for the next question.",
-        ),
-        (None, true, false) => (
-            Icon::Check,
-            "plain",
-            "Answered elsewhere",
-            "This answer came from another tab or device, and is saved.",
-        ),
-        (None, true, true) => (
-            Icon::Check,
-            "plain",
-            "Answered elsewhere",
-            "This answer came from another tab or device, and was sent to the agent.",
-        ),
-        (Some(CancelReason::Timeout), ..) => {
-            (Icon::Clock, "warning", "Timed out", "The agent’s deadline passed. Nothing was decided.")
-        }
-        (Some(CancelReason::Aborted), ..) => (
-            Icon::Stop,
-            "plain",
-            "Withdrawn by the agent",
-            "It no longer needs an answer. Nothing was decided.",
-        ),
-        (Some(_), false, _) => {
-            (Icon::Stop, "plain", "Cancelled", "The agent is told that nothing was decided.")
-        }
-        (Some(_), true, _) => (
-            Icon::Stop,
-            "plain",
-            "Cancelled elsewhere",
-            "It was cancelled in another tab or on another device.",
-        ),
-    };
-    Verdict { icon, tone, heading, detail }
 }
 
 /// Offered, never opened, so that a click meant for the last question cannot land on the next.

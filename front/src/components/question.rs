@@ -28,13 +28,12 @@ pub(super) fn QuestionView(pane: Pane, first: RenderedQuestion) -> impl IntoView
     let draft = RwSignal::new(Draft::suggested(&first.asked.form.schema));
     if !was_open {
         let id = first.id().clone();
-        Effect::new(move |_| storage::draft(&id).map(|saved| draft.set(saved)));
+        Effect::new(move |_| storage::unsent_draft(&id).map(|saved| draft.set(saved)));
     }
     let sender = Sender::new(pane, first.clone());
     let form =
         move || is_pending.get().then(|| view! { <Form question=question.get_untracked() draft sender /> });
-    let outcome =
-        move || (!is_pending.get()).then(|| view! { <OutcomeView pane question draft sender was_open /> });
+    let outcome = move || (!is_pending.get()).then(|| view! { <OutcomeView pane question draft was_open /> });
     let Question { session_id, created_at, asked, .. } = first;
     let deadline = move || {
         let deadline = asked.expires_at.filter(|_| is_pending.get())?;

@@ -1,6 +1,8 @@
-//! Sends a person's decision once, and remembers what it was.
+//! Sends a person's decision once, and says if that failed.
 
-use ask_user_shared::{CancelReason, Command, ErrorCode, Outcome, Question, Reply, check_comment};
+use ask_user_shared::{
+    CancelReason, Command, ErrorCode, Outcome, Question, QuestionSummary, Reply, check_comment,
+};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
@@ -21,14 +23,12 @@ pub(super) struct Sender {
     pane: Pane,
     question: StoredValue<Question>,
     pub progress: RwSignal<Progress>,
-    /// All that this view has tried to send. A reply can be lost though its command was saved.
-    pub attempts: StoredValue<Vec<Outcome>>,
 }
 
 impl Sender {
     pub fn new(pane: Pane, question: Question) -> Self {
         let (question, progress) = (StoredValue::new(question), RwSignal::new(Progress::Idle));
-        Self { pane, question, progress, attempts: StoredValue::default() }
+        Self { pane, question, progress }
     }
 
     pub fn is_busy(self) -> bool {
@@ -54,8 +54,9 @@ impl Sender {
             return;
         }
         self.progress.set(Progress::Sending);
-        self.attempts.update_value(|attempts| attempts.push(outcome));
-        let Self { pane, progress, .. } = self;
+        let (Self { pane, progress, .. }, summary) =
+            (self, QuestionSummary::from(&*self.question.read_value()));
+        pane.attempts.update_value(|attempts| attempts.push((summary.question_id.clone(), outcome)));
         spawn_local(async move {
             let now = match pane.noting_connection(pane.api().send(&command).await) {
                 Ok(()) => Progress::Over,
@@ -72,7 +73,9 @@ impl Sender {
                 pane.reread();
             }
             // The person may have moved on, and this view with them.
-            progress.try_set(now);
+            if let Some(Progress::Failed(_)) = progress.try_set(now) {
+                pane.unconfirmed.set(Some(summary));
+            }
         });
     }
 

@@ -5,7 +5,8 @@ use leptos::prelude::*;
 
 use super::blocker::Blocker;
 use super::link::Link;
-use super::outcome::{Verdict, particulars, verdict};
+use super::outcome::particulars;
+use super::verdict::{Verdict, verdict};
 use crate::pane::{LONGEST_LIST, Pane};
 use crate::{Content, Route, words};
 

@@ -1,5 +1,6 @@
 //! The frame of a signed-in pane: the inbox at the side, and the route's content in the centre.
 
+use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
@@ -7,11 +8,12 @@ use super::empty::{Home, Missing, Unreachable};
 use super::icon::Icon;
 use super::inbox::InboxList;
 use super::link::Link;
+use super::notices::Notices;
 use super::question::QuestionView;
 use super::session::SessionView;
 use crate::browser::api::Failure;
 use crate::browser::dom;
-use crate::pane::{Connection, Pane};
+use crate::pane::Pane;
 use crate::{Content, Route, words};
 
 #[component]
@@ -22,7 +24,7 @@ pub(super) fn Shell(pane: Pane) -> impl IntoView {
     });
     let shown = Memo::new(move |_| pane.content.read().route());
     let pending = Memo::new(move |_| pane.inbox.read().pending);
-    let skip = |event: leptos::ev::MouseEvent| {
+    let skip = |event: MouseEvent| {
         event.prevent_default();
         dom::focus("main h1");
     };
@@ -42,8 +44,7 @@ pub(super) fn Shell(pane: Pane) -> impl IntoView {
             </header>
             <InboxList pane />
             <main id="content" class="shell__main">
-                <ConnectionNotice pane />
-                <p class="visually-hidden" aria-live="polite">{move || pane.announcement.get()}</p>
+                <Notices pane />
                 // Keyed, because reusing one question's controls for the next would carry their values over.
                 <For each=move || [shown.get()] key=Clone::clone children=move |_| centre(pane) />
             </main>
@@ -54,7 +55,7 @@ pub(super) fn Shell(pane: Pane) -> impl IntoView {
     }
 }
 
-fn centre(pane: Pane) -> AnyView {
+fn centre(pane: Pane) -> impl IntoView {
     Effect::new(move || {
         if pane.should_focus.get_value() {
             pane.should_focus.set_value(false);
@@ -62,31 +63,24 @@ fn centre(pane: Pane) -> AnyView {
             window().scroll_to_with_x_and_y(0.0, 0.0);
         }
     });
-    match pane.content.get_untracked() {
+    let content = match pane.content.get_untracked() {
         Content::Inbox => view! { <Home pane /> }.into_any(),
         Content::Question(rendered) => view! { <QuestionView pane first=*rendered /> }.into_any(),
         Content::Session(id, first) => view! { <SessionView pane id first /> }.into_any(),
         Content::Missing => view! { <Missing pane /> }.into_any(),
         Content::Unreachable => view! { <Unreachable /> }.into_any(),
-    }
-}
-
-#[component]
-fn ConnectionNotice(pane: Pane) -> impl IntoView {
-    let connection = Memo::new(move |_| pane.connection.get());
-    let sign_in = move || {
-        let question = if let Route::Question(id) = pane.route.get() { Some(id) } else { None };
-        pane.href(&Route::SignIn(question))
     };
-    let notice = move || match connection.get() {
-        Connection::Live => None,
-        Connection::Offline => Some(view! { <p>"Offline. Reconnecting…"</p> }.into_any()),
-        Connection::SignedOut => Some(
-            view! { <p>"You are signed out. Your draft is kept. " <a href=sign_in>"Sign in"</a></p> }
-                .into_any(),
-        ),
+    // The second half of a double click on a link must not choose an option on the page that it opened.
+    let has_had_click = StoredValue::new(false);
+    let on_click = move |event: MouseEvent| {
+        if dom::is_repeat_click(&event) && !has_had_click.get_value() {
+            event.prevent_default();
+        } else {
+            has_had_click.set_value(true);
+        }
     };
-    view! { <div class="shell__notice" role="status">{notice}</div> }
+    // Inert while it is being replaced, or it could be answered under the next question's address.
+    view! { <div class="shell__content" inert=move || pane.is_loading.get() on:click=on_click>{content}</div> }
 }
 
 fn sign_out(pane: Pane) {

@@ -1,10 +1,10 @@
 //! A form as typed so far, and how that becomes a reply.
 
-mod number;
+pub(crate) mod number;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ask_user_shared::{Field, FieldKind, FormSchema, Issue, Reply, check_answer};
+use ask_user_shared::{Field, FieldKind, FormSchema, Issue, Outcome, Reply, check_answer};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -57,16 +57,17 @@ impl Draft {
         self.all(name).first().map_or("", String::as_str)
     }
 
-    pub fn set(&mut self, name: &str, values: &[String]) {
+    pub fn with(mut self, name: &str, values: &[String]) -> Self {
         self.0.remove(name);
         self.0.extend((!values.is_empty()).then(|| (name.into(), values.to_vec())));
+        self
     }
 
     /// Takes over every control that differs between `before` and `after`.
     pub fn with_edits(mut self, before: &Self, after: &Self) -> Self {
         let names: BTreeSet<&String> = before.0.keys().chain(after.0.keys()).collect();
         for name in names.into_iter().filter(|name| before.all(name) != after.all(name)) {
-            self.set(name, after.all(name));
+            self = self.with(name, after.all(name));
         }
         self
     }
@@ -80,8 +81,26 @@ impl Draft {
         check_answer(schema, reply).map_err(|issues| issues.into_iter().map(explained).collect())
     }
 
+    /// What of this draft the question's outcome does not hold: the answers, and a reason to cancel.
+    pub fn unsent(&self, schema: &FormSchema, outcome: Option<&Outcome>) -> (Option<Reply>, Option<String>) {
+        let (answer, comment) = match outcome {
+            Some(Outcome::Answered(reply)) => (Some(reply), reply.comment.as_deref()),
+            Some(Outcome::Cancelled { comment, .. }) => (None, comment.as_deref()),
+            _ => (None, None),
+        };
+        let is_unsent = |text: &&str| !text.trim().is_empty() && Some(*text) != comment;
+        let mut form = self.clone().with(REASON, &[]);
+        let is_the_answer = answer.is_some() && form.check(schema).ok().as_ref() == answer;
+        if !is_unsent(&form.text(COMMENT)) {
+            form = form.with(COMMENT, &[]);
+        }
+        let has_answers = !is_the_answer && form != Self::suggested(schema);
+        let reason = Some(self.text(REASON)).filter(is_unsent).filter(|reason| *reason != self.text(COMMENT));
+        (has_answers.then(|| form.as_typed(schema).0), reason.map(String::from))
+    }
+
     /// All that was typed, valid or not, and why any number in it cannot be read.
-    pub fn as_typed(&self, schema: &FormSchema) -> (Reply, Vec<Issue>) {
+    fn as_typed(&self, schema: &FormSchema) -> (Reply, Vec<Issue>) {
         let (mut reply, mut unreadable) = (Reply::default(), Vec::new());
         let words = |name: &str| Some(self.text(name).to_owned()).filter(|text| !text.trim().is_empty());
         for (index, field) in schema.fields.iter().enumerate() {

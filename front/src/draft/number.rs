@@ -4,7 +4,7 @@ use serde_json::Number;
 
 const NOT_A_NUMBER: &str = "Enter a number, such as 12 or 1.5.";
 
-pub(super) fn parse(typed: &str, is_integer: bool) -> Result<Number, String> {
+pub(crate) fn parse(typed: &str, is_integer: bool) -> Result<Number, String> {
     let text: String = typed.trim().chars().map(plain).collect();
     let (sign, unsigned) =
         text.strip_prefix('-').map_or(("", text.strip_prefix('+').unwrap_or(&text)), |rest| ("-", rest));

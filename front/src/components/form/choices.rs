@@ -48,7 +48,7 @@ pub(super) fn one(control: &Control, field: &Field) -> AnyView {
     let (state, name) = (control.state, StoredValue::new(control.name.clone()));
     let clear = move |_| {
         state.set_control(&name.read_value(), &[]);
-        dom::focus(&format!("[name={}]:not([hidden] *)", *name.read_value()));
+        dom::focus_control(&name.read_value());
     };
     let is_empty = move || state.draft.read().all(&name.read_value()).is_empty();
     let clear_button = (!control.is_required).then(|| {
@@ -124,6 +124,17 @@ fn list(control: &Control, field: &Field, kind: &'static str) -> AnyView {
         count if count == total => format!("{total} options"),
         count => format!("{count} of {total} options match"),
     };
+    let (name, options) = (control.name.clone(), field.options().to_vec());
+    // A choice may be scrolled out of view, and the agent's default may never have been seen at all.
+    let chosen = move || {
+        let draft = draft.read();
+        let describe = |position: &String| {
+            let caption = shown(options.get(position.parse::<usize>().ok()?)?.caption());
+            Some(if suggested.contains(position) { format!("{caption} ({SUGGESTION})") } else { caption })
+        };
+        let chosen: Vec<String> = draft.all(&name).iter().filter_map(describe).collect();
+        format!("Chosen: {}", if chosen.is_empty() { "nothing".into() } else { chosen.join(", ") })
+    };
     view! {
         <div class="choices__filter">
             <input
@@ -136,6 +147,7 @@ fn list(control: &Control, field: &Field, kind: &'static str) -> AnyView {
             <span aria-live="polite">{tally}</span>
         </div>
         <div class="choices choices--long">{rows}</div>
+        <p class="choices__chosen">{chosen}</p>
     }
     .into_any()
 }

@@ -43,7 +43,7 @@ fn item(schema: &FormSchema, issue: &Issue) -> impl IntoView + use<> {
     let href = format!("#{control}");
     let go_there = move |event: MouseEvent| {
         event.prevent_default();
-        dom::focus(&format!("[name={control}]:not([hidden] *)"));
+        dom::focus_control(&control);
     };
     view! { <li><a href=href on:click=go_there><bdi>{shown(&label)}</bdi> ": " {shown(&issue.message)}</a></li> }
 }

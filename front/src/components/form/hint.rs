@@ -16,7 +16,7 @@ pub(super) fn hint(field: &Field) -> Option<String> {
             Some(format!("Choose {}.", range.as_deref().unwrap_or("all that apply")))
         }
         FieldKind::Number(number) => {
-            let step = number.step.as_ref().map(|step| format!("in steps of {step}"));
+            let step = number.step.as_ref().map(|step| format!("ideally in steps of {step}"));
             let bounds: Vec<String> =
                 range(number.min.as_ref(), number.max.as_ref()).into_iter().chain(step).collect();
             let kind = if number.is_integer() { "A whole number" } else { "A number" };

@@ -7,17 +7,16 @@ mod hint;
 mod text;
 
 use ask_user_shared::{FormSchema, Issue, Question, QuestionId};
-use leptos::ev::{KeyboardEvent, MouseEvent, SubmitEvent};
+use leptos::ev::{Event, KeyboardEvent, MouseEvent, keydown};
 use leptos::html;
 use leptos::prelude::*;
-use wasm_bindgen::JsCast;
-use web_sys::Element;
+use web_sys::HtmlFormElement;
 
 use self::error_summary::ErrorSummary;
 use super::cancel::{CancelButton, CancelPanel};
 use super::sender::Sender;
 use crate::browser::{controls, dom, storage};
-use crate::draft::{COMMENT, Draft, REASON};
+use crate::draft::{COMMENT, Draft, REASON, value_control};
 use crate::words::shown;
 
 /// What the parts of one form share.
@@ -35,35 +34,56 @@ struct FormState {
 }
 
 impl FormState {
+    /// Stores only the controls that changed, so that two tabs on one question keep each other's typing.
     fn read_controls(self) {
         let Some(form) = self.element.get_untracked() else { return };
-        let draft = controls::read(&form);
-        if draft != *self.draft.read_untracked() {
-            self.is_draft_kept.set(storage::save_draft(&self.id.read_value(), &draft));
-            self.draft.set(draft);
-        }
-    }
-
-    fn edit(self, change: impl FnOnce(Draft) -> Draft) {
-        if let Some(form) = self.element.get_untracked() {
-            controls::write(&form, &change(controls::read(&form)));
-            self.read_controls();
+        let (before, after) = (self.draft.get_untracked(), controls::read(&form));
+        if before != after {
+            let merge = |stored: Draft| stored.with_edits(&before, &after);
+            self.is_draft_kept.set(storage::edit_draft(
+                &self.id.read_value(),
+                &self.suggested.read_value(),
+                merge,
+            ));
+            self.draft.set(after);
         }
     }
 
     fn set_control(self, name: &str, values: &[String]) {
-        self.edit(|mut draft| {
-            draft.set(name, values);
-            draft
-        });
+        if let Some(form) = self.element.get_untracked() {
+            controls::write(&form, &controls::read(&form).with(name, values));
+            self.read_controls();
+        }
     }
 
-    /// Brings back the saved draft, under whatever was typed before hydration.
-    fn restore(self) {
-        self.edit(|typed| match storage::draft(&self.id.read_value()) {
-            Some(saved) => saved.with_edits(&self.suggested.read_value(), &typed),
-            None => typed,
-        });
+    /// A server-rendered form already has its draft, and perhaps more that was typed before hydration.
+    fn restore(self, form: &HtmlFormElement) {
+        if let Some(saved) = storage::draft(&self.id.read_value()) {
+            if !form.has_attribute("data-restored") {
+                controls::write(form, &saved);
+            }
+            self.draft.set(saved);
+        }
+        self.read_controls();
+    }
+
+    /// Browsers submit on Enter in any input, which would send the defaults of fields not yet reached.
+    /// Here it moves on from a line of text, and submits only from the last field.
+    fn on_key(self, event: &KeyboardEvent) {
+        let Some(target) = dom::target(event).filter(|_| event.key() == "Enter") else { return };
+        let is_line = target.get_attribute("type").as_deref() == Some("text");
+        let is_deliberate =
+            is_line && !event.repeat() && !dom::is_composing(event) && !event.ctrl_key() && !event.meta_key();
+        let count = self.schema.read_value().fields.len();
+        let next = (1..count).find(|index| value_control(index - 1) == target.id());
+        match (target.tag_name().as_str(), next) {
+            ("INPUT", None) if is_deliberate => return,
+            ("INPUT", Some(next)) if is_deliberate => dom::focus_control(&value_control(next)),
+            ("INPUT", _) => {}
+            ("BUTTON", _) if event.repeat() => {}
+            _ => return,
+        }
+        event.prevent_default();
     }
 
     fn submit(self, sender: Sender) {
@@ -94,27 +114,36 @@ pub(super) fn Form(question: Question, draft: RwSignal<Draft>, sender: Sender) -
         is_draft_kept: RwSignal::new(true),
         issues: RwSignal::default(),
     };
-    Effect::new(move |_| state.element.get().map(|_| state.restore()));
+    Effect::new(move |_| state.element.get().map(|form| state.restore(&form)));
     let is_open = RwSignal::new(false);
-    // A comment such as "I need more information" is as good a reason to cancel, and must not be dropped.
-    Effect::new(move || {
+    // A comment such as "I need more information" is as good a reason to cancel, so it is offered as one.
+    Effect::new(move |was_open: Option<bool>| {
         let typed = draft.get_untracked();
         if is_open.get() && typed.text(REASON).is_empty() {
             state.set_control(REASON, typed.all(COMMENT));
+        } else if was_open == Some(true) && !is_open.get() && typed.text(REASON) == typed.text(COMMENT) {
+            state.set_control(REASON, &[]);
         }
+        is_open.get()
     });
-    let on_submit = move |event: SubmitEvent| {
+    // Someone who has begun to cancel must not approve by a slip.
+    let submit = move |event: &Event| {
         event.prevent_default();
-        state.submit(sender);
-    };
-    let on_key = move |event: KeyboardEvent| {
-        if dom::is_send_shortcut(&event) {
-            event.prevent_default();
+        if !is_open.get_untracked() {
             state.submit(sender);
-        } else if is_stray_enter(&event) {
-            event.prevent_default();
         }
     };
+    // The title has the focus when a question is opened, and is outside the form.
+    Effect::new(move || {
+        let listener = window_event_listener(keydown, move |event| {
+            let is_within =
+                dom::target(&event).is_some_and(|target| matches!(target.closest("article"), Ok(Some(_))));
+            if is_within && dom::is_send_shortcut(&event) {
+                submit(&event);
+            }
+        });
+        on_cleanup(|| listener.remove());
+    });
     let on_send_click = |event: MouseEvent| {
         if dom::is_repeat_click(&event) {
             event.prevent_default();
@@ -127,43 +156,37 @@ pub(super) fn Form(question: Question, draft: RwSignal<Draft>, sender: Sender) -
             method="dialog"
             novalidate
             autocomplete="off"
+            data-draft-key=storage::draft_key(question.id())
             node_ref=state.element
             on:input=move |_| state.read_controls()
-            on:submit=on_submit
-            on:keydown=on_key
+            on:submit=move |event| submit(&event)
+            on:keydown=move |event| state.on_key(&event)
         >
             <ErrorSummary state />
             {schema.fields.iter().enumerate().map(|(index, field)| field::view(state, index, field)).collect_view()}
             <div class="form__end">
-                {text::remark(state, COMMENT.into(), "comment".into(), "Add a comment", None)}
+                <div hidden=move || is_open.get()>
+                    {text::remark(state, COMMENT.into(), "comment".into(), "Add a comment", None)}
+                </div>
                 <p class="failure" hidden=move || state.is_draft_kept.get()>
                     "This browser is not keeping your draft, so a reload would lose it."
                 </p>
                 {sender.failure()}
-                <div class="actions">
-                    <button type="submit" class="button button--primary" aria-busy=move || sender.is_busy().to_string() on:click=on_send_click>
+                <div class="actions" hidden=move || is_open.get()>
+                    <button
+                        type="submit"
+                        class="button button--primary"
+                        aria-busy=move || sender.is_busy().to_string()
+                        on:click=on_send_click
+                    >
                         {label}
                     </button>
-                    <CancelButton is_open />
+                    <CancelButton sender is_open />
+                    <span class="form__status" role="status">{move || sender.is_busy().then_some("Sending…")}</span>
                     <span class="form__shortcut"><kbd>"Ctrl"</kbd> "/" <kbd>"⌘"</kbd> <kbd>"Enter"</kbd></span>
                 </div>
                 <CancelPanel sender is_open />
             </div>
         </form>
-    }
-}
-
-/// Browsers submit on Enter in any input. Only a deliberate one, in a line of text, should.
-fn is_stray_enter(event: &KeyboardEvent) -> bool {
-    let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
-    let Some(target) = target.filter(|_| event.key() == "Enter") else { return false };
-    match target.tag_name().as_str() {
-        "INPUT" => {
-            target.get_attribute("type").as_deref() != Some("text")
-                || event.repeat()
-                || dom::is_composing(event)
-        }
-        "BUTTON" => event.repeat(),
-        _ => false,
     }
 }

@@ -5,6 +5,7 @@ use leptos::prelude::*;
 
 use super::FormState;
 use super::field::{Control, error};
+use crate::draft::number;
 use crate::words::{counted, escape_html, shown};
 
 pub(super) fn line(control: &Control, settings: &TextField, limits: &Limits) -> AnyView {
@@ -17,7 +18,16 @@ pub(super) fn number(control: &Control, settings: &NumberField) -> AnyView {
     // A phone's number pad has no minus.
     let is_never_negative = settings.min.as_ref().and_then(|min| min.as_f64()).is_some_and(|min| min >= 0.0);
     let keyboard = is_never_negative.then_some(if settings.is_integer() { "numeric" } else { "decimal" });
-    input(control, "input input--number", settings.placeholder.as_deref(), keyboard).into_any()
+    let (draft, name, is_integer) = (control.state.draft, control.name.clone(), settings.is_integer());
+    // Someone who writes 1.500 for fifteen hundred sees the misunderstanding before it is sent.
+    let reading = move || {
+        let draft = draft.read();
+        let typed = draft.text(&name).trim();
+        let read = number::parse(typed, is_integer).ok()?.to_string();
+        (read != typed).then(|| format!("Read as {read}"))
+    };
+    let input = input(control, "input input--number", settings.placeholder.as_deref(), keyboard);
+    view! { {input} <p class="field__help" aria-live="polite">{reading}</p> }.into_any()
 }
 
 fn input(
