@@ -1,5 +1,6 @@
 //! Starts a server for a client that finds none.
 
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 use std::{env, fs};
@@ -12,7 +13,6 @@ use super::failure::{CliResult, Context, Exit, Failure};
 use super::place::Place;
 use crate::private_fs::{self, Lock};
 
-const LOG: &str = "server.log";
 const POLL_EVERY: Duration = Duration::from_millis(10);
 
 /// Long enough to read a very large journal from a slow disk.
@@ -45,9 +45,8 @@ pub(super) async fn find_or_start(options: &Options, place: &Place) -> CliResult
             Some(_) => {}
         }
         if Instant::now() > give_up_at {
-            let log = discovery::folder(&place.data).join(LOG);
             return Err(failure.unwrap_or_else(|| {
-                Failure::new(format!("the server did not start. See {}", log.display()))
+                Failure::new(format!("the server did not start. See {}", log_path(place).display()))
             }));
         }
         sleep(POLL_EVERY).await;
@@ -56,18 +55,14 @@ pub(super) async fn find_or_start(options: &Options, place: &Place) -> CliResult
 
 /// Returns the server and the lock that keeps other clients from starting one, or `None` if one of them is.
 fn try_start(options: &Options, place: &Place) -> CliResult<Option<(Child, Lock)>> {
-    for folder in [&place.data, &discovery::folder(&place.data)] {
-        place.in_data(private_fs::create_data_dir(folder))?;
-    }
-    let Some(turn) =
-        place.in_data(private_fs::try_lock(&discovery::folder(&place.data).join("start.lock")))?
-    else {
+    let folder = place.in_data(discovery::create_folder(&place.data))?;
+    let Some(turn) = place.in_data(private_fs::try_lock(&folder.join("start.lock")))? else {
         return Ok(None);
     };
     if place.in_data(discovery::is_running(&place.data))? {
         return Ok(None);
     }
-    let log = discovery::folder(&place.data).join(LOG);
+    let log = log_path(place);
     // One generation is kept, since a crash is usually followed at once by a start.
     place.in_data(private_fs::if_present(fs::rename(&log, log.with_extension("log.old"))))?;
 
@@ -94,9 +89,13 @@ pub(super) fn detach(command: &mut Command) -> &mut Command {
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null())
 }
 
+fn log_path(place: &Place) -> PathBuf {
+    discovery::folder(&place.data).join("server.log")
+}
+
 /// Passes on the last words of a server that did not start.
 fn start_failure(place: &Place, code: Option<i32>) -> Failure {
-    let path = discovery::folder(&place.data).join(LOG);
+    let path = log_path(place);
     let log = fs::read_to_string(&path).unwrap_or_default();
     let message = match log.lines().rev().find_map(|line| line.strip_prefix("error: ")) {
         Some(cause) => format!("the server could not start: {cause}"),

@@ -22,6 +22,14 @@ pub(super) fn folder(data: &Path) -> PathBuf {
     data.join("local-server")
 }
 
+/// The data folder comes first, since only an empty one is made private.
+pub(super) fn create_folder(data: &Path) -> io::Result<PathBuf> {
+    let folder = folder(data);
+    private_fs::create_data_dir(data)?;
+    private_fs::create_data_dir(&folder)?;
+    Ok(folder)
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Announcement {
@@ -71,11 +79,11 @@ pub(super) struct Announced {
 }
 
 pub(super) fn announce(data: &Path, announcement: &Announcement) -> io::Result<Announced> {
-    private_fs::create_data_dir(&folder(data))?;
-    private_fs::write(&folder(data).join(PORT), format!("{}\n", announcement.address.port()).as_bytes())?;
-    let (path, json) = (folder(data).join(ANNOUNCEMENT), serde_json::to_vec(announcement)?);
+    let folder = create_folder(data)?;
+    private_fs::write(&folder.join(PORT), format!("{}\n", announcement.address.port()).as_bytes())?;
+    let (path, json) = (folder.join(ANNOUNCEMENT), serde_json::to_vec(announcement)?);
     private_fs::write(&path, &json)?;
-    let lock = private_fs::open_or_create(&folder(data).join(LOCK))?;
+    let lock = private_fs::open_or_create(&folder.join(LOCK))?;
     // Waits only for a client's glance, or for the last server to finish leaving.
     FileExt::lock(&lock)?;
     // Held until the process ends, so that whoever sees it go can start the next server at once.
