@@ -18,9 +18,8 @@ impl Service {
             return Err(errors::wrong_answer_token());
         }
         // A pattern takes linear time, which for a large one is still too long to hold up other requests.
-        let schema = question.asked.form.schema.clone();
-        let wanted =
-            spawn_blocking(move || outcome_of(command, &schema)).await.map_err(StoreError::unavailable)?;
+        let check = move || (outcome_of(command, &question.asked.form.schema), question);
+        let (wanted, question) = spawn_blocking(check).await.map_err(StoreError::unavailable)?;
         match (wanted, question.outcome()) {
             (Ok(wanted), _) => self.settle(&question, wanted).await,
             (Err(_), Some(outcome)) => Err(errors::already_ended(question.id(), outcome)),
