@@ -49,7 +49,7 @@ async function timed(work: () => unknown): Promise<string> {
 }
 
 async function residentMemory(server: Server): Promise<string> {
-  const { pid } = JSON.parse(await server.run("status", "--json"));
+  const { pid } = await server.report();
   const kibibytes = Number(execFileSync("ps", ["-o", "rss=", "-p", String(pid)], { encoding: "utf8" }));
   return `${((kibibytes * 1024) / 1e6).toFixed(1)} MB`;
 }

@@ -72,9 +72,11 @@ export const EVERY_TYPE: object = {
   ].join("\n\n"),
 };
 
+export const SHARDS: object[] = options(...Array.from({ length: 50 }, (_, index) => `Shard ${index + 1}`));
+
 export const MANY_OPTIONS: object = form("Which shard?", {
   type: "select",
   name: "shard",
   label: "Shard",
-  options: options(...Array.from({ length: 50 }, (_, index) => `Shard ${index + 1}`)),
+  options: SHARDS,
 });

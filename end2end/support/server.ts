@@ -70,6 +70,11 @@ export class Server {
     return (await promisify(execFile)(BINARY, args, { env: this.env })).stdout.trim();
   }
 
+  /** What `status` says of the server itself. */
+  async report(): Promise<{ pid: number; panes: number }> {
+    return JSON.parse(await this.run("status", "--json"));
+  }
+
   /** The address on this machine, for one that names the public host. */
   local(url: string): string {
     return url.replace(/^https?:\/\/[^/]+/, new URL(this.url).origin);

@@ -1,5 +1,5 @@
 import { expect, test } from "../support/fixtures.ts";
-import { BRANCH, DEPLOY, EVERY_TYPE, form, MANY_OPTIONS, options } from "../support/forms.ts";
+import { BRANCH, DEPLOY, EVERY_TYPE, form, MANY_OPTIONS, SHARDS } from "../support/forms.ts";
 import { button, heading, open, textbox, unsentDraft } from "../support/pane.ts";
 
 test("every field type reaches the agent with its own type", async ({ pane, server }) => {
@@ -86,12 +86,11 @@ test("a long list can be filtered, and an optional choice cleared", async ({ pan
 });
 
 test("a default that is scrolled out of view is named", async ({ pane, server }) => {
-  const shards = options(...Array.from({ length: 50 }, (_, index) => `Shard ${index + 1}`));
   const field = {
     type: "multiselect",
     name: "shards",
     label: "Shards",
-    options: shards,
+    options: SHARDS,
     defaultValue: ["shard 40"],
   };
   await open(pane, server, form("Which shards?", field));

@@ -114,7 +114,7 @@ test("ten tabs share one stream, which outlives the tab that held it", async ({ 
     await visit(tab, server.url);
     tabs.push(tab);
   }
-  await expect.poll(async () => JSON.parse(await server.run("status", "--json")).panes).toBe(1);
+  await expect.poll(async () => (await server.report()).panes).toBe(1);
   await tabs.pop()?.close();
   const question = await server.ask(DEPLOY);
   for (const tab of tabs) await expect(button(tab, "Deploy")).toBeVisible();
@@ -137,7 +137,7 @@ test("a pane whose stream is silent catches up on focus", async ({ pane, server 
 test("a browser without Web Locks is live too", async ({ pane, server }) => {
   await pane.addInitScript(() => Reflect.deleteProperty(Navigator.prototype, "locks"));
   const { questionId } = await open(pane, server, BRANCH);
-  await expect.poll(async () => JSON.parse(await server.run("status", "--json")).panes).toBe(1);
+  await expect.poll(async () => (await server.report()).panes).toBe(1);
   await server.tool("cancel_question", { questionId });
   await expect(heading(pane, "Withdrawn by the agent")).toBeVisible();
 });

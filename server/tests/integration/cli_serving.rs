@@ -3,13 +3,11 @@ use std::io::Write;
 use std::net::{TcpListener, TcpStream};
 use std::os::unix::fs::PermissionsExt;
 
-use std::process::{Command, Stdio};
-
 use rustix::process::Signal;
 use serde_json::json;
 
 use crate::support::api::send;
-use crate::support::binary::{Machine, Process};
+use crate::support::binary::{BINARY, Machine, Process};
 use crate::support::{AGENT, PERSON, form, until};
 
 #[tokio::test]
@@ -153,12 +151,7 @@ async fn a_client_that_meets_a_stopping_server_starts_the_next() {
 #[tokio::test]
 async fn a_background_server_keeps_none_of_its_starters_files_open() {
     let machine = Machine::new();
-    let mut shell = Command::new("/bin/sh");
-    shell
-        .args(["-c", r#""$0" open --print 7>&1"#, env!("CARGO_BIN_EXE_ask-user")])
-        .current_dir(&machine.workspace);
-    shell.env_clear().env("HOME", machine.home.path()).envs(machine.env.clone());
-    shell.stdout(Stdio::piped()).stderr(Stdio::piped());
+    let shell = machine.program("/bin/sh", &["-c", r#""$0" open --print 7>&1"#, BINARY]);
     // Finishing includes the end of its output, which never comes if the server holds descriptor 7.
     assert_eq!(Process::start(shell).finish().await.code, 0);
 }

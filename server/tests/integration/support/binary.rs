@@ -14,6 +14,8 @@ use tempfile::TempDir;
 use super::api::Api;
 use super::{AGENT, PERSON, form, until};
 
+pub const BINARY: &str = env!("CARGO_BIN_EXE_ask-user");
+
 pub struct Machine {
     pub home: TempDir,
     pub workspace: PathBuf,
@@ -36,7 +38,11 @@ impl Machine {
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_ask-user"));
+        self.program(BINARY, args)
+    }
+
+    pub fn program(&self, path: &str, args: &[&str]) -> Command {
+        let mut command = Command::new(path);
         command.args(args).current_dir(&self.workspace).env_clear().env("HOME", self.home.path());
         command.envs(self.env.clone()).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
