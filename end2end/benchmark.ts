@@ -1,13 +1,14 @@
 // Measures the release binary over HTTP with syncing on. It reports, and judges nothing.
 
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { closeSync, fdatasyncSync, openSync, writeSync } from "node:fs";
 import { Agent, type IncomingMessage, request } from "node:http";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { json } from "node:stream/consumers";
 import { expect, test } from "./support/fixtures.ts";
 import { DEPLOY } from "./support/forms.ts";
-import { AGENT_TOKEN, PERSON_TOKEN, type Server } from "./support/server.ts";
+import { AGENT_TOKEN, BINARY, PERSON_TOKEN, type Server } from "./support/server.ts";
 
 const WARM_UP = 500;
 const MEASURED = 2000;
@@ -48,18 +49,17 @@ async function timed(work: () => unknown): Promise<string> {
   return `median ${at(0.5)} ms, 99th percentile ${at(0.99)} ms`;
 }
 
-async function residentMemory(server: Server): Promise<string> {
-  const { pid } = await server.report();
+function residentMemory({ pid }: { pid?: number }): string {
   const kibibytes = Number(execFileSync("ps", ["-o", "rss=", "-p", String(pid)], { encoding: "utf8" }));
   return `${((kibibytes * 1024) / 1e6).toFixed(1)} MB`;
 }
 
 test("benchmark", async ({ server }) => {
   test.setTimeout(600_000);
-  console.log(`idle, empty:        ${await residentMemory(server)}`);
+  console.log(`idle, empty:        ${residentMemory(await server.report())}`);
   expect(await cycle(server)).toBe("answered");
   console.log(`cycle:              ${await timed(() => cycle(server))}`);
-  console.log(`idle, afterwards:   ${await residentMemory(server)}`);
+  console.log(`idle, afterwards:   ${residentMemory(await server.report())}`);
 
   const file = openSync(join(server.home, "floor"), "a");
   const threeSyncs = (): void => {
@@ -70,4 +70,35 @@ test("benchmark", async ({ server }) => {
   };
   console.log(`three synced lines: ${await timed(threeSyncs)}`);
   closeSync(file);
+});
+
+test("mcp from its start to its list of tools", async ({ server }) => {
+  const hello = {
+    protocolVersion: "2025-06-18",
+    capabilities: {},
+    clientInfo: { name: "benchmark", version: "1" },
+  };
+  const messages = [
+    { id: 1, method: "initialize", params: hello },
+    { method: "notifications/initialized" },
+    { id: 2, method: "tools/list" },
+  ];
+  const runs: { ms: number; report: string }[] = [];
+  while (runs.length < 50) {
+    const start = performance.now();
+    const child = spawn(BINARY, ["mcp"], { env: server.env });
+    for (const message of messages) child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+    for await (const line of createInterface(child.stdout)) {
+      if (JSON.parse(line).id !== 2) continue;
+      runs.push({
+        ms: performance.now() - start,
+        report: `${residentMemory(child)}, a list of ${line.length} bytes`,
+      });
+      child.stdin.end();
+    }
+  }
+  const sorted = runs.toSorted((a, b) => a.ms - b.ms);
+  console.log(
+    `mcp start: median ${sorted[25]?.ms.toFixed(1)} ms, slowest ${sorted[49]?.ms.toFixed(1)} ms, ${sorted[25]?.report}`,
+  );
 });

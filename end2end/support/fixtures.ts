@@ -1,6 +1,7 @@
 // Gives each test its own server, and fails it on any panic, script error or policy violation in the pane.
 
 import { test as base, expect, type Page } from "@playwright/test";
+import { Agent, type AgentSettings, type Transport } from "./agent.ts";
 import { signIn } from "./pane.ts";
 import { Server } from "./server.ts";
 
@@ -9,6 +10,8 @@ interface Fixtures {
   server: Server;
   /** A signed-in tab on the empty inbox. */
   pane: Page;
+  /** Connects an MCP agent, which is closed after the test. */
+  connect: (transport: Transport, settings?: AgentSettings) => Promise<Agent>;
 }
 
 export const test = base.extend<Fixtures>({
@@ -29,6 +32,15 @@ export const test = base.extend<Fixtures>({
     });
     await use(context);
     expect(errors).toEqual([]);
+  },
+  connect: async ({ server }, use) => {
+    const agents: Agent[] = [];
+    await use(async (transport, settings) => {
+      const agent = await Agent.connect(server, transport, settings);
+      agents.push(agent);
+      return agent;
+    });
+    await Promise.all(agents.map((agent) => agent.client.close()));
   },
   pane: async ({ page, server }, use) => {
     await signIn(page, server);

@@ -80,3 +80,55 @@ export const MANY_OPTIONS: object = form("Which shard?", {
   label: "Shard",
   options: SHARDS,
 });
+
+export const SCREENSHOT: object = {
+  title: "What do you see?",
+  schema: { wireVersion: 2, fields: [{ type: "file", name: "shots", label: "Screenshots", required: true }] },
+};
+
+export const VERSION_TWO: object = {
+  title: "How should the new checkout launch?",
+  schema: {
+    wireVersion: 2,
+    fields: [
+      {
+        type: "select",
+        name: "layout",
+        label: "Layout",
+        required: true,
+        allowOther: true,
+        options: [
+          {
+            value: "single",
+            label: "One page",
+            description: "Fewer clicks, longer page.",
+            recommended: true,
+            preview: "```\n[ Address ]\n[ Payment ]   [ Total ]\n```",
+          },
+          {
+            value: "steps",
+            label: "Three steps",
+            preview: "**Address** → Payment → Review <img src=x onerror=alert(1)>",
+          },
+        ],
+      },
+      {
+        type: "multiselect",
+        name: "markets",
+        label: "Markets",
+        allowOther: true,
+        options: options("EU", "US"),
+      },
+      { type: "date", name: "day", label: "Launch day", min: "2027-01-04", max: "2027-06-30" },
+      { type: "file", name: "mockups", label: "Mock-ups" },
+    ],
+  },
+};
+
+export const QUESTIONS: object = {
+  message: "Two things before I start.",
+  questions: [
+    { question: "Which queue?", choices: ["Redis", "NATS"] },
+    { question: "What should the flag be called?" },
+  ],
+};

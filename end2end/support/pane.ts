@@ -42,6 +42,23 @@ export async function open(page: Page, server: Server, input: object): Promise<T
   return question;
 }
 
+/** Puts a picture of the page on the clipboard and pastes it, as a person does with a screenshot. */
+export async function pasteScreenshot(page: Page): Promise<void> {
+  const png = (await page.screenshot()).toString("base64");
+  await page.context().grantPermissions(["clipboard-write"]);
+  await page.evaluate(async (png) => {
+    const image = new Blob([Uint8Array.from(atob(png), (byte) => byte.charCodeAt(0))], { type: "image/png" });
+    await navigator.clipboard.write([new ClipboardItem({ "image/png": image })]);
+  }, png);
+  await page.keyboard.press("Control+V");
+  await expect(button(page, "Remove image.png")).toBeVisible();
+}
+
+export async function send(page: Page): Promise<void> {
+  await button(page, "Send answers").click();
+  await expect(page.getByRole("heading", { name: /^Answer (saved|sent)/ })).toBeVisible();
+}
+
 /** Holds matching requests back until the returned function is called. */
 export async function hold(
   page: Page,

@@ -9,7 +9,7 @@ import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 
 const TARGET = resolve(import.meta.dirname, "../..", process.env.CARGO_TARGET_DIR ?? "target");
-const BINARY: string = process.env.BINARY ?? join(TARGET, "debug/ask-user");
+export const BINARY: string = resolve(process.env.BINARY ?? join(TARGET, "debug/ask-user"));
 export const AGENT_TOKEN = "agent-token-for-the-browser-tests";
 export const PERSON_TOKEN = "person-token-for-the-browser-tests";
 
@@ -20,14 +20,24 @@ export interface ToolResult {
   url: string;
   reason?: string;
   comment?: string;
-  answer?: { values: Record<string, unknown>; notes?: Record<string, string>; comment?: string };
+  text: string;
+  replayed?: boolean;
+  repairs?: string[];
+  files?: { name: string; path: string }[];
+  questions?: { questionId: string }[];
+  answer?: {
+    values: Record<string, unknown>;
+    notes?: Record<string, string>;
+    comment?: string;
+    other?: string[];
+  };
 }
 
 export class Server {
   url = "";
   readonly home: string = mkdtempSync(join(tmpdir(), "ask-user-"));
-  private readonly workspace: string = join(this.home, "storefront");
-  private readonly env: NodeJS.ProcessEnv = {
+  readonly workspace: string = join(this.home, "storefront");
+  readonly env: Record<string, string> = {
     HOME: this.home,
     ASK_USER_WORKSPACE: this.workspace,
     ASK_USER_AGENT_TOKEN: AGENT_TOKEN,
@@ -71,7 +81,7 @@ export class Server {
   }
 
   /** What `status` says of the server itself. */
-  async report(): Promise<{ pid: number; panes: number }> {
+  async report(): Promise<{ pid: number; panes: number; waitingAgents: number }> {
     return JSON.parse(await this.run("status", "--json"));
   }
 

@@ -1,8 +1,8 @@
 // Leads one tab through every state of the pane, for the accessibility test and the screenshots.
 
 import { expect, type Page } from "@playwright/test";
-import { BRANCH, DEPLOY, EVERY_TYPE, form, MANY_OPTIONS } from "./forms.ts";
-import { button, heading, open, signIn, textbox, visit } from "./pane.ts";
+import { BRANCH, DEPLOY, EVERY_TYPE, form, MANY_OPTIONS, QUESTIONS, VERSION_TWO } from "./forms.ts";
+import { button, heading, open, pasteScreenshot, send, signIn, textbox, visit } from "./pane.ts";
 import type { Server } from "./server.ts";
 
 export const LOOKS = [
@@ -64,6 +64,21 @@ export async function tour(page: Page, server: Server, see: (state: string) => P
   await expect(page.getByText("The server did not reply")).toBeVisible();
   await see("offline");
   await server.start();
+
+  await open(page, server, VERSION_TWO);
+  await pasteScreenshot(page);
+  await page.getByLabel("Mock-ups (optional)").setInputFiles([
+    { name: "notes.txt", mimeType: "text/plain", buffer: Buffer.from("Notes") },
+    { name: "walkthrough.mov", mimeType: "video/quicktime", buffer: Buffer.alloc(11_000_000) },
+  ]);
+  await button(page, "Remove notes.txt").waitFor();
+  await page.getByRole("radio", { name: "Other" }).check();
+  await textbox(page, "Your own answer to Layout").fill("Two steps");
+  await see("version-two");
+  await send(page);
+  await see("answered-with-files");
+  await open(page, server, QUESTIONS);
+  await see("questions");
 
   await open(page, server, { ...BRANCH, timeoutMs: 1000 });
   await expect(heading(page, "Timed out")).toBeVisible();

@@ -36,6 +36,17 @@ pub(crate) fn counted(count: u64, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }
 
+pub(crate) fn size(bytes: u64) -> String {
+    match bytes {
+        0..1024 => counted(bytes, "byte", "bytes"),
+        1024..1_048_576 => format!("{} KB", bytes.div_ceil(1024)),
+        _ => {
+            let tenths = (bytes * 10).div_ceil(1_048_576);
+            format!("{}.{} MB", tenths / 10, tenths % 10)
+        }
+    }
+}
+
 pub(crate) fn ago(then: Timestamp, now: Timestamp) -> String {
     span(now.since(then)).map_or_else(|| "just now".into(), |span| format!("{span} ago"))
 }

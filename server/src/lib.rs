@@ -22,6 +22,7 @@ mod clock;
 mod http;
 mod json_text;
 mod markdown;
+mod mcp;
 mod private_fs;
 mod secret;
 mod service;
@@ -39,7 +40,7 @@ pub use ask_user_shared as shared;
 pub use ask_user_shared::{ApiError, ErrorCode, QuestionId, SessionId};
 pub use builder::{BuildError, Builder};
 pub use store::{AskUserStore, FileAskUserStore};
-pub use tools::{CallOptions, ToolDefinition, ToolOutcome, ToolResult, Tools};
+pub use tools::{CallOptions, ReceivedFile, ToolDefinition, ToolOutcome, ToolResult, Tools};
 
 /// The plugin. Clones share one store, which closes soon after the last clone and router are dropped.
 #[derive(Clone)]

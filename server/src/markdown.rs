@@ -47,7 +47,7 @@ static SANITISER: LazyLock<Builder> = LazyLock::new(|| {
 });
 
 pub(crate) fn render_question(question: Question) -> RenderedQuestion {
-    RenderedQuestion::new(question, to_html)
+    RenderedQuestion::new(question, to_html).with_previews(to_html)
 }
 
 fn to_html(markdown: &str) -> String {

@@ -17,7 +17,15 @@ impl Site {
 
     /// The address of a page: at the public URL, else at `local_origin`, else just its path.
     pub fn url(&self, local_origin: Option<&str>, route: &Route) -> String {
-        let origin = self.public_origin().or(local_origin.map(String::from)).unwrap_or_default();
-        origin + &route.href(&self.base_path)
+        self.origin(local_origin) + &route.href(&self.base_path)
+    }
+
+    /// What every path is below, chosen in the same way.
+    pub fn root(&self, local_origin: Option<&str>) -> String {
+        self.origin(local_origin) + &self.base_path
+    }
+
+    fn origin(&self, local_origin: Option<&str>) -> String {
+        self.public_origin().or(local_origin.map(String::from)).unwrap_or_default()
     }
 }

@@ -5,19 +5,23 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::form::bounds::{check_length, check_listed};
+use crate::form::bounds::{check_length, check_listed, check_other};
 use crate::limits::MAX_UNKNOWN_KEYS;
 use crate::pattern::Pattern;
-use crate::{Field, FieldKind, FormSchema, Issue, Limits, MAX_REMARK_LENGTH, TextField, number};
+use crate::{
+    Attachment, Field, FieldKind, FormSchema, Issue, Limits, MAX_FILES, MAX_REMARK_LENGTH, TextField, number,
+};
 
 /// A value for each field that has one, by field name.
 pub type Values = BTreeMap<String, Value>;
 
 /// What a person filled in.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Reply {
     /// The values of the fields.
+    #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<String, Value>))]
     pub values: Values,
     /// The person's own words about single fields, by field name.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -25,21 +29,49 @@ pub struct Reply {
     /// The person's own words about the whole question.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub comment: Option<String>,
+    /// The choice fields whose value holds the person's own text. It follows from the values.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "openapi", schema(read_only))]
+    pub other: Vec<String>,
+    /// The files that the values name, in the order of the form. The server fills this in.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "openapi", schema(read_only))]
+    pub files: Vec<Attachment>,
+}
+
+impl Reply {
+    /// Each id in the value of a `file` field, with that field.
+    pub fn file_ids<'a>(&'a self, schema: &'a FormSchema) -> impl Iterator<Item = (&'a Field, &'a str)> {
+        schema.fields.iter().filter(|field| matches!(field.kind, FieldKind::File(_))).flat_map(|field| {
+            let ids = self.values.get(&field.name).and_then(strings).unwrap_or_default();
+            ids.into_iter().map(move |id| (field, id))
+        })
+    }
+
+    /// The file with this id.
+    pub fn file(&self, id: &str) -> Option<&Attachment> {
+        self.files.iter().find(|file| file.file_id.as_str() == id)
+    }
 }
 
 /// Returns the reply as it is to be stored, or every fault in it. A default never fills a gap.
 pub fn check_answer(schema: &FormSchema, mut reply: Reply) -> Result<Reply, Vec<Issue>> {
     let mut issues = Vec::new();
+    reply.other.clear();
     for field in &schema.fields {
         let mut missing = Value::Null;
         let value = reply.values.get_mut(&field.name).unwrap_or(&mut missing);
         if let Err(fault) = check_value(field, value, schema.limits()) {
             issues.push(Issue::new(format!("values.{}", field.name), fault));
         }
+        if other_text(field, value).is_some() {
+            reply.other.push(field.name.clone());
+        }
         if let Some(Err(fault)) = reply.notes.get(&field.name).map(|note| check_remark(note)) {
             issues.push(Issue::new(format!("notes.{}", field.name), fault));
         }
     }
+    issues.extend(check_files(schema, &reply));
     issues.extend(unknown_fields(schema, "values", reply.values.keys()));
     issues.extend(unknown_fields(schema, "notes", reply.notes.keys()));
     reply.notes.retain(|_, note| !note.trim().is_empty());
@@ -66,6 +98,38 @@ fn check_remark(text: &str) -> Result<(), String> {
     check_length(text, 0, MAX_REMARK_LENGTH as u64)
 }
 
+/// The limit is for the whole answer, so the fault goes to the field that passes it.
+fn check_files(schema: &FormSchema, reply: &Reply) -> Option<Issue> {
+    let mut seen = Vec::new();
+    reply.file_ids(schema).find_map(|(field, id)| {
+        let fault = if seen.contains(&id) {
+            "Attach each file only once.".into()
+        } else if seen.len() == MAX_FILES {
+            format!("Attach at most {MAX_FILES} files in all.")
+        } else {
+            seen.push(id);
+            return None;
+        };
+        Some(Issue::new(format!("values.{}", field.name), fault))
+    })
+}
+
+fn strings(value: &Value) -> Option<Vec<&str>> {
+    value.as_array()?.iter().map(Value::as_str).collect()
+}
+
+/// The person's own text in a choice field that allows it.
+fn other_text<'a>(field: &Field, value: &'a Value) -> Option<&'a str> {
+    if !field.allows_other() || is_unanswered(value) {
+        return None;
+    }
+    value
+        .as_str()
+        .into_iter()
+        .chain(strings(value).unwrap_or_default())
+        .find(|text| field.option(text).is_none())
+}
+
 fn unknown_fields<'a>(
     schema: &'a FormSchema,
     part: &'a str,
@@ -83,7 +147,7 @@ fn check_value(field: &Field, value: &mut Value, limits: &Limits) -> Result<(), 
             return Err(prompt(field).into());
         }
         let is_own_type = match field.kind {
-            FieldKind::Multiselect(_) => value.is_array(),
+            FieldKind::Multiselect(_) | FieldKind::File(_) => value.is_array(),
             FieldKind::Checkbox(_) | FieldKind::Number(_) => false,
             _ => value.is_string(),
         };
@@ -92,6 +156,8 @@ fn check_value(field: &Field, value: &mut Value, limits: &Limits) -> Result<(), 
         }
         return Ok(());
     }
+    let other = other_text(field, value).map(String::from);
+    other.iter().try_for_each(|text| check_other(text, limits))?;
     match (&field.kind, value) {
         (FieldKind::Text(settings) | FieldKind::Textarea(settings), Value::String(text)) => {
             settings.check_length(text, limits)?;
@@ -99,16 +165,14 @@ fn check_value(field: &Field, value: &mut Value, limits: &Limits) -> Result<(), 
         }
         (FieldKind::Text(_) | FieldKind::Textarea(_), _) => Err("Must be a string.".into()),
         (FieldKind::Select(settings) | FieldKind::Radio(settings), Value::String(chosen)) => {
-            check_listed(&settings.options, chosen)
+            if other.is_some() { Ok(()) } else { check_listed(&settings.options, chosen) }
         }
         (FieldKind::Select(_) | FieldKind::Radio(_), _) => {
             Err("Must be one option's value, as a string.".into())
         }
         (FieldKind::Multiselect(settings), value) => {
-            let chosen = value
-                .as_array()
-                .and_then(|items| items.iter().map(Value::as_str).collect::<Option<Vec<_>>>());
-            settings.check_selection(&chosen.ok_or("Must be a list of option values, as strings.")?)
+            let chosen = strings(value).ok_or("Must be a list of option values, as strings.")?;
+            settings.check_selection(&chosen, other.as_deref())
         }
         (FieldKind::Checkbox(_), Value::Bool(false)) if field.is_required() => Err(prompt(field).into()),
         (FieldKind::Checkbox(_), Value::Bool(_)) => Ok(()),
@@ -118,6 +182,9 @@ fn check_value(field: &Field, value: &mut Value, limits: &Limits) -> Result<(), 
             settings.check_range(given)
         }
         (FieldKind::Number(_), _) => Err("Must be a number.".into()),
+        (FieldKind::Date(settings), Value::String(date)) => settings.check_range(date),
+        (FieldKind::Date(_), _) => Err("Must be a date, as a string such as \"2026-01-31\".".into()),
+        (FieldKind::File(_), value) => strings(value).map(drop).ok_or("Must be a list of file ids.".into()),
     }
 }
 
@@ -140,5 +207,7 @@ fn prompt(field: &Field) -> &'static str {
         FieldKind::Multiselect(_) => "Choose at least one option.",
         FieldKind::Checkbox(_) => "Tick this box to continue.",
         FieldKind::Number(_) => "Enter a number.",
+        FieldKind::Date(_) => "Enter a date.",
+        FieldKind::File(_) => "Attach a file.",
     }
 }

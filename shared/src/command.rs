@@ -6,6 +6,7 @@ use crate::{Question, QuestionId, Reply, SessionId, Status};
 
 /// A person's decision.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(tag = "kind", content = "params")]
 #[non_exhaustive]
 pub enum Command {
@@ -20,6 +21,8 @@ pub enum Command {
 impl Command {
     /// Answers `question`.
     pub fn submit(question: &Question, reply: Reply) -> Self {
+        // The server works these two out for itself.
+        let reply = Reply { other: Vec::new(), files: Vec::new(), ..reply };
         Self::Submit(Submit { key: QuestionKey::of(question), reply })
     }
 
@@ -38,6 +41,7 @@ impl Command {
 
 /// Names a question, and shows that the sender has read it.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "validator", derive(validator::Validate))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -66,6 +70,7 @@ impl QuestionKey {
 
 /// The parameters of `questions.submit`.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Submit {
     /// The question.
@@ -78,6 +83,7 @@ pub struct Submit {
 
 /// The parameters of `questions.cancel`.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Cancel {
     /// The question.
@@ -90,6 +96,7 @@ pub struct Cancel {
 
 /// The reply to a command that is safely stored.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct CommandReply {
     /// Always true.

@@ -3,11 +3,13 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::QuestionId;
 
 /// What went wrong, for programs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub enum ErrorCode {
     /// A malformed command or query.
@@ -31,7 +33,7 @@ pub enum ErrorCode {
     /// No such question.
     #[serde(rename = "ASK_USER_QUESTION_NOT_FOUND")]
     QuestionNotFound,
-    /// No such route or tool.
+    /// No such route, tool or file.
     #[serde(rename = "not_found")]
     NotFound,
     /// The session already has a different pending question.
@@ -75,6 +77,7 @@ impl ErrorCode {
 
 /// One fault in an input.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Issue {
     /// Where it is, such as `schema.fields[0].label`. Empty for the input as a whole.
@@ -101,6 +104,7 @@ impl fmt::Display for Issue {
 
 /// A refusal, as every route and tool reports it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ApiError {
@@ -118,6 +122,9 @@ pub struct ApiError {
     /// How long until a rate-limited call would succeed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub retry_after_seconds: Option<u64>,
+    /// A small valid input of the tool that refused this one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub example: Option<Box<Value>>,
 }
 
 impl ApiError {
@@ -129,6 +136,7 @@ impl ApiError {
             issues: Vec::new(),
             question_id: None,
             retry_after_seconds: None,
+            example: None,
         }
     }
 
@@ -146,7 +154,8 @@ impl ApiError {
 impl fmt::Display for ApiError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)?;
-        self.issues.iter().try_for_each(|issue| write!(f, "\n  {issue}"))
+        self.issues.iter().try_for_each(|issue| write!(f, "\n  {issue}"))?;
+        self.example.iter().try_for_each(|example| write!(f, "\nA valid input looks like this: {example}"))
     }
 }
 

@@ -88,6 +88,7 @@ impl From<Event> for NewEvent {
 
 /// Says that a session's log grew. It holds no content and no secret, so it may be sent widely.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Change {

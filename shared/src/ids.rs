@@ -1,4 +1,4 @@
-//! The names of sessions and questions.
+//! The names of sessions, questions and files.
 
 use std::fmt;
 use std::str::FromStr;
@@ -70,6 +70,11 @@ id_type! {
 id_type! {
     /// Names one question, across all sessions.
     QuestionId, "question"
+}
+
+id_type! {
+    /// Names one uploaded file.
+    FileId, "file"
 }
 
 fn uuid_text(bits: u128) -> String {

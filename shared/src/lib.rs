@@ -16,6 +16,7 @@
 //! ```
 
 mod answer;
+mod attachment;
 mod command;
 mod error;
 mod event;
@@ -25,23 +26,31 @@ mod input;
 mod limits;
 mod listing;
 mod number;
+#[cfg(feature = "openapi")]
+mod openapi;
 mod pattern;
 mod question;
+mod repair;
 mod rules;
 mod timestamp;
 
 pub use answer::{Reply, Values, check_answer, check_comment, is_unanswered};
+pub use attachment::Attachment;
 pub use command::{Cancel, Command, CommandReply, QuestionKey, Submit};
 pub use error::{ApiError, ErrorCode, Issue};
 pub use event::{Change, Event, EventBody, NewEvent};
 pub use form::{
-    CheckboxField, Choice, ChoiceField, Field, FieldKind, Form, FormSchema, MultiselectField, NumberField,
-    TextField,
+    CheckboxField, Choice, ChoiceField, DateField, Field, FieldKind, FileField, Form, FormSchema,
+    MultiselectField, NumberField, TextField,
 };
-pub use ids::{InvalidId, QuestionId, SessionId};
+pub use ids::{FileId, InvalidId, QuestionId, SessionId};
 pub use input::{FormInput, QuestionInput};
-pub use limits::{ASK_USER_SCHEMA_LIMITS, Limits, MAX_BODY_BYTES, MAX_REMARK_LENGTH, text_length};
+pub use limits::{
+    ASK_USER_SCHEMA_LIMITS, ASK_USER_SCHEMA_LIMITS_V2, Limits, MAX_BODY_BYTES, MAX_FILE_BYTES, MAX_FILES,
+    MAX_REMARK_LENGTH, text_length,
+};
 pub use listing::{QuestionPage, QuestionSummary, RenderedQuestion};
 pub use question::{Answer, Asked, Asker, CancelReason, Outcome, Question, Settlement, Status};
+pub use repair::Repaired;
 pub use rules::{Admitted, Phase, Refusal, Session};
 pub use timestamp::Timestamp;

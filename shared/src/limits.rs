@@ -16,7 +16,7 @@ pub struct Limits {
     pub label: usize,
     /// A help text or an option's description.
     pub help: usize,
-    /// The question's context, and a free-text answer.
+    /// The question's context, a free-text answer, and an option's preview.
     pub text: usize,
     /// A text field's pattern.
     pub pattern: usize,
@@ -36,6 +36,45 @@ pub const ASK_USER_SCHEMA_LIMITS: Limits = Limits {
     pattern: 512,
     schema_bytes: 32_000,
 };
+
+/// The limits of `wireVersion: 2`: room for what models really send, still small enough to read on one page.
+pub const ASK_USER_SCHEMA_LIMITS_V2: Limits = Limits {
+    fields: 32,
+    options: 200,
+    title: 500,
+    label: 2_000,
+    help: 4_000,
+    text: 40_000,
+    schema_bytes: 512_000,
+    ..ASK_USER_SCHEMA_LIMITS
+};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Version {
+    One = 1,
+    Two = 2,
+}
+
+impl Version {
+    pub const LATEST: Self = Self::Two;
+
+    pub fn of(number: u64) -> Option<Self> {
+        [Self::One, Self::Two].into_iter().find(|version| *version as u64 == number)
+    }
+
+    pub fn limits(self) -> &'static Limits {
+        match self {
+            Self::One => &ASK_USER_SCHEMA_LIMITS,
+            Self::Two => &ASK_USER_SCHEMA_LIMITS_V2,
+        }
+    }
+}
+
+/// The most files in one answer.
+pub const MAX_FILES: usize = 5;
+
+/// The largest file: a screenshot of a large display fits.
+pub const MAX_FILE_BYTES: usize = 10 * 1024 * 1024;
 
 /// The longest note or comment: room for a pasted log.
 pub const MAX_REMARK_LENGTH: usize = 40_000;

@@ -1,11 +1,14 @@
 //! Questions as the routes for people return them.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Asker, Question, QuestionId, SessionId, Status, Timestamp};
 
 /// One page of a list of questions.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct QuestionPage<T> {
     /// The questions on this page.
@@ -33,6 +36,7 @@ impl QuestionPage<Question> {
 
 /// Enough of a question for a row in a list. It holds no token.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct QuestionSummary {
@@ -68,8 +72,9 @@ impl From<&Question> for QuestionSummary {
     }
 }
 
-/// A question with its context rendered, so that a pane needs no Markdown parser.
+/// A question with its Markdown rendered, so that a pane needs no Markdown parser.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct RenderedQuestion {
@@ -79,12 +84,28 @@ pub struct RenderedQuestion {
     /// The context as sanitised HTML.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub context_html: Option<String>,
+    /// The options' previews as sanitised HTML, by field name and then by option value.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub previews_html: BTreeMap<String, BTreeMap<String, String>>,
 }
 
 impl RenderedQuestion {
     /// Renders the question's context with `to_html`, which must sanitise it.
     pub fn new(question: Question, to_html: impl FnOnce(&str) -> String) -> Self {
         let context = question.asked.form.context.as_deref().filter(|text| !text.trim().is_empty());
-        Self { context_html: context.map(to_html), question }
+        Self { context_html: context.map(to_html), previews_html: BTreeMap::new(), question }
+    }
+
+    /// Also renders the previews of its options.
+    pub fn with_previews(mut self, to_html: impl Fn(&str) -> String) -> Self {
+        for field in &self.question.asked.form.schema.fields {
+            for option in field.options() {
+                if let Some(preview) = option.preview.as_deref().filter(|text| !text.trim().is_empty()) {
+                    let of_field = self.previews_html.entry(field.name.clone()).or_default();
+                    of_field.insert(option.value.clone(), to_html(preview));
+                }
+            }
+        }
+        self
     }
 }

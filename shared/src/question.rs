@@ -9,6 +9,7 @@ const ANYONE: &str = "anonymous";
 
 /// Where a question stands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Status {
@@ -24,6 +25,7 @@ pub enum Status {
 
 /// Why a question ended without an answer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum CancelReason {
@@ -70,6 +72,7 @@ impl Outcome {
 
 /// Who asks, as the asker describes itself. It is shown, and grants nothing.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Asker {
     /// The agent's name.
@@ -89,6 +92,7 @@ impl Asker {
 
 /// The part of a question that is fixed when it is asked.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Asked {
@@ -109,13 +113,25 @@ pub struct Asked {
     /// Who asks.
     #[serde(flatten)]
     pub asker: Asker,
+    /// Whether the form was built from a list of questions, whose result has its own wording.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_question_list: bool,
 }
 
 impl Asked {
     /// A question for anyone, with no deadline.
     pub fn new(question_id: QuestionId, form: Form, answer_token: String, fingerprint: String) -> Self {
         let (owner_principal_id, asker) = (ANYONE.into(), Asker::default());
-        Self { question_id, form, answer_token, owner_principal_id, fingerprint, expires_at: None, asker }
+        Self {
+            question_id,
+            form,
+            answer_token,
+            owner_principal_id,
+            fingerprint,
+            expires_at: None,
+            asker,
+            is_question_list: false,
+        }
     }
 }
 
@@ -202,6 +218,7 @@ impl Question {
 
 /// A person's answer, as the agent receives it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Answer {
@@ -216,10 +233,11 @@ pub struct Answer {
     pub submitted_at: Timestamp,
 }
 
-/// The flat JSON of a [`Question`].
+/// A question as it stands.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
-struct WireQuestion {
+pub(crate) struct WireQuestion {
     session_id: SessionId,
     status: Status,
     #[serde(flatten)]

@@ -105,12 +105,12 @@ fn a_flood_of_unknown_keys_gets_a_short_refusal() {
 }
 
 #[test]
-fn an_unsupported_version_names_the_supported_one() {
+fn an_unsupported_version_names_the_supported_ones() {
     let issues =
         FormInput::read(&json!({"title": "T", "schema": {"wireVersion": 7, "fields": []}})).unwrap_err();
     assert_eq!(
         issues,
-        [Issue::new("schema.wireVersion", "Version 7 is not supported. The supported version is 1.")]
+        [Issue::new("schema.wireVersion", "Version 7 is not supported. The supported versions are 1 and 2.")]
     );
 }
 

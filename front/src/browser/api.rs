@@ -1,17 +1,22 @@
 //! The server's public routes, which the pane uses like any other client.
 
-use ask_user_shared::{ApiError, Command, Question, QuestionId, QuestionPage, RenderedQuestion, SessionId};
+use ask_user_shared::{
+    ApiError, Attachment, Command, Question, QuestionId, QuestionPage, RenderedQuestion, SessionId,
+};
 use gloo_net::http::{Request, RequestBuilder};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::json;
-use web_sys::AbortSignal;
+use wasm_bindgen::JsValue;
+use web_sys::{AbortSignal, File};
 
 use super::storage;
 use crate::boot::Inbox;
 use crate::route::escape;
 
 const GIVE_UP_AFTER_MS: u32 = 15_000;
+/// The largest file, over a poor mobile connection.
+const GIVE_UP_UPLOAD_AFTER_MS: u32 = 600_000;
 
 pub(crate) enum Failure {
     /// No verdict came back.
@@ -47,6 +52,15 @@ impl Api {
         self.post::<IgnoredAny>("questions/commands", body).await.map(drop)
     }
 
+    pub async fn upload(&self, id: &QuestionId, file: File) -> Result<Attachment, Failure> {
+        let path = format!("questions/{}/files?name={}", escape(id.as_str()), escape(&file.name()));
+        parse(&fetch(self.write(&path), file.into(), GIVE_UP_UPLOAD_AFTER_MS).await?)
+    }
+
+    pub fn file_url(&self, file: &Attachment) -> String {
+        self.url(&format!("files/{}", escape(file.file_id.as_str())))
+    }
+
     /// `kind` is `code` or `token`. Returns the CSRF token.
     pub async fn sign_in(&self, kind: &str, secret: &str) -> Result<String, Failure> {
         #[derive(Deserialize)]
@@ -64,20 +78,24 @@ impl Api {
     }
 
     async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, Failure> {
-        parse(&fetch(Request::get(&self.url(path)), None).await?)
+        parse(&fetch(Request::get(&self.url(path)), JsValue::NULL, GIVE_UP_AFTER_MS).await?)
     }
 
     async fn post<T: DeserializeOwned>(&self, path: &str, body: String) -> Result<T, Failure> {
+        let request = self.write(path).header("content-type", "application/json");
+        parse(&fetch(request, body.into(), GIVE_UP_AFTER_MS).await?)
+    }
+
+    fn write(&self, path: &str) -> RequestBuilder {
         // Read each time, since another tab may have signed in anew.
         let csrf_token = storage::csrf_token(&self.base_path).unwrap_or_default();
-        let request = Request::post(&self.url(path)).header("content-type", "application/json");
-        parse(&fetch(request.header("x-csrf-token", &csrf_token), Some(body)).await?)
+        Request::post(&self.url(path)).header("x-csrf-token", &csrf_token)
     }
 }
 
-async fn fetch(request: RequestBuilder, body: Option<String>) -> Result<String, Failure> {
-    let request = request.abort_signal(Some(&AbortSignal::timeout_with_u32(GIVE_UP_AFTER_MS)));
-    let request = if let Some(body) = body { request.body(body) } else { request.build() };
+async fn fetch(request: RequestBuilder, body: JsValue, patience_ms: u32) -> Result<String, Failure> {
+    let request = request.abort_signal(Some(&AbortSignal::timeout_with_u32(patience_ms)));
+    let request = if body.is_null() { request.build() } else { request.body(body) };
     let response = request.map_err(unreachable)?.send().await.map_err(unreachable)?;
     let text = response.text().await.map_err(unreachable)?;
     match response.status() {

@@ -46,7 +46,11 @@ fn named_controls(form: &HtmlFormElement) -> impl Iterator<Item = (String, Eleme
 }
 
 fn value(control: &Element) -> String {
-    (control.dyn_ref().map(HtmlInputElement::value))
+    // A half-filled date has no value, and must not pass for one that was left empty.
+    let of_input = |input: &HtmlInputElement| {
+        if input.validity().bad_input() { "Incomplete".into() } else { input.value() }
+    };
+    (control.dyn_ref().map(of_input))
         .or_else(|| control.dyn_ref().map(HtmlTextAreaElement::value))
         .or_else(|| control.dyn_ref().map(HtmlSelectElement::value))
         .unwrap_or_default()

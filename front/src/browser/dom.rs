@@ -27,11 +27,15 @@ pub(crate) fn focus(selector: &str) {
 
 /// Focuses a form's control: the first of that name which is in view.
 pub(crate) fn focus_control(name: &str) {
-    focus(&format!("[name={name}]:not([hidden] *)"));
+    focus(&format!(":is([name={name}], #{name}[type=file]):not([hidden] *, [type=hidden])"));
 }
 
 pub(crate) fn target(event: &web_sys::Event) -> Option<web_sys::Element> {
     event.target()?.dyn_into().ok()
+}
+
+pub(crate) fn files(list: Option<web_sys::FileList>) -> Vec<web_sys::File> {
+    list.iter().flat_map(|list| (0..list.length()).filter_map(|index| list.get(index))).collect()
 }
 
 /// Safari ends a composition before its last key event, which then has only this key code to show for it.

@@ -1,31 +1,40 @@
 //! A reply, to be read rather than edited.
 
-use ask_user_shared::{Field, FormSchema, Reply, is_unanswered};
+use ask_user_shared::{Field, FieldKind, FormSchema, Reply, is_unanswered};
 use leptos::prelude::*;
 use serde_json::Value;
 
+use super::attachment::attachment;
+use crate::pane::Pane;
 use crate::words::shown;
 
-pub(super) fn answers(schema: &FormSchema, reply: &Reply) -> impl IntoView + use<> {
+pub(super) fn answers(pane: Pane, schema: &FormSchema, reply: &Reply) -> impl IntoView + use<> {
     let rows = schema.fields.iter().map(|field| {
         let value = reply.values.get(&field.name).filter(|value| !is_unanswered(value));
-        row(field.caption(), value.map(|value| in_words(field, value)), reply.notes.get(&field.name))
+        let value = value.map(|value| match (&field.kind, value) {
+            (FieldKind::File(_), Value::Array(ids)) => {
+                let files = ids.iter().filter_map(|id| reply.file(id.as_str()?));
+                files.map(|file| attachment(pane, file)).collect_view().into_any()
+            }
+            _ => shown(&in_words(field, value)).into_any(),
+        });
+        row(field.caption(), value, reply.notes.get(&field.name))
     });
-    let comment = reply.comment.as_ref().map(|comment| row("Comment", Some(comment.clone()), None));
+    let comment = reply.comment.as_ref().map(|comment| row("Comment", Some(shown(comment).into_any()), None));
     view! { <dl class="answers">{rows.chain(comment).collect_view()}</dl> }
 }
 
 /// The person's own words, where there are no answers beside them.
 pub(super) fn reason(text: &str) -> impl IntoView + use<> {
-    view! { <dl class="answers">{row("Reason", Some(text.into()), None)}</dl> }
+    view! { <dl class="answers">{row("Reason", Some(shown(text).into_any()), None)}</dl> }
 }
 
-fn row(label: &str, value: Option<String>, note: Option<&String>) -> impl IntoView + use<> {
+fn row(label: &str, value: Option<AnyView>, note: Option<&String>) -> impl IntoView + use<> {
     let is_empty = value.is_none();
     view! {
         <div>
             <dt dir="auto">{shown(label)}</dt>
-            <dd dir="auto" class:answers__empty=is_empty>{shown(value.as_deref().unwrap_or("No answer"))}</dd>
+            <dd dir="auto" class:answers__empty=is_empty>{value.unwrap_or_else(|| "No answer".into_any())}</dd>
             {note.map(|note| view! { <dd class="answers__note" dir="auto">{format!("Note: {}", shown(note))}</dd> })}
         </div>
     }

@@ -22,7 +22,7 @@ pub(super) fn Home(pane: Pane) -> impl IntoView {
             </div>
         }
         .into_any(),
-        None => view! { <HowToConnect pane /> }.into_any(),
+        None => view! { <HowToConnect /> }.into_any(),
     };
     view! {
         <section class="empty" class:empty--busy=move || oldest.read().is_some()>
@@ -34,15 +34,15 @@ pub(super) fn Home(pane: Pane) -> impl IntoView {
 }
 
 #[component]
-fn HowToConnect(pane: Pane) -> impl IntoView {
+fn HowToConnect() -> impl IntoView {
     view! {
         <p>"When an agent needs you, its question opens here."</p>
         <div class="empty__guide">
             <h2>"Connect an agent"</h2>
-            <p>"Any agent or script with a shell can ask from your project’s folder:"</p>
+            <p>"Run this in your project’s folder. It also takes codex, gemini, opencode, pi, cursor and vscode."</p>
+            <pre><code>"ask-user setup claude-code --write"</code></pre>
+            <p>"A script can ask too:"</p>
             <pre><code>"ask-user ask --confirm 'Deploy now?'"</code></pre>
-            <p>"A host that calls functions gets its tools and prompt, with the agent’s token, from:"</p>
-            <pre><code>{format!("GET {}", pane.api().url("tools"))}</code></pre>
         </div>
     }
 }

@@ -8,6 +8,7 @@ pub(super) enum Icon {
     Back,
     Check,
     Clock,
+    File,
     Next,
     Stop,
 }
@@ -19,6 +20,9 @@ impl Icon {
             Self::Back => "M14.5 6l-6 6 6 6",
             Self::Check => "M5.5 12.5l4.5 4.5 8.5-9.5",
             Self::Clock => "M12 7.5V12l3 2M21 12a9 9 0 1 1-18 0 9 9 0 0 1 18 0",
+            Self::File => {
+                "M14 3.5H7.5a1.5 1.5 0 0 0-1.5 1.5v14a1.5 1.5 0 0 0 1.5 1.5h9A1.5 1.5 0 0 0 18 19V7.5zm0 0v4h4"
+            }
             Self::Next => "M9.5 6l6 6-6 6",
             Self::Stop => "M7 7l10 10M17 7L7 17",
         };

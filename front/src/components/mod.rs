@@ -1,6 +1,7 @@
 //! The views. Their stylesheets are in `style/components`.
 
 mod answers;
+mod attachment;
 mod blocker;
 mod cancel;
 mod empty;

@@ -57,7 +57,7 @@ pub(super) fn OutcomeView(
             view! {
                 <section class="outcome__draft">
                     <h2>"Your draft, which was not sent"</h2>
-                    {reply.map(|reply| answers(&question.read_untracked().asked.form.schema, &reply))}
+                    {reply.map(|reply| answers(pane, &question.read_untracked().asked.form.schema, &reply))}
                     {why.as_deref().map(reason)}
                 </section>
             }
@@ -69,16 +69,16 @@ pub(super) fn OutcomeView(
             <h2>{move || verdict.get().heading}</h2>
             <p>{move || verdict.get().detail}</p>
         </div>
-        {particulars(&ended)}
+        {particulars(pane, &ended)}
         {unsent}
         <NextQuestion pane after=ended />
     }
 }
 
 /// What the person said, if anything.
-pub(super) fn particulars(question: &Question) -> AnyView {
+pub(super) fn particulars(pane: Pane, question: &Question) -> AnyView {
     match question.outcome() {
-        Some(Outcome::Answered(reply)) => answers(&question.asked.form.schema, reply).into_any(),
+        Some(Outcome::Answered(reply)) => answers(pane, &question.asked.form.schema, reply).into_any(),
         Some(Outcome::Cancelled { comment: Some(comment), .. }) => reason(comment).into_any(),
         _ => ().into_any(),
     }

@@ -15,7 +15,7 @@ use crate::{Content, Route, words};
 
 #[component]
 pub(super) fn QuestionView(pane: Pane, first: RenderedQuestion) -> impl IntoView {
-    let RenderedQuestion { question: first, context_html, .. } = first;
+    let RenderedQuestion { question: first, context_html, previews_html, .. } = first;
     let question = Memo::new({
         let first = first.clone();
         move |before: Option<&Question>| match &*pane.content.read() {
@@ -31,8 +31,9 @@ pub(super) fn QuestionView(pane: Pane, first: RenderedQuestion) -> impl IntoView
         Effect::new(move |_| storage::unsent_draft(&id).map(|saved| draft.set(saved)));
     }
     let sender = Sender::new(pane, first.clone());
-    let form =
-        move || is_pending.get().then(|| view! { <Form question=question.get_untracked() draft sender /> });
+    let form = move || {
+        is_pending.get().then(|| view! { <Form pane question=question.get_untracked() previews=previews_html.clone() draft sender /> })
+    };
     let outcome = move || (!is_pending.get()).then(|| view! { <OutcomeView pane question draft was_open /> });
     let Question { session_id, created_at, asked, .. } = first;
     let deadline = move || {

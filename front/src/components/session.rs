@@ -63,7 +63,7 @@ fn entry(pane: Pane, question: &Question) -> impl IntoView + use<> {
                     <span>{heading}</span>
                     <time datetime=created_at.to_string()>{move || format!("asked {}", words::ago(created_at, pane.now.get()))}</time>
                 </p>
-                {particulars(question)}
+                {particulars(pane, question)}
             </div>
         </li>
     }

@@ -4,7 +4,9 @@ pub(crate) mod number;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ask_user_shared::{Field, FieldKind, FormSchema, Issue, Outcome, Reply, check_answer};
+use ask_user_shared::{
+    Attachment, Field, FieldKind, FormSchema, Issue, Outcome, Reply, check_answer, is_unanswered,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -16,6 +18,8 @@ pub(crate) const COMMENT: &str = "comment";
 pub(crate) const REASON: &str = "reason";
 /// The value of a ticked checkbox. A choice control's values are the positions of its options.
 pub(crate) const TICKED: &str = "on";
+/// The value of the option that stands for the person's own text.
+pub(crate) const OTHER: &str = "other";
 
 // Controls are named by position. An agent's names could shadow the properties of the form element.
 
@@ -25,6 +29,10 @@ pub(crate) fn value_control(index: usize) -> String {
 
 pub(crate) fn note_control(index: usize) -> String {
     format!("note-{index}")
+}
+
+pub(crate) fn other_control(value_control: &str) -> String {
+    format!("{value_control}-other")
 }
 
 /// The values of a form's controls by name, leaving out the empty ones.
@@ -55,6 +63,18 @@ impl Draft {
 
     pub fn text(&self, name: &str) -> &str {
         self.all(name).first().map_or("", String::as_str)
+    }
+
+    /// A file field's control holds its files as JSON.
+    pub fn files(&self, name: &str) -> Vec<Attachment> {
+        serde_json::from_str(self.text(name)).unwrap_or_default()
+    }
+
+    pub fn with_files(self, name: &str, edit: impl FnOnce(&mut Vec<Attachment>)) -> Self {
+        let mut files = self.files(name);
+        edit(&mut files);
+        let json = serde_json::to_string(&files).ok().filter(|_| !files.is_empty());
+        self.with(name, json.as_slice())
     }
 
     pub fn with(mut self, name: &str, values: &[String]) -> Self {
@@ -105,9 +125,12 @@ impl Draft {
         let words = |name: &str| Some(self.text(name).to_owned()).filter(|text| !text.trim().is_empty());
         for (index, field) in schema.fields.iter().enumerate() {
             let control = value_control(index);
-            let option = |position: &String| field.options().get(position.parse::<usize>().ok()?);
-            let mut chosen =
-                self.all(&control).iter().filter_map(option).map(|option| Value::from(&*option.value));
+            let choice = |position: &String| match position.as_str() {
+                // Blank rather than empty, so that the rules ask for the text and do not take it as skipped.
+                OTHER => Some(words(&other_control(&control)).unwrap_or(" ".into())),
+                _ => Some(field.options().get(position.parse::<usize>().ok()?)?.value.clone()),
+            };
+            let mut chosen = self.all(&control).iter().filter_map(choice).map(Value::from);
             let value = match &field.kind {
                 FieldKind::Select(_) | FieldKind::Radio(_) => chosen.next(),
                 FieldKind::Multiselect(_) => {
@@ -120,6 +143,12 @@ impl Draft {
                         text.into()
                     })
                 }),
+                FieldKind::File(_) => {
+                    let files = self.files(&control);
+                    let ids: Value = files.iter().map(|file| file.file_id.as_str()).collect();
+                    reply.files.extend(files);
+                    Some(ids).filter(|ids| !is_unanswered(ids))
+                }
                 _ => words(&control).map(Value::from),
             };
             reply.values.extend(value.map(|value| (field.name.clone(), value)));
@@ -148,6 +177,7 @@ fn suggestion(field: &Field) -> Vec<String> {
         FieldKind::Multiselect(settings) => positions(settings.default_value.as_deref().unwrap_or_default()),
         FieldKind::Checkbox(settings) if settings.default_value == Some(true) => vec![TICKED.into()],
         FieldKind::Number(settings) => settings.default_value.iter().map(ToString::to_string).collect(),
+        FieldKind::Date(settings) => settings.default_value.iter().cloned().collect(),
         _ => Vec::new(),
     }
 }

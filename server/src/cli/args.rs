@@ -2,19 +2,24 @@
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::builder::BoolishValueParser;
 use clap::{ArgGroup, Args, Parser, Subcommand};
 use url::Url;
 
+use super::agents::AgentClient;
 use crate::SessionId;
 use crate::builder::DEFAULT_MAX_ASKS_PER_MINUTE;
+
+pub(super) const DEFAULT_IDLE_SECONDS: u32 = 1800;
 
 const EXAMPLES: &str = "\
 Examples:
   ask-user ask --confirm 'Deploy to production?' && ./deploy
   ask-user ask --text 'Which region?' --choice eu --choice us
   ask-user ask form.json
+  ask-user setup claude-code --write
 
 Exit status: 0 answered; 1 cancelled, or No to --confirm; 2 bad usage or input; 3 any other failure.";
 
@@ -34,17 +39,21 @@ pub(super) enum Command {
     Ask(AskArgs),
     /// Call any tool, wait for its result, and print it as JSON
     Call(CallArgs),
+    /// Serve the tools to an agent over MCP, on standard input and output
+    Mcp(McpArgs),
     /// Open the Questions pane, signed in
     Open(OpenArgs),
     /// Run the server in the foreground
     Serve(ServeArgs),
+    /// Print the configuration that connects an agent, or write it to the agent's file
+    Setup(SetupArgs),
     /// Show whether the workspace's server runs, and what waits
     Status(StatusArgs),
     /// Stop the workspace's server; its questions are kept
     Stop,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Options for every command")]
 pub(super) struct Options {
     /// The project's folder [default: the enclosing git root, else the current folder]
@@ -65,9 +74,9 @@ pub(super) struct Options {
     /// The conversation that asks [default: a new one for each run]
     #[arg(long, global = true, env = "ASK_USER_SESSION", value_name = "ID")]
     pub session: Option<SessionId>,
-    /// The asker's name in the pane
-    #[arg(long, global = true, env = "ASK_USER_AGENT", value_name = "NAME", default_value = "Command line")]
-    pub agent: String,
+    /// The asker's name in the pane [default: "Command line", or the MCP client's name]
+    #[arg(long, global = true, env = "ASK_USER_AGENT", value_name = "NAME")]
+    pub agent: Option<String>,
     /// Never launch a browser
     #[arg(long, global = true, env = "ASK_USER_NO_OPEN", value_parser = BoolishValueParser::new())]
     pub no_open: bool,
@@ -76,7 +85,7 @@ pub(super) struct Options {
     #[arg(default_value_t = DEFAULT_MAX_ASKS_PER_MINUTE)]
     pub max_asks_per_minute: u32,
     /// How long a background server stays with no pending question, pane or agent
-    #[arg(long, global = true, env = "ASK_USER_IDLE_SECONDS", value_name = "N", default_value_t = 1800)]
+    #[arg(long, global = true, env = "ASK_USER_IDLE_SECONDS", value_name = "N", default_value_t = DEFAULT_IDLE_SECONDS)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     pub idle_seconds: u32,
 }
@@ -103,10 +112,29 @@ pub(super) struct AskArgs {
 
 #[derive(Args)]
 pub(super) struct CallArgs {
-    /// ask_user, wait_for_answer or cancel_question
+    /// ask_user, ask_questions, wait_for_answer or cancel_question
     pub tool: String,
     /// A JSON file with the tool's input, or - for standard input
     pub file: PathBuf,
+}
+
+#[derive(Args)]
+pub(super) struct McpArgs {
+    /// How long one call waits before it returns "pending" [default: 45, or longer where the client bears it]
+    #[arg(long, env = "ASK_USER_WAIT", value_name = "SECONDS", value_parser = parse_seconds)]
+    pub wait: Option<Duration>,
+}
+
+#[derive(Args)]
+pub(super) struct SetupArgs {
+    /// The agent to connect
+    #[arg(ignore_case = true)]
+    pub client: AgentClient,
+    /// Merge the configuration into the agent's file, keeping everything else in it
+    #[arg(long, env = "ASK_USER_WRITE", value_parser = BoolishValueParser::new())]
+    pub write: bool,
+    #[command(flatten)]
+    pub mcp: McpArgs,
 }
 
 #[derive(Args)]
@@ -128,6 +156,11 @@ pub(super) struct StatusArgs {
     /// Print JSON
     #[arg(long, env = "ASK_USER_JSON", value_parser = BoolishValueParser::new())]
     pub json: bool,
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.ok_or("give a number of seconds, 0 or more")
 }
 
 fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {

@@ -3,8 +3,8 @@
 use std::error::Error;
 use std::time::Duration;
 
-use ask_user_shared::{QuestionPage, QuestionSummary};
-use reqwest::{Method, RequestBuilder, header};
+use ask_user_shared::{FileId, QuestionPage, QuestionSummary};
+use reqwest::{Method, RequestBuilder, StatusCode, header};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use url::{Host, Url};
@@ -15,7 +15,7 @@ use super::failure::{CliResult, Context, Failure};
 use super::place::Place;
 use super::{background, tokens};
 use crate::auth::Role;
-use crate::{ApiError, ErrorCode, QuestionId, SessionId};
+use crate::{ApiError, CallOptions, ErrorCode, QuestionId, SessionId, ToolResult};
 
 /// How much longer than the wait that it asked for a client gives the server to reply.
 const REPLY_WITHIN: Duration = Duration::from_secs(30);
@@ -93,17 +93,22 @@ impl<'a> Client<'a> {
         &self,
         name: &str,
         input: &Value,
-        session: &SessionId,
-        wait: Duration,
-    ) -> Result<Value, ClientError> {
+        call: &CallOptions,
+    ) -> Result<ToolResult, ClientError> {
+        let wait = call.wait.unwrap_or_default();
         let query = [
-            ("session", session.as_str()),
-            ("wait", &wait.as_secs().to_string()),
-            ("agent", &self.options.agent),
-            ("workspace", &self.place.workspace.to_string_lossy()),
+            ("session", call.session_id.as_ref().map(SessionId::to_string)),
+            ("wait", Some(wait.as_secs_f64().to_string())),
+            ("agent", call.asker.agent.clone()),
+            ("workspace", Some(self.place.workspace.to_string_lossy().into())),
         ];
+        let query: Vec<_> = query.into_iter().filter_map(|(key, value)| Some((key, value?))).collect();
         let request = self.request(Role::Agent, Method::POST, &["tools", name])?;
         self.send(request.query(&query).json(input).timeout(wait + REPLY_WITHIN)).await
+    }
+
+    pub async fn file(&self, id: &FileId) -> Result<Vec<u8>, ClientError> {
+        self.fetch(self.request(Role::Agent, Method::GET, &["files", id.as_str()])?).await
     }
 
     pub async fn get<T: DeserializeOwned>(
@@ -155,19 +160,29 @@ impl<'a> Client<'a> {
     }
 
     async fn send<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T, ClientError> {
-        let unreachable =
-            |cause: String| ClientError::Unreachable(format!("cannot reach {}: {cause}", self.url()));
-        let response = request.send().await.map_err(|error| unreachable(root_cause(&error)))?;
+        serde_json::from_slice(&self.fetch(request).await?).map_err(|_| self.not_ours(StatusCode::OK))
+    }
+
+    /// The body of a successful reply.
+    async fn fetch(&self, request: RequestBuilder) -> Result<Vec<u8>, ClientError> {
+        let response = request.send().await.map_err(|error| self.unreachable(root_cause(&error)))?;
         let status = response.status();
-        let body = response.bytes().await.map_err(|error| unreachable(root_cause(&error)))?;
-        let not_ours = || unreachable(format!("its reply ({status}) is not an ask-user server's"));
+        let body = response.bytes().await.map_err(|error| self.unreachable(root_cause(&error)))?;
         if status.is_success() {
-            return serde_json::from_slice(&body).map_err(|_| not_ours());
+            return Ok(body.into());
         }
-        Err(match serde_json::from_slice::<ApiError>(&body).map_err(|_| not_ours())? {
+        Err(match serde_json::from_slice::<ApiError>(&body).map_err(|_| self.not_ours(status))? {
             error if error.code == ErrorCode::RuntimeUnavailable => ClientError::Unreachable(error.message),
             error => ClientError::Refused(error),
         })
+    }
+
+    fn unreachable(&self, cause: String) -> ClientError {
+        ClientError::Unreachable(format!("cannot reach {}: {cause}", self.url()))
+    }
+
+    fn not_ours(&self, status: StatusCode) -> ClientError {
+        self.unreachable(format!("its reply ({status}) is not an ask-user server's"))
     }
 }
 

@@ -19,14 +19,20 @@ pub(super) async fn advice(client: &Client<'_>, question: &QuestionId) -> Option
     invite(client, question).await.unwrap_or_else(|_| Some(HOW_TO_SIGN_IN.into()))
 }
 
+/// Launches a browser if that is called for, and returns whether it did.
+pub(super) async fn launch(client: &Client<'_>, question: &QuestionId) -> Result<bool, ClientError> {
+    if client.options.no_open || !browser::is_available() {
+        return Ok(false);
+    }
+    let verdict: LaunchVerdict = client.post(&["server", "launch"], json!({})).await?;
+    Ok(verdict.launch && browser::launch(&client.sign_in_link(Some(question)).await?).await)
+}
+
 async fn invite(client: &Client<'_>, question: &QuestionId) -> Result<Option<String>, ClientError> {
-    if !client.options.no_open && browser::is_available() {
-        let verdict: LaunchVerdict = client.post(&["server", "launch"], json!({})).await?;
-        if verdict.launch && browser::launch(&client.sign_in_link(Some(question)).await?).await {
-            return Ok(Some(
-                "Opened it in your browser. If nothing appeared, run `ask-user open --print`.".into(),
-            ));
-        }
+    if launch(client, question).await? {
+        return Ok(Some(
+            "Opened it in your browser. If nothing appeared, run `ask-user open --print`.".into(),
+        ));
     }
     if !output::is_attended() {
         return Ok(Some(HOW_TO_SIGN_IN.into()));

@@ -1,17 +1,20 @@
 //! The command line. It builds the plugin as any host does, and is no part of the library's API.
 
 mod admin;
+mod agents;
 mod args;
 mod background;
 mod browser;
 mod client;
 mod commands;
+mod config_file;
 mod discovery;
 mod failure;
 mod invite;
 mod launcher;
 mod output;
 mod place;
+mod remote;
 mod tokens;
 mod waiting;
 
@@ -38,14 +41,23 @@ fn run(Cli { command, options }: Cli) -> CliResult<Exit> {
         Command::Serve(_) => tokio::runtime::Builder::new_multi_thread(),
         _ => tokio::runtime::Builder::new_current_thread(),
     };
-    runtime.enable_all().build().context("cannot start")?.block_on(async {
+    let runtime = runtime.enable_all().build().context("cannot start")?;
+    let is_mcp = matches!(command, Command::Mcp(_));
+    let exit = runtime.block_on(async {
         match command {
             Command::Serve(args) => commands::serve::run(args, &options, &place).await,
             Command::Ask(args) => commands::ask::run(args, &options, &place).await,
             Command::Call(args) => commands::call::run(args, &options, &place).await,
+            Command::Mcp(args) => commands::mcp::run(args, &options, &place).await,
+            Command::Setup(args) => commands::setup::run(args, &options, &place),
             Command::Open(args) => commands::open::run(args, &options, &place).await,
             Command::Status(args) => commands::status::run(args, &options, &place).await,
             Command::Stop => commands::stop::run(&options, &place).await,
         }
-    })
+    });
+    if is_mcp {
+        // A read of standard input cannot be cancelled, and would keep the process from ending.
+        runtime.shutdown_background();
+    }
+    exit
 }

@@ -8,6 +8,7 @@ use super::args::Options;
 use super::failure::{CliResult, Context, Failure};
 use crate::builder::default_data_dir;
 
+#[derive(Clone)]
 pub(super) struct Place {
     pub workspace: PathBuf,
     pub data: PathBuf,

@@ -11,6 +11,15 @@ use super::extract::{Body, malformed, validate};
 use super::identity::Person;
 use crate::app::App;
 
+/// Answer or cancel a question
+#[utoipa::path(
+    post,
+    path = "/api/v1/questions/commands",
+    operation_id = "executeCommand",
+    tag = "person",
+    request_body = Command,
+    responses((status = 200, description = "It is stored", body = CommandReply))
+)]
 pub(super) async fn execute(
     _: Person,
     State(app): State<Arc<App>>,

@@ -11,8 +11,16 @@ use super::error::HttpResult;
 use super::identity::Person;
 use crate::app::App;
 use crate::service::{Service, ServiceResult};
-use crate::store::Hint;
+use crate::store::{Change, Hint};
 
+/// Follow changes
+#[utoipa::path(
+    get,
+    path = "/api/v1/questions/events",
+    operation_id = "followEvents",
+    tag = "person",
+    responses((status = 200, description = "A `snapshot`, then `change` events", content_type = "text/event-stream", body = Change))
+)]
 pub(super) async fn stream(_: Person, State(app): State<Arc<App>>) -> HttpResult<impl IntoResponse> {
     let service = app.service.clone();
     // Subscribing before reading leaves no gap between the snapshot and the changes.

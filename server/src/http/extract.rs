@@ -2,7 +2,7 @@
 
 use ask_user_shared::{ApiError, ErrorCode, Issue, MAX_BODY_BYTES};
 use axum::body::Bytes;
-use axum::extract::{FromRequest, FromRequestParts, Path, Query, Request};
+use axum::extract::{DefaultBodyLimit, FromRequest, FromRequestParts, Path, Query, Request};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use serde::de::DeserializeOwned;
@@ -13,16 +13,16 @@ use super::error::{HttpError, HttpResult};
 use crate::{json_text, validation};
 
 /// A body within the size limit. Its `Content-Type` is ignored, since curl's default one is wrong.
-pub(super) struct Body(Bytes);
+pub(super) struct Body<const LIMIT: usize = MAX_BODY_BYTES>(pub Bytes);
 
-impl<S: Send + Sync> FromRequest<S> for Body {
+impl<S: Send + Sync, const LIMIT: usize> FromRequest<S> for Body<LIMIT> {
     type Rejection = HttpError;
 
-    async fn from_request(request: Request, state: &S) -> HttpResult<Self> {
+    async fn from_request(mut request: Request, state: &S) -> HttpResult<Self> {
+        DefaultBodyLimit::max(LIMIT).apply(&mut request);
         Bytes::from_request(request, state).await.map(Self).map_err(|rejection| match rejection.status() {
             StatusCode::PAYLOAD_TOO_LARGE => {
-                let message =
-                    format!("The body is over the limit of {} MB. Send less.", MAX_BODY_BYTES >> 20);
+                let message = format!("The body is over the limit of {} MB. Send less.", LIMIT >> 20);
                 HttpError::new(ErrorCode::TooLarge, message)
             }
             _ => HttpError::new(ErrorCode::Validation, format!("{}.", rejection.body_text())),

@@ -115,6 +115,15 @@ fn no_credential() -> HttpError {
     )
 }
 
+/// For a route that both roles may use.
+impl FromRequestParts<Arc<App>> for Role {
+    type Rejection = HttpError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> HttpResult<Self> {
+        identify(parts, app).await
+    }
+}
+
 macro_rules! role_extractor {
     ($(#[$attribute:meta])* $name:ident, $allowed:pat, $refusal:literal) => {
         $(#[$attribute])*

@@ -2,11 +2,16 @@
 
 mod assets;
 mod commands;
+mod done;
 mod error;
 mod events;
 mod extract;
+mod files;
 mod guard;
+mod health;
 mod identity;
+mod mcp;
+mod openapi;
 mod pages;
 mod questions;
 mod sign_in;
@@ -14,28 +19,36 @@ mod tools;
 
 use std::sync::Arc;
 
-use ask_user_shared::MAX_BODY_BYTES;
-use axum::extract::DefaultBodyLimit;
-use axum::routing::{any, get, post};
-use axum::{Json, Router, middleware};
-use serde_json::json;
+use axum::routing::{any, get};
+use axum::{Extension, Router, middleware};
+use utoipa::OpenApi;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 
 #[cfg(feature = "cli")]
 pub(crate) use self::{error::HttpResult, identity::Person};
 use crate::app::App;
 
 pub(crate) fn router<S: Clone + Send + Sync + 'static>(app: Arc<App>) -> Router<S> {
-    let routes = Router::new()
-        .route("/healthz", get(async || Json(json!({"ok": true}))))
-        .route("/api/v1/tools", get(tools::list))
-        .route("/api/v1/tools/{name}", post(tools::call))
-        .route("/api/v1/questions", get(questions::list))
-        .route("/api/v1/questions/{id}", get(questions::read))
-        .route("/api/v1/questions/commands", post(commands::execute))
-        .route("/api/v1/questions/events", get(events::stream))
-        .route("/api/v1/sign-in", post(sign_in::sign_in))
-        .route("/api/v1/sign-in/links", post(sign_in::mint_link))
-        .route("/api/v1/sign-out", post(sign_in::sign_out))
+    // Each handler names its own path, so that no route can be missing from the description.
+    let (api, description) = OpenApiRouter::with_openapi(openapi::Outline::openapi())
+        .routes(routes!(health::live))
+        .routes(routes!(tools::list))
+        .routes(routes!(tools::call))
+        .routes(routes!(questions::list))
+        .routes(routes!(questions::read))
+        .routes(routes!(commands::execute))
+        .routes(routes!(events::stream))
+        .routes(routes!(files::upload))
+        .routes(routes!(files::download))
+        .routes(routes!(sign_in::sign_in))
+        .routes(routes!(sign_in::mint_link))
+        .routes(routes!(sign_in::sign_out))
+        .split_for_parts();
+    let description = Extension(Arc::new(openapi::complete(description)));
+    let routes = api
+        .route("/api/v1/openapi.json", get(openapi::read).layer(description))
+        .merge(mcp::routes())
         // Not a fallback, which would clash with that of a host that merges this router.
         .route("/api/v1/{*unknown}", any(error::no_such_route))
         .route("/assets/{hash}/{name}", get(assets::read))
@@ -50,7 +63,6 @@ pub(crate) fn guarded<S: Clone + Send + Sync + 'static>(
 ) -> Router<S> {
     routes
         .method_not_allowed_fallback(error::wrong_method)
-        .route_layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .route_layer(middleware::from_fn_with_state(app.clone(), identity::with_sign_in_cookie))
         .route_layer(middleware::from_fn_with_state(app.clone(), guard::guard))
         .with_state(app)

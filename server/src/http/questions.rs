@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use ask_user_shared::{Issue, RenderedQuestion};
+use ask_user_shared::{Issue, Question, QuestionPage, QuestionSummary, RenderedQuestion};
 use axum::Json;
 use axum::extract::State;
-use axum::response::{IntoResponse, Response};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use utoipa::openapi::schema::AnyOfBuilder;
+use utoipa::openapi::{RefOr, Schema};
+use utoipa::{IntoParams, PartialSchema, ToSchema};
 use validator::Validate;
 
 use super::error::HttpResult;
@@ -17,20 +19,24 @@ use crate::markdown::render_question;
 use crate::service::Service;
 use crate::store::{QuestionId, QuestionQuery, SessionId, Status};
 
-#[derive(Deserialize, Validate)]
+#[derive(Deserialize, Validate, IntoParams)]
+#[into_params(parameter_in = Query)]
 pub(super) struct ListQuery {
     status: Option<Status>,
     session: Option<SessionId>,
+    /// The `next` of the page before.
     after: Option<String>,
     #[validate(range(min = 1, max = 500, message = "Must be between 1 and 500."))]
     limit: Option<usize>,
     #[serde(default)]
+    #[param(inline)]
     order: Order,
     #[serde(default)]
+    #[param(inline)]
     view: View,
 }
 
-#[derive(Default, PartialEq, Deserialize)]
+#[derive(Default, PartialEq, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 enum Order {
     #[default]
@@ -38,7 +44,7 @@ enum Order {
     Newest,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 enum View {
     #[default]
@@ -46,11 +52,37 @@ enum View {
     Summary,
 }
 
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(super) enum QuestionList {
+    Full(QuestionPage<Question>),
+    Summary(QuestionPage<QuestionSummary>),
+}
+
+/// A whole question is a valid summary too, so the derived `oneOf` would fit nothing.
+impl PartialSchema for QuestionList {
+    fn schema() -> RefOr<Schema> {
+        let either = AnyOfBuilder::new().item(QuestionPage::<Question>::schema());
+        Schema::from(either.item(QuestionPage::<QuestionSummary>::schema()).build()).into()
+    }
+}
+
+impl ToSchema for QuestionList {}
+
+/// List questions
+#[utoipa::path(
+    get,
+    path = "/api/v1/questions",
+    operation_id = "listQuestions",
+    tag = "person",
+    params(ListQuery),
+    responses((status = 200, description = "One page", body = QuestionList))
+)]
 pub(super) async fn list(
     _: Person,
     State(app): State<Arc<App>>,
     ValidQuery(query): ValidQuery<ListQuery>,
-) -> HttpResult<Response> {
+) -> HttpResult<Json<QuestionList>> {
     let bad_cursor = || malformed(vec![Issue::new("after", "Must be the `next` of an earlier page.")]);
     let defaults = QuestionQuery::default();
     let page = app.service.page(QuestionQuery {
@@ -61,12 +93,21 @@ pub(super) async fn list(
         newest_first: query.order == Order::Newest,
         ..defaults
     });
-    Ok(match query.view {
-        View::Full => Json(page.await?).into_response(),
-        View::Summary => Json(page.await?.summarised()).into_response(),
-    })
+    Ok(Json(match query.view {
+        View::Full => QuestionList::Full(page.await?),
+        View::Summary => QuestionList::Summary(page.await?.summarised()),
+    }))
 }
 
+/// Read a question
+#[utoipa::path(
+    get,
+    path = "/api/v1/questions/{id}",
+    operation_id = "readQuestion",
+    tag = "person",
+    params(("id" = QuestionId, Path)),
+    responses((status = 200, description = "The question", body = RenderedQuestion))
+)]
 pub(super) async fn read(
     _: Person,
     State(app): State<Arc<App>>,

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use axum::extract::State;
 use axum::{Extension, Json};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 use validator::{Validate, ValidationError};
 
+use super::done::Done;
 use super::error::{HttpError, HttpResult};
 use super::extract::{Body, validate};
 use super::guard::Visit;
@@ -16,11 +17,18 @@ use crate::app::App;
 use crate::auth::Role;
 use crate::store::QuestionId;
 
-#[derive(Deserialize, Validate)]
+#[derive(Deserialize, Validate, ToSchema)]
 #[validate(schema(function = "has_one_credential"))]
 struct SignInRequest {
     code: Option<String>,
     token: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct SignedIn {
+    /// Send it as `x-csrf-token` with every write.
+    csrf_token: String,
 }
 
 fn has_one_credential(request: &SignInRequest) -> Result<(), ValidationError> {
@@ -30,11 +38,20 @@ fn has_one_credential(request: &SignInRequest) -> Result<(), ValidationError> {
     Ok(())
 }
 
+/// Sign a browser in
+#[utoipa::path(
+    post,
+    path = "/api/v1/sign-in",
+    operation_id = "signIn",
+    tag = "anyone",
+    request_body = SignInRequest,
+    responses((status = 200, description = "With a cookie", body = SignedIn))
+)]
 pub(super) async fn sign_in(
     State(app): State<Arc<App>>,
     browser: Browser,
     body: Body,
-) -> HttpResult<Json<Value>> {
+) -> HttpResult<Json<SignedIn>> {
     let request: SignInRequest = body.read()?;
     validate(&request, "")?;
     let refusal = match (&request.code, request.token.and_then(|token| app.tokens.role_of(token.trim()))) {
@@ -48,27 +65,49 @@ pub(super) async fn sign_in(
     };
     match refusal {
         Some(message) => Err(HttpError::unauthenticated(message)),
-        None => Ok(Json(json!({"csrfToken": browser.sign_in(&app).await?}))),
+        None => Ok(Json(SignedIn { csrf_token: browser.sign_in(&app).await? })),
     }
 }
 
-pub(super) async fn sign_out(_: Person, browser: Browser) -> HttpResult<Json<Value>> {
+/// Sign a browser out
+#[utoipa::path(
+    post,
+    path = "/api/v1/sign-out",
+    operation_id = "signOut",
+    tag = "person",
+    responses((status = 200, description = "The cookie is void", body = Done))
+)]
+pub(super) async fn sign_out(_: Person, browser: Browser) -> HttpResult<Json<Done>> {
     browser.sign_out().await?;
-    Ok(Json(json!({"ok": true})))
+    Ok(Done::reply())
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct LinkRequest {
     question_id: Option<QuestionId>,
 }
 
+#[derive(Serialize, ToSchema)]
+pub(super) struct SignInLink {
+    url: String,
+}
+
+/// Make a one-time sign-in link
+#[utoipa::path(
+    post,
+    path = "/api/v1/sign-in/links",
+    operation_id = "mintSignInLink",
+    tag = "person",
+    request_body = LinkRequest,
+    responses((status = 200, description = "Good for 15 minutes", body = SignInLink))
+)]
 pub(super) async fn mint_link(
     _: Person,
     State(app): State<Arc<App>>,
     Extension(visit): Extension<Visit>,
     body: Body,
-) -> HttpResult<Json<Value>> {
+) -> HttpResult<Json<SignInLink>> {
     let request: LinkRequest = body.read()?;
-    Ok(Json(json!({"url": app.sign_in_link(Some(&visit.origin), request.question_id).await?})))
+    Ok(Json(SignInLink { url: app.sign_in_link(Some(&visit.origin), request.question_id).await? }))
 }

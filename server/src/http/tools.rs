@@ -6,8 +6,8 @@ use std::time::Duration;
 use ask_user_shared::{Asker, ErrorCode, SessionId};
 use axum::extract::State;
 use axum::{Extension, Json};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
 use validator::Validate;
 
 use super::error::HttpResult;
@@ -15,21 +15,51 @@ use super::extract::{Body, Segment, ValidQuery};
 use super::guard::Visit;
 use super::identity::Agent;
 use crate::app::App;
-use crate::tools::{CallOptions, SYSTEM_PROMPT, ToolResult};
+use crate::tools::{CallOptions, SYSTEM_PROMPT, ToolDefinition, ToolResult};
 
-pub(super) async fn list(_: Agent, State(app): State<Arc<App>>) -> Json<Value> {
-    Json(json!({"tools": app.tools.definitions(), "systemPrompt": SYSTEM_PROMPT}))
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct ToolList {
+    tools: Vec<ToolDefinition>,
+    /// Tells a model when to ask and how to read a result.
+    system_prompt: &'static str,
 }
 
-#[derive(Deserialize, Validate)]
+/// List the tools
+#[utoipa::path(
+    get,
+    path = "/api/v1/tools",
+    operation_id = "listTools",
+    tag = "agent",
+    responses((status = 200, description = "The tools and their prompt", body = ToolList))
+)]
+pub(super) async fn list(_: Agent, State(app): State<Arc<App>>) -> Json<ToolList> {
+    Json(ToolList { tools: app.tools.definitions(), system_prompt: SYSTEM_PROMPT })
+}
+
+#[derive(Deserialize, Validate, IntoParams)]
+#[into_params(parameter_in = Query)]
 pub(super) struct CallQuery {
+    /// The conversation. Without it, a new one is minted.
     session: Option<SessionId>,
+    /// Seconds until the call returns `pending`.
     #[validate(custom(function = "check_seconds"))]
     wait: Option<f64>,
+    /// The asker's name, which the pane shows.
     #[validate(length(min = 1, max = 200, message = "Must be 1 to 200 characters long."))]
     agent: Option<String>,
+    /// The asker's folder, if it is not the server's.
     #[validate(length(min = 1, max = 4096, message = "Must be 1 to 4096 characters long."))]
     workspace: Option<String>,
+}
+
+impl CallQuery {
+    pub fn into_options(self, visit: Visit) -> CallOptions {
+        let mut asker = Asker::default();
+        (asker.agent, asker.workspace) = (self.agent, self.workspace);
+        let wait = self.wait.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        CallOptions { session_id: self.session, wait, asker, local_origin: Some(visit.origin) }
+    }
 }
 
 fn check_seconds(seconds: f64) -> Result<(), validator::ValidationError> {
@@ -38,6 +68,16 @@ fn check_seconds(seconds: f64) -> Result<(), validator::ValidationError> {
     Duration::try_from_secs_f64(seconds).map(drop).map_err(|_| invalid())
 }
 
+/// Call a tool. Without `wait`, this blocks until the question ends
+#[utoipa::path(
+    post,
+    path = "/api/v1/tools/{name}",
+    operation_id = "callTool",
+    tag = "agent",
+    params(("name" = String, Path), CallQuery),
+    request_body(content = Object, description = "The input, as the tool's `inputSchema` has it"),
+    responses((status = 200, description = "Only status `answered` is a decision", body = ToolResult))
+)]
 pub(super) async fn call(
     _: Agent,
     State(app): State<Arc<App>>,
@@ -46,10 +86,6 @@ pub(super) async fn call(
     ValidQuery(query): ValidQuery<CallQuery>,
     body: Body,
 ) -> HttpResult<Json<ToolResult>> {
-    let mut asker = Asker::default();
-    (asker.agent, asker.workspace) = (query.agent, query.workspace);
-    let wait = query.wait.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    let options = CallOptions { session_id: query.session, wait, asker, local_origin: Some(visit.origin) };
     let input = body.json(ErrorCode::SchemaInvalid)?;
-    Ok(Json(app.tools.call(&name, input, options).await?))
+    Ok(Json(app.tools.call(&name, input, query.into_options(visit)).await?))
 }

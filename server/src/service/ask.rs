@@ -22,6 +22,7 @@ pub(crate) struct NewQuestion {
     pub timeout: Option<Duration>,
     pub asker: Asker,
     pub fingerprint: String,
+    pub is_question_list: bool,
 }
 
 pub(crate) enum Posed {
@@ -75,6 +76,7 @@ impl Service {
             Asked::new(id.clone(), new.form.clone(), secret::generate()?, new.fingerprint.clone());
         asked.expires_at = new.timeout.map(|timeout| now.plus(timeout));
         asked.asker = new.asker.clone();
+        asked.is_question_list = new.is_question_list;
         match self.append_event(&new.session_id, NewEvent::new(now, EventBody::Asked(Box::new(asked)))).await
         {
             Ok(()) => Ok(Ok(id)),

@@ -21,6 +21,17 @@ pub(super) fn not_found(id: &QuestionId) -> ApiError {
     )
 }
 
+pub(super) fn no_such_file() -> ApiError {
+    ApiError::new(
+        ErrorCode::NotFound,
+        "There is no such file. An agent can read one only once it is in an answer.",
+    )
+}
+
+pub(super) fn takes_no_files() -> ApiError {
+    ApiError::new(ErrorCode::Validation, "This question has no file field, so nothing can be attached to it.")
+}
+
 pub(super) fn pending_exists(id: QuestionId) -> ApiError {
     let message = format!(
         "This session already waits for question \"{id}\". Get its answer with wait_for_answer, withdraw it with \

@@ -4,6 +4,7 @@ mod ask;
 mod deadlines;
 mod delivery;
 mod errors;
+mod files;
 mod hub;
 mod list;
 mod settle;
@@ -48,6 +49,7 @@ impl Service {
         let running = service.stopping.clone().drop_guard();
         service.in_background(service.hub.clone().relay(service.store.subscribe()));
         service.in_background(deadlines::Deadlines::catch_up(service.clone()).await.keep());
+        service.in_background(service.clone().keep_sweeping_files());
         (service, running)
     }
 

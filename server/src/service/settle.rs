@@ -20,6 +20,10 @@ impl Service {
         // A pattern takes linear time, which for a large one is still too long to hold up other requests.
         let check = move || (outcome_of(command, &question.asked.form.schema), question);
         let (wanted, question) = spawn_blocking(check).await.map_err(StoreError::unavailable)?;
+        let wanted = match wanted {
+            Ok(Outcome::Answered(reply)) => self.attach_files(&question, reply).await?.map(Outcome::Answered),
+            other => other,
+        };
         match (wanted, question.outcome()) {
             (Ok(wanted), _) => self.settle(&question, wanted).await,
             (Err(_), Some(outcome)) => Err(errors::already_ended(question.id(), outcome)),

@@ -1,6 +1,6 @@
 //! `cancel_question`: withdraw a question.
 
-use ask_user_shared::{ApiError, ErrorCode, QuestionInput};
+use ask_user_shared::{ApiError, ErrorCode, QuestionInput, Repaired};
 use serde_json::{Value, json};
 
 use super::{Call, Tool, ToolResult, invalid_input, session_property};
@@ -30,8 +30,12 @@ impl Tool for CancelQuestion {
         }})
     }
 
-    async fn run(&self, input: &Value, call: &Call<'_>) -> ServiceResult<ToolResult> {
-        let input = QuestionInput::read(input).map_err(invalid_input)?;
+    fn example(&self) -> Value {
+        json!({"questionId": "the questionId of a pending result"})
+    }
+
+    async fn run(&self, input: Value, call: &Call<'_>) -> ServiceResult<ToolResult> {
+        let Repaired { input, repairs, .. } = QuestionInput::read_loose(input).map_err(invalid_input)?;
         let id = match input.question_id {
             Some(id) => id,
             None => {
@@ -41,7 +45,7 @@ impl Tool for CancelQuestion {
                 open.ok_or_else(nothing_to_withdraw)?.id().clone()
             }
         };
-        Ok(call.result(&call.service.withdraw(&id).await?))
+        Ok(call.result(&call.service.withdraw(&id).await?, 0).with_repairs(repairs))
     }
 }
 

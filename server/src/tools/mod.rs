@@ -1,29 +1,43 @@
-//! The tools that an agent calls. Each is written once here; HTTP and in-process calls are only doors to them.
+//! The tools that an agent calls. Each is written once here; HTTP, MCP and in-process calls are only doors to them.
 
+mod ask_questions;
 mod ask_user;
+mod backend;
 mod cancel_question;
 mod prompt;
+mod received;
 mod result;
 mod wait_for_answer;
+mod wording;
 
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use ask_user_front::Route;
-use ask_user_shared::{ApiError, Asker, ErrorCode, Issue, QuestionId, SessionId};
+use ask_user_shared::{
+    ApiError, Asker, ErrorCode, FormInput, Issue, Question, QuestionId, Repaired, SessionId,
+};
 use serde::Serialize;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
+pub(crate) use self::backend::Backend;
 pub(crate) use self::prompt::SYSTEM_PROMPT;
+pub use self::received::ReceivedFile;
+#[cfg(feature = "cli")]
+pub(crate) use self::received::save_files;
 pub use self::result::{ToolOutcome, ToolResult};
-use crate::service::{Service, ServiceResult};
+use crate::secret;
+use crate::service::{NewQuestion, Posed, Service, ServiceResult};
 use crate::site::Site;
 use crate::store::async_trait;
 
-const TOOLS: [&dyn Tool; 3] =
-    [&ask_user::AskUser, &wait_for_answer::WaitForAnswer, &cancel_question::CancelQuestion];
+const TOOLS: [&dyn Tool; 4] = [
+    &ask_user::AskUser,
+    &ask_questions::AskQuestions,
+    &wait_for_answer::WaitForAnswer,
+    &cancel_question::CancelQuestion,
+];
 
 #[async_trait]
 trait Tool: Sync {
@@ -32,11 +46,17 @@ trait Tool: Sync {
     fn description(&self) -> String;
     /// Plain JSON Schema, since many clients and models cope with nothing more.
     fn input_schema(&self) -> Value;
-    async fn run(&self, input: &Value, call: &Call<'_>) -> ServiceResult<ToolResult>;
+    /// The smallest input that shows the tool's shape. It goes with every refusal.
+    fn example(&self) -> Value;
+    /// Whether it leaves the agent's files alone, so that a client need not ask for approval first.
+    fn is_read_only(&self) -> bool {
+        true
+    }
+    async fn run(&self, input: Value, call: &Call<'_>) -> ServiceResult<ToolResult>;
 }
 
 /// What a function-calling host tells its model about a tool.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, utoipa::ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ToolDefinition {
@@ -48,6 +68,19 @@ pub struct ToolDefinition {
     pub description: String,
     /// Its input, as JSON Schema.
     pub input_schema: Value,
+    #[serde(skip)]
+    pub(crate) is_read_only: bool,
+}
+
+pub(crate) fn definitions() -> Vec<ToolDefinition> {
+    let define = |tool: &dyn Tool| ToolDefinition {
+        name: tool.name().into(),
+        title: tool.title().into(),
+        description: tool.description(),
+        input_schema: tool.input_schema(),
+        is_read_only: tool.is_read_only(),
+    };
+    TOOLS.into_iter().map(define).collect()
 }
 
 /// What the host knows about one call, beside the model's input.
@@ -81,6 +114,7 @@ impl CallOptions {
 pub(crate) type SessionSource = Arc<dyn Fn() -> SessionId + Send + Sync>;
 
 /// The tools, to call in process. Get them from [`AskUser::tools`](crate::AskUser::tools).
+#[derive(Clone)]
 pub struct Tools {
     pub(crate) service: Service,
     pub(crate) site: Site,
@@ -91,13 +125,7 @@ pub struct Tools {
 impl Tools {
     /// Every tool's name, description and input schema.
     pub fn definitions(&self) -> Vec<ToolDefinition> {
-        let define = |tool: &dyn Tool| ToolDefinition {
-            name: tool.name().into(),
-            title: tool.title().into(),
-            description: tool.description(),
-            input_schema: tool.input_schema(),
-        };
-        TOOLS.into_iter().map(define).collect()
+        definitions()
     }
 
     /// Calls a tool. Dropping the future only stops the waiting: the question stays, and so does its answer.
@@ -115,8 +143,20 @@ impl Tools {
             ));
         };
         self.service.hub.note_activity();
-        options.asker.workspace = options.asker.workspace.or_else(|| self.workspace.clone());
-        tool.run(&input, &Call { service: &self.service, tools: self, options }).await
+        // A caller that names its own workspace fetches files into it for itself.
+        let own_workspace = self.workspace.as_ref().filter(|_| options.asker.workspace.is_none());
+        options.asker.workspace = options.asker.workspace.or(own_workspace.cloned());
+        let mut result = tool
+            .run(input, &Call { service: &self.service, tools: self, options })
+            .await
+            .map_err(|mut error| {
+                error.example = (error.code == ErrorCode::SchemaInvalid).then(|| Box::new(tool.example()));
+                error
+            })?;
+        if let Some(workspace) = own_workspace {
+            received::save_files(&mut result, workspace.as_ref(), self).await;
+        }
+        Ok(result)
     }
 }
 
@@ -140,13 +180,40 @@ impl Call<'_> {
             .unwrap_or_else(new_session_id)
     }
 
-    async fn wait_for(&self, id: &QuestionId) -> ServiceResult<ToolResult> {
-        Ok(self.result(&self.service.wait(id, self.options.wait).await?))
+    /// `attempt` is how many times the agent has waited before.
+    async fn wait_for(&self, id: &QuestionId, attempt: u64) -> ServiceResult<ToolResult> {
+        Ok(self.result(&self.service.wait(id, self.options.wait).await?, attempt))
     }
 
-    fn result(&self, question: &ask_user_shared::Question) -> ToolResult {
-        let route = Route::Question(question.id().clone());
-        ToolResult::of(question, self.tools.site.url(self.options.local_origin.as_deref(), &route))
+    fn result(&self, question: &Question, attempt: u64) -> ToolResult {
+        ToolResult::of(question, &self.tools.site.root(self.options.local_origin.as_deref()), attempt)
+    }
+
+    /// Asks, or finds the same question asked before, and waits.
+    async fn ask(&self, read: Result<Repaired<FormInput>, Vec<Issue>>) -> ServiceResult<ToolResult> {
+        let Repaired { input, repairs, .. } = read.map_err(invalid_input)?;
+        let FormInput { form, session, timeout, is_question_list, .. } = input;
+        let asker = self.options.asker.clone();
+        // Taken after reading, so that key order and loose spellings make no difference. The same words from
+        // another workspace ask about something else.
+        let tool = if is_question_list { ask_questions::NAME } else { ask_user::NAME };
+        let canonical =
+            serde_json::to_vec(&(tool, &asker.workspace, &form, timeout.map(|timeout| timeout.as_millis())));
+        let fingerprint =
+            secret::hash(canonical.map_err(|error| invalid_input(vec![Issue::new("", error.to_string())]))?);
+        let new = NewQuestion {
+            session_id: self.session(session),
+            form,
+            timeout,
+            asker,
+            fingerprint,
+            is_question_list,
+        };
+        let result = match self.service.ask(new).await? {
+            Posed::Open(id) => self.wait_for(&id, 0).await?,
+            Posed::Replayed(question) => self.result(&question, 0).into_replay(),
+        };
+        Ok(result.with_repairs(repairs))
     }
 }
 
@@ -164,4 +231,25 @@ fn invalid_input(issues: Vec<Issue>) -> ApiError {
 
 fn session_property() -> Value {
     json!({"type": "string", "description": "Only for parallel subagents: a name that no other agent would pick, the same in every call."})
+}
+
+fn timeout_property() -> Value {
+    json!({"type": "integer", "description": "Cancel the question after this long; at least 1000. Usually left out."})
+}
+
+#[cfg(test)]
+mod tests {
+    use ask_user_shared::QuestionInput;
+
+    use super::*;
+
+    #[test]
+    fn every_example_is_valid_as_it_stands() {
+        let [ask_user, ask_questions, wait, cancel] = TOOLS.map(Tool::example);
+        assert_eq!(FormInput::read_loose(ask_user).unwrap().repairs, [""; 0]);
+        assert_eq!(FormInput::read_loose_questions(ask_questions).unwrap().repairs, [""; 0]);
+        for example in [wait, cancel] {
+            assert_eq!(QuestionInput::read_loose(example).unwrap().repairs, [""; 0]);
+        }
+    }
 }

@@ -1,14 +1,14 @@
 //! What a tool returns, as data and in words. Some clients show a model only one of the two.
 
-use ask_user_shared::{
-    Answer, CancelReason, Field, Form, Outcome, Question, QuestionId, QuestionSummary, Reply, SessionId,
-    is_unanswered,
-};
-use serde::Serialize;
-use serde_json::{Value, json};
+use ask_user_front::Route;
+use ask_user_shared::{Answer, CancelReason, Outcome, Question, QuestionId, QuestionSummary, SessionId};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{ReceivedFile, wording};
 
 /// The result of a tool. Serialise it for the model, or hand over just `text`.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ToolResult {
@@ -18,19 +18,26 @@ pub struct ToolResult {
     /// The question's session, which the server mints if the call named none.
     pub session_id: SessionId,
     /// Whether this is the result of an earlier call with the same input, which never received it.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub replayed: bool,
+    /// What was changed in the input to make it valid.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub repairs: Vec<String>,
+    /// Where to find the files of an answer.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<ReceivedFile>,
     /// All of the above in words, and what to do next.
     pub text: String,
 }
 
 /// What a call came to. Only `Answered` is a decision.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[serde(tag = "status", rename_all = "lowercase", rename_all_fields = "camelCase")]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(tag = "status", rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum ToolOutcome {
     /// A person submitted the form.
     #[non_exhaustive]
+    #[serde(rename_all = "camelCase")]
     Answered {
         /// The question.
         question_id: QuestionId,
@@ -39,6 +46,7 @@ pub enum ToolOutcome {
     },
     /// The question ended and nobody decided.
     #[non_exhaustive]
+    #[serde(rename_all = "camelCase")]
     Cancelled {
         /// The question.
         question_id: QuestionId,
@@ -50,6 +58,7 @@ pub enum ToolOutcome {
     },
     /// The call stopped waiting, and the question is still open.
     #[non_exhaustive]
+    #[serde(rename_all = "camelCase")]
     Pending {
         /// The question.
         question_id: QuestionId,
@@ -66,96 +75,72 @@ pub enum ToolOutcome {
 }
 
 impl ToolResult {
-    pub(super) fn of(question: &Question, url: String) -> Self {
+    /// `root` is what the server's addresses start with.
+    pub(super) fn of(question: &Question, root: &str, attempt: u64) -> Self {
         let (question_id, form) = (question.id().clone(), &question.asked.form);
+        let mut files = Vec::new();
         let (text, outcome) = match (question.answer(), question.outcome()) {
             (Some(answer), _) => {
-                (answered_text(form, &answer.reply), ToolOutcome::Answered { question_id, answer })
+                files.extend(answer.reply.files.iter().map(|file| ReceivedFile {
+                    url: format!("{root}/api/v1/files/{}", file.file_id),
+                    attachment: file.clone(),
+                    path: None,
+                }));
+                let text = if question.asked.is_question_list {
+                    wording::responses(form, &answer.reply)
+                } else {
+                    wording::answered(form, &answer.reply, &files)
+                };
+                (text, ToolOutcome::Answered { question_id, answer })
             }
             (None, Some(Outcome::Cancelled { reason, comment, .. })) => (
-                cancelled_text(form, *reason, comment.as_deref()),
+                wording::cancelled(form, *reason, comment.as_deref()),
                 ToolOutcome::Cancelled { question_id, reason: *reason, comment: comment.clone() },
             ),
-            (None, _) => (pending_text(question, &url), ToolOutcome::Pending { question_id, url }),
+            (None, _) => {
+                let url = Route::Question(question_id.clone()).href(root);
+                (
+                    wording::pending(question, &url, attempt.saturating_add(1)),
+                    ToolOutcome::Pending { question_id, url },
+                )
+            }
         };
         let text =
             format!("{text}\n(questionId {}, session {})", json!(question.id()), json!(question.session_id));
-        Self { outcome, session_id: question.session_id.clone(), replayed: false, text }
+        Self { files, ..Self::new(outcome, question.session_id.clone(), text) }
     }
 
-    pub(super) fn into_replay(self) -> Self {
-        let text = format!("You asked this earlier, and the result had not reached you.\n{}", self.text);
-        Self { replayed: true, text, ..self }
+    fn new(outcome: ToolOutcome, session_id: SessionId, text: String) -> Self {
+        Self { outcome, session_id, replayed: false, repairs: Vec::new(), files: Vec::new(), text }
     }
 
     pub(super) fn nothing_open(session_id: SessionId, questions: Vec<QuestionSummary>) -> Self {
-        let mut text = "This session has no open question, so there is no decision to report.".to_owned();
-        if questions.is_empty() {
-            text += " Call ask_user if you need one.";
-        } else {
-            text += " If one of these is yours, call wait_for_answer with its questionId:";
-        }
-        for question in &questions {
-            text += &format!(
-                "\n- {}: {} ({})",
-                question.question_id,
-                json!(question.title),
-                json!(question.status)
-            );
-        }
-        Self { outcome: ToolOutcome::NothingOpen { questions }, session_id, replayed: false, text }
+        let text = wording::nothing_open(&questions);
+        Self::new(ToolOutcome::NothingOpen { questions }, session_id, text)
     }
-}
 
-// Text from a person or an agent is quoted as JSON, so that it cannot pass for another line of the result.
+    pub(super) fn into_replay(self) -> Self {
+        let text = self.text + "\nYou asked this earlier, and the result had not reached you.";
+        Self { replayed: true, text, ..self }
+    }
 
-fn answered_text(form: &Form, reply: &Reply) -> String {
-    let mut text = format!("The user answered {}:", json!(form.title));
-    for field in &form.schema.fields {
-        let value = reply.values.get(&field.name).filter(|value| !is_unanswered(value));
-        let value = value.map_or_else(|| "left empty".into(), |value| value_text(field, value));
-        text += &format!("\n- {} ({}): {value}", field.name, json!(field.caption()));
-        if let Some(note) = reply.notes.get(&field.name) {
-            text += &format!("\n  Their note on this: {}", json!(note));
+    pub(super) fn with_repairs(self, repairs: Vec<String>) -> Self {
+        Self { text: self.text + &wording::repairs(&repairs), repairs, ..self }
+    }
+
+    /// The question and its address, if it is still open.
+    pub(crate) fn pending(&self) -> Option<(&QuestionId, &str)> {
+        match &self.outcome {
+            ToolOutcome::Pending { question_id, url } => Some((question_id, url)),
+            _ => None,
         }
     }
-    text + &comment_text(reply.comment.as_deref()) + "\nGo on with these answers."
-}
 
-fn value_text(field: &Field, value: &Value) -> String {
-    if let Value::Array(items) = value {
-        return items.iter().map(|item| value_text(field, item)).collect::<Vec<_>>().join(", ");
+    /// The result of a whole call, from that of its first step and that of its wait, if that ended.
+    pub(crate) fn followed_by(self, ended: Option<Self>) -> Self {
+        match ended {
+            Some(ended) => ended.with_repairs(self.repairs),
+            None => self,
+        }
     }
-    match value.as_str().and_then(|value| field.option(value)) {
-        Some(option) if option.caption() != option.value => format!("{value} ({})", json!(option.caption())),
-        _ => value.to_string(),
-    }
-}
-
-fn cancelled_text(form: &Form, reason: CancelReason, comment: Option<&str>) -> String {
-    let what = match reason {
-        CancelReason::UserCancelled => "was cancelled by the user",
-        CancelReason::Timeout => "timed out",
-        _ => "was withdrawn",
-    };
-    format!(
-        "The question {} {what}. Nobody decided, so this is neither approval nor refusal.{}\nDo not assume an answer. \
-         Leave what depends on it undone and say so, or ask again if you can make the question easier to answer.",
-        json!(form.title),
-        comment_text(comment),
-    )
-}
-
-fn comment_text(comment: Option<&str>) -> String {
-    comment.map(|comment| format!("\nTheir comment: {}", json!(comment))).unwrap_or_default()
-}
-
-fn pending_text(question: &Question, url: &str) -> String {
-    format!(
-        "The user has not answered {} yet. It is waiting for them at {url}\nNobody has decided, so do not go on and \
-         do not guess. Call wait_for_answer with questionId {}, and with `attempt` one higher each time, until the \
-         status changes.",
-        json!(question.asked.form.title),
-        json!(question.id()),
-    )
 }

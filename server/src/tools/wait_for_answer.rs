@@ -1,6 +1,6 @@
 //! `wait_for_answer`: take up the wait for a question that was already asked.
 
-use ask_user_shared::QuestionInput;
+use ask_user_shared::{QuestionInput, Repaired};
 use serde_json::{Value, json};
 
 use super::{Call, Tool, ToolResult, invalid_input, session_property};
@@ -10,12 +10,14 @@ use crate::store::{QuestionQuery, async_trait};
 /// Enough for an agent that lost its place to find it, without flooding its context.
 const MOST_LISTED: usize = 20;
 
+pub(crate) const NAME: &str = "wait_for_answer";
+
 pub(super) struct WaitForAnswer;
 
 #[async_trait]
 impl Tool for WaitForAnswer {
     fn name(&self) -> &'static str {
-        "wait_for_answer"
+        NAME
     }
 
     fn title(&self) -> &'static str {
@@ -36,18 +38,25 @@ impl Tool for WaitForAnswer {
         }})
     }
 
-    async fn run(&self, input: &Value, call: &Call<'_>) -> ServiceResult<ToolResult> {
-        let input = QuestionInput::read(input).map_err(invalid_input)?;
-        if let Some(id) = &input.question_id {
-            return call.wait_for(id).await;
-        }
-        let session_id = call.session(input.session);
-        if let Some(question) = call.service.latest_undelivered(&session_id, QuestionQuery::default()).await?
-        {
-            return call.wait_for(question.id()).await;
-        }
-        let others =
-            call.service.undelivered_in(call.options.asker.workspace.as_deref(), MOST_LISTED).await?;
-        Ok(ToolResult::nothing_open(session_id, others))
+    fn example(&self) -> Value {
+        json!({"questionId": "the questionId of a pending result", "attempt": 1})
     }
+
+    async fn run(&self, input: Value, call: &Call<'_>) -> ServiceResult<ToolResult> {
+        let Repaired { input, repairs, .. } = QuestionInput::read_loose(input).map_err(invalid_input)?;
+        Ok(wait(input, call).await?.with_repairs(repairs))
+    }
+}
+
+async fn wait(input: QuestionInput, call: &Call<'_>) -> ServiceResult<ToolResult> {
+    let attempt = input.attempt.unwrap_or(1);
+    if let Some(id) = &input.question_id {
+        return call.wait_for(id, attempt).await;
+    }
+    let session_id = call.session(input.session);
+    if let Some(question) = call.service.latest_undelivered(&session_id, QuestionQuery::default()).await? {
+        return call.wait_for(question.id(), attempt).await;
+    }
+    let others = call.service.undelivered_in(call.options.asker.workspace.as_deref(), MOST_LISTED).await?;
+    Ok(ToolResult::nothing_open(session_id, others))
 }

@@ -208,7 +208,7 @@ async fn bad_calls_are_explained_and_store_nothing() {
         .tool("ask_user", json!({"schema": {"fields": []}}))
         .await
         .refused(400, "ASK_USER_SCHEMA_INVALID");
-    assert_eq!(issue_paths(&faults), ["title", "schema.wireVersion", "schema.fields"]);
+    assert_eq!(issue_paths(&faults), ["title", "schema.fields"]);
     let syntax = raw(b"{\n  \"title\" 1}".into()).await.refused(400, "ASK_USER_SCHEMA_INVALID");
     assert_eq!(syntax["message"], "The body is not valid JSON: expected `:` at line 2, column 11.");
     raw(vec![b'['; 100_000]).await.refused(400, "ASK_USER_SCHEMA_INVALID");

@@ -71,14 +71,21 @@ async fn input_saved_by_powershell_is_read_from_standard_input_in_a_subfolder() 
 async fn bad_input_names_its_fault_and_exits_with_2() {
     let machine = Machine::new();
     fs::write(machine.workspace.join("syntax.json"), "{\n  \"title\": \"A\",\n}").unwrap();
-    fs::write(machine.workspace.join("faults.json"), r#"{"title": 1, "\u001b[2J": 1}"#).unwrap();
+    fs::write(
+        machine.workspace.join("faults.json"),
+        r#"{"title": {}, "fields": [{"label": "A", "options": ["\u001b[2J", "\u001b[2J"]}]}"#,
+    )
+    .unwrap();
     let cases = [
         (&["ask", "syntax.json"][..], "syntax.json is not valid JSON: trailing comma at line 3, column 1"),
         (&["ask", "Go?"], "there is no file Go?. To ask in words, use --text or --confirm"),
         (&["call", "ask_user", "missing.json"], "cannot read missing.json"),
         (&["ask", "--text", "Go?", "--choice", "a", "--choice", "a"], "each --choice must have its own text"),
-        (&["ask", "faults.json"], "\n  title: Must be a string, not 1.\n  schema: Missing."),
-        (&["ask", "faults.json"], "\n  \u{fffd}[2J: Unknown key."),
+        (
+            &["ask", "faults.json"],
+            "\n  title: Must be a string, not an object.\n  schema.fields[0].options[1].value: ",
+        ),
+        (&["ask", "faults.json"], "also has \"\u{fffd}[2J\""),
         (&["ask", "--text", "Go?", "--choice", "a"], "give --choice at least twice"),
         (&["ask", "q.json", "--workspace", "nowhere"], "the workspace nowhere is not a folder"),
         (&["call", "ask_me", "q.json"], "There is no tool \"ask_me\""),

@@ -7,11 +7,17 @@ mod cli_asking;
 #[cfg(all(unix, feature = "cli"))]
 mod cli_browser;
 #[cfg(all(unix, feature = "cli"))]
+mod cli_mcp;
+#[cfg(all(unix, feature = "cli"))]
 mod cli_serving;
+#[cfg(all(unix, feature = "cli"))]
+mod cli_setup;
 mod commands;
 mod file_store;
+mod files;
 mod guards;
 mod listing;
+mod loose_input;
 mod plugin;
 mod store_failures;
 mod support;

@@ -2,8 +2,9 @@
 //! A fault is worded for the person who fills in the form.
 
 use serde_json::Number;
+use time::{Date, Month};
 
-use super::{Choice, MultiselectField, NumberField, TextField};
+use super::{Choice, DateField, MultiselectField, NumberField, TextField};
 use crate::number::{float, is_below};
 use crate::{Limits, text_length};
 
@@ -37,10 +38,25 @@ pub(crate) fn check_listed(options: &[Choice], value: &str) -> Result<(), String
     Err(format!("Choose among the option values: {}.", values.join(", ")))
 }
 
+/// Checks a person's own text in place of an option.
+pub(crate) fn check_other(text: &str, limits: &Limits) -> Result<(), String> {
+    if text.trim().is_empty() {
+        return Err("Enter your own answer, or choose another option.".into());
+    }
+    check_length(text, 0, limits.text as u64)
+}
+
 impl MultiselectField {
-    pub(crate) fn check_selection(&self, values: &[impl AsRef<str>]) -> Result<(), String> {
+    /// `other` is the one value that need not be an option.
+    pub(crate) fn check_selection(
+        &self,
+        values: &[impl AsRef<str>],
+        other: Option<&str>,
+    ) -> Result<(), String> {
         for (index, value) in values.iter().map(AsRef::as_ref).enumerate() {
-            check_listed(&self.options, value)?;
+            if Some(value) != other {
+                check_listed(&self.options, value)?;
+            }
             if values[..index].iter().any(|earlier| earlier.as_ref() == value) {
                 return Err(format!("Choose \"{value}\" only once."));
             }
@@ -65,6 +81,29 @@ impl NumberField {
             _ => Ok(()),
         }
     }
+}
+
+impl DateField {
+    /// Dates of this one form sort as text.
+    pub(crate) fn check_range(&self, date: &str) -> Result<(), String> {
+        match (self.min.as_deref(), self.max.as_deref()) {
+            _ if !is_date(date) => Err("Enter a real date, with its day, month and year.".into()),
+            (Some(min), _) if date < min => Err(format!("Enter {min} or later.")),
+            (_, Some(max)) if date > max => Err(format!("Enter {max} or earlier.")),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Whether `text` is a day of the years 1 to 9999, written `YYYY-MM-DD`.
+pub(crate) fn is_date(text: &str) -> bool {
+    let parse = || {
+        let month = Month::try_from(text.get(5..7)?.parse::<u8>().ok()?).ok()?;
+        Date::from_calendar_date(text.get(..4)?.parse().ok()?, month, text.get(8..)?.parse().ok()?).ok()
+    };
+    let has_shape =
+        text.bytes().map(|byte| if byte.is_ascii_digit() { b'0' } else { byte }).eq(*b"0000-00-00");
+    has_shape && parse().is_some_and(|date| date.year() > 0)
 }
 
 fn counted(count: u64, noun: &str) -> String {

@@ -6,10 +6,12 @@ pub(crate) mod bounds;
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
 
-use crate::{ASK_USER_SCHEMA_LIMITS, Limits};
+use crate::Limits;
+use crate::limits::Version;
 
 /// What a person is asked.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Form {
     /// The question in one line.
@@ -23,6 +25,7 @@ pub struct Form {
 
 /// The fields of a form, under a wire version.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct FormSchema {
@@ -38,12 +41,13 @@ pub struct FormSchema {
 impl FormSchema {
     /// The limits of this schema's wire version.
     pub fn limits(&self) -> &'static Limits {
-        &ASK_USER_SCHEMA_LIMITS
+        Version::of(self.wire_version.into()).unwrap_or(Version::LATEST).limits()
     }
 }
 
 /// One thing to fill in.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Field {
@@ -77,9 +81,16 @@ impl Field {
         match &self.kind {
             FieldKind::Select(field) | FieldKind::Radio(field) => &field.options,
             FieldKind::Multiselect(field) => &field.options,
-            FieldKind::Text(_) | FieldKind::Textarea(_) | FieldKind::Checkbox(_) | FieldKind::Number(_) => {
-                &[]
-            }
+            _ => &[],
+        }
+    }
+
+    /// Whether the person may give their own text in place of an option.
+    pub fn allows_other(&self) -> bool {
+        match &self.kind {
+            FieldKind::Select(field) | FieldKind::Radio(field) => field.allow_other == Some(true),
+            FieldKind::Multiselect(field) => field.allow_other == Some(true),
+            _ => false,
         }
     }
 
@@ -91,6 +102,7 @@ impl Field {
 
 /// The type of a field.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(tag = "type", rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum FieldKind {
@@ -108,10 +120,15 @@ pub enum FieldKind {
     Checkbox(CheckboxField),
     /// A number.
     Number(NumberField),
+    /// A day, as `YYYY-MM-DD`.
+    Date(DateField),
+    /// Files, as a list of the ids that they were uploaded under.
+    File(FileField),
 }
 
 /// The settings of a `text` or `textarea` field.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct TextField {
@@ -134,11 +151,14 @@ pub struct TextField {
 
 /// The settings of a `select` or `radio` field.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ChoiceField {
     /// What may be chosen.
     pub options: Vec<Choice>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) allow_other: Option<bool>,
     /// The agent's suggestion.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub default_value: Option<String>,
@@ -146,11 +166,14 @@ pub struct ChoiceField {
 
 /// The settings of a `multiselect` field.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct MultiselectField {
     /// What may be chosen.
     pub options: Vec<Choice>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) allow_other: Option<bool>,
     /// The fewest options in an answer that has any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub min_selections: Option<u64>,
@@ -164,6 +187,7 @@ pub struct MultiselectField {
 
 /// The settings of a `checkbox` field.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct CheckboxField {
@@ -174,6 +198,7 @@ pub struct CheckboxField {
 
 /// The settings of a `number` field.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct NumberField {
@@ -182,17 +207,21 @@ pub struct NumberField {
     pub placeholder: Option<String>,
     /// The smallest answer.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<f64>))]
     pub min: Option<Number>,
     /// The largest answer.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<f64>))]
     pub max: Option<Number>,
     /// A hint at the precision wanted. It is not enforced.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<f64>))]
     pub step: Option<Number>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) integer: Option<bool>,
     /// The agent's suggestion.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<f64>))]
     pub default_value: Option<Number>,
 }
 
@@ -203,8 +232,32 @@ impl NumberField {
     }
 }
 
+/// The settings of a `date` field.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct DateField {
+    /// The first day that may be chosen.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub min: Option<String>,
+    /// The last day that may be chosen.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max: Option<String>,
+    /// The agent's suggestion.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub default_value: Option<String>,
+}
+
+/// The settings of a `file` field. There are none yet.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[non_exhaustive]
+pub struct FileField {}
+
 /// One option of a choice field.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Choice {
     /// What the agent receives.
@@ -214,9 +267,19 @@ pub struct Choice {
     /// Detail under the label.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
+    /// What choosing it would look like, as Markdown.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub preview: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) recommended: Option<bool>,
 }
 
 impl Choice {
+    /// Whether the agent recommends it. That marks it, and selects nothing.
+    pub fn is_recommended(&self) -> bool {
+        self.recommended == Some(true)
+    }
+
     /// The label, or the value where the label is blank.
     pub fn caption(&self) -> &str {
         if self.label.trim().is_empty() { &self.value } else { &self.label }

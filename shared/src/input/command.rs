@@ -62,5 +62,6 @@ fn read_reply(params: &mut Object, comment: Option<String>) -> Option<Reply> {
         values: values?.clone().into_iter().collect(),
         notes: notes.flatten().unwrap_or_default(),
         comment,
+        ..Reply::default()
     })
 }

@@ -3,21 +3,29 @@
 use serde_json::Value;
 
 use super::object::Object;
-use crate::form::bounds::check_listed;
+use crate::form::bounds::{check_listed, is_date};
+use crate::limits::Version;
 use crate::number::{float, is_below};
 use crate::pattern::Pattern;
 use crate::{
-    CheckboxField, Choice, ChoiceField, Field, FieldKind, Limits, MultiselectField, NumberField, TextField,
+    CheckboxField, Choice, ChoiceField, DateField, Field, FieldKind, FileField, Limits, MultiselectField,
+    NumberField, TextField,
 };
 
-const TYPES: &str = "text, textarea, select, radio, multiselect, checkbox or number";
+fn types(version: Version) -> &'static str {
+    match version {
+        Version::One => "text, textarea, select, radio, multiselect, checkbox or number",
+        Version::Two => "text, textarea, select, radio, multiselect, checkbox, number, date or file",
+    }
+}
 
 /// A JavaScript client would confuse these keys with an object's own machinery.
-const RESERVED_NAMES: [&str; 2] = ["prototype", "constructor"];
+pub(crate) const RESERVED_NAMES: [&str; 2] = ["prototype", "constructor"];
 
 /// `names` holds the names of the fields before this one.
-pub(super) fn read(mut object: Object, limits: &Limits, names: &mut Vec<String>) -> Option<Field> {
-    let kind = object.require("type", TYPES).typed("type", "a string", Value::as_str);
+pub(super) fn read(mut object: Object, version: Version, names: &mut Vec<String>) -> Option<Field> {
+    let limits = version.limits();
+    let kind = object.require("type", types(version)).typed("type", "a string", Value::as_str);
     let name = read_name(&mut object, limits, names);
     let label = object.require("label", "the text that the person reads").text("label", limits.label);
     let required = object.flag("required");
@@ -29,13 +37,15 @@ pub(super) fn read(mut object: Object, limits: &Limits, names: &mut Vec<String>)
             Some(FieldKind::Text(TextField { pattern, ..read_text(&mut object, limits, is_required) }))
         }
         "textarea" => Some(FieldKind::Textarea(read_text(&mut object, limits, is_required))),
-        "select" => read_choice(&mut object, limits).map(FieldKind::Select),
-        "radio" => read_choice(&mut object, limits).map(FieldKind::Radio),
-        "multiselect" => read_multiselect(&mut object, limits, is_required).map(FieldKind::Multiselect),
+        "select" => read_choice(&mut object, version).map(FieldKind::Select),
+        "radio" => read_choice(&mut object, version).map(FieldKind::Radio),
+        "multiselect" => read_multiselect(&mut object, version, is_required).map(FieldKind::Multiselect),
         "checkbox" => Some(FieldKind::Checkbox(CheckboxField { default_value: object.flag("defaultValue") })),
         "number" => Some(FieldKind::Number(read_number(&mut object, limits))),
+        "date" if version >= Version::Two => Some(FieldKind::Date(read_date(&mut object))),
+        "file" if version >= Version::Two => Some(FieldKind::File(FileField {})),
         _ => {
-            object.fault("type", format!("Unknown field type. Use {TYPES}."));
+            object.fault("type", format!("Unknown field type. Use {}.", types(version)));
             return None;
         }
     };
@@ -46,9 +56,7 @@ pub(super) fn read(mut object: Object, limits: &Limits, names: &mut Vec<String>)
 fn read_name(object: &mut Object, limits: &Limits, names: &mut Vec<String>) -> Option<String> {
     let name =
         object.require("name", "the key for this field's value in the answer").text("name", limits.name)?;
-    let is_well_formed = name.starts_with(|first: char| first.is_ascii_alphabetic())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-');
-    if !is_well_formed {
+    if !is_well_formed_name(&name) {
         object.fault("name", "Must start with a letter and hold only ASCII letters, digits, _ and -.");
     } else if RESERVED_NAMES.contains(&name.as_str()) {
         object.fault("name", format!("\"{name}\" is reserved. Choose another name."));
@@ -57,6 +65,11 @@ fn read_name(object: &mut Object, limits: &Limits, names: &mut Vec<String>) -> O
     }
     names.push(name.clone());
     Some(name)
+}
+
+pub(crate) fn is_well_formed_name(name: &str) -> bool {
+    name.starts_with(|first: char| first.is_ascii_alphabetic())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-')
 }
 
 fn read_pattern(object: &mut Object, limits: &Limits) -> Option<String> {
@@ -86,59 +99,86 @@ fn read_text(object: &mut Object, limits: &Limits, is_required: bool) -> TextFie
     field
 }
 
-fn read_choice(object: &mut Object, limits: &Limits) -> Option<ChoiceField> {
-    let options = read_options(object, limits, 2);
-    let default_value = object.text("defaultValue", limits.label);
+fn read_choice(object: &mut Object, version: Version) -> Option<ChoiceField> {
+    let options = read_options(object, version, if version == Version::One { 2 } else { 1 });
+    let allow_other = read_allow_other(object, version);
+    let default_value = object.text("defaultValue", version.limits().label);
     let options = options?;
     check_default(object, default_value.as_deref().map(|value| check_listed(&options, value)));
-    Some(ChoiceField { options, default_value })
+    Some(ChoiceField { options, allow_other, default_value })
 }
 
-fn read_multiselect(object: &mut Object, limits: &Limits, is_required: bool) -> Option<MultiselectField> {
-    let options = read_options(object, limits, 1);
+fn read_allow_other(object: &mut Object, version: Version) -> Option<bool> {
+    (version >= Version::Two).then(|| object.flag("allowOther"))?
+}
+
+fn read_multiselect(object: &mut Object, version: Version, is_required: bool) -> Option<MultiselectField> {
+    let options = read_options(object, version, 1);
+    let allow_other = read_allow_other(object, version);
     let (min_selections, max_selections) = (object.count("minSelections"), object.count("maxSelections"));
     let default_value = object.typed("defaultValue", "a list of option values", |value| {
         value.as_array()?.iter().map(|item| item.as_str().map(String::from)).collect::<Option<Vec<_>>>()
     });
     check_counts(object, ("minSelections", min_selections), ("maxSelections", max_selections), is_required);
-    let field = MultiselectField { options: options?, min_selections, max_selections, default_value };
-    if min_selections > Some(field.options.len() as u64) {
-        object.fault(
-            "minSelections",
-            format!("Must be at most {}, the number of options.", field.options.len()),
-        );
+    let field =
+        MultiselectField { options: options?, allow_other, min_selections, max_selections, default_value };
+    let on_offer = field.options.len() as u64 + u64::from(allow_other == Some(true));
+    if min_selections > Some(on_offer) {
+        object.fault("minSelections", format!("Must be at most {on_offer}, the number of options."));
     }
     let default = field.default_value.as_deref().filter(|values| !values.is_empty());
-    check_default(object, default.map(|values| field.check_selection(values)));
+    check_default(object, default.map(|values| field.check_selection(values, None)));
     Some(field)
 }
 
-fn read_options(object: &mut Object, limits: &Limits, fewest: usize) -> Option<Vec<Choice>> {
-    let mut values: Vec<String> = Vec::new();
+fn read_options(object: &mut Object, version: Version, fewest: usize) -> Option<Vec<Choice>> {
+    let mut values = Vec::new();
     object.require("options", "a list of {value, label}").objects(
         "options",
-        (fewest, limits.options),
-        |mut option| {
-            let value =
-                option.require("value", "the text that the agent receives").text("value", limits.label);
-            match &value {
-                Some(value) if value.is_empty() => {
-                    option.fault("value", "Is empty, which would mean unanswered.")
-                }
-                Some(value) if values.contains(value) => {
-                    option.fault(
-                        "value",
-                        format!("An earlier option also has \"{value}\". Give each its own value."),
-                    );
-                }
-                _ => values.extend(value.clone()),
-            }
-            let label = option.require("label", "the text that the person reads").text("label", limits.label);
-            let description = option.text("description", limits.help);
-            option.close();
-            Some(Choice { value: value?, label: label?, description })
-        },
+        (fewest, version.limits().options),
+        |option| read_option(option, version, &mut values),
     )
+}
+
+/// `values` holds the values of the options before this one.
+pub(super) fn read_option(mut option: Object, version: Version, values: &mut Vec<String>) -> Option<Choice> {
+    let limits = version.limits();
+    let value = option.require("value", "the text that the agent receives").text("value", limits.label);
+    if let Some(Err(fault)) = value.as_deref().map(|value| claim_value(value, values)) {
+        option.fault("value", fault);
+    }
+    let label = option.require("label", "the text that the person reads").text("label", limits.label);
+    let description = option.text("description", limits.help);
+    let (preview, recommended) = match version {
+        Version::One => (None, None),
+        Version::Two => (option.text("preview", limits.text), option.flag("recommended")),
+    };
+    option.close();
+    Some(Choice { value: value?, label: label?, description, preview, recommended })
+}
+
+pub(super) fn claim_value(value: &str, taken: &mut Vec<String>) -> Result<(), String> {
+    if value.is_empty() {
+        return Err("Is empty, which would mean unanswered.".into());
+    }
+    if taken.iter().any(|earlier| earlier == value) {
+        return Err(format!("An earlier option also has \"{value}\". Give each its own value."));
+    }
+    taken.push(value.into());
+    Ok(())
+}
+
+fn read_date(object: &mut Object) -> DateField {
+    let mut date = |key| {
+        let read = |value: &Value| value.as_str().filter(|text| is_date(text)).map(String::from);
+        object.typed(key, "a real date written YYYY-MM-DD", read)
+    };
+    let field = DateField { min: date("min"), max: date("max"), default_value: date("defaultValue") };
+    if let Some(max) = field.max.as_ref().filter(|max| field.min.as_ref() > Some(max)) {
+        object.fault("min", format!("Must not be after max, which is {max}."));
+    }
+    check_default(object, field.default_value.as_deref().map(|date| field.check_range(date)));
+    field
 }
 
 fn read_number(object: &mut Object, limits: &Limits) -> NumberField {

@@ -1,18 +1,19 @@
 //! The strict readers of tool input and commands. Each returns typed input, or every fault with its path.
 
 mod command;
-mod field;
+pub(crate) mod field;
 mod object;
+pub(crate) mod questions;
 
 use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::limits::{MAX_TIMEOUT_MS, MIN_TIMEOUT_MS};
-use crate::{ASK_USER_SCHEMA_LIMITS, Form, FormSchema, Issue, Limits, QuestionId, SessionId};
+use crate::limits::{MAX_TIMEOUT_MS, MIN_TIMEOUT_MS, Version};
+use crate::{Form, FormSchema, Issue, QuestionId, SessionId, number};
 use object::{Faults, Object};
 
-/// The input of `ask_user`.
+/// The input of `ask_user` or `ask_questions`.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct FormInput {
@@ -22,16 +23,39 @@ pub struct FormInput {
     pub session: Option<SessionId>,
     /// How long the question stays open, if not for ever.
     pub timeout: Option<Duration>,
+    /// Whether the form was built from a list of questions.
+    pub is_question_list: bool,
 }
 
 impl FormInput {
     /// Reads `{title, context?, schema, session?, timeoutMs?}`.
     pub fn read(input: &Value) -> Result<Self, Vec<Issue>> {
-        read_input(input, |object| {
-            let form = read_form(object, &ASK_USER_SCHEMA_LIMITS);
-            let (session, timeout) = (object.id("session"), read_timeout(object));
-            Some(Self { form: form?, session, timeout })
+        let named =
+            input["schema"]["wireVersion"].as_number().and_then(|number| number::plain(number).as_u64());
+        let version = named.and_then(Version::of).unwrap_or(Version::LATEST);
+        Self::read_as(input, version).map_err(|mut issues| {
+            if version < Version::LATEST {
+                let left = Self::read_as(input, Version::LATEST).err().unwrap_or_default();
+                for issue in issues.iter_mut().filter(|issue| left.iter().all(|left| left.path != issue.path))
+                {
+                    issue.message += " Or set wireVersion to 2, which allows this.";
+                }
+            }
+            issues
         })
+    }
+
+    fn read_as(input: &Value, version: Version) -> Result<Self, Vec<Issue>> {
+        read_input(input, |object| {
+            let form = read_form(object, version);
+            Self::around(form, object)
+        })
+    }
+
+    /// Adds what every asking tool takes beside its question.
+    fn around(form: Option<Form>, object: &mut Object) -> Option<Self> {
+        let (session, timeout) = (object.id("session"), read_timeout(object));
+        Some(Self { form: form?, session, timeout, is_question_list: false })
     }
 }
 
@@ -43,15 +67,16 @@ pub struct QuestionInput {
     pub question_id: Option<QuestionId>,
     /// The session, if the agent names one.
     pub session: Option<SessionId>,
+    /// How many times the agent says that it has waited.
+    pub attempt: Option<u64>,
 }
 
 impl QuestionInput {
     /// Reads `{questionId?, session?, attempt?}`. `attempt` only makes repeated calls differ.
     pub fn read(input: &Value) -> Result<Self, Vec<Issue>> {
         read_input(input, |object| {
-            let read = Self { question_id: object.id("questionId"), session: object.id("session") };
-            object.count("attempt");
-            Some(read)
+            let (question_id, session) = (object.id("questionId"), object.id("session"));
+            Some(Self { question_id, session, attempt: object.count("attempt") })
         })
     }
 }
@@ -66,43 +91,45 @@ fn read_input<T>(input: &Value, read: impl FnOnce(&mut Object) -> Option<T>) -> 
     faults.verdict(read)
 }
 
-fn read_form(object: &mut Object, limits: &Limits) -> Option<Form> {
+fn read_form(object: &mut Object, version: Version) -> Option<Form> {
+    let limits = version.limits();
     let title = object.require("title", "the question in one line").text("title", limits.title);
     if title.as_ref().is_some_and(|title| title.trim().is_empty()) {
         object.fault("title", "Is blank. Give the question in one line.");
     }
     let context = object.text("context", limits.text);
     let schema =
-        object.require("schema", r#"the form, as {"wireVersion": 1, "fields": [...]}"#).value("schema")?;
-    let bytes = schema.to_string().len();
-    if bytes > limits.schema_bytes {
-        let limit = limits.schema_bytes;
-        object
-            .fault("schema", format!("Is {bytes} bytes as compact JSON; the limit is {limit}. Shorten it."));
-    }
-    let schema = read_schema(Object::open(schema, "schema".into(), object.faults)?, limits);
+        object.require("schema", r#"the form, as {"wireVersion": 2, "fields": [...]}"#).value("schema")?;
+    check_size(object, "schema", schema, version);
+    let schema = read_schema(Object::open(schema, "schema".into(), object.faults)?, version);
     Some(Form { title: title?, context, schema: schema? })
 }
 
-fn read_schema(mut object: Object, limits: &Limits) -> Option<FormSchema> {
-    let version = object.require("wireVersion", "the number 1").count("wireVersion");
-    if let Some(unsupported) = version.filter(|version| *version != 1) {
+fn check_size(object: &Object, key: &str, schema: &Value, version: Version) {
+    let (bytes, limit) = (schema.to_string().len(), version.limits().schema_bytes);
+    if bytes > limit {
+        object.fault(key, format!("Is {bytes} bytes as compact JSON; the limit is {limit}. Shorten it."));
+    }
+}
+
+fn read_schema(mut object: Object, version: Version) -> Option<FormSchema> {
+    let named = object.require("wireVersion", "the number 2").count("wireVersion");
+    if let Some(unsupported) = named.filter(|number| Version::of(*number).is_none()) {
         // What the rest means depends on the version, so it cannot be judged.
-        object.fault(
-            "wireVersion",
-            format!("Version {unsupported} is not supported. The supported version is 1."),
-        );
+        let message = format!("Version {unsupported} is not supported. The supported versions are 1 and 2.");
+        object.fault("wireVersion", message);
         return None;
     }
+    let limits = version.limits();
     let mut names = Vec::new();
     let fields = object.require("fields", "a list of fields, each with a type, a name and a label").objects(
         "fields",
         (1, limits.fields),
-        |field| field::read(field, limits, &mut names),
+        |field| field::read(field, version, &mut names),
     );
     let submit_label = object.text("submitLabel", limits.label);
     object.close();
-    Some(FormSchema { wire_version: 1, fields: fields?, submit_label })
+    Some(FormSchema { wire_version: version as u8, fields: fields?, submit_label })
 }
 
 fn read_timeout(object: &mut Object) -> Option<Duration> {

@@ -79,12 +79,7 @@ impl<'a> Object<'a> {
 
     pub fn text(&mut self, key: &'static str, limit: usize) -> Option<String> {
         let text = self.typed(key, "a string", Value::as_str)?;
-        let length = text_length(text);
-        if length > limit {
-            self.fault(key, format!("Is {length} characters long; the limit is {limit}. Shorten it."));
-            return None;
-        }
-        Some(text.into())
+        within(text, limit).map_err(|fault| self.fault(key, fault)).ok()
     }
 
     pub fn id<T: FromStr<Err: Display>>(&mut self, key: &'static str) -> Option<T> {
@@ -108,8 +103,19 @@ impl<'a> Object<'a> {
     pub fn objects<T>(
         &mut self,
         key: &'static str,
-        (fewest, most): (usize, usize),
+        counts: (usize, usize),
         mut read: impl FnMut(Object<'a>) -> Option<T>,
+    ) -> Option<Vec<T>> {
+        let faults = self.faults;
+        self.items(key, counts, |item, path| read(Object::open(item, path, faults)?))
+    }
+
+    /// The same for items of any type. `read` also gets the item's path.
+    pub fn items<T>(
+        &mut self,
+        key: &'static str,
+        (fewest, most): (usize, usize),
+        mut read: impl FnMut(&'a Value, String) -> Option<T>,
     ) -> Option<Vec<T>> {
         let items = self.typed(key, "a list", Value::as_array)?;
         if !(fewest..=most).contains(&items.len()) {
@@ -118,7 +124,7 @@ impl<'a> Object<'a> {
         let path = self.path_of(key);
         // Far past the limit, more faults would only make the refusal as huge as the input.
         let read_items: Vec<Option<T>> = (items.iter().take(most * 2).enumerate())
-            .map(|(index, item)| read(Object::open(item, format!("{path}[{index}]"), self.faults)?))
+            .map(|(index, item)| read(item, format!("{path}[{index}]")))
             .collect();
         read_items.into_iter().collect()
     }
@@ -133,8 +139,18 @@ impl<'a> Object<'a> {
     }
 }
 
+pub(super) fn within(text: &str, limit: usize) -> Result<String, String> {
+    match text_length(text) {
+        length if length > limit => {
+            Err(format!("Is {length} characters long; the limit is {limit}. Shorten it."))
+        }
+        _ => Ok(text.into()),
+    }
+}
+
 fn describe(value: &Value) -> String {
     match value {
+        Value::String(text) if text.len() <= 40 => format!("the string {value}"),
         Value::String(_) => "a string".into(),
         Value::Array(_) => "a list".into(),
         Value::Object(_) => "an object".into(),

@@ -4,8 +4,9 @@ use ask_user_shared::{Choice, Field};
 use leptos::prelude::*;
 
 use super::field::{Control, SUGGESTION};
+use super::text::counter;
 use crate::browser::dom;
-use crate::draft::TICKED;
+use crate::draft::{OTHER, TICKED, other_control};
 use crate::words::shown;
 
 /// A longer list gets a filter.
@@ -14,11 +15,18 @@ const LONGEST_PLAIN_LIST: usize = 10;
 /// What a closed menu shows in full on a phone.
 const LONGEST_MENU_LABEL: usize = 32;
 
+/// A field whose previews are longer than this in all starts with them folded.
+const LONGEST_OPEN_PREVIEWS: usize = 1_500;
+
 /// A native menu cannot wrap, describe or filter its options. A `select` that needs that becomes radio buttons.
-pub(super) fn fits_a_menu(options: &[Choice]) -> bool {
-    let is_brief =
-        |option: &Choice| option.description.is_none() && option.caption().len() <= LONGEST_MENU_LABEL;
-    options.len() <= LONGEST_PLAIN_LIST && options.iter().all(is_brief)
+pub(super) fn fits_a_menu(field: &Field) -> bool {
+    let is_brief = |option: &Choice| {
+        let has_extras = option.description.is_some() || option.preview.is_some() || option.is_recommended();
+        !has_extras && option.caption().len() <= LONGEST_MENU_LABEL
+    };
+    !field.allows_other()
+        && field.options().len() <= LONGEST_PLAIN_LIST
+        && field.options().iter().all(is_brief)
 }
 
 pub(super) fn menu(control: &Control, options: &[Choice]) -> AnyView {
@@ -64,7 +72,7 @@ pub(super) fn many(control: &Control, field: &Field) -> AnyView {
 pub(super) fn checkbox(control: &Control, field: &Field) -> AnyView {
     let is_suggested = !control.suggested().is_empty();
     view! {
-        <label class="choice choice--lone">
+        <label class="choice-box choice choice--lone">
             <input
                 type="checkbox"
                 id=control.name.clone()
@@ -98,6 +106,8 @@ fn list(control: &Control, field: &Field, kind: &'static str) -> AnyView {
         texts.read_value().iter().map(|text| text.contains(&*filter.read())).collect::<Vec<_>>()
     });
 
+    let previews = control.state.previews.read_value().get(&field.name).cloned().unwrap_or_default();
+    let are_previews_open = previews.values().map(String::len).sum::<usize>() <= LONGEST_OPEN_PREVIEWS;
     let rows = field.options().iter().enumerate().map(|(position, option)| {
         let (name, value) = (control.name.clone(), position.to_string());
         let is_suggested = suggested.contains(&value);
@@ -106,19 +116,33 @@ fn list(control: &Control, field: &Field, kind: &'static str) -> AnyView {
         let is_hidden =
             move || matches.read().get(position) != Some(&true) && !draft.read().all(&name).contains(&value);
         let description = option.description.as_deref().filter(|text| !text.trim().is_empty()).map(shown);
+        let preview = previews.get(&option.value).map(|html| {
+            view! {
+                <details class="remark choice__preview" open=are_previews_open>
+                    <summary>"Preview" <span class="visually-hidden">{format!(" of {}", shown(option.caption()))}</span></summary>
+                    <div class="markdown" dir="auto" inner_html=html.clone()></div>
+                </details>
+            }
+        });
         view! {
-            <label class="choice" hidden=is_hidden>
-                {input}
-                <span class="choice__label" dir="auto">{shown(option.caption())}</span>
-                {suggestion(is_suggested)}
-                {description.map(|text| view! { <span class="choice__description" dir="auto">{text}</span> })}
-            </label>
+            <div class="choice-box" hidden=is_hidden>
+                <label class="choice">
+                    {input}
+                    <span class="choice__label" dir="auto">
+                        {shown(option.caption())}
+                        {option.is_recommended().then(|| view! { " " <span class="choice__badge">"Recommended"</span> })}
+                    </span>
+                    {suggestion(is_suggested)}
+                    {description.map(|text| view! { <span class="choice__description" dir="auto">{text}</span> })}
+                </label>
+                {preview}
+            </div>
         }
     });
-    let rows = rows.collect_view();
+    let (rows, other) = (rows.collect_view(), field.allows_other().then(|| other(control, field, kind)));
     let total = field.options().len();
     if total <= LONGEST_PLAIN_LIST {
-        return view! { <div class="choices">{rows}</div> }.into_any();
+        return view! { <div class="choices">{rows} {other}</div> }.into_any();
     }
     let tally = move || match matches.read().iter().filter(|is_match| **is_match).count() {
         count if count == total => format!("{total} options"),
@@ -129,7 +153,10 @@ fn list(control: &Control, field: &Field, kind: &'static str) -> AnyView {
     let chosen = move || {
         let draft = draft.read();
         let describe = |position: &String| {
-            let caption = shown(options.get(position.parse::<usize>().ok()?)?.caption());
+            let caption = match position.as_str() {
+                OTHER => "Other".into(),
+                _ => shown(options.get(position.parse::<usize>().ok()?)?.caption()),
+            };
             Some(if suggested.contains(position) { format!("{caption} ({SUGGESTION})") } else { caption })
         };
         let chosen: Vec<String> = draft.all(&name).iter().filter_map(describe).collect();
@@ -147,7 +174,34 @@ fn list(control: &Control, field: &Field, kind: &'static str) -> AnyView {
             <span aria-live="polite">{tally}</span>
         </div>
         <div class="choices choices--long">{rows}</div>
+        {other.map(|other| view! { <div class="choices">{other}</div> })}
         <p class="choices__chosen">{chosen}</p>
+    }
+    .into_any()
+}
+
+/// The box for the person's own text shows only while Other is chosen, so that no text seems to count and does not.
+fn other(control: &Control, field: &Field, kind: &'static str) -> AnyView {
+    let (name, limit) = (other_control(&control.name), control.state.schema.read_value().limits().text);
+    let box_name = name.clone();
+    // Arrow keys pass over the option without a click of the pointer, and must be able to go on.
+    let on_click = move |event: leptos::ev::MouseEvent| {
+        let name = box_name.clone();
+        if event.detail() > 0 {
+            request_animation_frame(move || dom::focus_control(&name));
+        }
+    };
+    view! {
+        <div class="choice-box">
+            <label class="choice" on:click=on_click>
+                <input type=kind name=control.name.clone() value=OTHER />
+                <span class="choice__label">"Other"</span>
+            </label>
+            <div class="choice__other">
+                <textarea name=name.clone() class="input" rows="2" dir="auto" aria-label=format!("Your own answer to {}", shown(field.caption()))></textarea>
+                {counter(control.state, name, limit as u64)}
+            </div>
+        </div>
     }
     .into_any()
 }

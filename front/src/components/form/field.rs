@@ -4,7 +4,7 @@ use ask_user_shared::{Field, FieldKind};
 use leptos::prelude::*;
 
 use super::hint::hint;
-use super::{FormState, choices, text};
+use super::{FormState, choices, files, text};
 use crate::draft::{note_control, value_control};
 use crate::words::shown;
 
@@ -44,7 +44,9 @@ pub(super) fn view(state: FormState, index: usize, field: &Field) -> AnyView {
             labelled(&control, field, about, text::area(&control, settings, limits))
         }
         FieldKind::Number(settings) => labelled(&control, field, about, text::number(&control, settings)),
-        FieldKind::Select(_) if choices::fits_a_menu(field.options()) => {
+        FieldKind::Date(settings) => labelled(&control, field, about, text::date(&control, settings)),
+        FieldKind::File(_) => labelled(&control, field, about, files::picker(&control)),
+        FieldKind::Select(_) if choices::fits_a_menu(field) => {
             labelled(&control, field, about, choices::menu(&control, field.options()))
         }
         FieldKind::Select(_) | FieldKind::Radio(_) => {
@@ -65,7 +67,7 @@ fn labelled(control: &Control, field: &Field, about: AnyView, input: AnyView) ->
     let is_suggested = Memo::new(move |_| !suggested.is_empty() && draft.read().all(&name) == suggested);
     view! {
         <div class="field__top">
-            <label class="field__label" for=control.name.clone()>{caption(field)}</label>
+            <label class="field__label" for=control.name.clone()>{caption(control, field)}</label>
             <span class="suggestion" hidden=move || !is_suggested.get()>{SUGGESTION}</span>
         </div>
         {about}
@@ -77,7 +79,7 @@ fn labelled(control: &Control, field: &Field, about: AnyView, input: AnyView) ->
 fn grouped(control: &Control, field: &Field, about: AnyView, inputs: AnyView) -> AnyView {
     view! {
         <fieldset id=control.name.clone() aria-describedby=control.described_by()>
-            <legend class="field__label">{caption(field)}</legend>
+            <legend class="field__label">{caption(control, field)}</legend>
             {about}
             {inputs}
         </fieldset>
@@ -87,10 +89,13 @@ fn grouped(control: &Control, field: &Field, about: AnyView, inputs: AnyView) ->
 
 pub(super) const SUGGESTION: &str = "Agent’s suggestion";
 
-fn caption(field: &Field) -> impl IntoView + use<> {
+fn caption(control: &Control, field: &Field) -> impl IntoView + use<> {
+    // The heading just above says it already.
+    let is_title = control.state.schema.read_value().fields.len() == 1
+        && *control.state.title.read_value() == field.caption();
     let optional =
         (!field.is_required()).then(|| view! { <span class="field__optional">" (optional)"</span> });
-    view! { <bdi>{shown(field.caption())}</bdi> {optional} }
+    view! { <span class:visually-hidden=is_title><bdi>{shown(field.caption())}</bdi> {optional}</span> }
 }
 
 fn about(control: &Control, field: &Field) -> AnyView {

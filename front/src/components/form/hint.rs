@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use ask_user_shared::{Field, FieldKind};
+use ask_user_shared::{Field, FieldKind, MAX_FILE_BYTES, MAX_FILES};
 
 pub(super) fn hint(field: &Field) -> Option<String> {
     let above_zero = |count: Option<u64>| count.filter(|count| *count > 0);
@@ -22,6 +22,12 @@ pub(super) fn hint(field: &Field) -> Option<String> {
             let kind = if number.is_integer() { "A whole number" } else { "A number" };
             Some(bounds.iter().fold(kind.to_owned(), |hint, bound| hint + ", " + bound) + ".")
         }
+        FieldKind::Date(date) => match (&date.min, &date.max) {
+            (Some(min), Some(max)) => Some(format!("From {min} to {max}.")),
+            (Some(min), None) => Some(format!("On or after {min}.")),
+            (None, max) => max.as_ref().map(|max| format!("On or before {max}.")),
+        },
+        FieldKind::File(_) => Some(format!("Up to {MAX_FILES} files of {} MB each.", MAX_FILE_BYTES >> 20)),
         _ => None,
     }
 }

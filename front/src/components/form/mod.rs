@@ -3,8 +3,11 @@
 mod choices;
 mod error_summary;
 mod field;
+mod files;
 mod hint;
 mod text;
+
+use std::collections::BTreeMap;
 
 use ask_user_shared::{FormSchema, Issue, Question, QuestionId};
 use leptos::ev::{Event, KeyboardEvent, MouseEvent, keydown};
@@ -13,16 +16,25 @@ use leptos::prelude::*;
 use web_sys::HtmlFormElement;
 
 use self::error_summary::ErrorSummary;
+use self::files::Uploads;
 use super::cancel::{CancelButton, CancelPanel};
 use super::sender::Sender;
 use crate::browser::{controls, dom, storage};
 use crate::draft::{COMMENT, Draft, REASON, value_control};
+use crate::pane::Pane;
 use crate::words::shown;
+
+/// HTML by field name, then by option value.
+type Previews = BTreeMap<String, BTreeMap<String, String>>;
 
 /// What the parts of one form share.
 #[derive(Clone, Copy)]
 struct FormState {
+    pane: Pane,
     id: StoredValue<QuestionId>,
+    title: StoredValue<String>,
+    previews: StoredValue<Previews>,
+    uploads: Uploads,
     schema: StoredValue<FormSchema>,
     suggested: StoredValue<Draft>,
     element: NodeRef<html::Form>,
@@ -50,8 +62,12 @@ impl FormState {
     }
 
     fn set_control(self, name: &str, values: &[String]) {
+        self.edit_controls(|draft| draft.with(name, values));
+    }
+
+    fn edit_controls(self, edit: impl FnOnce(Draft) -> Draft) {
         if let Some(form) = self.element.get_untracked() {
-            controls::write(&form, &controls::read(&form).with(name, values));
+            controls::write(&form, &edit(controls::read(&form)));
             self.read_controls();
         }
     }
@@ -77,6 +93,7 @@ impl FormState {
         let count = self.schema.read_value().fields.len();
         let next = (1..count).find(|index| value_control(index - 1) == target.id());
         match (target.tag_name().as_str(), next) {
+            ("INPUT", _) if target.get_attribute("type").as_deref() == Some("file") => return,
             ("INPUT", None) if is_deliberate => return,
             ("INPUT", Some(next)) if is_deliberate => dom::focus_control(&value_control(next)),
             ("INPUT", _) => {}
@@ -88,7 +105,9 @@ impl FormState {
 
     fn submit(self, sender: Sender) {
         self.read_controls();
-        let verdict = self.draft.read_untracked().check(&self.schema.read_value());
+        let schema = self.schema.read_value();
+        let verdict =
+            self.uploads.check_finished(&schema).and_then(|()| self.draft.read_untracked().check(&schema));
         self.issues.set(verdict.map(|reply| sender.submit(reply)).err().unwrap_or_default());
     }
 
@@ -100,13 +119,23 @@ impl FormState {
 }
 
 #[component]
-pub(super) fn Form(question: Question, draft: RwSignal<Draft>, sender: Sender) -> impl IntoView {
+pub(super) fn Form(
+    pane: Pane,
+    question: Question,
+    previews: Previews,
+    draft: RwSignal<Draft>,
+    sender: Sender,
+) -> impl IntoView {
     let schema = question.asked.form.schema.clone();
     let label = shown(
         schema.submit_label.as_deref().filter(|label| !label.trim().is_empty()).unwrap_or("Send answers"),
     );
     let state = FormState {
+        pane,
         id: StoredValue::new(question.id().clone()),
+        title: StoredValue::new(question.asked.form.title.clone()),
+        previews: StoredValue::new(previews),
+        uploads: Uploads::default(),
         suggested: StoredValue::new(Draft::suggested(&schema)),
         schema: StoredValue::new(schema.clone()),
         element: NodeRef::new(),
@@ -115,6 +144,7 @@ pub(super) fn Form(question: Question, draft: RwSignal<Draft>, sender: Sender) -
         issues: RwSignal::default(),
     };
     Effect::new(move |_| state.element.get().map(|form| state.restore(&form)));
+    files::take_pastes(state);
     let is_open = RwSignal::new(false);
     // A comment such as "I need more information" is as good a reason to cancel, so it is offered as one.
     Effect::new(move |was_open: Option<bool>| {

@@ -1,6 +1,6 @@
 //! Controls that are typed into. None has `maxlength`, which would cut a paste without a word.
 
-use ask_user_shared::{Field, Limits, MAX_REMARK_LENGTH, NumberField, TextField, text_length};
+use ask_user_shared::{DateField, Field, Limits, MAX_REMARK_LENGTH, NumberField, TextField, text_length};
 use leptos::prelude::*;
 
 use super::FormState;
@@ -28,6 +28,25 @@ pub(super) fn number(control: &Control, settings: &NumberField) -> AnyView {
     };
     let input = input(control, "input input--number", settings.placeholder.as_deref(), keyboard);
     view! { {input} <p class="field__help" aria-live="polite">{reading}</p> }.into_any()
+}
+
+pub(super) fn date(control: &Control, settings: &DateField) -> AnyView {
+    view! {
+        <input
+            type="date"
+            id=control.name.clone()
+            name=control.name.clone()
+            class="input input--number"
+            min=settings.min.clone()
+            // Without a last day, browsers take years of six digits.
+            max=settings.max.clone().unwrap_or("9999-12-31".into())
+            value=control.suggested().concat()
+            required=control.is_required
+            aria-invalid=control.invalid()
+            aria-describedby=control.described_by()
+        />
+    }
+    .into_any()
 }
 
 fn input(
@@ -97,7 +116,7 @@ pub(super) fn remark(
     .into_any()
 }
 
-fn counter(state: FormState, name: String, limit: u64) -> impl IntoView {
+pub(super) fn counter(state: FormState, name: String, limit: u64) -> impl IntoView {
     let length = Memo::new(move |_| text_length(state.draft.read().text(&name)) as u64);
     let is_over = move || length.get() > limit;
     let words = move || {

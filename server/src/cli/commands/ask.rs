@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::call::read_input;
+use crate::ToolOutcome;
 use crate::cli::args::{AskArgs, Options};
 use crate::cli::failure::{CliResult, Exit, Failure};
 use crate::cli::place::Place;
@@ -13,7 +14,8 @@ use crate::cli::waiting::run_tool;
 pub(in crate::cli) async fn run(args: AskArgs, options: &Options, place: &Place) -> CliResult<Exit> {
     let input = args.file.as_deref().map_or_else(|| from_flags(&args), from_file)?;
     let (exit, result) = run_tool("ask_user", &input, options, place).await?;
-    let is_no = args.confirm.is_some() && result["answer"]["values"]["answer"] != "yes";
+    let is_no = args.confirm.is_some()
+        && !matches!(result.outcome, ToolOutcome::Answered { answer, .. } if answer.reply.values.get("answer").is_some_and(|value| value == "yes"));
     Ok(if exit == Exit::Success && is_no { Exit::Declined } else { exit })
 }
 
@@ -43,7 +45,7 @@ fn from_flags(AskArgs { text, choice, confirm, timeout, .. }: &AskArgs) -> CliRe
     if !options.is_empty() {
         (field["type"], field["options"]) = ("radio".into(), options.into());
     }
-    let schema = json!({"wireVersion": 1, "fields": [field], "submitLabel": "Send answer"});
+    let schema = json!({"wireVersion": 2, "fields": [field], "submitLabel": "Send answer"});
     let mut input = json!({"title": confirm.as_ref().or(text.as_ref()), "schema": schema});
     if let Some(seconds) = timeout {
         input["timeoutMs"] = (u64::from(*seconds) * 1000).into();

@@ -2,7 +2,9 @@
 
 pub(super) mod ask;
 pub(super) mod call;
+pub(super) mod mcp;
 pub(super) mod open;
 pub(super) mod serve;
+pub(super) mod setup;
 pub(super) mod status;
 pub(super) mod stop;

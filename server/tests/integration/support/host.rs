@@ -6,6 +6,7 @@ use ask_user::{AskUser, Builder};
 use axum::Router;
 use tempfile::TempDir;
 use tokio::net::TcpListener;
+use tokio::task::AbortHandle;
 
 use super::api::Api;
 use super::{AGENT, PERSON};
@@ -14,6 +15,7 @@ pub struct Host {
     pub plugin: AskUser,
     pub folder: TempDir,
     api: Api,
+    serving: AbortHandle,
 }
 
 impl Host {
@@ -26,7 +28,14 @@ impl Host {
         let builder =
             AskUser::builder().workspace_root(folder.path()).agent_token(AGENT).person_token(PERSON);
         let plugin = configure(builder).build().await.unwrap();
-        Self { api: serve(plugin.router()).await, plugin, folder }
+        let (api, serving) = listen(plugin.router()).await;
+        Self { api, serving, plugin, folder }
+    }
+
+    /// Lets the store close, and keeps its folder.
+    pub fn stop(self) -> TempDir {
+        self.serving.abort();
+        self.folder
     }
 }
 
@@ -39,8 +48,11 @@ impl Deref for Host {
 }
 
 pub async fn serve(router: Router) -> Api {
+    listen(router).await.0
+}
+
+async fn listen(router: Router) -> (Api, AbortHandle) {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let api = Api::new(format!("http://{}", listener.local_addr().unwrap()));
-    tokio::spawn(axum::serve(listener, router).into_future());
-    api
+    (api, tokio::spawn(axum::serve(listener, router).into_future()).abort_handle())
 }

@@ -1,0 +1,181 @@
+// Real agents, given only the configuration that `setup` wrote, against a scripted model. See scripts/test-agents.
+
+import { execFile } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { createServer, request } from "node:http";
+import type { AddressInfo } from "node:net";
+import { dirname, join } from "node:path";
+import { expect, test } from "../support/fixtures.ts";
+import { startModel } from "../support/model.ts";
+import { pasteScreenshot, send, textbox } from "../support/pane.ts";
+import { AGENT_TOKEN, BINARY } from "../support/server.ts";
+
+const installed = (path: string): string => join(import.meta.dirname, "node_modules", path);
+
+interface Recipe {
+  /** Its name in the pane. */
+  name: string;
+  /** What it has before `setup`, below its home folder: only where its model is. */
+  files: (model: string) => Record<string, string | object>;
+  env: (model: string) => Record<string, string>;
+  command: [string, ...string[]];
+}
+
+const AGENTS: Record<string, Recipe> = {
+  codex: {
+    name: "Codex",
+    files: (model) => ({
+      ".codex/config.toml": `model = "scripted"\nmodel_provider = "scripted"\ncheck_for_update_on_startup = false
+        [analytics]\nenabled = false
+        [model_providers.scripted]\nname = "Scripted"\nbase_url = "${model}"\nwire_api = "responses"\n`,
+    }),
+    env: () => ({}),
+    command: [installed(".bin/codex"), "exec", "--skip-git-repo-check", "Go"],
+  },
+  gemini: {
+    name: "Gemini CLI",
+    files: () => ({
+      ".gemini/settings.json": {
+        security: { auth: { selectedType: "gemini-api-key" } },
+        privacy: { usageStatisticsEnabled: false },
+        general: { enableAutoUpdate: false },
+      },
+    }),
+    env: (model) => ({
+      GEMINI_API_KEY: "none",
+      GOOGLE_GEMINI_BASE_URL: model,
+      GEMINI_CLI_TRUST_WORKSPACE: "true",
+    }),
+    command: [installed(".bin/gemini"), "--model", "gemini-2.5-flash", "--prompt", "Go"],
+  },
+  opencode: {
+    name: "opencode",
+    files: (model) => ({
+      "storefront/opencode.json": {
+        autoupdate: false,
+        model: "scripted/scripted",
+        provider: {
+          scripted: {
+            npm: "@ai-sdk/openai-compatible",
+            options: { baseURL: model },
+            models: { scripted: { modalities: { input: ["text", "image"], output: ["text"] } } },
+          },
+        },
+      },
+    }),
+    env: () => ({ OPENCODE_DISABLE_MODELS_FETCH: "1", OPENCODE_DISABLE_DEFAULT_PLUGINS: "1" }),
+    command: [installed(`opencode-linux-${process.arch}/bin/opencode`), "run", "Go"],
+  },
+  pi: {
+    name: "pi",
+    files: (baseUrl) => ({
+      ".pi/agent/models.json": {
+        providers: {
+          scripted: {
+            baseUrl,
+            api: "openai-completions",
+            apiKey: "none",
+            models: [{ id: "scripted", input: ["text", "image"] }],
+          },
+        },
+      },
+    }),
+    env: () => ({ PI_OFFLINE: "1" }),
+    command: [installed(".bin/pi"), "--model", "scripted/scripted", "--print", "Go"],
+  },
+};
+
+const QUESTION = {
+  title: "Name the branch",
+  schema: {
+    wireVersion: 2,
+    fields: [
+      { type: "text", name: "branch", label: "Branch" },
+      { type: "file", name: "shots", label: "Screenshots" },
+    ],
+  },
+};
+
+/** Everything that it printed, and how it failed if it did. */
+function run([program, ...args]: Recipe["command"], cwd: string, env: NodeJS.ProcessEnv): Promise<string> {
+  return new Promise((resolve) => {
+    const child = execFile(program, args, { cwd, env, timeout: 200_000 }, (failure, stdout, stderr) =>
+      resolve(`${failure ? "FAILED" : "OK"}\n${stdout}\n${stderr}`),
+    );
+    child.stdin?.end();
+  });
+}
+
+/** How the person keeps the agent waiting, before answering. */
+const WAITS = {
+  // More than the four identical calls after which Gemini CLI would stop.
+  "over six slices": { options: ["--wait=1"], isOver: (calls: number) => calls >= 6 },
+  "in one call of over a minute": { options: [], isOver: (_: number, seconds: number) => seconds > 65 },
+};
+
+for (const [client, recipe] of Object.entries(AGENTS)) {
+  for (const [how, wait] of Object.entries(WAITS)) {
+    test(`${recipe.name} gets an answer and a screenshot ${how}`, async ({ pane, server }) => {
+      const model = await startModel(QUESTION);
+      for (const [path, content] of Object.entries(recipe.files(model.url))) {
+        mkdirSync(dirname(join(server.home, path)), { recursive: true });
+        writeFileSync(
+          join(server.home, path),
+          typeof content === "string" ? content : JSON.stringify(content),
+        );
+      }
+      // The agent's environment has no token, so `mcp` must find it as it does for a user.
+      writeFileSync(join(server.workspace, ".boring/ask-user/agent-token"), AGENT_TOKEN);
+      const env = { HOME: server.home, PATH: process.env.PATH, ...recipe.env(model.url) };
+      expect(await run([BINARY, "setup", client, "--write", ...wait.options], server.workspace, env)).toMatch(
+        /^OK/,
+      );
+
+      const printed = run(recipe.command, server.workspace, env).finally(model.close);
+      const asked = pane.getByRole("main").getByText(`${recipe.name} · storefront`).waitFor();
+      expect(await Promise.race([printed, asked.then(() => "asked")])).toBe("asked");
+      const askedAt = Date.now();
+      const waits = (): number =>
+        model.heard.filter((body) => body.includes("It is waiting for them")).length;
+      await expect
+        .poll(() => wait.isOver(waits(), (Date.now() - askedAt) / 1000), { timeout: 100_000 })
+        .toBe(true);
+      await pasteScreenshot(pane);
+      await textbox(pane, "Branch").fill("typed-by-a-person");
+      await send(pane);
+
+      expect(await printed).toMatch(/^OK.*Heard: .*typed-by-a-person/s);
+      // Every PNG starts with this in base64.
+      expect(model.heard.at(-1)?.includes("iVBORw0KGgo"), "the model sees the image").toBe(true);
+      if (wait.options.length === 0) expect(waits()).toBe(0);
+    });
+  }
+}
+
+for (const scenario of ["server-initialize", "ping", "tools-list", "dns-rebinding-protection"]) {
+  test(`the conformance scenario ${scenario} passes`, async ({ server }) => {
+    // The suite sends no token. This adds it, and passes every other header on as it came.
+    const proxy = createServer((incoming, outgoing) => {
+      const headers = { ...incoming.headers, authorization: `Bearer ${AGENT_TOKEN}` };
+      incoming.pipe(
+        request(`${server.url}/mcp`, { method: incoming.method, headers }, (reply) =>
+          reply.pipe(outgoing.writeHead(reply.statusCode ?? 502, reply.headers)),
+        ),
+      );
+    });
+    await once(proxy.listen(0, "127.0.0.1"), "listening");
+    const url = `http://localhost:${(proxy.address() as AddressInfo).port}/mcp`;
+    const command: Recipe["command"] = [
+      installed(".bin/conformance"),
+      "server",
+      "--url",
+      url,
+      "--scenario",
+      scenario,
+    ];
+    const printed = await run(command, server.home, { PATH: process.env.PATH });
+    proxy.close().closeAllConnections();
+    expect(printed).toMatch(/^OK.*Passed: ([1-9])\/\1, 0 failed/s);
+  });
+}

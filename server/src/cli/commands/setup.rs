@@ -1,0 +1,93 @@
+//! `ask-user setup`
+
+use std::ffi::OsStr;
+use std::io::Write;
+use std::path::Path;
+use std::time::Duration;
+use std::{env, fs, io};
+
+use crate::builder::DEFAULT_MAX_ASKS_PER_MINUTE;
+use crate::cli::args::{DEFAULT_IDLE_SECONDS, Options, SetupArgs};
+use crate::cli::config_file::Entry;
+use crate::cli::failure::{CliResult, Context, Exit, Failure};
+use crate::cli::output;
+use crate::cli::place::Place;
+use crate::private_fs::{self, if_present};
+
+/// What a client must allow a call beyond its slice.
+const TIMEOUT_MARGIN: Duration = Duration::from_secs(30);
+
+pub(in crate::cli) fn run(args: SetupArgs, options: &Options, place: &Place) -> CliResult<Exit> {
+    let (client, path) = (args.client, args.client.file(&place.workspace)?);
+    let program = text(env::current_exe().context("cannot find this program's own file")?)?;
+    let timeout = args.mcp.wait.map(|wait| wait.saturating_add(TIMEOUT_MARGIN).as_secs());
+    let settings = client.entry(program, arguments(&args, options, place)?, timeout);
+    let entry = Entry { section: client.section(), name: "ask-user", settings };
+    let is_toml = path.extension() == Some(OsStr::new("toml"));
+    let (name, file) = (client.name(), path.display());
+    if args.write {
+        let untouched = |fault: String| {
+            let fault = fault.trim_end();
+            Failure::new(format!(
+                "{file} {fault}\nIt was not changed. Mend it, or leave out --write to see what to add"
+            ))
+        };
+        let before = if_present(fs::read(&path)).context(format!("cannot read {file}"))?.unwrap_or_default();
+        let before = String::from_utf8(before).map_err(|_| untouched("is not UTF-8".into()))?;
+        let after = entry.merge(&before, is_toml).map_err(untouched)?;
+        if after == before {
+            output::print(format_args!("{file} already connects {name} to ask-user."))?;
+        } else {
+            replace(&path, &after).context(format!("cannot write {file}"))?;
+            output::print(format_args!("Wrote {file}. {name} gets the tools when it next starts."))?;
+        }
+    } else {
+        output::tell(format_args!("For {name}, add this to {file}, or run this again with --write:\n"));
+        output::print(entry.merge("", is_toml).map_err(Failure::new)?.trim())?;
+    }
+    if options.url.is_some() {
+        output::tell(format_args!("No token is written. Give {name} the server's as ASK_USER_AGENT_TOKEN."));
+    }
+    Ok(Exit::Success)
+}
+
+/// Settings go in arguments, since some agents pass a server almost no environment.
+fn arguments(args: &SetupArgs, options: &Options, place: &Place) -> CliResult<Vec<String>> {
+    let names_workspace = options.workspace.is_some() || !args.client.is_global();
+    let unusual = |value: u32, usual: u32| (value != usual).then(|| value.to_string());
+    let settings = [
+        ("workspace", names_workspace.then(|| text(&place.workspace)).transpose()?),
+        ("data", options.data.as_ref().map(|_| text(&place.data)).transpose()?),
+        ("url", options.url.as_ref().map(ToString::to_string)),
+        ("listen", options.listen.map(|address| address.to_string())),
+        ("public-url", options.public_url.clone()),
+        ("session", options.session.as_ref().map(ToString::to_string)),
+        ("agent", options.agent.clone()),
+        ("max-asks-per-minute", unusual(options.max_asks_per_minute, DEFAULT_MAX_ASKS_PER_MINUTE)),
+        ("idle-seconds", unusual(options.idle_seconds, DEFAULT_IDLE_SECONDS)),
+        ("wait", args.mcp.wait.map(|wait| wait.as_secs_f64().to_string())),
+    ];
+    let settings = settings.into_iter().filter_map(|(name, value)| Some(format!("--{name}={}", value?)));
+    Ok(["mcp".into()]
+        .into_iter()
+        .chain(settings)
+        .chain(options.no_open.then(|| "--no-open".into()))
+        .collect())
+}
+
+fn text(path: impl AsRef<Path>) -> CliResult<String> {
+    let path = path.as_ref();
+    let unfit = || Failure::new(format!("{} is not UTF-8, so no configuration can name it", path.display()));
+    path.to_str().map(String::from).ok_or_else(unfit)
+}
+
+/// Writes through a link and keeps the mode, as people who keep their settings in a repository expect.
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    let target = if_present(path.canonicalize())?.unwrap_or_else(|| path.into());
+    let permissions = if_present(fs::metadata(&target))?.map(|file| file.permissions());
+    target.parent().map_or(Ok(()), fs::create_dir_all)?;
+    let Some(permissions) = permissions else { return fs::write(target, text) };
+    private_fs::write_with(&target, |file| {
+        file.set_permissions(permissions).and_then(|()| file.write_all(text.as_bytes()))
+    })
+}

@@ -1,0 +1,107 @@
+//! Sets one server's keys in an agent's configuration, and leaves every other byte as it was.
+
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstInputValue, CstRootNode};
+use serde_json::Value;
+use toml_edit::{DocumentMut, Item, Table};
+
+use super::agents::Setting;
+
+/// The entry at `section.name`.
+pub(super) struct Entry {
+    pub section: &'static str,
+    pub name: &'static str,
+    pub settings: Vec<Setting>,
+}
+
+impl Entry {
+    /// Returns the new text. An error completes "The file ...".
+    pub fn merge(&self, before: &str, is_toml: bool) -> Result<String, String> {
+        let text = before.trim_start_matches('\u{feff}');
+        let merged = if is_toml { self.merge_toml(text)? } else { self.merge_json(text)? };
+        let mark = &before[..before.len() - text.len()];
+        let has_only_crlf = text.contains('\n') && text.matches('\n').count() == text.matches("\r\n").count();
+        Ok(mark.to_owned()
+            + &if has_only_crlf { merged.replace("\r\n", "\n").replace('\n', "\r\n") } else { merged })
+    }
+
+    fn in_the_way(&self) -> String {
+        format!("has something else where `{}.{}` belongs", self.section, self.name)
+    }
+
+    fn merge_json(&self, text: &str) -> Result<String, String> {
+        // Comments and trailing commas are what these agents allow. Anything more is a mistake in the file.
+        let strictness = ParseOptions {
+            allow_comments: true,
+            allow_trailing_commas: true,
+            allow_loose_object_property_names: false,
+            allow_missing_commas: false,
+            allow_single_quoted_strings: false,
+            allow_hexadecimal_numbers: false,
+            allow_unary_plus_numbers: false,
+            allow_bare_decimal_point_numbers: false,
+            allow_non_finite_numbers: false,
+            allow_extended_string_escapes: false,
+        };
+        let root =
+            CstRootNode::parse(text, &strictness).map_err(|error| format!("is not valid JSON: {error}"))?;
+        let entry = (root.object_value_or_create())
+            .and_then(|file| file.object_value_or_create(self.section)?.object_value_or_create(self.name))
+            .ok_or_else(|| self.in_the_way())?;
+        for (key, value) in &self.settings {
+            match entry.get(key) {
+                Some(old) if old.to_serde_value().as_ref() == Some(value) => {}
+                Some(old) => old.set_value(as_json(value)),
+                None => drop(entry.append(key, as_json(value))),
+            }
+        }
+        Ok(root.to_string())
+    }
+
+    fn merge_toml(&self, text: &str) -> Result<String, String> {
+        let mut file: DocumentMut = text.parse().map_err(|error| format!("is not valid TOML: {error}"))?;
+        let mut unwritten = Table::new();
+        unwritten.set_implicit(true);
+        let section = file.entry(self.section).or_insert(unwritten.into());
+        let empty = if section.is_inline_table() {
+            toml_edit::value(toml_edit::InlineTable::new())
+        } else {
+            toml_edit::table()
+        };
+        let entry = (section.as_table_like_mut())
+            .and_then(|section| section.entry(self.name).or_insert(empty).as_table_like_mut())
+            .ok_or_else(|| self.in_the_way())?;
+        for (key, value) in &self.settings {
+            let mut value = as_toml(value);
+            match entry.get_mut(key).and_then(Item::as_value_mut) {
+                Some(old) => {
+                    // A comment at the end of the line belongs to the value.
+                    *value.decor_mut() = old.decor().clone();
+                    *old = value;
+                }
+                None => drop(entry.insert(key, value.into())),
+            }
+        }
+        Ok(file.to_string())
+    }
+}
+
+// A setting is text, a whole number, a flag, or a list of these.
+
+fn as_json(value: &Value) -> CstInputValue {
+    match value {
+        Value::Array(items) => CstInputValue::Array(items.iter().map(as_json).collect()),
+        Value::String(text) => text.as_str().into(),
+        Value::Bool(flag) => (*flag).into(),
+        number => CstInputValue::Number(number.to_string()),
+    }
+}
+
+fn as_toml(value: &Value) -> toml_edit::Value {
+    match value {
+        Value::Array(items) => items.iter().map(as_toml).collect(),
+        Value::String(text) => text.into(),
+        Value::Bool(flag) => (*flag).into(),
+        number => number.as_i64().unwrap_or(i64::MAX).into(),
+    }
+}

@@ -1,0 +1,177 @@
+//! The tools of a server that is elsewhere, and that may go and come back.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use ask_user_shared::FileId;
+use serde_json::{Value, json};
+use tokio::time::{Instant, sleep};
+
+use super::args::Options;
+use super::client::{Client, ClientError};
+use super::discovery::{self, Found};
+use super::failure::Failure;
+use super::place::Place;
+use super::{background, invite};
+use crate::store::async_trait;
+use crate::tools::{Backend, save_files};
+use crate::{ApiError, CallOptions, ErrorCode, QuestionId, ToolResult};
+
+/// Shorter than the idle timeout of common proxies.
+const LONGEST_REQUEST: Duration = Duration::from_secs(50);
+const RETRY_EVERY: Duration = Duration::from_millis(200);
+
+/// Leaves whoever killed a server time to start their own in its place.
+const RESTART_AFTER: Duration = Duration::from_secs(3);
+
+pub(super) struct Remote {
+    pub options: Options,
+    pub place: Place,
+    has_connected: AtomicBool,
+}
+
+impl Remote {
+    pub fn new(options: &Options, place: &Place) -> Self {
+        Self { options: options.clone(), place: place.clone(), has_connected: AtomicBool::new(false) }
+    }
+
+    /// Looks the server up each time, since it may have come back on another port.
+    pub fn client(&self) -> Result<Client<'_>, ClientError> {
+        let client = Client::existing(&self.options, &self.place)?;
+        client.ok_or_else(|| ClientError::Unreachable("the server is not running".into()))
+    }
+
+    /// Calls a tool without waiting for an answer. Starts a server if there is none, and tries for as long as
+    /// `patience`. Repeating is safe, since the same input in the same session joins its question.
+    pub async fn first_call(
+        &self,
+        name: &str,
+        input: &Value,
+        call: &CallOptions,
+        patience: Duration,
+    ) -> Result<ToolResult, ClientError> {
+        let started_at = Instant::now();
+        loop {
+            // A server that was there a moment ago may be in the middle of a restart.
+            let is_awaited = self.has_connected.load(Ordering::Relaxed)
+                && started_at.elapsed() < RESTART_AFTER.min(patience)
+                && matches!(discovery::look(&self.place.data), Ok(Found::Crashed(_)));
+            if self.options.url.is_none() && !is_awaited {
+                background::find_or_start(&self.options, &self.place).await?;
+            }
+            match self.call(name, input, call.clone().wait(Duration::ZERO)).await {
+                Err(ClientError::Unreachable(_)) if is_awaited || started_at.elapsed() < patience => {
+                    sleep(RETRY_EVERY).await
+                }
+                result => return result,
+            }
+        }
+    }
+
+    pub async fn call(
+        &self,
+        name: &str,
+        input: &Value,
+        call: CallOptions,
+    ) -> Result<ToolResult, ClientError> {
+        let mut result = self.client()?.call_tool(name, input, &call).await?;
+        self.has_connected.store(true, Ordering::Relaxed);
+        save_files(&mut result, &self.place.workspace, self).await;
+        Ok(result)
+    }
+
+    /// Waits for a question's result across restarts of the server, and has `tell` say when it goes and comes back.
+    /// Returns `None` if the call's wait runs out first.
+    pub async fn wait(
+        &self,
+        id: &QuestionId,
+        call: CallOptions,
+        tell: impl Fn(&str),
+    ) -> Result<Option<ToolResult>, ClientError> {
+        let (input, started_at) = (json!({"questionId": id}), Instant::now());
+        let time_left = || call.wait.map_or(Duration::MAX, |wait| wait.saturating_sub(started_at.elapsed()));
+        let is_local = self.options.url.is_none();
+        let mut lost_at: Option<Instant> = None;
+        loop {
+            // After a loss, a call that returns at once shows that the server is back.
+            let patience = if lost_at.is_some() { Duration::ZERO } else { time_left().min(LONGEST_REQUEST) };
+            match self.call("wait_for_answer", &input, call.clone().wait(patience)).await {
+                Ok(result) if result.pending().is_none() => return Ok(Some(result)),
+                Ok(_) if lost_at.take().is_some() => tell("The server is back."),
+                Ok(_) => {}
+                Err(_) if is_local && !self.place.data.exists() => {
+                    let folder = self.place.data.display();
+                    return Err(
+                        Failure::new(format!("{folder} was deleted, and the question with it")).into()
+                    );
+                }
+                Err(ClientError::Unreachable(_)) => match lost_at {
+                    None => {
+                        lost_at = Some(Instant::now());
+                        let remedy = if is_local { " `ask-user open` starts it again." } else { "" };
+                        tell(&format!(
+                            "The server has gone. The question is saved, and this command keeps waiting.{remedy}"
+                        ));
+                    }
+                    Some(since) if since.elapsed() > RESTART_AFTER && is_local => {
+                        self.restart_if_crashed().await.unwrap_or_else(|failure| tell(&failure.message));
+                        lost_at = Some(Instant::now());
+                    }
+                    Some(_) => {}
+                },
+                Err(error) => return Err(error),
+            }
+            if time_left().is_zero() {
+                return Ok(None);
+            }
+            sleep(RETRY_EVERY).await;
+        }
+    }
+
+    /// A server that was stopped, or that somebody runs by hand, is not this client's to bring back.
+    async fn restart_if_crashed(&self) -> Result<(), Failure> {
+        if matches!(discovery::look(&self.place.data), Ok(Found::Crashed(server)) if server.background) {
+            background::find_or_start(&self.options, &self.place).await?;
+        }
+        Ok(())
+    }
+}
+
+#[async_trait]
+impl Backend for Remote {
+    async fn begin(&self, name: &str, input: Value, call: CallOptions) -> Result<ToolResult, ApiError> {
+        // A long slice is for a person to answer in, not for a server that may never come.
+        let patience = call.wait.unwrap_or_default().clamp(RESTART_AFTER, LONGEST_REQUEST / 2);
+        Ok(self.first_call(name, &input, &call, patience).await?)
+    }
+
+    async fn resume(&self, id: &QuestionId, call: CallOptions) -> Result<Option<ToolResult>, ApiError> {
+        let (options, place, question) = (self.options.clone(), self.place.clone(), id.clone());
+        // On a task of its own, since a short slice must not cut a launch in half.
+        tokio::spawn(async move {
+            if let Ok(Some(client)) = Client::existing(&options, &place) {
+                // The result and the progress both give the address, so a launch that fails loses nothing.
+                let _ = invite::launch(&client, &question).await;
+            }
+        });
+        Ok(self.wait(id, call, |news| super::output::tell(news)).await?)
+    }
+
+    async fn file(&self, id: &FileId) -> Result<Vec<u8>, ApiError> {
+        Ok(self.client()?.file(id).await?)
+    }
+}
+
+impl From<ClientError> for ApiError {
+    fn from(error: ClientError) -> Self {
+        let ClientError::Refused(error) = error else {
+            let message = format!(
+                "The ask-user server cannot be used: {}. Nobody has decided, and any question that you asked is still \
+                 open. Try again, and tell the user if this goes on.",
+                Failure::from(error).message.trim_end_matches('.')
+            );
+            return Self::new(ErrorCode::RuntimeUnavailable, message);
+        };
+        error
+    }
+}

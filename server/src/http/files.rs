@@ -1,0 +1,74 @@
+//! Uploading the files of an answer, and downloading them.
+
+use std::sync::Arc;
+
+use ask_user_shared::{Attachment, FileId, MAX_FILE_BYTES};
+use axum::Json;
+use axum::extract::State;
+use axum::http::header;
+use axum::response::IntoResponse;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Deserialize;
+use utoipa::IntoParams;
+use validator::Validate;
+
+use super::error::HttpResult;
+use super::extract::{Body, Segment, ValidQuery};
+use super::identity::Person;
+use crate::app::App;
+use crate::auth::Role;
+use crate::store::QuestionId;
+
+#[derive(Deserialize, Validate, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct UploadQuery {
+    /// The file's name, as people and the agent will see it.
+    #[validate(length(min = 1, max = 255, message = "Must be 1 to 255 characters long."))]
+    name: String,
+}
+
+/// Upload one file for a pending question
+#[utoipa::path(
+    post,
+    path = "/api/v1/questions/{id}/files",
+    operation_id = "uploadFile",
+    tag = "person",
+    params(("id" = QuestionId, Path), UploadQuery),
+    request_body(content(("application/octet-stream"))),
+    responses((status = 200, description = "Put its `fileId` in the answer", body = Attachment))
+)]
+pub(super) async fn upload(
+    _: Person,
+    State(app): State<Arc<App>>,
+    Segment(id): Segment<QuestionId>,
+    ValidQuery(query): ValidQuery<UploadQuery>,
+    Body(bytes): Body<MAX_FILE_BYTES>,
+) -> HttpResult<Json<Attachment>> {
+    Ok(Json(app.service.upload(&id, query.name, bytes.into()).await?))
+}
+
+/// Download a file. An agent can only once it is in an answer
+#[utoipa::path(
+    get,
+    path = "/api/v1/files/{fileId}",
+    operation_id = "downloadFile",
+    tag = "either",
+    params(("fileId" = FileId, Path)),
+    responses((status = 200, description = "Its bytes", content_type = "application/octet-stream"))
+)]
+pub(super) async fn download(
+    role: Role,
+    State(app): State<Arc<App>>,
+    Segment(id): Segment<FileId>,
+) -> HttpResult<impl IntoResponse> {
+    let (upload, bytes) = match role {
+        Role::Person => app.service.file(&id).await?,
+        Role::Agent => app.service.answered_file(&id).await?,
+    };
+    let file = upload.attachment;
+    let disposition =
+        format!("attachment; filename*=UTF-8''{}", utf8_percent_encode(&file.name, NON_ALPHANUMERIC));
+    // Any other type could be one that a browser runs in the pane's origin.
+    let content_type = if file.is_image() { file.content_type } else { "application/octet-stream".into() };
+    Ok(([(header::CONTENT_TYPE, content_type), (header::CONTENT_DISPOSITION, disposition)], bytes))
+}

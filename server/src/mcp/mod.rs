@@ -1,0 +1,158 @@
+//! The MCP door. One handler serves both transports, over whatever [`Backend`] has the tools.
+
+mod clients;
+mod reply;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use ask_user_shared::{ApiError, ErrorCode};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, Implementation, ListToolsResult, PaginatedRequestParams,
+    ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde_json::Value;
+use tokio::sync::watch;
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use crate::tools::{self, Backend, CallOptions, SYSTEM_PROMPT, ToolDefinition, ToolResult};
+
+/// Often enough for the clients that give up after a minute without progress.
+const PROGRESS_EVERY: Duration = Duration::from_secs(10);
+
+/// What a transport knows of its client.
+#[derive(Clone)]
+pub(crate) struct Connection {
+    /// The session of a call that has no hint of its own, and any `wait` and `agent` that override the client's.
+    pub options: CallOptions,
+    /// The client's name, where its requests do not carry it.
+    pub client: Option<String>,
+    /// Cancelled once nobody will read the result.
+    pub leaving: CancellationToken,
+}
+
+#[derive(Clone)]
+pub(crate) struct Handler {
+    backend: Arc<dyn Backend>,
+    connection: Connection,
+}
+
+impl ServerHandler for Handler {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(
+                Implementation::new("ask-user", env!("CARGO_PKG_VERSION")).with_title("Ask the user"),
+            )
+            .with_instructions(SYSTEM_PROMPT)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let mut definitions = tools::definitions();
+        if clients::validates_first(&self.client(&context)) {
+            definitions.iter_mut().for_each(|tool| require_nothing(&mut tool.input_schema));
+        }
+        Ok(ListToolsResult::with_all_items(definitions.into_iter().map(describe).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let input = Value::Object(request.arguments.unwrap_or_default());
+        let (status, news) = watch::channel("Asking the user".to_owned());
+        let result = tokio::select! {
+            result = self.run(&request.name, input, &context, status) => result,
+            never = report_progress(&context, news) => match never {},
+        };
+        Ok(match result {
+            Ok(result) => reply::success(result, &*self.backend, &self.client(&context)).await.into(),
+            Err(error) if error.code == ErrorCode::NotFound => {
+                return Err(ErrorData::invalid_params(error.message, None));
+            }
+            Err(error) => reply::failure(&error).into(),
+        })
+    }
+}
+
+impl Handler {
+    pub fn new(backend: Arc<dyn Backend>, connection: Connection) -> Self {
+        Self { backend, connection }
+    }
+
+    /// One slice of the wait. A client that cancels or goes only ends the slice: the question stays.
+    async fn run(
+        &self,
+        name: &str,
+        input: Value,
+        context: &RequestContext<RoleServer>,
+        status: watch::Sender<String>,
+    ) -> Result<ToolResult, ApiError> {
+        let (options, started_at) = (self.options(context), Instant::now());
+        let first = self.backend.begin(name, input, options.clone()).await?;
+        let Some((id, url)) = first.pending() else { return Ok(first) };
+        status.send_replace(format!("Waiting for an answer at {url}"));
+        let options = CallOptions {
+            wait: options.wait.map(|slice| slice.saturating_sub(started_at.elapsed())),
+            ..options
+        };
+        let ended = tokio::select! {
+            biased;
+            () = context.ct.cancelled() => None,
+            () = self.connection.leaving.cancelled() => None,
+            ended = self.backend.resume(id, options) => ended?,
+        };
+        Ok(first.followed_by(ended))
+    }
+
+    fn client(&self, context: &RequestContext<RoleServer>) -> String {
+        self.connection.client.clone().or_else(|| clients::name(context)).unwrap_or_default()
+    }
+
+    fn options(&self, context: &RequestContext<RoleServer>) -> CallOptions {
+        let client = self.client(context);
+        let mut options = self.connection.options.clone();
+        options.session_id = clients::session_hint(&context.meta).or(options.session_id);
+        options.asker.agent = options.asker.agent.or_else(|| clients::shown_name(&client));
+        options.wait.get_or_insert(clients::slice(&client, context.meta.get_progress_token().is_some()));
+        options
+    }
+}
+
+fn describe(definition: ToolDefinition) -> Tool {
+    let ToolDefinition { name, title, description, input_schema, is_read_only } = definition;
+    let schema = if let Value::Object(schema) = input_schema { schema } else { Default::default() };
+    let annotations = ToolAnnotations::new().read_only(is_read_only).destructive(false).open_world(false);
+    Tool::new(name, description, schema).with_title(title).with_annotations(annotations)
+}
+
+fn require_nothing(schema: &mut Value) {
+    let Some(entries) = schema.as_object_mut() else { return };
+    // A field has a property of that name too.
+    entries.retain(|key, value| key != "required" || !value.is_array());
+    entries.values_mut().for_each(require_nothing);
+}
+
+/// Reports at once, whenever the status changes, and every so often.
+async fn report_progress(
+    context: &RequestContext<RoleServer>,
+    mut status: watch::Receiver<String>,
+) -> std::convert::Infallible {
+    if let Some(token) = context.meta.get_progress_token() {
+        for step in 1_u32.. {
+            let message = status.borrow_and_update().clone();
+            let progress = ProgressNotificationParam::new(token.clone(), step.into()).with_message(message);
+            // A client that has gone is noticed by the call itself.
+            let _ = context.peer.notify_progress(progress).await;
+            let _ = tokio::time::timeout(PROGRESS_EVERY, status.changed()).await;
+        }
+    }
+    std::future::pending().await
+}

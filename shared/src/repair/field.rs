@@ -1,0 +1,201 @@
+//! Repairs one field of a form.
+
+use serde_json::Value;
+
+use super::coerce::{Shape, flag, is_same_word};
+use super::loose::{Loose, Names};
+use super::options::{self, TAKES_MANY, keep_newer};
+use crate::input::field::{RESERVED_NAMES, is_well_formed_name};
+use crate::limits::Version;
+
+pub(super) const TYPE: Names = &["type", "kind", "fieldType", "inputType"];
+pub(super) const HELP: Names = &["helpText", "description", "help", "hint", "detail", "details"];
+const LABEL: Names = &["label", "question", "text", "title", "prompt", "message", "header"];
+const DEFAULT: Names = &["defaultValue", "default", "initialValue"];
+const PLACEHOLDER: Names = &["placeholder"];
+
+/// A yes-or-no question gets two options, since an unticked box cannot be told from a skipped one.
+pub(super) const YES_OR_NO: &str = "yesno";
+const INTEGER: &str = "integer";
+
+/// Each type, then its other names.
+const TYPES: [Names; 11] = [
+    &["text", "string", "input", "textInput", "shortText"],
+    &["textarea", "multiline", "longText", "paragraph", "freeText", "freeform"],
+    &["select", "dropdown", "enum"],
+    &["radio", "choice", "single", "singleChoice", "singleSelect", "radioGroup"],
+    &["multiselect", "multi", "multiple", "multiChoice", "checkboxes", "checkboxGroup", "array"],
+    &["checkbox", "boolean", "bool", "toggle", "switch"],
+    &["number", "float", "decimal", "numeric"],
+    &[INTEGER, "int"],
+    &[YES_OR_NO, "confirm", "confirmation"],
+    &["date"],
+    &["file", "files", "image", "screenshot", "upload", "attachment"],
+];
+
+/// A made-up name stays short enough to read in a result.
+const LONGEST_SLUG: usize = 32;
+
+pub(super) fn known_type(given: &Value) -> Option<&'static str> {
+    let given = given.as_str()?;
+    TYPES.iter().find(|names| names.iter().any(|name| is_same_word(name, given)))?.first().copied()
+}
+
+/// `taken` holds every name that the form gives, and those made up so far.
+pub(super) fn repair(mut field: Loose, version: Version, taken: &mut Vec<String>) -> Value {
+    field.keep(LABEL, Shape::Text);
+    field.keep(NAME, Shape::Id);
+    field.fill("label", field.text("name"));
+    repair_name(&mut field, taken);
+    field.keep(&["required", "isRequired"], Shape::Flag);
+    field.keep(HELP, Shape::Text);
+
+    let mut listed = options::gather(&mut field, "options");
+    let kind = repair_type(&mut field, &mut listed, version);
+    if !listed.as_ref().is_ok_and(Vec::is_empty) {
+        let (path, repairs) = (field.path_of("options"), field.repairs);
+        let each =
+            |items: Vec<Value>| items.into_iter().map(|item| options::repair(item, &path, version, repairs));
+        field.tidy.insert("options".into(), listed.map_or_else(|other| other, |items| each(items).collect()));
+    }
+    keep_settings(&mut field, kind, version);
+    field.finish()
+}
+
+pub(super) const NAME: Names = &["name", "id", "key"];
+
+fn repair_name(field: &mut Loose, taken: &mut Vec<String>) {
+    let given = field.text("name");
+    if field.tidy.contains_key("name") && given.as_deref().is_none_or(is_well_formed_name) {
+        return;
+    }
+    let stem = slug(&given.clone().or_else(|| field.text("label")).unwrap_or_default());
+    let is_free = |name: &String| !taken.contains(name) && !RESERVED_NAMES.contains(&name.as_str());
+    let numbered = (2..).map(|number| format!("{stem}_{number}"));
+    let Some(name) = std::iter::once(stem.clone()).chain(numbered).find(is_free) else { return };
+    taken.push(name.clone());
+    if given.is_some() {
+        field.note("name", format!("Is no valid name. The answer has this field as \"{name}\"."));
+        field.tidy.insert("name".into(), name.into());
+    } else {
+        field.fill("name", Some(name));
+    }
+}
+
+fn slug(text: &str) -> String {
+    let words: Vec<&str> =
+        text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let mut slug = words.join("_").to_ascii_lowercase();
+    if !is_well_formed_name(&slug) {
+        slug.insert_str(0, "field_");
+    }
+    slug.truncate(LONGEST_SLUG);
+    slug.trim_end_matches('_').into()
+}
+
+/// Returns the type, or `None` for one that is unknown.
+fn repair_type(
+    field: &mut Loose,
+    listed: &mut Result<Vec<Value>, Value>,
+    version: Version,
+) -> Option<&'static str> {
+    let has_options = !listed.as_ref().is_ok_and(Vec::is_empty);
+    let given = field.take(TYPE);
+    let known = given.as_ref().map(known_type);
+    let takes_many = has_options && field.peek(TAKES_MANY).and_then(flag) == Some(true);
+    let kind = match (known, has_options) {
+        (Some(None), _) => {
+            field.tidy.extend(given.map(|unknown| ("type".into(), unknown)));
+            return None;
+        }
+        _ if takes_many => {
+            field.remove(TAKES_MANY);
+            field.note("", "Takes several options, so it is a multiselect.");
+            "multiselect"
+        }
+        (Some(Some("checkbox")), true) => "multiselect",
+        (None | Some(Some(YES_OR_NO)), true) => "radio",
+        (None, false) => "text",
+        (Some(Some(YES_OR_NO)), false) => {
+            *listed = Ok(options::yes_and_no());
+            "radio"
+        }
+        // Text with suggestions is a choice with Other, but JSON Schema's `string` with an `enum` is not.
+        (Some(Some("text" | "textarea")), true) if version >= Version::Two => {
+            if given.as_ref().is_some_and(|given| given != "string") {
+                field.fill("allowOther", Some(true));
+            }
+            "radio"
+        }
+        (Some(Some(INTEGER)), _) => {
+            field.fill("integer", Some(true));
+            "number"
+        }
+        (Some(Some(kind)), _) => kind,
+    };
+    if given.as_ref().is_none_or(|given| given != kind) {
+        field.note(
+            "type",
+            format!("Read {} as \"{kind}\".", given.map_or("the field".into(), |given| given.to_string())),
+        );
+    }
+    field.tidy.insert("type".into(), kind.into());
+    Some(kind)
+}
+
+fn keep_settings(field: &mut Loose, kind: Option<&str>, version: Version) {
+    const OTHER: Names = &["allowOther", "other", "allowCustom", "custom", "allowFreeform", "allowFreeText"];
+    let settings: &[(Names, Shape)] = match kind {
+        Some("text" | "textarea") => {
+            if kind == Some("text") {
+                field.keep(&["pattern", "regex"], Shape::Text);
+            }
+            &[
+                (PLACEHOLDER, Shape::Text),
+                (&["minLength"], Shape::Number),
+                (&["maxLength"], Shape::Number),
+                (DEFAULT, Shape::Text),
+            ]
+        }
+        Some("select" | "radio") => {
+            keep_newer(field, OTHER, Shape::Flag, version);
+            &[(DEFAULT, Shape::Id)]
+        }
+        Some("multiselect") => {
+            keep_newer(field, OTHER, Shape::Flag, version);
+            keep_default_list(field);
+            &[
+                (&["minSelections", "minItems", "min"], Shape::Number),
+                (&["maxSelections", "maxItems", "max"], Shape::Number),
+            ]
+        }
+        Some("checkbox") => &[(DEFAULT, Shape::Flag)],
+        Some("number") => &[
+            (PLACEHOLDER, Shape::Text),
+            (&["min", "minimum"], Shape::Number),
+            (&["max", "maximum"], Shape::Number),
+            (&["step"], Shape::Number),
+            (&["integer"], Shape::Flag),
+            (DEFAULT, Shape::Number),
+        ],
+        Some("date") => {
+            // The published schema can give `min` only one type, so it offers these. Using them is no fault.
+            for (published, own) in [("minDate", "min"), ("maxDate", "max")] {
+                if let Some((_, date)) = field.remove(&[published]) {
+                    field.put_back(own, date);
+                }
+            }
+            &[(&["min", "minimum"], Shape::Id), (&["max", "maximum"], Shape::Id), (DEFAULT, Shape::Id)]
+        }
+        _ => &[],
+    };
+    settings.iter().for_each(|(names, shape)| field.keep(names, *shape));
+}
+
+fn keep_default_list(field: &mut Loose) {
+    let Some(given) = field.take(DEFAULT) else { return };
+    let as_text = |item| field.coerced("defaultValue", item, Shape::Text);
+    let listed = field.repairs.list(&field.path_of("defaultValue"), given);
+    let values = listed.map_or_else(|other| other, |items| items.into_iter().map(as_text).collect());
+    field.tidy.insert("defaultValue".into(), values);
+}

@@ -1,0 +1,210 @@
+//! Takes one loose JSON object apart key by key, and puts a tidy one together.
+
+use std::cell::RefCell;
+
+use serde_json::{Map, Value};
+
+use super::coerce::{Shape, coerce, decode, is_broken_json, is_same_word};
+use crate::input::questions::as_title;
+use crate::{ASK_USER_SCHEMA_LIMITS_V2, Issue};
+
+/// More would only crowd the answer out of the model's view.
+const MOST_LISTED: usize = 50;
+
+/// A longer list is refused whatever is mended in it, so no time goes into that.
+const MOST_ITEMS: usize = 2 * ASK_USER_SCHEMA_LIMITS_V2.options;
+
+/// A key's own name, then the other names that it goes by, the likeliest first.
+pub(super) type Names = &'static [&'static str];
+
+/// The changes made so far to one input, and the number that there was no room to list.
+#[derive(Default)]
+pub(super) struct Repairs(RefCell<(Vec<String>, usize)>);
+
+impl Repairs {
+    pub fn note(&self, path: &str, change: impl Into<String>) {
+        let (listed, unlisted) = &mut *self.0.borrow_mut();
+        let repair = Issue::new(path, change).to_string();
+        match (listed.contains(&repair), listed.len() < MOST_LISTED) {
+            (true, _) => {}
+            (false, true) => listed.push(repair),
+            (false, false) => *unlisted += 1,
+        }
+    }
+
+    pub fn into_list(self) -> Vec<String> {
+        let (mut listed, unlisted) = self.0.into_inner();
+        listed.extend((unlisted > 0).then(|| format!("And {unlisted} more.")));
+        listed
+    }
+
+    /// For a place where an object or a list belongs.
+    pub fn decoded(&self, path: &str, value: Value) -> Value {
+        let Some(decoded) = value.as_str().and_then(decode) else { return value };
+        self.note(path, "Read the string as JSON.");
+        decoded
+    }
+
+    /// For a place where a list belongs. The error is the value, if it is no list in any reading.
+    pub fn list(&self, path: &str, value: Value) -> Result<Vec<Value>, Value> {
+        let mut items = match self.decoded(path, value) {
+            Value::Array(items) => items,
+            Value::String(text) if is_broken_json(&text) => return Err(text.into()),
+            Value::String(text) if text.trim().is_empty() => {
+                self.note(path, "Read the empty string as an empty list.");
+                Vec::new()
+            }
+            lone => {
+                self.note(path, "Put the lone item in a list.");
+                vec![lone]
+            }
+        };
+        if items.len() > MOST_ITEMS {
+            return Err(items.into());
+        }
+        if items.iter().any(Value::is_null) {
+            self.note(path, "Left out the items that are null.");
+            items.retain(|item| !item.is_null());
+        }
+        Ok(items)
+    }
+}
+
+pub(super) struct Loose<'a> {
+    left: Map<String, Value>,
+    pub tidy: Map<String, Value>,
+    path: String,
+    pub repairs: &'a Repairs,
+}
+
+impl<'a> Loose<'a> {
+    /// The error is the value, if it is no object.
+    pub fn open(value: Value, path: String, repairs: &'a Repairs) -> Result<Self, Value> {
+        let mut loose = Self { left: Map::new(), tidy: Map::new(), path, repairs };
+        match repairs.decoded(&loose.path, value) {
+            Value::Object(entries) => loose.absorb(entries),
+            other => return Err(other),
+        }
+        Ok(loose)
+    }
+
+    /// Like `open`, but takes plain text as an object with only `key`.
+    pub fn open_or_wrap(value: Value, key: &str, path: String, repairs: &'a Repairs) -> Result<Self, Value> {
+        Self::open(value, path.clone(), repairs).or_else(|other| {
+            if other.is_array() || other.as_str().is_some_and(is_broken_json) {
+                return Err(other);
+            }
+            repairs.note(&path, format!("Read the plain text as its {key}."));
+            Self::open(Value::from_iter([(key, other)]), path, repairs)
+        })
+    }
+
+    fn absorb(&mut self, entries: Map<String, Value>) {
+        for (key, value) in entries {
+            if value.is_null() {
+                self.note(&key, "Read null as left out.");
+            } else if self.left.contains_key(&key) {
+                self.note(&key, "Was given twice. Kept the outer one.");
+            } else {
+                self.left.insert(key, value);
+            }
+        }
+    }
+
+    pub fn path_of(&self, key: &str) -> String {
+        [self.path.as_str(), &as_title(key)].join(".").trim_matches('.').into()
+    }
+
+    pub fn note(&self, key: &str, change: impl Into<String>) {
+        self.repairs.note(&self.path_of(key), change);
+    }
+
+    fn find(&self, names: &[&str]) -> Option<&String> {
+        names.iter().find_map(|name| {
+            let exact = self.left.get_key_value(*name).map(|(key, _)| key);
+            exact.or_else(|| self.left.keys().find(|key| is_same_word(key, name)))
+        })
+    }
+
+    pub fn peek(&self, names: &[&str]) -> Option<&Value> {
+        self.left.get(self.find(names)?)
+    }
+
+    pub fn has(&self, names: &[&str]) -> bool {
+        self.find(names).is_some()
+    }
+
+    /// Removes a value without a word, for a caller that says what becomes of it.
+    pub fn remove(&mut self, names: &[&str]) -> Option<(String, Value)> {
+        self.left.remove_entry(&self.find(names)?.clone())
+    }
+
+    /// Removes the value that goes by the first of `names` to be present.
+    pub fn take(&mut self, names: Names) -> Option<Value> {
+        let (own, (key, value)) = (names.first()?, self.remove(names)?);
+        if key != *own {
+            self.note(&key, format!("Read as {own}."));
+        }
+        Some(value)
+    }
+
+    /// Puts a value among those still to be read.
+    pub fn put_back(&mut self, key: &str, value: Value) {
+        self.left.insert(key.into(), value);
+    }
+
+    /// Moves a value to the tidy object, under its own name and in its own shape.
+    pub fn keep(&mut self, names: Names, shape: Shape) {
+        let (Some(own), Some(value)) = (names.first(), self.take(names)) else { return };
+        if shape != Shape::Text && value.as_str().is_some_and(|text| text.trim().is_empty()) {
+            return self.note(own, "Read the empty string as left out.");
+        }
+        let value = self.coerced(own, value, shape);
+        self.tidy.insert((*own).into(), value);
+    }
+
+    pub fn coerced(&self, key: &str, value: Value, shape: Shape) -> Value {
+        let Some(coerced) = coerce(&value, shape) else { return value };
+        self.note(
+            key,
+            format!("Read {} as {}.", as_title(&value.to_string()), as_title(&coerced.to_string())),
+        );
+        coerced
+    }
+
+    /// Gives a missing key the value that follows from the rest.
+    pub fn fill(&mut self, key: &str, value: Option<impl Into<Value>>) {
+        if let Some(value) = value.map(Into::into).filter(|_| !self.tidy.contains_key(key)) {
+            self.note(key, format!("Was missing. Set it to {}.", as_title(&value.to_string())));
+            self.tidy.insert(key.into(), value);
+        }
+    }
+
+    /// The text that the tidy object has under `key`, unless it is blank.
+    pub fn text(&self, key: &str) -> Option<String> {
+        self.tidy.get(key)?.as_str().filter(|text| !text.trim().is_empty()).map(String::from)
+    }
+
+    /// Brings the keys of an object that only wraps them up to this level.
+    pub fn lift(&mut self, names: Names) {
+        let Some((key, value)) = self.remove(names) else { return };
+        match value.as_str().and_then(decode).unwrap_or(value) {
+            Value::Object(entries) => {
+                self.note(&key, "Moved what it holds up a level.");
+                self.absorb(entries);
+            }
+            other => self.put_back(&key, other),
+        }
+    }
+
+    /// Takes all that is still to be read, for a caller that reads it as something else.
+    pub fn take_rest(&mut self) -> Value {
+        std::mem::take(&mut self.left).into()
+    }
+
+    /// The tidy object. What was not read is left out, so an `answer` in the input never becomes one.
+    pub fn finish(self) -> Value {
+        self.left.keys().for_each(|key| self.note(key, "Ignored, since it has no meaning here."));
+        self.tidy.into()
+    }
+}

@@ -1,0 +1,104 @@
+//! Rewrites a model's loose input as the strict readers want it, wherever it has only one reading, and says
+//! what it changed. What has several readings is passed on as it is, to be refused with its path.
+
+mod coerce;
+mod field;
+mod form;
+mod loose;
+mod options;
+mod questions;
+
+use serde_json::Value;
+
+use self::coerce::Shape;
+use self::loose::{Loose, Repairs};
+use crate::{FormInput, Issue, QuestionInput};
+
+/// What hosts and models put around the real input.
+const WRAPPERS: &[&str] =
+    &["arguments", "args", "input", "params", "parameters", "payload", "request", "data"];
+
+/// Input that was read after any repairs.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Repaired<T> {
+    /// The input.
+    pub input: T,
+    /// Each change that was made to it, in words.
+    pub repairs: Vec<String>,
+}
+
+type Verdict<T> = Result<Repaired<T>, Vec<Issue>>;
+
+impl FormInput {
+    /// Repairs the input of `ask_user`, and reads it. A list of questions is taken as well.
+    pub fn read_loose(input: Value) -> Verdict<Self> {
+        repair(input, Self::read, |input| {
+            if !form::is_form(&input) && questions::is_list(&input) {
+                input.note("", "Read the input as a list of questions, which ask_questions takes.");
+                return Self::read_questions(&questions::repair(input));
+            }
+            Self::read(&form::repair(input))
+        })
+    }
+
+    /// Repairs the input of `ask_questions`, and reads it. A form is taken as well.
+    pub fn read_loose_questions(input: Value) -> Verdict<Self> {
+        repair(input, Self::read_questions, |input| {
+            if !input.has(questions::LIST) && form::is_form(&input) {
+                input.note("", "Read the input as a form, which ask_user takes.");
+                return Self::read(&form::repair(input));
+            }
+            Self::read_questions(&questions::repair(input))
+        })
+    }
+}
+
+impl QuestionInput {
+    /// Repairs the input of `wait_for_answer` or `cancel_question`, and reads it.
+    pub fn read_loose(input: Value) -> Verdict<Self> {
+        repair(input, Self::read, |mut input| {
+            input.keep(&["questionId", "id", "qid"], Shape::Id);
+            input.keep(&["attempt", "attempts", "retry"], Shape::Number);
+            keep_session(&mut input);
+            Self::read(&input.finish())
+        })
+    }
+}
+
+/// `refuse` is the strict reader, for input that is no object at all.
+fn repair<T>(
+    input: Value,
+    refuse: fn(&Value) -> Result<T, Vec<Issue>>,
+    read: impl FnOnce(Loose) -> Result<T, Vec<Issue>>,
+) -> Verdict<T> {
+    let repairs = Repairs::default();
+    let input = match open(input, &repairs) {
+        Ok(input) => read(input),
+        Err(other) => refuse(&other),
+    };
+    Ok(Repaired { input: input?, repairs: repairs.into_list() })
+}
+
+fn open(input: Value, repairs: &Repairs) -> Result<Loose<'_>, Value> {
+    let input = match repairs.decoded("", input) {
+        Value::Array(items) if !items.is_empty() => {
+            repairs.note("", "Read the list as the questions.");
+            serde_json::json!({"questions": items})
+        }
+        input => input,
+    };
+    let mut input = Loose::open(input, String::new(), repairs)?;
+    input.lift(WRAPPERS);
+    Ok(input)
+}
+
+fn keep_session(input: &mut Loose) {
+    input.keep(&["session", "sessionId"], Shape::Id);
+}
+
+/// A bare `timeout` is left out: it may be seconds or milliseconds, and a wrong guess would end the question.
+fn keep_asking_options(input: &mut Loose) {
+    keep_session(input);
+    input.keep(&["timeoutMs"], Shape::Number);
+}

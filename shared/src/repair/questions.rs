@@ -1,0 +1,137 @@
+//! Repairs `{message, questions}`, and the shapes that other question tools have taught models.
+
+use serde_json::Value;
+
+use super::coerce::Shape;
+use super::field::{HELP, TYPE, YES_OR_NO, known_type};
+use super::keep_asking_options;
+use super::loose::{Loose, Names, Repairs};
+use super::options::{self, OPTIONS, TAKES_MANY};
+use crate::limits::Version;
+
+pub(super) const LIST: Names = &["questions", "prompts"];
+const MESSAGE: Names = &["message", "title", "context", "description", "intro", "summary", "reason"];
+const QUESTION: Names =
+    &["question", "text", "label", "prompt", "message", "title", "query", "header", "name"];
+const LONE_QUESTION: Names = &["question", "prompt", "text", "query"];
+
+/// Whether it has a list of questions, or is one question itself.
+pub(super) fn is_list(input: &Loose) -> bool {
+    [LIST, LONE_QUESTION, OPTIONS].iter().any(|names| input.has(names))
+}
+
+pub(super) fn repair(mut input: Loose) -> Value {
+    keep_asking_options(&mut input);
+    // With only choices beside it, the message is the question.
+    if input.has(LIST) || input.has(LONE_QUESTION) || !input.has(OPTIONS) {
+        keep_message(&mut input);
+    }
+    let listed = match input.take(LIST) {
+        Some(list) => input.repairs.list("questions", list),
+        None if input.peek(&["question"]).is_some_and(|given| given.is_array() || given.is_object()) => {
+            let given = input.take(&["questions", "question"]).unwrap_or_default();
+            input.repairs.list("questions", given)
+        }
+        None if is_list(&input) => {
+            input.note("", "Read the input as a list of one question.");
+            Ok(vec![input.take_rest()])
+        }
+        None => return input.finish(),
+    };
+    let mut headers = Vec::new();
+    let questions = listed.map_or_else(|other| other, |items| repair_all(items, &mut input, &mut headers));
+    input.tidy.insert("questions".into(), questions);
+    input.fill("message", (!headers.is_empty()).then(|| headers.join(", ")));
+    input.finish()
+}
+
+/// A title and a context are both for the person, so both are kept.
+fn keep_message(input: &mut Loose) {
+    input.keep(MESSAGE, Shape::Text);
+    for _ in MESSAGE {
+        let Some((first, more)) = input.text("message").zip(input.peek(MESSAGE).and_then(Value::as_str))
+        else {
+            return;
+        };
+        input.tidy.insert("message".into(), format!("{first}\n\n{more}").into());
+        input.take(MESSAGE);
+    }
+}
+
+fn repair_all(items: Vec<Value>, input: &mut Loose, headers: &mut Vec<String>) -> Value {
+    let is_alone = items.len() == 1;
+    let repair = |(index, item)| {
+        let mut question =
+            match Loose::open_or_wrap(item, "question", format!("questions[{index}]"), input.repairs) {
+                Ok(question) => question,
+                Err(other) => return other,
+            };
+        if is_alone
+            && !question.has(OPTIONS)
+            && let Some((key, beside)) = input.remove(OPTIONS)
+        {
+            input.note(&key, "Moved into the one question.");
+            question.put_back(&key, beside);
+        }
+        question.keep(QUESTION, Shape::Text);
+        if !input.tidy.contains_key("message")
+            && let Some((_, Value::String(header))) = question.remove(&["header"])
+        {
+            headers.push(header);
+        }
+        repair_question(question)
+    };
+    items.into_iter().enumerate().map(repair).collect()
+}
+
+fn repair_question(mut question: Loose) -> Value {
+    question.keep(HELP, Shape::Text);
+    question.keep(TAKES_MANY, Shape::Flag);
+    let mut listed = options::gather(&mut question, "choices");
+    match (question.peek(TYPE).and_then(known_type), listed.as_ref().is_ok_and(Vec::is_empty)) {
+        (Some(YES_OR_NO | "checkbox"), true) => {
+            question.remove(TYPE);
+            question.note("type", "Offered Yes and No.");
+            listed = Ok(options::yes_and_no());
+        }
+        (Some("multiselect" | "checkbox"), false) => {
+            question.remove(TYPE);
+            question.fill("multiSelect", Some(true));
+        }
+        _ => {}
+    }
+    let path = question.path_of("choices");
+    let choices = listed.map_or_else(|other| other, |items| repair_choices(items, &path, question.repairs));
+    question.tidy.insert("choices".into(), choices);
+    question.finish()
+}
+
+fn repair_choices(items: Vec<Value>, path: &str, repairs: &Repairs) -> Value {
+    let mut choices: Vec<Value> = Vec::new();
+    for item in items {
+        let mut choice = match item {
+            Value::String(text) if text.trim().is_empty() => {
+                repairs.note(path, "Left out a blank choice.");
+                continue;
+            }
+            // Text that looks like JSON may well be the choice, unless it has a label.
+            Value::String(text) if !text.contains("\"label\"") => text.into(),
+            item => options::repair(item, path, Version::LATEST, repairs),
+        };
+        if choices.contains(&choice) {
+            repairs.note(path, "Left out a choice that repeats an earlier one.");
+            continue;
+        }
+        let value_of = |choice: &Value| choice.get("value").unwrap_or(choice).as_str().map(String::from);
+        if let Some(value) = value_of(&choice)
+            .filter(|value| choices.iter().any(|earlier| value_of(earlier).as_ref() == Some(value)))
+        {
+            repairs.note(path, "Numbered the values of choices that have the same one.");
+            choice = options::repair(choice, path, Version::LATEST, repairs);
+            let numbered = format!("{value} ({})", choices.len() + 1);
+            choice.as_object_mut().map(|choice| choice.insert("value".into(), numbered.into()));
+        }
+        choices.push(choice);
+    }
+    choices.into()
+}
