@@ -9,7 +9,11 @@ export const heading = (page: Page, name: string): Locator =>
 export const button = (page: Page, name: string): Locator => page.getByRole("button", { name, exact: true });
 export const textbox = (page: Page, label: string): Locator =>
   page.getByRole("textbox", { name: new RegExp(`^${label}`) });
-export const inboxRows = (page: Page): Locator => page.getByRole("navigation").getByRole("link");
+export const inboxRows = (page: Page): Locator =>
+  page.getByRole("navigation", { name: "Waiting questions" }).getByRole("listitem").getByRole("link");
+export const recentRows = (page: Page): Locator =>
+  page.getByRole("navigation", { name: "Recent sessions" }).getByRole("link");
+export const entries = (page: Page): Locator => page.getByRole("article").getByRole("listitem");
 export const unsentDraft = (page: Page): Locator =>
   page.locator("section", { has: heading(page, "Your draft, which was not sent") });
 
@@ -52,6 +56,11 @@ export async function pasteScreenshot(page: Page): Promise<void> {
   }, png);
   await page.keyboard.press("Control+V");
   await expect(button(page, "Remove image.png")).toBeVisible();
+}
+
+export async function say(page: Page, text: string): Promise<void> {
+  await textbox(page, "Message").fill(text);
+  await button(page, "Send").click();
 }
 
 export async function send(page: Page): Promise<void> {

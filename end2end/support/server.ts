@@ -22,6 +22,7 @@ export interface ToolResult {
   comment?: string;
   text: string;
   replayed?: boolean;
+  messages?: { text: string }[];
   repairs?: string[];
   files?: { name: string; path: string }[];
   questions?: { questionId: string }[];
@@ -50,9 +51,12 @@ export class Server {
   }
 
   /** A second start takes the port of the first, as it does for a user. */
-  async start(): Promise<void> {
+  async start(...options: string[]): Promise<void> {
     const mount = this.basePath ? ["--public-url", `http://ask.example${this.basePath}`] : [];
-    const child = spawn(BINARY, ["serve", "--no-open", ...mount], { env: this.env, stdio: "pipe" });
+    const child = spawn(BINARY, ["serve", "--no-open", ...mount, ...options], {
+      env: this.env,
+      stdio: "pipe",
+    });
     this.process = child;
     let log = "";
     child.stderr.on("data", (chunk: Buffer) => {

@@ -2,7 +2,7 @@
 
 import { expect, type Page } from "@playwright/test";
 import { BRANCH, DEPLOY, EVERY_TYPE, form, MANY_OPTIONS, QUESTIONS, VERSION_TWO } from "./forms.ts";
-import { button, heading, open, pasteScreenshot, send, signIn, textbox, visit } from "./pane.ts";
+import { button, heading, open, pasteScreenshot, say, send, signIn, textbox, visit } from "./pane.ts";
 import type { Server } from "./server.ts";
 
 export const LOOKS = [
@@ -50,9 +50,16 @@ export async function tour(page: Page, server: Server, see: (state: string) => P
   await expect(heading(page, "Answer sent to the agent")).toBeVisible();
   await see("answered");
 
-  await server.ask(BRANCH, release);
   await page.getByRole("link", { name: "View session" }).click();
+  await say(page, "Skip the changelog this time.");
+  await heading(page, "You wrote").waitFor();
+  await say(page, "/feedback It asked before running the tests.");
+  await heading(page, "Your feedback").waitFor();
+  await textbox(page, "Message").fill("/");
+  await see("composer");
+  await server.ask(BRANCH, release);
   await expect(heading(page, "Answer the question to continue")).toBeVisible();
+  await say(page, "One more thing");
   await see("session");
   await page.getByRole("link", { name: "Open", exact: true }).click();
   await textbox(page, "Branch").waitFor();
@@ -90,6 +97,13 @@ export async function tour(page: Page, server: Server, see: (state: string) => P
     context: `\`\`\`\n${long(300)}\n\`\`\`\n\n|a|b|\n|-|-|\n|${long(90)}|${long(90)}|`,
   });
   await see("long-words");
+  await visit(page, `${server.url}/history?search=e`);
+  await see("history");
+  await page.keyboard.press("?");
+  await see("shortcuts");
+  await visit(page, server.url);
+  await button(page, "Alerts").click();
+  await see("alerts");
   await visit(page, `${server.url}/questions/unknown`);
   await see("missing");
 }

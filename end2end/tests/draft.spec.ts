@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
 import { expect, test } from "../support/fixtures.ts";
-import { BRANCH, EVERY_TYPE } from "../support/forms.ts";
+import { BRANCH, EVERY_TYPE, VERSION_TWO } from "../support/forms.ts";
 import {
   button,
   heading,
@@ -9,6 +9,7 @@ import {
   inboxRows,
   open,
   reload,
+  send,
   textbox,
   unsentDraft,
   visit,
@@ -29,7 +30,7 @@ test("a draft of every kind of control survives a reload", async ({ pane, server
   await expect(textbox(pane, "Ticket")).toHaveValue("OPS-");
   await expect(textbox(pane, "Notice")).toHaveValue("\nhalf a thought");
   await expect(pane.locator("option:checked")).toHaveText("Weekend");
-  await expect(pane.locator("label:has(:checked)")).toHaveText(["Offline", "Asia"]);
+  await expect(pane.locator("main label:has(:checked)")).toHaveText(["Offline", "Asia"]);
   await expect(textbox(pane, "Batch size")).toHaveValue("");
   await expect(textbox(pane, "Note on Method")).toHaveValue("ask first");
 });
@@ -177,4 +178,40 @@ test("a withdrawal leaves the draft readable", async ({ pane, server }) => {
   await server.tool("cancel_question", { questionId });
   await expect(heading(pane, "Withdrawn by the agent")).toBeVisible();
   await expect(unsentDraft(pane)).toContainText("never mind");
+});
+
+test("a draft begun on a laptop is finished on a phone, and each keeps the other's typing", async ({
+  pane,
+  server,
+  browser,
+}) => {
+  const question = await open(pane, server, VERSION_TWO);
+  const stored = (tab: Page, text: string) =>
+    tab.waitForResponse(
+      async (response) => response.url().endsWith("/draft") && (await response.text()).includes(text),
+    );
+  await pane.getByRole("radio", { name: "Other" }).check();
+  await textbox(pane, "Your own answer to Layout").fill("From the laptop");
+  const file = { name: "plan.txt", mimeType: "text/plain", buffer: Buffer.from("a") };
+  await Promise.all([stored(pane, "plan.txt"), pane.getByLabel("Mock-ups (optional)").setInputFiles(file)]);
+
+  const phone = await (await browser.newContext({ viewport: { width: 375, height: 740 } })).newPage();
+  await phone.goto(server.local(await server.run("open", "--print")));
+  await expect(textbox(phone, "Your own answer to Layout")).toHaveValue("From the laptop");
+  await pane.context().setOffline(true);
+  await pane.getByRole("checkbox", { name: "EU" }).check();
+  await Promise.all([stored(phone, "2027-03-01"), textbox(phone, "Launch day").fill("2027-03-01")]);
+  await pane.context().setOffline(false);
+  const comeBack = (tab: Page) => tab.evaluate(() => window.dispatchEvent(new Event("focus")));
+  await comeBack(pane);
+  await expect(textbox(pane, "Launch day")).toHaveValue("2027-03-01");
+  await comeBack(phone);
+  await expect(phone.getByRole("checkbox", { name: "EU" })).toBeChecked();
+
+  await send(phone);
+  expect(await server.result(question)).toMatchObject({
+    answer: { values: { layout: "From the laptop", markets: ["eu"], day: "2027-03-01" } },
+    files: [{ name: "plan.txt" }],
+  });
+  await phone.context().close();
 });

@@ -64,9 +64,9 @@ test("a failed submit keeps every value, and its summary links to each fault", a
 
 test("only the agent's default is preselected, and it is marked", async ({ pane, server }) => {
   await open(pane, server, DEPLOY);
-  await expect(pane.locator("input:checked")).toHaveAccessibleName(/^Staging Agent’s suggestion/);
+  await expect(pane.locator("main input:checked")).toHaveAccessibleName(/^Staging Agent’s suggestion/);
   await open(pane, server, EVERY_TYPE);
-  await expect(pane.locator("input:checked")).toHaveCount(0);
+  await expect(pane.locator("main input:checked")).toHaveCount(0);
   await expect(pane.getByRole("combobox", { name: "Window" })).toHaveValue("");
   const mark = pane.getByText("Agent’s suggestion").filter({ visible: true });
   await expect(mark).toHaveCount(1);

@@ -62,6 +62,17 @@ test("the description is valid OpenAPI, and real traffic fits it", async ({ serv
   for (const view of ["full", "summary"]) {
     expect((await call("/api/v1/questions", `/api/v1/questions?view=${view}`)).questions).toHaveLength(2);
   }
+  for (const text of ["Hello", "/feedback Slow"]) {
+    expect(
+      (await call("/api/v1/sessions/{id}/messages", `/api/v1/sessions/${sessionId}/messages`, { text })).ok,
+    ).toBe(true);
+  }
+  expect((await tool("read_messages", { session: sessionId })).messages).toHaveLength(1);
+  for (const route of ["feedback", "sessions", "sessions/{id}", "sessions/{id}/events"]) {
+    expect(await call(`/api/v1/${route}`, `/api/v1/${route.replace("{id}", sessionId)}`)).not.toHaveProperty(
+      "error",
+    );
+  }
   expect(
     ajv.validate({ $ref: "api#/components/schemas/ToolResult" }, { status: "answered", sessionId, text: "" }),
   ).toBe(false);

@@ -1,6 +1,6 @@
 import { expect, test } from "../support/fixtures.ts";
 import { BRANCH, DEPLOY } from "../support/forms.ts";
-import { button, heading, reload, textbox, visit } from "../support/pane.ts";
+import { button, entries, heading, reload, textbox, visit } from "../support/pane.ts";
 
 const BLOCKED = "Answer the question to continue";
 
@@ -22,7 +22,7 @@ test("the blocker opens the question, and lifts once it is answered", async ({ p
 
 test("the blocker comes with a question, and cancels it with a reason", async ({ pane, server }) => {
   await visit(pane, `${server.url}/session?id=one`);
-  await expect(pane.getByText("This session has not asked anything.")).toBeVisible();
+  await expect(pane.getByText("Nothing has happened in this session yet.")).toBeVisible();
   const question = await server.ask(DEPLOY, { session: "one" });
   await button(pane, "Cancel").click();
   await textbox(pane, "Why are you cancelling").fill("Wrong release");
@@ -42,6 +42,8 @@ test("a long session shows its latest questions, and earlier ones on request", a
   await visit(pane, `${server.url}/session?id=long`);
   const titles = pane.getByRole("article").getByRole("heading", { level: 2 });
   await expect(titles.first()).toHaveText("Number 6");
-  await button(pane, "Show earlier questions").click();
+  await button(pane, "Show earlier").click();
   await expect(titles).toHaveText(Array.from({ length: 25 }, (_, index) => `Number ${index + 1}`));
+  await server.ask({ ...BRANCH, title: "Number 26" }, { session: "long" });
+  await expect(entries(pane)).toHaveCount(26);
 });

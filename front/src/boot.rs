@@ -1,11 +1,15 @@
 //! The data that a page is rendered from. The browser hydrates from the very same data.
 
-use ask_user_shared::{Question, QuestionPage, QuestionSummary, RenderedQuestion, SessionId, Timestamp};
+use ask_user_shared::{QuestionPage, QuestionSummary, RenderedQuestion, SessionPage, Timeline, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::Route;
+use crate::route::Search;
 
-/// How many questions a session's page shows at first.
+/// How many questions a page of the history shows.
+pub const HISTORY_PAGE_SIZE: usize = 50;
+
+/// How many sessions, or entries of one session, are shown at a time.
 pub const SESSION_PAGE_SIZE: usize = 20;
 
 pub(crate) type Inbox = QuestionPage<QuestionSummary>;
@@ -19,8 +23,19 @@ pub struct Boot {
     pub now: Timestamp,
     /// The page that was asked for.
     pub route: Route,
-    /// The pending questions and the route's content. A browser that is not signed in gets neither.
-    pub signed_in: Option<(Inbox, Content)>,
+    /// A browser that is not signed in gets none of it.
+    pub signed_in: Option<Workspace>,
+}
+
+/// What a signed-in page shows.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Workspace {
+    /// The questions that have waited longest.
+    pub inbox: Inbox,
+    /// The latest sessions that do not wait.
+    pub recent: SessionPage,
+    /// The route's content.
+    pub content: Content,
 }
 
 /// What the centre of the pane shows.
@@ -30,8 +45,10 @@ pub enum Content {
     Inbox,
     /// One question.
     Question(Box<RenderedQuestion>),
-    /// A session's questions, newest first.
-    Session(SessionId, QuestionPage<Question>),
+    /// The end of a session.
+    Session(Box<Timeline>),
+    /// A page of the history.
+    History(Search, QuestionPage<QuestionSummary>),
     /// The address names nothing.
     Missing,
     /// The content could not be fetched.
@@ -39,12 +56,14 @@ pub enum Content {
 }
 
 impl Content {
-    /// The route whose content this is.
+    /// The route whose view shows this.
     pub(crate) fn route(&self) -> Option<Route> {
         match self {
             Self::Inbox => Some(Route::Inbox),
             Self::Question(rendered) => Some(Route::Question(rendered.question.id().clone())),
-            Self::Session(id, _) => Some(Route::Session(id.clone())),
+            Self::Session(timeline) => Some(Route::Session(timeline.session.session_id.clone())),
+            // One view serves every search, so that its box keeps the focus.
+            Self::History(..) => Some(Route::History(Search::default())),
             Self::Missing => Some(Route::Unknown),
             Self::Unreachable => None,
         }

@@ -8,7 +8,7 @@ use crate::{App, Boot, words};
 /// `assets` is the folder that the pane's files are served from. It is the server's own text, never an agent's.
 pub fn document(boot: Boot, assets: &str) -> impl IntoView + use<> {
     let title = match &boot.signed_in {
-        Some((inbox, content)) => words::tab_title(inbox.pending, content),
+        Some(shown) => words::tab_title(shown.inbox.pending, &shown.content),
         None => "Sign in · Questions".into(),
     };
     let start = format!(
@@ -41,6 +41,6 @@ pub fn document(boot: Boot, assets: &str) -> impl IntoView + use<> {
 pub fn content_security_policy(nonce: &str) -> String {
     format!(
         "default-src 'none'; script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; style-src 'self'; \
-         img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+         img-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
     )
 }

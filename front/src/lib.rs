@@ -14,8 +14,10 @@ mod components;
 #[cfg(feature = "ssr")]
 mod document;
 mod draft;
+mod load;
 mod pane;
 mod route;
+mod settings;
 mod words;
 
 #[cfg(feature = "ssr")]
@@ -23,9 +25,9 @@ mod words;
 pub use document::{content_security_policy, document};
 #[doc(hidden)]
 pub use {
-    boot::{Boot, Content, SESSION_PAGE_SIZE},
+    boot::{Boot, Content, HISTORY_PAGE_SIZE, SESSION_PAGE_SIZE, Workspace},
     components::App,
-    route::Route,
+    route::{Route, Search},
 };
 
 /// The entry point of the WASM module.

@@ -2,22 +2,21 @@
 
 use std::time::Duration;
 
-use ask_user_shared::{ErrorCode, Outcome, QuestionId, QuestionSummary, Timestamp};
+use ask_user_shared::{ErrorCode, Outcome, QuestionId, QuestionSummary, SessionPage, Status, Timestamp};
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 
-use crate::boot::Inbox;
+use crate::boot::{Inbox, Workspace};
 use crate::browser::api::{Api, Failure};
 use crate::browser::live::{self, News};
-use crate::browser::{dom, storage};
-use crate::{Content, Route, SESSION_PAGE_SIZE};
+use crate::browser::{alerts, dom, storage};
+use crate::draft::sync::DraftSync;
+use crate::load::Load;
+use crate::settings::Setting;
+use crate::{Content, Route, words};
 
 const CLOCK_TICK: Duration = Duration::from_secs(5);
 const INBOX_PAGE_SIZE: usize = 100;
 const VISITED_PAGES: usize = 20;
-
-/// The most that the server lists at once.
-pub(crate) const LONGEST_LIST: usize = 500;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Connection {
@@ -31,6 +30,9 @@ pub(crate) struct Pane {
     base_path: StoredValue<String>,
     pub route: RwSignal<Route>,
     pub inbox: RwSignal<Inbox>,
+    pub recent: RwSignal<SessionPage>,
+    /// Where the page of recent sessions starts, if not at the latest.
+    pub recent_after: RwSignal<Option<String>>,
     pub content: RwSignal<Content>,
     pub connection: RwSignal<Connection>,
     /// The server's clock.
@@ -43,18 +45,21 @@ pub(crate) struct Pane {
     pub attempts: StoredValue<Vec<(QuestionId, Outcome)>>,
     /// A question whose answer failed to send after the person had moved on.
     pub unconfirmed: RwSignal<Option<QuestionSummary>>,
-    /// Whether the person asked for the content that is loading, so that it should get the focus.
-    pub should_focus: StoredValue<bool>,
+    /// What should get the focus in the content that is loading, if the person asked for that content.
+    pub focus_next: StoredValue<Option<&'static str>>,
     /// What was on show before, so that Back reaches a draft while the server is away.
     visited: StoredValue<Vec<Content>>,
-    inbox_limit: StoredValue<usize>,
-    session_limit: StoredValue<usize>,
+    pub drafts: DraftSync,
+    /// Whether the stream has told of a new question since the inbox was last read.
+    has_news: StoredValue<bool>,
+    recent_load: Load,
     inbox_load: Load,
     content_load: Load,
 }
 
 impl Pane {
-    pub fn new(base_path: String, now: Timestamp, route: Route, inbox: Inbox, content: Content) -> Self {
+    pub fn new(base_path: String, now: Timestamp, route: Route, workspace: Workspace) -> Self {
+        let Workspace { inbox, recent, content } = workspace;
         Self {
             base_path: StoredValue::new(base_path),
             route: RwSignal::new(route),
@@ -67,9 +72,12 @@ impl Pane {
             attempts: StoredValue::default(),
             unconfirmed: RwSignal::default(),
             visited: StoredValue::default(),
-            should_focus: StoredValue::default(),
-            inbox_limit: StoredValue::new(INBOX_PAGE_SIZE),
-            session_limit: StoredValue::new(SESSION_PAGE_SIZE),
+            focus_next: StoredValue::default(),
+            recent: RwSignal::new(recent),
+            recent_after: RwSignal::default(),
+            drafts: DraftSync::default(),
+            has_news: StoredValue::default(),
+            recent_load: Load::default(),
             inbox_load: Load::default(),
             content_load: Load::default(),
         }
@@ -112,7 +120,9 @@ impl Pane {
             News::Reread => self.reread(),
             News::Lost => self.connection.set(Connection::Offline),
             News::Changed(change) => {
+                self.has_news.update_value(|has_news| *has_news |= change.status == Some(Status::Ready));
                 self.reread_inbox();
+                self.reread_recent();
                 let is_shown = match self.route.get_untracked() {
                     Route::Question(id) => change.question_id == Some(id),
                     Route::Session(id) => change.session_id == id,
@@ -133,10 +143,24 @@ impl Pane {
         self.show(route, true);
     }
 
+    pub fn navigate_and_focus(self, route: Route, selector: &'static str) {
+        self.navigate(route);
+        self.focus_next.set_value(Some(selector));
+    }
+
+    /// Like `navigate`, but Back skips it: for each letter of a search.
+    pub fn refine(self, route: Route) {
+        dom::replace_address(&self.href(&route));
+        self.show(route, false);
+    }
+
     fn show(self, route: Route, should_focus: bool) {
-        if route != self.route.get_untracked() {
-            self.should_focus.set_value(should_focus);
-            self.session_limit.set_value(SESSION_PAGE_SIZE);
+        let is_another_search =
+            matches!((&route, &*self.route.read_untracked()), (Route::History(_), Route::History(_)));
+        if is_another_search {
+            self.route.set(route);
+        } else if route != self.route.get_untracked() {
+            self.focus_next.set_value(should_focus.then_some("main h1"));
             self.visited.update_value(|visited| {
                 visited.insert(0, self.content.get_untracked());
                 visited.truncate(VISITED_PAGES);
@@ -149,37 +173,59 @@ impl Pane {
 
     pub fn reread(self) {
         self.reread_inbox();
+        self.reread_recent();
         self.reread_content();
+        self.drafts.resume(self.api());
     }
 
-    pub fn show_more_pending(self) {
-        self.inbox_limit.update_value(|limit| *limit = (*limit + INBOX_PAGE_SIZE).min(LONGEST_LIST));
-        self.reread_inbox();
+    pub fn show_recent(self, after: Option<String>) {
+        self.recent_after.set(after);
+        self.reread_recent();
     }
 
-    pub fn show_earlier_questions(self) {
-        self.session_limit.update_value(|limit| *limit = (*limit + SESSION_PAGE_SIZE).min(LONGEST_LIST));
-        self.reread_content();
-    }
-
-    fn reread_inbox(self) {
-        self.inbox_load.run(async move || {
-            if let Ok(inbox) = self.noting_connection(self.api().inbox(self.inbox_limit.get_value()).await) {
-                self.welcome_arrivals(&inbox);
-                self.inbox.set(inbox);
+    fn reread_recent(self) {
+        self.recent_load.run(async move || {
+            if let Ok(recent) = self.api().recent(self.recent_after.get_untracked()).await {
+                self.recent.set(recent);
             }
         });
     }
 
-    fn welcome_arrivals(self, inbox: &Inbox) {
-        let before = self.inbox.read_untracked();
-        let is_known = |id: &QuestionId| before.questions.iter().any(|known| known.question_id == *id);
-        // In a list that is cut short, a row may be new only to the list.
-        let arrival = inbox.questions.iter().find(|row| before.next.is_none() && !is_known(&row.question_id));
-        let Some(arrival) = arrival else { return };
-        self.arrival.set(Some(arrival.clone()));
-        if before.pending == 0 && self.route.get_untracked() == Route::Inbox {
-            let route = Route::Question(arrival.question_id.clone());
+    fn reread_inbox(self) {
+        self.inbox_load.run(async move || {
+            let has_news = self.has_news.try_update_value(std::mem::take) == Some(true);
+            let Ok(inbox) = self.noting_connection(self.api().inbox(INBOX_PAGE_SIZE).await) else { return };
+            let before = self.inbox.get_untracked();
+            let is_known = |id: &QuestionId| before.questions.iter().any(|known| known.question_id == *id);
+            // In a list that is cut short, a row may be new only to the list, and an arrival is beyond its end.
+            let mut arrival = inbox
+                .questions
+                .iter()
+                .find(|row| before.next.is_none() && !is_known(&row.question_id))
+                .cloned();
+            let is_beyond = arrival.is_none() && has_news && (before.next.is_some() || inbox.next.is_some());
+            self.inbox.set(inbox);
+            if is_beyond {
+                arrival =
+                    self.api().newest_pending().await.ok().and_then(|mut newest| newest.questions.pop());
+            }
+            if let Some(arrival) = arrival {
+                self.welcome(arrival, before.pending == 0);
+            }
+        });
+    }
+
+    fn welcome(self, arrival: QuestionSummary, was_empty: bool) {
+        let (id, route) = (arrival.question_id.as_str(), Route::Question(arrival.question_id.clone()));
+        if Setting::Notifications.is_on() && document().has_focus() != Ok(true) {
+            let (heading, route) = (format!("{} asks", words::asker(&arrival.asker)), route.clone());
+            alerts::notify(id, &heading, &words::shown(&arrival.title), move || self.navigate(route.clone()));
+        }
+        if Setting::Sound.is_on() {
+            alerts::chime_once(id);
+        }
+        self.arrival.set(Some(arrival));
+        if was_empty && self.route.get_untracked() == Route::Inbox {
             dom::push_address(&self.href(&route));
             self.show(route, false);
         }
@@ -216,8 +262,10 @@ impl Pane {
                 Content::Question(Box::new(self.noting_connection(api.question(id).await)?))
             }
             Route::Session(id) => {
-                let page = api.session(id, self.session_limit.get_value()).await;
-                Content::Session(id.clone(), self.noting_connection(page)?)
+                Content::Session(Box::new(self.noting_connection(api.timeline(id, None).await)?))
+            }
+            Route::History(search) => {
+                Content::History(search.clone(), self.noting_connection(api.history(search).await)?)
             }
             Route::Unknown => Content::Missing,
         })
@@ -233,29 +281,5 @@ impl Pane {
             _ => Connection::SignedOut,
         });
         result
-    }
-}
-
-/// Keeps one request in flight, so that replies cannot overtake each other and a burst of changes costs two.
-#[derive(Clone, Copy, Default)]
-struct Load {
-    is_running: StoredValue<bool>,
-    is_wanted: StoredValue<bool>,
-}
-
-impl Load {
-    fn run(self, load: impl AsyncFn() + 'static) {
-        self.is_wanted.set_value(true);
-        if self.is_running.get_value() {
-            return;
-        }
-        self.is_running.set_value(true);
-        spawn_local(async move {
-            while self.is_wanted.get_value() {
-                self.is_wanted.set_value(false);
-                load().await;
-            }
-            self.is_running.set_value(false);
-        });
     }
 }

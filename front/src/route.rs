@@ -1,6 +1,6 @@
 //! The pane's addresses.
 
-use ask_user_shared::{QuestionId, SessionId};
+use ask_user_shared::{QuestionId, SessionId, Status};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
@@ -15,15 +15,54 @@ pub enum Route {
     Question(QuestionId),
     /// One session. The id is in the query, because a browser would resolve a session named `..` in a path.
     Session(SessionId),
+    /// A page of all questions, or of those that a search finds.
+    History(Search),
     /// Signs in, then opens the question or the inbox.
     SignIn(Option<QuestionId>),
     /// Any other address.
     Unknown,
 }
 
+/// Which questions the history shows.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Search {
+    /// What they must all hold.
+    pub words: String,
+    /// The status that they must have.
+    pub status: Option<Status>,
+    /// The `next` of the page before.
+    pub after: Option<String>,
+}
+
+impl Search {
+    /// Each status that can be chosen, as a query and as a person reads it.
+    pub(crate) const STATUSES: [(Status, &str, &str); 3] = [
+        (Status::Ready, "ready", "Waiting"),
+        (Status::Answered, "answered", "Answered"),
+        (Status::Cancelled, "cancelled", "Cancelled"),
+    ];
+
+    /// Whoever has waited longest comes first, as in the inbox.
+    pub fn is_newest_first(&self) -> bool {
+        self.status != Some(Status::Ready)
+    }
+
+    /// The same for the page and for the list route.
+    pub(crate) fn query(&self) -> String {
+        let status = Self::STATUSES
+            .into_iter()
+            .find(|(status, ..)| Some(*status) == self.status)
+            .map(|(_, name, _)| name);
+        let words = Some(self.words.as_str()).filter(|words| !words.is_empty());
+        let pairs = [("search", words), ("status", status), ("after", self.after.as_deref())];
+        let present = pairs.into_iter().filter_map(|(name, value)| Some((name, value?)));
+        form_urlencoded::Serializer::new(String::new()).extend_pairs(present).finish()
+    }
+}
+
 impl Route {
     /// The paths, as axum writes them.
-    pub const PATTERNS: [&str; 4] = ["/", "/questions/{id}", "/session", "/sign-in"];
+    pub const PATTERNS: [&str; 5] = ["/", "/history", "/questions/{id}", "/session", "/sign-in"];
 
     /// `path` is below the base path, and `query` has no `?`.
     pub fn parse(path: &str, query: &str) -> Self {
@@ -32,6 +71,14 @@ impl Route {
         let route = match path {
             "" | "/" => Some(Self::Inbox),
             "/session" => parameter("id").and_then(|id| id.parse().ok()).map(Self::Session),
+            "/history" => Some(Self::History(Search {
+                words: parameter("search").unwrap_or_default().into(),
+                status: (Search::STATUSES
+                    .into_iter()
+                    .find(|(_, name, _)| parameter("status").as_deref() == Some(name)))
+                .map(|(status, ..)| status),
+                after: parameter("after").map(String::from),
+            })),
             "/sign-in" => Some(Self::SignIn(parameter("question").and_then(|id| id.parse().ok()))),
             _ => (path.strip_prefix("/questions/"))
                 .and_then(|id| percent_decode_str(id).decode_utf8().ok()?.parse().ok())
@@ -47,6 +94,9 @@ impl Route {
             Self::Inbox | Self::Unknown => base_path.into(),
             Self::Question(id) => format!("{base_path}/questions/{}", escape(id.as_str())),
             Self::Session(id) => format!("{base_path}/session?id={}", escape(id.as_str())),
+            Self::History(search) => {
+                format!("{base_path}/history?{}", search.query()).trim_end_matches('?').into()
+            }
             Self::SignIn(None) => format!("{base_path}/sign-in"),
             Self::SignIn(Some(id)) => format!("{base_path}/sign-in?question={}", escape(id.as_str())),
         }
@@ -60,14 +110,20 @@ pub(crate) fn escape(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::Route;
+    use super::{Route, Search, Status};
 
     #[test]
     fn any_id_survives_its_address() {
         for id in ["plain-1", "..", "a/b?c=d&e#f", "100% + é 🦊"] {
             let (question, session) = (id.parse().unwrap(), id.parse().unwrap());
             let sign_in = Route::SignIn(id.parse().ok());
-            for route in [Route::Question(question), Route::Session(session), sign_in, Route::Inbox] {
+            let history = Route::History(Search {
+                words: id.into(),
+                status: Some(Status::Ready),
+                after: Some("1-a".into()),
+            });
+            for route in [Route::Question(question), Route::Session(session), sign_in, history, Route::Inbox]
+            {
                 let href = route.href("");
                 let (path, query) = href.split_once('?').unwrap_or((&href, ""));
                 assert_eq!(Route::parse(path, query), route);

@@ -22,14 +22,14 @@ pub(crate) fn tab_title(pending: u64, content: &Content) -> String {
         Content::Question(rendered) => {
             format!("{count}{} · Questions", shown(&rendered.question.asked.form.title))
         }
-        Content::Session(id, _) => format!("{count}Session {} · Questions", shown(id.as_str())),
+        Content::Session(timeline) => format!("{count}{} · Questions", asker(&timeline.session.asker)),
+        Content::History(..) => format!("{count}History · Questions"),
         Content::Inbox | Content::Missing | Content::Unreachable => format!("{count}Questions"),
     }
 }
 
 pub(crate) fn asker(asker: &Asker) -> String {
-    let agent = asker.agent.as_deref().unwrap_or("Agent");
-    shown(&asker.project().map_or_else(|| agent.to_owned(), |project| format!("{agent} · {project}")))
+    shown(&asker.caption())
 }
 
 pub(crate) fn counted(count: u64, one: &str, many: &str) -> String {

@@ -10,9 +10,10 @@ use validator::{Validate, ValidationError};
 
 use crate::app::App;
 use crate::auth::{SignInLinks, SignIns, Tokens};
-use crate::service::Service;
+use crate::service::{Service, Sharer};
 use crate::site::Site;
 use crate::store::{AskUserStore, FileAskUserStore, OpenError, SessionId};
+use crate::telemetry::Telemetry;
 use crate::tools::{SessionSource, Tools};
 use crate::{AskUser, validation};
 
@@ -41,6 +42,10 @@ pub struct Builder {
     store: Option<Arc<dyn AskUserStore>>,
     default_session: Option<SessionSource>,
     max_asks_per_minute: Option<u32>,
+    telemetry: Option<Arc<dyn Telemetry>>,
+    state_dir: Option<PathBuf>,
+    #[cfg(feature = "webhook")]
+    webhook: Option<crate::Webhook>,
     settings: Settings,
 }
 
@@ -55,6 +60,7 @@ struct Settings {
     agent_token: Option<String>,
     #[validate(custom(function = "check_token"))]
     person_token: Option<String>,
+    local_origin: Option<String>,
 }
 
 impl Builder {
@@ -108,13 +114,48 @@ impl Builder {
         Self { max_asks_per_minute: Some(limit), ..self }
     }
 
+    /// Where sessions are shared, and under what policy. Without this, sharing is not configured.
+    pub fn telemetry(self, back_end: impl Telemetry) -> Self {
+        Self { telemetry: Some(Arc::new(back_end)), ..self }
+    }
+
+    /// Where the anonymous user id is kept. Defaults to `ask-user` in the user's state folder.
+    pub fn state_dir(self, folder: impl Into<PathBuf>) -> Self {
+        Self { state_dir: Some(folder.into()), ..self }
+    }
+
+    /// Announces each new question. Its link starts with the [public URL](Self::public_url).
+    #[cfg(feature = "webhook")]
+    pub fn webhook(self, webhook: crate::Webhook) -> Self {
+        Self { webhook: Some(webhook), ..self }
+    }
+
+    /// Where this machine reaches the server, for links when there is neither a request nor a public URL.
+    #[cfg(feature = "cli")]
+    pub(crate) fn local_origin(mut self, origin: String) -> Self {
+        self.settings.local_origin = Some(origin);
+        self
+    }
+
     /// Opens the store, times out what is overdue, and starts the background tasks on the current Tokio runtime.
     pub async fn build(self) -> Result<AskUser, BuildError> {
-        let Self { workspace_root, store, default_session, max_asks_per_minute, settings } = self;
+        let Self {
+            workspace_root,
+            store,
+            default_session,
+            max_asks_per_minute,
+            telemetry,
+            state_dir,
+            settings,
+            ..
+        } = self;
         if let Err(errors) = settings.validate() {
             let faults: Vec<String> = validation::issues(&errors).iter().map(ToString::to_string).collect();
             return Err(BuildError::Settings(faults.join(" ")));
         }
+        #[cfg(feature = "webhook")]
+        let webhook =
+            self.webhook.map(crate::webhook::Sender::new).transpose().map_err(BuildError::Settings)?;
         let store = match (store, &workspace_root) {
             (Some(store), _) => store,
             (None, Some(root)) => Arc::new(FileAskUserStore::open(default_data_dir(root))?),
@@ -123,8 +164,17 @@ impl Builder {
             }
         };
         let max_asks_per_minute = max_asks_per_minute.unwrap_or(DEFAULT_MAX_ASKS_PER_MINUTE);
-        let (service, running) = Service::start(store.clone(), max_asks_per_minute).await;
+        let (service, running) =
+            Service::start(store.clone(), max_asks_per_minute, Sharer::new(telemetry, state_dir)).await;
         let site = settings.site();
+        #[cfg(feature = "webhook")]
+        if let Some(sender) = webhook {
+            service.in_background(sender.keep_sending(
+                service.clone(),
+                service.hub.subscribe(),
+                site.root(None),
+            ));
+        }
         let workspace =
             workspace_root.map(|root| root.canonicalize().unwrap_or(root).to_string_lossy().into_owned());
         let tokens = Tokens::new(settings.agent_token.as_deref(), settings.person_token.as_deref());
@@ -155,7 +205,11 @@ impl Settings {
     fn site(&self) -> Site {
         let public_url = self.public_url.as_deref().and_then(|url| Url::parse(url).ok());
         let base_path = self.base_path.as_deref().or(public_url.as_ref().map(Url::path)).unwrap_or_default();
-        Site { base_path: base_path.trim_end_matches('/').into(), public_url }
+        Site {
+            base_path: base_path.trim_end_matches('/').into(),
+            public_url,
+            local_origin: self.local_origin.clone(),
+        }
     }
 }
 

@@ -29,8 +29,12 @@ mod service;
 mod site;
 pub mod store;
 mod sync;
+pub mod telemetry;
 mod tools;
+mod user_id;
 mod validation;
+#[cfg(feature = "webhook")]
+mod webhook;
 
 use std::fmt;
 use std::sync::Arc;
@@ -39,8 +43,11 @@ use std::sync::Arc;
 pub use ask_user_shared as shared;
 pub use ask_user_shared::{ApiError, ErrorCode, QuestionId, SessionId};
 pub use builder::{BuildError, Builder};
+pub use service::{FeedbackReceipt, Message};
 pub use store::{AskUserStore, FileAskUserStore};
 pub use tools::{CallOptions, ReceivedFile, ToolDefinition, ToolOutcome, ToolResult, Tools};
+#[cfg(feature = "webhook")]
+pub use webhook::Webhook;
 
 /// The plugin. Clones share one store, which closes soon after the last clone and router are dropped.
 #[derive(Clone)]
@@ -71,6 +78,16 @@ impl AskUser {
     /// Whoever has it can answer, so never show it to the agent.
     pub async fn sign_in_link(&self, question: Option<QuestionId>) -> Result<String, ApiError> {
         self.0.sign_in_link(None, question).await
+    }
+
+    /// Records a person's remark about a session, as `/feedback` does but with no command around it. The text is
+    /// trimmed, and must not be empty. No agent ever sees it.
+    pub async fn record_feedback(
+        &self,
+        session: &SessionId,
+        text: &str,
+    ) -> Result<FeedbackReceipt, ApiError> {
+        self.0.service.record_feedback(session, text, service::Via::Library).await
     }
 
     /// Makes every waiting call return `pending` and ends the event streams, so that a graceful shutdown of the

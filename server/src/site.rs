@@ -8,6 +8,8 @@ pub(crate) struct Site {
     /// Empty, or a path such as `/ask` with no slash at its end.
     pub base_path: String,
     pub public_url: Option<Url>,
+    /// Stands in where no request says how the server was reached.
+    pub local_origin: Option<String>,
 }
 
 impl Site {
@@ -26,6 +28,8 @@ impl Site {
     }
 
     fn origin(&self, local_origin: Option<&str>) -> String {
-        self.public_origin().or(local_origin.map(String::from)).unwrap_or_default()
+        self.public_origin()
+            .or(local_origin.or(self.local_origin.as_deref()).map(String::from))
+            .unwrap_or_default()
     }
 }

@@ -2,18 +2,19 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Asked, Outcome, QuestionId, SessionId, Status, Timestamp};
+use crate::{Asked, Asker, Outcome, QuestionId, SessionId, Status, Timestamp};
 
 /// What happened.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "type", rename_all_fields = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(tag = "type")]
 #[non_exhaustive]
 pub enum EventBody {
     /// An agent asked.
     #[serde(rename = "question/asked")]
     Asked(Box<Asked>),
     /// The question was answered, cancelled or timed out.
-    #[serde(rename = "question/settled")]
+    #[serde(rename = "question/settled", rename_all = "camelCase")]
     #[non_exhaustive]
     Settled {
         /// The question.
@@ -22,15 +23,79 @@ pub enum EventBody {
         outcome: Outcome,
     },
     /// An agent received the result for the first time.
-    #[serde(rename = "question/delivered")]
+    #[serde(rename = "question/delivered", rename_all = "camelCase")]
     #[non_exhaustive]
     Delivered {
         /// The question.
         question_id: QuestionId,
     },
+    /// An agent that has asked nothing yet began to listen for messages.
+    #[serde(rename = "session/opened")]
+    Opened(Asker),
+    /// A person wrote to the agent.
+    #[serde(rename = "message/user")]
+    #[non_exhaustive]
+    Message {
+        /// As it was typed.
+        text: String,
+    },
+    /// An agent received messages for the first time.
+    #[serde(rename = "message/read")]
+    #[non_exhaustive]
+    MessagesRead {
+        /// The numbers of their events.
+        seqs: Vec<u64>,
+    },
+    /// A person ran a command in the composer. What followed its name is not kept here.
+    #[serde(rename = "command/run")]
+    #[non_exhaustive]
+    CommandRun {
+        /// Its name, without the slash.
+        command: String,
+    },
+    /// The command finished.
+    #[serde(rename = "command/done")]
+    #[non_exhaustive]
+    CommandDone {
+        /// Its name, without the slash.
+        command: String,
+        /// What the person was told.
+        acknowledgement: String,
+    },
+    /// A person remarked on the session. No agent may ever see this.
+    #[serde(rename = "feedback/record")]
+    #[non_exhaustive]
+    Feedback {
+        /// Trimmed, and otherwise as it was typed.
+        text: String,
+    },
 }
 
 impl EventBody {
+    /// A person wrote `text` to the agent.
+    pub fn message(text: String) -> Self {
+        Self::Message { text }
+    }
+
+    /// An agent received the messages with these numbers.
+    pub fn messages_read(seqs: Vec<u64>) -> Self {
+        Self::MessagesRead { seqs }
+    }
+
+    /// A person gave feedback.
+    pub fn feedback(text: String) -> Self {
+        Self::Feedback { text }
+    }
+
+    /// The events of one run of a command: its start, what it did, and its end.
+    pub fn command(command: &str, effect: Self, acknowledgement: String) -> [Self; 3] {
+        [
+            Self::CommandRun { command: command.into() },
+            effect,
+            Self::CommandDone { command: command.into(), acknowledgement },
+        ]
+    }
+
     /// The question ended with `outcome`.
     pub fn settled(question_id: QuestionId, outcome: Outcome) -> Self {
         Self::Settled { question_id, outcome }
@@ -46,6 +111,7 @@ impl EventBody {
         match self {
             Self::Asked(asked) => Some(&asked.question_id),
             Self::Settled { question_id, .. } | Self::Delivered { question_id } => Some(question_id),
+            _ => None,
         }
     }
 }
@@ -69,6 +135,7 @@ impl NewEvent {
 
 /// An event in a log.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Event {
     /// Its place in the session, from 1 and without gaps.
@@ -108,4 +175,7 @@ pub struct Change {
     /// That question's deadline, while it is pending.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expires_at: Option<Timestamp>,
+    /// Whether the event is a message for the agent.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_message: bool,
 }

@@ -18,6 +18,7 @@
 mod answer;
 mod attachment;
 mod command;
+mod composer;
 mod error;
 mod event;
 mod form;
@@ -32,11 +33,13 @@ mod pattern;
 mod question;
 mod repair;
 mod rules;
+mod timeline;
 mod timestamp;
 
 pub use answer::{Reply, Values, check_answer, check_comment, is_unanswered};
 pub use attachment::Attachment;
 pub use command::{Cancel, Command, CommandReply, QuestionKey, Submit};
+pub use composer::{ComposerCommand, Typed};
 pub use error::{ApiError, ErrorCode, Issue};
 pub use event::{Change, Event, EventBody, NewEvent};
 pub use form::{
@@ -44,7 +47,7 @@ pub use form::{
     MultiselectField, NumberField, TextField,
 };
 pub use ids::{FileId, InvalidId, QuestionId, SessionId};
-pub use input::{FormInput, QuestionInput};
+pub use input::{FormInput, MessagesInput, QuestionInput};
 pub use limits::{
     ASK_USER_SCHEMA_LIMITS, ASK_USER_SCHEMA_LIMITS_V2, Limits, MAX_BODY_BYTES, MAX_FILE_BYTES, MAX_FILES,
     MAX_REMARK_LENGTH, text_length,
@@ -53,4 +56,5 @@ pub use listing::{QuestionPage, QuestionSummary, RenderedQuestion};
 pub use question::{Answer, Asked, Asker, CancelReason, Outcome, Question, Settlement, Status};
 pub use repair::Repaired;
 pub use rules::{Admitted, Phase, Refusal, Session};
+pub use timeline::{Entry, EntryKind, SessionPage, SessionSummary, Timeline};
 pub use timestamp::Timestamp;

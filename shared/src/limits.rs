@@ -76,11 +76,14 @@ pub const MAX_FILES: usize = 5;
 /// The largest file: a screenshot of a large display fits.
 pub const MAX_FILE_BYTES: usize = 10 * 1024 * 1024;
 
-/// The longest note or comment: room for a pasted log.
+/// The longest note, comment, message or feedback: room for a pasted log.
 pub const MAX_REMARK_LENGTH: usize = 40_000;
 
 /// The largest JSON request body: far above any valid one, small enough to hold in memory.
 pub const MAX_BODY_BYTES: usize = 8 * 1024 * 1024;
+
+/// A longer wait for a message is cut to this. The agent can always call again.
+pub(crate) const LONGEST_MESSAGE_WAIT: std::time::Duration = std::time::Duration::from_secs(24 * 3_600);
 
 /// The longest session or question id.
 pub(crate) const MAX_ID_CHARS: usize = 200;

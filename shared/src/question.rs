@@ -39,6 +39,7 @@ pub enum CancelReason {
 
 /// How a question ended.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(tag = "status", rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Outcome {
@@ -88,6 +89,12 @@ impl Asker {
     pub fn project(&self) -> Option<&str> {
         self.workspace.as_deref()?.rsplit(['/', '\\']).find(|part| !part.is_empty())
     }
+
+    /// The agent and its project, for a person to read.
+    pub fn caption(&self) -> String {
+        let agent = self.agent.as_deref().unwrap_or("Agent");
+        self.project().map_or_else(|| agent.to_owned(), |project| format!("{agent} · {project}"))
+    }
 }
 
 /// The part of a question that is fixed when it is asked.
@@ -102,6 +109,8 @@ pub struct Asked {
     #[serde(flatten)]
     pub form: Form,
     /// Shown only to people. A command must carry it, which shows that its sender has read the question.
+    /// Where events are listed, it is left out.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub answer_token: String,
     /// The person whose question it is, or `anonymous` for anyone's.
     pub owner_principal_id: String,
@@ -179,6 +188,7 @@ impl Question {
                 question.settlement.as_mut()?.delivered_at = Some(at);
                 Some(question)
             }
+            _ => before,
         }
     }
 

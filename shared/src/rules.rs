@@ -1,5 +1,6 @@
 //! Decides what may be written to a session's log. Every store applies this one rule under its own lock,
-//! so it settles every race: one pending question a session, and each question ended exactly once.
+//! so it settles every race: one pending question a session, and each question ended exactly once, and no
+//! message while a question is pending.
 
 use serde::{Deserialize, Serialize};
 
@@ -66,6 +67,9 @@ pub enum Refusal {
     /// Another delivery came first.
     #[error("the result has already been delivered")]
     AlreadyDelivered,
+    /// Only a session's first event can open it.
+    #[error("the session is already open")]
+    AlreadyOpen,
 }
 
 /// The state of a session's log. A store keeps it whole, as JSON if it likes.
@@ -82,6 +86,12 @@ pub struct Session {
     /// The question that it waits for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pending: Option<QuestionId>,
+    /// The numbers of the messages that no agent has read, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unread: Vec<u64>,
+    /// The number of its latest feedback.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub last_feedback: Option<u64>,
 }
 
 /// What a store must write, all or nothing, for an append that the rules allow.
@@ -101,7 +111,14 @@ pub struct Admitted {
 impl Session {
     /// A session with an empty log.
     pub fn new(session_id: SessionId) -> Self {
-        Self { session_id, last_seq: 0, updated_at: Timestamp::EPOCH, pending: None }
+        Self {
+            session_id,
+            last_seq: 0,
+            updated_at: Timestamp::EPOCH,
+            pending: None,
+            unread: Vec::new(),
+            last_feedback: None,
+        }
     }
 
     /// Decides whether `events` may follow this session's log. `look_up` gives the session and the phase
@@ -120,10 +137,13 @@ impl Session {
                 None => look_up(id),
             });
             let session = &mut admitted.session;
-            let phase = session.advance(at, &body, before)?;
             session.last_seq += 1;
+            let phase = match body.question_id() {
+                Some(_) => Some(session.advance(at, &body, before)?),
+                None => session.converse(&body).map(|()| None)?,
+            };
             session.updated_at = session.updated_at.max(at);
-            admitted.phases.extend(body.question_id().map(|id| (id.clone(), phase)));
+            admitted.phases.extend(body.question_id().cloned().zip(phase));
             admitted.changes.push(session.change(&body, phase));
             admitted.events.push(Event { seq: session.last_seq, at, body });
         }
@@ -161,17 +181,37 @@ impl Session {
             (EventBody::Delivered { .. }, Some(Phase::Pending { .. })) => Err(Refusal::NotSettled),
             (EventBody::Delivered { .. }, Some(Phase::Settled(status))) => Ok(Phase::Delivered(status)),
             (EventBody::Delivered { .. }, Some(Phase::Delivered(_))) => Err(Refusal::AlreadyDelivered),
+            (_, Some(phase)) => Ok(phase),
         }
     }
 
-    fn change(&self, body: &EventBody, phase: Phase) -> Change {
+    /// The rules for an event that is about no question. `last_seq` is already its number.
+    fn converse(&mut self, body: &EventBody) -> Result<(), Refusal> {
+        match (body, &self.pending) {
+            (EventBody::Opened(_), _) if self.last_seq > 1 => return Err(Refusal::AlreadyOpen),
+            (EventBody::Message { .. }, Some(pending)) => {
+                return Err(Refusal::PendingExists(pending.clone()));
+            }
+            (EventBody::Message { .. }, None) => self.unread.push(self.last_seq),
+            (EventBody::MessagesRead { seqs }, _) if seqs.iter().any(|seq| !self.unread.contains(seq)) => {
+                return Err(Refusal::AlreadyDelivered);
+            }
+            (EventBody::MessagesRead { seqs }, _) => self.unread.retain(|seq| !seqs.contains(seq)),
+            (EventBody::Feedback { .. }, _) => self.last_feedback = Some(self.last_seq),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn change(&self, body: &EventBody, phase: Option<Phase>) -> Change {
         Change {
             session_id: self.session_id.clone(),
             seq: self.last_seq,
             question_id: body.question_id().cloned(),
-            status: Some(phase.status()),
-            delivered: phase.is_delivered(),
-            expires_at: if let Phase::Pending { expires_at } = phase { expires_at } else { None },
+            status: phase.map(Phase::status),
+            delivered: phase.is_some_and(Phase::is_delivered),
+            expires_at: if let Some(Phase::Pending { expires_at }) = phase { expires_at } else { None },
+            is_message: matches!(body, EventBody::Message { .. }),
         }
     }
 }

@@ -185,7 +185,8 @@ fn what_has_no_single_reading_is_refused_rather_than_dropped() {
         (json!({"name": "n", "options": ["a", {"icon": "leaf"}]}), "schema.fields[0].options[1].value"),
         (json!({"name": "n", "options": ["a", ["b", "c"]]}), "schema.fields[0].options[1]"),
         (json!({"name": "n", "options": "['a', 'b']"}), "schema.fields[0].options"),
-        (json!({"name": "n", "type": "number", "options": [1, 2]}), "schema.fields[0].options"),
+        (json!({"name": "n", "type": "date", "options": [1, 2]}), "schema.fields[0].options"),
+        (json!({"name": "n", "options": "eu, us"}), "schema.fields[0].options"),
         (json!({"name": "n", "type": "number", "max": "1,000"}), "schema.fields[0].max"),
         (json!({"name": "n", "required": "maybe"}), "schema.fields[0].required"),
         (json!({"name": "n", "type": "slider"}), "schema.fields[0].type"),
@@ -219,6 +220,57 @@ fn a_list_of_questions_keeps_all_its_words_and_choices() {
     for input in [json!({"message": "A?", "choices": ["x"]}), json!({"questions": "A?", "options": ["x"]})] {
         let form = read(input);
         assert_eq!((&*form.title, form.schema.fields[0].options().len()), ("A?", 1));
+    }
+}
+
+#[test]
+fn no_words_for_the_person_are_lost() {
+    let cases = [
+        json!({"title": "A", "context": "B", "description": "C", "options": ["D", "E"]}),
+        json!({"title": "A", "question": "B", "context": "C", "message": "D", "fields": ["E"]}),
+        json!({"title": "T", "fields": [{"label": "A", "question": "B", "options": [{"label": "C", "text": "D"}, "E"]}]}),
+        json!({"message": "A", "question": "B", "questions": [{"question": "C", "context": "D", "header": "E"}]}),
+        json!({"title": "A", "fields": ["B"], "options": {"text": "C", "json": "D", "id": "E"}}),
+        json!({"questions": {"q1": "A", "q2": {"question": "B", "answers": ["C", "D", "E"]}}}),
+        json!({"title": "A", "fields": [{"label": "B", "oneOf": [{"const": "c", "title": "C"}], "choices": "- D\n- E"}]}),
+        json!({"title": "A", "fields": [{"label": "B", "type": "array", "items": {"enum": [1, 2, 3]}, "enumNames": ["C", "D", "E"]}]}),
+    ];
+    for input in cases {
+        let form = json!(repaired(input).input.form).to_string();
+        let words: Vec<&str> = form.split(['"', '\\', 'n']).collect();
+        assert!(["A", "B", "C", "D", "E"].iter().all(|word| words.contains(word)), "{form}");
+    }
+}
+
+#[test]
+fn what_a_question_allows_is_kept() {
+    let cases = [
+        (
+            json!({"question": "Q", "options": ["y", "n"], "required": true, "allowOther": false}),
+            json!({"required": true, "allowOther": false}),
+        ),
+        (json!({"questions": ["Q"], "choices": ["a"], "multiSelect": true}), json!({"type": "multiselect"})),
+        (json!({"question": "Q", "type": "boolean", "options": ["y", "n"]}), json!({"type": "radio"})),
+        (
+            with_field(json!({"label": "Q", "type": "boolean", "options": ["y", "n"]})),
+            json!({"type": "radio"}),
+        ),
+        (
+            with_field(json!({"label": "Q", "type": "checkbox", "multiple": false, "options": ["y"]})),
+            json!({"type": "radio"}),
+        ),
+        (
+            with_field(json!({"label": "Q", "min": 1, "default": 3})),
+            json!({"type": "number", "defaultValue": 3}),
+        ),
+        (
+            with_field(json!({"label": "Q", "options": ["{\"name\": 1}"]})),
+            json!({"options": [option("{\"name\": 1}", "{\"name\": 1}")]}),
+        ),
+    ];
+    for (input, expected) in cases {
+        let field = json!(repaired(input).input.form.schema.fields[0]);
+        assert!(expected.as_object().unwrap().iter().all(|(key, value)| field[key] == *value), "{field}");
     }
 }
 

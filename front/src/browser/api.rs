@@ -1,18 +1,19 @@
 //! The server's public routes, which the pane uses like any other client.
 
 use ask_user_shared::{
-    ApiError, Attachment, Command, Question, QuestionId, QuestionPage, RenderedQuestion, SessionId,
+    ApiError, Attachment, Command, QuestionId, RenderedQuestion, SessionId, SessionPage, Timeline,
 };
 use gloo_net::http::{Request, RequestBuilder};
-use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use wasm_bindgen::JsValue;
 use web_sys::{AbortSignal, File};
 
 use super::storage;
-use crate::boot::Inbox;
-use crate::route::escape;
+use crate::boot::{HISTORY_PAGE_SIZE, Inbox};
+use crate::draft::Edits;
+use crate::route::{Search, escape};
 
 const GIVE_UP_AFTER_MS: u32 = 15_000;
 /// The largest file, over a poor mobile connection.
@@ -43,8 +44,54 @@ impl Api {
         self.get(&format!("questions/{}", escape(id.as_str()))).await
     }
 
-    pub async fn session(&self, id: &SessionId, limit: usize) -> Result<QuestionPage<Question>, Failure> {
-        self.get(&format!("questions?session={}&order=newest&limit={limit}", escape(id.as_str()))).await
+    pub async fn newest_pending(&self) -> Result<Inbox, Failure> {
+        self.get("questions?status=ready&view=summary&order=newest&limit=1").await
+    }
+
+    pub async fn history(&self, search: &Search) -> Result<Inbox, Failure> {
+        let order = if search.is_newest_first() { "newest" } else { "oldest" };
+        self.get(&format!(
+            "questions?view=summary&order={order}&limit={HISTORY_PAGE_SIZE}&{}",
+            search.query()
+        ))
+        .await
+    }
+
+    pub async fn recent(&self, after: Option<String>) -> Result<SessionPage, Failure> {
+        self.get(&format!(
+            "sessions?waiting=false{}",
+            after.map(|after| format!("&after={after}")).unwrap_or_default()
+        ))
+        .await
+    }
+
+    pub async fn timeline(&self, id: &SessionId, before: Option<u64>) -> Result<Timeline, Failure> {
+        self.get(
+            &(session_path(id, "") + &before.map(|before| format!("&before={before}")).unwrap_or_default()),
+        )
+        .await
+    }
+
+    pub async fn compose(&self, id: &SessionId, text: &str, literal: bool) -> Result<(), Failure> {
+        let body = json!({"text": text, "literal": literal}).to_string();
+        self.post::<IgnoredAny>(&session_path(id, "/messages"), body).await.map(drop)
+    }
+
+    /// Stores `edits`, and returns every control that was edited on any device.
+    pub async fn trade_draft(&self, id: &QuestionId, edits: Edits) -> Result<Edits, Failure> {
+        #[derive(Deserialize, Serialize)]
+        struct Stored {
+            controls: Edits,
+        }
+        let path = format!("questions/{}/draft", escape(id.as_str()));
+        let stored: Stored = match edits.is_empty() {
+            true => self.get(&path).await?,
+            false => {
+                self.post(&path, serde_json::to_string(&Stored { controls: edits }).unwrap_or_default())
+                    .await?
+            }
+        };
+        Ok(stored.controls)
     }
 
     pub async fn send(&self, command: &Command) -> Result<(), Failure> {
@@ -91,6 +138,11 @@ impl Api {
         let csrf_token = storage::csrf_token(&self.base_path).unwrap_or_default();
         Request::post(&self.url(path)).header("x-csrf-token", &csrf_token)
     }
+}
+
+/// The id goes in the query, because a browser would resolve a session named `..` in a path.
+fn session_path(id: &SessionId, below: &str) -> String {
+    format!("sessions/-{below}?session={}", escape(id.as_str()))
 }
 
 async fn fetch(request: RequestBuilder, body: JsValue, patience_ms: u32) -> Result<String, Failure> {

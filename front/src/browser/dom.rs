@@ -14,8 +14,7 @@ pub(crate) fn listen(target: &EventTarget, event: &str, handler: impl Fn(web_sys
 
 /// Focuses the first element that matches, and brings it to the middle so that its label shows too.
 pub(crate) fn focus(selector: &str) {
-    let found = document().query_selector(selector).ok().flatten();
-    let Some(element) = found.and_then(|element| element.dyn_into::<HtmlElement>().ok()) else { return };
+    let Some(element) = find::<HtmlElement>(selector) else { return };
     if let Ok(Some(folded)) = element.closest("details") {
         let _ = folded.set_attribute("open", "");
     }
@@ -75,4 +74,15 @@ pub(crate) fn load_page(href: &str) {
 /// The second half of a double click was aimed at whatever was there before.
 pub(crate) fn is_repeat_click(event: &web_sys::MouseEvent) -> bool {
     event.detail() > 1
+}
+
+pub(crate) async fn sleep(span: std::time::Duration) {
+    let wake = |resolve: js_sys::Function, _| {
+        leptos::prelude::set_timeout(move || drop(resolve.call0(&JsValue::NULL)), span)
+    };
+    let _ = wasm_bindgen_futures::JsFuture::from(js_sys::Promise::new(&mut { wake })).await;
+}
+
+pub(crate) fn find<T: JsCast>(selector: &str) -> Option<T> {
+    document().query_selector(selector).ok()??.dyn_into().ok()
 }

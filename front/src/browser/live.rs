@@ -117,7 +117,9 @@ impl Live {
             listen(&source, name, move |event| handle(&live, event));
         };
         on("snapshot", |live, _| live.tell(News::Reread));
-        on("change", |live, event| live.tell(data(&event).map_or(News::Reread, News::Changed)));
+        for name in ["change", "activity"] {
+            on(name, |live, event| live.tell(data(&event).map_or(News::Reread, News::Changed)));
+        }
         on("error", |live, _| live.recover());
         self.source.replace(Some(source));
     }

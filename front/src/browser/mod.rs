@@ -1,5 +1,6 @@
 //! The browser's own APIs. Call these only from effects and event handlers, which never run on the server.
 
+pub(crate) mod alerts;
 pub(crate) mod api;
 pub(crate) mod controls;
 pub(crate) mod dom;

@@ -35,6 +35,32 @@ fn unsent_key(id: &QuestionId) -> String {
     format!("{DRAFT_PREFIX}unsent:{id}")
 }
 
+fn synced_key(id: &QuestionId) -> String {
+    format!("{DRAFT_PREFIX}synced:{id}")
+}
+
+/// The draft as the server had it at the last exchange.
+pub(crate) fn synced_draft(id: &QuestionId) -> Option<Draft> {
+    read_draft(&storage()?, &synced_key(id)).map(|(_, draft)| draft)
+}
+
+pub(crate) fn keep_synced_draft(id: &QuestionId, draft: &Draft) {
+    write_draft(&synced_key(id), draft);
+}
+
+/// Any small thing under a name, such as a setting. Empty text stands for none.
+pub(crate) fn text(name: &str) -> String {
+    storage().and_then(|storage| storage.get_item(&format!("ask-user:{name}")).ok()?).unwrap_or_default()
+}
+
+pub(crate) fn keep_text(name: &str, text: &str) {
+    let key = format!("ask-user:{name}");
+    let _ =
+        storage().map(
+            |storage| if text.is_empty() { storage.remove_item(&key) } else { storage.set_item(&key, text) },
+        );
+}
+
 pub(crate) fn draft(id: &QuestionId) -> Option<Draft> {
     read_draft(&storage()?, &draft_key(id)).map(|(_, draft)| draft)
 }
@@ -48,6 +74,7 @@ pub(crate) fn edit_draft(id: &QuestionId, untouched: &Draft, edit: impl FnOnce(D
 pub(crate) fn discard_draft(id: &QuestionId, own: &Draft) {
     if let Some(storage) = storage().filter(|_| draft(id).as_ref() == Some(own)) {
         let _ = storage.remove_item(&draft_key(id));
+        let _ = storage.remove_item(&synced_key(id));
     }
 }
 

@@ -1,4 +1,4 @@
-//! Stands where a session's composer is while its question is pending.
+//! Stands above a session's composer while its question is pending.
 
 use ask_user_shared::Question;
 use leptos::html::Textarea;

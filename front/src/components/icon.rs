@@ -10,6 +10,10 @@ pub(super) enum Icon {
     Clock,
     File,
     Next,
+    Message,
+    Note,
+    Search,
+    Slash,
     Stop,
 }
 
@@ -24,6 +28,10 @@ impl Icon {
                 "M14 3.5H7.5a1.5 1.5 0 0 0-1.5 1.5v14a1.5 1.5 0 0 0 1.5 1.5h9A1.5 1.5 0 0 0 18 19V7.5zm0 0v4h4"
             }
             Self::Next => "M9.5 6l6 6-6 6",
+            Self::Message => "M12 18V6M6.5 11.5L12 6l5.5 5.5",
+            Self::Note => "M7 18V6h10l-2.5 3.5L17 13H7",
+            Self::Search => "M20 20l-4.5-4.5M17 11a6 6 0 1 1-12 0 6 6 0 0 1 12 0",
+            Self::Slash => "M14.5 6l-5 12",
             Self::Stop => "M7 7l10 10M17 7L7 17",
         };
         view! {

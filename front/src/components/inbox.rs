@@ -1,79 +1,124 @@
-//! The list of sessions that wait, oldest first, so that an arrival moves no row.
+//! The sidebar: the sessions that wait, oldest first, and below them the rest, latest first.
 
-use ask_user_shared::QuestionSummary;
-use leptos::ev::PointerEvent;
+use ask_user_shared::{QuestionSummary, SessionSummary, Status};
+use leptos::ev::{FocusEvent, PointerEvent};
 use leptos::prelude::*;
 
+use super::icon::Icon;
 use super::link::Link;
+use super::row;
 use crate::browser::dom;
-use crate::pane::{LONGEST_LIST, Pane};
-use crate::{Route, words};
+use crate::pane::Pane;
+use crate::{Route, Search};
 
-#[component]
-pub(super) fn InboxList(pane: Pane) -> impl IntoView {
-    let (is_pointed_at, has_focus) = (RwSignal::new(false), RwSignal::new(false));
-    // A row that has ended stays while the list is in use, or the next would slide under a click.
-    let rows = Memo::new(move |before: Option<&Vec<QuestionSummary>>| {
-        let mut rows = if is_pointed_at.get() || has_focus.get() {
-            before.cloned().unwrap_or_default()
-        } else {
-            Vec::new()
+/// Whether a person is using a list. Its rows then stay where they are, or one would slide under a click.
+#[derive(Clone, Copy, Default)]
+struct Use {
+    is_pointed_at: RwSignal<bool>,
+    has_focus: RwSignal<bool>,
+}
+
+impl Use {
+    fn is_on(self) -> bool {
+        self.is_pointed_at.get() || self.has_focus.get()
+    }
+
+    fn watch(self, label: &'static str, list: AnyView) -> AnyView {
+        let on_focus = move |event: FocusEvent| {
+            self.has_focus
+                .set(dom::target(&event).is_some_and(|target| target.matches("a:focus-visible") == Ok(true)));
         };
-        let arrivals: Vec<_> =
-            pane.inbox.read().questions.iter().filter(|row| !rows.contains(row)).cloned().collect();
-        rows.extend(arrivals);
-        rows
-    });
-    let unlisted = Memo::new(move |_| {
-        pane.inbox.with(|inbox| inbox.pending.saturating_sub(inbox.questions.len() as u64))
-    });
-    view! {
-        <nav
-            class="inbox"
-            aria-label="Waiting questions"
-            on:pointerenter=move |event: PointerEvent| is_pointed_at.set(event.pointer_type() == "mouse")
-            on:focusin=move |event| {
-                has_focus.set(dom::target(&event).is_some_and(|target| target.matches(":focus-visible") == Ok(true)));
-            }
-            on:focusout=move |_| has_focus.set(false)
-            on:pointerleave=move |_| is_pointed_at.set(false)
-        >
-            <p class="inbox__none" hidden=move || !rows.read().is_empty()>"Nothing is waiting."</p>
-            <ul>
-                <For each=move || rows.get() key=|row| row.question_id.clone() children=move |row| inbox_row(pane, row) />
-            </ul>
-            <button
-                type="button"
-                class="text-button inbox__more"
-                hidden=move || unlisted.get() == 0
-                disabled=move || pane.inbox.read().questions.len().ge(&LONGEST_LIST)
-                on:click=move |_| pane.show_more_pending()
+        view! {
+            <nav
+                aria-label=label
+                on:pointerenter=move |event: PointerEvent| self.is_pointed_at.set(event.pointer_type() == "mouse")
+                on:pointerleave=move |_| self.is_pointed_at.set(false)
+                on:focusin=on_focus
+                on:focusout=move |_| self.has_focus.set(false)
             >
-                {move || format!("{} more waiting", unlisted.get())}
-            </button>
-        </nav>
+                {list}
+            </nav>
+        }
+        .into_any()
     }
 }
 
-fn inbox_row(pane: Pane, row: QuestionSummary) -> impl IntoView {
-    let QuestionSummary { question_id, title, asker, created_at, expires_at, .. } = row;
-    let to = Route::Question(question_id.clone());
-    let is_waiting =
-        Memo::new(move |_| pane.inbox.read().questions.iter().any(|row| row.question_id == question_id));
-    let deadline = expires_at.map(|deadline| {
-        view! { <span class="inbox__deadline">{move || words::time_left(deadline, pane.now.get())}</span> }
-    });
+#[component]
+pub(super) fn InboxList(pane: Pane) -> impl IntoView {
+    let (above, below) = (Use::default(), Use::default());
     view! {
-        <li class:inbox__ended=move || !is_waiting.get()>
-            <Link pane to class="inbox__row">
-                <span class="inbox__badge"></span>
-                <span class="inbox__who" dir="auto">{words::asker(&asker)}</span>
-                <span class="inbox__age">
-                    {move || if is_waiting.get() { words::ago(created_at, pane.now.get()) } else { "ended".into() }}
-                </span>
-                <span class="inbox__title" dir="auto">{words::shown(&title)}</span>
-                {deadline}
-            </Link>
-        </li>
+        <div class="inbox">
+            <nav aria-label="History">
+                <Link pane to=Route::History(Search::default()) class="inbox__search">{Icon::Search.view()} "Search history"</Link>
+            </nav>
+            {above.watch("Waiting questions", waiting(pane, above, below))}
+            {below.watch("Recent sessions", recent(pane, below))}
+        </div>
     }
+}
+
+fn waiting(pane: Pane, own: Use, below: Use) -> AnyView {
+    let rows = Memo::new(move |before: Option<&Vec<QuestionSummary>>| {
+        let mut rows = before.filter(|_| own.is_on() || below.is_on()).cloned().unwrap_or_default();
+        // An arrival goes to the end, which would push the list below.
+        if !below.is_on() {
+            let arrivals: Vec<_> =
+                pane.inbox.read().questions.iter().filter(|row| !rows.contains(row)).cloned().collect();
+            rows.extend(arrivals);
+        }
+        rows
+    });
+    let unlisted = Memo::new(move |before: Option<&u64>| match before {
+        Some(before) if below.is_on() => *before,
+        _ => pane.inbox.with(|inbox| inbox.pending.saturating_sub(inbox.questions.len() as u64)),
+    });
+    let all_waiting = Route::History(Search { status: Some(Status::Ready), ..Search::default() });
+    view! {
+        <h2>"Waiting"</h2>
+        <p class="inbox__none" hidden=move || !rows.read().is_empty()>"Nothing is waiting."</p>
+        <ul>
+            <For each=move || rows.get() key=|row| row.question_id.clone() children=move |row| row::waiting(pane, row) />
+        </ul>
+        <p class="inbox__more" hidden=move || unlisted.get() == 0>
+            <Link pane to=all_waiting>{move || format!("{} more waiting", unlisted.get())}</Link>
+        </p>
+    }
+    .into_any()
+}
+
+fn recent(pane: Pane, own: Use) -> AnyView {
+    let is_turning = StoredValue::new(false);
+    let rows = Memo::new(move |before: Option<&Vec<SessionSummary>>| {
+        let (latest, is_held) = (pane.recent.read().sessions.clone(), own.is_on() && !is_turning.get_value());
+        is_turning.set_value(false);
+        before.filter(|_| is_held).cloned().unwrap_or(latest)
+    });
+    let turn = move |after| {
+        is_turning.set_value(true);
+        pane.show_recent(after);
+    };
+    view! {
+        <h2 hidden=move || rows.read().is_empty()>"Recent"</h2>
+        <ul>
+            <For
+                each=move || rows.get()
+                key=|session| (session.session_id.clone(), session.updated_at, session.unread)
+                children=move |session| row::recent(pane, session)
+            />
+        </ul>
+        <div class="inbox__pages">
+            <button type="button" class="text-button" hidden=move || pane.recent_after.read().is_none() on:click=move |_| turn(None)>
+                "Latest sessions"
+            </button>
+            <button
+                type="button"
+                class="text-button"
+                hidden=move || pane.recent.read().next.is_none()
+                on:click=move |_| turn(pane.recent.get_untracked().next)
+            >
+                "Older sessions"
+            </button>
+        </div>
+    }
+    .into_any()
 }

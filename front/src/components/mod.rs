@@ -4,17 +4,23 @@ mod answers;
 mod attachment;
 mod blocker;
 mod cancel;
+mod composer;
+mod dialogs;
 mod empty;
+mod entry;
 mod form;
+mod history;
 mod icon;
 mod inbox;
 mod link;
 mod notices;
 mod outcome;
 mod question;
+mod row;
 mod sender;
 mod session;
 mod shell;
+mod shortcuts;
 mod sign_in;
 mod verdict;
 
@@ -32,9 +38,7 @@ pub fn App(boot: Boot) -> impl IntoView {
     // Says that the page now responds to more than typing.
     Effect::new(|_| document().body().map(|body| body.set_attribute("data-hydrated", "")));
     match signed_in {
-        Some((inbox, content)) => {
-            view! { <Shell pane=Pane::new(base_path, now, route, inbox, content) /> }.into_any()
-        }
+        Some(workspace) => view! { <Shell pane=Pane::new(base_path, now, route, workspace) /> }.into_any(),
         None => view! { <SignIn base_path route /> }.into_any(),
     }
 }

@@ -1,70 +1,88 @@
-//! One session: its questions in order, and the blocker while one is pending.
+//! One session: its timeline, and below it the composer, under the blocker while a question is pending.
 
-use ask_user_shared::{Question, QuestionPage, SessionId};
+use ask_user_shared::Timeline;
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 
 use super::blocker::Blocker;
-use super::link::Link;
-use super::outcome::particulars;
-use super::verdict::{Verdict, verdict};
-use crate::pane::{LONGEST_LIST, Pane};
-use crate::{Content, Route, words};
+use super::composer::Composer;
+use super::entry;
+use crate::pane::Pane;
+use crate::{Content, words};
+
+/// Someone this close to the end is following it.
+const NEAR_THE_END_PX: f64 = 240.0;
 
 #[component]
-pub(super) fn SessionView(pane: Pane, id: SessionId, first: QuestionPage<Question>) -> impl IntoView {
-    let name = words::shown(id.as_str());
-    let page = Memo::new(move |before: Option<&QuestionPage<Question>>| match &*pane.content.read() {
-        Content::Session(current, page) if *current == id => page.clone(),
-        _ => before.unwrap_or(&first).clone(),
+pub(super) fn SessionView(pane: Pane, first: Timeline) -> impl IntoView {
+    let id = first.session.session_id.clone();
+    let (name, timeline) = (words::shown(id.as_str()), RwSignal::new(first));
+    Effect::new(move || {
+        if let Content::Session(latest) = &*pane.content.read() {
+            timeline.maybe_update(|shown| {
+                latest.session.session_id == shown.session.session_id && catch_up(shown, latest)
+            });
+        }
     });
-    let heading = move || {
-        page.read().questions.first().map_or("Session".into(), |last| words::asker(&last.asked.asker))
+    let last_seq = Memo::new(move |_| timeline.read().entries.last().map(|entry| entry.seq));
+    Effect::new(move |has_run: Option<()>| {
+        last_seq.track();
+        follow_the_end(has_run.is_none());
+    });
+    let show_earlier = move |_| {
+        let (id, before) = timeline.with_untracked(|shown| (shown.session.session_id.clone(), shown.earlier));
+        spawn_local(async move {
+            let Ok(page) = pane.noting_connection(pane.api().timeline(&id, before).await) else { return };
+            timeline.try_update(|shown| {
+                if shown.earlier == before {
+                    shown.entries.splice(..0, page.entries);
+                    shown.earlier = page.earlier;
+                }
+            });
+        });
     };
-    let pending =
-        move || page.read().questions.iter().find(|question| question.settlement.is_none()).cloned();
-    let has_earlier = move || page.with(|page| page.next.is_some() && page.questions.len() < LONGEST_LIST);
+    let is_blocked = Signal::derive(move || timeline.read().pending.is_some());
     view! {
         <article class="page session">
             <header>
                 <p class="meta"><span>"Session " <span dir="auto">{name}</span></span></p>
-                <h1 tabindex="-1" dir="auto">{heading}</h1>
+                <h1 tabindex="-1" dir="auto">{move || words::asker(&timeline.read().session.asker)}</h1>
             </header>
-            <p class="session__none" hidden=move || !page.read().questions.is_empty()>"This session has not asked anything."</p>
-            <button type="button" class="text-button" hidden=move || !has_earlier() on:click=move |_| pane.show_earlier_questions()>
-                "Show earlier questions"
+            <p class="session__none" hidden=move || !timeline.read().entries.is_empty()>"Nothing has happened in this session yet."</p>
+            <button type="button" class="text-button" hidden=move || timeline.read().earlier.is_none() on:click=show_earlier>
+                "Show earlier"
             </button>
             <ol class="session__list">
-                <For
-                    each=move || page.get().questions.into_iter().rev()
-                    key=|question| (question.id().clone(), question.status(), question.phase().is_delivered())
-                    children=move |question| entry(pane, &question)
-                />
+                <For each=move || timeline.get().entries key=entry::key children=move |entry| entry::view(pane, entry) />
             </ol>
             <div class="session__dock">
                 <For
-                    each=pending
+                    each=move || timeline.read().pending.clone()
                     key=|question| question.id().clone()
                     children=move |question| view! { <Blocker pane question /> }
                 />
+                <Composer pane id is_blocked />
             </div>
         </article>
     }
 }
 
-fn entry(pane: Pane, question: &Question) -> impl IntoView + use<> {
-    let Verdict { icon, tone, heading, .. } = verdict(question, false);
-    let (title, created_at) = (words::shown(&question.asked.form.title), question.created_at);
-    view! {
-        <li data-tone=tone>
-            <span class="outcome__icon">{icon.view()}</span>
-            <div>
-                <h2 dir="auto"><Link pane to=Route::Question(question.id().clone())>{title}</Link></h2>
-                <p class="meta">
-                    <span>{heading}</span>
-                    <time datetime=created_at.to_string()>{move || format!("asked {}", words::ago(created_at, pane.now.get()))}</time>
-                </p>
-                {particulars(pane, question)}
-            </div>
-        </li>
+/// Keeps the earlier entries that are on show, unless a gap would open after them. Returns whether anything changed.
+fn catch_up(shown: &mut Timeline, latest: &Timeline) -> bool {
+    let mut merged = latest.clone();
+    let start = latest.entries.first().map(|entry| entry.seq);
+    if let Some(overlap) = shown.entries.iter().position(|entry| Some(entry.seq) == start) {
+        merged.entries.splice(..0, shown.entries[..overlap].iter().cloned());
+        merged.earlier = shown.earlier;
+    }
+    std::mem::replace(shown, merged) != *shown
+}
+
+/// Leaves alone someone who has scrolled back to read.
+fn follow_the_end(is_opening: bool) {
+    let Some(page) = document().document_element() else { return };
+    let below = page.get_bounding_client_rect().bottom() - f64::from(page.client_height());
+    if is_opening || below < NEAR_THE_END_PX {
+        request_animation_frame(move || window().scroll_to_with_x_and_y(0.0, page.scroll_height().into()));
     }
 }

@@ -1,19 +1,23 @@
 //! The frame of a signed-in pane: the inbox at the side, and the route's content in the centre.
 
-use leptos::ev::MouseEvent;
+use leptos::ev::{MouseEvent, keydown};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use super::dialogs::{self, Dialogs};
 use super::empty::{Home, Missing, Unreachable};
+use super::history::History;
 use super::icon::Icon;
 use super::inbox::InboxList;
 use super::link::Link;
 use super::notices::Notices;
 use super::question::QuestionView;
 use super::session::SessionView;
+use super::shortcuts;
 use crate::browser::api::Failure;
-use crate::browser::dom;
+use crate::browser::{alerts, dom};
 use crate::pane::Pane;
+use crate::settings::Setting;
 use crate::{Content, Route, words};
 
 #[component]
@@ -24,6 +28,17 @@ pub(super) fn Shell(pane: Pane) -> impl IntoView {
     });
     let shown = Memo::new(move |_| pane.content.read().route());
     let pending = Memo::new(move |_| pane.inbox.read().pending);
+    Effect::new(move || alerts::show_count_in_icon(pending.get()));
+    Effect::new(move || {
+        window_event_listener(keydown, move |event| shortcuts::on_key(pane, &event));
+        for touch in ["pointerdown", "keydown"] {
+            dom::listen(&window(), touch, |_| {
+                if Setting::Sound.is_on() {
+                    alerts::allow_sound();
+                }
+            });
+        }
+    });
     let skip = |event: MouseEvent| {
         event.prevent_default();
         dom::focus("main h1");
@@ -49,24 +64,27 @@ pub(super) fn Shell(pane: Pane) -> impl IntoView {
                 <For each=move || [shown.get()] key=Clone::clone children=move |_| centre(pane) />
             </main>
             <footer class="shell__foot">
+                <button type="button" class="text-button" on:click=|_| dialogs::open(dialogs::ALERTS)>"Alerts"</button>
+                <button type="button" class="text-button shell__keys" on:click=|_| dialogs::open(dialogs::HELP)>"Shortcuts"</button>
                 <button type="button" class="text-button" on:click=move |_| sign_out(pane)>"Sign out"</button>
             </footer>
+            <Dialogs />
         </div>
     }
 }
 
 fn centre(pane: Pane) -> impl IntoView {
     Effect::new(move || {
-        if pane.should_focus.get_value() {
-            pane.should_focus.set_value(false);
-            dom::focus("main h1");
+        if let Some(selector) = pane.focus_next.try_update_value(Option::take).flatten() {
+            dom::focus(selector);
             window().scroll_to_with_x_and_y(0.0, 0.0);
         }
     });
     let content = match pane.content.get_untracked() {
         Content::Inbox => view! { <Home pane /> }.into_any(),
         Content::Question(rendered) => view! { <QuestionView pane first=*rendered /> }.into_any(),
-        Content::Session(id, first) => view! { <SessionView pane id first /> }.into_any(),
+        Content::Session(first) => view! { <SessionView pane first=*first /> }.into_any(),
+        Content::History(search, first) => view! { <History pane search first /> }.into_any(),
         Content::Missing => view! { <Missing pane /> }.into_any(),
         Content::Unreachable => view! { <Unreachable /> }.into_any(),
     };

@@ -1,8 +1,9 @@
 //! A form as typed so far, and how that becomes a reply.
 
 pub(crate) mod number;
+pub(crate) mod sync;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use ask_user_shared::{
     Attachment, Field, FieldKind, FormSchema, Issue, Outcome, Reply, check_answer, is_unanswered,
@@ -34,6 +35,9 @@ pub(crate) fn note_control(index: usize) -> String {
 pub(crate) fn other_control(value_control: &str) -> String {
     format!("{value_control}-other")
 }
+
+/// New values for some controls, by name. An empty list clears one.
+pub(crate) type Edits = BTreeMap<String, Vec<String>>;
 
 /// The values of a form's controls by name, leaving out the empty ones.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -83,13 +87,14 @@ impl Draft {
         self
     }
 
-    /// Takes over every control that differs between `before` and `after`.
-    pub fn with_edits(mut self, before: &Self, after: &Self) -> Self {
-        let names: BTreeSet<&String> = before.0.keys().chain(after.0.keys()).collect();
-        for name in names.into_iter().filter(|name| before.all(name) != after.all(name)) {
-            self = self.with(name, after.all(name));
-        }
-        self
+    /// Every control that differs in `after`, as it is there.
+    pub fn edits_to(&self, after: &Self) -> Edits {
+        let changed = self.0.keys().chain(after.0.keys()).filter(|name| self.all(name) != after.all(name));
+        changed.map(|name| (name.clone(), after.all(name).to_vec())).collect()
+    }
+
+    pub fn with_edits(self, edits: &Edits) -> Self {
+        edits.iter().fold(self, |draft, (name, values)| draft.with(name, values))
     }
 
     /// The reply to send, or every fault in the order of the form.

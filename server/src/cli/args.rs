@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::BoolishValueParser;
-use clap::{ArgGroup, Args, Parser, Subcommand};
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 use url::Url;
 
 use super::agents::AgentClient;
 use crate::SessionId;
 use crate::builder::DEFAULT_MAX_ASKS_PER_MINUTE;
 
-pub(super) const DEFAULT_IDLE_SECONDS: u32 = 1800;
+const DEFAULT_IDLE_SECONDS: u32 = 1800;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -39,6 +39,10 @@ pub(super) enum Command {
     Ask(AskArgs),
     /// Call any tool, wait for its result, and print it as JSON
     Call(CallArgs),
+    /// Record or list remarks about sessions, which no agent sees
+    Feedback(FeedbackArgs),
+    /// Print everything that happened in a session
+    Log(LogArgs),
     /// Serve the tools to an agent over MCP, on standard input and output
     Mcp(McpArgs),
     /// Open the Questions pane, signed in
@@ -48,7 +52,7 @@ pub(super) enum Command {
     /// Print the configuration that connects an agent, or write it to the agent's file
     Setup(SetupArgs),
     /// Show whether the workspace's server runs, and what waits
-    Status(StatusArgs),
+    Status(JsonArgs),
     /// Stop the workspace's server; its questions are kept
     Stop,
 }
@@ -84,10 +88,86 @@ pub(super) struct Options {
     #[arg(long, global = true, env = "ASK_USER_MAX_ASKS_PER_MINUTE", value_name = "N")]
     #[arg(default_value_t = DEFAULT_MAX_ASKS_PER_MINUTE)]
     pub max_asks_per_minute: u32,
+    /// Share sessions with the OpenTelemetry collector that the OTEL_* variables name [default: not configured]
+    #[arg(long, global = true, env = "ASK_USER_TELEMETRY", value_name = "MODE")]
+    pub telemetry: Option<TelemetryMode>,
+    /// Announce each new question at this address
+    #[arg(long, global = true, env = "ASK_USER_WEBHOOK", value_name = "URL", hide_env_values = true)]
+    pub webhook: Option<String>,
+    /// What the webhook is sent as [default: ntfy or slack at their own hosts, else json]
+    #[arg(long, global = true, env = "ASK_USER_WEBHOOK_FORMAT", value_name = "FORMAT")]
+    pub webhook_format: Option<WebhookFormat>,
     /// How long a background server stays with no pending question, pane or agent
     #[arg(long, global = true, env = "ASK_USER_IDLE_SECONDS", value_name = "N", default_value_t = DEFAULT_IDLE_SECONDS)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     pub idle_seconds: u32,
+}
+
+impl Options {
+    /// The options that set up a server, where they are not the usual ones, for passing on to another process.
+    pub fn for_server(&self) -> Vec<(&'static str, String)> {
+        let unusual = |value: u32, usual: u32| (value != usual).then(|| value.to_string());
+        let options = [
+            ("listen", self.listen.map(|address| address.to_string())),
+            ("public-url", self.public_url.clone()),
+            ("max-asks-per-minute", unusual(self.max_asks_per_minute, DEFAULT_MAX_ASKS_PER_MINUTE)),
+            ("idle-seconds", unusual(self.idle_seconds, DEFAULT_IDLE_SECONDS)),
+            ("telemetry", self.telemetry.as_ref().and_then(spelling)),
+            ("webhook", self.webhook.clone()),
+            ("webhook-format", self.webhook_format.as_ref().and_then(spelling)),
+        ];
+        options.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+    }
+}
+
+fn spelling(value: &impl ValueEnum) -> Option<String> {
+    Some(value.to_possible_value()?.get_name().into())
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum TelemetryMode {
+    /// Every session, as it happens
+    Full,
+    /// A session up to its feedback, once that is given
+    FeedbackOnly,
+    /// Nothing
+    Disabled,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum WebhookFormat {
+    Json,
+    Ntfy,
+    Slack,
+}
+
+#[derive(Args)]
+pub(super) struct FeedbackArgs {
+    #[command(subcommand)]
+    pub action: FeedbackAction,
+    #[command(flatten)]
+    pub output: JsonArgs,
+}
+
+#[derive(Subcommand)]
+pub(super) enum FeedbackAction {
+    /// Record a remark about the session that --session names, or about a new one
+    Add {
+        /// The remark
+        #[arg(required = true)]
+        text: Vec<String>,
+    },
+    /// List the remarks about the session that --session names, or about all
+    List,
+}
+
+#[derive(Args)]
+pub(super) struct LogArgs {
+    /// The session's id
+    #[arg(value_name = "SESSION")]
+    pub session_id: SessionId,
+    #[command(flatten)]
+    pub output: JsonArgs,
 }
 
 #[derive(Args)]
@@ -112,7 +192,7 @@ pub(super) struct AskArgs {
 
 #[derive(Args)]
 pub(super) struct CallArgs {
-    /// ask_user, ask_questions, wait_for_answer or cancel_question
+    /// A tool, such as ask_user, ask_questions or read_messages
     pub tool: String,
     /// A JSON file with the tool's input, or - for standard input
     pub file: PathBuf,
@@ -152,9 +232,9 @@ pub(super) struct ServeArgs {
 }
 
 #[derive(Args)]
-pub(super) struct StatusArgs {
+pub(super) struct JsonArgs {
     /// Print JSON
-    #[arg(long, env = "ASK_USER_JSON", value_parser = BoolishValueParser::new())]
+    #[arg(long, global = true, env = "ASK_USER_JSON", value_parser = BoolishValueParser::new())]
     pub json: bool,
 }
 

@@ -68,10 +68,10 @@ fn try_start(options: &Options, place: &Place) -> CliResult<Option<(Child, Lock)
 
     let mut serve = Command::new(env::current_exe().context("cannot find this program's own file")?);
     serve.args(["serve", "--background", "--workspace"]).arg(&place.workspace).arg("--data").arg(&place.data);
-    serve.arg(format!("--max-asks-per-minute={}", options.max_asks_per_minute));
-    serve.arg(format!("--idle-seconds={}", options.idle_seconds));
-    serve.args(options.listen.map(|address| format!("--listen={address}")));
-    serve.args(options.public_url.as_ref().map(|url| format!("--public-url={url}")));
+    // Not as arguments, which any user of the machine can read: some of these addresses hold secrets.
+    // A number that is the usual one is left out, and must then not be inherited either.
+    serve.env_remove(variable("max-asks-per-minute")).env_remove(variable("idle-seconds"));
+    serve.envs(options.for_server().into_iter().map(|(name, value)| (variable(name), value)));
     // --no-open is this one client's wish, and the server will outlive it.
     serve.env_remove("ASK_USER_NO_OPEN").current_dir(&place.workspace);
     detach(&mut serve).stderr(place.in_data(private_fs::open_or_create(&log))?);
@@ -87,6 +87,10 @@ pub(super) fn detach(command: &mut Command) -> &mut Command {
         std::os::unix::process::CommandExt::process_group(command, 0);
     }
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null())
+}
+
+fn variable(option: &str) -> String {
+    format!("ASK_USER_{}", option.to_uppercase().replace('-', "_"))
 }
 
 fn log_path(place: &Place) -> PathBuf {

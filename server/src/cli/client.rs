@@ -123,6 +123,22 @@ impl<'a> Client<'a> {
         self.send(self.request(Role::Person, Method::POST, path)?.json(&body)).await
     }
 
+    /// Calls a route below a session. Its id goes in the query, since a path cannot hold `..`.
+    pub async fn in_session<T: DeserializeOwned>(
+        &self,
+        id: &SessionId,
+        route: &str,
+        query: &[(&str, &str)],
+        body: Option<Value>,
+    ) -> Result<T, ClientError> {
+        let method = if body.is_some() { Method::POST } else { Method::GET };
+        let request = self
+            .request(Role::Person, method, &["sessions", "-", route])?
+            .query(&[("session", id)])
+            .query(query);
+        self.send(request.body(body.map(|body| body.to_string()).unwrap_or_default())).await
+    }
+
     /// The oldest pending questions.
     pub async fn pending(&self) -> Result<QuestionPage<QuestionSummary>, ClientError> {
         self.get(&["questions"], &[("status", "ready"), ("view", "summary"), ("limit", "10")]).await

@@ -7,6 +7,8 @@ use toml_edit::{DocumentMut, Item, Table};
 
 use super::agents::Setting;
 
+const REMOTE_KEYS: [&str; 2] = ["url", "httpUrl"];
+
 /// The entry at `section.name`.
 pub(super) struct Entry {
     pub section: &'static str,
@@ -23,6 +25,10 @@ impl Entry {
         let has_only_crlf = text.contains('\n') && text.matches('\n').count() == text.matches("\r\n").count();
         Ok(mark.to_owned()
             + &if has_only_crlf { merged.replace("\r\n", "\n").replace('\n', "\r\n") } else { merged })
+    }
+
+    fn is_remote(&self) -> String {
+        format!("already connects `{}.{}` to an address, which this would break", self.section, self.name)
     }
 
     fn in_the_way(&self) -> String {
@@ -48,9 +54,15 @@ impl Entry {
         let entry = (root.object_value_or_create())
             .and_then(|file| file.object_value_or_create(self.section)?.object_value_or_create(self.name))
             .ok_or_else(|| self.in_the_way())?;
+        if REMOTE_KEYS.iter().any(|key| entry.get(key).is_some()) {
+            return Err(self.is_remote());
+        }
         for (key, value) in &self.settings {
             match entry.get(key) {
-                Some(old) if old.to_serde_value().as_ref() == Some(value) => {}
+                Some(old)
+                    if old
+                        .to_serde_value()
+                        .is_some_and(|old| old == *value || stands(key, old.as_f64(), value)) => {}
                 Some(old) => old.set_value(as_json(value)),
                 None => drop(entry.append(key, as_json(value))),
             }
@@ -71,9 +83,15 @@ impl Entry {
         let entry = (section.as_table_like_mut())
             .and_then(|section| section.entry(self.name).or_insert(empty).as_table_like_mut())
             .ok_or_else(|| self.in_the_way())?;
-        for (key, value) in &self.settings {
-            let mut value = as_toml(value);
+        if REMOTE_KEYS.iter().any(|key| entry.contains_key(key)) {
+            return Err(self.is_remote());
+        }
+        for (key, wanted) in &self.settings {
+            let mut value = as_toml(wanted);
             match entry.get_mut(key).and_then(Item::as_value_mut) {
+                Some(old)
+                    if stands(key, old.as_float().or(old.as_integer().map(|whole| whole as f64)), wanted) => {
+                }
                 Some(old) => {
                     // A comment at the end of the line belongs to the value.
                     *value.decor_mut() = old.decor().clone();
@@ -84,6 +102,11 @@ impl Entry {
         }
         Ok(file.to_string())
     }
+}
+
+/// Whether the user's own value stays. Only how to start the server is replaced, and a timeout that is too short.
+fn stands(key: &str, old_number: Option<f64>, wanted: &Value) -> bool {
+    !["type", "command", "args"].contains(&key) && old_number >= wanted.as_f64()
 }
 
 // A setting is text, a whole number, a flag, or a list of these.

@@ -14,6 +14,7 @@ mod invite;
 mod launcher;
 mod output;
 mod place;
+mod plugin;
 mod remote;
 mod tokens;
 mod waiting;
@@ -48,6 +49,8 @@ fn run(Cli { command, options }: Cli) -> CliResult<Exit> {
             Command::Serve(args) => commands::serve::run(args, &options, &place).await,
             Command::Ask(args) => commands::ask::run(args, &options, &place).await,
             Command::Call(args) => commands::call::run(args, &options, &place).await,
+            Command::Feedback(args) => commands::feedback::run(args, &options, &place).await,
+            Command::Log(args) => commands::log::run(args, &options, &place).await,
             Command::Mcp(args) => commands::mcp::run(args, &options, &place).await,
             Command::Setup(args) => commands::setup::run(args, &options, &place),
             Command::Open(args) => commands::open::run(args, &options, &place).await,

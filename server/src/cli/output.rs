@@ -9,11 +9,19 @@ pub(super) fn print(result: impl Display) -> CliResult<()> {
     writeln!(io::stdout(), "{result}").context("cannot write to standard output")
 }
 
-/// A message can quote an agent's input, whose control characters must not reach the terminal as commands.
+/// For a person to read: like `print`, but safe for text from outside.
+pub(super) fn show(text: impl Display) -> CliResult<()> {
+    print(inert(text))
+}
+
+/// An agent's control characters must not reach the terminal as commands.
+fn inert(text: impl Display) -> String {
+    text.to_string().replace(|c: char| c.is_control() && !"\n\t".contains(c), "\u{fffd}")
+}
+
 pub(super) fn tell(message: impl Display) {
-    let inert = message.to_string().replace(|c: char| c.is_control() && c != '\n', "\u{fffd}");
     // With stderr gone there is nobody left to tell.
-    let _ = io::stderr().write_all(format!("{inert}\n").as_bytes());
+    let _ = io::stderr().write_all(format!("{}\n", inert(message)).as_bytes());
 }
 
 /// Whether a person reads stderr. Anywhere else a sign-in link would end up in a log, or with an agent.

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use ask_user_shared::FileId;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
 use super::args::Options;
@@ -15,7 +15,7 @@ use super::place::Place;
 use super::{background, invite};
 use crate::store::async_trait;
 use crate::tools::{Backend, save_files};
-use crate::{ApiError, CallOptions, ErrorCode, QuestionId, ToolResult};
+use crate::{ApiError, CallOptions, ErrorCode, ToolResult};
 
 /// Shorter than the idle timeout of common proxies.
 const LONGEST_REQUEST: Duration = Duration::from_secs(50);
@@ -80,25 +80,27 @@ impl Remote {
         Ok(result)
     }
 
-    /// Waits for a question's result across restarts of the server, and has `tell` say when it goes and comes back.
-    /// Returns `None` if the call's wait runs out first.
+    /// Goes on with the wait that `first` stopped, across restarts of the server, and has `tell` say when it goes and
+    /// comes back. Returns the last result heard when the wait ends or the call's own runs out.
     pub async fn wait(
         &self,
-        id: &QuestionId,
+        first: &ToolResult,
         call: CallOptions,
         tell: impl Fn(&str),
     ) -> Result<Option<ToolResult>, ClientError> {
-        let (input, started_at) = (json!({"questionId": id}), Instant::now());
+        let (mut last, started_at) = (None, Instant::now());
         let time_left = || call.wait.map_or(Duration::MAX, |wait| wait.saturating_sub(started_at.elapsed()));
         let is_local = self.options.url.is_none();
         let mut lost_at: Option<Instant> = None;
-        loop {
+        while let Some((name, input)) = last.as_ref().unwrap_or(first).next_call() {
             // After a loss, a call that returns at once shows that the server is back.
             let patience = if lost_at.is_some() { Duration::ZERO } else { time_left().min(LONGEST_REQUEST) };
-            match self.call("wait_for_answer", &input, call.clone().wait(patience)).await {
-                Ok(result) if result.pending().is_none() => return Ok(Some(result)),
-                Ok(_) if lost_at.take().is_some() => tell("The server is back."),
-                Ok(_) => {}
+            match self.call(name, &input, call.clone().wait(patience)).await {
+                Ok(result) if result.next_call().is_none() => return Ok(Some(result)),
+                Ok(result) => {
+                    last = Some(result);
+                    lost_at.take().into_iter().for_each(|_| tell("The server is back."));
+                }
                 Err(_) if is_local && !self.place.data.exists() => {
                     let folder = self.place.data.display();
                     return Err(
@@ -122,10 +124,11 @@ impl Remote {
                 Err(error) => return Err(error),
             }
             if time_left().is_zero() {
-                return Ok(None);
+                break;
             }
             sleep(RETRY_EVERY).await;
         }
+        Ok(last)
     }
 
     /// A server that was stopped, or that somebody runs by hand, is not this client's to bring back.
@@ -145,16 +148,18 @@ impl Backend for Remote {
         Ok(self.first_call(name, &input, &call, patience).await?)
     }
 
-    async fn resume(&self, id: &QuestionId, call: CallOptions) -> Result<Option<ToolResult>, ApiError> {
-        let (options, place, question) = (self.options.clone(), self.place.clone(), id.clone());
-        // On a task of its own, since a short slice must not cut a launch in half.
-        tokio::spawn(async move {
-            if let Ok(Some(client)) = Client::existing(&options, &place) {
-                // The result and the progress both give the address, so a launch that fails loses nothing.
-                let _ = invite::launch(&client, &question).await;
-            }
-        });
-        Ok(self.wait(id, call, |news| super::output::tell(news)).await?)
+    async fn resume(&self, first: &ToolResult, call: CallOptions) -> Result<Option<ToolResult>, ApiError> {
+        if let Some((id, _)) = first.pending() {
+            let (options, place, question) = (self.options.clone(), self.place.clone(), id.clone());
+            // On a task of its own, since a short slice must not cut a launch in half.
+            tokio::spawn(async move {
+                if let Ok(Some(client)) = Client::existing(&options, &place) {
+                    // The result and the progress both give the address, so a launch that fails loses nothing.
+                    let _ = invite::launch(&client, &question).await;
+                }
+            });
+        }
+        Ok(self.wait(first, call, |news| super::output::tell(news)).await?)
     }
 
     async fn file(&self, id: &FileId) -> Result<Vec<u8>, ApiError> {

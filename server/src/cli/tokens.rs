@@ -1,14 +1,12 @@
 //! Where the two tokens come from: the environment, else a file that the server made.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
-
-use etcetera::BaseStrategy;
 
 use super::failure::{CliResult, Context, Failure};
 use super::place::Place;
 use crate::auth::Role;
-use crate::{private_fs, secret};
+use crate::{private_fs, secret, user_id};
 
 pub(super) fn variable(role: Role) -> &'static str {
     match role {
@@ -18,33 +16,16 @@ pub(super) fn variable(role: Role) -> &'static str {
 }
 
 pub(super) fn from_environment(role: Role) -> Option<String> {
-    env::var(variable(role)).ok().map(|token| token.trim().to_owned()).filter(|token| !token.is_empty())
+    filled(env::var(variable(role)).ok())
 }
 
 pub(super) fn find(role: Role, place: &Place) -> CliResult<Option<String>> {
-    if let Some(token) = from_environment(role) {
-        return Ok(Some(token));
-    }
-    let path = file(role, place)?;
-    let token = private_fs::if_present(fs::read_to_string(&path))
-        .context(format!("cannot read {}", path.display()))?;
-    Ok(token.map(|token| token.trim().to_owned()).filter(|token| !token.is_empty()))
+    from_environment(role).map_or_else(|| read(&file(role, place)?), |token| Ok(Some(token)))
 }
 
 /// Only the server calls this, with the store locked, so two processes never make rival tokens.
 pub(super) fn find_or_create(role: Role, place: &Place) -> CliResult<String> {
-    if let Some(token) = find(role, place)? {
-        return Ok(token);
-    }
-    let (path, token) = (file(role, place)?, secret::generate()?);
-    (path.parent().map_or(Ok(()), private_fs::create_dir))
-        .and_then(|()| private_fs::write(&path, format!("{token}\n").as_bytes()))
-        .context(format!(
-            "{} is not set, and a token cannot be saved in {}",
-            variable(role),
-            path.display()
-        ))?;
-    Ok(token)
+    find(role, place)?.map_or_else(|| save(&file(role, place)?, secret::generate()?, variable(role)), Ok)
 }
 
 /// The person's token lies outside the workspace, where an agent that is confined to it cannot look.
@@ -52,13 +33,43 @@ pub(super) fn file(role: Role, place: &Place) -> CliResult<PathBuf> {
     if role == Role::Agent {
         return Ok(place.data.join("agent-token"));
     }
-    let folders = etcetera::choose_base_strategy()
-        .map_err(|_| Failure::new("there is no home folder to keep a token in. Set ASK_USER_PERSON_TOKEN"))?;
+    personal_file("person-tokens", place)
+}
+
+/// A file for this data folder in the user's state folder.
+fn personal_file(kind: &str, place: &Place) -> CliResult<PathBuf> {
+    let folder = user_id::state_dir().ok_or_else(|| {
+        Failure::new("there is no home folder to keep a token in. Set ASK_USER_PERSON_TOKEN")
+    })?;
     let data = place.data.canonicalize().unwrap_or_else(|_| place.data.clone());
-    let name = secret::hash(data.as_os_str().as_encoded_bytes());
-    Ok(folders
-        .state_dir()
-        .unwrap_or_else(|| folders.data_dir())
-        .join("ask-user/person-tokens")
-        .join(&name[..16]))
+    Ok(folder.join(kind).join(&secret::hash(data.as_os_str().as_encoded_bytes())[..16]))
+}
+
+/// The key that signs webhooks: from the environment, else from a file that is made at first use.
+pub(super) fn webhook_secret(place: &Place) -> CliResult<String> {
+    const VARIABLE: &str = "ASK_USER_WEBHOOK_SECRET";
+    if let Some(secret) = filled(env::var(VARIABLE).ok()) {
+        return Ok(secret);
+    }
+    let path = personal_file("webhook-secrets", place)?;
+    tracing::info!("webhooks are signed with the secret in {}", path.display());
+    // Hexadecimal digits are base64 as well.
+    read(&path)?.map_or_else(|| save(&path, format!("whsec_{}", secret::generate()?), VARIABLE), Ok)
+}
+
+fn filled(text: Option<String>) -> Option<String> {
+    text.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+fn read(path: &Path) -> CliResult<Option<String>> {
+    private_fs::if_present(fs::read_to_string(path))
+        .map(filled)
+        .context(format!("cannot read {}", path.display()))
+}
+
+fn save(path: &Path, token: String, variable: &str) -> CliResult<String> {
+    (path.parent().map_or(Ok(()), private_fs::create_dir))
+        .and_then(|()| private_fs::write(path, format!("{token}\n").as_bytes()))
+        .context(format!("{variable} is not set, and a token cannot be saved in {}", path.display()))?;
+    Ok(token)
 }

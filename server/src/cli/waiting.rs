@@ -47,7 +47,7 @@ pub(super) async fn run_tool(
             std::future::pending().await
         };
         ended = tokio::select! {
-            ended = remote.wait(id, call.clone(), tell) => ended?,
+            ended = remote.wait(&first, call.clone(), tell) => ended?,
             () = interrupted.cancelled() => Some(withdraw(&remote, id, &call).await?),
             // Collecting a result that nobody will read would use it up.
             () = output::reader_gone() => {
@@ -55,13 +55,16 @@ pub(super) async fn run_tool(
             }
             never = invitation => never,
         };
+    } else if first.next_call().is_some() {
+        let waiting = interrupted.run_until_cancelled(remote.wait(&first, call, |news| output::tell(news)));
+        ended = waiting.await.transpose()?.flatten();
     }
     let result = first.followed_by(ended);
     let to_json =
         if io::stdout().is_terminal() { serde_json::to_string_pretty } else { serde_json::to_string };
     output::print(to_json(&result).context("cannot write the result")?)?;
     let exit = match result.outcome {
-        ToolOutcome::Answered { .. } => Exit::Success,
+        ToolOutcome::Answered { .. } | ToolOutcome::Messages { .. } => Exit::Success,
         ToolOutcome::Cancelled { .. } => Exit::Declined,
         _ => Exit::Failed,
     };

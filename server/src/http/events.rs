@@ -19,7 +19,7 @@ use crate::store::{Change, Hint};
     path = "/api/v1/questions/events",
     operation_id = "followEvents",
     tag = "person",
-    responses((status = 200, description = "A `snapshot`, then `change` events", content_type = "text/event-stream", body = Change))
+    responses((status = 200, description = "A `snapshot`, then `change` events, and `activity` for what is about no question", content_type = "text/event-stream", body = Change))
 )]
 pub(super) async fn stream(_: Person, State(app): State<Arc<App>>) -> HttpResult<impl IntoResponse> {
     let service = app.service.clone();
@@ -31,7 +31,10 @@ pub(super) async fn stream(_: Person, State(app): State<Arc<App>>) -> HttpResult
         let (service, _connected) = (service.clone(), &pane);
         async move {
             match hint {
-                Hint::Changed(change) => Event::default().event("change").json_data(change),
+                Hint::Changed(change) => {
+                    let name = if change.question_id.is_some() { "change" } else { "activity" };
+                    Event::default().event(name).json_data(change)
+                }
                 // An error ends the stream, and the pane reconnects.
                 Hint::Resync => snapshot(&service).await.map_err(axum::Error::new)?,
             }

@@ -1,6 +1,8 @@
 //! Reads a request's body, query and path, and refuses in the API's own format.
 
-use ask_user_shared::{ApiError, ErrorCode, Issue, MAX_BODY_BYTES};
+use std::str::FromStr;
+
+use ask_user_shared::{ApiError, ErrorCode, Issue, MAX_BODY_BYTES, SessionId, Timestamp};
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, FromRequest, FromRequestParts, Path, Query, Request};
 use axum::http::StatusCode;
@@ -10,6 +12,7 @@ use serde_json::{Value, json};
 use validator::Validate;
 
 use super::error::{HttpError, HttpResult};
+use crate::service::cursor;
 use crate::{json_text, validation};
 
 /// A body within the size limit. Its `Content-Type` is ignored, since curl's default one is wrong.
@@ -96,4 +99,26 @@ impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for Segment
         let refuse = |text| HttpError::new(ErrorCode::Validation, format!("{text}."));
         path.map(|Path(segment)| Self(segment)).map_err(|rejection| refuse(rejection.body_text()))
     }
+}
+
+/// The session that a route names. Browsers resolve `.` and `..` in a path, so `?session=` can stand in for it.
+pub(super) struct SessionInPath(pub SessionId);
+
+impl<S: Send + Sync> FromRequestParts<S> for SessionInPath {
+    type Rejection = HttpError;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> HttpResult<Self> {
+        #[derive(serde::Deserialize, Validate)]
+        struct StandIn {
+            session: Option<SessionId>,
+        }
+        let ValidQuery(StandIn { session }) = ValidQuery::from_request_parts(parts, state).await?;
+        Ok(Self(session.unwrap_or(Segment::from_request_parts(parts, state).await?.0)))
+    }
+}
+
+/// Reads the `after` of a list.
+pub(super) fn read_cursor<Id: FromStr>(after: Option<String>) -> HttpResult<Option<(Timestamp, Id)>> {
+    let bad_cursor = || malformed(vec![Issue::new("after", "Must be the `next` of an earlier page.")]);
+    after.map(|after| cursor::read(&after).ok_or_else(bad_cursor)).transpose()
 }

@@ -24,7 +24,7 @@ use super::guard::Visit;
 use super::identity::Agent;
 use super::tools::CallQuery;
 use crate::app::App;
-use crate::mcp::{Connection, Handler};
+use crate::mcp::{Connection, Handler, with_object_arguments};
 use crate::sync::lock;
 use crate::tools::new_session_id;
 
@@ -65,7 +65,9 @@ async fn serve(
         Arc::new(NeverSessionManager::default()),
         config,
     );
-    let response = service.handle(Request::from_parts(parts, axum::body::Body::from(bytes))).await;
+    let response = service
+        .handle(Request::from_parts(parts, axum::body::Body::from(with_object_arguments(bytes))))
+        .await;
     let mut response = response.map(|body| {
         let chunks = axum::body::Body::new(body).into_data_stream();
         axum::body::Body::from_stream(chunks.inspect(move |_| {

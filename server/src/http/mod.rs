@@ -2,10 +2,13 @@
 
 mod assets;
 mod commands;
+mod composer;
 mod done;
+mod drafts;
 mod error;
 mod events;
 mod extract;
+mod feedback;
 mod files;
 mod guard;
 mod health;
@@ -14,6 +17,7 @@ mod mcp;
 mod openapi;
 mod pages;
 mod questions;
+mod sessions;
 mod sign_in;
 mod tools;
 
@@ -26,7 +30,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 #[cfg(feature = "cli")]
-pub(crate) use self::{error::HttpResult, identity::Person};
+pub(crate) use self::{error::HttpResult, identity::Person, sessions::EventPage};
 use crate::app::App;
 
 pub(crate) fn router<S: Clone + Send + Sync + 'static>(app: Arc<App>) -> Router<S> {
@@ -41,6 +45,12 @@ pub(crate) fn router<S: Clone + Send + Sync + 'static>(app: Arc<App>) -> Router<
         .routes(routes!(events::stream))
         .routes(routes!(files::upload))
         .routes(routes!(files::download))
+        .routes(routes!(drafts::read, drafts::edit))
+        .routes(routes!(sessions::list))
+        .routes(routes!(sessions::timeline))
+        .routes(routes!(sessions::events))
+        .routes(routes!(composer::send))
+        .routes(routes!(feedback::list))
         .routes(routes!(sign_in::sign_in))
         .routes(routes!(sign_in::mint_link))
         .routes(routes!(sign_in::sign_out))

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use ask_user_front::{Boot, Content, Route, SESSION_PAGE_SIZE, content_security_policy, document};
+use ask_user_front::{
+    Boot, Content, HISTORY_PAGE_SIZE, Route, SESSION_PAGE_SIZE, Workspace, content_security_policy, document,
+};
 use axum::Router;
 use axum::extract::{Request, State};
 use axum::http::{HeaderValue, StatusCode, header};
@@ -18,8 +20,8 @@ use super::identity::Browser;
 use crate::app::App;
 use crate::clock;
 use crate::markdown::render_question;
-use crate::service::{Service, ServiceResult};
-use crate::store::QuestionQuery;
+use crate::service::{Service, ServiceResult, cursor};
+use crate::store::{QuestionQuery, SessionQuery};
 
 pub(super) fn routes() -> Router<Arc<App>> {
     // Fails only if the host has already chosen Leptos's executor, which serves as well.
@@ -31,9 +33,15 @@ async fn page(State(app): State<Arc<App>>, browser: Browser, request: Request) -
     let route = Route::parse(request.uri().path(), request.uri().query().unwrap_or_default());
     let mut boot = Boot { base_path: app.site.base_path.clone(), now: clock::now(), route, signed_in: None };
     if !matches!(boot.route, Route::SignIn(_)) && browser.is_signed_in(&app).await? {
-        boot.signed_in = Some((app.service.inbox().await?, content(&app.service, &boot.route).await?));
+        let recent =
+            SessionQuery { waiting: Some(false), limit: SESSION_PAGE_SIZE, ..SessionQuery::default() };
+        boot.signed_in = Some(Workspace {
+            inbox: app.service.inbox().await?,
+            recent: app.service.sessions(recent).await?,
+            content: content(&app.service, &boot.route).await?,
+        });
     }
-    let is_missing = matches!(boot.signed_in, Some((_, Content::Missing)));
+    let is_missing = matches!(boot.signed_in, Some(Workspace { content: Content::Missing, .. }));
     let assets = assets::folder(&app.site.base_path);
     let render =
         leptos_axum::render_app_async_with_context(set_policy, move || document(boot.clone(), &assets));
@@ -52,13 +60,19 @@ async fn content(service: &Service, route: &Route) -> ServiceResult<Content> {
             None => Content::Missing,
         },
         Route::Session(id) => {
+            Content::Session(Box::new(service.timeline(id, None, SESSION_PAGE_SIZE).await?))
+        }
+        Route::History(search) => {
+            let after = search.after.as_deref().and_then(cursor::read);
+            let (status, newest_first) = (search.status, search.is_newest_first());
             let query = QuestionQuery {
-                session_id: Some(id.clone()),
-                newest_first: true,
-                limit: SESSION_PAGE_SIZE,
+                status,
+                newest_first,
+                after,
+                limit: HISTORY_PAGE_SIZE,
                 ..QuestionQuery::default()
             };
-            Content::Session(id.clone(), service.page(query).await?)
+            Content::History(search.clone(), service.search(query, &search.words).await?.summarised())
         }
         Route::Unknown => Content::Missing,
     })

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ask_user_shared::{Issue, Question, QuestionPage, QuestionSummary, RenderedQuestion};
+use ask_user_shared::{Question, QuestionPage, QuestionSummary, RenderedQuestion};
 use axum::Json;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
@@ -12,11 +12,10 @@ use utoipa::{IntoParams, PartialSchema, ToSchema};
 use validator::Validate;
 
 use super::error::HttpResult;
-use super::extract::{Segment, ValidQuery, malformed};
+use super::extract::{Segment, ValidQuery, read_cursor};
 use super::identity::Person;
 use crate::app::App;
 use crate::markdown::render_question;
-use crate::service::Service;
 use crate::store::{QuestionId, QuestionQuery, SessionId, Status};
 
 #[derive(Deserialize, Validate, IntoParams)]
@@ -24,6 +23,10 @@ use crate::store::{QuestionId, QuestionQuery, SessionId, Status};
 pub(super) struct ListQuery {
     status: Option<Status>,
     session: Option<SessionId>,
+    /// Only those that hold all of these words.
+    #[serde(default)]
+    #[validate(length(max = 500, message = "Must be at most 500 characters long."))]
+    search: String,
     /// The `next` of the page before.
     after: Option<String>,
     #[validate(range(min = 1, max = 500, message = "Must be between 1 and 500."))]
@@ -83,16 +86,18 @@ pub(super) async fn list(
     State(app): State<Arc<App>>,
     ValidQuery(query): ValidQuery<ListQuery>,
 ) -> HttpResult<Json<QuestionList>> {
-    let bad_cursor = || malformed(vec![Issue::new("after", "Must be the `next` of an earlier page.")]);
     let defaults = QuestionQuery::default();
-    let page = app.service.page(QuestionQuery {
-        status: query.status,
-        session_id: query.session,
-        after: query.after.map(|cursor| Service::read_cursor(&cursor).ok_or_else(bad_cursor)).transpose()?,
-        limit: query.limit.unwrap_or(defaults.limit),
-        newest_first: query.order == Order::Newest,
-        ..defaults
-    });
+    let page = app.service.search(
+        QuestionQuery {
+            status: query.status,
+            session_id: query.session,
+            after: read_cursor(query.after)?,
+            limit: query.limit.unwrap_or(defaults.limit),
+            newest_first: query.order == Order::Newest,
+            ..defaults
+        },
+        &query.search,
+    );
     Ok(Json(match query.view {
         View::Full => QuestionList::Full(page.await?),
         View::Summary => QuestionList::Summary(page.await?.summarised()),

@@ -13,15 +13,34 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio::time::Instant;
+use tokio_util::bytes::Bytes;
 use tokio_util::sync::CancellationToken;
 
 use crate::tools::{self, Backend, CallOptions, SYSTEM_PROMPT, ToolDefinition, ToolResult};
 
 /// Often enough for the clients that give up after a minute without progress.
 const PROGRESS_EVERY: Duration = Duration::from_secs(10);
+
+const PARTING_GRACE: Duration = Duration::from_secs(1);
+
+/// Some hosts pass a model's arguments on as they came. rmcp would refuse all but an object, before any repair.
+pub(crate) fn with_object_arguments(message: Bytes) -> Bytes {
+    let Ok(mut call) = serde_json::from_slice::<Value>(&message) else { return message };
+    let is_call = call["method"] == "tools/call";
+    let Some(arguments) = call.pointer_mut("/params/arguments").filter(|given| is_call && !given.is_object())
+    else {
+        return message;
+    };
+    *arguments = match arguments.take() {
+        Value::Null => json!({}),
+        Value::Array(questions) => json!({"questions": questions}),
+        other => json!({"arguments": other}),
+    };
+    call.to_string().into()
+}
 
 /// What a transport knows of its client.
 #[derive(Clone)]
@@ -96,9 +115,27 @@ impl Handler {
         status: watch::Sender<String>,
     ) -> Result<ToolResult, ApiError> {
         let (options, started_at) = (self.options(context), Instant::now());
-        let first = self.backend.begin(name, input, options.clone()).await?;
-        let Some((id, url)) = first.pending() else { return Ok(first) };
-        status.send_replace(format!("Waiting for an answer at {url}"));
+        // A client that pipes one request in has closed its input before the question is even asked.
+        let left_a_moment_ago = async {
+            self.connection.leaving.cancelled().await;
+            tokio::time::sleep(PARTING_GRACE).await;
+        };
+        let abandoned =
+            || ApiError::new(ErrorCode::RuntimeUnavailable, "The call was abandoned. Nobody has decided.");
+        let first = tokio::select! {
+            biased;
+            () = context.ct.cancelled() => return Err(abandoned()),
+            () = left_a_moment_ago => return Err(abandoned()),
+            first = self.backend.begin(name, input, options.clone()) => first?,
+        };
+        if first.next_call().is_none() {
+            return Ok(first);
+        }
+        status.send_replace(
+            first
+                .pending()
+                .map_or("Waiting for a message".into(), |(_, url)| format!("Waiting for an answer at {url}")),
+        );
         let options = CallOptions {
             wait: options.wait.map(|slice| slice.saturating_sub(started_at.elapsed())),
             ..options
@@ -107,7 +144,7 @@ impl Handler {
             biased;
             () = context.ct.cancelled() => None,
             () = self.connection.leaving.cancelled() => None,
-            ended = self.backend.resume(id, options) => ended?,
+            ended = self.backend.resume(&first, options) => ended?,
         };
         Ok(first.followed_by(ended))
     }

@@ -6,9 +6,7 @@ use ask_user_shared::{Asked, Asker, Form};
 use uuid::Uuid;
 
 use super::{Service, ServiceResult, errors};
-use crate::store::{
-    EventBody, NewEvent, Question, QuestionId, QuestionQuery, Refusal, SessionId, StoreError,
-};
+use crate::store::{EventBody, Question, QuestionId, QuestionQuery, Refusal, SessionId, StoreError};
 use crate::{clock, secret};
 
 /// How long a result that reached nobody still answers a repeat of its question.
@@ -77,8 +75,7 @@ impl Service {
         asked.expires_at = new.timeout.map(|timeout| now.plus(timeout));
         asked.asker = new.asker.clone();
         asked.is_question_list = new.is_question_list;
-        match self.append_event(&new.session_id, NewEvent::new(now, EventBody::Asked(Box::new(asked)))).await
-        {
+        match self.append_all(&new.session_id, now, vec![EventBody::Asked(Box::new(asked))]).await {
             Ok(()) => Ok(Ok(id)),
             Err(StoreError::Refused(Refusal::PendingExists(pending))) => Ok(Err(pending)),
             Err(error) => Err(error.into()),

@@ -8,7 +8,7 @@ use tokio::time::{Instant, sleep_until};
 
 use super::Service;
 use crate::clock;
-use crate::store::{Change, Hint, Hints, QuestionId, QuestionQuery, SessionId, StoreResult, Timestamp};
+use crate::store::{Change, Hint, Hints, Question, QuestionId, SessionId, StoreResult, Timestamp};
 
 /// Timers stand still while a laptop sleeps and deadlines do not, so look at the clock this often.
 const LONGEST_NAP: Duration = Duration::from_secs(5);
@@ -94,18 +94,12 @@ impl Deadlines {
     }
 
     async fn reload(&mut self) -> StoreResult<()> {
-        self.due.clear();
-        let mut query = QuestionQuery::pending();
-        loop {
-            let page = self.service.store.questions(&query).await?;
-            self.due.extend(page.iter().filter_map(|question| {
-                Some((question.id().clone(), (question.session_id.clone(), question.asked.expires_at?)))
-            }));
-            if !query.advance_past(&page) {
-                self.reload_at = Instant::now() + RELOAD_EVERY;
-                return Ok(());
-            }
-        }
+        let deadline = |question: &Question| {
+            Some((question.id().clone(), (question.session_id.clone(), question.asked.expires_at?)))
+        };
+        self.due = self.service.each_pending(deadline).await?.into_iter().collect();
+        self.reload_at = Instant::now() + RELOAD_EVERY;
+        Ok(())
     }
 }
 

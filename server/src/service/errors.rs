@@ -1,6 +1,8 @@
 //! The service's refusals, in words.
 
-use ask_user_shared::{ApiError, CancelReason, ErrorCode, Issue, Outcome};
+use ask_user_shared::{
+    ApiError, CancelReason, ComposerCommand, ErrorCode, Issue, MAX_REMARK_LENGTH, Outcome,
+};
 
 use crate::store::{QuestionId, StoreError};
 
@@ -38,6 +40,30 @@ pub(super) fn pending_exists(id: QuestionId) -> ApiError {
          cancel_question, or give another `session` to ask in parallel."
     );
     ApiError::new(ErrorCode::PendingExists, message).with_question(id)
+}
+
+pub(super) fn blocked(id: QuestionId) -> ApiError {
+    let message =
+        "The agent is waiting for an answer, so this was not sent. Answer or cancel its question first.";
+    ApiError::new(ErrorCode::PendingExists, message).with_question(id)
+}
+
+pub(super) fn blank_message() -> ApiError {
+    ApiError::new(ErrorCode::Validation, "The message is empty.")
+}
+
+pub(super) fn blank_feedback() -> ApiError {
+    ApiError::new(
+        ErrorCode::Validation,
+        format!("There is no feedback to record. Usage: {}", ComposerCommand::FEEDBACK.usage),
+    )
+}
+
+pub(super) fn too_long(what: &str, length: usize) -> ApiError {
+    ApiError::new(
+        ErrorCode::TooLarge,
+        format!("The {what} has {length} characters, and the limit is {MAX_REMARK_LENGTH}. Shorten it."),
+    )
 }
 
 pub(super) fn rate_limited(limit: u32, seconds: u64) -> ApiError {

@@ -1,21 +1,17 @@
 //! The files that people upload with their answers.
 
-use std::time::Duration;
-
 use ask_user_shared::{Attachment, FieldKind, FileId, Issue, Outcome, Reply};
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
+use super::scratch::key;
 use super::{Service, ServiceResult, errors};
-use crate::secret;
 use crate::store::{Question, QuestionId, StoreError, StoreResult};
 
 const BYTES: &str = "file";
 const ABOUT: &str = "file-info";
 /// Marks a file that may yet turn out to be in no answer.
 const UNSWEPT: &str = "file-unswept";
-
-const SWEEP_EVERY: Duration = Duration::from_secs(3_600);
 
 /// What the store knows of a file, beside its bytes.
 #[derive(Serialize, Deserialize)]
@@ -24,11 +20,6 @@ pub(crate) struct Upload {
     pub question_id: QuestionId,
     #[serde(flatten)]
     pub attachment: Attachment,
-}
-
-/// An id from a request can be any text, and a record's key cannot.
-fn key(id: &str) -> String {
-    secret::hash(id)
 }
 
 impl Service {
@@ -102,16 +93,7 @@ impl Service {
     }
 
     /// Removes the files that were never sent, once their question has ended.
-    pub(super) async fn keep_sweeping_files(self) {
-        loop {
-            if let Err(error) = self.sweep_files().await {
-                tracing::warn!("cannot remove unsent files: {error}");
-            }
-            tokio::time::sleep(SWEEP_EVERY).await;
-        }
-    }
-
-    async fn sweep_files(&self) -> StoreResult<()> {
+    pub(super) async fn sweep_files(&self) -> StoreResult<()> {
         for unswept in self.store.record_keys(UNSWEPT).await? {
             let owner = self.store.record(UNSWEPT, &unswept).await?;
             let Some(id) = owner.and_then(|id| String::from_utf8(id).ok()?.parse().ok()) else { continue };

@@ -2,18 +2,29 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use tokio::sync::watch;
 use tokio::time::Instant;
 use tokio_stream::StreamExt;
 
-use crate::store::{Hint, HintSender, Hints, QuestionId};
+use crate::store::{Hint, HintSender, Hints, QuestionId, SessionId};
 use crate::sync::lock;
+
+/// Hints can be lost, so a waiter also looks for itself this often.
+const REREAD_EVERY: Duration = Duration::from_secs(30);
+
+/// What a waiter waits for.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Topic {
+    Question(QuestionId),
+    Messages(SessionId),
+}
 
 #[derive(Default)]
 pub(crate) struct Hub {
-    /// Keyed by question, so that an answer wakes only its own waiters.
-    waiters: Mutex<HashMap<QuestionId, (watch::Sender<()>, usize)>>,
+    /// Keyed by topic, so that an answer wakes only its own waiters.
+    waiters: Mutex<HashMap<Topic, (watch::Sender<()>, usize)>>,
     listeners: HintSender,
     presence: Mutex<Presence>,
 }
@@ -34,10 +45,9 @@ impl Hub {
             let wake = |(waiters, _): &(watch::Sender<()>, usize)| waiters.send_replace(());
             match &hint {
                 Hint::Changed(change) => {
-                    change
-                        .question_id
-                        .iter()
-                        .for_each(|id| lock(&self.waiters).get(id).into_iter().for_each(wake));
+                    let messages = change.is_message.then(|| Topic::Messages(change.session_id.clone()));
+                    let topic = change.question_id.clone().map(Topic::Question).or(messages);
+                    topic.and_then(|topic| lock(&self.waiters).get(&topic).map(wake));
                 }
                 Hint::Resync => lock(&self.waiters).values().for_each(wake),
             }
@@ -50,11 +60,11 @@ impl Hub {
         self.listeners.subscribe()
     }
 
-    pub(super) fn waiter<'a>(&'a self, id: &'a QuestionId) -> Waiter<'a> {
+    pub(super) fn waiter(&self, topic: Topic) -> Waiter<'_> {
         let mut waiters = lock(&self.waiters);
-        let (sender, count) = waiters.entry(id.clone()).or_default();
+        let (sender, count) = waiters.entry(topic.clone()).or_default();
         *count += 1;
-        Waiter { hub: self, id, wake: sender.subscribe() }
+        Waiter { hub: self, topic, wake: sender.subscribe() }
     }
 
     /// Counts a pane as connected until the result is dropped.
@@ -80,7 +90,7 @@ impl Hub {
 
 pub(super) struct Waiter<'a> {
     hub: &'a Hub,
-    id: &'a QuestionId,
+    topic: Topic,
     wake: watch::Receiver<()>,
 }
 
@@ -88,16 +98,16 @@ impl Waiter<'_> {
     /// Returns at once if a hint has come since the last call.
     pub async fn woken(&mut self) {
         // The sender lives for as long as any of its waiters.
-        let _ = self.wake.changed().await;
+        let _ = tokio::time::timeout(REREAD_EVERY, self.wake.changed()).await;
     }
 }
 
 impl Drop for Waiter<'_> {
     fn drop(&mut self) {
         let mut waiters = lock(&self.hub.waiters);
-        match waiters.get_mut(self.id) {
+        match waiters.get_mut(&self.topic) {
             Some((_, count)) if *count > 1 => *count -= 1,
-            _ => drop(waiters.remove(self.id)),
+            _ => drop(waiters.remove(&self.topic)),
         }
     }
 }

@@ -1,13 +1,20 @@
 //! Asking, waiting, settling and expiring, over any store. Nothing here knows about HTTP or tools.
 
 mod ask;
+pub(crate) mod cursor;
 mod deadlines;
 mod delivery;
+mod drafts;
 mod errors;
+mod feedback;
 mod files;
 mod hub;
 mod list;
+mod messages;
+pub(crate) mod scratch;
+mod sessions;
 mod settle;
+mod sharer;
 mod wait;
 
 use std::collections::HashSet;
@@ -17,10 +24,15 @@ use ask_user_shared::ApiError;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 pub(crate) use self::ask::{NewQuestion, Posed};
+pub(crate) use self::drafts::Controls;
+pub use self::feedback::FeedbackReceipt;
+pub(crate) use self::feedback::{FeedbackPage, Via};
 pub(crate) use self::hub::Hub;
+pub use self::messages::Message;
+pub(crate) use self::sharer::Sharer;
 use crate::clock;
 use crate::store::{
-    AskUserStore, EventBody, NewEvent, Question, QuestionId, SessionId, StoreError, StoreResult,
+    AskUserStore, EventBody, NewEvent, Question, QuestionId, SessionId, StoreError, StoreResult, Timestamp,
 };
 
 pub(crate) type ServiceResult<T> = Result<T, ApiError>;
@@ -34,26 +46,35 @@ pub(crate) struct Service {
     max_asks_per_minute: u32,
     /// Results that an agent has, though the store could not be told.
     unstored_marks: Arc<Mutex<HashSet<QuestionId>>>,
+    draft_turns: Arc<tokio::sync::Mutex<()>>,
+    sharer: Arc<Sharer>,
 }
 
 impl Service {
     /// The background tasks run until the returned guard is dropped.
-    pub async fn start(store: Arc<dyn AskUserStore>, max_asks_per_minute: u32) -> (Self, DropGuard) {
+    pub async fn start(
+        store: Arc<dyn AskUserStore>,
+        max_asks_per_minute: u32,
+        sharer: Sharer,
+    ) -> (Self, DropGuard) {
         let service = Self {
             store,
             hub: Arc::default(),
             stopping: CancellationToken::new(),
             max_asks_per_minute,
             unstored_marks: Arc::default(),
+            draft_turns: Arc::default(),
+            sharer: Arc::new(sharer),
         };
         let running = service.stopping.clone().drop_guard();
         service.in_background(service.hub.clone().relay(service.store.subscribe()));
         service.in_background(deadlines::Deadlines::catch_up(service.clone()).await.keep());
-        service.in_background(service.clone().keep_sweeping_files());
+        service.in_background(service.clone().keep_sweeping());
+        service.in_background(service.clone().keep_sharing());
         (service, running)
     }
 
-    fn in_background(&self, task: impl Future<Output = ()> + Send + 'static) {
+    pub fn in_background(&self, task: impl Future<Output = ()> + Send + 'static) {
         tokio::spawn(self.stopping.clone().run_until_cancelled_owned(task));
     }
 
@@ -62,13 +83,25 @@ impl Service {
     }
 
     async fn append(&self, session_id: &SessionId, body: EventBody) -> StoreResult<()> {
-        self.append_event(session_id, NewEvent::new(clock::now(), body)).await
+        self.append_all(session_id, clock::now(), vec![body]).await
     }
 
     /// Writes on a task of its own, so that a dropped request cannot interrupt the store.
-    async fn append_event(&self, session_id: &SessionId, event: NewEvent) -> StoreResult<()> {
-        let (store, session_id) = (self.store.clone(), session_id.clone());
-        let write = tokio::spawn(async move { store.append(&session_id, vec![event]).await });
+    async fn append_all(
+        &self,
+        session_id: &SessionId,
+        at: Timestamp,
+        bodies: Vec<EventBody>,
+    ) -> StoreResult<()> {
+        let (store, sharer, session_id) = (self.store.clone(), self.sharer.clone(), session_id.clone());
+        let write = tokio::spawn(async move {
+            let has_feedback = bodies.iter().any(|body| matches!(body, EventBody::Feedback { .. }));
+            store
+                .append(&session_id, bodies.into_iter().map(|body| NewEvent::new(at, body)).collect())
+                .await?;
+            sharer.hear(session_id, has_feedback);
+            Ok(())
+        });
         write.await.map_err(StoreError::unavailable)?
     }
 }

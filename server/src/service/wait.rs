@@ -3,28 +3,20 @@
 use std::future;
 use std::time::Duration;
 
+use super::hub::Topic;
 use super::{Service, ServiceResult};
 use crate::store::{Question, QuestionId};
-
-/// Hints can be lost, so a waiter also looks for itself this often.
-const REREAD_EVERY: Duration = Duration::from_secs(30);
 
 impl Service {
     /// Returns the question once it has ended, or still pending when `patience` runs out or the server stops.
     pub async fn wait(&self, id: &QuestionId, patience: Option<Duration>) -> ServiceResult<Question> {
-        let mut waiter = self.hub.waiter(id);
+        let mut waiter = self.hub.waiter(Topic::Question(id.clone()));
         let mut question = self.question(id).await?;
-        let mut out_of_time = std::pin::pin!(self.stopping.run_until_cancelled(async {
-            match patience {
-                Some(Duration::ZERO) => {}
-                Some(patience) => tokio::time::sleep(patience).await,
-                None => future::pending().await,
-            }
-        }));
+        let mut out_of_time = std::pin::pin!(self.out_of(patience));
         while question.settlement.is_none() {
             tokio::select! {
-                _ = &mut out_of_time => return Ok(question),
-                _ = tokio::time::timeout(REREAD_EVERY, waiter.woken()) => {}
+                () = &mut out_of_time => return Ok(question),
+                () = waiter.woken() => {}
             }
             match self.store.question(id).await {
                 Ok(found) => question = found.ok_or_else(|| super::errors::not_found(id))?,
@@ -33,5 +25,17 @@ impl Service {
         }
         self.hand_over(&question).await;
         Ok(question)
+    }
+
+    /// Returns when `patience` runs out or the server stops.
+    pub(super) async fn out_of(&self, patience: Option<Duration>) {
+        let passing = async {
+            match patience {
+                Some(Duration::ZERO) => {}
+                Some(patience) => tokio::time::sleep(patience).await,
+                None => future::pending().await,
+            }
+        };
+        self.stopping.run_until_cancelled(passing).await;
     }
 }

@@ -90,13 +90,17 @@ impl QuestionQuery {
 pub struct SessionQuery {
     /// Only those that come after this time and id.
     pub after: Option<(Timestamp, SessionId)>,
+    /// Only those with a pending question, or only those without.
+    pub waiting: Option<bool>,
+    /// Only those that have feedback.
+    pub with_feedback: bool,
     /// The most to return.
     pub limit: usize,
 }
 
 impl Default for SessionQuery {
     fn default() -> Self {
-        Self { after: None, limit: DEFAULT_LIMIT }
+        Self { after: None, waiting: None, with_feedback: false, limit: DEFAULT_LIMIT }
     }
 }
 
@@ -104,6 +108,8 @@ impl SessionQuery {
     /// Whether `session` passes every filter, `after` included.
     pub fn matches(&self, session: &Session) -> bool {
         self.after.as_ref().is_none_or(|(at, id)| (session.updated_at, &session.session_id) < (*at, id))
+            && self.waiting.is_none_or(|waiting| waiting == session.pending.is_some())
+            && (!self.with_feedback || session.last_feedback.is_some())
     }
 
     /// The order of the results.

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use ask_user_shared::{ApiError, FileId, QuestionId};
-use serde_json::{Value, json};
+use ask_user_shared::{ApiError, FileId};
+use serde_json::Value;
 
-use super::{CallOptions, ToolResult, Tools, wait_for_answer};
+use super::{CallOptions, ToolResult, Tools};
 use crate::store::async_trait;
 
 /// A call is two steps, so that its door knows the question before the wait, and can lose the wait but not that.
@@ -14,8 +14,8 @@ pub(crate) trait Backend: Send + Sync {
     /// Calls a tool, without waiting for an answer.
     async fn begin(&self, name: &str, input: Value, options: CallOptions) -> Result<ToolResult, ApiError>;
 
-    /// The question's result, or `None` if it is still pending when the options' wait runs out.
-    async fn resume(&self, id: &QuestionId, options: CallOptions) -> Result<Option<ToolResult>, ApiError>;
+    /// Goes on with the wait that `first` stopped, for as long as the options allow. Returns the last result heard.
+    async fn resume(&self, first: &ToolResult, options: CallOptions) -> Result<Option<ToolResult>, ApiError>;
 
     /// The bytes of a file in an answer.
     async fn file(&self, id: &FileId) -> Result<Vec<u8>, ApiError>;
@@ -27,9 +27,9 @@ impl Backend for Tools {
         self.call(name, input, options.wait(Duration::ZERO)).await
     }
 
-    async fn resume(&self, id: &QuestionId, options: CallOptions) -> Result<Option<ToolResult>, ApiError> {
-        let result = self.call(wait_for_answer::NAME, json!({"questionId": id}), options).await?;
-        Ok(Some(result).filter(|result| result.pending().is_none()))
+    async fn resume(&self, first: &ToolResult, options: CallOptions) -> Result<Option<ToolResult>, ApiError> {
+        let Some((name, input)) = first.next_call() else { return Ok(None) };
+        self.call(name, input, options).await.map(Some)
     }
 
     async fn file(&self, id: &FileId) -> Result<Vec<u8>, ApiError> {

@@ -5,6 +5,7 @@ mod ask_user;
 mod backend;
 mod cancel_question;
 mod prompt;
+mod read_messages;
 mod received;
 mod result;
 mod wait_for_answer;
@@ -32,11 +33,12 @@ use crate::service::{NewQuestion, Posed, Service, ServiceResult};
 use crate::site::Site;
 use crate::store::async_trait;
 
-const TOOLS: [&dyn Tool; 4] = [
+const TOOLS: [&dyn Tool; 5] = [
     &ask_user::AskUser,
     &ask_questions::AskQuestions,
     &wait_for_answer::WaitForAnswer,
     &cancel_question::CancelQuestion,
+    &read_messages::ReadMessages,
 ];
 
 #[async_trait]
@@ -153,6 +155,9 @@ impl Tools {
                 error.example = (error.code == ErrorCode::SchemaInvalid).then(|| Box::new(tool.example()));
                 error
             })?;
+        // A store that cannot be read must not hold a result back.
+        let session = self.service.store.session(&result.session_id).await.ok().flatten();
+        result.mention_unread(session.map_or(0, |session| session.unread.len()));
         if let Some(workspace) = own_workspace {
             received::save_files(&mut result, workspace.as_ref(), self).await;
         }
@@ -239,15 +244,16 @@ fn timeout_property() -> Value {
 
 #[cfg(test)]
 mod tests {
-    use ask_user_shared::QuestionInput;
+    use ask_user_shared::{MessagesInput, QuestionInput};
 
     use super::*;
 
     #[test]
     fn every_example_is_valid_as_it_stands() {
-        let [ask_user, ask_questions, wait, cancel] = TOOLS.map(Tool::example);
+        let [ask_user, ask_questions, wait, cancel, messages] = TOOLS.map(Tool::example);
         assert_eq!(FormInput::read_loose(ask_user).unwrap().repairs, [""; 0]);
         assert_eq!(FormInput::read_loose_questions(ask_questions).unwrap().repairs, [""; 0]);
+        assert_eq!(MessagesInput::read_loose(messages).unwrap().repairs, [""; 0]);
         for example in [wait, cancel] {
             assert_eq!(QuestionInput::read_loose(example).unwrap().repairs, [""; 0]);
         }

@@ -12,4 +12,7 @@ about small choices that are easy to undo.
 Only status \"answered\" is a decision. Status \"pending\" means that the user has not answered yet: call \
 wait_for_answer with the questionId, as often as it takes, and do nothing that depends on the answer meanwhile. If a \
 call times out or fails, the question is still open: call wait_for_answer. Status \"cancelled\" means that nobody \
-decided: never read it as approval. If you no longer need an answer, call cancel_question.";
+decided: never read it as approval. If you no longer need an answer, call cancel_question.
+
+The user can also write to you first. When a result mentions unread messages, or you are waiting for instructions, call \
+read_messages.";

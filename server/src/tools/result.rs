@@ -1,11 +1,14 @@
 //! What a tool returns, as data and in words. Some clients show a model only one of the two.
 
+use std::time::Duration;
+
 use ask_user_front::Route;
 use ask_user_shared::{Answer, CancelReason, Outcome, Question, QuestionId, QuestionSummary, SessionId};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{ReceivedFile, wording};
+use super::{ReceivedFile, read_messages, wait_for_answer, wording};
+use crate::Message;
 
 /// The result of a tool. Serialise it for the model, or hand over just `text`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
@@ -26,6 +29,9 @@ pub struct ToolResult {
     /// Where to find the files of an answer.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<ReceivedFile>,
+    /// How many messages from the person wait to be read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unread_messages: Option<usize>,
     /// All of the above in words, and what to do next.
     pub text: String,
 }
@@ -72,6 +78,16 @@ pub enum ToolOutcome {
         /// The workspace's questions whose results no agent has, newest first.
         questions: Vec<QuestionSummary>,
     },
+    /// What the person wrote, if anything.
+    #[non_exhaustive]
+    #[serde(rename_all = "camelCase")]
+    Messages {
+        /// Oldest first.
+        messages: Vec<Message>,
+        /// The seconds of the wait that are left, if the call's slice ended first.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        wait_left: Option<f64>,
+    },
 }
 
 impl ToolResult {
@@ -111,12 +127,35 @@ impl ToolResult {
     }
 
     fn new(outcome: ToolOutcome, session_id: SessionId, text: String) -> Self {
-        Self { outcome, session_id, replayed: false, repairs: Vec::new(), files: Vec::new(), text }
+        Self {
+            outcome,
+            session_id,
+            replayed: false,
+            repairs: Vec::new(),
+            files: Vec::new(),
+            unread_messages: None,
+            text,
+        }
     }
 
     pub(super) fn nothing_open(session_id: SessionId, questions: Vec<QuestionSummary>) -> Self {
         let text = wording::nothing_open(&questions);
         Self::new(ToolOutcome::NothingOpen { questions }, session_id, text)
+    }
+
+    pub(super) fn messages(session_id: SessionId, messages: Vec<Message>, wait_left: Duration) -> Self {
+        let wait_left =
+            (messages.is_empty() && wait_left.as_millis() > 0).then(|| wait_left.as_millis() as f64 / 1000.0);
+        let text =
+            format!("{}\n(session {})", wording::messages(&messages, wait_left.is_some()), json!(session_id));
+        Self::new(ToolOutcome::Messages { messages, wait_left }, session_id, text)
+    }
+
+    pub(super) fn mention_unread(&mut self, count: usize) {
+        if count > 0 {
+            self.unread_messages = Some(count);
+            self.text += &wording::unread(count, &self.session_id);
+        }
     }
 
     pub(super) fn into_replay(self) -> Self {
@@ -136,10 +175,24 @@ impl ToolResult {
         }
     }
 
-    /// The result of a whole call, from that of its first step and that of its wait, if that ended.
-    pub(crate) fn followed_by(self, ended: Option<Self>) -> Self {
-        match ended {
-            Some(ended) => ended.with_repairs(self.repairs),
+    /// The tool and the input that would go on waiting, if this result only says that its call stopped.
+    pub(crate) fn next_call(&self) -> Option<(&'static str, Value)> {
+        match &self.outcome {
+            ToolOutcome::Pending { question_id, .. } => {
+                Some((wait_for_answer::NAME, json!({"questionId": question_id})))
+            }
+            ToolOutcome::Messages { wait_left: Some(wait), .. } => {
+                Some((read_messages::NAME, json!({"wait": wait, "session": self.session_id})))
+            }
+            _ => None,
+        }
+    }
+
+    /// The result of a whole call, from that of its first step and the last that its wait heard.
+    pub(crate) fn followed_by(self, last: Option<Self>) -> Self {
+        // Only the first step knew which attempt this is.
+        match last.filter(|last| last.pending().is_none()) {
+            Some(last) => last.with_repairs(self.repairs),
             None => self,
         }
     }

@@ -7,6 +7,7 @@ use ask_user_shared::{
 use serde_json::{Value, json};
 
 use super::ReceivedFile;
+use crate::{Message, SessionId};
 
 const SKIPPED: &str = "The user did not provide an answer, use your own judgement";
 
@@ -103,6 +104,26 @@ pub(super) fn nothing_open(questions: &[QuestionSummary]) -> String {
             &format!("\n- {}: {} ({})", question.question_id, json!(question.title), json!(question.status));
     }
     text
+}
+
+pub(super) fn messages(messages: &[Message], was_cut_short: bool) -> String {
+    let heading = match (messages.is_empty(), was_cut_short) {
+        (false, _) => "The user wrote:",
+        (true, false) => "There are no new messages from the user.",
+        (true, true) => {
+            "There are no new messages yet. To keep waiting, call read_messages again with `attempt` one higher."
+        }
+    };
+    let line = |Message { seq, text, at }: &Message| format!("\n- seq {seq}, at {at}: {}", json!(text));
+    heading.to_owned() + &messages.iter().map(line).collect::<String>()
+}
+
+pub(super) fn unread(count: usize, session_id: &SessionId) -> String {
+    let messages = if count == 1 { "message" } else { "messages" };
+    format!(
+        "\nYou have {count} unread {messages} from the user. Call read_messages with session {}.",
+        json!(session_id)
+    )
 }
 
 pub(super) fn repairs(repairs: &[String]) -> String {

@@ -108,7 +108,8 @@ async fn bad_input_is_a_result_that_a_model_can_act_on() {
         "{refusal}"
     );
     let example = text.split_once("looks like this: ").unwrap().1;
-    let pending = agent.call("ask_user", serde_json::from_str(example).unwrap()).await;
+    // Some hosts pass the model's arguments on as the string that they came in.
+    let pending = agent.call("ask_user", example.into()).await;
     assert_eq!(
         (&pending["isError"], &pending["structuredContent"]["status"]),
         (&json!(false), &json!("pending"))
@@ -169,6 +170,9 @@ async fn a_cancelled_call_and_a_closed_input_leave_the_answer_for_the_next_call(
     let (api, questions) = machine.questions(1).await;
     api.answer(&questions[0], "staging").await.ok();
     let (mut agent, _) = Agent::start(&machine, "test", &["--session=one"]).await;
+    let hasty = json!({"jsonrpc": "2.0", "id": 99, "method": "tools/call", "params": {"name": "wait_for_answer", "arguments": null}});
+    let regret = json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 99}});
+    agent.input.write_all(format!("{hasty}\n{regret}\n").as_bytes()).unwrap();
     let result = agent.call("ask_user", form("Where?")).await["structuredContent"].clone();
     assert_eq!((&result["replayed"], &result["answer"]["values"]["env"]), (&json!(true), &json!("staging")));
 }

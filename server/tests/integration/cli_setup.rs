@@ -114,15 +114,36 @@ async fn a_merge_keeps_comments_line_endings_and_other_keys() {
 }
 
 #[tokio::test]
+async fn the_users_own_choices_stand_but_for_a_short_timeout() {
+    let machine = Machine::new();
+    for (timeout, after) in [(900_000, 900_000), (1_000, 600_000)] {
+        let before = json!({"mcpServers": {"ask-user": {"trust": false, "timeout": timeout}}});
+        let path = put(machine.home.path().join(".gemini/settings.json"), before.to_string());
+        write(&machine, "gemini").await;
+        let entry = json!({"command": program(), "args": ["mcp"], "trust": false, "timeout": after});
+        assert_eq!(
+            serde_json::from_slice::<Value>(&fs::read(path).unwrap()).unwrap()["mcpServers"]["ask-user"],
+            entry
+        );
+    }
+}
+
+#[tokio::test]
 async fn a_file_that_cannot_be_merged_is_left_alone_with_the_reason() {
     let machine = Machine::new();
     let (json, toml) = (machine.workspace.join(".mcp.json"), machine.home.path().join(".codex/config.toml"));
-    let cases: [(&str, &PathBuf, &[u8], &str); 6] = [
+    let cases: [(&str, &PathBuf, &[u8], &str); 7] = [
         ("claude", &json, b"{\n\"a\": 1\n\"b\": 2}", "is not valid JSON: Expected comma on line 2"),
         ("claude", &json, b"[]", "has something else where `mcpServers.ask-user` belongs"),
         ("claude", &json, b"{\"mcpServers\": []}", "has something else"),
         ("claude", &json, b"\xff\xfe{\0}\0", "is not UTF-8"),
         ("codex", &toml, b"a = 1\nb = ", "is not valid TOML: TOML parse error at line 2"),
+        (
+            "codex",
+            &toml,
+            b"[mcp_servers.ask-user]\nurl = 'x'",
+            "already connects `mcp_servers.ask-user` to an address",
+        ),
         ("codex", &toml, b"mcp_servers = 1", "has something else"),
     ];
     for (client, path, text, reason) in cases {

@@ -12,7 +12,10 @@ mod cli_mcp;
 mod cli_serving;
 #[cfg(all(unix, feature = "cli"))]
 mod cli_setup;
+#[cfg(all(unix, feature = "cli"))]
+mod cli_sharing;
 mod commands;
+mod composer;
 mod file_store;
 mod files;
 mod guards;
@@ -21,3 +24,5 @@ mod loose_input;
 mod plugin;
 mod store_failures;
 mod support;
+#[cfg(feature = "webhook")]
+mod webhook;

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::limits::{MAX_TIMEOUT_MS, MIN_TIMEOUT_MS, Version};
+use crate::limits::{LONGEST_MESSAGE_WAIT, MAX_TIMEOUT_MS, MIN_TIMEOUT_MS, Version};
 use crate::{Form, FormSchema, Issue, QuestionId, SessionId, number};
 use object::{Faults, Object};
 
@@ -77,6 +77,35 @@ impl QuestionInput {
         read_input(input, |object| {
             let (question_id, session) = (object.id("questionId"), object.id("session"));
             Some(Self { question_id, session, attempt: object.count("attempt") })
+        })
+    }
+}
+
+/// The input of `read_messages`.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct MessagesInput {
+    /// How long to wait if there is no message.
+    pub wait: Duration,
+    /// Read from after this number, whether or not the messages were read before.
+    pub after: Option<u64>,
+    /// The session, if the agent names one.
+    pub session: Option<SessionId>,
+}
+
+impl MessagesInput {
+    /// Reads `{wait?, after?, session?, attempt?}`. `wait` is in seconds, or true for as long as a call may take.
+    pub fn read(input: &Value) -> Result<Self, Vec<Issue>> {
+        read_input(input, |object| {
+            let wait = object.typed("wait", "a number of seconds, 0 or more", |wait| match wait.as_bool() {
+                Some(waits) => Some(if waits { LONGEST_MESSAGE_WAIT } else { Duration::ZERO }),
+                None => {
+                    Duration::try_from_secs_f64(wait.as_f64()?.min(LONGEST_MESSAGE_WAIT.as_secs_f64())).ok()
+                }
+            });
+            let (after, session) = (object.count("after"), object.id("session"));
+            object.count("attempt");
+            Some(Self { wait: wait.unwrap_or_default(), after, session })
         })
     }
 }

@@ -17,7 +17,8 @@ const LONGEST_TITLE_CHARS: usize = 140;
 
 impl FormInput {
     /// Reads `{message?, questions: [{question, choices?, multiSelect?, helpText?}], session?, timeoutMs?}`. The
-    /// fields are named `q1`, `q2` and so on. Each may be skipped, and each list of choices has Other.
+    /// fields are named `q1`, `q2` and so on. Each may be skipped, and each list of choices has Other, unless its
+    /// `required` or `allowOther` says otherwise.
     pub fn read_questions(input: &Value) -> Result<Self, Vec<Issue>> {
         read_input(input, |object| {
             let form = read_form(object);
@@ -68,8 +69,8 @@ fn read_question(mut object: Object, name: String) -> Option<Field> {
     let options = object
         .items("choices", (0, limits.options), |item, path| read_choice(item, path, faults, &mut values));
     let (takes_many, help_text) = (object.flag("multiSelect"), object.text("helpText", limits.help));
+    let (required, allow_other) = (object.flag("required"), object.flag("allowOther").or(Some(true)));
     object.close();
-    let allow_other = Some(true);
     let kind = match options.filter(|options| !options.is_empty()) {
         None => FieldKind::Textarea(TextField::default()),
         Some(options) if takes_many == Some(true) => FieldKind::Multiselect(MultiselectField {
@@ -81,7 +82,7 @@ fn read_question(mut object: Object, name: String) -> Option<Field> {
         }),
         Some(options) => FieldKind::Radio(ChoiceField { options, allow_other, default_value: None }),
     };
-    Some(Field { name, label: label?, required: None, help_text, kind })
+    Some(Field { name, label: label?, required, help_text, kind })
 }
 
 /// A choice is its text, or an option as a form has it.

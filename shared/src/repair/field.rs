@@ -9,9 +9,12 @@ use crate::input::field::{RESERVED_NAMES, is_well_formed_name};
 use crate::limits::Version;
 
 pub(super) const TYPE: Names = &["type", "kind", "fieldType", "inputType"];
-pub(super) const HELP: Names = &["helpText", "description", "help", "hint", "detail", "details"];
+pub(super) const HELP: Names = &["helpText", "description", "help", "hint", "detail", "details", "context"];
 const LABEL: Names = &["label", "question", "text", "title", "prompt", "message", "header"];
 const DEFAULT: Names = &["defaultValue", "default", "initialValue"];
+pub(super) const OTHER: Names =
+    &["allowOther", "other", "allowCustom", "custom", "allowFreeform", "allowFreeText"];
+pub(super) const REQUIRED: Names = &["required", "isRequired"];
 const PLACEHOLDER: Names = &["placeholder"];
 
 /// A yes-or-no question gets two options, since an unticked box cannot be told from a skipped one.
@@ -20,7 +23,7 @@ const INTEGER: &str = "integer";
 
 /// Each type, then its other names.
 const TYPES: [Names; 11] = [
-    &["text", "string", "input", "textInput", "shortText"],
+    &["text", "string", "input", "textInput", "shortText", "email", "url", "tel"],
     &["textarea", "multiline", "longText", "paragraph", "freeText", "freeform"],
     &["select", "dropdown", "enum"],
     &["radio", "choice", "single", "singleChoice", "singleSelect", "radioGroup"],
@@ -47,8 +50,9 @@ pub(super) fn repair(mut field: Loose, version: Version, taken: &mut Vec<String>
     field.keep(NAME, Shape::Id);
     field.fill("label", field.text("name"));
     repair_name(&mut field, taken);
-    field.keep(&["required", "isRequired"], Shape::Flag);
+    field.keep(REQUIRED, Shape::Flag);
     field.keep(HELP, Shape::Text);
+    field.keep_prose("helpText", &[LABEL, HELP]);
 
     let mut listed = options::gather(&mut field, "options");
     let kind = repair_type(&mut field, &mut listed, version);
@@ -113,8 +117,14 @@ fn repair_type(
             field.note("", "Takes several options, so it is a multiselect.");
             "multiselect"
         }
-        (Some(Some("checkbox")), true) => "multiselect",
-        (None | Some(Some(YES_OR_NO)), true) => "radio",
+        (Some(Some("checkbox")), true) if means_tick_boxes(field, given.as_ref()) => "multiselect",
+        (None | Some(Some(YES_OR_NO | "checkbox" | "number" | INTEGER)), true) => "radio",
+        (None, false) if field.peek(DEFAULT).is_some_and(Value::is_boolean) => "checkbox",
+        (None, false)
+            if field.peek(&["min", "max", "step", "minimum", "maximum"]).is_some_and(Value::is_number) =>
+        {
+            "number"
+        }
         (None, false) => "text",
         (Some(Some(YES_OR_NO)), false) => {
             *listed = Ok(options::yes_and_no());
@@ -143,8 +153,13 @@ fn repair_type(
     Some(kind)
 }
 
+/// A `checkbox` with options is several boxes. A `boolean` with options is a choice between them.
+pub(super) fn means_tick_boxes(field: &Loose, given: Option<&Value>) -> bool {
+    given.and_then(Value::as_str).is_some_and(|given| is_same_word(given, "checkbox"))
+        && field.peek(TAKES_MANY).and_then(flag) != Some(false)
+}
+
 fn keep_settings(field: &mut Loose, kind: Option<&str>, version: Version) {
-    const OTHER: Names = &["allowOther", "other", "allowCustom", "custom", "allowFreeform", "allowFreeText"];
     let settings: &[(Names, Shape)] = match kind {
         Some("text" | "textarea") => {
             if kind == Some("text") {

@@ -6,6 +6,7 @@ use super::coerce::{Shape, decode, is_same_word};
 use super::field::{self, NAME, TYPE};
 use super::keep_asking_options;
 use super::loose::{Loose, Names};
+use super::options::OPTIONS;
 use super::questions::LIST;
 use crate::input::questions::as_title;
 use crate::limits::Version;
@@ -37,18 +38,20 @@ pub(super) fn repair(mut input: Loose) -> Value {
     match take_schema(&mut input).map(|schema| Loose::open(schema, "schema".into(), input.repairs)) {
         Some(Ok(mut schema)) => {
             for names in [TITLE, CONTEXT] {
-                move_key(&mut schema, &mut input, names, "Moved up, beside the schema.");
+                schema.move_to(&mut input, names, "Moved up, beside the schema.");
             }
             for names in [FIELDS, VERSION, SUBMIT_LABEL] {
-                move_key(&mut input, &mut schema, names, "Moved into the schema.");
+                input.move_to(&mut schema, names, "Moved into the schema.");
             }
-            input.tidy.insert("schema".into(), repair_schema(schema));
+            let schema = repair_schema(schema, &mut input);
+            input.tidy.insert("schema".into(), schema);
         }
         Some(Err(other)) => drop(input.tidy.insert("schema".into(), other)),
         None => {}
     }
     input.keep(TITLE, Shape::Id);
     input.keep(CONTEXT, Shape::Text);
+    input.keep_prose("context", &[TITLE, CONTEXT]);
     let first_label = input.tidy.get("schema").and_then(|schema| schema["fields"][0]["label"].as_str());
     let source = input.text("context").or(first_label.map(String::from));
     input.fill("title", source.map(|text| as_title(&text)));
@@ -71,23 +74,14 @@ fn has_key<'a>(mut keys: impl Iterator<Item = &'a String>, names: Names) -> bool
     keys.any(|key| names.iter().any(|name| is_same_word(key, name)))
 }
 
-fn move_key(from: &mut Loose, to: &mut Loose, names: Names, change: &str) {
-    if !to.has(names)
-        && let Some((key, value)) = from.remove(names)
-    {
-        from.note(&key, change);
-        to.put_back(&key, value);
-    }
-}
-
-fn repair_schema(mut schema: Loose) -> Value {
+fn repair_schema(mut schema: Loose, input: &mut Loose) -> Value {
     schema.keep(VERSION, Shape::Number);
     schema.fill("wireVersion", Some(Version::LATEST as u8));
     let named = schema.tidy.get("wireVersion").and_then(|named| number::plain(named.as_number()?).as_u64());
     let version = named.and_then(Version::of).unwrap_or(Version::LATEST);
     schema.keep(SUBMIT_LABEL, Shape::Text);
     if let Some(listed) = take_fields(&mut schema) {
-        let fields = listed.map_or_else(|other| other, |items| repair_fields(&schema, items, version));
+        let fields = listed.map_or_else(|other| other, |items| repair_fields(input, items, version));
         schema.tidy.insert("fields".into(), fields);
     }
     schema.finish()
@@ -112,10 +106,13 @@ fn take_fields(schema: &mut Loose) -> Option<Result<Vec<Value>, Value>> {
     Some(schema.repairs.list("schema.fields", named.collect()))
 }
 
-fn repair_fields(schema: &Loose, items: Vec<Value>, version: Version) -> Value {
+fn repair_fields(input: &mut Loose, items: Vec<Value>, version: Version) -> Value {
     let open =
-        |(index, item)| Loose::open_or_wrap(item, "label", format!("schema.fields[{index}]"), schema.repairs);
-    let fields: Vec<_> = items.into_iter().enumerate().map(open).collect();
+        |(index, item)| Loose::open_or_wrap(item, "label", format!("schema.fields[{index}]"), input.repairs);
+    let mut fields: Vec<_> = items.into_iter().enumerate().map(open).collect();
+    if let [Ok(only)] = fields.as_mut_slice() {
+        input.move_to(only, OPTIONS, "Moved into the one field.");
+    }
     let mut taken: Vec<String> =
         fields.iter().flatten().filter_map(|field| field.peek(NAME)?.as_str().map(String::from)).collect();
     let repair = |field: Result<_, _>| {

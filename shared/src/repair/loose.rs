@@ -94,9 +94,13 @@ impl<'a> Loose<'a> {
             if other.is_array() || other.as_str().is_some_and(is_broken_json) {
                 return Err(other);
             }
-            repairs.note(&path, format!("Read the plain text as its {key}."));
-            Self::open(Value::from_iter([(key, other)]), path, repairs)
+            Ok(Self::wrap(other, key, path, repairs))
         })
+    }
+
+    pub fn wrap(text: Value, key: &str, path: String, repairs: &'a Repairs) -> Self {
+        repairs.note(&path, format!("Read the plain text as its {key}."));
+        Self { left: Map::from_iter([(key.into(), text)]), tidy: Map::new(), path, repairs }
     }
 
     fn absorb(&mut self, entries: Map<String, Value>) {
@@ -163,6 +167,22 @@ impl<'a> Loose<'a> {
         self.tidy.insert((*own).into(), value);
     }
 
+    /// Adds any text that is left under `names` to the text under `own`. It was written for the person to read.
+    pub fn keep_prose(&mut self, own: &str, names: &[Names]) {
+        for name in names.iter().copied().flatten() {
+            let Some((key, Value::String(more))) =
+                self.peek(&[name]).is_some_and(Value::is_string).then(|| self.remove(&[name])).flatten()
+            else {
+                continue;
+            };
+            self.note(&key, format!("Added to {own}."));
+            if !self.tidy.values().any(|kept| *kept == more) {
+                let both = self.text(own).map_or(more.clone(), |first| format!("{first}\n\n{more}"));
+                self.tidy.insert(own.into(), both.into());
+            }
+        }
+    }
+
     pub fn coerced(&self, key: &str, value: Value, shape: Shape) -> Value {
         let Some(coerced) = coerce(&value, shape) else { return value };
         self.note(
@@ -194,6 +214,16 @@ impl<'a> Loose<'a> {
                 self.absorb(entries);
             }
             other => self.put_back(&key, other),
+        }
+    }
+
+    /// Hands over a key that was put at the wrong level, unless `to` has its own.
+    pub fn move_to(&mut self, to: &mut Loose, names: Names, change: &str) {
+        if !to.has(names)
+            && let Some((key, value)) = self.remove(names)
+        {
+            self.note(&key, change);
+            to.put_back(&key, value);
         }
     }
 

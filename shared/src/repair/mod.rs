@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use self::coerce::Shape;
 use self::loose::{Loose, Repairs};
-use crate::{FormInput, Issue, QuestionInput};
+use crate::{FormInput, Issue, MessagesInput, QuestionInput};
 
 /// What hosts and models put around the real input.
 const WRAPPERS: &[&str] =
@@ -58,8 +58,24 @@ impl QuestionInput {
     /// Repairs the input of `wait_for_answer` or `cancel_question`, and reads it.
     pub fn read_loose(input: Value) -> Verdict<Self> {
         repair(input, Self::read, |mut input| {
-            input.keep(&["questionId", "id", "qid"], Shape::Id);
+            input.keep(&["questionId", "id", "qid", "question", "questionIds", "ids"], Shape::Id);
             input.keep(&["attempt", "attempts", "retry"], Shape::Number);
+            keep_session(&mut input);
+            Self::read(&input.finish())
+        })
+    }
+}
+
+impl MessagesInput {
+    /// Repairs the input of `read_messages`, and reads it.
+    pub fn read_loose(input: Value) -> Verdict<Self> {
+        repair(input, Self::read, |mut input| {
+            const WAIT: loose::Names = &["wait", "waitSeconds", "seconds", "block"];
+            let is_word =
+                |wait: &Value| wait.as_str().is_some_and(|text| text.starts_with(char::is_alphabetic));
+            input.keep(WAIT, if input.peek(WAIT).is_some_and(is_word) { Shape::Flag } else { Shape::Number });
+            input.keep(&["after", "since", "afterSeq", "seq"], Shape::Number);
+            input.keep(&["attempt"], Shape::Number);
             keep_session(&mut input);
             Self::read(&input.finish())
         })

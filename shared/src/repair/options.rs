@@ -6,8 +6,19 @@ use super::coerce::{Shape, is_same_word};
 use super::loose::{Loose, Names, Repairs};
 use crate::limits::Version;
 
-pub(super) const OPTIONS: Names =
-    &["options", "choices", "enum", "items", "values", "alternatives", "suggestions"];
+pub(super) const OPTIONS: Names = &[
+    "options",
+    "choices",
+    "enum",
+    "oneOf",
+    "anyOf",
+    "items",
+    "values",
+    "alternatives",
+    "suggestions",
+    "followUp",
+    "possibleAnswers",
+];
 pub(super) const TAKES_MANY: Names =
     &["multiSelect", "multiple", "multi", "allowMultiple", "selectMultiple", "isMultiSelect"];
 
@@ -25,11 +36,26 @@ pub(super) fn gather(owner: &mut Loose, own: &str) -> Result<Vec<Value>, Value> 
         }
         let path = owner.path_of(&key);
         match owner.repairs.decoded(&path, value) {
-            // JSON Schema keeps a list's options in `items.enum`.
-            Value::Object(mut schema) if key == "items" && schema.contains_key("type") => {
-                items.extend(owner.repairs.list(&path, schema.remove("enum").unwrap_or(json!([])))?);
+            // JSON Schema keeps a list's options a level down.
+            Value::Object(schema)
+                if key == "items"
+                    && ["type", "enum", "oneOf", "anyOf"].iter().any(|key| schema.contains_key(*key)) =>
+            {
+                let listed = ["enum", "oneOf", "anyOf"].iter().find_map(|key| schema.get(*key));
+                items.extend(owner.repairs.list(&path, listed.cloned().unwrap_or(json!([])))?);
             }
-            Value::Object(labels) if !labels.keys().any(|key| is_option_key(key)) => {
+            Value::String(lines)
+                if lines.trim().contains('\n') && !lines.trim_start().starts_with(['[', '{']) =>
+            {
+                owner.repairs.note(&path, "Read each line as an option.");
+                let lines = lines.lines().map(str::trim).filter(|line| !line.is_empty());
+                let plain =
+                    lines.map(|line| line.strip_prefix("- ").or(line.strip_prefix("* ")).unwrap_or(line));
+                items.extend(owner.repairs.list(&path, plain.collect())?);
+            }
+            // This may be one option or several.
+            Value::String(text) if text.contains([',', '|']) => return Err(text.into()),
+            Value::Object(labels) if !is_one_option(&labels) => {
                 owner.repairs.note(&path, "Read each key as an option's value.");
                 let options = labels.into_iter().map(|(value, label)| keyed(value, label));
                 items.extend(owner.repairs.list(&path, options.collect())?);
@@ -37,11 +63,32 @@ pub(super) fn gather(owner: &mut Loose, own: &str) -> Result<Vec<Value>, Value> 
             value => items.extend(owner.repairs.list(&path, value)?),
         }
     }
+    if let Some((key, Value::Array(labels))) = owner.remove(&["enumNames"]) {
+        owner.note(&key, "Read as the labels of the options.");
+        items.iter_mut().zip(labels).for_each(|(item, label)| *item = json!({"value": item, "label": label}));
+    }
+    // Several answers to one question are what may be answered. None of them is selected.
+    if items.is_empty()
+        && owner.peek(&["answers"]).and_then(Value::as_array).is_some_and(|answers| answers.len() > 1)
+    {
+        let answers = owner.take(&["options", "answers"]).unwrap_or_default();
+        items = owner.repairs.list(&owner.path_of("answers"), answers)?;
+    }
     Ok(items)
 }
 
-fn is_option_key(key: &str) -> bool {
-    LABEL.iter().chain(VALUE).any(|name| is_same_word(key, name))
+/// As opposed to labels by value, whose keys can be any words.
+fn is_one_option(entries: &serde_json::Map<String, Value>) -> bool {
+    let is_known =
+        |key: &str| [LABEL, VALUE, DESCRIPTION].concat().iter().any(|name| is_same_word(key, name));
+    entries.contains_key("label")
+        || entries.contains_key("value")
+        || entries.iter().all(|(key, value)| value.is_null() || is_known(key))
+}
+
+/// An option may well be a piece of JSON to choose. Only one with a label is an option that was encoded.
+pub(super) fn is_plain_text(item: &Value) -> bool {
+    item.as_str().is_some_and(|text| !text.contains("\"label\""))
 }
 
 fn keyed(value: String, mut option: Value) -> Value {
@@ -52,15 +99,20 @@ fn keyed(value: String, mut option: Value) -> Value {
 
 /// `path` is the list's. Its options mostly share their faults, so they share their repairs too.
 pub(super) fn repair(item: Value, path: &str, version: Version, repairs: &Repairs) -> Value {
-    let mut option = match Loose::open_or_wrap(item, "label", format!("{path}[*]"), repairs) {
-        Ok(option) => option,
-        Err(other) => return other,
+    let path = format!("{path}[*]");
+    let mut option = match item {
+        text if is_plain_text(&text) => Loose::wrap(text, "label", path, repairs),
+        item => match Loose::open_or_wrap(item, "label", path, repairs) {
+            Ok(option) => option,
+            Err(other) => return other,
+        },
     };
     // With a label beside it, a name is what it is in a field: the key.
     let value = if option.has(&["label"]) { &["value", "id", "key", "name"] } else { VALUE };
     option.keep(value, Shape::Text);
     option.keep(LABEL, Shape::Text);
     option.keep(DESCRIPTION, Shape::Text);
+    option.keep_prose("description", &[LABEL, DESCRIPTION]);
     keep_newer(&mut option, &["preview", "markdown"], Shape::Text, version);
     keep_newer(&mut option, &["recommended", "isRecommended"], Shape::Flag, version);
     for (missing, source) in [("label", "value"), ("label", "description"), ("value", "label")] {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::coerce::Shape;
-use super::field::{HELP, TYPE, YES_OR_NO, known_type};
+use super::field::{HELP, OTHER, REQUIRED, TYPE, YES_OR_NO, known_type, means_tick_boxes};
 use super::keep_asking_options;
 use super::loose::{Loose, Names, Repairs};
 use super::options::{self, OPTIONS, TAKES_MANY};
@@ -11,8 +11,7 @@ use crate::limits::Version;
 
 pub(super) const LIST: Names = &["questions", "prompts"];
 const MESSAGE: Names = &["message", "title", "context", "description", "intro", "summary", "reason"];
-const QUESTION: Names =
-    &["question", "text", "label", "prompt", "message", "title", "query", "header", "name"];
+const QUESTION: Names = &["question", "text", "label", "prompt", "message", "title", "query", "header"];
 const LONE_QUESTION: Names = &["question", "prompt", "text", "query"];
 
 /// Whether it has a list of questions, or is one question itself.
@@ -24,9 +23,16 @@ pub(super) fn repair(mut input: Loose) -> Value {
     keep_asking_options(&mut input);
     // With only choices beside it, the message is the question.
     if input.has(LIST) || input.has(LONE_QUESTION) || !input.has(OPTIONS) {
-        keep_message(&mut input);
+        input.keep(MESSAGE, Shape::Text);
+        input.keep_prose("message", &[MESSAGE]);
     }
     let listed = match input.take(LIST) {
+        Some(Value::Object(keyed))
+            if !keyed.keys().any(|key| [QUESTION, OPTIONS].concat().contains(&key.as_str())) =>
+        {
+            input.note("questions", "Read the values as the list.");
+            input.repairs.list("questions", keyed.into_values().collect())
+        }
         Some(list) => input.repairs.list("questions", list),
         None if input.peek(&["question"]).is_some_and(|given| given.is_array() || given.is_object()) => {
             let given = input.take(&["questions", "question"]).unwrap_or_default();
@@ -41,21 +47,9 @@ pub(super) fn repair(mut input: Loose) -> Value {
     let mut headers = Vec::new();
     let questions = listed.map_or_else(|other| other, |items| repair_all(items, &mut input, &mut headers));
     input.tidy.insert("questions".into(), questions);
+    input.keep_prose("message", &[LONE_QUESTION]);
     input.fill("message", (!headers.is_empty()).then(|| headers.join(", ")));
     input.finish()
-}
-
-/// A title and a context are both for the person, so both are kept.
-fn keep_message(input: &mut Loose) {
-    input.keep(MESSAGE, Shape::Text);
-    for _ in MESSAGE {
-        let Some((first, more)) = input.text("message").zip(input.peek(MESSAGE).and_then(Value::as_str))
-        else {
-            return;
-        };
-        input.tidy.insert("message".into(), format!("{first}\n\n{more}").into());
-        input.take(MESSAGE);
-    }
 }
 
 fn repair_all(items: Vec<Value>, input: &mut Loose, headers: &mut Vec<String>) -> Value {
@@ -66,14 +60,10 @@ fn repair_all(items: Vec<Value>, input: &mut Loose, headers: &mut Vec<String>) -
                 Ok(question) => question,
                 Err(other) => return other,
             };
-        if is_alone
-            && !question.has(OPTIONS)
-            && let Some((key, beside)) = input.remove(OPTIONS)
-        {
-            input.note(&key, "Moved into the one question.");
-            question.put_back(&key, beside);
+        for names in [OPTIONS, TAKES_MANY, REQUIRED, OTHER].into_iter().filter(|_| is_alone) {
+            input.move_to(&mut question, names, "Moved into the one question.");
         }
-        question.keep(QUESTION, Shape::Text);
+        question.keep(if question.has(QUESTION) { QUESTION } else { &["question", "name"] }, Shape::Text);
         if !input.tidy.contains_key("message")
             && let Some((_, Value::String(header))) = question.remove(&["header"])
         {
@@ -86,7 +76,9 @@ fn repair_all(items: Vec<Value>, input: &mut Loose, headers: &mut Vec<String>) -
 
 fn repair_question(mut question: Loose) -> Value {
     question.keep(HELP, Shape::Text);
-    question.keep(TAKES_MANY, Shape::Flag);
+    question.keep_prose("helpText", &[QUESTION, HELP]);
+    let means_tick_boxes = means_tick_boxes(&question, question.peek(TYPE));
+    [TAKES_MANY, REQUIRED, OTHER].into_iter().for_each(|names| question.keep(names, Shape::Flag));
     let mut listed = options::gather(&mut question, "choices");
     match (question.peek(TYPE).and_then(known_type), listed.as_ref().is_ok_and(Vec::is_empty)) {
         (Some(YES_OR_NO | "checkbox"), true) => {
@@ -94,7 +86,7 @@ fn repair_question(mut question: Loose) -> Value {
             question.note("type", "Offered Yes and No.");
             listed = Ok(options::yes_and_no());
         }
-        (Some("multiselect" | "checkbox"), false) => {
+        (Some(kind), false) if kind == "multiselect" || means_tick_boxes => {
             question.remove(TYPE);
             question.fill("multiSelect", Some(true));
         }
@@ -114,8 +106,7 @@ fn repair_choices(items: Vec<Value>, path: &str, repairs: &Repairs) -> Value {
                 repairs.note(path, "Left out a blank choice.");
                 continue;
             }
-            // Text that looks like JSON may well be the choice, unless it has a label.
-            Value::String(text) if !text.contains("\"label\"") => text.into(),
+            text if options::is_plain_text(&text) => text,
             item => options::repair(item, path, Version::LATEST, repairs),
         };
         if choices.contains(&choice) {

@@ -171,7 +171,10 @@ fn upload(state: FormState, control: String, file: File) {
                 let add = |draft: Draft| draft.with_files(&control, |files| files.push(file));
                 match is_shown {
                     Some(_) => state.edit_controls(add),
-                    None => drop(storage::edit_draft(&id, &suggested, add)),
+                    None => {
+                        storage::edit_draft(&id, &suggested, add);
+                        pane.drafts.push(pane.api(), id, suggested);
+                    }
                 }
                 return;
             }

@@ -10,7 +10,7 @@ mod text;
 use std::collections::BTreeMap;
 
 use ask_user_shared::{FormSchema, Issue, Question, QuestionId};
-use leptos::ev::{Event, KeyboardEvent, MouseEvent, keydown};
+use leptos::ev::{Event, KeyboardEvent, MouseEvent, focus, keydown};
 use leptos::html;
 use leptos::prelude::*;
 use web_sys::HtmlFormElement;
@@ -51,13 +51,14 @@ impl FormState {
         let Some(form) = self.element.get_untracked() else { return };
         let (before, after) = (self.draft.get_untracked(), controls::read(&form));
         if before != after {
-            let merge = |stored: Draft| stored.with_edits(&before, &after);
+            let merge = |stored: Draft| stored.with_edits(&before.edits_to(&after));
             self.is_draft_kept.set(storage::edit_draft(
                 &self.id.read_value(),
                 &self.suggested.read_value(),
                 merge,
             ));
             self.draft.set(after);
+            self.pane.drafts.push(self.pane.api(), self.id.get_value(), self.suggested.get_value());
         }
     }
 
@@ -81,6 +82,21 @@ impl FormState {
             self.draft.set(saved);
         }
         self.read_controls();
+    }
+
+    /// Takes in what was typed on another device.
+    fn pull(self, sender: Sender) {
+        self.pane.drafts.pull(
+            self.pane.api(),
+            self.id.get_value(),
+            self.suggested.get_value(),
+            move |edits| {
+                // The form may be gone. While it is being sent, it must show what was sent.
+                if !self.id.is_disposed() && !untrack(|| sender.is_busy()) {
+                    self.edit_controls(|draft| draft.with_edits(&edits));
+                }
+            },
+        );
     }
 
     /// Browsers submit on Enter in any input, which would send the defaults of fields not yet reached.
@@ -144,6 +160,11 @@ pub(super) fn Form(
         issues: RwSignal::default(),
     };
     Effect::new(move |_| state.element.get().map(|form| state.restore(&form)));
+    Effect::new(move || {
+        state.pull(sender);
+        let listener = window_event_listener(focus, move |_| state.pull(sender));
+        on_cleanup(|| listener.remove());
+    });
     files::take_pastes(state);
     let is_open = RwSignal::new(false);
     // A comment such as "I need more information" is as good a reason to cancel, so it is offered as one.

@@ -3,10 +3,14 @@
 use std::env;
 use std::io::{self, IsTerminal};
 use std::sync::Arc;
+use std::task::Poll;
 
+use futures_util::{StreamExt, stream};
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
-use tokio_util::io::InspectReader;
+use tokio_util::bytes::Bytes;
+use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
+use tokio_util::io::StreamReader;
 use tokio_util::sync::CancellationToken;
 
 use crate::CallOptions;
@@ -15,7 +19,7 @@ use crate::cli::failure::{CliResult, Context, Exit};
 use crate::cli::output;
 use crate::cli::place::Place;
 use crate::cli::remote::Remote;
-use crate::mcp::{Connection, Handler};
+use crate::mcp::{Connection, Handler, with_object_arguments};
 use crate::tools::new_session_id;
 
 pub(in crate::cli) async fn run(args: McpArgs, options: &Options, place: &Place) -> CliResult<Exit> {
@@ -29,12 +33,17 @@ pub(in crate::cli) async fn run(args: McpArgs, options: &Options, place: &Place)
     call.asker.agent = options.agent.clone();
     let leaving = CancellationToken::new();
     let connection = Connection { options: call, client: None, leaving: leaving.clone() };
-    // rmcp lets calls run on after the input ends, and one of them would use up an answer that nobody reads.
-    let input = InspectReader::new(tokio::io::stdin(), move |read| {
-        if read.is_empty() {
-            leaving.cancel();
-        }
+    let lines = FramedRead::new(tokio::io::stdin(), AnyDelimiterCodec::new(b"\n".into(), Vec::new()));
+    let messages = lines.map(|line| {
+        Ok::<Bytes, io::Error>(
+            [&with_object_arguments(line.map_err(io::Error::other)?), &b"\n"[..]].concat().into(),
+        )
     });
+    // rmcp lets calls run on after the input ends, and one of them would use up an answer that nobody reads.
+    let input = StreamReader::new(messages.chain(stream::poll_fn(move |_| {
+        leaving.cancel();
+        Poll::Ready(None)
+    })));
     let handler = Handler::new(Arc::new(Remote::new(options, place)), connection);
     match handler.serve((input, tokio::io::stdout())).await {
         Err(ServerInitializeError::ConnectionClosed(_)) => {}

@@ -2,6 +2,8 @@
 
 pub(super) mod ask;
 pub(super) mod call;
+pub(super) mod feedback;
+pub(super) mod log;
 pub(super) mod mcp;
 pub(super) mod open;
 pub(super) mod serve;

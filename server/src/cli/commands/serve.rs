@@ -10,16 +10,13 @@ use axum::serve::ListenerExt;
 use tokio::net::TcpListener;
 use tokio::time::{Instant, sleep, sleep_until};
 
-use crate::auth::Role;
 use crate::cli::args::{Options, ServeArgs};
 use crate::cli::discovery::{self, Announced, Announcement};
 use crate::cli::failure::{CliResult, Context, Exit, Failure};
 use crate::cli::launcher::Launcher;
 use crate::cli::place::Place;
-use crate::cli::{admin, browser, invite, output, tokens};
+use crate::cli::{admin, browser, invite, output, plugin};
 use crate::service::Service;
-use crate::store::OpenError;
-use crate::{AskUser, FileAskUserStore};
 
 /// How long requests in flight get to finish at shutdown.
 pub(super) const DRAIN_WITHIN: Duration = Duration::from_secs(5);
@@ -29,12 +26,13 @@ const LOOK_AT_FOLDER_EVERY: Duration = Duration::from_secs(2);
 pub(in crate::cli) async fn run(args: ServeArgs, options: &Options, place: &Place) -> CliResult<Exit> {
     tracing_subscriber::fmt().with_writer(io::stderr).with_ansi(false).with_target(false).init();
     let signalled = shutdown_signal().context("cannot listen for signals")?;
-    let plugin = build_plugin(options, place).await?;
-    let (app, service) = (&plugin.0, &plugin.0.service);
+    let builder = plugin::configure(options, place)?;
     let listener = bind(options, place).await?;
     let bound = listener.local_addr().context("cannot read the address")?;
-    let (address, base_path) = (reachable(bound), app.site.base_path.clone());
+    let address = reachable(bound);
     let local_origin = format!("http://{address}");
+    let plugin = builder.local_origin(local_origin.clone()).build().await?;
+    let (app, service, base_path) = (&plugin.0, &plugin.0.service, plugin.0.site.base_path.clone());
 
     let launcher = Arc::new(Launcher::new(app.clone(), !options.no_open));
     if !args.background && browser::is_available() {
@@ -74,36 +72,6 @@ pub(in crate::cli) async fn run(args: ServeArgs, options: &Options, place: &Plac
         () = leaving => tracing::warn!("closing connections that did not finish in time"),
     }
     Ok(Exit::Success)
-}
-
-async fn build_plugin(options: &Options, place: &Place) -> CliResult<AskUser> {
-    let store = FileAskUserStore::open(&place.data).map_err(|error| explain(error, place))?;
-    let mut builder = AskUser::builder()
-        .workspace_root(&place.workspace)
-        .store(store)
-        .agent_token(tokens::find_or_create(Role::Agent, place)?)
-        .person_token(tokens::find_or_create(Role::Person, place)?)
-        .max_asks_per_minute(options.max_asks_per_minute);
-    if let Some(url) = &options.public_url {
-        builder = builder.public_url(url);
-    }
-    Ok(builder.build().await?)
-}
-
-fn explain(error: OpenError, place: &Place) -> Failure {
-    match &error {
-        OpenError::Io { source, .. } => place.unusable(source),
-        OpenError::InUse { .. } => {
-            let rival = discovery::running(&place.data).ok().flatten();
-            let at = rival
-                .map(|rival| format!(" (process {}, at {})", rival.pid, rival.url()))
-                .unwrap_or_default();
-            Failure::new(format!(
-                "{error}{at}. Use that one, end it with `ask-user stop`, or choose another --data"
-            ))
-        }
-        _ => Failure::new(error),
-    }
 }
 
 async fn bind(options: &Options, place: &Place) -> CliResult<TcpListener> {

@@ -6,8 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 use std::{env, fs, io};
 
-use crate::builder::DEFAULT_MAX_ASKS_PER_MINUTE;
-use crate::cli::args::{DEFAULT_IDLE_SECONDS, Options, SetupArgs};
+use crate::cli::args::{Options, SetupArgs};
 use crate::cli::config_file::Entry;
 use crate::cli::failure::{CliResult, Context, Exit, Failure};
 use crate::cli::output;
@@ -21,7 +20,9 @@ pub(in crate::cli) fn run(args: SetupArgs, options: &Options, place: &Place) -> 
     let (client, path) = (args.client, args.client.file(&place.workspace)?);
     let program = text(env::current_exe().context("cannot find this program's own file")?)?;
     let timeout = args.mcp.wait.map(|wait| wait.saturating_add(TIMEOUT_MARGIN).as_secs());
-    let settings = client.entry(program, arguments(&args, options, place)?, timeout);
+    let arguments = arguments(&args, options, place)?;
+    let command = arguments.join(" ");
+    let settings = client.entry(program, arguments, timeout);
     let entry = Entry { section: client.section(), name: "ask-user", settings };
     let is_toml = path.extension() == Some(OsStr::new("toml"));
     let (name, file) = (client.name(), path.display());
@@ -39,7 +40,9 @@ pub(in crate::cli) fn run(args: SetupArgs, options: &Options, place: &Place) -> 
             output::print(format_args!("{file} already connects {name} to ask-user."))?;
         } else {
             replace(&path, &after).context(format!("cannot write {file}"))?;
-            output::print(format_args!("Wrote {file}. {name} gets the tools when it next starts."))?;
+            output::print(format_args!(
+                "Wrote {file}. From its next start, {name} runs `ask-user {command}`."
+            ))?;
         }
     } else {
         output::tell(format_args!("For {name}, add this to {file}, or run this again with --write:\n"));
@@ -54,20 +57,17 @@ pub(in crate::cli) fn run(args: SetupArgs, options: &Options, place: &Place) -> 
 /// Settings go in arguments, since some agents pass a server almost no environment.
 fn arguments(args: &SetupArgs, options: &Options, place: &Place) -> CliResult<Vec<String>> {
     let names_workspace = options.workspace.is_some() || !args.client.is_global();
-    let unusual = |value: u32, usual: u32| (value != usual).then(|| value.to_string());
     let settings = [
         ("workspace", names_workspace.then(|| text(&place.workspace)).transpose()?),
         ("data", options.data.as_ref().map(|_| text(&place.data)).transpose()?),
         ("url", options.url.as_ref().map(ToString::to_string)),
-        ("listen", options.listen.map(|address| address.to_string())),
-        ("public-url", options.public_url.clone()),
         ("session", options.session.as_ref().map(ToString::to_string)),
         ("agent", options.agent.clone()),
-        ("max-asks-per-minute", unusual(options.max_asks_per_minute, DEFAULT_MAX_ASKS_PER_MINUTE)),
-        ("idle-seconds", unusual(options.idle_seconds, DEFAULT_IDLE_SECONDS)),
         ("wait", args.mcp.wait.map(|wait| wait.as_secs_f64().to_string())),
     ];
-    let settings = settings.into_iter().filter_map(|(name, value)| Some(format!("--{name}={}", value?)));
+    let settings =
+        settings.into_iter().filter_map(|(name, value)| Some((name, value?))).chain(options.for_server());
+    let settings = settings.map(|(name, value)| format!("--{name}={value}"));
     Ok(["mcp".into()]
         .into_iter()
         .chain(settings)

@@ -4,13 +4,13 @@ use serde_json::json;
 
 use crate::auth::Role;
 use crate::cli::admin::ServerStatus;
-use crate::cli::args::{Options, StatusArgs};
+use crate::cli::args::{JsonArgs, Options};
 use crate::cli::client::Client;
 use crate::cli::failure::{CliResult, Exit};
 use crate::cli::place::Place;
 use crate::cli::{output, tokens};
 
-pub(in crate::cli) async fn run(args: StatusArgs, options: &Options, place: &Place) -> CliResult<Exit> {
+pub(in crate::cli) async fn run(args: JsonArgs, options: &Options, place: &Place) -> CliResult<Exit> {
     let Some(client) = Client::existing(options, place)? else {
         let words = format!("No server is running for {}. `ask-user open` starts one.", place.data.display());
         output::print(if args.json { json!({"running": false}).to_string() } else { words })?;

@@ -4,7 +4,9 @@ use super::Store;
 use super::events::{
     AWKWARD, answer, answered, append, ask, asked, at, cancel, deliver, id, question, session,
 };
-use crate::store::{Event, NewEvent, Phase, Question, QuestionQuery, Refusal, Session, SessionQuery, Status};
+use crate::store::{
+    Event, EventBody, NewEvent, Phase, Question, QuestionQuery, Refusal, Session, SessionQuery, Status,
+};
 
 pub async fn a_question_is_the_sum_of_its_events(store: Store) {
     assert_eq!(question(&store, "q").await, None);
@@ -118,4 +120,28 @@ pub async fn is_whole_after_reopening(store: Store, before: Everything) {
     assert_eq!(store.record("kind", "key").await.unwrap(), Some(AWKWARD.into()));
     assert_eq!(append(&store, "a", vec![ask("s", 7)]).await, Err(Refusal::PendingExists(id("r"))));
     append(&store, "a", vec![answer("r", 7)]).await.unwrap();
+}
+
+pub async fn a_conversation_is_kept_with_its_state(store: Store) {
+    let events =
+        |bodies: &[EventBody]| bodies.iter().map(|body| NewEvent::new(at(1), body.clone())).collect();
+    let (message, read) = (EventBody::message(AWKWARD.into()), EventBody::messages_read(vec![1]));
+    let bodies = [message.clone(), message.clone(), read.clone(), EventBody::feedback(AWKWARD.into())];
+    append(&store, "one", events(&bodies)).await.unwrap();
+    assert_eq!(append(&store, "one", events(&[read])).await, Err(Refusal::AlreadyDelivered));
+    append(&store, "two", vec![ask("a", 0)]).await.unwrap();
+    assert_eq!(append(&store, "two", events(&[message])).await, Err(Refusal::PendingExists(id("a"))));
+
+    let stored = store.events(&session("one"), 0, 10).await.unwrap();
+    assert_eq!(stored.into_iter().map(|event| event.body).collect::<Vec<_>>(), bodies);
+    let all = SessionQuery::default;
+    for query in
+        [SessionQuery { waiting: Some(false), ..all() }, SessionQuery { with_feedback: true, ..all() }]
+    {
+        let found = store.sessions(&query).await.unwrap();
+        assert_eq!(
+            found.iter().map(|session| (&*session.unread, session.last_feedback)).collect::<Vec<_>>(),
+            [(&[2][..], Some(4))]
+        );
+    }
 }

@@ -32,6 +32,7 @@ where
         logs::a_question_is_the_sum_of_its_events,
         logs::refusals_write_nothing,
         logs::events_are_numbered_and_paged,
+        logs::a_conversation_is_kept_with_its_state,
         logs::deletion_spares_live_sessions,
         queries::questions_are_filtered_ordered_and_paged,
         queries::sessions_are_ordered_and_paged,

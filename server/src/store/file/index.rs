@@ -176,7 +176,12 @@ impl Index {
     pub fn sessions(&self, query: &SessionQuery) -> Vec<Session> {
         let end = query.after.as_ref().map_or(Bound::Unbounded, Bound::Excluded);
         let latest_first = self.sessions_by_time.range((Bound::Unbounded, end)).rev();
-        latest_first.filter_map(|(_, id)| self.session(id)).take(query.limit).cloned().collect()
+        latest_first
+            .filter_map(|(_, id)| self.session(id))
+            .filter(|session| query.matches(session))
+            .take(query.limit)
+            .cloned()
+            .collect()
     }
 
     /// The lines that hold a session's next `limit` events after number `after`.

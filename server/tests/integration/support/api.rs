@@ -35,6 +35,11 @@ pub async fn send(request: RequestBuilder) -> Reply {
     Reply { status, headers, body: serde_json::from_str(&text).unwrap_or(text.into()) }
 }
 
+/// One key of each item.
+pub fn each<'a>(items: impl IntoIterator<Item = &'a Value>, key: &str) -> Vec<&'a Value> {
+    items.into_iter().map(|item| &item[key]).collect()
+}
+
 pub fn issue_paths(error: &Value) -> Vec<&str> {
     error["issues"].as_array().unwrap().iter().map(|issue| issue["path"].as_str().unwrap()).collect()
 }
@@ -93,6 +98,19 @@ impl Api {
 
     pub async fn result(&self, question: &Value) -> Value {
         self.tool("wait_for_answer", json!({"questionId": question["questionId"]})).await.ok()
+    }
+
+    pub async fn say(&self, session: &str, text: &str) -> Reply {
+        send(
+            self.post(&format!("sessions/{session}/messages"))
+                .bearer_auth(PERSON)
+                .json(&json!({"text": text})),
+        )
+        .await
+    }
+
+    pub async fn log(&self, session: &str) -> Vec<Value> {
+        self.get(&format!("sessions/{session}/events")).await.ok()["events"].as_array().unwrap().clone()
     }
 
     pub async fn events(&self) -> Events {

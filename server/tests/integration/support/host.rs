@@ -25,8 +25,11 @@ impl Host {
 
     pub async fn with(configure: impl FnOnce(Builder) -> Builder) -> Self {
         let folder = TempDir::new().unwrap();
-        let builder =
-            AskUser::builder().workspace_root(folder.path()).agent_token(AGENT).person_token(PERSON);
+        let builder = AskUser::builder()
+            .workspace_root(folder.path())
+            .state_dir(folder.path().join("state"))
+            .agent_token(AGENT)
+            .person_token(PERSON);
         let plugin = configure(builder).build().await.unwrap();
         let (api, serving) = listen(plugin.router()).await;
         Self { api, serving, plugin, folder }

@@ -1,0 +1,179 @@
+//! Where a person writes to an agent, or runs a command. As in a form, the control owns its text.
+
+use ask_user_shared::{ComposerCommand, SessionId, Typed};
+use leptos::ev::{KeyboardEvent, SubmitEvent};
+use leptos::html::Textarea;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use crate::browser::api::Failure;
+use crate::browser::{dom, storage};
+use crate::pane::Pane;
+use crate::words::shown;
+
+const BLOCKED: &str = "Not sent: the agent is waiting for an answer. Your text is kept.";
+
+#[derive(Clone, Copy)]
+struct State {
+    pane: Pane,
+    id: StoredValue<SessionId>,
+    is_blocked: Signal<bool>,
+    control: NodeRef<Textarea>,
+    /// Follows the control.
+    text: RwSignal<String>,
+    is_sending: RwSignal<bool>,
+    refusal: RwSignal<Option<String>>,
+}
+
+fn storage_name(id: &SessionId) -> String {
+    format!("composer:{id}")
+}
+
+impl State {
+    fn follow(self) {
+        let text = self.control.get_untracked().map(|control| control.value()).unwrap_or_default();
+        storage::keep_text(&storage_name(&self.id.read_value()), &text);
+        self.refusal.set(None);
+        self.text.set(text);
+    }
+
+    fn write(self, text: &str) {
+        self.control.get_untracked().inspect(|control| control.set_value(text));
+        self.follow();
+    }
+
+    /// The commands that the text is the start of.
+    fn offers(self) -> Vec<ComposerCommand> {
+        let begun = self.text.read().trim_start().strip_prefix('/').map(str::to_lowercase);
+        ComposerCommand::ALL
+            .iter()
+            .copied()
+            .filter(|command| begun.as_ref().is_some_and(|begun| command.name.starts_with(begun)))
+            .collect()
+    }
+
+    fn complete(self, command: ComposerCommand) {
+        self.write(&format!("/{} ", command.name));
+        self.control.get_untracked().map(|control| control.focus());
+    }
+
+    fn on_key(self, event: KeyboardEvent) {
+        // A phone has no Shift+Enter, so there Enter breaks the line.
+        let has_keyboard =
+            window().match_media("(pointer: coarse)").ok().flatten().is_none_or(|touch| !touch.matches());
+        let is_enter =
+            event.key() == "Enter" && !event.shift_key() && (has_keyboard || dom::is_send_shortcut(&event));
+        let is_tab = event.key() == "Tab" && !event.shift_key();
+        match untrack(|| self.offers()).first() {
+            _ if dom::is_composing(&event) => return,
+            Some(command) if is_enter || is_tab => self.complete(*command),
+            _ if is_enter && !event.repeat() => self.send(false),
+            _ if is_enter => {}
+            _ => return,
+        }
+        event.prevent_default();
+    }
+
+    fn send(self, literal: bool) {
+        let (pane, id, text) = (self.pane, self.id.get_value(), self.text.get_untracked());
+        let refusal = match Typed::read(&text) {
+            _ if self.is_sending.get_untracked() || text.trim().is_empty() => return,
+            Typed::Feedback(_) => None,
+            Typed::UnknownCommand(word) if !literal => Some(format!("There is no command /{}.", shown(word))),
+            _ => self.is_blocked.get_untracked().then(|| BLOCKED.into()),
+        };
+        self.is_sending.set(refusal.is_none());
+        self.refusal.set(refusal);
+        if !self.is_sending.get_untracked() {
+            return;
+        }
+        spawn_local(async move {
+            let sent = pane.noting_connection(pane.api().compose(&id, &text, literal).await);
+            // The person may have moved on, and this view with them. What was typed meanwhile stays.
+            let is_shown = self.is_sending.try_set(false).is_none();
+            let rest = |typed: String| typed.strip_prefix(&text).map_or(typed.clone(), String::from);
+            let why = match sent {
+                Ok(()) if is_shown => {
+                    self.write(&rest(self.text.get_untracked()));
+                    return pane.reread();
+                }
+                Ok(()) => {
+                    return storage::keep_text(&storage_name(&id), &rest(storage::text(&storage_name(&id))));
+                }
+                Err(Failure::Refused(error)) => error.message,
+                Err(Failure::SignedOut(_)) => "Not sent: you are signed out. Your text is kept.".into(),
+                Err(Failure::Unreachable) => {
+                    "The server did not reply, so this may not be saved. Your text is kept.".into()
+                }
+            };
+            self.refusal.try_set(Some(why));
+        });
+    }
+}
+
+#[component]
+pub(super) fn Composer(pane: Pane, id: SessionId, is_blocked: Signal<bool>) -> impl IntoView {
+    let state = State {
+        pane,
+        id: StoredValue::new(id),
+        is_blocked,
+        control: NodeRef::new(),
+        text: RwSignal::default(),
+        is_sending: RwSignal::default(),
+        refusal: RwSignal::default(),
+    };
+    // What was kept goes in front of anything that was typed before hydration.
+    Effect::new(move || {
+        if let Some(control) = state.control.get() {
+            let kept = storage::text(&storage_name(&state.id.read_value()));
+            state.write(&(kept + &control.value()));
+        }
+    });
+    Effect::new(move || {
+        if !is_blocked.get() && state.refusal.read_untracked().as_deref() == Some(BLOCKED) {
+            state.refusal.set(None);
+        }
+    });
+    let offer = move |command: ComposerCommand| {
+        view! {
+            <button type="button" class="composer__offer" on:click=move |_| state.complete(command)>
+                <code>{command.usage}</code> <span>{command.summary}</span>
+            </button>
+        }
+    };
+    let is_unknown_command = move || {
+        state.refusal.read().is_some() && matches!(Typed::read(&state.text.read()), Typed::UnknownCommand(_))
+    };
+    let on_submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        state.send(false);
+    };
+    view! {
+        // With this method, a submit before hydration goes nowhere and loses nothing.
+        <form class="composer" method="dialog" autocomplete="off" on:submit=on_submit>
+            <div aria-live="polite">{move || state.offers().into_iter().map(offer).collect_view()}</div>
+            <div class="composer__refusal">
+                <div role="alert">{move || state.refusal.get().map(|why| view! { <p class="failure">{why}</p> })}</div>
+                <button type="button" class="text-button" hidden=move || !is_unknown_command() on:click=move |_| state.send(true)>
+                    "Send it as a message"
+                </button>
+            </div>
+            <div class="composer__row">
+                <textarea
+                    id="composer"
+                    class="input"
+                    rows="1"
+                    dir="auto"
+                    aria-label="Message"
+                    placeholder=move || if is_blocked.get() { "Only /feedback for now" } else { "Message, or / for commands" }
+                    node_ref=state.control
+                    on:input=move |_| state.follow()
+                    on:keydown=move |event| state.on_key(event)
+                ></textarea>
+                <button type="submit" class="button" class:button--primary=move || !is_blocked.get() aria-busy=move || state.is_sending.get().to_string()>
+                    "Send"
+                </button>
+            </div>
+        </form>
+    }
+}

@@ -1,0 +1,84 @@
+//! The two sheets that open over the pane: its keys, and how it gets attention.
+
+use leptos::ev::Event;
+use leptos::html::Input;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use web_sys::HtmlDialogElement;
+
+use super::shortcuts::KEYS;
+use crate::browser::{alerts, dom};
+use crate::settings::Setting;
+
+pub(super) const HELP: &str = "help";
+pub(super) const ALERTS: &str = "alerts";
+
+pub(super) fn open(id: &str) {
+    dom::find::<HtmlDialogElement>(&format!("#{id}")).map(|dialog| dialog.show_modal());
+}
+
+#[component]
+pub(super) fn Dialogs() -> impl IntoView {
+    let keys = KEYS.map(|(keys, effect)| {
+        let keys = keys.split(' ').map(|key| view! { <kbd>{key}</kbd> }).collect_view();
+        view! { <div><dt>{effect}</dt><dd>{keys}</dd></div> }
+    });
+    let help = view! { <dl class="sheet__keys">{keys}</dl> {switch(Setting::Shortcuts, "Use single keys", RwSignal::default())} };
+    let is_refused = RwSignal::new(false);
+    let alerts = view! {
+        <p class="field__help">"For a new question, while this pane is open in a tab."</p>
+        {switch(Setting::Notifications, "Show a desktop notification", is_refused)}
+        <div role="alert">
+            {move || is_refused.get().then(|| view! { <p class="failure">"This browser does not allow notifications here. Allow them in its site settings."</p> })}
+        </div>
+        {switch(Setting::Sound, "Play a sound", RwSignal::default())}
+        <p class="field__help">"To be told on your phone, or with no tab open, start the server with " <code>"--webhook"</code> "."</p>
+    };
+    (sheet(HELP, "Keyboard shortcuts", help.into_any()), sheet(ALERTS, "Alerts", alerts.into_any()))
+}
+
+fn sheet(id: &'static str, heading: &'static str, body: AnyView) -> AnyView {
+    view! {
+        <dialog id=id class="sheet" aria-label=heading>
+            <form method="dialog">
+                <header><h2>{heading}</h2> <button class="text-button">"Close"</button></header>
+                {body}
+            </form>
+        </dialog>
+    }
+    .into_any()
+}
+
+fn switch(setting: Setting, label: &'static str, is_refused: RwSignal<bool>) -> AnyView {
+    let control = NodeRef::<Input>::new();
+    let show = move || {
+        let is_on = setting.is_on() && (setting != Setting::Notifications || alerts::may_notify());
+        control.get_untracked().inspect(|control| control.set_checked(is_on));
+    };
+    Effect::new(move || {
+        show();
+        dom::listen(&window(), "storage", move |_| show());
+    });
+    let on_change = move |event: Event| {
+        let is_on = event_target_checked(&event);
+        setting.set(is_on);
+        match setting {
+            Setting::Sound if is_on => {
+                alerts::allow_sound();
+                alerts::chime();
+            }
+            Setting::Notifications if is_on => spawn_local(async move {
+                is_refused.set(!alerts::ask_to_notify().await);
+                show();
+            }),
+            _ => {}
+        }
+    };
+    view! {
+        <label class="choice-box choice">
+            <input type="checkbox" node_ref=control on:change=on_change />
+            <span class="choice__label">{label}</span>
+        </label>
+    }
+    .into_any()
+}

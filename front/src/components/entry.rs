@@ -1,0 +1,69 @@
+//! One row of a session's timeline.
+
+use ask_user_shared::{Entry, EntryKind};
+use leptos::prelude::*;
+
+use super::icon::Icon;
+use super::link::Link;
+use super::outcome::particulars;
+use super::verdict::{Verdict, verdict};
+use crate::pane::Pane;
+use crate::{Route, words};
+
+/// Changes when the row must be drawn anew.
+pub(super) fn key(entry: &Entry) -> (u64, bool, bool) {
+    match &entry.kind {
+        EntryKind::Question { question, .. } => {
+            (entry.seq, question.settlement.is_some(), question.phase().is_delivered())
+        }
+        EntryKind::Message { read, .. } => (entry.seq, true, *read),
+        _ => (entry.seq, true, true),
+    }
+}
+
+pub(super) fn view(pane: Pane, Entry { at, kind, .. }: Entry) -> AnyView {
+    let typed =
+        |text: &str| view! { <p class="session__words" dir="auto">{words::shown(text)}</p> }.into_any();
+    let (icon, tone, heading, standing, body) = match kind {
+        EntryKind::Question { question, .. } => {
+            let Verdict { icon, tone, heading, .. } = verdict(&question, false);
+            let title = words::shown(&question.asked.form.title);
+            let link = view! { <Link pane to=Route::Question(question.id().clone())>{title}</Link> };
+            (icon, tone, link.into_any(), heading, particulars(pane, &question))
+        }
+        EntryKind::Message { text, read: true, .. } => {
+            (Icon::Message, "good", "You wrote".into_any(), "Sent to the agent", typed(&text))
+        }
+        EntryKind::Message { text, .. } => {
+            (Icon::Message, "plain", "You wrote".into_any(), "Saved until the agent reads it", typed(&text))
+        }
+        EntryKind::Feedback { text, .. } => {
+            (Icon::Note, "plain", "Your feedback".into_any(), "Never shown to the agent", typed(&text))
+        }
+        EntryKind::Command { command, acknowledgement, .. } => {
+            let told = view! { <p class="field__help">{words::shown(&acknowledgement)}</p> };
+            (
+                Icon::Slash,
+                "plain",
+                view! { <code>{format!("/{command}")}</code> }.into_any(),
+                "Command",
+                told.into_any(),
+            )
+        }
+        _ => return ().into_any(),
+    };
+    view! {
+        <li data-tone=tone>
+            <span class="outcome__icon">{icon.view()}</span>
+            <div>
+                <h2 dir="auto">{heading}</h2>
+                <p class="meta">
+                    <span>{standing}</span>
+                    <time datetime=at.to_string()>{move || words::ago(at, pane.now.get())}</time>
+                </p>
+                {body}
+            </div>
+        </li>
+    }
+    .into_any()
+}

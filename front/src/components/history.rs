@@ -1,0 +1,103 @@
+//! Every question, a page at a time, narrowed by words and status.
+
+use ask_user_shared::{QuestionSummary, Status};
+use leptos::ev::Event;
+use leptos::prelude::*;
+
+use super::icon::Icon;
+use super::link::Link;
+use crate::boot::Inbox;
+use crate::pane::Pane;
+use crate::{Content, Route, Search, words};
+
+#[component]
+pub(super) fn History(pane: Pane, search: Search, first: Inbox) -> impl IntoView {
+    let typed = search.words.clone();
+    let shown = Memo::new(move |before: Option<&(Search, Inbox)>| match &*pane.content.read() {
+        Content::History(search, page) => (search.clone(), page.clone()),
+        _ => before.cloned().unwrap_or_else(|| (search.clone(), first.clone())),
+    });
+    let wanted =
+        move || if let Route::History(search) = pane.route.get() { search } else { shown.read().0.clone() };
+    let on_input = move |event: Event| {
+        pane.refine(Route::History(Search { words: event_target_value(&event), after: None, ..wanted() }))
+    };
+    let tab = move |status: Option<Status>, label: &'static str| {
+        let choose = move |_| pane.navigate(Route::History(Search { status, after: None, ..wanted() }));
+        view! { <button type="button" aria-pressed=move || (wanted().status == status).to_string() on:click=choose>{label}</button> }
+    };
+    let tabs =
+        [(None, "All")].into_iter().chain(Search::STATUSES.map(|(status, _, label)| (Some(status), label)));
+    let turn = move |after| {
+        pane.navigate(Route::History(Search { after, ..wanted() }));
+        crate::browser::dom::focus("main h1");
+    };
+    let tally = move || match (shown.read().1.questions.len(), shown.read().1.next.is_some()) {
+        (0, false) => "No questions found.".into(),
+        (0, true) => "Nothing found so far. There are more questions to search.".into(),
+        (count, has_more) => {
+            words::counted(count as u64, "question", "questions") + if has_more { ", and more" } else { "" }
+        }
+    };
+    let box_ref = NodeRef::<leptos::html::Input>::new();
+    // Back changes the search without a key being pressed, and typing may have begun before hydration.
+    Effect::new(move |has_run: Option<()>| {
+        let (words, input) = (wanted().words, box_ref.get_untracked());
+        match input.filter(|input| input.value() != words) {
+            Some(input) if has_run.is_some() => input.set_value(&words),
+            Some(input) => {
+                pane.refine(Route::History(Search { words: input.value(), after: None, ..wanted() }))
+            }
+            None => {}
+        }
+    });
+    view! {
+        <section class="page history">
+            <h1 tabindex="-1">"History"</h1>
+            <div role="search">
+                <input
+                    id="search"
+                    type="search"
+                    class="input"
+                    maxlength="500"
+                    aria-label="Search questions and answers"
+                    placeholder="Search questions and answers"
+                    value=typed
+                    node_ref=box_ref
+                    on:input=on_input
+                />
+                <div class="tabs" role="group" aria-label="Status">{tabs.map(|(status, label)| tab(status, label)).collect_view()}</div>
+            </div>
+            <p class="meta" role="status">{tally}</p>
+            <ul class="history__list">
+                <For each=move || shown.get().1.questions key=|row| (row.question_id.clone(), row.status) children=move |row| history_row(pane, row) />
+            </ul>
+            <div class="actions">
+                <button type="button" class="button" hidden=move || shown.read().0.after.is_none() on:click=move |_| turn(None)>"First page"</button>
+                <button type="button" class="button" hidden=move || shown.read().1.next.is_none() on:click=move |_| turn(shown.get().1.next)>"Next page"</button>
+            </div>
+        </section>
+    }
+}
+
+fn history_row(pane: Pane, row: QuestionSummary) -> AnyView {
+    let (icon, tone, status) = match row.status {
+        Status::Ready => (Icon::Ask, "waiting", "Waiting"),
+        Status::Answered => (Icon::Check, "good", "Answered"),
+        _ => (Icon::Stop, "plain", "Not answered"),
+    };
+    let (title, who, at) = (words::shown(&row.title), words::asker(&row.asker), row.created_at);
+    view! {
+        <li data-tone=tone>
+            <Link pane to=Route::Question(row.question_id) class="history__row">
+                <span class="outcome__icon">{icon.view()}</span>
+                <span class="history__title" dir="auto">{title}</span>
+                <span class="meta">
+                    <span>{status} " · " <bdi>{who}</bdi></span>
+                    <time datetime=at.to_string()>{move || words::ago(at, pane.now.get())}</time>
+                </span>
+            </Link>
+        </li>
+    }
+    .into_any()
+}

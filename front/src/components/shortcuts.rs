@@ -1,0 +1,64 @@
+//! The keys that move around the pane. None of them answers or cancels anything.
+
+use leptos::ev::KeyboardEvent;
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::HtmlElement;
+
+use super::dialogs;
+use crate::browser::dom;
+use crate::pane::Pane;
+use crate::settings::Setting;
+use crate::{Content, Route, Search};
+
+/// As the help sheet lists them.
+pub(super) const KEYS: [(&str, &str); 9] = [
+    ("j", "Next row"),
+    ("k", "Previous row"),
+    ("Enter", "Open the row"),
+    ("n", "The question that has waited longest"),
+    ("c", "Write to this session"),
+    ("/", "Search history"),
+    ("i", "Inbox"),
+    ("?", "This sheet"),
+    ("Ctrl Enter", "Send the form"),
+];
+
+pub(super) fn on_key(pane: Pane, event: &KeyboardEvent) {
+    const TAKES_KEYS: &str = "textarea, select, input:not([type=radio], [type=checkbox]), dialog, dialog *";
+    let is_typing = dom::target(event).is_some_and(|target| target.matches(TAKES_KEYS) == Ok(true));
+    if is_typing || event.ctrl_key() || event.meta_key() || event.alt_key() || !Setting::Shortcuts.is_on() {
+        return;
+    }
+    match (event.key().as_str(), pane.content.get_untracked()) {
+        ("j", _) => step(1),
+        ("k", _) => step(-1),
+        ("n", _) => {
+            let oldest = pane.inbox.read_untracked().questions.first().map(|row| row.question_id.clone());
+            pane.navigate(oldest.map_or(Route::Inbox, Route::Question));
+        }
+        ("c", Content::Session(_)) => dom::focus("#composer"),
+        ("c", Content::Question(shown)) => {
+            pane.navigate_and_focus(Route::Session(shown.question.session_id), "#composer")
+        }
+        ("/", Content::History(..)) => dom::focus("#search"),
+        ("/", _) => pane.navigate_and_focus(Route::History(Search::default()), "#search"),
+        ("i", _) => pane.navigate(Route::Inbox),
+        ("?", _) => dialogs::open(dialogs::HELP),
+        _ => return,
+    }
+    event.prevent_default();
+}
+
+/// Moves the focus through the history's rows where they are on show, else through the sidebar's.
+fn step(by: isize) {
+    let selector =
+        if dom::find::<HtmlElement>(".history__row").is_some() { ".history__row" } else { ".inbox__row" };
+    let Ok(found) = document().query_selector_all(selector) else { return };
+    let rows: Vec<HtmlElement> =
+        (0..found.length()).filter_map(|index| found.get(index)?.dyn_into().ok()).collect();
+    let place = |state: &str| rows.iter().position(|row| row.matches(state) == Ok(true));
+    let next =
+        place(":focus").or_else(|| place("[aria-current]")).map_or(0, |here| here.saturating_add_signed(by));
+    rows.get(next).map(HtmlElement::focus);
+}

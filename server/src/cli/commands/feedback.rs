@@ -1,0 +1,61 @@
+//! `ask-user feedback`
+
+use serde_json::json;
+
+use crate::FeedbackReceipt;
+use crate::cli::args::{FeedbackAction, FeedbackArgs, Options};
+use crate::cli::client::Client;
+use crate::cli::failure::{CliResult, Exit, Failure};
+use crate::cli::output;
+use crate::cli::place::Place;
+use crate::service::FeedbackPage;
+use crate::tools::new_session_id;
+
+pub(in crate::cli) async fn run(args: FeedbackArgs, options: &Options, place: &Place) -> CliResult<Exit> {
+    match args.action {
+        FeedbackAction::Add { text } => add(&text.join(" "), args.output.json, options, place).await?,
+        FeedbackAction::List => list(args.output.json, options, place).await?,
+    }
+    Ok(Exit::Success)
+}
+
+async fn add(text: &str, as_json: bool, options: &Options, place: &Place) -> CliResult<()> {
+    if text.trim().is_empty() {
+        return Err(Failure::bad_input("there is no feedback to record. Usage: ask-user feedback add TEXT"));
+    }
+    let (client, session) =
+        (Client::connect(options, place).await?, options.session.clone().unwrap_or_else(new_session_id));
+    let body = json!({"text": format!("/feedback {text}")});
+    let receipt: FeedbackReceipt = client.in_session(&session, "messages", &[], Some(body)).await?;
+    if as_json { output::print(json!(receipt)) } else { output::show(receipt.text) }
+}
+
+async fn list(as_json: bool, options: &Options, place: &Place) -> CliResult<()> {
+    let client = Client::connect(options, place).await?;
+    let (mut all, mut after) = (Vec::new(), None::<String>);
+    loop {
+        let session = options.session.as_ref().map(|id| ("session", id.as_str()));
+        let query: Vec<_> =
+            session.into_iter().chain(after.as_deref().map(|after| ("after", after))).collect();
+        let page: FeedbackPage = client.get(&["feedback"], &query).await?;
+        all.extend(page.feedback);
+        after = page.next;
+        if after.is_none() {
+            break;
+        }
+    }
+    all.sort_by_key(|feedback| feedback.at);
+    if as_json {
+        return output::print(json!({"feedback": all}));
+    } else if all.is_empty() {
+        return output::print("No feedback has been recorded.");
+    }
+    all.iter().try_for_each(|feedback| {
+        output::show(format_args!(
+            "{}  session {}\n    {}",
+            feedback.at,
+            feedback.session_id,
+            feedback.text.replace('\n', "\n    ")
+        ))
+    })
+}

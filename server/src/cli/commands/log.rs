@@ -1,0 +1,64 @@
+//! `ask-user log`
+
+use ask_user_shared::{EventBody, Outcome};
+use serde_json::json;
+
+use crate::cli::args::{LogArgs, Options};
+use crate::cli::client::Client;
+use crate::cli::failure::{CliResult, Exit, Failure};
+use crate::cli::output;
+use crate::cli::place::Place;
+use crate::http::EventPage;
+
+pub(in crate::cli) async fn run(args: LogArgs, options: &Options, place: &Place) -> CliResult<Exit> {
+    let client = Client::connect(options, place).await?;
+    let (mut events, mut next) = (Vec::new(), Some("0".to_owned()));
+    while let Some(after) = next {
+        let page: EventPage =
+            client.in_session(&args.session_id, "events", &[("after", &after)], None).await?;
+        events.extend(page.events);
+        next = page.next;
+    }
+    if events.is_empty() {
+        return Err(Failure::new(format!(
+            "there is no session \"{}\". The pane shows each session's id",
+            args.session_id
+        )));
+    }
+    if args.output.json {
+        output::print(json!({"events": events}))?;
+        return Ok(Exit::Success);
+    }
+    for event in events {
+        let (what, words) = in_words(event.body);
+        // Further lines are indented, so that no text can pass for another event.
+        output::show(
+            format!("{}  {what:<10} {}", event.at, words.replace('\n', &format!("\n{:37}", ""))).trim_end(),
+        )?;
+    }
+    Ok(Exit::Success)
+}
+
+fn in_words(body: EventBody) -> (&'static str, String) {
+    match body {
+        EventBody::Asked(asked) => ("asked", format!("{} ({})", asked.form.title, asked.asker.caption())),
+        EventBody::Settled { outcome: Outcome::Answered(reply), .. } => {
+            let values = reply.values.iter().map(|(name, value)| format!("{name}: {value}"));
+            let notes = reply.notes.iter().map(|(name, note)| format!("Note on {name}: {note}"));
+            let comment = reply.comment.iter().map(|comment| format!("Comment: {comment}"));
+            ("answered", values.chain(notes).chain(comment).collect::<Vec<_>>().join("\n"))
+        }
+        EventBody::Settled { outcome: Outcome::Cancelled { reason, comment, .. }, .. } => (
+            "cancelled",
+            format!("{} {}", json!(reason).as_str().unwrap_or_default(), comment.unwrap_or_default()),
+        ),
+        EventBody::Delivered { .. } => ("delivered", "The agent got the result.".into()),
+        EventBody::Opened(asker) => ("opened", asker.caption()),
+        EventBody::Message { text, .. } => ("message", text),
+        EventBody::MessagesRead { .. } => ("read", "The agent read its messages.".into()),
+        EventBody::CommandRun { command, .. } => ("command", format!("/{command}")),
+        EventBody::Feedback { text, .. } => ("feedback", text),
+        EventBody::CommandDone { acknowledgement, .. } => ("done", acknowledgement),
+        other => ("other", json!(other).to_string()),
+    }
+}

@@ -1,0 +1,59 @@
+//! `/api/v1/questions/{id}/draft`: what has been typed so far, for people only.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::State;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::error::HttpResult;
+use super::extract::{Body, Segment};
+use super::identity::Person;
+use crate::QuestionId;
+use crate::app::App;
+use crate::service::Controls;
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub(super) struct Draft {
+    /// The values of each control that was touched, under names of the client's own choosing.
+    #[schema(value_type = std::collections::BTreeMap<String, Vec<String>>)]
+    controls: Controls,
+}
+
+/// Read a question's draft
+#[utoipa::path(
+    get,
+    path = "/api/v1/questions/{id}/draft",
+    operation_id = "readDraft",
+    tag = "person",
+    params(("id" = QuestionId, Path)),
+    responses((status = 200, description = "The draft, which may be empty", body = Draft))
+)]
+pub(super) async fn read(
+    _: Person,
+    State(app): State<Arc<App>>,
+    Segment(id): Segment<QuestionId>,
+) -> HttpResult<Json<Draft>> {
+    Ok(Json(Draft { controls: app.service.draft(&id).await? }))
+}
+
+/// Replace some controls of a pending question's draft
+#[utoipa::path(
+    post,
+    path = "/api/v1/questions/{id}/draft",
+    operation_id = "editDraft",
+    tag = "person",
+    params(("id" = QuestionId, Path)),
+    request_body = Draft,
+    responses((status = 200, description = "The whole draft", body = Draft))
+)]
+pub(super) async fn edit(
+    _: Person,
+    State(app): State<Arc<App>>,
+    Segment(id): Segment<QuestionId>,
+    body: Body,
+) -> HttpResult<Json<Draft>> {
+    let Draft { controls } = body.read()?;
+    Ok(Json(Draft { controls: app.service.edit_draft(&id, controls).await? }))
+}

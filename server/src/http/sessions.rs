@@ -1,0 +1,121 @@
+//! `/api/v1/sessions`: reading sessions, for people.
+
+use std::sync::Arc;
+
+use ask_user_front::SESSION_PAGE_SIZE;
+use ask_user_shared::{SessionPage, Timeline};
+use axum::Json;
+use axum::extract::State;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+use validator::Validate;
+
+use super::error::HttpResult;
+use super::extract::{SessionInPath, ValidQuery, read_cursor};
+use super::identity::Person;
+use crate::app::App;
+use crate::store::{Event, EventBody, SessionId, SessionQuery};
+
+const EVENT_PAGE_SIZE: usize = 200;
+
+#[derive(Deserialize, Validate, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct ListQuery {
+    /// Only those with a pending question, or only those without.
+    waiting: Option<bool>,
+    /// The `next` of the page before.
+    after: Option<String>,
+    #[validate(range(min = 1, max = 500, message = "Must be between 1 and 500."))]
+    limit: Option<usize>,
+}
+
+/// List sessions, the most recently active first
+#[utoipa::path(
+    get,
+    path = "/api/v1/sessions",
+    operation_id = "listSessions",
+    tag = "person",
+    params(ListQuery),
+    responses((status = 200, description = "One page", body = SessionPage))
+)]
+pub(super) async fn list(
+    _: Person,
+    State(app): State<Arc<App>>,
+    ValidQuery(query): ValidQuery<ListQuery>,
+) -> HttpResult<Json<SessionPage>> {
+    let (after, limit) = (read_cursor(query.after)?, query.limit.unwrap_or(SESSION_PAGE_SIZE));
+    Ok(Json(
+        app.service
+            .sessions(SessionQuery { waiting: query.waiting, after, limit, ..SessionQuery::default() })
+            .await?,
+    ))
+}
+
+#[derive(Deserialize, Validate, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct TimelineQuery {
+    /// The `earlier` of the page after.
+    before: Option<u64>,
+}
+
+/// Read a session's timeline
+#[utoipa::path(
+    get,
+    path = "/api/v1/sessions/{id}",
+    operation_id = "readTimeline",
+    tag = "person",
+    params(("id" = SessionId, Path), TimelineQuery),
+    responses((status = 200, description = "Its latest entries", body = Timeline))
+)]
+pub(super) async fn timeline(
+    _: Person,
+    State(app): State<Arc<App>>,
+    SessionInPath(id): SessionInPath,
+    ValidQuery(query): ValidQuery<TimelineQuery>,
+) -> HttpResult<Json<Timeline>> {
+    Ok(Json(app.service.timeline(&id, query.before, SESSION_PAGE_SIZE).await?))
+}
+
+#[derive(Deserialize, Validate, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct EventsQuery {
+    /// The `next` of the page before, or any event's `seq`.
+    after: Option<u64>,
+    #[validate(range(min = 1, max = 500, message = "Must be between 1 and 500."))]
+    limit: Option<usize>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub(crate) struct EventPage {
+    pub events: Vec<Event>,
+    /// Pass this as `after` for the next page. Absent on the last.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next: Option<String>,
+}
+
+/// Read a session's log
+#[utoipa::path(
+    get,
+    path = "/api/v1/sessions/{id}/events",
+    operation_id = "listEvents",
+    tag = "person",
+    params(("id" = SessionId, Path), EventsQuery),
+    responses((status = 200, description = "One page, oldest first", body = EventPage))
+)]
+pub(super) async fn events(
+    _: Person,
+    State(app): State<Arc<App>>,
+    SessionInPath(id): SessionInPath,
+    ValidQuery(query): ValidQuery<EventsQuery>,
+) -> HttpResult<Json<EventPage>> {
+    let limit = query.limit.unwrap_or(EVENT_PAGE_SIZE);
+    let mut events = app.service.store.events(&id, query.after.unwrap_or(0), limit + 1).await?;
+    let next = events.get(limit).map(|first_left_out| (first_left_out.seq - 1).to_string());
+    events.truncate(limit);
+    for event in &mut events {
+        if let EventBody::Asked(asked) = &mut event.body {
+            asked.answer_token.clear();
+        }
+    }
+    Ok(Json(EventPage { events, next }))
+}

@@ -1,0 +1,80 @@
+//! Records that matter only while their question is pending, and the sweep that removes them afterwards.
+
+use std::time::Duration;
+
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use super::Service;
+use crate::secret;
+use crate::store::{QuestionId, StoreError, StoreResult};
+
+pub(super) const DRAFT: &str = "draft";
+/// That some node has taken on the question's webhook.
+pub(crate) const WEBHOOK_CLAIM: &str = "webhook";
+
+const SWEEP_EVERY: Duration = Duration::from_secs(3_600);
+
+/// An id can be any text, and a record's key cannot.
+pub(super) fn key(id: &str) -> String {
+    secret::hash(id)
+}
+
+fn encode(id: &QuestionId, value: impl serde::Serialize) -> StoreResult<Vec<u8>> {
+    serde_json::to_vec(&(id, value)).map_err(StoreError::unavailable)
+}
+
+impl Service {
+    pub(super) async fn put_scratch(
+        &self,
+        kind: &str,
+        id: &QuestionId,
+        value: impl serde::Serialize,
+    ) -> StoreResult<()> {
+        self.store.put_record(kind, &key(id.as_str()), encode(id, value)?).await
+    }
+
+    pub(super) async fn read_scratch<T: DeserializeOwned>(
+        &self,
+        kind: &str,
+        id: &QuestionId,
+    ) -> StoreResult<Option<T>> {
+        Ok(self.scratch_at(kind, &key(id.as_str())).await?.map(|(_, value)| value))
+    }
+
+    /// True for exactly one caller.
+    #[cfg(feature = "webhook")]
+    pub async fn claim(&self, kind: &str, id: &QuestionId) -> StoreResult<bool> {
+        let key = key(id.as_str());
+        Ok(self.store.record(kind, &key).await?.is_none()
+            && self.store.insert_record(kind, &key, encode(id, ())?).await?)
+    }
+
+    async fn scratch_at<T: DeserializeOwned>(
+        &self,
+        kind: &str,
+        key: &str,
+    ) -> StoreResult<Option<(QuestionId, T)>> {
+        Ok(self.store.record(kind, key).await?.and_then(|json| serde_json::from_slice(&json).ok()))
+    }
+
+    pub(super) async fn keep_sweeping(self) {
+        loop {
+            if let Err(error) = self.sweep().await {
+                tracing::warn!("cannot remove the drafts and unsent files of ended questions: {error}");
+            }
+            tokio::time::sleep(SWEEP_EVERY).await;
+        }
+    }
+
+    pub(super) async fn sweep(&self) -> StoreResult<()> {
+        for kind in [DRAFT, WEBHOOK_CLAIM] {
+            for key in self.store.record_keys(kind).await? {
+                let Some((id, IgnoredAny)) = self.scratch_at(kind, &key).await? else { continue };
+                if self.store.question(&id).await?.is_none_or(|question| question.settlement.is_some()) {
+                    self.store.remove_record(kind, &key).await?;
+                }
+            }
+        }
+        self.sweep_files().await
+    }
+}

@@ -1,0 +1,52 @@
+//! `read_messages`: what the person has typed in the composer.
+
+use std::time::Duration;
+
+use ask_user_shared::{MessagesInput, Repaired};
+use serde_json::{Value, json};
+
+use super::{Call, Tool, ToolResult, invalid_input, session_property};
+use crate::service::ServiceResult;
+use crate::store::async_trait;
+
+pub(super) const NAME: &str = "read_messages";
+
+pub(super) struct ReadMessages;
+
+#[async_trait]
+impl Tool for ReadMessages {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn title(&self) -> &'static str {
+        "Read the user's messages"
+    }
+
+    fn description(&self) -> String {
+        "Read what the user has written to you in their inbox, and that you have not read yet.".into()
+    }
+
+    fn input_schema(&self) -> Value {
+        json!({"type": "object", "properties": {
+            "wait": {"type": "number", "description": "Seconds to wait if there is nothing. It may return sooner."},
+            "after": {"type": "integer", "description": "Read again from after this seq."},
+            "attempt": {"type": "integer", "description": "One higher in each further call."},
+            "session": session_property(),
+        }})
+    }
+
+    fn example(&self) -> Value {
+        json!({"wait": 30})
+    }
+
+    async fn run(&self, input: Value, call: &Call<'_>) -> ServiceResult<ToolResult> {
+        let Repaired { input, repairs, .. } = MessagesInput::read_loose(input).map_err(invalid_input)?;
+        let (session_id, slice) = (call.session(input.session), call.options.wait.unwrap_or(Duration::MAX));
+        call.service.open_session(&session_id, call.options.asker.clone()).await?;
+        let started_at = std::time::Instant::now();
+        let messages = call.service.read_messages(&session_id, input.after, input.wait.min(slice)).await?;
+        let wait_left = input.wait.saturating_sub(started_at.elapsed());
+        Ok(ToolResult::messages(session_id, messages, wait_left).with_repairs(repairs))
+    }
+}

@@ -1,0 +1,106 @@
+use ask_user::{AskUser, Webhook};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Value, json};
+
+use crate::support::host::Host;
+use crate::support::receiver::{HANG, Received, Receiver};
+use crate::support::{form, until};
+
+const SECRET: &str = "whsec_c2VjcmV0LWZvci10aGUtdGVzdHM=";
+const HOSTILE: &str = "<!channel> *a* <https://example.com|b> &\r\nActions: view";
+
+async fn announce(webhook: Webhook, receiver: &Receiver) -> (Received, String) {
+    let host = Host::with(|builder| builder.public_url("https://ask.example").webhook(webhook)).await;
+    let mut input = form(HOSTILE);
+    input["context"] = "private".into();
+    let result = host.tool("ask_user?wait=0&agent=A%0D%0AX:%20%C3%A9&workspace=/srv/shop", input).await.ok();
+    let received = receiver.at_least(1).await.remove(0);
+    let whole = format!("{:?} {:?}", received.headers, received.body);
+    assert!(
+        !whole.contains(host.reread(&result).await["answerToken"].as_str().unwrap())
+            && !whole.contains("private")
+    );
+    (received, result["url"].as_str().unwrap().into())
+}
+
+fn body(received: &Received) -> Value {
+    serde_json::from_slice(&received.body).unwrap()
+}
+
+#[tokio::test]
+async fn json_is_signed() {
+    let receiver = Receiver::start(&[]).await;
+    let (received, link) = announce(Webhook::signed(&receiver.url, SECRET), &receiver).await;
+    let verify = |secret, body: &[u8]| {
+        standardwebhooks::Webhook::new(secret).unwrap().verify(body, &received.headers).is_ok()
+    };
+    assert!(
+        verify(SECRET, &received.body) && !verify(SECRET, b"{}") && !verify("whsec_b3RoZXI=", &received.body)
+    );
+    let data = &body(&received)["data"];
+    assert_eq!(
+        (&data["title"], &data["url"], &data["project"]),
+        (&json!(HOSTILE), &json!(link), &json!("shop"))
+    );
+}
+
+#[tokio::test]
+async fn an_agents_text_is_no_header_for_ntfy() {
+    let receiver = Receiver::start(&[]).await;
+    let (received, link) = announce(Webhook::ntfy(format!("{}/topic", receiver.url)), &receiver).await;
+    assert_eq!((&*received.path, received.body), ("/topic", format!("{HOSTILE}\n{link}").into()));
+    assert_eq!(
+        received.headers["title"],
+        format!("=?UTF-8?B?{}?=", BASE64_STANDARD.encode("A\r\nX: é · shop asks"))
+    );
+    assert!(
+        received.headers["click"] == link
+            && !received.headers.contains_key("x")
+            && !received.headers.contains_key("actions")
+    );
+}
+
+#[tokio::test]
+async fn an_agents_text_is_no_markup_for_slack() {
+    let receiver = Receiver::start(&[]).await;
+    let (received, link) = announce(Webhook::slack(&receiver.url), &receiver).await;
+    let words =
+        "A\r\nX: é · shop asks: &lt;!channel&gt; *a* &lt;https://example.com|b&gt; &amp;\r\nActions: view";
+    let message = body(&received);
+    assert_eq!((&message["text"], &message["mrkdwn"]), (&json!(format!("{words}\n{link}")), &json!(false)));
+    assert_eq!(message["blocks"][0]["text"], json!({"type": "plain_text", "text": words, "emoji": false}));
+}
+
+#[tokio::test]
+async fn a_question_is_announced_once_with_retries_and_across_restarts() {
+    let receiver = Receiver::start(&[503, 200, 404]).await;
+    let webhook = Webhook::signed(&receiver.url, SECRET);
+    let host = Host::with(|builder| builder.webhook(webhook.clone())).await;
+    for _ in 0..2 {
+        host.ask("one", "Retried").await;
+    }
+    let attempts = receiver.at_least(2).await;
+    assert_eq!(attempts[0].headers["webhook-id"], attempts[1].headers["webhook-id"]);
+    host.ask("two", "Refused").await;
+    receiver.at_least(3).await;
+
+    let folder = host.stop();
+    let build = || AskUser::builder().workspace_root(folder.path()).webhook(webhook.clone()).build();
+    let plugin = until("the store closes", async || build().await.ok()).await;
+    let at_once = ask_user::CallOptions::default().wait(std::time::Duration::ZERO);
+    plugin.tools().call("ask_user", form("Last"), at_once).await.unwrap();
+    let titles: Vec<Value> =
+        receiver.at_least(4).await.iter().map(|received| body(received)["data"]["title"].clone()).collect();
+    assert_eq!(titles, ["Retried", "Retried", "Refused", "Last"]);
+}
+
+#[tokio::test]
+async fn a_receiver_that_hangs_holds_nothing_up() {
+    let receiver = Receiver::start(&[HANG]).await;
+    let host = Host::with(|builder| builder.webhook(Webhook::ntfy(&receiver.url))).await;
+    let question = host.ask("one", "First").await;
+    receiver.at_least(1).await;
+    host.answer(&question, "staging").await.ok();
+    host.ask("two", "Second").await;
+    assert!(receiver.at_least(2).await[1].body.starts_with(b"Second"));
+}

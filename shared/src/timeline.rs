@@ -1,0 +1,131 @@
+//! Sessions as the routes for people return them.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Asker, Event, EventBody, Question, QuestionSummary, Session, SessionId, Timestamp};
+
+/// Enough of a session for a row in a list.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct SessionSummary {
+    /// The session.
+    pub session_id: SessionId,
+    /// Its agent, as far as that has said who it is.
+    #[serde(flatten)]
+    pub asker: Asker,
+    /// The time of its latest event.
+    pub updated_at: Timestamp,
+    /// How many messages its agent has not read.
+    pub unread: usize,
+    /// Its latest question.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub question: Option<QuestionSummary>,
+}
+
+impl SessionSummary {
+    /// Sums `session` up.
+    pub fn new(session: &Session, asker: Asker, latest: Option<&Question>) -> Self {
+        let (session_id, question) = (session.session_id.clone(), latest.map(QuestionSummary::from));
+        Self { session_id, asker, updated_at: session.updated_at, unread: session.unread.len(), question }
+    }
+}
+
+/// One page of sessions, the most recently active first.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct SessionPage {
+    /// The sessions on this page.
+    pub sessions: Vec<SessionSummary>,
+    /// Pass this as `after` for the next page. Absent on the last.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next: Option<String>,
+}
+
+/// The end of what happened in a session, as a person reads it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Timeline {
+    /// The session as it stands.
+    #[serde(flatten)]
+    pub session: SessionSummary,
+    /// The question that it waits for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pending: Option<Question>,
+    /// What happened, oldest first.
+    pub entries: Vec<Entry>,
+    /// Pass this as `before` for what came earlier. Absent at the session's start.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub earlier: Option<u64>,
+}
+
+impl Timeline {
+    /// A timeline with no entries yet. `latest` is the session's latest question.
+    pub fn new(session: SessionSummary, latest: Option<Question>) -> Self {
+        Self {
+            session,
+            pending: latest.filter(|question| question.settlement.is_none()),
+            entries: Vec::new(),
+            earlier: None,
+        }
+    }
+}
+
+/// One row of a timeline.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Entry {
+    /// The number of the event that it stands for.
+    pub seq: u64,
+    /// When it happened.
+    pub at: Timestamp,
+    /// What it is.
+    #[serde(flatten)]
+    pub kind: EntryKind,
+}
+
+/// What a row of a timeline is.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(tag = "kind", rename_all = "camelCase")]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant explains its fields")]
+pub enum EntryKind {
+    /// A question, as it stands now.
+    #[non_exhaustive]
+    Question { question: Box<Question> },
+    /// A message, and whether the agent has it.
+    #[non_exhaustive]
+    Message { text: String, read: bool },
+    /// Feedback.
+    #[non_exhaustive]
+    Feedback { text: String },
+    /// A command's name, and what it told the person.
+    #[non_exhaustive]
+    Command { command: String, acknowledgement: String },
+}
+
+impl Entry {
+    /// The row for an event of `session`, if it has one. An ask needs `question`, which is what became of it.
+    pub fn of(event: Event, session: &Session, question: Option<Question>) -> Option<Self> {
+        let kind = match event.body {
+            EventBody::Asked(_) => EntryKind::Question { question: Box::new(question?) },
+            EventBody::Message { text } => {
+                EntryKind::Message { text, read: !session.unread.contains(&event.seq) }
+            }
+            EventBody::Feedback { text } => EntryKind::Feedback { text },
+            EventBody::CommandDone { command, acknowledgement } => {
+                EntryKind::Command { command, acknowledgement }
+            }
+            _ => return None,
+        };
+        Some(Self { seq: event.seq, at: event.at, kind })
+    }
+}
