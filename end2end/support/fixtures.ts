@@ -7,6 +7,8 @@ import { Server } from "./server.ts";
 
 interface Fixtures {
   basePath: string;
+  /** For a test whose preview throws, or is stopped by its policy. */
+  expectedErrors: RegExp | null;
   server: Server;
   /** A signed-in tab on the empty inbox. */
   pane: Page;
@@ -16,13 +18,14 @@ interface Fixtures {
 
 export const test = base.extend<Fixtures>({
   basePath: ["", { option: true }],
+  expectedErrors: [null, { option: true }],
   server: async ({ basePath }, use) => {
     const server = new Server(basePath);
     await server.start();
     await use(server);
     await server.remove();
   },
-  context: async ({ context }, use) => {
+  context: async ({ context, expectedErrors }, use) => {
     const errors: string[] = [];
     context.on("weberror", (error) => errors.push(String(error.error())));
     context.on("console", (message) => {
@@ -31,7 +34,7 @@ export const test = base.extend<Fixtures>({
       if (isOwn) errors.push(message.text());
     });
     await use(context);
-    expect(errors).toEqual([]);
+    expect(errors.filter((error) => !expectedErrors?.test(error))).toEqual([]);
   },
   connect: async ({ server }, use) => {
     const agents: Agent[] = [];

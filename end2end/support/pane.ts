@@ -83,7 +83,8 @@ export async function hold(
 }
 
 export async function expectAccessible(page: Page): Promise<void> {
-  const { violations } = await new AxeBuilder({ page }).analyze();
+  // What is in a preview's frame is the agent's.
+  const { violations } = await new AxeBuilder({ page }).exclude(["iframe", "*"]).analyze();
   expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html)}`)).toEqual([]);
 }
 

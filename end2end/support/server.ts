@@ -2,9 +2,9 @@
 
 import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 
@@ -22,6 +22,9 @@ export interface ToolResult {
   comment?: string;
   text: string;
   replayed?: boolean;
+  filePath?: string;
+  rejectedFilePath?: string;
+  runtimeErrors?: string[];
   messages?: { text: string }[];
   repairs?: string[];
   files?: { name: string; path: string }[];
@@ -39,6 +42,14 @@ export class Server {
   readonly home: string = mkdtempSync(join(tmpdir(), "ask-user-"));
   readonly workspace: string = join(this.home, "storefront");
   readonly env: Record<string, string> = {
+    // npm, for component previews: the user's own settings, and one install for all the tests.
+    ...Object.fromEntries(
+      Object.entries(process.env).filter(([name]) =>
+        /^(PATH|NODE_EXTRA_CA_CERTS|https?_proxy|npm_config_.*)$/i.test(name),
+      ),
+    ),
+    npm_config_userconfig: process.env.npm_config_userconfig ?? join(homedir(), ".npmrc"),
+    XDG_CACHE_HOME: join(TARGET, "tmp/cache"),
     HOME: this.home,
     ASK_USER_WORKSPACE: this.workspace,
     ASK_USER_AGENT_TOKEN: AGENT_TOKEN,
@@ -89,6 +100,15 @@ export class Server {
     return JSON.parse(await this.run("status", "--json"));
   }
 
+  write(path: string, text: string): void {
+    mkdirSync(dirname(join(this.workspace, path)), { recursive: true });
+    writeFileSync(join(this.workspace, path), text);
+  }
+
+  read(path: string): string {
+    return readFileSync(join(this.workspace, path), "utf8");
+  }
+
   /** The address on this machine, for one that names the public host. */
   local(url: string): string {
     return url.replace(/^https?:\/\/[^/]+/, new URL(this.url).origin);
@@ -105,7 +125,13 @@ export class Server {
   }
 
   ask(input: object, query: Record<string, string> = {}): Promise<ToolResult> {
-    return this.tool("ask_user", input, { wait: "0", ...query });
+    const tool =
+      "code" in input
+        ? "feedback_react-feedback"
+        : "content" in input
+          ? "feedback_getFileFeedback"
+          : "ask_user";
+    return this.tool(tool, input, { wait: "0", ...query });
   }
 
   /** Blocks until the question ends. */

@@ -3,6 +3,7 @@
 import { expect, type Page } from "@playwright/test";
 import { BRANCH, DEPLOY, EVERY_TYPE, form, MANY_OPTIONS, QUESTIONS, VERSION_TWO } from "./forms.ts";
 import { button, heading, open, pasteScreenshot, say, send, signIn, textbox, visit } from "./pane.ts";
+import { COUNTER, COUNTER_IMPORTS, NEW_SOURCE, OLD_SOURCE, PLAN } from "./reviews.ts";
 import type { Server } from "./server.ts";
 
 export const LOOKS = [
@@ -86,6 +87,30 @@ export async function tour(page: Page, server: Server, see: (state: string) => P
   await see("answered-with-files");
   await open(page, server, QUESTIONS);
   await see("questions");
+
+  const source = { filePath: "src/ship.ts", content: NEW_SOURCE };
+  server.write(source.filePath, OLD_SOURCE);
+  const review = await open(page, server, source);
+  await page.locator(".code-keyword").first().waitFor();
+  await textbox(page, "Lines to comment on").pressSequentially("3-4\n");
+  await page.keyboard.type("Why log the carrier?");
+  await see("review");
+  await button(page, "Reject").click();
+  await server.result(review);
+  await heading(page, "Rejection sent to the agent").waitFor();
+  await see("rejected");
+  await open(page, server, { ...source, content: NEW_SOURCE.replace("  log(carrier);\n", "") });
+  await button(page, "Side by side").click();
+  await page.locator(".code--split .code-keyword").first().waitFor();
+  await see("second-round");
+  await open(page, server, PLAN);
+  await heading(page, "Launch").waitFor();
+  await see("markdown");
+  for (const [path, text] of Object.entries(COUNTER_IMPORTS)) server.write(path, text);
+  await open(page, server, COUNTER);
+  await page.frameLocator("iframe").getByRole("button").waitFor();
+  await button(page, "Phone").click();
+  await see("component");
 
   await open(page, server, { ...BRANCH, timeoutMs: 1000 });
   await expect(heading(page, "Timed out")).toBeVisible();

@@ -16,6 +16,7 @@ mod document;
 mod draft;
 mod load;
 mod pane;
+mod review;
 mod route;
 mod settings;
 mod words;
@@ -27,6 +28,7 @@ pub use document::{content_security_policy, document};
 pub use {
     boot::{Boot, Content, HISTORY_PAGE_SIZE, SESSION_PAGE_SIZE, Workspace},
     components::App,
+    review::{ReviewPage, Tab},
     route::{Route, Search},
 };
 

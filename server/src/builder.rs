@@ -15,6 +15,7 @@ use crate::site::Site;
 use crate::store::{AskUserStore, FileAskUserStore, OpenError, SessionId};
 use crate::telemetry::Telemetry;
 use crate::tools::{SessionSource, Tools};
+use crate::workspace::Workspace;
 use crate::{AskUser, validation};
 
 /// Far above what a person can answer, and low enough to stop an agent that is stuck in a loop.
@@ -44,6 +45,7 @@ pub struct Builder {
     max_asks_per_minute: Option<u32>,
     telemetry: Option<Arc<dyn Telemetry>>,
     state_dir: Option<PathBuf>,
+    private_dir: Option<PathBuf>,
     #[cfg(feature = "webhook")]
     webhook: Option<crate::Webhook>,
     settings: Settings,
@@ -67,6 +69,11 @@ impl Builder {
     /// The folder that the agent works in. The default store is in `.boring/ask-user` below it.
     pub fn workspace_root(self, folder: impl Into<PathBuf>) -> Self {
         Self { workspace_root: Some(folder.into()), ..self }
+    }
+
+    /// A folder of the host's that no review may read or write, such as one that holds its tokens.
+    pub fn private_dir(self, folder: impl Into<PathBuf>) -> Self {
+        Self { private_dir: Some(folder.into()), ..self }
     }
 
     /// Keeps everything here instead of in the default store.
@@ -146,6 +153,7 @@ impl Builder {
             max_asks_per_minute,
             telemetry,
             state_dir,
+            private_dir,
             settings,
             ..
         } = self;
@@ -175,8 +183,8 @@ impl Builder {
                 site.root(None),
             ));
         }
-        let workspace =
-            workspace_root.map(|root| root.canonicalize().unwrap_or(root).to_string_lossy().into_owned());
+        let data = private_dir.into_iter().chain(store.folder().map(Path::to_path_buf));
+        let workspace = workspace_root.map(|root| Workspace::new(&root, data));
         let tokens = Tokens::new(settings.agent_token.as_deref(), settings.person_token.as_deref());
         Ok(AskUser(Arc::new(App {
             tools: Tools { service: service.clone(), site: site.clone(), workspace, default_session },

@@ -19,11 +19,12 @@ mod builder;
 #[doc(hidden)]
 pub mod cli;
 mod clock;
+mod diff;
 mod http;
 mod json_text;
-mod markdown;
 mod mcp;
 mod private_fs;
+mod render;
 mod secret;
 mod service;
 mod site;
@@ -35,6 +36,7 @@ mod user_id;
 mod validation;
 #[cfg(feature = "webhook")]
 mod webhook;
+mod workspace;
 
 use std::fmt;
 use std::sync::Arc;
@@ -43,9 +45,9 @@ use std::sync::Arc;
 pub use ask_user_shared as shared;
 pub use ask_user_shared::{ApiError, ErrorCode, QuestionId, SessionId};
 pub use builder::{BuildError, Builder};
-pub use service::{FeedbackReceipt, Message};
+pub use service::{FeedbackReceipt, Message, QuotedComment};
 pub use store::{AskUserStore, FileAskUserStore};
-pub use tools::{CallOptions, ReceivedFile, ToolDefinition, ToolOutcome, ToolResult, Tools};
+pub use tools::{CallOptions, ReceivedFile, ReviewResult, ToolDefinition, ToolOutcome, ToolResult, Tools};
 #[cfg(feature = "webhook")]
 pub use webhook::Webhook;
 

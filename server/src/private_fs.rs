@@ -113,7 +113,7 @@ fn parent(path: &Path) -> &Path {
 }
 
 /// Makes a create, rename or removal in `dir` durable. Only Unix can sync a folder.
-fn sync_dir(dir: &Path) -> io::Result<()> {
+pub(crate) fn sync_dir(dir: &Path) -> io::Result<()> {
     if cfg!(unix) {
         File::open(if dir.as_os_str().is_empty() { Path::new(".") } else { dir })?.sync_all()?;
     }

@@ -9,7 +9,8 @@ use crate::form::bounds::{check_length, check_listed, check_other};
 use crate::limits::MAX_UNKNOWN_KEYS;
 use crate::pattern::Pattern;
 use crate::{
-    Attachment, Field, FieldKind, FormSchema, Issue, Limits, MAX_FILES, MAX_REMARK_LENGTH, TextField, number,
+    Attachment, Field, FieldKind, FormSchema, Issue, Limits, LineComment, MAX_FILES, MAX_REMARK_LENGTH,
+    TextField, number,
 };
 
 /// A value for each field that has one, by field name.
@@ -18,6 +19,7 @@ pub type Values = BTreeMap<String, Value>;
 /// What a person filled in.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Reply {
     /// The values of the fields.
@@ -37,9 +39,24 @@ pub struct Reply {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(feature = "openapi", schema(read_only))]
     pub files: Vec<Attachment>,
+    /// In a review, the person's words about single lines.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub line_comments: Vec<LineComment>,
+    /// In a review of a component, what it threw while the person tried it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub runtime_errors: Vec<String>,
+    /// In a review, the SHA-256 of the person's edited version. The server fills this in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(read_only))]
+    pub edited_hash: Option<String>,
 }
 
 impl Reply {
+    /// Whether this reply to a review accepts it.
+    pub fn accepts(&self) -> bool {
+        self.values.get("verdict").is_some_and(|verdict| verdict == "accept")
+    }
+
     /// Each id in the value of a `file` field, with that field.
     pub fn file_ids<'a>(&'a self, schema: &'a FormSchema) -> impl Iterator<Item = (&'a Field, &'a str)> {
         schema.fields.iter().filter(|field| matches!(field.kind, FieldKind::File(_))).flat_map(|field| {

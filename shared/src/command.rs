@@ -21,9 +21,14 @@ pub enum Command {
 impl Command {
     /// Answers `question`.
     pub fn submit(question: &Question, reply: Reply) -> Self {
-        // The server works these two out for itself.
-        let reply = Reply { other: Vec::new(), files: Vec::new(), ..reply };
-        Self::Submit(Submit { key: QuestionKey::of(question), reply })
+        Self::review(question, reply, None)
+    }
+
+    /// Answers `question`, with the person's edited version of what it reviews if there is one.
+    pub fn review(question: &Question, reply: Reply, content: Option<String>) -> Self {
+        // The server works these out for itself.
+        let reply = Reply { other: Vec::new(), files: Vec::new(), edited_hash: None, ..reply };
+        Self::Submit(Submit { key: QuestionKey::of(question), reply, content })
     }
 
     /// Declines `question`.
@@ -79,6 +84,9 @@ pub struct Submit {
     /// What the person filled in.
     #[serde(flatten)]
     pub reply: Reply,
+    /// In a review, the person's edited version.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub content: Option<String>,
 }
 
 /// The parameters of `questions.cancel`.

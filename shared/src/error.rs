@@ -54,6 +54,9 @@ pub enum ErrorCode {
     /// The store cannot be used. Nothing was acknowledged.
     #[serde(rename = "ASK_USER_RUNTIME_UNAVAILABLE")]
     RuntimeUnavailable,
+    /// The machine lacks a program that this one tool needs.
+    #[serde(rename = "tool_unavailable")]
+    ToolUnavailable,
     /// A code from a newer server.
     #[serde(rename = "unknown", other)]
     Unknown,
@@ -70,6 +73,7 @@ impl ErrorCode {
             Self::TooLarge => 413,
             Self::RateLimited => 429,
             Self::Unknown => 500,
+            Self::ToolUnavailable => 501,
             Self::RuntimeUnavailable => 503,
         }
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Asked, Asker, Outcome, QuestionId, SessionId, Status, Timestamp};
+use crate::{Asked, Asker, Outcome, QuestionId, SessionId, Status, Timestamp, Written};
 
 /// What happened.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -28,6 +28,15 @@ pub enum EventBody {
     Delivered {
         /// The question.
         question_id: QuestionId,
+    },
+    /// A process in a review's workspace wrote its content, or tried to.
+    #[serde(rename = "review/written", rename_all = "camelCase")]
+    #[non_exhaustive]
+    Written {
+        /// The review.
+        question_id: QuestionId,
+        /// What came of it.
+        written: Written,
     },
     /// An agent that has asked nothing yet began to listen for messages.
     #[serde(rename = "session/opened")]
@@ -72,6 +81,11 @@ pub enum EventBody {
 }
 
 impl EventBody {
+    /// This became of a review's content.
+    pub fn written(question_id: QuestionId, written: Written) -> Self {
+        Self::Written { question_id, written }
+    }
+
     /// A person wrote `text` to the agent.
     pub fn message(text: String) -> Self {
         Self::Message { text }
@@ -110,7 +124,9 @@ impl EventBody {
     pub fn question_id(&self) -> Option<&QuestionId> {
         match self {
             Self::Asked(asked) => Some(&asked.question_id),
-            Self::Settled { question_id, .. } | Self::Delivered { question_id } => Some(question_id),
+            Self::Settled { question_id, .. }
+            | Self::Delivered { question_id }
+            | Self::Written { question_id, .. } => Some(question_id),
             _ => None,
         }
     }

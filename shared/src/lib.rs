@@ -32,6 +32,7 @@ mod openapi;
 mod pattern;
 mod question;
 mod repair;
+mod review;
 mod rules;
 mod timeline;
 mod timestamp;
@@ -47,14 +48,15 @@ pub use form::{
     MultiselectField, NumberField, TextField,
 };
 pub use ids::{FileId, InvalidId, QuestionId, SessionId};
-pub use input::{FormInput, MessagesInput, QuestionInput};
+pub use input::{FormInput, MessagesInput, QuestionInput, ReviewInput};
 pub use limits::{
     ASK_USER_SCHEMA_LIMITS, ASK_USER_SCHEMA_LIMITS_V2, Limits, MAX_BODY_BYTES, MAX_FILE_BYTES, MAX_FILES,
-    MAX_REMARK_LENGTH, text_length,
+    MAX_REMARK_LENGTH, MAX_REVIEW_BYTES, MAX_RUNTIME_ERRORS, text_length,
 };
 pub use listing::{QuestionPage, QuestionSummary, RenderedQuestion};
 pub use question::{Answer, Asked, Asker, CancelReason, Outcome, Question, Settlement, Status};
 pub use repair::Repaired;
+pub use review::{LineComment, Review, ReviewKind, Written};
 pub use rules::{Admitted, Phase, Refusal, Session};
 pub use timeline::{Entry, EntryKind, SessionPage, SessionSummary, Timeline};
 pub use timestamp::Timestamp;

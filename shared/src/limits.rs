@@ -76,6 +76,15 @@ pub const MAX_FILES: usize = 5;
 /// The largest file: a screenshot of a large display fits.
 pub const MAX_FILE_BYTES: usize = 10 * 1024 * 1024;
 
+/// The largest reviewed content. More could not be read by a person.
+pub const MAX_REVIEW_BYTES: usize = 2 * 1024 * 1024;
+
+/// The most line comments in one review.
+pub(crate) const MAX_LINE_COMMENTS: usize = 200;
+
+/// How many of a component's errors reach its agent.
+pub const MAX_RUNTIME_ERRORS: usize = 10;
+
 /// The longest note, comment, message or feedback: room for a pasted log.
 pub const MAX_REMARK_LENGTH: usize = 40_000;
 

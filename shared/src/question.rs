@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Event, EventBody, Form, Phase, QuestionId, Reply, SessionId, Timestamp};
+use crate::{Event, EventBody, Form, Phase, QuestionId, Reply, Review, SessionId, Timestamp, Written};
 
 /// The owner of a question that any person may answer.
 const ANYONE: &str = "anonymous";
@@ -125,6 +125,9 @@ pub struct Asked {
     /// Whether the form was built from a list of questions, whose result has its own wording.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_question_list: bool,
+    /// What it reviews, if it is a review.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub review: Option<Box<Review>>,
 }
 
 impl Asked {
@@ -140,6 +143,7 @@ impl Asked {
             expires_at: None,
             asker,
             is_question_list: false,
+            review: None,
         }
     }
 }
@@ -154,6 +158,8 @@ pub struct Settlement {
     pub at: Timestamp,
     /// When an agent first received the result.
     pub delivered_at: Option<Timestamp>,
+    /// For a review, what became of its content.
+    pub written: Option<Written>,
 }
 
 /// A question as it stands: the sum of its events.
@@ -180,12 +186,18 @@ impl Question {
             EventBody::Asked(asked) => {
                 Some(Self { session_id: session_id.clone(), created_at: at, asked: *asked, settlement: None })
             }
-            EventBody::Settled { outcome, .. } => {
-                Some(Self { settlement: Some(Settlement { outcome, at, delivered_at: None }), ..before? })
-            }
+            EventBody::Settled { outcome, .. } => Some(Self {
+                settlement: Some(Settlement { outcome, at, delivered_at: None, written: None }),
+                ..before?
+            }),
             EventBody::Delivered { .. } => {
                 let mut question = before?;
                 question.settlement.as_mut()?.delivered_at = Some(at);
+                Some(question)
+            }
+            EventBody::Written { written, .. } => {
+                let mut question = before?;
+                question.settlement.as_mut()?.written = Some(written);
                 Some(question)
             }
             _ => before,
@@ -200,6 +212,19 @@ impl Question {
     /// How it ended, if it has.
     pub fn outcome(&self) -> Option<&Outcome> {
         self.settlement.as_ref().map(|settlement| &settlement.outcome)
+    }
+
+    /// What the person filled in, if they have.
+    pub fn reply(&self) -> Option<&Reply> {
+        match self.outcome()? {
+            Outcome::Answered(reply) => Some(reply),
+            _ => None,
+        }
+    }
+
+    /// For a review, what became of its content.
+    pub fn written(&self) -> Option<&Written> {
+        self.settlement.as_ref()?.written.as_ref()
     }
 
     /// Where it stands.
@@ -262,6 +287,8 @@ pub(crate) struct WireQuestion {
     comment: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     delivered_at: Option<Timestamp>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    written: Option<Written>,
 }
 
 impl From<Question> for WireQuestion {
@@ -276,7 +303,8 @@ impl From<Question> for WireQuestion {
             reason,
             comment,
             updated_at: question.settlement.as_ref().map_or(question.created_at, |settlement| settlement.at),
-            delivered_at: question.settlement.and_then(|settlement| settlement.delivered_at),
+            delivered_at: question.settlement.as_ref().and_then(|settlement| settlement.delivered_at),
+            written: question.settlement.and_then(|settlement| settlement.written),
             session_id: question.session_id,
             created_at: question.created_at,
             asked: question.asked,
@@ -300,6 +328,7 @@ impl TryFrom<WireQuestion> for Question {
             outcome,
             at: wire.updated_at,
             delivered_at: wire.delivered_at,
+            written: wire.written,
         });
         Ok(Self { session_id: wire.session_id, created_at: wire.created_at, asked: wire.asked, settlement })
     }

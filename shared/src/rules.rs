@@ -178,7 +178,7 @@ impl Session {
                 Ok(Phase::Settled(outcome.status()))
             }
             (EventBody::Settled { .. }, Some(_)) => Err(Refusal::AlreadySettled),
-            (EventBody::Delivered { .. }, Some(Phase::Pending { .. })) => Err(Refusal::NotSettled),
+            (_, Some(Phase::Pending { .. })) => Err(Refusal::NotSettled),
             (EventBody::Delivered { .. }, Some(Phase::Settled(status))) => Ok(Phase::Delivered(status)),
             (EventBody::Delivered { .. }, Some(Phase::Delivered(_))) => Err(Refusal::AlreadyDelivered),
             (_, Some(phase)) => Ok(phase),

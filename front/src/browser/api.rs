@@ -1,7 +1,8 @@
 //! The server's public routes, which the pane uses like any other client.
 
 use ask_user_shared::{
-    ApiError, Attachment, Command, QuestionId, RenderedQuestion, SessionId, SessionPage, Timeline,
+    ApiError, Attachment, Command, LineComment, QuestionId, RenderedQuestion, SessionId, SessionPage,
+    Timeline,
 };
 use gloo_net::http::{Request, RequestBuilder};
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -11,6 +12,7 @@ use wasm_bindgen::JsValue;
 use web_sys::{AbortSignal, File};
 
 use super::storage;
+use crate::ReviewPage;
 use crate::boot::{HISTORY_PAGE_SIZE, Inbox};
 use crate::draft::Edits;
 use crate::route::{Search, escape};
@@ -77,6 +79,22 @@ impl Api {
         self.post::<IgnoredAny>(&session_path(id, "/messages"), body).await.map(drop)
     }
 
+    pub fn review_url(&self, id: &QuestionId, part: &str) -> String {
+        self.url(&review_path(id, part))
+    }
+
+    pub async fn review_page(&self, id: &QuestionId, query: &str) -> Result<ReviewPage, Failure> {
+        self.get(&review_path(id, &format!("view?{query}"))).await
+    }
+
+    pub async fn review_content(&self, id: &QuestionId) -> Result<String, Failure> {
+        fetch(Request::get(&self.review_url(id, "content")), JsValue::NULL, GIVE_UP_AFTER_MS).await
+    }
+
+    pub async fn line_comments(&self, id: &QuestionId) -> Result<Vec<Quoted>, Failure> {
+        self.get(&review_path(id, "comments")).await
+    }
+
     /// Stores `edits`, and returns every control that was edited on any device.
     pub async fn trade_draft(&self, id: &QuestionId, edits: Edits) -> Result<Edits, Failure> {
         #[derive(Deserialize, Serialize)]
@@ -138,6 +156,17 @@ impl Api {
         let csrf_token = storage::csrf_token(&self.base_path).unwrap_or_default();
         Request::post(&self.url(path)).header("x-csrf-token", &csrf_token)
     }
+}
+
+#[derive(Clone, Deserialize)]
+pub(crate) struct Quoted {
+    #[serde(flatten)]
+    pub comment: LineComment,
+    pub quote: String,
+}
+
+fn review_path(id: &QuestionId, part: &str) -> String {
+    format!("reviews/{}/{part}", escape(id.as_str()))
 }
 
 /// The id goes in the query, because a browser would resolve a session named `..` in a path.

@@ -86,3 +86,11 @@ pub(crate) async fn sleep(span: std::time::Duration) {
 pub(crate) fn find<T: JsCast>(selector: &str) -> Option<T> {
     document().query_selector(selector).ok()??.dyn_into().ok()
 }
+
+pub(crate) fn all(within: &web_sys::Element, selector: &str) -> Vec<HtmlElement> {
+    let found = within.query_selector_all(selector).ok();
+    found
+        .iter()
+        .flat_map(|found| (0..found.length()).filter_map(|index| found.get(index)?.dyn_into().ok()))
+        .collect()
+}

@@ -21,7 +21,11 @@ pub(super) fn answers(pane: Pane, schema: &FormSchema, reply: &Reply) -> impl In
         row(field.caption(), value, reply.notes.get(&field.name))
     });
     let comment = reply.comment.as_ref().map(|comment| row("Comment", Some(shown(comment).into_any()), None));
-    view! { <dl class="answers">{rows.chain(comment).collect_view()}</dl> }
+    let lines = reply
+        .line_comments
+        .iter()
+        .map(|comment| row(&comment.place(), Some(shown(&comment.text).into_any()), None));
+    view! { <dl class="answers">{rows.chain(lines).chain(comment).collect_view()}</dl> }
 }
 
 /// The person's own words, where there are no answers beside them.

@@ -6,18 +6,21 @@ use leptos::prelude::*;
 use super::icon::Icon;
 use super::link::Link;
 use super::outcome::particulars;
-use super::verdict::{Verdict, verdict};
+use super::verdict::{Verdict, verdict, write_detail};
 use crate::pane::Pane;
 use crate::{Route, words};
 
 /// Changes when the row must be drawn anew.
-pub(super) fn key(entry: &Entry) -> (u64, bool, bool) {
+pub(super) fn key(entry: &Entry) -> (u64, bool, bool, Option<String>) {
     match &entry.kind {
-        EntryKind::Question { question, .. } => {
-            (entry.seq, question.settlement.is_some(), question.phase().is_delivered())
-        }
-        EntryKind::Message { read, .. } => (entry.seq, true, *read),
-        _ => (entry.seq, true, true),
+        EntryKind::Question { question, .. } => (
+            entry.seq,
+            question.settlement.is_some(),
+            question.phase().is_delivered(),
+            write_detail(question),
+        ),
+        EntryKind::Message { read, .. } => (entry.seq, true, *read, None),
+        _ => (entry.seq, true, true, None),
     }
 }
 
@@ -29,7 +32,17 @@ pub(super) fn view(pane: Pane, Entry { at, kind, .. }: Entry) -> AnyView {
             let Verdict { icon, tone, heading, .. } = verdict(&question, false);
             let title = words::shown(&question.asked.form.title);
             let link = view! { <Link pane to=Route::Question(question.id().clone())>{title}</Link> };
-            (icon, tone, link.into_any(), heading, particulars(pane, &question))
+            (
+                icon,
+                tone,
+                link.into_any(),
+                heading,
+                (
+                    write_detail(&question).map(|detail| view! { <p class="field__help">{detail}</p> }),
+                    particulars(pane, &question),
+                )
+                    .into_any(),
+            )
         }
         EntryKind::Message { text, read: true, .. } => {
             (Icon::Message, "good", "You wrote".into_any(), "Sent to the agent", typed(&text))

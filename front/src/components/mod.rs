@@ -16,6 +16,7 @@ mod link;
 mod notices;
 mod outcome;
 mod question;
+mod review;
 mod row;
 mod sender;
 mod session;

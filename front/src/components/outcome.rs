@@ -6,9 +6,9 @@ use leptos::prelude::*;
 use super::answers::{answers, reason};
 use super::icon::Icon;
 use super::link::Link;
-use super::verdict::{Verdict, verdict};
+use super::verdict::{Verdict, verdict, write_detail};
 use crate::browser::{dom, storage};
-use crate::draft::Draft;
+use crate::draft::{CONTENT, Draft, typed_part};
 use crate::pane::Pane;
 use crate::{Route, words};
 
@@ -21,8 +21,12 @@ pub(super) fn OutcomeView(
     was_open: bool,
 ) -> impl IntoView {
     let ended = question.get_untracked();
-    let is_own =
-        pane.attempts.read_value().iter().any(|(id, sent)| id == ended.id() && Some(sent) == ended.outcome());
+    let as_sent = ended.reply().map(typed_part).map(Outcome::Answered).or(ended.outcome().cloned());
+    let is_own = pane
+        .attempts
+        .read_value()
+        .iter()
+        .any(|(id, sent)| id == ended.id() && Some(sent) == as_sent.as_ref());
     let left_over = Memo::new(move |_| {
         let question = question.read_untracked();
         draft.read().unsent(&question.asked.form.schema, question.outcome())
@@ -59,15 +63,16 @@ pub(super) fn OutcomeView(
                     <h2>"Your draft, which was not sent"</h2>
                     {reply.map(|reply| answers(pane, &question.read_untracked().asked.form.schema, &reply))}
                     {why.as_deref().map(reason)}
+                    {draft.read().all(CONTENT).first().map(|edited| view! { <details class="remark"><summary>"Your edited version"</summary><pre>{words::shown(edited)}</pre></details> })}
                 </section>
             }
         })
     };
     view! {
         <div id="outcome" class="outcome" data-tone=move || verdict.get().tone role="status" tabindex="-1">
-            <span class="outcome__icon">{verdict.get_untracked().icon.view()}</span>
+            <span class="outcome__icon">{move || verdict.get().icon.view()}</span>
             <h2>{move || verdict.get().heading}</h2>
-            <p>{move || verdict.get().detail}</p>
+            <p>{move || write_detail(&question.read()).unwrap_or_else(|| verdict.get().detail.into())}</p>
         </div>
         {particulars(pane, &ended)}
         {unsent}

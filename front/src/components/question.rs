@@ -7,6 +7,7 @@ use super::form::Form;
 use super::icon::Icon;
 use super::link::Link;
 use super::outcome::OutcomeView;
+use super::review::ReviewView;
 use super::sender::Sender;
 use crate::browser::storage;
 use crate::draft::Draft;
@@ -31,8 +32,11 @@ pub(super) fn QuestionView(pane: Pane, first: RenderedQuestion) -> impl IntoView
         Effect::new(move |_| storage::unsent_draft(&id).map(|saved| draft.set(saved)));
     }
     let sender = Sender::new(pane, first.clone());
+    let review = first.asked.review.clone();
+    let is_review = review.is_some();
     let form = move || {
-        is_pending.get().then(|| view! { <Form pane question=question.get_untracked() previews=previews_html.clone() draft sender /> })
+        let is_shown = is_pending.get() && !is_review;
+        is_shown.then(|| view! { <Form pane question=question.get_untracked() previews=previews_html.clone() draft sender /> })
     };
     let outcome = move || (!is_pending.get()).then(|| view! { <OutcomeView pane question draft was_open /> });
     let Question { session_id, created_at, asked, .. } = first;
@@ -42,7 +46,7 @@ pub(super) fn QuestionView(pane: Pane, first: RenderedQuestion) -> impl IntoView
         Some(view! { <p class="question__deadline">{Icon::Clock.view()} {words}</p> })
     };
     view! {
-        <article class="page">
+        <article class="page" class:page--wide=is_review>
             <header class="question__head">
                 <p class="meta">
                     <span dir="auto">{words::asker(&asked.asker)}</span>
@@ -55,6 +59,7 @@ pub(super) fn QuestionView(pane: Pane, first: RenderedQuestion) -> impl IntoView
             {context_html.map(|html| view! { <div class="markdown" dir="auto" inner_html=html></div> })}
             {form}
             {outcome}
+            {review.map(|review| view! { <ReviewView pane question review=*review draft sender /> }.into_any())}
         </article>
     }
 }

@@ -7,6 +7,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::browser::api::Failure;
+use crate::draft::typed_part;
 use crate::pane::Pane;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -35,8 +36,10 @@ impl Sender {
         matches!(*self.progress.read(), Progress::Sending | Progress::Over)
     }
 
-    pub fn submit(self, reply: Reply) {
-        self.send(Command::submit(&self.question.read_value(), reply.clone()), Outcome::Answered(reply));
+    /// `content` is the person's version of what is reviewed, if they made one.
+    pub fn submit(self, reply: Reply, content: Option<String>) {
+        let outcome = Outcome::Answered(typed_part(&reply));
+        self.send(Command::review(&self.question.read_value(), reply, content), outcome);
     }
 
     pub fn cancel(self, reason: String) {

@@ -2,7 +2,6 @@
 
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
-use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 
 use super::dialogs;
@@ -54,9 +53,7 @@ pub(super) fn on_key(pane: Pane, event: &KeyboardEvent) {
 fn step(by: isize) {
     let selector =
         if dom::find::<HtmlElement>(".history__row").is_some() { ".history__row" } else { ".inbox__row" };
-    let Ok(found) = document().query_selector_all(selector) else { return };
-    let rows: Vec<HtmlElement> =
-        (0..found.length()).filter_map(|index| found.get(index)?.dyn_into().ok()).collect();
+    let rows = document().body().map(|body| dom::all(&body, selector)).unwrap_or_default();
     let place = |state: &str| rows.iter().position(|row| row.matches(state) == Ok(true));
     let next =
         place(":focus").or_else(|| place("[aria-current]")).map_or(0, |here| here.saturating_add_signed(by));

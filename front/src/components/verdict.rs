@@ -1,8 +1,9 @@
 //! Where a question stands, in the words and colours that the pane uses for it.
 
-use ask_user_shared::{CancelReason, Outcome, Question};
+use ask_user_shared::{CancelReason, Outcome, Question, Written};
 
 use super::icon::Icon;
+use crate::words::shown;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Verdict {
@@ -18,6 +19,20 @@ pub(super) fn verdict(question: &Question, was_elsewhere: bool) -> Verdict {
         if let Some(Outcome::Cancelled { reason, .. }) = question.outcome() { Some(*reason) } else { None };
     let (icon, tone, heading, detail) = match (cancelled, was_elsewhere, is_delivered) {
         _ if question.settlement.is_none() => (Icon::Ask, "waiting", "Waiting for you", ""),
+        _ if matches!(question.written(), Some(Written::Conflict { .. })) => {
+            (Icon::Note, "warning", "Accepted, but the file had changed", "")
+        }
+        _ if matches!(question.written(), Some(Written::Failed { .. })) => {
+            (Icon::Note, "warning", "Not written", "")
+        }
+        (None, false, _) if question.asked.review.is_some() => {
+            match (question.reply().is_some_and(|reply| reply.accepts()), is_delivered) {
+                (true, false) => (Icon::Check, "good", "Acceptance saved", ""),
+                (true, true) => (Icon::Check, "good", "Acceptance sent to the agent", ""),
+                (false, false) => (Icon::Stop, "plain", "Rejection saved", ""),
+                (false, true) => (Icon::Stop, "plain", "Rejection sent to the agent", ""),
+            }
+        }
         (None, false, false) => {
             (Icon::Check, "good", "Answer saved", "The agent gets it when it next checks.")
         }
@@ -59,4 +74,21 @@ pub(super) fn verdict(question: &Question, was_elsewhere: bool) -> Verdict {
         ),
     };
     Verdict { icon, tone, heading, detail }
+}
+
+/// What became of a review's content, once it has a verdict.
+pub(super) fn write_detail(question: &Question) -> Option<String> {
+    let is_accepted = question.asked.review.as_ref().and(question.reply())?.accepts();
+    Some(shown(&match question.written() {
+        Some(Written::Saved { path }) if is_accepted => format!("Written to {path}."),
+        Some(Written::Saved { path }) => format!("The file is unchanged. The rejected version is in {path}."),
+        Some(Written::Conflict { path }) => {
+            format!("It was left alone, and the accepted version is in {path}.")
+        }
+        Some(Written::Failed { error }) => {
+            format!("The verdict is saved and the content is kept, but writing failed: {error}")
+        }
+        _ => "Nothing is written yet. That happens when an agent in this workspace collects the verdict."
+            .into(),
+    }))
 }

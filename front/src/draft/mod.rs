@@ -6,7 +6,7 @@ pub(crate) mod sync;
 use std::collections::BTreeMap;
 
 use ask_user_shared::{
-    Attachment, Field, FieldKind, FormSchema, Issue, Outcome, Reply, check_answer, is_unanswered,
+    Attachment, Field, FieldKind, FormSchema, Issue, LineComment, Outcome, Reply, check_answer, is_unanswered,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -22,6 +22,9 @@ pub(crate) const TICKED: &str = "on";
 /// The value of the option that stands for the person's own text.
 pub(crate) const OTHER: &str = "other";
 
+/// The name under which a review's draft holds the person's version.
+pub(crate) const CONTENT: &str = "content";
+
 // Controls are named by position. An agent's names could shadow the properties of the form element.
 
 pub(crate) fn value_control(index: usize) -> String {
@@ -34,6 +37,15 @@ pub(crate) fn note_control(index: usize) -> String {
 
 pub(crate) fn other_control(value_control: &str) -> String {
     format!("{value_control}-other")
+}
+
+pub(crate) fn line_control((from, to): (u64, u64)) -> String {
+    format!("line-{from}-{to}")
+}
+
+pub(crate) fn lines_of_control(name: &str) -> Option<(u64, u64)> {
+    let (from, to) = name.strip_prefix("line-")?.split_once('-')?;
+    from.parse().ok().zip(to.parse().ok())
 }
 
 /// New values for some controls, by name. An empty list clears one.
@@ -67,6 +79,17 @@ impl Draft {
 
     pub fn text(&self, name: &str) -> &str {
         self.all(name).first().map_or("", String::as_str)
+    }
+
+    /// In the order of the file.
+    pub fn line_comments(&self) -> Vec<LineComment> {
+        let comment = |name: &String| {
+            lines_of_control(name).map(|(from, to)| LineComment::new(from, to, self.text(name).into()))
+        };
+        let mut comments: Vec<_> =
+            self.0.keys().filter_map(comment).filter(|comment| !comment.text.trim().is_empty()).collect();
+        comments.sort_by_key(|comment| (comment.to, comment.from));
+        comments
     }
 
     /// A file field's control holds its files as JSON.
@@ -115,7 +138,7 @@ impl Draft {
         };
         let is_unsent = |text: &&str| !text.trim().is_empty() && Some(*text) != comment;
         let mut form = self.clone().with(REASON, &[]);
-        let is_the_answer = answer.is_some() && form.check(schema).ok().as_ref() == answer;
+        let is_the_answer = answer.is_some() && form.check(schema).ok() == answer.map(typed_part);
         if !is_unsent(&form.text(COMMENT)) {
             form = form.with(COMMENT, &[]);
         }
@@ -160,8 +183,16 @@ impl Draft {
             reply.notes.extend(words(&note_control(index)).map(|note| (field.name.clone(), note)));
         }
         reply.comment = words(COMMENT);
+        reply.line_comments = self.line_comments();
         (reply, unreadable)
     }
+}
+
+/// A reply without what was added to the person's own doing.
+pub(crate) fn typed_part(reply: &Reply) -> Reply {
+    let mut reply = reply.clone();
+    (reply.edited_hash, reply.runtime_errors) = (None, Vec::new());
+    reply
 }
 
 fn suggestion(field: &Field) -> Vec<String> {

@@ -19,9 +19,11 @@ Examples:
   ask-user ask --confirm 'Deploy to production?' && ./deploy
   ask-user ask --text 'Which region?' --choice eu --choice us
   ask-user ask form.json
+  ask-user review draft.md --save-as docs/plan.md
   ask-user setup claude-code --write
 
-Exit status: 0 answered; 1 cancelled, or No to --confirm; 2 bad usage or input; 3 any other failure.";
+Exit status: 0 answered or accepted; 1 cancelled, rejected, or No to --confirm; 2 bad usage or input; 3 a conflict or \
+any other failure.";
 
 /// Lets an AI agent or a script stop and ask a person.
 #[derive(Parser)]
@@ -47,6 +49,8 @@ pub(super) enum Command {
     Mcp(McpArgs),
     /// Open the Questions pane, signed in
     Open(OpenArgs),
+    /// Have a file reviewed, wait for the verdict, and print it as JSON
+    Review(ReviewArgs),
     /// Run the server in the foreground
     Serve(ServeArgs),
     /// Print the configuration that connects an agent, or write it to the agent's file
@@ -196,6 +200,18 @@ pub(super) struct CallArgs {
     pub tool: String,
     /// A JSON file with the tool's input, or - for standard input
     pub file: PathBuf,
+}
+
+#[derive(Args)]
+pub(super) struct ReviewArgs {
+    /// The file to show, or - for standard input
+    pub file: PathBuf,
+    /// Where accepted content is written [default: the file itself]
+    #[arg(long, value_name = "PATH", required_if_eq("file", "-"))]
+    pub save_as: Option<PathBuf>,
+    /// text/markdown, text/html or application/json opens on the rendered view
+    #[arg(long, value_name = "TYPE")]
+    pub content_type: Option<String>,
 }
 
 #[derive(Args)]

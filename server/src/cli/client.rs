@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use ask_user_shared::{FileId, QuestionPage, QuestionSummary};
 use reqwest::{Method, RequestBuilder, StatusCode, header};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use url::{Host, Url};
@@ -15,15 +16,19 @@ use super::failure::{CliResult, Context, Failure};
 use super::place::Place;
 use super::{background, tokens};
 use crate::auth::Role;
-use crate::{ApiError, CallOptions, ErrorCode, QuestionId, SessionId, ToolResult};
+use crate::{ApiError, CallOptions, ErrorCode, QuestionId, SessionId};
 
 /// How much longer than the wait that it asked for a client gives the server to reply.
 const REPLY_WITHIN: Duration = Duration::from_secs(30);
 
+#[derive(Debug, thiserror::Error)]
 pub(super) enum ClientError {
     /// No verdict came back. It may be worth trying again.
+    #[error("{0}")]
     Unreachable(String),
-    Refused(ApiError),
+    #[error(transparent)]
+    Refused(#[from] ApiError),
+    #[error("{}", .0.message)]
     Local(Failure),
 }
 
@@ -89,22 +94,24 @@ impl<'a> Client<'a> {
         self.base.as_str().trim_end_matches('/')
     }
 
-    pub async fn call_tool(
+    /// Posts to a route of the agent's, for a call in this process's workspace.
+    pub async fn post_as_agent<T: DeserializeOwned>(
         &self,
-        name: &str,
-        input: &Value,
+        path: &[&str],
+        body: &impl Serialize,
         call: &CallOptions,
-    ) -> Result<ToolResult, ClientError> {
+    ) -> Result<T, ClientError> {
         let wait = call.wait.unwrap_or_default();
         let query = [
             ("session", call.session_id.as_ref().map(SessionId::to_string)),
             ("wait", Some(wait.as_secs_f64().to_string())),
+            ("remote", Some("true".into())),
             ("agent", call.asker.agent.clone()),
             ("workspace", Some(self.place.workspace.to_string_lossy().into())),
         ];
         let query: Vec<_> = query.into_iter().filter_map(|(key, value)| Some((key, value?))).collect();
-        let request = self.request(Role::Agent, Method::POST, &["tools", name])?;
-        self.send(request.query(&query).json(input).timeout(wait + REPLY_WITHIN)).await
+        let request = self.request(Role::Agent, Method::POST, path)?;
+        self.send(request.query(&query).json(body).timeout(wait + REPLY_WITHIN)).await
     }
 
     pub async fn file(&self, id: &FileId) -> Result<Vec<u8>, ClientError> {

@@ -51,6 +51,7 @@ fn run(Cli { command, options }: Cli) -> CliResult<Exit> {
             Command::Call(args) => commands::call::run(args, &options, &place).await,
             Command::Feedback(args) => commands::feedback::run(args, &options, &place).await,
             Command::Log(args) => commands::log::run(args, &options, &place).await,
+            Command::Review(args) => commands::review::run(args, &options, &place).await,
             Command::Mcp(args) => commands::mcp::run(args, &options, &place).await,
             Command::Setup(args) => commands::setup::run(args, &options, &place),
             Command::Open(args) => commands::open::run(args, &options, &place).await,

@@ -15,6 +15,7 @@ pub(super) fn configure(options: &Options, place: &Place) -> CliResult<Builder> 
     let store = FileAskUserStore::open(&place.data).map_err(|error| explain(error, place))?;
     let mut builder = AskUser::builder()
         .workspace_root(&place.workspace)
+        .private_dir(&place.data)
         .store(store)
         .agent_token(tokens::find_or_create(Role::Agent, place)?)
         .person_token(tokens::find_or_create(Role::Person, place)?)

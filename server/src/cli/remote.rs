@@ -3,7 +3,8 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use ask_user_shared::FileId;
+use ask_user_shared::{FileId, QuestionId, Written};
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
@@ -13,8 +14,10 @@ use super::discovery::{self, Found};
 use super::failure::Failure;
 use super::place::Place;
 use super::{background, invite};
+use crate::http::Claim;
 use crate::store::async_trait;
-use crate::tools::{Backend, save_files};
+use crate::tools::{Backend, Link, PreparedReview, call_in};
+use crate::workspace::{Grant, Workspace};
 use crate::{ApiError, CallOptions, ErrorCode, ToolResult};
 
 /// Shorter than the idle timeout of common proxies.
@@ -74,10 +77,8 @@ impl Remote {
         input: &Value,
         call: CallOptions,
     ) -> Result<ToolResult, ClientError> {
-        let mut result = self.client()?.call_tool(name, input, &call).await?;
-        self.has_connected.store(true, Ordering::Relaxed);
-        save_files(&mut result, &self.place.workspace, self).await;
-        Ok(result)
+        call_in(&Workspace::new(&self.place.workspace, [self.place.data.clone()]), self, name, input, &call)
+            .await
     }
 
     /// Goes on with the wait that `first` stopped, across restarts of the server, and has `tell` say when it goes and
@@ -141,6 +142,44 @@ impl Remote {
 }
 
 #[async_trait]
+impl Link for Remote {
+    type Error = ClientError;
+
+    async fn run(&self, name: &str, input: &Value, options: &CallOptions) -> Result<ToolResult, ClientError> {
+        let result = self.client()?.post_as_agent(&["tools", name], input, options).await?;
+        self.has_connected.store(true, Ordering::Relaxed);
+        Ok(result)
+    }
+
+    async fn open_review(
+        &self,
+        review: PreparedReview,
+        options: &CallOptions,
+    ) -> Result<ToolResult, ClientError> {
+        self.client()?.post_as_agent(&["reviews"], &review, options).await
+    }
+
+    async fn claim_write(
+        &self,
+        id: &QuestionId,
+        options: &CallOptions,
+    ) -> Result<Option<Grant>, ClientError> {
+        let claim: Claim =
+            self.client()?.post_as_agent(&["reviews", id.as_str(), "claim"], &(), options).await?;
+        Ok(claim.grant)
+    }
+
+    async fn report_write(&self, id: &QuestionId, written: Written) -> Result<(), ClientError> {
+        let path = ["reviews", id.as_str(), "written"];
+        self.client()?.post_as_agent(&path, &written, &CallOptions::default()).await.map(|IgnoredAny| ())
+    }
+
+    async fn file(&self, id: &FileId) -> Result<Vec<u8>, ClientError> {
+        self.client()?.file(id).await
+    }
+}
+
+#[async_trait]
 impl Backend for Remote {
     async fn begin(&self, name: &str, input: Value, call: CallOptions) -> Result<ToolResult, ApiError> {
         // A long slice is for a person to answer in, not for a server that may never come.
@@ -163,7 +202,7 @@ impl Backend for Remote {
     }
 
     async fn file(&self, id: &FileId) -> Result<Vec<u8>, ApiError> {
-        Ok(self.client()?.file(id).await?)
+        Ok(Link::file(self, id).await?)
     }
 }
 

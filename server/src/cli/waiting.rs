@@ -63,7 +63,9 @@ pub(super) async fn run_tool(
     let to_json =
         if io::stdout().is_terminal() { serde_json::to_string_pretty } else { serde_json::to_string };
     output::print(to_json(&result).context("cannot write the result")?)?;
-    let exit = match result.outcome {
+    let exit = match &result.outcome {
+        ToolOutcome::Accepted(review) | ToolOutcome::Accept(review) if review.written => Exit::Success,
+        ToolOutcome::Rejected(_) | ToolOutcome::Reject(_) => Exit::Declined,
         ToolOutcome::Answered { .. } | ToolOutcome::Messages { .. } => Exit::Success,
         ToolOutcome::Cancelled { .. } => Exit::Declined,
         _ => Exit::Failed,

@@ -33,7 +33,7 @@ impl<S: Send + Sync, const LIMIT: usize> FromRequest<S> for Body<LIMIT> {
     }
 }
 
-impl Body {
+impl<const LIMIT: usize> Body<LIMIT> {
     /// The body as JSON, or a refusal with `code`. No body is an empty object.
     pub fn json(&self, code: ErrorCode) -> HttpResult<Value> {
         if self.0.is_empty() {

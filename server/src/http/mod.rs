@@ -17,6 +17,8 @@ mod mcp;
 mod openapi;
 mod pages;
 mod questions;
+mod review_writes;
+mod reviews;
 mod sessions;
 mod sign_in;
 mod tools;
@@ -30,7 +32,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 #[cfg(feature = "cli")]
-pub(crate) use self::{error::HttpResult, identity::Person, sessions::EventPage};
+pub(crate) use self::{error::HttpResult, identity::Person, review_writes::Claim, sessions::EventPage};
 use crate::app::App;
 
 pub(crate) fn router<S: Clone + Send + Sync + 'static>(app: Arc<App>) -> Router<S> {
@@ -46,6 +48,13 @@ pub(crate) fn router<S: Clone + Send + Sync + 'static>(app: Arc<App>) -> Router<
         .routes(routes!(files::upload))
         .routes(routes!(files::download))
         .routes(routes!(drafts::read, drafts::edit))
+        .routes(routes!(reviews::content))
+        .routes(routes!(reviews::comments))
+        .routes(routes!(reviews::frame))
+        .routes(routes!(reviews::view))
+        .routes(routes!(review_writes::open))
+        .routes(routes!(review_writes::claim))
+        .routes(routes!(review_writes::report))
         .routes(routes!(sessions::list))
         .routes(routes!(sessions::timeline))
         .routes(routes!(sessions::events))

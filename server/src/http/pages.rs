@@ -19,7 +19,7 @@ use super::error::HttpResult;
 use super::identity::Browser;
 use crate::app::App;
 use crate::clock;
-use crate::markdown::render_question;
+use crate::render::render_question;
 use crate::service::{Service, ServiceResult, cursor};
 use crate::store::{QuestionQuery, SessionQuery};
 

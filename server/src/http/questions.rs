@@ -15,7 +15,7 @@ use super::error::HttpResult;
 use super::extract::{Segment, ValidQuery, read_cursor};
 use super::identity::Person;
 use crate::app::App;
-use crate::markdown::render_question;
+use crate::render::render_question;
 use crate::store::{QuestionId, QuestionQuery, SessionId, Status};
 
 #[derive(Deserialize, Validate, IntoParams)]

@@ -15,7 +15,7 @@ use super::extract::{Body, Segment, ValidQuery};
 use super::guard::Visit;
 use super::identity::Agent;
 use crate::app::App;
-use crate::tools::{CallOptions, SYSTEM_PROMPT, ToolDefinition, ToolResult};
+use crate::tools::{CallOptions, Link, SYSTEM_PROMPT, ToolDefinition, ToolResult};
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -51,6 +51,9 @@ pub(super) struct CallQuery {
     /// The asker's folder, if it is not the server's.
     #[validate(length(min = 1, max = 4096, message = "Must be 1 to 4096 characters long."))]
     workspace: Option<String>,
+    /// Leaves all files to the caller, even if its workspace has the same path as the server's.
+    #[serde(default)]
+    remote: bool,
 }
 
 impl CallQuery {
@@ -87,5 +90,10 @@ pub(super) async fn call(
     body: Body,
 ) -> HttpResult<Json<ToolResult>> {
     let input = body.json(ErrorCode::SchemaInvalid)?;
-    Ok(Json(app.tools.call(&name, input, query.into_options(visit)).await?))
+    let (is_remote, options) = (query.remote, query.into_options(visit));
+    Ok(Json(if is_remote {
+        app.tools.run(&name, &input, &options).await
+    } else {
+        app.tools.call(&name, input, options).await
+    }?))
 }

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use ask_user_shared::{Asked, Asker, Form};
+use ask_user_shared::{Asked, Asker, Form, Review};
 use uuid::Uuid;
 
-use super::{Service, ServiceResult, errors};
+use super::{Part, Service, ServiceResult, errors};
 use crate::store::{EventBody, Question, QuestionId, QuestionQuery, Refusal, SessionId, StoreError};
 use crate::{clock, secret};
 
@@ -21,6 +21,8 @@ pub(crate) struct NewQuestion {
     pub asker: Asker,
     pub fingerprint: String,
     pub is_question_list: bool,
+    pub review: Option<Review>,
+    pub parts: Vec<(Part<'static>, String)>,
 }
 
 pub(crate) enum Posed {
@@ -69,15 +71,29 @@ impl Service {
     async fn create(&self, new: &NewQuestion) -> ServiceResult<Result<QuestionId, QuestionId>> {
         self.check_rate(&new.session_id).await?;
         // Version 7 ids rise, which keeps questions of the same millisecond in order.
-        let (id, now) = (QuestionId::from_uuid(Uuid::now_v7().as_u128()), clock::now());
+        let id = QuestionId::from_uuid(Uuid::now_v7().as_u128());
+        let mut review = new.review.clone().map(Box::new);
+        if let Some(review) = &mut review {
+            review.previous = self.previous_review(new.asker.workspace.as_deref(), review).await?;
+        }
+        for (part, text) in &new.parts {
+            self.put_part(&id, *part, text).await?;
+        }
+        let now = clock::now();
         let mut asked =
             Asked::new(id.clone(), new.form.clone(), secret::generate()?, new.fingerprint.clone());
         asked.expires_at = new.timeout.map(|timeout| now.plus(timeout));
         asked.asker = new.asker.clone();
+        asked.review = review;
         asked.is_question_list = new.is_question_list;
         match self.append_all(&new.session_id, now, vec![EventBody::Asked(Box::new(asked))]).await {
             Ok(()) => Ok(Ok(id)),
-            Err(StoreError::Refused(Refusal::PendingExists(pending))) => Ok(Err(pending)),
+            Err(StoreError::Refused(Refusal::PendingExists(pending))) => {
+                for (part, _) in &new.parts {
+                    self.remove_part(&id, *part).await?;
+                }
+                Ok(Err(pending))
+            }
             Err(error) => Err(error.into()),
         }
     }

@@ -1,7 +1,7 @@
 //! The service's refusals, in words.
 
 use ask_user_shared::{
-    ApiError, CancelReason, ComposerCommand, ErrorCode, Issue, MAX_REMARK_LENGTH, Outcome,
+    ApiError, CancelReason, ComposerCommand, ErrorCode, Issue, MAX_REMARK_LENGTH, MAX_REVIEW_BYTES, Outcome,
 };
 
 use crate::store::{QuestionId, StoreError};
@@ -28,6 +28,22 @@ pub(super) fn no_such_file() -> ApiError {
         ErrorCode::NotFound,
         "There is no such file. An agent can read one only once it is in an answer.",
     )
+}
+
+pub(crate) fn not_a_review() -> ApiError {
+    ApiError::new(ErrorCode::NotFound, "That question is not a review, or has no such part.")
+}
+
+pub(super) fn review_too_large(bytes: usize) -> ApiError {
+    let limit = MAX_REVIEW_BYTES >> 20;
+    ApiError::new(
+        ErrorCode::TooLarge,
+        format!("The content is {bytes} bytes, and the limit for a review is {limit} MB."),
+    )
+}
+
+pub(super) fn unclaimed() -> ApiError {
+    ApiError::new(ErrorCode::Validation, "Nobody has claimed this write. Claim it first.")
 }
 
 pub(super) fn takes_no_files() -> ApiError {

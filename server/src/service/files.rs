@@ -1,6 +1,6 @@
 //! The files that people upload with their answers.
 
-use ask_user_shared::{Attachment, FieldKind, FileId, Issue, Outcome, Reply};
+use ask_user_shared::{Attachment, FieldKind, FileId, Issue, Reply};
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
@@ -112,8 +112,5 @@ impl Service {
 }
 
 fn files_of(question: &Question) -> &[Attachment] {
-    match question.outcome() {
-        Some(Outcome::Answered(reply)) => &reply.files,
-        _ => &[],
-    }
+    question.reply().map_or(&[], |reply| &reply.files)
 }

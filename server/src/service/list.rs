@@ -103,6 +103,7 @@ fn searchable_text(question: &Question) -> String {
     match question.outcome() {
         Some(Outcome::Answered(reply)) => {
             parts.extend(reply.notes.values().chain(&reply.comment).map(String::as_str));
+            parts.extend(reply.line_comments.iter().map(|comment| comment.text.as_str()));
             parts.extend(reply.files.iter().map(|file| file.name.as_str()));
             values = reply.values.values().map(plain).collect::<Vec<_>>().join("\n");
         }

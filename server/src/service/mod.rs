@@ -11,6 +11,7 @@ mod files;
 mod hub;
 mod list;
 mod messages;
+mod reviews;
 pub(crate) mod scratch;
 mod sessions;
 mod settle;
@@ -25,10 +26,13 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 pub(crate) use self::ask::{NewQuestion, Posed};
 pub(crate) use self::drafts::Controls;
+pub(crate) use self::errors::not_a_review;
 pub use self::feedback::FeedbackReceipt;
 pub(crate) use self::feedback::{FeedbackPage, Via};
 pub(crate) use self::hub::Hub;
 pub use self::messages::Message;
+pub use self::reviews::QuotedComment;
+pub(crate) use self::reviews::{Part, check_review_size};
 pub(crate) use self::sharer::Sharer;
 use crate::clock;
 use crate::store::{

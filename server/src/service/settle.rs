@@ -8,7 +8,7 @@ use crate::secret;
 use crate::store::{EventBody, Question, QuestionId, Refusal, SessionId, Status, StoreError, StoreResult};
 
 impl Service {
-    pub async fn execute(&self, command: Command) -> ServiceResult<Status> {
+    pub async fn execute(&self, mut command: Command) -> ServiceResult<Status> {
         let key = command.key();
         let question = self.question(&key.question_id).await?;
         if key.session_id != question.session_id {
@@ -17,11 +17,15 @@ impl Service {
         if !secret::equal(&key.answer_token, &question.asked.answer_token) {
             return Err(errors::wrong_answer_token());
         }
+        let edited = if let Command::Submit(submit) = &mut command { submit.content.take() } else { None };
         // A pattern takes linear time, which for a large one is still too long to hold up other requests.
         let check = move || (outcome_of(command, &question.asked.form.schema), question);
         let (wanted, question) = spawn_blocking(check).await.map_err(StoreError::unavailable)?;
         let wanted = match wanted {
-            Ok(Outcome::Answered(reply)) => self.attach_files(&question, reply).await?.map(Outcome::Answered),
+            Ok(Outcome::Answered(reply)) => match self.attach_files(&question, reply).await? {
+                Ok(reply) => self.take_verdict(&question, reply, edited).await?.map(Outcome::Answered),
+                Err(issues) => Err(issues),
+            },
             other => other,
         };
         match (wanted, question.outcome()) {

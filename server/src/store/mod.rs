@@ -13,6 +13,7 @@ mod file;
 mod query;
 
 use std::error::Error;
+use std::path::Path;
 use std::pin::Pin;
 
 pub use ask_user_shared::{
@@ -129,6 +130,11 @@ pub trait AskUserStore: RecordStore {
 
     /// A hint for every append from now on, by any process that shares the store.
     fn subscribe(&self) -> Hints;
+
+    /// The folder that holds its files, if it has any. No review may touch it.
+    fn folder(&self) -> Option<&Path> {
+        None
+    }
 }
 
 /// What lasts but is not a log, such as sign-ins: bytes under a kind and a key.

@@ -83,6 +83,7 @@ impl SharedEvent {
             EventBody::Delivered { question_id, .. } => {
                 ("question/delivered", json!({"questionId": question_id}))
             }
+            EventBody::Written { question_id, .. } => ("review/written", json!({"questionId": question_id})),
             EventBody::Opened(asker) => {
                 ("session/opened", json!({"agent": asker.agent, "project": asker.project()}))
             }

@@ -33,6 +33,6 @@ impl Backend for Tools {
     }
 
     async fn file(&self, id: &FileId) -> Result<Vec<u8>, ApiError> {
-        Ok(self.service.answered_file(id).await?.1)
+        super::Link::file(self, id).await
     }
 }

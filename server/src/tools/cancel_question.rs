@@ -45,7 +45,7 @@ impl Tool for CancelQuestion {
                 open.ok_or_else(nothing_to_withdraw)?.id().clone()
             }
         };
-        Ok(call.result(&call.service.withdraw(&id).await?, 0).with_repairs(repairs))
+        Ok(call.result(&call.service.withdraw(&id).await?, 0).await?.with_repairs(repairs))
     }
 }
 

@@ -3,11 +3,14 @@
 mod ask_questions;
 mod ask_user;
 mod backend;
+mod call;
 mod cancel_question;
+mod local;
 mod prompt;
 mod read_messages;
-mod received;
 mod result;
+mod review;
+mod verdict;
 mod wait_for_answer;
 mod wording;
 
@@ -15,27 +18,30 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use ask_user_shared::{
-    ApiError, Asker, ErrorCode, FormInput, Issue, Question, QuestionId, Repaired, SessionId,
-};
+use ask_user_shared::{ApiError, Asker, ErrorCode, Issue, ReviewKind, SessionId};
 use serde::Serialize;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
 pub(crate) use self::backend::Backend;
+use self::call::{Call, fingerprint};
+pub(crate) use self::local::{Link, call_in};
 pub(crate) use self::prompt::SYSTEM_PROMPT;
-pub use self::received::ReceivedFile;
+pub use self::result::{ReceivedFile, ToolOutcome, ToolResult};
 #[cfg(feature = "cli")]
-pub(crate) use self::received::save_files;
-pub use self::result::{ToolOutcome, ToolResult};
-use crate::secret;
-use crate::service::{NewQuestion, Posed, Service, ServiceResult};
+pub(crate) use self::review::FILE_REVIEW;
+pub(crate) use self::review::PreparedReview;
+pub use self::verdict::ReviewResult;
+use crate::service::{Service, ServiceResult};
 use crate::site::Site;
 use crate::store::async_trait;
+use crate::workspace::Workspace;
 
-const TOOLS: [&dyn Tool; 5] = [
+const TOOLS: [&dyn Tool; 7] = [
     &ask_user::AskUser,
     &ask_questions::AskQuestions,
+    &review::ReviewTool(ReviewKind::File),
+    &review::ReviewTool(ReviewKind::Component),
     &wait_for_answer::WaitForAnswer,
     &cancel_question::CancelQuestion,
     &read_messages::ReadMessages,
@@ -50,9 +56,9 @@ trait Tool: Sync {
     fn input_schema(&self) -> Value;
     /// The smallest input that shows the tool's shape. It goes with every refusal.
     fn example(&self) -> Value;
-    /// Whether it leaves the agent's files alone, so that a client need not ask for approval first.
-    fn is_read_only(&self) -> bool {
-        true
+    /// A review is prepared in the workspace, and may end by writing there.
+    fn review_kind(&self) -> Option<ReviewKind> {
+        None
     }
     async fn run(&self, input: Value, call: &Call<'_>) -> ServiceResult<ToolResult>;
 }
@@ -80,7 +86,7 @@ pub(crate) fn definitions() -> Vec<ToolDefinition> {
         title: tool.title().into(),
         description: tool.description(),
         input_schema: tool.input_schema(),
-        is_read_only: tool.is_read_only(),
+        is_read_only: tool.review_kind().is_none(),
     };
     TOOLS.into_iter().map(define).collect()
 }
@@ -120,7 +126,7 @@ pub(crate) type SessionSource = Arc<dyn Fn() -> SessionId + Send + Sync>;
 pub struct Tools {
     pub(crate) service: Service,
     pub(crate) site: Site,
-    pub(crate) workspace: Option<String>,
+    pub(crate) workspace: Option<Workspace>,
     pub(crate) default_session: Option<SessionSource>,
 }
 
@@ -137,31 +143,12 @@ impl Tools {
         input: Value,
         mut options: CallOptions,
     ) -> Result<ToolResult, ApiError> {
-        let Some(tool) = TOOLS.into_iter().find(|tool| tool.name() == name) else {
-            let names = TOOLS.map(Tool::name).join(", ");
-            return Err(ApiError::new(
-                ErrorCode::NotFound,
-                format!("There is no tool \"{name}\". Use one of {names}."),
-            ));
-        };
-        self.service.hub.note_activity();
-        // A caller that names its own workspace fetches files into it for itself.
-        let own_workspace = self.workspace.as_ref().filter(|_| options.asker.workspace.is_none());
-        options.asker.workspace = options.asker.workspace.or(own_workspace.cloned());
-        let mut result = tool
-            .run(input, &Call { service: &self.service, tools: self, options })
-            .await
-            .map_err(|mut error| {
-                error.example = (error.code == ErrorCode::SchemaInvalid).then(|| Box::new(tool.example()));
-                error
-            })?;
-        // A store that cannot be read must not hold a result back.
-        let session = self.service.store.session(&result.session_id).await.ok().flatten();
-        result.mention_unread(session.map_or(0, |session| session.unread.len()));
-        if let Some(workspace) = own_workspace {
-            received::save_files(&mut result, workspace.as_ref(), self).await;
+        let own = self.workspace.as_ref().map(Workspace::name);
+        options.asker.workspace = options.asker.workspace.or(own.clone());
+        match self.workspace.as_ref().filter(|_| options.asker.workspace == own) {
+            Some(workspace) => call_in(workspace, self, name, &input, &options).await,
+            None => self.run(name, &input, &options).await,
         }
-        Ok(result)
     }
 }
 
@@ -171,55 +158,16 @@ impl fmt::Debug for Tools {
     }
 }
 
-/// One call of a tool.
-struct Call<'a> {
-    service: &'a Service,
-    tools: &'a Tools,
-    options: CallOptions,
+fn find(name: &str) -> Result<&'static dyn Tool, ApiError> {
+    TOOLS.into_iter().find(|tool| tool.name() == name).ok_or_else(|| {
+        let names = TOOLS.map(Tool::name).join(", ");
+        ApiError::new(ErrorCode::NotFound, format!("There is no tool \"{name}\". Use one of {names}."))
+    })
 }
 
-impl Call<'_> {
-    fn session(&self, named_in_input: Option<SessionId>) -> SessionId {
-        (named_in_input.or_else(|| self.options.session_id.clone()))
-            .or_else(|| self.tools.default_session.as_ref().map(|source| source()))
-            .unwrap_or_else(new_session_id)
-    }
-
-    /// `attempt` is how many times the agent has waited before.
-    async fn wait_for(&self, id: &QuestionId, attempt: u64) -> ServiceResult<ToolResult> {
-        Ok(self.result(&self.service.wait(id, self.options.wait).await?, attempt))
-    }
-
-    fn result(&self, question: &Question, attempt: u64) -> ToolResult {
-        ToolResult::of(question, &self.tools.site.root(self.options.local_origin.as_deref()), attempt)
-    }
-
-    /// Asks, or finds the same question asked before, and waits.
-    async fn ask(&self, read: Result<Repaired<FormInput>, Vec<Issue>>) -> ServiceResult<ToolResult> {
-        let Repaired { input, repairs, .. } = read.map_err(invalid_input)?;
-        let FormInput { form, session, timeout, is_question_list, .. } = input;
-        let asker = self.options.asker.clone();
-        // Taken after reading, so that key order and loose spellings make no difference. The same words from
-        // another workspace ask about something else.
-        let tool = if is_question_list { ask_questions::NAME } else { ask_user::NAME };
-        let canonical =
-            serde_json::to_vec(&(tool, &asker.workspace, &form, timeout.map(|timeout| timeout.as_millis())));
-        let fingerprint =
-            secret::hash(canonical.map_err(|error| invalid_input(vec![Issue::new("", error.to_string())]))?);
-        let new = NewQuestion {
-            session_id: self.session(session),
-            form,
-            timeout,
-            asker,
-            fingerprint,
-            is_question_list,
-        };
-        let result = match self.service.ask(new).await? {
-            Posed::Open(id) => self.wait_for(&id, 0).await?,
-            Posed::Replayed(question) => self.result(&question, 0).into_replay(),
-        };
-        Ok(result.with_repairs(repairs))
-    }
+fn with_example(mut error: ApiError, tool: &dyn Tool) -> ApiError {
+    error.example = (error.code == ErrorCode::SchemaInvalid).then(|| Box::new(tool.example()));
+    error
 }
 
 pub(crate) fn new_session_id() -> SessionId {
@@ -244,16 +192,19 @@ fn timeout_property() -> Value {
 
 #[cfg(test)]
 mod tests {
-    use ask_user_shared::{MessagesInput, QuestionInput};
+    use ask_user_shared::{FormInput, MessagesInput, QuestionInput, ReviewInput};
 
     use super::*;
 
     #[test]
     fn every_example_is_valid_as_it_stands() {
-        let [ask_user, ask_questions, wait, cancel, messages] = TOOLS.map(Tool::example);
+        let [ask_user, ask_questions, file, component, wait, cancel, messages] = TOOLS.map(Tool::example);
         assert_eq!(FormInput::read_loose(ask_user).unwrap().repairs, [""; 0]);
         assert_eq!(FormInput::read_loose_questions(ask_questions).unwrap().repairs, [""; 0]);
         assert_eq!(MessagesInput::read_loose(messages).unwrap().repairs, [""; 0]);
+        for (kind, example) in [(ReviewKind::File, file), (ReviewKind::Component, component)] {
+            assert_eq!(ReviewInput::read_loose(kind, example).unwrap().repairs, [""; 0]);
+        }
         for example in [wait, cancel] {
             assert_eq!(QuestionInput::read_loose(example).unwrap().repairs, [""; 0]);
         }

@@ -3,11 +3,13 @@
 use std::time::Duration;
 
 use ask_user_front::Route;
-use ask_user_shared::{Answer, CancelReason, Outcome, Question, QuestionId, QuestionSummary, SessionId};
+use ask_user_shared::{
+    Answer, Attachment, CancelReason, Outcome, Question, QuestionId, QuestionSummary, SessionId,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{ReceivedFile, read_messages, wait_for_answer, wording};
+use super::{ReviewResult, read_messages, wait_for_answer, wording};
 use crate::Message;
 
 /// The result of a tool. Serialise it for the model, or hand over just `text`.
@@ -36,7 +38,21 @@ pub struct ToolResult {
     pub text: String,
 }
 
-/// What a call came to. Only `Answered` is a decision.
+/// A file that came with an answer.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
+#[non_exhaustive]
+pub struct ReceivedFile {
+    /// What it is.
+    #[serde(flatten)]
+    pub attachment: Attachment,
+    /// Where it can be downloaded with the agent's token.
+    pub url: String,
+    /// Its copy in the agent's workspace, if one was made.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+}
+
+/// What a call came to. Only `Answered` and the verdicts of reviews are decisions.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(tag = "status", rename_all = "lowercase")]
 #[non_exhaustive]
@@ -78,6 +94,18 @@ pub enum ToolOutcome {
         /// The workspace's questions whose results no agent has, newest first.
         questions: Vec<QuestionSummary>,
     },
+    /// A person accepted a file.
+    Accepted(Box<ReviewResult>),
+    /// A person rejected a file.
+    Rejected(Box<ReviewResult>),
+    /// A person accepted a component.
+    Accept(Box<ReviewResult>),
+    /// A person rejected a component.
+    Reject(Box<ReviewResult>),
+    /// A person accepted, but the file had changed and was left alone.
+    Conflict(Box<ReviewResult>),
+    /// There is a verdict, but writing failed.
+    Failed(Box<ReviewResult>),
     /// What the person wrote, if anything.
     #[non_exhaustive]
     #[serde(rename_all = "camelCase")]
@@ -88,6 +116,21 @@ pub enum ToolOutcome {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         wait_left: Option<f64>,
     },
+}
+
+impl ToolOutcome {
+    /// The result of a review that has a verdict, whatever its status.
+    pub fn review(&self) -> Option<&ReviewResult> {
+        match self {
+            Self::Accepted(review)
+            | Self::Rejected(review)
+            | Self::Accept(review)
+            | Self::Reject(review)
+            | Self::Conflict(review)
+            | Self::Failed(review) => Some(review),
+            _ => None,
+        }
+    }
 }
 
 impl ToolResult {
@@ -121,9 +164,18 @@ impl ToolResult {
                 )
             }
         };
+        Self { files, ..Self::about(question, outcome, &text) }
+    }
+
+    pub(super) fn about(question: &Question, outcome: ToolOutcome, text: &str) -> Self {
         let text =
             format!("{text}\n(questionId {}, session {})", json!(question.id()), json!(question.session_id));
-        Self { files, ..Self::new(outcome, question.session_id.clone(), text) }
+        Self::new(outcome, question.session_id.clone(), text)
+    }
+
+    /// A newer result of the same question, with what this one knew of its call.
+    pub(super) fn updated_to(self, newer: Self) -> Self {
+        if self.replayed { newer.into_replay() } else { newer }.with_repairs(self.repairs)
     }
 
     fn new(outcome: ToolOutcome, session_id: SessionId, text: String) -> Self {
@@ -192,7 +244,7 @@ impl ToolResult {
     pub(crate) fn followed_by(self, last: Option<Self>) -> Self {
         // Only the first step knew which attempt this is.
         match last.filter(|last| last.pending().is_none()) {
-            Some(last) => last.with_repairs(self.repairs),
+            Some(last) => self.updated_to(last),
             None => self,
         }
     }

@@ -9,6 +9,8 @@ mod cli_browser;
 #[cfg(all(unix, feature = "cli"))]
 mod cli_mcp;
 #[cfg(all(unix, feature = "cli"))]
+mod cli_reviews;
+#[cfg(all(unix, feature = "cli"))]
 mod cli_serving;
 #[cfg(all(unix, feature = "cli"))]
 mod cli_setup;
@@ -22,6 +24,8 @@ mod guards;
 mod listing;
 mod loose_input;
 mod plugin;
+#[cfg(unix)]
+mod reviews;
 mod store_failures;
 mod support;
 #[cfg(feature = "webhook")]

@@ -76,7 +76,18 @@ async fn http_offers_the_same_tools_and_prompt() {
     let definitions = host.plugin.tools().definitions();
     assert_eq!(listed, json!({"tools": definitions, "systemPrompt": host.plugin.system_prompt()}));
     let names: Vec<&str> = definitions.iter().map(|tool| &*tool.name).collect();
-    assert_eq!(names, ["ask_user", "ask_questions", "wait_for_answer", "cancel_question", "read_messages"]);
+    assert_eq!(
+        names,
+        [
+            "ask_user",
+            "ask_questions",
+            "feedback_getFileFeedback",
+            "feedback_react-feedback",
+            "wait_for_answer",
+            "cancel_question",
+            "read_messages"
+        ]
+    );
     assert!(names.iter().all(|name| host.plugin.system_prompt().contains(name)));
 }
 

@@ -1,8 +1,7 @@
 //! Reads a person's command. An unknown key is refused, since a misspelt `comment` would be lost.
 
-use std::collections::BTreeMap;
-
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::object::Object;
@@ -20,12 +19,13 @@ impl Command {
                 object.require("params", "the question's ids and its answerToken").value("params")?;
             let mut params = Object::open(params, "params".into(), object.faults)?;
             let key = read_key(&mut params);
-            let comment =
-                params.typed("comment", "a string", |value| Option::deserialize(value).ok()).flatten();
+            let comment = optional(&mut params, "comment", "a string");
             let command = match kind? {
-                "questions.submit" => read_reply(&mut params, comment)
-                    .zip(key)
-                    .map(|(reply, key)| Self::Submit(Submit { key, reply })),
+                "questions.submit" => {
+                    let (reply, content) =
+                        (read_reply(&mut params, comment), optional(&mut params, "content", "a string"));
+                    reply.zip(key).map(|(reply, key)| Self::Submit(Submit { key, reply, content }))
+                }
                 "questions.cancel" => key.map(|key| Self::Cancel(Cancel { key, comment })),
                 _ => {
                     object.fault("kind", format!("Unknown command. Use {KINDS}."));
@@ -56,12 +56,14 @@ fn read_reply(params: &mut Object, comment: Option<String>) -> Option<Reply> {
         "an object",
         Value::as_object,
     );
-    let notes = params
-        .typed("notes", "an object of strings", |value| Option::<BTreeMap<_, _>>::deserialize(value).ok());
-    Some(Reply {
-        values: values?.clone().into_iter().collect(),
-        notes: notes.flatten().unwrap_or_default(),
-        comment,
-        ..Reply::default()
-    })
+    let notes = optional(params, "notes", "an object of strings").unwrap_or_default();
+    let line_comments = optional(params, "lineComments", "a list of {from, to, text}").unwrap_or_default();
+    let runtime_errors = optional(params, "runtimeErrors", "a list of strings").unwrap_or_default();
+    let values = values?.clone().into_iter().collect();
+    Some(Reply { values, notes, comment, line_comments, runtime_errors, ..Reply::default() })
+}
+
+/// Null stands for left out.
+fn optional<T: DeserializeOwned>(params: &mut Object, key: &'static str, expected: &str) -> Option<T> {
+    params.typed(key, expected, |value| Option::deserialize(value).ok()).flatten()
 }

@@ -4,6 +4,7 @@ mod command;
 pub(crate) mod field;
 mod object;
 pub(crate) mod questions;
+mod review;
 
 use std::time::Duration;
 
@@ -12,6 +13,7 @@ use serde_json::Value;
 use crate::limits::{LONGEST_MESSAGE_WAIT, MAX_TIMEOUT_MS, MIN_TIMEOUT_MS, Version};
 use crate::{Form, FormSchema, Issue, QuestionId, SessionId, number};
 use object::{Faults, Object};
+pub use review::ReviewInput;
 
 /// The input of `ask_user` or `ask_questions`.
 #[derive(Debug, Clone, PartialEq)]

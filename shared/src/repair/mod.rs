@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use self::coerce::Shape;
 use self::loose::{Loose, Repairs};
-use crate::{FormInput, Issue, MessagesInput, QuestionInput};
+use crate::{FormInput, Issue, MessagesInput, QuestionInput, ReviewInput, ReviewKind};
 
 /// What hosts and models put around the real input.
 const WRAPPERS: &[&str] =
@@ -82,10 +82,42 @@ impl MessagesInput {
     }
 }
 
+impl ReviewInput {
+    /// Repairs the input of a review tool, and reads it. Text that is to be reviewed is never changed.
+    pub fn read_loose(kind: ReviewKind, input: Value) -> Verdict<Self> {
+        let read = |input: &Value| Self::read(kind, input);
+        repair(input, read, |mut input| {
+            let (path, content): (loose::Names, loose::Names) = match kind {
+                ReviewKind::File => (
+                    &["filePath", "path", "file", "fileName"],
+                    &["content", "contents", "text", "code", "body"],
+                ),
+                ReviewKind::Component => {
+                    (&["file", "filePath", "path", "fileName"], &["code", "content", "source", "component"])
+                }
+            };
+            input.keep(path, Shape::Id);
+            if kind == ReviewKind::File {
+                input.keep(&["contentType", "mimeType", "mediaType"], Shape::Id);
+            }
+            let content = input.take(content).zip(content.first()).map(|(given, key)| match given {
+                Value::Object(_) if kind == ReviewKind::File => {
+                    input.note(key, "Wrote the object out as JSON text.");
+                    ((*key).into(), format!("{given:#}\n").into())
+                }
+                given => ((*key).into(), given),
+            });
+            input.tidy.extend(content);
+            keep_asking_options(&mut input);
+            read(&input.finish())
+        })
+    }
+}
+
 /// `refuse` is the strict reader, for input that is no object at all.
 fn repair<T>(
     input: Value,
-    refuse: fn(&Value) -> Result<T, Vec<Issue>>,
+    refuse: impl FnOnce(&Value) -> Result<T, Vec<Issue>>,
     read: impl FnOnce(Loose) -> Result<T, Vec<Issue>>,
 ) -> Verdict<T> {
     let repairs = Repairs::default();

@@ -124,7 +124,7 @@ impl FormState {
         let schema = self.schema.read_value();
         let verdict =
             self.uploads.check_finished(&schema).and_then(|()| self.draft.read_untracked().check(&schema));
-        self.issues.set(verdict.map(|reply| sender.submit(reply)).err().unwrap_or_default());
+        self.issues.set(verdict.map(|reply| sender.submit(reply, None)).err().unwrap_or_default());
     }
 
     fn fault(self, path: String) -> Memo<Option<String>> {

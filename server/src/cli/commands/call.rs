@@ -20,9 +20,15 @@ pub(in crate::cli) async fn run(args: CallArgs, options: &Options, place: &Place
 
 /// Reads a JSON file, or standard input for `-`.
 pub(super) fn read_input(path: &Path) -> CliResult<Value> {
+    let (name, bytes) = read_bytes(path, MAX_BODY_BYTES)?;
+    json_text::parse(&bytes).map_err(|fault| Failure::bad_input(format!("{name} {fault}")))
+}
+
+/// What to call the source in a message, and its bytes.
+pub(super) fn read_bytes(path: &Path, limit: usize) -> CliResult<(String, Vec<u8>)> {
     let (name, source): (String, io::Result<Box<dyn Read>>) = if path == "-" {
         if io::stdin().is_terminal() {
-            output::tell("Reading JSON from standard input. End it with Ctrl-D.");
+            output::tell("Reading from standard input. End it with Ctrl-D.");
         }
         ("standard input".into(), Ok(Box::new(io::stdin())))
     } else {
@@ -30,10 +36,10 @@ pub(super) fn read_input(path: &Path) -> CliResult<Value> {
     };
     let mut bytes = Vec::new();
     source
-        .and_then(|source| source.take(MAX_BODY_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .and_then(|source| source.take(limit as u64 + 1).read_to_end(&mut bytes))
         .map_err(|cause| Failure::bad_input(format!("cannot read {name}: {cause}")))?;
-    if bytes.len() > MAX_BODY_BYTES {
-        return Err(Failure::bad_input(format!("{name} is over the limit of {} MB", MAX_BODY_BYTES >> 20)));
+    if bytes.len() > limit {
+        return Err(Failure::bad_input(format!("{name} is over the limit of {} MB", limit >> 20)));
     }
-    json_text::parse(&bytes).map_err(|fault| Failure::bad_input(format!("{name} {fault}")))
+    Ok((name, bytes))
 }

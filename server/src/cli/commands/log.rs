@@ -1,6 +1,6 @@
 //! `ask-user log`
 
-use ask_user_shared::{EventBody, Outcome};
+use ask_user_shared::{EventBody, Outcome, Written};
 use serde_json::json;
 
 use crate::cli::args::{LogArgs, Options};
@@ -46,13 +46,20 @@ fn in_words(body: EventBody) -> (&'static str, String) {
             let values = reply.values.iter().map(|(name, value)| format!("{name}: {value}"));
             let notes = reply.notes.iter().map(|(name, note)| format!("Note on {name}: {note}"));
             let comment = reply.comment.iter().map(|comment| format!("Comment: {comment}"));
-            ("answered", values.chain(notes).chain(comment).collect::<Vec<_>>().join("\n"))
+            let lines =
+                reply.line_comments.iter().map(|comment| format!("{}: {}", comment.place(), comment.text));
+            ("answered", values.chain(notes).chain(lines).chain(comment).collect::<Vec<_>>().join("\n"))
         }
         EventBody::Settled { outcome: Outcome::Cancelled { reason, comment, .. }, .. } => (
             "cancelled",
             format!("{} {}", json!(reason).as_str().unwrap_or_default(), comment.unwrap_or_default()),
         ),
         EventBody::Delivered { .. } => ("delivered", "The agent got the result.".into()),
+        EventBody::Written { written: Written::Saved { path }, .. } => ("written", path),
+        EventBody::Written { written: Written::Conflict { path }, .. } => {
+            ("conflict", format!("The file had changed. Saved as {path}"))
+        }
+        EventBody::Written { written: Written::Failed { error }, .. } => ("unwritten", error),
         EventBody::Opened(asker) => ("opened", asker.caption()),
         EventBody::Message { text, .. } => ("message", text),
         EventBody::MessagesRead { .. } => ("read", "The agent read its messages.".into()),

@@ -6,6 +6,7 @@ pub(super) mod feedback;
 pub(super) mod log;
 pub(super) mod mcp;
 pub(super) mod open;
+pub(super) mod review;
 pub(super) mod serve;
 pub(super) mod setup;
 pub(super) mod status;

@@ -148,6 +148,10 @@ impl AskUserStore for FileAskUserStore {
     fn subscribe(&self) -> Hints {
         self.hints.subscribe()
     }
+
+    fn folder(&self) -> Option<&Path> {
+        self.records.parent()
+    }
 }
 
 impl Drop for FileAskUserStore {

@@ -50,10 +50,45 @@ pub(crate) fn render_question(question: Question) -> RenderedQuestion {
     RenderedQuestion::new(question, to_html).with_previews(to_html)
 }
 
+/// Nobody writes deeper, and the sanitiser's time grows with the square of the depth.
+const DEEPEST: usize = 64;
+
+/// For an agent's remarks, which are plain lines as often as Markdown paragraphs.
 fn to_html(markdown: &str) -> String {
+    render(markdown, |event| match event {
+        Event::SoftBreak => Event::HardBreak,
+        other => with_level(other, |level| level.max(HeadingLevel::H2)),
+    })
+}
+
+/// For a whole file, whose headings keep their ranks below the page's own.
+pub(super) fn document_html(markdown: &str) -> String {
+    let demote = |level: HeadingLevel| HeadingLevel::try_from(level as usize + 1).unwrap_or(HeadingLevel::H6);
+    render(markdown.trim_start_matches('\u{feff}'), |event| with_level(event, demote))
+}
+
+/// The question's title is the page's one first-level heading.
+fn with_level(mut event: Event, change: impl Fn(HeadingLevel) -> HeadingLevel) -> Event {
+    if let Event::Start(Tag::Heading { level, .. }) | Event::End(TagEnd::Heading(level)) = &mut event {
+        *level = change(*level);
+    }
+    event
+}
+
+fn render(markdown: &str, adapt: impl Fn(Event) -> Event) -> String {
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
+    let mut depth = 0;
+    let is_shallow = |event: &Event| {
+        depth += usize::from(matches!(event, Event::Start(_)));
+        let is_kept = depth <= DEEPEST || !matches!(event, Event::Start(_) | Event::End(_));
+        depth -= usize::from(matches!(event, Event::End(_)));
+        is_kept
+    };
     let mut html = String::new();
-    pulldown_cmark::html::push_html(&mut html, Parser::new_ext(markdown, options).map(tame));
+    pulldown_cmark::html::push_html(
+        &mut html,
+        Parser::new_ext(markdown, options).filter(is_shallow).map(tame).map(adapt),
+    );
     SANITISER.clean(&html).to_string()
 }
 
@@ -67,14 +102,7 @@ fn tame(event: Event) -> Event {
             Event::Start(Tag::Link { link_type, dest_url, title, id })
         }
         Event::End(TagEnd::Image) => Event::End(TagEnd::Link),
-        // The question's title is the page's one first-level heading.
-        Event::Start(Tag::Heading { level: HeadingLevel::H1, id, classes, attrs }) => {
-            Event::Start(Tag::Heading { level: HeadingLevel::H2, id, classes, attrs })
-        }
-        Event::End(TagEnd::Heading(HeadingLevel::H1)) => Event::End(TagEnd::Heading(HeadingLevel::H2)),
         Event::TaskListMarker(is_done) => Event::Text(if is_done { "☑ " } else { "☐ " }.into()),
-        // Agents write plain lines as often as Markdown paragraphs.
-        Event::SoftBreak => Event::HardBreak,
         other => other,
     }
 }
@@ -100,5 +128,7 @@ mod tests {
         for (markdown, html) in cases {
             assert_eq!(to_html(markdown), html);
         }
+        let deep = to_html(&(">".repeat(30_000) + " kept"));
+        assert!(deep.contains("kept") && deep.len() < 3_000);
     }
 }

@@ -1,0 +1,156 @@
+//! Comments on lines. The rows are the server's HTML, too many to be components, so the boxes go between them by hand.
+
+use leptos::ev::{Event, MouseEvent, SubmitEvent};
+use leptos::html::{Div, Input};
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlTextAreaElement};
+
+use super::ReviewState;
+use crate::browser::dom;
+use crate::draft::{line_control, lines_of_control};
+
+/// The first and the last line.
+type Lines = (u64, u64);
+
+#[derive(Clone, Copy)]
+pub(super) struct Comments {
+    state: ReviewState,
+    rows: NodeRef<Div>,
+    /// Where a range that is made with Shift starts.
+    anchor: StoredValue<Option<u64>>,
+}
+
+impl Comments {
+    pub fn new(state: ReviewState, rows: NodeRef<Div>) -> Self {
+        let comments = Self { state, rows, anchor: StoredValue::default() };
+        Effect::new(move || {
+            state.revision.track();
+            state.is_pending.track();
+            comments.place();
+        });
+        comments
+    }
+
+    fn all(self, selector: &str) -> Vec<web_sys::HtmlElement> {
+        self.rows.get_untracked().map(|rows| dom::all(&rows, selector)).unwrap_or_default()
+    }
+
+    /// Shows each of the draft's comments under its last line.
+    pub fn place(self) {
+        self.all(".line-comment").iter().for_each(|old| old.remove());
+        if self.state.is_pending.get_untracked() {
+            for comment in self.state.draft.read_untracked().line_comments() {
+                self.open((comment.from, comment.to)).inspect(|text| text.set_value(&comment.text));
+            }
+        }
+        self.mark_lines();
+    }
+
+    /// The box for these lines, if the last of them is on show.
+    fn open(self, lines: Lines) -> Option<HtmlTextAreaElement> {
+        let (name, place) =
+            (line_control(lines), ask_user_shared::LineComment::new(lines.0, lines.1, String::new()).place());
+        if self.all(&format!("#{name}")).is_empty() {
+            let html = format!(
+                "<div class=line-comment><label for={name}>{place}</label><button type=button class=text-button \
+                 aria-label='Remove the comment on {place}'>Remove</button><textarea id={name} class=input rows=2 dir=auto></textarea></div>"
+            );
+            self.all(&format!("[data-line='{}']", lines.1))
+                .first()?
+                .insert_adjacent_html("afterend", &html)
+                .ok()?;
+        }
+        self.all(&format!("#{name}")).pop()?.dyn_into().ok()
+    }
+
+    fn begin(self, lines: Lines) -> bool {
+        let is_empty = |text: &web_sys::HtmlElement| {
+            text.dyn_ref::<HtmlTextAreaElement>().is_some_and(|text| text.value().is_empty())
+        };
+        self.all(".line-comment textarea")
+            .iter()
+            .filter(|text| is_empty(text))
+            .filter_map(|text| text.parent_element())
+            .for_each(|unused| unused.remove());
+        let opened = self.open(lines).map(|text| text.focus());
+        self.mark_lines();
+        opened.is_some()
+    }
+
+    fn mark_lines(self) {
+        self.all("[data-marked]").iter().for_each(|row| drop(row.remove_attribute("data-marked")));
+        let ranges: Vec<Lines> = self
+            .all(".line-comment textarea")
+            .iter()
+            .filter_map(|text| lines_of_control(&text.id()))
+            .collect();
+        for row in if ranges.is_empty() { Vec::new() } else { self.all("[data-line]") } {
+            if line_of(&row).is_some_and(|line| ranges.iter().any(|(from, to)| (from..=to).contains(&&line)))
+            {
+                let _ = row.set_attribute("data-marked", "");
+            }
+        }
+    }
+
+    pub fn on_click(self, event: &MouseEvent) {
+        let Some(target) = dom::target(event).filter(|_| self.state.is_pending.get_untracked()) else {
+            return;
+        };
+        if let Some(line) = target
+            .parent_element()
+            .filter(|_| target.class_name() == "code__new")
+            .and_then(|row| line_of(&row))
+        {
+            let anchor = self.anchor.get_value().filter(|_| event.shift_key()).unwrap_or(line);
+            self.anchor.set_value(Some(anchor));
+            self.begin((anchor.min(line), anchor.max(line)));
+        } else if let Some(text) =
+            target.next_element_sibling().filter(|_| target.matches(".line-comment button") == Ok(true))
+        {
+            self.state.set(&text.id(), &[]);
+            self.place();
+        }
+    }
+
+    pub fn on_input(self, event: &Event) {
+        dom::target(event)
+            .into_iter()
+            .for_each(|text| self.state.set_text(&text.id(), event_target_value(event)));
+    }
+
+    /// The way to a comment for a keyboard, and to a range for a finger.
+    pub fn range_form(self) -> AnyView {
+        let (input, fault) = (NodeRef::<Input>::new(), RwSignal::new(None));
+        let on_submit = move |event: SubmitEvent| {
+            event.prevent_default();
+            let typed = input.get_untracked().map(|input| input.value()).unwrap_or_default();
+            let numbers: Vec<u64> =
+                typed.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse().ok()).collect();
+            let last = self.state.review.read_value().lines;
+            let lines = match numbers[..] {
+                [line] => Some((line, line)),
+                [from, to] => Some((from.min(to), from.max(to))),
+                _ => None,
+            };
+            fault.set(match lines.filter(|(from, to)| *from >= 1 && *to <= last) {
+                Some(lines) => (!self.begin(lines))
+                    .then(|| format!("Line {} is not on show here. Try under Source.", lines.1)),
+                None => Some(format!("Enter a line from 1 to {last}, or a range such as 3-8.")),
+            });
+        };
+        view! {
+            <form class="review__range" method="dialog" hidden=move || !self.state.is_pending.get() on:submit=on_submit>
+                <input type="text" class="input" aria-label="Lines to comment on" placeholder="3-8" node_ref=input />
+                <button type="submit" class="button">"Comment on lines"</button>
+                <span class="field__help">"or click a line’s number"</span>
+                <p class="field__error" role="alert">{fault}</p>
+            </form>
+        }
+        .into_any()
+    }
+}
+
+fn line_of(row: &Element) -> Option<u64> {
+    row.get_attribute("data-line")?.parse().ok()
+}

@@ -1,0 +1,61 @@
+//! The person's own version of the content. The server gives it back the original's line endings.
+
+use leptos::ev::Event;
+use leptos::html::Textarea;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use super::ReviewState;
+use crate::draft::CONTENT;
+
+pub(super) fn view(state: ReviewState) -> AnyView {
+    let (control, original, has_failed) =
+        (NodeRef::<Textarea>::new(), RwSignal::new(None::<String>), RwSignal::new(false));
+    Effect::new(move || {
+        let id = state.id.get_value();
+        spawn_local(async move {
+            match state.pane.noting_connection(state.pane.api().review_content(&id).await) {
+                // As a text box reports it.
+                Ok(text) => drop(original.try_set(Some(text.replace("\r\n", "\n").replace('\r', "\n")))),
+                Err(_) => drop(has_failed.try_set(true)),
+            }
+        });
+    });
+    Effect::new(move || {
+        state.revision.track();
+        if let Some((control, original)) = control.get().zip(original.get()) {
+            let text = state.draft.read_untracked().all(CONTENT).first().cloned().unwrap_or(original);
+            if control.value() != text {
+                control.set_value(&text);
+            }
+        }
+    });
+    let on_input = move |event: Event| {
+        let edited =
+            Some(event_target_value(&event)).filter(|text| Some(text) != original.read_untracked().as_ref());
+        state.set(CONTENT, edited.as_slice());
+    };
+    let discard = move |_| {
+        if window().confirm_with_message("Discard your edits?") == Ok(true) {
+            state.set(CONTENT, &[]);
+            state.revision.notify();
+        }
+    };
+    view! {
+        <div class="review__tools">
+            <p class="field__help">{move || if has_failed.get() { "This could not be loaded." } else { "The agent gets your changes as a diff." }}</p>
+            <button type="button" class="text-button" hidden=move || state.draft.read().all(CONTENT).is_empty() on:click=discard>"Discard edits"</button>
+        </div>
+        <textarea
+            class="input review__editor"
+            aria-label="Your version"
+            spellcheck="false"
+            autocapitalize="off"
+            wrap="off"
+            disabled=move || original.read().is_none()
+            node_ref=control
+            on:input=on_input
+        ></textarea>
+    }
+    .into_any()
+}

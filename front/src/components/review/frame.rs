@@ -1,0 +1,75 @@
+//! An HTML file or a component, running in a frame that has no origin and no network.
+
+use ask_user_shared::{MAX_RUNTIME_ERRORS, ReviewKind};
+use leptos::ev::message;
+use leptos::html::{Div, Iframe};
+use leptos::prelude::*;
+use wasm_bindgen::JsValue;
+
+use super::ReviewState;
+use crate::words::shown;
+
+/// In CSS pixels.
+const WIDTHS: [(&str, u32); 3] = [("Phone", 375), ("Tablet", 768), ("Desktop", 1280)];
+const LONGEST_ERROR: usize = 1_000;
+
+pub(super) fn view(state: ReviewState) -> AnyView {
+    let (stage, frame, width) = (NodeRef::<Div>::new(), NodeRef::<Iframe>::new(), RwSignal::new(None::<u32>));
+    // The frame keeps its true width, so that its media queries hold, and is drawn smaller where that does not fit.
+    let fit = move || {
+        let Some((stage, frame)) = stage.get().zip(frame.get()) else { return };
+        let room = f64::from(stage.client_width());
+        let wanted = width.get().map_or(room, f64::from);
+        let style = web_sys::HtmlElement::style(&frame);
+        let _ = style.set_property("--width", &format!("{wanted}px"));
+        let _ = style.set_property("--scale", &(room / wanted).min(1.0).to_string());
+    };
+    Effect::new(fit);
+    Effect::new(move || {
+        state.has_been_shown.set(true);
+        // All that the frame can do is to add to this list, which is text for the agent that wrote it.
+        let on_message = window_event_listener(message, move |event| {
+            let sender = event.source().map(JsValue::from);
+            let is_own = sender.is_some()
+                && sender
+                    == frame.get_untracked().and_then(|frame| frame.content_window()).map(JsValue::from);
+            let error = js_sys::Reflect::get(&event.data(), &"runtimeError".into())
+                .ok()
+                .and_then(|error| error.as_string());
+            let Some(error) =
+                error.filter(|_| is_own && state.review.read_value().kind == ReviewKind::Component)
+            else {
+                return;
+            };
+            let error = shown(&error[..error.floor_char_boundary(LONGEST_ERROR)]);
+            state.runtime_errors.maybe_update(|errors| {
+                let is_new = errors.len() < MAX_RUNTIME_ERRORS && !errors.contains(&error);
+                errors.extend(is_new.then_some(error));
+                is_new
+            });
+        });
+        let on_resize = window_event_listener(leptos::ev::resize, move |_| untrack(fit));
+        on_cleanup(|| [on_message, on_resize].into_iter().for_each(WindowListenerHandle::remove));
+    });
+    let choice = move |(label, pixels): (&'static str, Option<u32>)| {
+        view! { <button type="button" aria-pressed=move || (width.get() == pixels).to_string() on:click=move |_| width.set(pixels)>{label}</button> }
+    };
+    let choices = [("Fit", None)].into_iter().chain(WIDTHS.map(|(label, pixels)| (label, Some(pixels))));
+    let source = state.pane.api().review_url(&state.id.read_value(), "preview");
+    // Set after hydration, so that no error is thrown before anything listens.
+    Effect::new(move || {
+        if let Some(frame) = frame.get() {
+            frame.set_src(&source);
+        }
+    });
+    view! {
+        <div class="review__tools">
+            <p class="field__help">"It runs in a sandbox, with no network."</p>
+            <div class="segments" role="group" aria-label="Width">{choices.map(choice).collect_view()}</div>
+        </div>
+        <div class="review__stage" node_ref=stage>
+            <iframe title="Preview" sandbox="allow-scripts" node_ref=frame></iframe>
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,127 @@
+//! A tab that the server renders. It comes plain at first, since highlighting a long file takes a while.
+
+use leptos::ev::MouseEvent;
+use leptos::html::Div;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use super::ReviewState;
+use super::comments::Comments;
+use crate::browser::{dom, storage};
+use crate::pane::Connection;
+use crate::words::shown;
+use crate::{ReviewPage, Tab};
+
+const SPLIT: &str = "split-diffs";
+
+pub(super) fn view(state: ReviewState, tab: Tab) -> AnyView {
+    let (page, is_split, is_whole) = (RwSignal::new(0_usize), RwSignal::new(false), RwSignal::new(false));
+    let (shown_page, has_failed, attempt) =
+        (RwSignal::new(None::<ReviewPage>), RwSignal::new(false), Trigger::new());
+    let rows = NodeRef::<Div>::new();
+    let comments = Comments::new(state, rows);
+    let query = Memo::new(move |_| {
+        let tab = serde_json::to_string(&tab).unwrap_or_default();
+        format!(
+            "tab={}&page={}&split={}&whole={}",
+            tab.trim_matches('"'),
+            page.get(),
+            is_split.get(),
+            is_whole.get()
+        )
+    });
+    Effect::new(move || is_split.set(storage::text(SPLIT) == "true"));
+    Effect::new(move || {
+        attempt.track();
+        let (id, wanted) = (state.id.get_value(), query.get());
+        spawn_local(async move {
+            for is_highlighted in
+                [false, true].into_iter().filter(|is_highlighted| !is_highlighted || tab != Tab::Rendered)
+            {
+                let fetched = state.pane.noting_connection(
+                    state.pane.api().review_page(&id, &format!("{wanted}&highlight={is_highlighted}")).await,
+                );
+                if query.try_get_untracked().as_ref() != Some(&wanted) {
+                    return;
+                }
+                let (Ok(mut fetched), Some(rows)) = (fetched, rows.get_untracked()) else {
+                    return has_failed.set(!is_highlighted);
+                };
+                let html = std::mem::take(&mut fetched.html);
+                if is_highlighted {
+                    return recolour(&rows, &html);
+                }
+                rows.set_inner_html(&html);
+                comments.place();
+                has_failed.set(false);
+                state.has_been_shown.set(true);
+                shown_page.set(Some(fetched));
+            }
+        });
+    });
+    let connection = Memo::new(move |_| state.pane.connection.get());
+    Effect::new(move || {
+        if connection.get() == Connection::Live && has_failed.get_untracked() {
+            attempt.notify();
+        }
+    });
+    let on_click = move |event: MouseEvent| match dom::target(&event)
+        .filter(|target| target.class_name() == "code__fold")
+    {
+        Some(_) => is_whole.set(true),
+        None => comments.on_click(&event),
+    };
+    let layout = move |label: &'static str, splits: bool| {
+        let choose = move |_| {
+            storage::keep_text(SPLIT, &splits.to_string());
+            page.set(0);
+            is_split.set(splits);
+        };
+        view! { <button type="button" aria-pressed=move || (is_split.get() == splits).to_string() on:click=choose>{label}</button> }
+    };
+    let pages = move || shown_page.read().as_ref().map_or(0, |shown| shown.pages);
+    let turn = move |label: &'static str, by: isize| {
+        let to = move || page.get().checked_add_signed(by).filter(|to| *to < pages());
+        view! { <button type="button" class="button" disabled=move || to().is_none() on:click=move |_| page.set(to().unwrap_or(0))>{label}</button> }
+    };
+    let notice = move || match &*shown_page.read() {
+        _ if has_failed.get() => Some("This could not be loaded.".into()),
+        None => Some("Loading…".into()),
+        Some(page) => page.notice.as_deref().map(shown),
+    };
+    let takes_comments = matches!(tab, Tab::Source | Tab::Diff | Tab::Since);
+    view! {
+        <div class="review__tools">
+            {takes_comments.then(|| comments.range_form())}
+            {tab.compares().then(|| view! { <div class="segments" role="group" aria-label="Layout">{layout("Unified", false)} {layout("Side by side", true)}</div> })}
+        </div>
+        <div role="status">{move || notice().map(|notice| view! { <p class="review__notice">{notice}</p> })}</div>
+        <div class="actions" hidden=move || pages().le(&1)>
+            {turn("Previous", -1)} <span class="meta">{move || format!("Page {} of {}", page.get() + 1, pages())}</span> {turn("Next", 1)}
+        </div>
+        <div
+            class=if tab == Tab::Rendered { "markdown markdown--document" } else { "review__rows" }
+            data-open=move || takes_comments && state.is_pending.get()
+            node_ref=rows
+            on:click=on_click
+            on:input=move |event| comments.on_input(&event)
+        ></div>
+    }
+    .into_any()
+}
+
+/// Swaps each line's text for its highlighted twin, and leaves alone the comments between them, which may be in use.
+fn recolour(rows: &web_sys::Element, html: &str) {
+    let Ok(twin) = document().create_element("div") else { return };
+    twin.set_inner_html(html);
+    let cells = |of: &web_sys::Element| dom::all(of, ".code__row > :is(code, ins, del)");
+    let (plain, coloured) = (cells(rows), cells(&twin));
+    // A diff that ran out of time can come out differently the second time.
+    if plain.len() == coloured.len() {
+        for (plain, coloured) in plain.iter().zip(&coloured).filter(|(plain, coloured)| {
+            plain.tag_name() == coloured.tag_name() && plain.text_content() == coloured.text_content()
+        }) {
+            let _ = plain.replace_with_with_node_1(coloured);
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! `ask-user review`
+
+use std::path;
+
+use ask_user_shared::MAX_REVIEW_BYTES;
+use serde_json::json;
+
+use super::call::read_bytes;
+use crate::cli::args::{Options, ReviewArgs};
+use crate::cli::failure::{CliResult, Context, Exit, Failure};
+use crate::cli::place::Place;
+use crate::cli::waiting::run_tool;
+use crate::tools::FILE_REVIEW;
+
+pub(in crate::cli) async fn run(args: ReviewArgs, options: &Options, place: &Place) -> CliResult<Exit> {
+    let (name, bytes) = read_bytes(&args.file, MAX_REVIEW_BYTES)?;
+    // What is accepted is written byte for byte, so another encoding cannot be converted on the way.
+    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+    let content = text
+        .ok_or_else(|| Failure::bad_input(format!("{name} is not UTF-8 text, so it cannot be reviewed")))?;
+    // A path on the command line starts from the current folder, and a tool's from the workspace.
+    let target =
+        path::absolute(args.save_as.unwrap_or(args.file)).context("cannot read the current folder")?;
+    let target = target
+        .to_str()
+        .ok_or_else(|| Failure::bad_input(format!("the name {} is not UTF-8", target.display())))?;
+    let input = json!({"filePath": target, "content": content, "contentType": args.content_type.as_deref().unwrap_or("text/plain")});
+    Ok(run_tool(FILE_REVIEW, &input, options, place).await?.0)
+}

@@ -1,0 +1,88 @@
+//! `/api/v1/reviews`, for an agent's process that works beside its own files while the server is elsewhere.
+
+use std::sync::Arc;
+
+use ask_user_shared::{MAX_BODY_BYTES, Written};
+use axum::extract::State;
+use axum::{Extension, Json};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::done::Done;
+use super::error::HttpResult;
+use super::extract::{Body, Segment, ValidQuery};
+use super::guard::Visit;
+use super::identity::Agent;
+use super::tools::CallQuery;
+use crate::app::App;
+use crate::tools::{Link, PreparedReview};
+use crate::workspace::Grant;
+use crate::{QuestionId, ToolResult};
+
+/// Two versions of a file and a bundle, each at its limit and escaped.
+const MAX_PREPARED_BYTES: usize = 5 * MAX_BODY_BYTES;
+
+/// Ask for a review that was prepared in another workspace
+#[utoipa::path(
+    post,
+    path = "/api/v1/reviews",
+    operation_id = "openReview",
+    tag = "agent",
+    params(CallQuery),
+    request_body = PreparedReview,
+    responses((status = 200, description = "As from a review tool", body = ToolResult))
+)]
+pub(super) async fn open(
+    _: Agent,
+    State(app): State<Arc<App>>,
+    Extension(visit): Extension<Visit>,
+    ValidQuery(query): ValidQuery<CallQuery>,
+    body: Body<MAX_PREPARED_BYTES>,
+) -> HttpResult<Json<ToolResult>> {
+    Ok(Json(app.tools.open_review(body.read()?, &query.into_options(visit)).await?))
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub(crate) struct Claim {
+    /// Absent if there is no verdict, the review is another workspace's, or another process writes.
+    pub grant: Option<Grant>,
+}
+
+/// Claim the writing of a review's content
+#[utoipa::path(
+    post,
+    path = "/api/v1/reviews/{id}/claim",
+    operation_id = "claimWrite",
+    tag = "agent",
+    params(("id" = QuestionId, Path), CallQuery),
+    responses((status = 200, description = "What to write, if anything", body = Claim))
+)]
+pub(super) async fn claim(
+    _: Agent,
+    State(app): State<Arc<App>>,
+    Extension(visit): Extension<Visit>,
+    Segment(id): Segment<QuestionId>,
+    ValidQuery(query): ValidQuery<CallQuery>,
+) -> HttpResult<Json<Claim>> {
+    Ok(Json(Claim { grant: app.tools.claim_write(&id, &query.into_options(visit)).await? }))
+}
+
+/// Report what came of a claimed write
+#[utoipa::path(
+    post,
+    path = "/api/v1/reviews/{id}/written",
+    operation_id = "reportWrite",
+    tag = "agent",
+    params(("id" = QuestionId, Path)),
+    request_body = Written,
+    responses((status = 200, description = "It is stored", body = Done))
+)]
+pub(super) async fn report(
+    _: Agent,
+    State(app): State<Arc<App>>,
+    Segment(id): Segment<QuestionId>,
+    body: Body,
+) -> HttpResult<Json<Done>> {
+    app.tools.report_write(&id, body.read::<Written>()?).await?;
+    Ok(Done::reply())
+}

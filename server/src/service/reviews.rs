@@ -1,0 +1,234 @@
+//! What a review keeps beside its question: the texts, the link to the round before, and the claim to write.
+
+use std::time::Duration;
+
+use ask_user_shared::{Issue, LineComment, MAX_REVIEW_BYTES, Reply, Review, Written};
+use serde::{Deserialize, Serialize};
+use tokio::task::spawn_blocking;
+
+use super::hub::Topic;
+use super::scratch::key;
+use super::{Service, ServiceResult, errors};
+use crate::store::{EventBody, Question, QuestionId, StoreError, StoreResult, Timestamp};
+use crate::workspace::Grant;
+use crate::{clock, diff, secret};
+
+/// Each key starts with the question's.
+pub(super) const REVIEW: &str = "review";
+const LAST_OF_PATH: &str = "review-last";
+
+/// A process that claimed a write and has not reported by now is taken to have died.
+const CLAIM_LASTS: Duration = Duration::from_secs(30);
+/// How long a second collector waits to hear how the first one fared.
+const REPORT_WITHIN: Duration = Duration::from_secs(5);
+
+/// A model needs to recognise the lines, not to get a whole file back for each comment.
+const LONGEST_QUOTE_BYTES: usize = 4_000;
+
+/// One of a review's texts.
+#[derive(Clone, Copy)]
+pub(crate) enum Part<'a> {
+    /// The agent's version.
+    Content,
+    /// The file as it was.
+    Base,
+    Bundle,
+    /// The person's version, by its hash.
+    Edit(&'a str),
+}
+
+/// A line comment, with the lines that it is about.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
+#[non_exhaustive]
+pub struct QuotedComment {
+    /// The comment.
+    #[serde(flatten)]
+    pub comment: LineComment,
+    /// Those lines of the agent's version, cut short if they are many.
+    pub quote: String,
+}
+
+fn part_key(id: &QuestionId, part: Part) -> String {
+    let name = match part {
+        Part::Content => "content",
+        Part::Base => "base",
+        Part::Bundle => "bundle",
+        Part::Edit(hash) => hash.get(..32).unwrap_or(hash),
+    };
+    format!("{}-{name}", key(id.as_str()))
+}
+
+fn path_key(workspace: Option<&str>, review: &Review) -> String {
+    key(&format!("{}\0{}", workspace.unwrap_or_default(), review.file_path))
+}
+
+pub(crate) fn check_review_size(content: &str) -> ServiceResult<()> {
+    if content.len() > MAX_REVIEW_BYTES { Err(errors::review_too_large(content.len())) } else { Ok(()) }
+}
+
+impl Service {
+    pub(super) async fn put_part(&self, id: &QuestionId, part: Part<'_>, text: &str) -> StoreResult<()> {
+        self.store.put_record(REVIEW, &part_key(id, part), text.into()).await
+    }
+
+    pub(super) async fn remove_part(&self, id: &QuestionId, part: Part<'_>) -> StoreResult<bool> {
+        self.store.remove_record(REVIEW, &part_key(id, part)).await
+    }
+
+    pub async fn part(&self, id: &QuestionId, part: Part<'_>) -> StoreResult<Option<String>> {
+        let bytes = self.store.record(REVIEW, &part_key(id, part)).await?;
+        bytes.map(String::from_utf8).transpose().map_err(StoreError::unavailable)
+    }
+
+    pub async fn proposed_content(&self, id: &QuestionId) -> ServiceResult<String> {
+        self.part(id, Part::Content).await?.ok_or_else(errors::not_a_review)
+    }
+
+    /// What the verdict is about: the person's version if there is one, else the agent's.
+    pub async fn final_content(&self, question: &Question) -> ServiceResult<String> {
+        let part =
+            question.reply().and_then(|reply| reply.edited_hash.as_deref()).map_or(Part::Content, Part::Edit);
+        self.part(question.id(), part).await?.ok_or_else(errors::not_a_review)
+    }
+
+    pub async fn quoted_comments(&self, question: &Question) -> ServiceResult<Vec<QuotedComment>> {
+        let Some(reply) = question.reply().filter(|reply| !reply.line_comments.is_empty()) else {
+            return Ok(Vec::new());
+        };
+        let content = self.proposed_content(question.id()).await?;
+        let lines: Vec<&str> = content.lines().collect();
+        let quote = |comment: &LineComment| {
+            let mut quote = lines
+                .get((comment.from as usize).saturating_sub(1)..comment.to as usize)
+                .unwrap_or_default()
+                .join("\n");
+            if quote.len() > LONGEST_QUOTE_BYTES {
+                quote.replace_range(quote.floor_char_boundary(LONGEST_QUOTE_BYTES).., "…");
+            }
+            QuotedComment { comment: comment.clone(), quote }
+        };
+        Ok(reply.line_comments.iter().map(quote).collect())
+    }
+
+    pub(super) async fn previous_review(
+        &self,
+        workspace: Option<&str>,
+        review: &Review,
+    ) -> StoreResult<Option<QuestionId>> {
+        let id = self.store.record(LAST_OF_PATH, &path_key(workspace, review)).await?;
+        let Some(id) = id.and_then(|id| String::from_utf8(id).ok()?.parse().ok()) else { return Ok(None) };
+        Ok(self.store.question(&id).await?.is_some_and(|question| question.reply().is_some()).then_some(id))
+    }
+
+    /// Checks and stores what a submit holds for a review. The inner error is for the person to mend.
+    pub(super) async fn take_verdict(
+        &self,
+        question: &Question,
+        mut reply: Reply,
+        edited: Option<String>,
+    ) -> ServiceResult<Result<Reply, Vec<Issue>>> {
+        let Some(review) = &question.asked.review else {
+            let is_plain =
+                edited.is_none() && reply.line_comments.is_empty() && reply.runtime_errors.is_empty();
+            let stray = Issue::new("", "Only a review takes lineComments, runtimeErrors or content.");
+            return Ok(if is_plain { Ok(reply) } else { Err(vec![stray]) });
+        };
+        if let Err(issues) = review.check(&mut reply) {
+            return Ok(Err(issues));
+        }
+        let is_pending = question.settlement.is_none();
+        if let Some(edited) = edited {
+            check_review_size(&edited)?;
+            let original = self.proposed_content(question.id()).await?;
+            let fit = move || {
+                Some(diff::fit_edit(&original, &edited))
+                    .filter(|fitted| *fitted != original && edited != original)
+            };
+            if let Some(fitted) = spawn_blocking(fit).await.map_err(StoreError::unavailable)? {
+                let hash = reply.edited_hash.insert(secret::hash(&fitted));
+                if is_pending {
+                    self.put_part(question.id(), Part::Edit(hash), &fitted).await?;
+                }
+            }
+        }
+        if is_pending {
+            let of_path = path_key(question.asked.asker.workspace.as_deref(), review);
+            self.store.put_record(LAST_OF_PATH, &of_path, question.id().as_str().into()).await?;
+        }
+        Ok(Ok(reply))
+    }
+
+    /// Lets one process in the review's workspace write. `None` if there is nothing for this one to do.
+    pub async fn claim_write(
+        &self,
+        id: &QuestionId,
+        workspace: Option<&str>,
+    ) -> ServiceResult<Option<Grant>> {
+        let mut waiter = self.hub.waiter(Topic::Question(id.clone()));
+        let question = self.question(id).await?;
+        let (Some(review), Some(answer)) = (&question.asked.review, question.answer()) else {
+            return Ok(None);
+        };
+        let is_due = matches!(question.written(), None | Some(Written::Failed { .. }));
+        if !is_due || question.asked.asker.workspace.as_deref() != workspace {
+            return Ok(None);
+        }
+        let content = self.final_content(&question).await?;
+        if !self.take_turn(id).await? {
+            let reported = async {
+                while self.question(id).await.is_ok_and(|now| now.written() == question.written()) {
+                    waiter.woken().await;
+                }
+            };
+            // Without a report, the result says that nothing is written yet.
+            let _ = tokio::time::timeout(REPORT_WITHIN, reported).await;
+            return Ok(None);
+        }
+        let (file_path, base_hash) = (review.file_path.clone(), review.base_hash.clone());
+        Ok(Some(Grant {
+            file_path,
+            base_hash,
+            is_accepted: answer.reply.accepts(),
+            decided_at: answer.submitted_at,
+            content,
+        }))
+    }
+
+    /// Turns are numbered records, each holding when it began. Only one caller can insert the next.
+    async fn take_turn(&self, id: &QuestionId) -> StoreResult<bool> {
+        let (free, began_at) = self.turns(id).await?;
+        if clock::now().since(began_at) < CLAIM_LASTS {
+            return Ok(false);
+        }
+        self.store.insert_record(REVIEW, &turn_key(id, free), clock::now().millis().to_string().into()).await
+    }
+
+    /// How many turns there have been, and when the last began.
+    async fn turns(&self, id: &QuestionId) -> StoreResult<(u32, Timestamp)> {
+        let (mut count, mut began_at) = (0, Timestamp::EPOCH);
+        while let Some(turn) = self.store.record(REVIEW, &turn_key(id, count)).await? {
+            began_at = Timestamp::from_millis(String::from_utf8_lossy(&turn).parse().unwrap_or(0));
+            count += 1;
+        }
+        Ok((count, began_at))
+    }
+
+    pub async fn report_write(&self, id: &QuestionId, written: Written) -> ServiceResult<()> {
+        let (question, (turns, _)) = (self.question(id).await?, self.turns(id).await?);
+        let Some(turn) = turns.checked_sub(1) else { return Err(errors::unclaimed()) };
+        if !matches!(question.written(), None | Some(Written::Failed { .. })) {
+            return Ok(());
+        }
+        let has_failed = matches!(written, Written::Failed { .. });
+        self.append(&question.session_id, EventBody::written(id.clone(), written)).await?;
+        if has_failed {
+            // The next collector may try again at once.
+            self.store.put_record(REVIEW, &turn_key(id, turn), "0".into()).await?;
+        }
+        Ok(())
+    }
+}
+
+fn turn_key(id: &QuestionId, turn: u32) -> String {
+    format!("{}-turn-{turn}", key(id.as_str()))
+}

@@ -1,0 +1,87 @@
+//! One call of a tool, as the tool sees it.
+
+use ask_user_shared::{FormInput, Issue, Question, QuestionId, Repaired, SessionId};
+use serde::Serialize;
+
+use super::{
+    CallOptions, ToolResult, Tools, ask_questions, ask_user, invalid_input, new_session_id, verdict,
+};
+use crate::secret;
+use crate::service::{NewQuestion, Posed, Service, ServiceResult};
+
+pub(super) struct Call<'a> {
+    pub service: &'a Service,
+    pub options: &'a CallOptions,
+    tools: &'a Tools,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(tools: &'a Tools, options: &'a CallOptions) -> Self {
+        tools.service.hub.note_activity();
+        Self { service: &tools.service, options, tools }
+    }
+
+    pub fn session(&self, named_in_input: Option<SessionId>) -> SessionId {
+        (named_in_input.or_else(|| self.options.session_id.clone()))
+            .or_else(|| self.tools.default_session.as_ref().map(|source| source()))
+            .unwrap_or_else(new_session_id)
+    }
+
+    /// `attempt` is how many times the agent has waited before.
+    pub async fn wait_for(&self, id: &QuestionId, attempt: u64) -> ServiceResult<ToolResult> {
+        self.result(&self.service.wait(id, self.options.wait).await?, attempt).await
+    }
+
+    pub async fn result(&self, question: &Question, attempt: u64) -> ServiceResult<ToolResult> {
+        let root = self.tools.site.root(self.options.local_origin.as_deref());
+        let Some((review, reply)) = question.asked.review.as_deref().zip(question.reply()) else {
+            return Ok(ToolResult::of(question, &root, attempt));
+        };
+        let (outcome, text) = verdict::outcome(self.service, question, review, reply, &root).await?;
+        Ok(ToolResult::about(question, outcome, &text))
+    }
+
+    pub async fn ask(&self, read: Result<Repaired<FormInput>, Vec<Issue>>) -> ServiceResult<ToolResult> {
+        let Repaired { input, repairs, .. } = read.map_err(invalid_input)?;
+        let FormInput { form, session, timeout, is_question_list, .. } = input;
+        let (session_id, asker) = (self.session(session), self.options.asker.clone());
+        let tool = if is_question_list { ask_questions::NAME } else { ask_user::NAME };
+        let fingerprint =
+            fingerprint(&(tool, &asker.workspace, &form, timeout.map(|timeout| timeout.as_millis())))?;
+        let new = NewQuestion {
+            session_id,
+            form,
+            timeout,
+            asker,
+            fingerprint,
+            is_question_list,
+            review: None,
+            parts: Vec::new(),
+        };
+        Ok(self.pose(new).await?.with_repairs(repairs))
+    }
+
+    /// Asks, or finds the same question asked before, and waits.
+    pub async fn pose(&self, new: NewQuestion) -> ServiceResult<ToolResult> {
+        match self.service.ask(new).await? {
+            Posed::Open(id) => self.wait_for(&id, 0).await,
+            Posed::Replayed(question) => Ok(self.result(&question, 0).await?.into_replay()),
+        }
+    }
+
+    /// Adds what every result says.
+    pub async fn finish(&self, mut result: ToolResult) -> ServiceResult<ToolResult> {
+        // A store that cannot be read must not hold a result back.
+        let session = self.service.store.session(&result.session_id).await.ok().flatten();
+        result.mention_unread(session.map_or(0, |session| session.unread.len()));
+        Ok(result)
+    }
+}
+
+/// Taken of input that has been read, so that key order and loose spellings make no difference. The workspace is part
+/// of it, since the same words from another ask about something else.
+pub(super) fn fingerprint(input: &impl Serialize) -> ServiceResult<String> {
+    serde_json::to_vec(input)
+        .map(secret::hash)
+        .map_err(|error| invalid_input(vec![Issue::new("", error.to_string())]))
+}

@@ -1,0 +1,125 @@
+//! The part of a call that needs the agent's files. It runs beside them, whether the server is there or elsewhere.
+
+use std::fmt::Display;
+use std::io;
+
+use ask_user_shared::{ApiError, Attachment, FileId, QuestionId, Repaired, ReviewInput, Written};
+use serde_json::{Value, json};
+use tokio::task::spawn_blocking;
+
+use super::{
+    Call, CallOptions, PreparedReview, ToolResult, Tools, find, invalid_input, wait_for_answer, with_example,
+};
+use crate::store::{StoreError, async_trait};
+use crate::workspace::{Grant, Workspace};
+
+/// All that this part needs of the server.
+#[async_trait]
+pub(crate) trait Link: Sync {
+    type Error: From<ApiError> + Display + Send;
+
+    /// Calls a tool, and touches no file.
+    async fn run(&self, name: &str, input: &Value, options: &CallOptions) -> Result<ToolResult, Self::Error>;
+    async fn open_review(
+        &self,
+        review: PreparedReview,
+        options: &CallOptions,
+    ) -> Result<ToolResult, Self::Error>;
+    async fn claim_write(&self, id: &QuestionId, options: &CallOptions)
+    -> Result<Option<Grant>, Self::Error>;
+    async fn report_write(&self, id: &QuestionId, written: Written) -> Result<(), Self::Error>;
+    async fn file(&self, id: &FileId) -> Result<Vec<u8>, Self::Error>;
+}
+
+/// Prepares what the tool needs from the workspace, calls it, and puts what it brings back there.
+pub(crate) async fn call_in<L: Link>(
+    workspace: &Workspace,
+    link: &L,
+    name: &str,
+    input: &Value,
+    options: &CallOptions,
+) -> Result<ToolResult, L::Error> {
+    let mut result = match find(name).ok().and_then(|tool| Some((tool, tool.review_kind()?))) {
+        Some((tool, kind)) => {
+            let Repaired { input, repairs, .. } = ReviewInput::read_loose(kind, input.clone())
+                .map_err(|issues| with_example(invalid_input(issues), tool))?;
+            let prepared = PreparedReview::new(kind, input, workspace)
+                .await
+                .map_err(|error| with_example(error, tool))?;
+            link.open_review(prepared, options).await?.with_repairs(repairs)
+        }
+        None => link.run(name, input, options).await?,
+    };
+    if let Some(id) = result
+        .outcome
+        .review()
+        .filter(|review| !review.written && review.saved_as.is_none())
+        .map(|review| review.question_id.clone())
+    {
+        // If this fails, the verdict still arrives, saying that nothing is written yet.
+        match write(workspace, link, &id, options).await {
+            Ok(written) => result = result.updated_to(written),
+            Err(error) => result.text += &format!("\nThe write could not be confirmed: {error}"),
+        }
+    }
+    for file in &mut result.files {
+        let name = json!(file.attachment.name);
+        result.text += &match save(workspace, link, &file.attachment).await {
+            Ok(path) => format!("\nThe file {name} is saved at {}", json!(file.path.insert(path))),
+            Err(cause) => format!("\nThe file {name} could not be saved in the workspace: {cause}"),
+        };
+    }
+    Ok(result)
+}
+
+async fn write<L: Link>(
+    workspace: &Workspace,
+    link: &L,
+    id: &QuestionId,
+    options: &CallOptions,
+) -> Result<ToolResult, L::Error> {
+    if let Some(grant) = link.claim_write(id, options).await? {
+        let workspace = workspace.clone();
+        let written = spawn_blocking(move || workspace.write(&grant)).await;
+        link.report_write(id, written.map_err(|failure| ApiError::from(StoreError::unavailable(failure)))?)
+            .await?;
+    }
+    link.run(wait_for_answer::NAME, &json!({"questionId": id}), options).await
+}
+
+async fn save(workspace: &Workspace, link: &impl Link, file: &Attachment) -> io::Result<String> {
+    let bytes = link.file(&file.file_id).await.map_err(|error| io::Error::other(error.to_string()))?;
+    let (workspace, file) = (workspace.clone(), file.clone());
+    Ok(spawn_blocking(move || workspace.save_attachment(&file, &bytes)).await??.to_string_lossy().into())
+}
+
+#[async_trait]
+impl Link for Tools {
+    type Error = ApiError;
+
+    async fn run(&self, name: &str, input: &Value, options: &CallOptions) -> Result<ToolResult, ApiError> {
+        let (tool, call) = (find(name)?, Call::new(self, options));
+        call.finish(tool.run(input.clone(), &call).await.map_err(|error| with_example(error, tool))?).await
+    }
+
+    async fn open_review(
+        &self,
+        review: PreparedReview,
+        options: &CallOptions,
+    ) -> Result<ToolResult, ApiError> {
+        let call = Call::new(self, options);
+        call.finish(review.ask(&call).await?).await
+    }
+
+    async fn claim_write(&self, id: &QuestionId, options: &CallOptions) -> Result<Option<Grant>, ApiError> {
+        self.service.claim_write(id, options.asker.workspace.as_deref()).await
+    }
+
+    async fn report_write(&self, id: &QuestionId, written: Written) -> Result<(), ApiError> {
+        self.service.report_write(id, written).await
+    }
+
+    async fn file(&self, id: &FileId) -> Result<Vec<u8>, ApiError> {
+        Ok(self.service.answered_file(id).await?.1)
+    }
+}

@@ -1,0 +1,65 @@
+//! Reads the input of the two review tools.
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::object::Object;
+use super::{read_input, read_timeout};
+use crate::{Issue, ReviewKind, SessionId};
+
+const LONGEST_PATH: usize = 1_024;
+const LONGEST_CONTENT_TYPE: usize = 200;
+
+/// The input of `feedback_getFileFeedback` or `feedback_react-feedback`.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct ReviewInput {
+    /// Where the content belongs, as the agent wrote it. Only a component may have no place.
+    pub path: Option<String>,
+    /// What is to be reviewed. Its size is not checked here.
+    pub content: String,
+    /// Its media type, in small letters and without parameters.
+    pub content_type: String,
+    /// The session, if the agent names one.
+    pub session: Option<SessionId>,
+    /// How long the review stays open, if not for ever.
+    pub timeout: Option<Duration>,
+}
+
+impl ReviewInput {
+    /// Reads `{filePath, content, contentType?}` or `{code, file?}`, with `session?` and `timeoutMs?`.
+    pub fn read(kind: ReviewKind, input: &Value) -> Result<Self, Vec<Issue>> {
+        read_input(input, |object| {
+            let (path, content, content_type) = match kind {
+                ReviewKind::File => (
+                    filled(
+                        object.require("filePath", "where the content is saved"),
+                        "filePath",
+                        LONGEST_PATH,
+                    ),
+                    object.require("content", "the whole text of the file").text("content", usize::MAX),
+                    object.text("contentType", LONGEST_CONTENT_TYPE),
+                ),
+                ReviewKind::Component => {
+                    let code =
+                        filled(object.require("code", "the component's whole source"), "code", usize::MAX);
+                    (filled(object, "file", LONGEST_PATH), code, None)
+                }
+            };
+            let bare_type =
+                content_type.and_then(|given| Some(given.split(';').next()?.trim().to_ascii_lowercase()));
+            let content_type = bare_type.filter(|bare| !bare.is_empty()).unwrap_or("text/plain".into());
+            let (session, timeout) = (object.id("session"), read_timeout(object));
+            Some(Self { path, content: content?, content_type, session, timeout })
+        })
+    }
+}
+
+fn filled(object: &mut Object, key: &'static str, limit: usize) -> Option<String> {
+    let text = object.text(key, limit)?;
+    if text.trim().is_empty() {
+        object.fault(key, "Is empty.");
+    }
+    Some(text)
+}

@@ -1,0 +1,159 @@
+//! A review: a question whose subject is the content of a file.
+
+use serde::{Deserialize, Serialize};
+
+use crate::form::bounds::check_length;
+use crate::input::questions::as_title;
+use crate::limits::{MAX_LINE_COMMENTS, MAX_RUNTIME_ERRORS, Version};
+use crate::{
+    Choice, ChoiceField, Field, FieldKind, Form, FormSchema, Issue, MAX_REMARK_LENGTH, QuestionId, Reply,
+    TextField,
+};
+
+/// What is reviewed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum ReviewKind {
+    /// A file, to be read.
+    File,
+    /// A React component, to be tried.
+    Component,
+}
+
+/// What a question knows of the content that it is about. The content itself is stored beside the log.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Review {
+    /// What is reviewed.
+    pub kind: ReviewKind,
+    /// Where it is written, below the asker's workspace, with `/` between its parts.
+    pub file_path: String,
+    /// Its media type, in small letters and without parameters.
+    pub content_type: String,
+    /// How many lines it has.
+    pub lines: u64,
+    /// The SHA-256 of the file that was there when the review was asked for, if there was one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base_hash: Option<String>,
+    /// The last review of the same file that got a verdict.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub previous: Option<QuestionId>,
+}
+
+impl Review {
+    /// A review of `content`, which would be a new file.
+    pub fn new(kind: ReviewKind, file_path: String, content_type: String, content: &str) -> Self {
+        Self {
+            kind,
+            file_path,
+            content_type,
+            lines: content.lines().count() as u64,
+            base_hash: None,
+            previous: None,
+        }
+    }
+
+    /// The form that is answered: a `verdict` and a `comment`.
+    pub fn form(&self) -> Form {
+        let option = |value: &str, label: &str| Choice {
+            value: value.into(),
+            label: label.into(),
+            description: None,
+            preview: None,
+            recommended: None,
+        };
+        let options = vec![option("accept", "Accept"), option("reject", "Reject")];
+        let field = |name: &str, label: &str, required, kind| Field {
+            name: name.into(),
+            label: label.into(),
+            required,
+            help_text: None,
+            kind,
+        };
+        let fields = vec![
+            field(
+                "verdict",
+                "Verdict",
+                Some(true),
+                FieldKind::Radio(ChoiceField { options, allow_other: None, default_value: None }),
+            ),
+            field("comment", "Comment", None, FieldKind::Textarea(TextField::default())),
+        ];
+        let schema = FormSchema { wire_version: Version::Two as u8, fields, submit_label: None };
+        Form { title: as_title(&format!("Review {}", self.file_path)), context: None, schema }
+    }
+
+    /// Checks what a reply holds beside its values, and leaves out blank comments.
+    pub fn check(&self, reply: &mut Reply) -> Result<(), Vec<Issue>> {
+        let mut issues = Vec::new();
+        if reply.line_comments.len() > MAX_LINE_COMMENTS {
+            issues
+                .push(Issue::new("lineComments", format!("Send at most {MAX_LINE_COMMENTS} line comments.")));
+        }
+        for (index, LineComment { from, to, text }) in
+            reply.line_comments.iter().enumerate().take(MAX_LINE_COMMENTS)
+        {
+            let checked = match (1..=*to).contains(from) && *to <= self.lines {
+                true => check_length(text, 0, MAX_REMARK_LENGTH as u64),
+                false => Err(format!("Give lines from 1 to {}, the first before the last.", self.lines)),
+            };
+            issues.extend(checked.err().map(|fault| Issue::new(format!("lineComments[{index}]"), fault)));
+        }
+        reply.line_comments.retain(|comment| !comment.text.trim().is_empty());
+        // A component can throw without end, and that must not stand in the way of a verdict.
+        reply.runtime_errors.truncate(MAX_RUNTIME_ERRORS);
+        for error in &mut reply.runtime_errors {
+            error.truncate(error.floor_char_boundary(Version::Two.limits().help));
+        }
+        if issues.is_empty() { Ok(()) } else { Err(issues) }
+    }
+}
+
+/// A person's words about some lines of the agent's version.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct LineComment {
+    /// The first line, from 1.
+    pub from: u64,
+    /// The last line.
+    pub to: u64,
+    /// The words.
+    pub text: String,
+}
+
+impl LineComment {
+    /// A comment on lines `from` to `to`.
+    pub fn new(from: u64, to: u64, text: String) -> Self {
+        Self { from, to, text }
+    }
+
+    /// Its lines, for a person to read.
+    pub fn place(&self) -> String {
+        if self.from == self.to {
+            format!("Line {}", self.from)
+        } else {
+            format!("Lines {} to {}", self.from, self.to)
+        }
+    }
+}
+
+/// What became of the content once there was a verdict.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(tag = "state", rename_all = "camelCase")]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant explains its field")]
+pub enum Written {
+    /// It is at this path: the file itself if accepted, else a copy beside it.
+    Saved { path: String },
+    /// The file had changed and was left alone. The accepted content is at this path.
+    Conflict { path: String },
+    /// Nothing was written, for this reason.
+    Failed { error: String },
+}
