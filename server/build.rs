@@ -40,7 +40,10 @@ fn build_assets() -> Result<()> {
         .remove_name_section(is_release())
         .remove_producers_section(true)
         .generate(&out)?;
-    fs::write(out.join("pane.css"), join_stylesheets(&root.join("style"))?)?;
+    let styles = join_stylesheets(&root.join("style"))?;
+    let scoped = styles.replace(":root", ":scope").replace("\nbody {", "\n:scope {");
+    fs::write(out.join("embedded.css"), format!("@scope (.ask-user) {{\n{scoped}}}\n"))?;
+    fs::write(out.join("pane.css"), styles)?;
     fs::copy(root.join("style/icon.svg"), out.join("icon.svg"))?;
 
     let mut hash = crc32fast::Hasher::new();
@@ -86,7 +89,7 @@ fn compile_pane(root: &Path, out: &Path) -> Result<PathBuf> {
     cargo
         .current_dir(root)
         .args(["rustc", "--locked", "--package", "ask-user-front", "--lib", "--crate-type", "cdylib"])
-        .args(["--features", "hydrate", "--target", TARGET, "--profile", profile])
+        .args(["--features", "standalone", "--target", TARGET, "--profile", profile])
         .env("CARGO_TARGET_DIR", &target_dir)
         .env("CARGO_BUILD_BUILD_DIR", &target_dir);
     for name in HOST_ONLY_VARIABLES {

@@ -10,6 +10,7 @@ import { promisify } from "node:util";
 
 const TARGET = resolve(import.meta.dirname, "../..", process.env.CARGO_TARGET_DIR ?? "target");
 export const BINARY: string = resolve(process.env.BINARY ?? join(TARGET, "debug/ask-user"));
+export const CHAT_HOST: string = join(TARGET, "debug/chat-host");
 export const AGENT_TOKEN = "agent-token-for-the-browser-tests";
 export const PERSON_TOKEN = "person-token-for-the-browser-tests";
 
@@ -39,6 +40,7 @@ export interface ToolResult {
 
 export class Server {
   url = "";
+  agentToken: string = AGENT_TOKEN;
   readonly home: string = mkdtempSync(join(tmpdir(), "ask-user-"));
   readonly workspace: string = join(this.home, "storefront");
   readonly env: Record<string, string> = {
@@ -117,7 +119,7 @@ export class Server {
   async tool(name: string, input: object, query: Record<string, string> = {}): Promise<ToolResult> {
     const response = await fetch(`${this.url}/api/v1/tools/${name}?${new URLSearchParams(query)}`, {
       method: "POST",
-      headers: { authorization: `Bearer ${AGENT_TOKEN}`, connection: "close" },
+      headers: { authorization: `Bearer ${this.agentToken}`, connection: "close" },
       body: JSON.stringify(input),
     });
     if (!response.ok) throw new Error(await response.text());

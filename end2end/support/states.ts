@@ -58,6 +58,9 @@ export async function tour(page: Page, server: Server, see: (state: string) => P
   await heading(page, "Your feedback").waitFor();
   await textbox(page, "Message").fill("/");
   await see("composer");
+  await button(page, "Delete session").click();
+  await see("deleting");
+  await page.keyboard.press("Escape");
   await server.ask(BRANCH, release);
   await expect(heading(page, "Answer the question to continue")).toBeVisible();
   await say(page, "One more thing");
@@ -129,6 +132,9 @@ export async function tour(page: Page, server: Server, see: (state: string) => P
   await visit(page, server.url);
   await button(page, "Alerts").click();
   await see("alerts");
+  await visit(page, `${server.url}/embed?session=${release.session}`);
+  await textbox(page, "Branch").waitFor();
+  await see("embedded");
   await visit(page, `${server.url}/questions/unknown`);
   await see("missing");
 }

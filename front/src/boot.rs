@@ -19,6 +19,8 @@ pub(crate) type Inbox = QuestionPage<QuestionSummary>;
 pub struct Boot {
     /// Empty, or a path such as `/ask`.
     pub base_path: String,
+    /// The other origins that may frame the chromeless pane, and hear from it.
+    pub frame_origins: Vec<String>,
     /// The server's clock, which deadlines go by.
     pub now: Timestamp,
     /// The page that was asked for.
@@ -30,6 +32,10 @@ pub struct Boot {
 /// What a signed-in page shows.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Workspace {
+    /// Who is signed in.
+    pub person: String,
+    /// Whether the host signed them in, so that there is no CSRF token and no signing out.
+    pub is_hosted: bool,
     /// The questions that have waited longest.
     pub inbox: Inbox,
     /// The latest sessions that do not wait.

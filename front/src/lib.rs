@@ -1,6 +1,7 @@
 //! The Questions pane: Leptos components that the server renders (`ssr`) and the browser hydrates (`hydrate`).
 //!
-//! Hosts get the pane from the `ask-user` crate's router. What this crate exports is for that crate alone.
+//! Most hosts get the pane from the `ask-user` crate's router. One that is itself written in Leptos can put
+//! [`QuestionsPane`] and [`ComposerBlocker`] anywhere below a [`QuestionsProvider`]. Nothing else here is public API.
 
 // Leptos's view types nest deeply.
 #![recursion_limit = "512"]
@@ -21,6 +22,9 @@ mod route;
 mod settings;
 mod words;
 
+pub use components::embedded::{
+    ComposerBlocker, QuestionsPane, QuestionsProvider, QuestionsProviderProps, use_pending_question,
+};
 #[cfg(feature = "ssr")]
 #[doc(hidden)]
 pub use document::{content_security_policy, document};
@@ -33,7 +37,7 @@ pub use {
 };
 
 /// The entry point of the WASM module.
-#[cfg(feature = "hydrate")]
+#[cfg(feature = "standalone")]
 #[doc(hidden)]
 #[wasm_bindgen::prelude::wasm_bindgen]
 pub fn hydrate() -> Result<(), wasm_bindgen::JsError> {

@@ -28,6 +28,9 @@ pub(crate) enum Connection {
 #[derive(Clone, Copy)]
 pub(crate) struct Pane {
     base_path: StoredValue<String>,
+    is_hosted: bool,
+    /// Inside a host's page, which owns the address and has no inbox, this fires in place of reading one.
+    pub embedded: Option<Trigger>,
     pub route: RwSignal<Route>,
     pub inbox: RwSignal<Inbox>,
     pub recent: RwSignal<SessionPage>,
@@ -59,9 +62,11 @@ pub(crate) struct Pane {
 
 impl Pane {
     pub fn new(base_path: String, now: Timestamp, route: Route, workspace: Workspace) -> Self {
-        let Workspace { inbox, recent, content } = workspace;
+        let Workspace { inbox, recent, content, is_hosted, .. } = workspace;
         Self {
             base_path: StoredValue::new(base_path),
+            is_hosted,
+            embedded: None,
             route: RwSignal::new(route),
             inbox: RwSignal::new(inbox),
             content: RwSignal::new(content),
@@ -83,6 +88,13 @@ impl Pane {
         }
     }
 
+    pub fn embedded(base_path: String, rereads: Trigger) -> Self {
+        let (inbox, recent) = (Inbox::new(Vec::new(), 0, None), SessionPage::default());
+        let empty =
+            Workspace { person: String::new(), is_hosted: true, inbox, recent, content: Content::Inbox };
+        Self { embedded: Some(rereads), ..Self::new(base_path, Timestamp::EPOCH, Route::Inbox, empty) }
+    }
+
     pub fn api(self) -> Api {
         Api { base_path: self.base_path.get_value() }
     }
@@ -99,9 +111,11 @@ impl Pane {
             move || self.tick(Timestamp::from_millis(js_sys::Date::now() as i64 + skew)),
             CLOCK_TICK,
         );
-        dom::listen(&window(), "popstate", move |_| {
-            self.show(dom::current_route(&self.base_path.get_value()), true)
-        });
+        if self.embedded.is_none() {
+            dom::listen(&window(), "popstate", move |_| {
+                self.show(dom::current_route(&self.base_path.get_value()), true)
+            });
+        }
         dom::listen(&window(), "focus", move |_| self.reread());
         live::follow(self.api().url("questions/events"), move |news| self.hear(news));
         self.reread();
@@ -137,7 +151,7 @@ impl Pane {
 
     /// Goes where the person asked to go.
     pub fn navigate(self, route: Route) {
-        if route != self.route.get_untracked() {
+        if route != self.route.get_untracked() && self.embedded.is_none() {
             dom::push_address(&self.href(&route));
         }
         self.show(route, true);
@@ -154,13 +168,13 @@ impl Pane {
         self.show(route, false);
     }
 
-    fn show(self, route: Route, should_focus: bool) {
+    pub fn show(self, route: Route, should_focus: bool) {
         let is_another_search =
             matches!((&route, &*self.route.read_untracked()), (Route::History(_), Route::History(_)));
         if is_another_search {
             self.route.set(route);
         } else if route != self.route.get_untracked() {
-            self.focus_next.set_value(should_focus.then_some("main h1"));
+            self.focus_next.set_value(should_focus.then_some(".shell__content h1"));
             self.visited.update_value(|visited| {
                 visited.insert(0, self.content.get_untracked());
                 visited.truncate(VISITED_PAGES);
@@ -184,6 +198,9 @@ impl Pane {
     }
 
     fn reread_recent(self) {
+        if self.embedded.is_some() {
+            return;
+        }
         self.recent_load.run(async move || {
             if let Ok(recent) = self.api().recent(self.recent_after.get_untracked()).await {
                 self.recent.set(recent);
@@ -192,6 +209,9 @@ impl Pane {
     }
 
     fn reread_inbox(self) {
+        if let Some(rereads) = self.embedded {
+            return rereads.notify();
+        }
         self.inbox_load.run(async move || {
             let has_news = self.has_news.try_update_value(std::mem::take) == Some(true);
             let Ok(inbox) = self.noting_connection(self.api().inbox(INBOX_PAGE_SIZE).await) else { return };
@@ -236,7 +256,11 @@ impl Pane {
             let route = self.route.get_untracked();
             let content = match self.fetch(&route).await {
                 Ok(content) => content,
-                Err(Failure::Refused(error)) if error.code == ErrorCode::QuestionNotFound => Content::Missing,
+                Err(Failure::Refused(error))
+                    if matches!(error.code, ErrorCode::QuestionNotFound | ErrorCode::Unauthorized) =>
+                {
+                    Content::Missing
+                }
                 Err(_) => self.last_seen(&route).unwrap_or(Content::Unreachable),
             };
             if self.route.get_untracked() == route {
@@ -257,7 +281,7 @@ impl Pane {
     async fn fetch(self, route: &Route) -> Result<Content, Failure> {
         let api = self.api();
         Ok(match route {
-            Route::Inbox | Route::SignIn(_) => Content::Inbox,
+            Route::Inbox | Route::SignIn(_) | Route::Embed(_) => Content::Inbox,
             Route::Question(id) => {
                 Content::Question(Box::new(self.noting_connection(api.question(id).await)?))
             }
@@ -274,7 +298,8 @@ impl Pane {
     /// Every reply shows how things stand with the server.
     pub fn noting_connection<T>(self, result: Result<T, Failure>) -> Result<T, Failure> {
         // A cookie without its CSRF token can read but not answer.
-        let can_write = self.base_path.with_value(|base_path| storage::csrf_token(base_path).is_some());
+        let can_write =
+            self.is_hosted || self.base_path.with_value(|base_path| storage::csrf_token(base_path).is_some());
         self.connection.set(match &result {
             Err(Failure::Unreachable) => Connection::Offline,
             Ok(_) | Err(Failure::Refused(_)) if can_write => Connection::Live,

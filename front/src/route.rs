@@ -17,6 +17,8 @@ pub enum Route {
     Session(SessionId),
     /// A page of all questions, or of those that a search finds.
     History(Search),
+    /// One session's pending question with nothing around it, for a host's iframe.
+    Embed(SessionId),
     /// Signs in, then opens the question or the inbox.
     SignIn(Option<QuestionId>),
     /// Any other address.
@@ -62,7 +64,7 @@ impl Search {
 
 impl Route {
     /// The paths, as axum writes them.
-    pub const PATTERNS: [&str; 5] = ["/", "/history", "/questions/{id}", "/session", "/sign-in"];
+    pub const PATTERNS: [&str; 6] = ["/", "/embed", "/history", "/questions/{id}", "/session", "/sign-in"];
 
     /// `path` is below the base path, and `query` has no `?`.
     pub fn parse(path: &str, query: &str) -> Self {
@@ -71,6 +73,7 @@ impl Route {
         let route = match path {
             "" | "/" => Some(Self::Inbox),
             "/session" => parameter("id").and_then(|id| id.parse().ok()).map(Self::Session),
+            "/embed" => parameter("session").and_then(|id| id.parse().ok()).map(Self::Embed),
             "/history" => Some(Self::History(Search {
                 words: parameter("search").unwrap_or_default().into(),
                 status: (Search::STATUSES
@@ -94,6 +97,7 @@ impl Route {
             Self::Inbox | Self::Unknown => base_path.into(),
             Self::Question(id) => format!("{base_path}/questions/{}", escape(id.as_str())),
             Self::Session(id) => format!("{base_path}/session?id={}", escape(id.as_str())),
+            Self::Embed(id) => format!("{base_path}/embed?session={}", escape(id.as_str())),
             Self::History(search) => {
                 format!("{base_path}/history?{}", search.query()).trim_end_matches('?').into()
             }

@@ -22,7 +22,9 @@ mod clock;
 mod diff;
 mod http;
 mod json_text;
+mod manifest;
 mod mcp;
+mod metrics;
 mod private_fs;
 mod render;
 mod secret;
@@ -32,6 +34,7 @@ pub mod store;
 mod sync;
 pub mod telemetry;
 mod tools;
+mod transfer;
 mod user_id;
 mod validation;
 #[cfg(feature = "webhook")]
@@ -43,9 +46,13 @@ use std::sync::Arc;
 
 /// Forms, answers and the other wire types.
 pub use ask_user_shared as shared;
-pub use ask_user_shared::{ApiError, ErrorCode, QuestionId, SessionId};
+pub use ask_user_shared::{ApiError, ErrorCode, Identity, QuestionId, SessionId};
+pub use auth::Authenticator;
 pub use builder::{BuildError, Builder};
+pub use manifest::{Manifest, Panel};
 pub use service::{FeedbackReceipt, Message, QuotedComment};
+#[cfg(feature = "postgres")]
+pub use store::PostgresAskUserStore;
 pub use store::{AskUserStore, FileAskUserStore};
 pub use tools::{CallOptions, ReceivedFile, ReviewResult, ToolDefinition, ToolOutcome, ToolResult, Tools};
 #[cfg(feature = "webhook")]
@@ -71,12 +78,17 @@ impl AskUser {
         &self.0.tools
     }
 
+    /// What the plugin contributes, for a host that registers plugins by description.
+    pub fn manifest(&self) -> Manifest {
+        Manifest::new(&self.0.site.base_path)
+    }
+
     /// Tells a model when to ask and how to read a result. Add it to the host's own system prompt.
     pub fn system_prompt(&self) -> &str {
         tools::SYSTEM_PROMPT
     }
 
-    /// A link that signs one browser in, once, within 15 minutes, and then opens `question` or the inbox.
+    /// A link that signs one browser in as the operator, once, within 15 minutes, and then opens `question` or the inbox.
     /// Whoever has it can answer, so never show it to the agent.
     pub async fn sign_in_link(&self, question: Option<QuestionId>) -> Result<String, ApiError> {
         self.0.sign_in_link(None, question).await

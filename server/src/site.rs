@@ -10,11 +10,18 @@ pub(crate) struct Site {
     pub public_url: Option<Url>,
     /// Stands in where no request says how the server was reached.
     pub local_origin: Option<String>,
+    /// The origins that may show the chromeless pane in a frame.
+    pub frame_origins: Vec<String>,
 }
 
 impl Site {
     pub fn public_origin(&self) -> Option<String> {
         self.public_url.as_ref().map(|url| url.origin().ascii_serialization())
+    }
+
+    /// Who may frame what can be framed, as a content security policy lists them.
+    pub fn frame_ancestors(&self) -> String {
+        self.frame_origins.iter().fold("'self'".into(), |list, origin| format!("{list} {origin}"))
     }
 
     /// The address of a page: at the public URL, else at `local_origin`, else just its path.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Asked, Asker, Outcome, QuestionId, SessionId, Status, Timestamp, Written};
+use crate::{Asked, Asker, Outcome, Party, QuestionId, SessionId, Status, Timestamp, Written};
 
 /// What happened.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -21,6 +21,9 @@ pub enum EventBody {
         question_id: QuestionId,
         /// How it ended.
         outcome: Outcome,
+        /// The person who ended it, if one did.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        by: Option<String>,
     },
     /// An agent received the result for the first time.
     #[serde(rename = "question/delivered", rename_all = "camelCase")]
@@ -38,9 +41,9 @@ pub enum EventBody {
         /// What came of it.
         written: Written,
     },
-    /// An agent that has asked nothing yet began to listen for messages.
+    /// The session began with something other than a question, such as an agent that listens for messages.
     #[serde(rename = "session/opened")]
-    Opened(Asker),
+    Opened(Opening),
     /// A person wrote to the agent.
     #[serde(rename = "message/user")]
     #[non_exhaustive]
@@ -80,7 +83,25 @@ pub enum EventBody {
     },
 }
 
+/// Who a session is with.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[non_exhaustive]
+pub struct Opening {
+    /// The agent, as it describes itself.
+    #[serde(flatten)]
+    pub asker: Asker,
+    /// Whose the session is.
+    #[serde(default, skip_serializing_if = "Party::is_default")]
+    pub party: Party,
+}
+
 impl EventBody {
+    /// A session of `party` began.
+    pub fn opened(asker: Asker, party: Party) -> Self {
+        Self::Opened(Opening { asker, party })
+    }
+
     /// This became of a review's content.
     pub fn written(question_id: QuestionId, written: Written) -> Self {
         Self::Written { question_id, written }
@@ -112,7 +133,12 @@ impl EventBody {
 
     /// The question ended with `outcome`.
     pub fn settled(question_id: QuestionId, outcome: Outcome) -> Self {
-        Self::Settled { question_id, outcome }
+        Self::settled_by(question_id, outcome, None)
+    }
+
+    /// The same, with the person who ended it.
+    pub fn settled_by(question_id: QuestionId, outcome: Outcome, by: Option<String>) -> Self {
+        Self::Settled { question_id, outcome, by }
     }
 
     /// An agent received the question's result.
@@ -194,4 +220,7 @@ pub struct Change {
     /// Whether the event is a message for the agent.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_message: bool,
+    /// Whose the session is. Pass a change on only to those who [may see](crate::Identity::may_see) it.
+    #[serde(default, skip_serializing_if = "Party::is_default")]
+    pub party: Party,
 }

@@ -22,6 +22,7 @@ mod composer;
 mod error;
 mod event;
 mod form;
+mod identity;
 mod ids;
 mod input;
 mod limits;
@@ -42,11 +43,12 @@ pub use attachment::Attachment;
 pub use command::{Cancel, Command, CommandReply, QuestionKey, Submit};
 pub use composer::{ComposerCommand, Typed};
 pub use error::{ApiError, ErrorCode, Issue};
-pub use event::{Change, Event, EventBody, NewEvent};
+pub use event::{Change, Event, EventBody, NewEvent, Opening};
 pub use form::{
     CheckboxField, Choice, ChoiceField, DateField, Field, FieldKind, FileField, Form, FormSchema,
     MultiselectField, NumberField, TextField,
 };
+pub use identity::{Identity, Party};
 pub use ids::{FileId, InvalidId, QuestionId, SessionId};
 pub use input::{FormInput, MessagesInput, QuestionInput, ReviewInput};
 pub use limits::{

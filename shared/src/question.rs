@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Event, EventBody, Form, Phase, QuestionId, Reply, Review, SessionId, Timestamp, Written};
-
-/// The owner of a question that any person may answer.
-const ANYONE: &str = "anonymous";
+use crate::{
+    Event, EventBody, Form, Identity, Party, Phase, QuestionId, Reply, Review, SessionId, Timestamp, Values,
+    Written,
+};
 
 /// Where a question stands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -54,6 +54,8 @@ pub enum Outcome {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         comment: Option<String>,
     },
+    /// It was imported, having ended with no answer and no reason.
+    Abandoned,
 }
 
 impl Outcome {
@@ -67,6 +69,7 @@ impl Outcome {
         match self {
             Self::Answered(_) => Status::Answered,
             Self::Cancelled { .. } => Status::Cancelled,
+            Self::Abandoned => Status::Abandoned,
         }
     }
 }
@@ -114,6 +117,9 @@ pub struct Asked {
     pub answer_token: String,
     /// The person whose question it is, or `anonymous` for anyone's.
     pub owner_principal_id: String,
+    /// The name of the credential that asked, if it has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent_principal_id: Option<String>,
     /// Equal for equal tool input, so that a repeated call finds its question.
     pub fingerprint: String,
     /// When the question times out, if ever.
@@ -128,12 +134,16 @@ pub struct Asked {
     /// What it reviews, if it is a review.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub review: Option<Box<Review>>,
+    /// What an imported question held that has no meaning here. It is kept for exporting.
+    #[serde(default, skip_serializing_if = "Values::is_empty")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Object))]
+    pub imported: Values,
 }
 
 impl Asked {
     /// A question for anyone, with no deadline.
     pub fn new(question_id: QuestionId, form: Form, answer_token: String, fingerprint: String) -> Self {
-        let (owner_principal_id, asker) = (ANYONE.into(), Asker::default());
+        let (owner_principal_id, asker) = (Identity::ANYONE.into(), Asker::default());
         Self {
             question_id,
             form,
@@ -144,7 +154,21 @@ impl Asked {
             asker,
             is_question_list: false,
             review: None,
+            agent_principal_id: None,
+            imported: Values::new(),
         }
+    }
+
+    /// Whose it is.
+    pub fn party(&self) -> Party {
+        let owner = (self.owner_principal_id != Identity::ANYONE).then(|| self.owner_principal_id.clone());
+        Party { agent: self.agent_principal_id.clone(), owner }
+    }
+
+    /// Makes it `party`'s.
+    pub fn set_party(&mut self, party: Party) {
+        self.owner_principal_id = party.owner.unwrap_or_else(|| Identity::ANYONE.into());
+        self.agent_principal_id = party.agent;
     }
 }
 
@@ -156,6 +180,8 @@ pub struct Settlement {
     pub outcome: Outcome,
     /// When it ended.
     pub at: Timestamp,
+    /// The person who ended it, if one did.
+    pub by: Option<String>,
     /// When an agent first received the result.
     pub delivered_at: Option<Timestamp>,
     /// For a review, what became of its content.
@@ -186,8 +212,8 @@ impl Question {
             EventBody::Asked(asked) => {
                 Some(Self { session_id: session_id.clone(), created_at: at, asked: *asked, settlement: None })
             }
-            EventBody::Settled { outcome, .. } => Some(Self {
-                settlement: Some(Settlement { outcome, at, delivered_at: None, written: None }),
+            EventBody::Settled { outcome, by, .. } => Some(Self {
+                settlement: Some(Settlement { outcome, at, by, delivered_at: None, written: None }),
                 ..before?
             }),
             EventBody::Delivered { .. } => {
@@ -243,11 +269,17 @@ impl Question {
 
     /// The person's answer, if there is one.
     pub fn answer(&self) -> Option<Answer> {
-        let Settlement { outcome: Outcome::Answered(reply), at, .. } = self.settlement.as_ref()? else {
+        let Settlement { outcome: Outcome::Answered(reply), at, by, .. } = self.settlement.as_ref()? else {
             return None;
         };
         let (question_id, session_id) = (self.id().clone(), self.session_id.clone());
-        Some(Answer { question_id, session_id, reply: reply.clone(), submitted_at: *at })
+        Some(Answer {
+            question_id,
+            session_id,
+            reply: reply.clone(),
+            submitted_at: *at,
+            answered_by: by.clone(),
+        })
     }
 }
 
@@ -266,6 +298,9 @@ pub struct Answer {
     pub reply: Reply,
     /// When it was saved.
     pub submitted_at: Timestamp,
+    /// The person who gave it. An imported answer names nobody.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answered_by: Option<String>,
 }
 
 /// A question as it stands.
@@ -289,13 +324,15 @@ pub(crate) struct WireQuestion {
     delivered_at: Option<Timestamp>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     written: Option<Written>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    settled_by: Option<String>,
 }
 
 impl From<Question> for WireQuestion {
     fn from(question: Question) -> Self {
         let (reason, comment) = match question.outcome() {
             Some(Outcome::Cancelled { reason, comment }) => (Some(*reason), comment.clone()),
-            Some(Outcome::Answered(_)) | None => (None, None),
+            Some(Outcome::Answered(_) | Outcome::Abandoned) | None => (None, None),
         };
         Self {
             status: question.status(),
@@ -304,6 +341,7 @@ impl From<Question> for WireQuestion {
             comment,
             updated_at: question.settlement.as_ref().map_or(question.created_at, |settlement| settlement.at),
             delivered_at: question.settlement.as_ref().and_then(|settlement| settlement.delivered_at),
+            settled_by: question.settlement.as_ref().and_then(|settlement| settlement.by.clone()),
             written: question.settlement.and_then(|settlement| settlement.written),
             session_id: question.session_id,
             created_at: question.created_at,
@@ -318,6 +356,7 @@ impl TryFrom<WireQuestion> for Question {
     fn try_from(wire: WireQuestion) -> Result<Self, Self::Error> {
         let outcome = match (wire.status, wire.answer, wire.reason) {
             (Status::Ready, None, None) => None,
+            (Status::Abandoned, None, None) => Some(Outcome::Abandoned),
             (Status::Answered, Some(answer), None) => Some(Outcome::Answered(answer.reply)),
             (Status::Cancelled, None, Some(reason)) => {
                 Some(Outcome::Cancelled { reason, comment: wire.comment })
@@ -327,6 +366,7 @@ impl TryFrom<WireQuestion> for Question {
         let settlement = outcome.map(|outcome| Settlement {
             outcome,
             at: wire.updated_at,
+            by: wire.settled_by,
             delivered_at: wire.delivered_at,
             written: wire.written,
         });

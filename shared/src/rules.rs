@@ -5,7 +5,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    CancelReason, Change, Event, EventBody, NewEvent, Outcome, QuestionId, SessionId, Status, Timestamp,
+    CancelReason, Change, Event, EventBody, NewEvent, Outcome, Party, QuestionId, SessionId, Status,
+    Timestamp,
 };
 
 /// All that the rules need to know of a question.
@@ -70,6 +71,9 @@ pub enum Refusal {
     /// Only a session's first event can open it.
     #[error("the session is already open")]
     AlreadyOpen,
+    /// Only the agent that began a session can ask in it.
+    #[error("the session is another agent's")]
+    ForeignSession,
 }
 
 /// The state of a session's log. A store keeps it whole, as JSON if it likes.
@@ -92,6 +96,9 @@ pub struct Session {
     /// The number of its latest feedback.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub last_feedback: Option<u64>,
+    /// Whose it is.
+    #[serde(default, skip_serializing_if = "Party::is_default")]
+    pub party: Party,
 }
 
 /// What a store must write, all or nothing, for an append that the rules allow.
@@ -118,6 +125,7 @@ impl Session {
             pending: None,
             unread: Vec::new(),
             last_feedback: None,
+            party: Party::default(),
         }
     }
 
@@ -161,6 +169,11 @@ impl Session {
         match (body, own) {
             (EventBody::Asked(_), _) if before.is_some() => Err(Refusal::DuplicateQuestion),
             (EventBody::Asked(asked), _) => {
+                if self.last_seq == 1 {
+                    self.party = asked.party();
+                } else if !self.party.is_same_agent(&asked.party()) {
+                    return Err(Refusal::ForeignSession);
+                }
                 if let Some(pending) = &self.pending {
                     return Err(Refusal::PendingExists(pending.clone()));
                 }
@@ -189,6 +202,7 @@ impl Session {
     fn converse(&mut self, body: &EventBody) -> Result<(), Refusal> {
         match (body, &self.pending) {
             (EventBody::Opened(_), _) if self.last_seq > 1 => return Err(Refusal::AlreadyOpen),
+            (EventBody::Opened(opening), _) => self.party = opening.party.clone(),
             (EventBody::Message { .. }, Some(pending)) => {
                 return Err(Refusal::PendingExists(pending.clone()));
             }
@@ -211,6 +225,7 @@ impl Session {
             status: phase.map(Phase::status),
             delivered: phase.is_some_and(Phase::is_delivered),
             expires_at: if let Some(Phase::Pending { expires_at }) = phase { expires_at } else { None },
+            party: self.party.clone(),
             is_message: matches!(body, EventBody::Message { .. }),
         }
     }

@@ -1,10 +1,10 @@
 //! The server's public routes, which the pane uses like any other client.
 
 use ask_user_shared::{
-    ApiError, Attachment, Command, LineComment, QuestionId, RenderedQuestion, SessionId, SessionPage,
-    Timeline,
+    ApiError, Attachment, Command, ErrorCode, LineComment, Question, QuestionId, QuestionPage,
+    RenderedQuestion, SessionId, SessionPage, Timeline,
 };
-use gloo_net::http::{Request, RequestBuilder};
+use gloo_net::http::{Method, Request, RequestBuilder};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -48,6 +48,18 @@ impl Api {
 
     pub async fn newest_pending(&self) -> Result<Inbox, Failure> {
         self.get("questions?status=ready&view=summary&order=newest&limit=1").await
+    }
+
+    pub async fn pending_in(&self, id: &SessionId) -> Result<Option<Question>, Failure> {
+        let mut page: QuestionPage<Question> =
+            self.get(&format!("questions?status=ready&session={}", escape(id.as_str()))).await?;
+        Ok(page.questions.pop())
+    }
+
+    pub async fn delete_session(&self, id: &SessionId) -> Result<(), Failure> {
+        fetch(self.write(&session_path(id, "")).method(Method::DELETE), JsValue::NULL, GIVE_UP_AFTER_MS)
+            .await
+            .map(drop)
     }
 
     pub async fn history(&self, search: &Search) -> Result<Inbox, Failure> {
@@ -179,11 +191,12 @@ async fn fetch(request: RequestBuilder, body: JsValue, patience_ms: u32) -> Resu
     let request = if body.is_null() { request.build() } else { request.body(body) };
     let response = request.map_err(unreachable)?.send().await.map_err(unreachable)?;
     let text = response.text().await.map_err(unreachable)?;
-    match response.status() {
-        200 => Ok(text),
-        401 | 403 => Err(Failure::SignedOut(parse(&text)?)),
-        _ => Err(Failure::Refused(parse(&text)?)),
+    if response.status() == 200 {
+        return Ok(text);
     }
+    let error: ApiError = parse(&text)?;
+    let is_signed_out = response.status() == 401 || error.code == ErrorCode::Forbidden;
+    Err(if is_signed_out { Failure::SignedOut(error) } else { Failure::Refused(error) })
 }
 
 /// A reply that is not the server's, such as a proxy's error page, is no verdict.

@@ -1,6 +1,6 @@
 //! Stands above a session's composer while its question is pending.
 
-use ask_user_shared::Question;
+use ask_user_shared::{Question, QuestionId};
 use leptos::html::Textarea;
 use leptos::prelude::*;
 
@@ -13,7 +13,11 @@ use crate::pane::Pane;
 use crate::{Route, words};
 
 #[component]
-pub(super) fn Blocker(pane: Pane, question: Question) -> impl IntoView {
+pub(super) fn Blocker(
+    pane: Pane,
+    question: Question,
+    #[prop(optional_no_strip)] on_open: Option<Callback<QuestionId>>,
+) -> impl IntoView {
     let (to, title) = (Route::Question(question.id().clone()), words::shown(&question.asked.form.title));
     let (id, untouched) =
         (StoredValue::new(question.id().clone()), Draft::suggested(&question.asked.form.schema));
@@ -29,6 +33,7 @@ pub(super) fn Blocker(pane: Pane, question: Question) -> impl IntoView {
             draft.with(REASON, &[event_target_value(&event)])
         });
     };
+    let tell_host = move |_| on_open.into_iter().for_each(|on_open| on_open.run(id.get_value()));
     let (sender, is_open) = (Sender::new(pane, question), RwSignal::new(false));
     view! {
         <section class="blocker" aria-labelledby="blocker-heading">
@@ -38,7 +43,7 @@ pub(super) fn Blocker(pane: Pane, question: Question) -> impl IntoView {
                     <p dir="auto">{title}</p>
                 </div>
                 <div class="actions">
-                    <Link pane to class="button button--primary">"Open"</Link>
+                    <Link pane to class="button button--primary" on:click=tell_host>"Open"</Link>
                     <CancelButton sender is_open />
                 </div>
             </div>

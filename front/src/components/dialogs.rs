@@ -1,4 +1,4 @@
-//! The two sheets that open over the pane: its keys, and how it gets attention.
+//! Sheets, and the two that open over any page: its keys, and how it gets attention.
 
 use leptos::ev::Event;
 use leptos::html::Input;
@@ -37,7 +37,7 @@ pub(super) fn Dialogs() -> impl IntoView {
     (sheet(HELP, "Keyboard shortcuts", help.into_any()), sheet(ALERTS, "Alerts", alerts.into_any()))
 }
 
-fn sheet(id: &'static str, heading: &'static str, body: AnyView) -> AnyView {
+pub(super) fn sheet(id: &'static str, heading: &'static str, body: AnyView) -> AnyView {
     view! {
         <dialog id=id class="sheet" aria-label=heading>
             <form method="dialog">

@@ -53,7 +53,7 @@ pub(super) fn Missing(pane: Pane) -> impl IntoView {
         <section class="empty">
             <span class="empty__icon">{Icon::Stop.view()}</span>
             <h1 tabindex="-1">"There is no such question"</h1>
-            <p>"The address may be incomplete, or belong to another workspace."</p>
+            <p>"The address may be incomplete, or it may be somebody else’s, or deleted."</p>
             <Link pane to=Route::Inbox class="button">"Go to the inbox"</Link>
         </section>
     }
@@ -66,6 +66,17 @@ pub(super) fn Unreachable() -> impl IntoView {
             <span class="empty__icon">{Icon::Clock.view()}</span>
             <h1 tabindex="-1">"This could not be loaded"</h1>
             <p>"It will appear when the server is back. To start the server, run " <code>"ask-user open"</code> "."</p>
+        </section>
+    }
+}
+
+#[component]
+pub(super) fn NothingWaits() -> impl IntoView {
+    view! {
+        <section class="empty">
+            <span class="empty__icon">{Icon::Check.view()}</span>
+            <h1 tabindex="-1">"No question is waiting"</h1>
+            <p>"When the agent needs you, its question opens here."</p>
         </section>
     }
 }

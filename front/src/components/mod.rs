@@ -4,8 +4,11 @@ mod answers;
 mod attachment;
 mod blocker;
 mod cancel;
+mod centre;
 mod composer;
+mod delete;
 mod dialogs;
+pub(crate) mod embedded;
 mod empty;
 mod entry;
 mod form;
@@ -27,19 +30,24 @@ mod verdict;
 
 use leptos::prelude::*;
 
+use self::embedded::Framed;
 use self::shell::Shell;
 use self::sign_in::SignIn;
-use crate::Boot;
 use crate::pane::Pane;
+use crate::{Boot, Route};
 
 /// The whole pane.
 #[component]
 pub fn App(boot: Boot) -> impl IntoView {
-    let Boot { base_path, now, route, signed_in } = boot;
+    let Boot { base_path, frame_origins, now, route, signed_in } = boot;
     // Says that the page now responds to more than typing.
     Effect::new(|_| document().body().map(|body| body.set_attribute("data-hydrated", "")));
-    match signed_in {
-        Some(workspace) => view! { <Shell pane=Pane::new(base_path, now, route, workspace) /> }.into_any(),
-        None => view! { <SignIn base_path route /> }.into_any(),
+    match (signed_in, route) {
+        (Some(_), Route::Embed(session)) => view! { <Framed base_path session frame_origins /> }.into_any(),
+        (Some(workspace), route) => {
+            let (person, is_hosted) = (workspace.person.clone(), workspace.is_hosted);
+            view! { <Shell pane=Pane::new(base_path, now, route, workspace) person is_hosted /> }.into_any()
+        }
+        (None, route) => view! { <SignIn base_path route /> }.into_any(),
     }
 }

@@ -13,13 +13,15 @@ pub(super) fn Notices(pane: Pane) -> impl IntoView {
         let question = if let Route::Question(id) = pane.route.get() { Some(id) } else { None };
         pane.href(&Route::SignIn(question))
     };
-    let about_connection = move || match connection.get() {
+    let about_connection = move || {
+        match connection.get() {
         Connection::Live => None,
         Connection::Offline => Some(view! { <p>"Offline. Reconnecting…"</p> }.into_any()),
         Connection::SignedOut => Some(
-            view! { <p>"You are signed out. Your draft is kept. " <a href=sign_in>"Sign in"</a></p> }
+            view! { <p>"You are signed out. Your draft is kept. " <a href=sign_in target=pane.embedded.map(|_| "_blank")>"Sign in"</a></p> }
                 .into_any(),
         ),
+    }
     };
     Effect::new(move || {
         let question = pane.unconfirmed.get().map(|question| Route::Question(question.question_id));

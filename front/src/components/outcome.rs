@@ -1,6 +1,6 @@
 //! How a question ended, with any draft that was left unsent.
 
-use ask_user_shared::{Outcome, Question};
+use ask_user_shared::{Identity, Outcome, Question};
 use leptos::prelude::*;
 
 use super::answers::{answers, reason};
@@ -82,11 +82,24 @@ pub(super) fn OutcomeView(
 
 /// What the person said, if anything.
 pub(super) fn particulars(pane: Pane, question: &Question) -> AnyView {
-    match question.outcome() {
+    let words = match question.outcome() {
         Some(Outcome::Answered(reply)) => answers(pane, &question.asked.form.schema, reply).into_any(),
         Some(Outcome::Cancelled { comment: Some(comment), .. }) => reason(comment).into_any(),
         _ => ().into_any(),
-    }
+    };
+    let verb = if question.reply().is_some() { "Answered" } else { "Cancelled" };
+    let person = question
+        .settlement
+        .as_ref()
+        .and_then(|ending| ending.by.as_deref())
+        .filter(|by| *by != Identity::OPERATOR);
+    (
+        words,
+        person.map(
+            |person| view! { <p class="field__help">{format!("{verb} by {}", words::shown(person))}</p> },
+        ),
+    )
+        .into_any()
 }
 
 /// Offered, never opened, so that a click meant for the last question cannot land on the next.

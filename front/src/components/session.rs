@@ -6,7 +6,7 @@ use leptos::task::spawn_local;
 
 use super::blocker::Blocker;
 use super::composer::Composer;
-use super::entry;
+use super::{delete, entry};
 use crate::pane::Pane;
 use crate::{Content, words};
 
@@ -41,12 +41,14 @@ pub(super) fn SessionView(pane: Pane, first: Timeline) -> impl IntoView {
             });
         });
     };
+    let deletion = delete::view(pane, id.clone());
     let is_blocked = Signal::derive(move || timeline.read().pending.is_some());
     view! {
         <article class="page session">
-            <header>
+            <header class="session__head">
                 <p class="meta"><span>"Session " <span dir="auto">{name}</span></span></p>
                 <h1 tabindex="-1" dir="auto">{move || words::asker(&timeline.read().session.asker)}</h1>
+                <div hidden=move || timeline.read().entries.is_empty()>{deletion}</div>
             </header>
             <p class="session__none" hidden=move || !timeline.read().entries.is_empty()>"Nothing has happened in this session yet."</p>
             <button type="button" class="text-button" hidden=move || timeline.read().earlier.is_none() on:click=show_earlier>

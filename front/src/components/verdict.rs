@@ -19,6 +19,9 @@ pub(super) fn verdict(question: &Question, was_elsewhere: bool) -> Verdict {
         if let Some(Outcome::Cancelled { reason, .. }) = question.outcome() { Some(*reason) } else { None };
     let (icon, tone, heading, detail) = match (cancelled, was_elsewhere, is_delivered) {
         _ if question.settlement.is_none() => (Icon::Ask, "waiting", "Waiting for you", ""),
+        _ if question.outcome() == Some(&Outcome::Abandoned) => {
+            (Icon::Stop, "plain", "Abandoned", "Its agent went away. Nothing was decided.")
+        }
         _ if matches!(question.written(), Some(Written::Conflict { .. })) => {
             (Icon::Note, "warning", "Accepted, but the file had changed", "")
         }

@@ -1,44 +1,46 @@
-//! Credentials: the two tokens, one-time sign-in links, and the sign-ins of browsers. Only hashes are kept.
+//! Credentials: tokens, one-time sign-in links, the sign-ins of browsers, and the host's own. Only hashes are kept.
 
+mod attempts;
 mod expiring;
 mod links;
+mod named;
 mod sign_ins;
+mod tokens;
 
+use axum::http::request::Parts;
+use serde::{Deserialize, Serialize};
+use tokio_util::sync::CancellationToken;
+
+pub(crate) use self::attempts::Attempts;
 pub(crate) use self::links::SignInLinks;
+pub(crate) use self::named::NamedToken;
 pub(crate) use self::sign_ins::SignIns;
-use crate::secret;
+pub(crate) use self::tokens::Tokens;
+use crate::store::{Identity, async_trait};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// The host's own authentication.
+#[async_trait]
+pub trait Authenticator: Send + Sync + 'static {
+    /// Who sent the request, if the host knows them. It is not asked about one that has a token of the plugin's, or a
+    /// foreign `Host` or `Origin`. Extensions that the host's middleware has added are there.
+    async fn identify(&self, request: &Parts) -> Option<Identity>;
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Role {
-    /// Asks, and can never answer.
+    /// Asks, and can never answer
     Agent,
-    /// Answers.
+    /// Answers
     Person,
 }
 
-/// The hashes of the bearer tokens. A role without one cannot use a bearer token at all.
-pub(crate) struct Tokens {
-    agent: Option<String>,
-    person: Option<String>,
-}
-
-impl Tokens {
-    pub fn new(agent: Option<&str>, person: Option<&str>) -> Self {
-        Self { agent: agent.map(secret::hash), person: person.map(secret::hash) }
-    }
-
-    pub fn role_of(&self, token: &str) -> Option<Role> {
-        let offered = secret::hash(token);
-        let is = |known: &Option<String>| known.as_ref().is_some_and(|known| secret::equal(known, &offered));
-        match (is(&self.agent), is(&self.person)) {
-            (true, _) => Some(Role::Agent),
-            (false, true) => Some(Role::Person),
-            (false, false) => None,
-        }
-    }
-
-    /// Changes with the person's token. Sign-ins and links record it, so that replacing the token ends them.
-    pub fn person_generation(&self) -> String {
-        secret::hash(self.person.as_deref().unwrap_or_default())
-    }
+/// A caller whose credential holds.
+pub(crate) struct Credential {
+    pub identity: Identity,
+    /// Changes with the token. Sign-ins and links record it, so that they end with it. The host's credentials have none.
+    pub generation: Option<String>,
+    /// Cancelled once the token is revoked or the server stops.
+    pub ending: CancellationToken,
 }

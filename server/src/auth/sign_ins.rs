@@ -10,14 +10,14 @@ use tower_sessions::session::{Id, Record};
 use tower_sessions::session_store::{Error, Result};
 
 use super::expiring::{Entry, ExpiringRecords};
-use crate::store::{AskUserStore, StoreError, Timestamp, async_trait};
+use crate::store::{AskUserStore, StoreError, Timestamp, async_trait, kinds};
 
 #[derive(Clone)]
 pub(crate) struct SignIns(ExpiringRecords);
 
 impl SignIns {
     pub fn new(store: Arc<dyn AskUserStore>) -> Self {
-        Self(ExpiringRecords { store, kind: "sign-in" })
+        Self(ExpiringRecords { store, kind: kinds::SIGN_IN })
     }
 
     /// Whether any browser has signed in, and so may be about to reconnect.

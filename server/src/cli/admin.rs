@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use axum::extract::State;
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use serde::{Deserialize, Serialize};
@@ -10,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::launcher::Launcher;
 use crate::app::App;
-use crate::http::{HttpResult, Person, guarded};
+use crate::http::{HttpResult, Operator, Person, guarded};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -28,7 +27,7 @@ pub(super) struct LaunchVerdict {
 }
 
 pub(super) fn router(app: Arc<App>, launcher: Arc<Launcher>) -> Router {
-    let launch = async move |_: Person| Json(LaunchVerdict { launch: launcher.claim().await });
+    let launch = async move |_: Operator| Json(LaunchVerdict { launch: launcher.claim().await });
     let routes = Router::new()
         .route("/api/v1/server", get(status))
         .route("/api/v1/server/stop", post(stop))
@@ -36,17 +35,17 @@ pub(super) fn router(app: Arc<App>, launcher: Arc<Launcher>) -> Router {
     guarded(routes, app)
 }
 
-async fn status(_: Person, State(app): State<Arc<App>>) -> HttpResult<Json<ServerStatus>> {
+async fn status(Person(service): Person) -> HttpResult<Json<ServerStatus>> {
     Ok(Json(ServerStatus {
         version: env!("CARGO_PKG_VERSION").into(),
         pid: std::process::id(),
-        pending: app.service.pending_count().await?,
-        panes: app.service.hub.presence().panes,
-        waiting_agents: app.service.hub.waiting_agents(),
+        pending: service.pending_count().await?,
+        panes: service.hub.presence().panes,
+        waiting_agents: service.hub.waiting_agents(),
     }))
 }
 
-async fn stop(_: Person, State(app): State<Arc<App>>) -> Json<Value> {
-    app.service.stopping.cancel();
+async fn stop(Operator(service): Operator) -> Json<Value> {
+    service.stopping.cancel();
     Json(json!({"ok": true}))
 }

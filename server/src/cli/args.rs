@@ -1,18 +1,16 @@
-//! The commands and their options.
+//! The commands and their own arguments.
 
-use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::BoolishValueParser;
-use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
-use url::Url;
+use clap::{ArgGroup, Args, Parser, Subcommand};
 
 use super::agents::AgentClient;
+use super::options::Options;
 use crate::SessionId;
-use crate::builder::DEFAULT_MAX_ASKS_PER_MINUTE;
-
-const DEFAULT_IDLE_SECONDS: u32 = 1800;
+use crate::auth::Role;
+use crate::transfer::Format;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -41,14 +39,20 @@ pub(super) enum Command {
     Ask(AskArgs),
     /// Call any tool, wait for its result, and print it as JSON
     Call(CallArgs),
+    /// Write everything to a file, as a backup or for another store
+    Export(ExportArgs),
     /// Record or list remarks about sessions, which no agent sees
     Feedback(FeedbackArgs),
+    /// Add an export, or a file of the TypeScript plugin's, to the store
+    Import(ImportArgs),
     /// Print everything that happened in a session
     Log(LogArgs),
     /// Serve the tools to an agent over MCP, on standard input and output
     Mcp(McpArgs),
     /// Open the Questions pane, signed in
     Open(OpenArgs),
+    /// Delete old sessions, with their files
+    Prune(PruneArgs),
     /// Have a file reviewed, wait for the verdict, and print it as JSON
     Review(ReviewArgs),
     /// Run the server in the foreground
@@ -59,90 +63,8 @@ pub(super) enum Command {
     Status(JsonArgs),
     /// Stop the workspace's server; its questions are kept
     Stop,
-}
-
-#[derive(Args, Clone)]
-#[command(next_help_heading = "Options for every command")]
-pub(super) struct Options {
-    /// The project's folder [default: the enclosing git root, else the current folder]
-    #[arg(long, global = true, env = "ASK_USER_WORKSPACE", value_name = "DIR")]
-    pub workspace: Option<PathBuf>,
-    /// Where questions are kept [default: .boring/ask-user in the workspace]
-    #[arg(long, global = true, env = "ASK_USER_DATA", value_name = "DIR")]
-    pub data: Option<PathBuf>,
-    /// The address to serve on, such as 127.0.0.1:8080 [default: loopback, on a remembered free port]
-    #[arg(long, global = true, env = "ASK_USER_LISTEN", value_name = "ADDR", value_parser = parse_address)]
-    pub listen: Option<SocketAddr>,
-    /// The address at which people reach the server, if not on loopback
-    #[arg(long, global = true, env = "ASK_USER_PUBLIC_URL", value_name = "URL")]
-    pub public_url: Option<String>,
-    /// Use this server instead of finding or starting one
-    #[arg(long, global = true, env = "ASK_USER_URL", value_parser = parse_server_url)]
-    pub url: Option<Url>,
-    /// The conversation that asks [default: a new one for each run]
-    #[arg(long, global = true, env = "ASK_USER_SESSION", value_name = "ID")]
-    pub session: Option<SessionId>,
-    /// The asker's name in the pane [default: "Command line", or the MCP client's name]
-    #[arg(long, global = true, env = "ASK_USER_AGENT", value_name = "NAME")]
-    pub agent: Option<String>,
-    /// Never launch a browser
-    #[arg(long, global = true, env = "ASK_USER_NO_OPEN", value_parser = BoolishValueParser::new())]
-    pub no_open: bool,
-    /// The most new questions a session may ask in a minute; 0 for no limit
-    #[arg(long, global = true, env = "ASK_USER_MAX_ASKS_PER_MINUTE", value_name = "N")]
-    #[arg(default_value_t = DEFAULT_MAX_ASKS_PER_MINUTE)]
-    pub max_asks_per_minute: u32,
-    /// Share sessions with the OpenTelemetry collector that the OTEL_* variables name [default: not configured]
-    #[arg(long, global = true, env = "ASK_USER_TELEMETRY", value_name = "MODE")]
-    pub telemetry: Option<TelemetryMode>,
-    /// Announce each new question at this address
-    #[arg(long, global = true, env = "ASK_USER_WEBHOOK", value_name = "URL", hide_env_values = true)]
-    pub webhook: Option<String>,
-    /// What the webhook is sent as [default: ntfy or slack at their own hosts, else json]
-    #[arg(long, global = true, env = "ASK_USER_WEBHOOK_FORMAT", value_name = "FORMAT")]
-    pub webhook_format: Option<WebhookFormat>,
-    /// How long a background server stays with no pending question, pane or agent
-    #[arg(long, global = true, env = "ASK_USER_IDLE_SECONDS", value_name = "N", default_value_t = DEFAULT_IDLE_SECONDS)]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
-    pub idle_seconds: u32,
-}
-
-impl Options {
-    /// The options that set up a server, where they are not the usual ones, for passing on to another process.
-    pub fn for_server(&self) -> Vec<(&'static str, String)> {
-        let unusual = |value: u32, usual: u32| (value != usual).then(|| value.to_string());
-        let options = [
-            ("listen", self.listen.map(|address| address.to_string())),
-            ("public-url", self.public_url.clone()),
-            ("max-asks-per-minute", unusual(self.max_asks_per_minute, DEFAULT_MAX_ASKS_PER_MINUTE)),
-            ("idle-seconds", unusual(self.idle_seconds, DEFAULT_IDLE_SECONDS)),
-            ("telemetry", self.telemetry.as_ref().and_then(spelling)),
-            ("webhook", self.webhook.clone()),
-            ("webhook-format", self.webhook_format.as_ref().and_then(spelling)),
-        ];
-        options.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
-    }
-}
-
-fn spelling(value: &impl ValueEnum) -> Option<String> {
-    Some(value.to_possible_value()?.get_name().into())
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub(super) enum TelemetryMode {
-    /// Every session, as it happens
-    Full,
-    /// A session up to its feedback, once that is given
-    FeedbackOnly,
-    /// Nothing
-    Disabled,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub(super) enum WebhookFormat {
-    Json,
-    Ntfy,
-    Slack,
+    /// Add, list or revoke the tokens of named people and agents
+    Token(TokenArgs),
 }
 
 #[derive(Args)]
@@ -163,6 +85,74 @@ pub(super) enum FeedbackAction {
     },
     /// List the remarks about the session that --session names, or about all
     List,
+}
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  ask-user token add person alice
+  ask-user token add agent alice-laptop --owner alice
+  ask-user token revoke alice-laptop")]
+pub(super) struct TokenArgs {
+    #[command(subcommand)]
+    pub action: TokenAction,
+    #[command(flatten)]
+    pub output: JsonArgs,
+}
+
+#[derive(Subcommand)]
+pub(super) enum TokenAction {
+    /// Make a token and print it, this one time
+    Add {
+        /// What its holder may do
+        role: Role,
+        /// Who holds it
+        name: String,
+        /// For an agent: the one person who sees what it asks
+        #[arg(long, value_name = "PERSON")]
+        owner: Option<String>,
+    },
+    /// List who has one
+    List,
+    /// End a token, with its sign-ins, streams and waits
+    Revoke {
+        /// Who holds it
+        name: String,
+    },
+}
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  ask-user export backup.jsonl
+  ask-user export | ask-user import --store postgres://ask@db/ask -")]
+pub(super) struct ExportArgs {
+    /// The file to write or replace, or - for standard output
+    #[arg(default_value = "-")]
+    pub file: PathBuf,
+    /// What to write
+    #[arg(long, env = "ASK_USER_FORMAT", default_value = "archive")]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub(super) struct ImportArgs {
+    /// The file to read, or - for standard input
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub output: JsonArgs,
+}
+
+#[derive(Args)]
+pub(super) struct PruneArgs {
+    /// Only sessions in which nothing has happened for this long, such as 90d or 12h
+    #[arg(long, env = "ASK_USER_OLDER_THAN", value_name = "AGE", value_parser = parse_age)]
+    pub older_than: Duration,
+    /// Also those with an answer that no agent has collected
+    #[arg(long, env = "ASK_USER_UNDELIVERED", value_parser = BoolishValueParser::new())]
+    pub undelivered: bool,
+    #[command(flatten)]
+    pub output: JsonArgs,
 }
 
 #[derive(Args)]
@@ -259,14 +249,10 @@ fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
     seconds.ok_or("give a number of seconds, 0 or more")
 }
 
-fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
-    let loopback_port = text.strip_prefix("localhost:").unwrap_or(text).parse::<u16>();
-    (loopback_port.map(|port| (Ipv4Addr::LOCALHOST, port).into()))
-        .or_else(|_| text.parse())
-        .map_err(|_| "give a port, or an IP address and a port such as 127.0.0.1:8080")
-}
-
-fn parse_server_url(text: &str) -> Result<Url, &'static str> {
-    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    url.ok_or("give the server's address, such as http://127.0.0.1:8080")
+fn parse_age(text: &str) -> Result<Duration, &'static str> {
+    // It would be read as minutes, and delete nearly everything if months were meant.
+    if text.trim_end().strip_suffix('m').is_some_and(|rest| !rest.ends_with(char::is_alphabetic)) {
+        return Err("write min for minutes, or months");
+    }
+    humantime::parse_duration(text).map_err(|_| "give a number and a unit, such as 90d or 12h")
 }

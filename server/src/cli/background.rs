@@ -7,10 +7,11 @@ use std::{env, fs};
 
 use tokio::time::{Instant, sleep};
 
-use super::args::Options;
 use super::discovery::{self, Announcement};
 use super::failure::{CliResult, Context, Exit, Failure};
+use super::options::Options;
 use super::place::Place;
+use super::store;
 use crate::private_fs::{self, Lock};
 
 const POLL_EVERY: Duration = Duration::from_millis(10);
@@ -31,6 +32,12 @@ pub(super) async fn find_or_start(options: &Options, place: &Place) -> CliResult
             if let Some((mut child, _)) = started {
                 // Reaps it if it ends before this process does.
                 std::thread::spawn(move || child.wait());
+            }
+            if options.store.is_some() && server.store != store::name(options) {
+                let other = server.store.as_deref().unwrap_or("the file store");
+                return Err(Failure::new(format!(
+                    "this folder's server uses {other}, not --store. End it with `ask-user stop`, and try again"
+                )));
             }
             return Ok(server);
         }
@@ -55,8 +62,7 @@ pub(super) async fn find_or_start(options: &Options, place: &Place) -> CliResult
 
 /// Returns the server and the lock that keeps other clients from starting one, or `None` if one of them is.
 fn try_start(options: &Options, place: &Place) -> CliResult<Option<(Child, Lock)>> {
-    let folder = place.in_data(discovery::create_folder(&place.data))?;
-    let Some(turn) = place.in_data(private_fs::try_lock(&folder.join("start.lock")))? else {
+    let Some(turn) = place.in_data(discovery::take_turn(&place.data))? else {
         return Ok(None);
     };
     if place.in_data(discovery::is_running(&place.data))? {

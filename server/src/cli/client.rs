@@ -10,9 +10,9 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use url::{Host, Url};
 
-use super::args::Options;
 use super::discovery::{self, Announcement};
 use super::failure::{CliResult, Context, Failure};
+use super::options::Options;
 use super::place::Place;
 use super::{background, tokens};
 use crate::auth::Role;
@@ -20,6 +20,8 @@ use crate::{ApiError, CallOptions, ErrorCode, QuestionId, SessionId};
 
 /// How much longer than the wait that it asked for a client gives the server to reply.
 const REPLY_WITHIN: Duration = Duration::from_secs(30);
+
+const LONG_REPLY_WITHIN: Duration = Duration::from_secs(24 * 3_600);
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum ClientError {
@@ -51,6 +53,8 @@ impl From<Failure> for ClientError {
 pub(super) struct Client<'a> {
     http: reqwest::Client,
     base: Url,
+    /// For a server that lives only as long as this command.
+    own_token: Option<String>,
     pub options: &'a Options,
     pub place: &'a Place,
 }
@@ -74,6 +78,10 @@ impl<'a> Client<'a> {
         server.map(|server| Self::announced(&server, options, place)).transpose()
     }
 
+    pub fn private(base: Url, token: String, options: &'a Options, place: &'a Place) -> CliResult<Self> {
+        Ok(Self { own_token: Some(token), ..Self::new(base, options, place)? })
+    }
+
     fn announced(server: &Announcement, options: &'a Options, place: &'a Place) -> CliResult<Self> {
         Self::new(server.url().parse().context("server.json holds no usable address")?, options, place)
     }
@@ -87,7 +95,7 @@ impl<'a> Client<'a> {
         // Loading the system's certificates takes longer than a whole question does.
         let http =
             http.tls_built_in_root_certs(base.scheme() == "https").build().context("cannot set up HTTP")?;
-        Ok(Self { http, base, options, place })
+        Ok(Self { http, base, own_token: None, options, place })
     }
 
     pub fn url(&self) -> &str {
@@ -159,6 +167,11 @@ impl<'a> Client<'a> {
         self.post(&["sign-in", "links"], json!({"questionId": question})).await.map(|Link { url }| url)
     }
 
+    /// A request of the operator's, which may move or delete any amount of data.
+    pub fn long_request(&self, method: Method, path: &[&str]) -> CliResult<RequestBuilder> {
+        Ok(self.request(Role::Person, method, path)?.timeout(LONG_REPLY_WITHIN))
+    }
+
     fn request(&self, role: Role, method: Method, path: &[&str]) -> CliResult<RequestBuilder> {
         let mut url = self.base.clone();
         if let Ok(mut segments) = url.path_segments_mut() {
@@ -171,6 +184,9 @@ impl<'a> Client<'a> {
     }
 
     fn token(&self, role: Role) -> CliResult<String> {
+        if let Some(token) = &self.own_token {
+            return Ok(token.clone());
+        }
         let is_local = self.options.url.as_ref().is_none_or(is_loopback);
         let token = if is_local { tokens::find(role, self.place)? } else { tokens::from_environment(role) };
         token.ok_or_else(|| {
@@ -182,18 +198,28 @@ impl<'a> Client<'a> {
         })
     }
 
-    async fn send<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T, ClientError> {
+    pub async fn send<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T, ClientError> {
         serde_json::from_slice(&self.fetch(request).await?).map_err(|_| self.not_ours(StatusCode::OK))
     }
 
-    /// The body of a successful reply.
     async fn fetch(&self, request: RequestBuilder) -> Result<Vec<u8>, ClientError> {
+        Ok(self
+            .begin(request)
+            .await?
+            .bytes()
+            .await
+            .map_err(|error| self.unreachable(root_cause(&error)))?
+            .into())
+    }
+
+    /// A successful reply, with its body unread.
+    pub async fn begin(&self, request: RequestBuilder) -> Result<reqwest::Response, ClientError> {
         let response = request.send().await.map_err(|error| self.unreachable(root_cause(&error)))?;
         let status = response.status();
-        let body = response.bytes().await.map_err(|error| self.unreachable(root_cause(&error)))?;
         if status.is_success() {
-            return Ok(body.into());
+            return Ok(response);
         }
+        let body = response.bytes().await.map_err(|error| self.unreachable(root_cause(&error)))?;
         Err(match serde_json::from_slice::<ApiError>(&body).map_err(|_| self.not_ours(status))? {
             error if error.code == ErrorCode::RuntimeUnavailable => ClientError::Unreachable(error.message),
             error => ClientError::Refused(error),

@@ -22,6 +22,17 @@ pub(super) fn folder(data: &Path) -> PathBuf {
     data.join("local-server")
 }
 
+/// `None` if another process has it. Whoever holds this may start a server, or open the store for a moment.
+pub(super) fn take_turn(data: &Path) -> io::Result<Option<private_fs::Lock>> {
+    private_fs::try_lock(&create_folder(data)?.join("start.lock"))
+}
+
+/// Keeps a second server out of a data folder that no file store has locked.
+pub(super) fn occupy(data: &Path) -> io::Result<Option<private_fs::Lock>> {
+    private_fs::create_data_dir(data)?;
+    private_fs::try_lock(&data.join("journal.lock"))
+}
+
 /// The data folder comes first, since only an empty one is made private.
 pub(super) fn create_folder(data: &Path) -> io::Result<PathBuf> {
     let folder = folder(data);
@@ -38,6 +49,9 @@ pub(super) struct Announcement {
     pub base_path: String,
     pub pid: u32,
     pub background: bool,
+    /// The database, if it does not use the file store.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub store: Option<String>,
 }
 
 impl Announcement {

@@ -49,6 +49,7 @@ impl From<BuildError> for Failure {
         // The builder names its own methods; whoever runs the binary knows them by other names.
         for (method, setting) in [
             ("public_url:", "--public-url:"),
+            ("frame_origins:", "--frame-origin:"),
             ("webhook:", "--webhook:"),
             ("webhook_secret:", "ASK_USER_WEBHOOK_SECRET:"),
             ("agent_token:", "ASK_USER_AGENT_TOKEN:"),

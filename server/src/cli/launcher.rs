@@ -8,7 +8,7 @@ use tokio_stream::StreamExt;
 
 use super::browser;
 use crate::app::App;
-use crate::store::{Change, Hint, Hints, Status};
+use crate::store::{Change, Hint, Hints, Identity, Status};
 use crate::sync::lock;
 
 /// A pane that is reloading, or that has just lost its server, is back within this time.
@@ -51,10 +51,11 @@ impl Launcher {
     /// Launches for questions from any door. Only a foreground server does: it runs on the person's desktop.
     pub async fn launch_on_arrival(self: Arc<Self>, mut hints: Hints, local_origin: String) {
         while let Some(hint) = hints.next().await {
-            let Hint::Changed(Change { status: Some(Status::Ready), question_id, .. }) = hint else {
+            let Hint::Changed(Change { status: Some(Status::Ready), question_id, party, .. }) = hint else {
                 continue;
             };
-            if self.claim().await
+            if Identity::Operator.may_see(&party)
+                && self.claim().await
                 && let Ok(link) = self.app.sign_in_link(Some(&local_origin), question_id).await
                 && !browser::launch(&link).await
             {

@@ -12,10 +12,14 @@ mod discovery;
 mod failure;
 mod invite;
 mod launcher;
+mod logging;
+mod operator;
+mod options;
 mod output;
 mod place;
 mod plugin;
 mod remote;
+mod store;
 mod tokens;
 mod waiting;
 
@@ -56,6 +60,10 @@ fn run(Cli { command, options }: Cli) -> CliResult<Exit> {
             Command::Setup(args) => commands::setup::run(args, &options, &place),
             Command::Open(args) => commands::open::run(args, &options, &place).await,
             Command::Status(args) => commands::status::run(args, &options, &place).await,
+            Command::Token(args) => commands::token::run(args, &options, &place).await,
+            Command::Export(args) => commands::export::run(args, &options, &place).await,
+            Command::Import(args) => commands::import::run(args, &options, &place).await,
+            Command::Prune(args) => commands::prune::run(args, &options, &place).await,
             Command::Stop => commands::stop::run(&options, &place).await,
         }
     });

@@ -4,8 +4,8 @@ use std::fmt::Display;
 use std::path::{self, Path, PathBuf};
 use std::{env, io};
 
-use super::args::Options;
 use super::failure::{CliResult, Context, Failure};
+use super::options::Options;
 use crate::builder::default_data_dir;
 
 #[derive(Clone)]

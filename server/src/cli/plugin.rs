@@ -2,27 +2,26 @@
 
 use url::Url;
 
-use super::args::{Options, TelemetryMode, WebhookFormat};
 use super::failure::{CliResult, Failure};
+use super::options::{Options, TelemetryMode, WebhookFormat};
 use super::place::Place;
-use super::{discovery, tokens};
+use super::{store, tokens};
 use crate::auth::Role;
-use crate::store::OpenError;
 use crate::telemetry::{OtlpTelemetry, Sharing};
-use crate::{AskUser, Builder, FileAskUserStore, Webhook};
+use crate::{Builder, Webhook};
 
-pub(super) fn configure(options: &Options, place: &Place) -> CliResult<Builder> {
-    let store = FileAskUserStore::open(&place.data).map_err(|error| explain(error, place))?;
-    let mut builder = AskUser::builder()
+pub(super) async fn configure(options: &Options, place: &Place) -> CliResult<Builder> {
+    let mut builder = store::open(options, place)
+        .await?
         .workspace_root(&place.workspace)
         .private_dir(&place.data)
-        .store(store)
         .agent_token(tokens::find_or_create(Role::Agent, place)?)
         .person_token(tokens::find_or_create(Role::Person, place)?)
         .max_asks_per_minute(options.max_asks_per_minute);
     if let Some(url) = &options.public_url {
         builder = builder.public_url(url);
     }
+    builder = options.frame_origin.iter().fold(builder, Builder::frame_origin);
     if let Some(mode) = options.telemetry {
         builder = builder.telemetry(telemetry(mode)?);
     }
@@ -53,20 +52,4 @@ fn webhook(url: &str, format: Option<WebhookFormat>, place: &Place) -> CliResult
         WebhookFormat::Ntfy => Webhook::ntfy(url),
         WebhookFormat::Slack => Webhook::slack(url),
     })
-}
-
-fn explain(error: OpenError, place: &Place) -> Failure {
-    match &error {
-        OpenError::Io { source, .. } => place.unusable(source),
-        OpenError::InUse { .. } => {
-            let rival = discovery::running(&place.data).ok().flatten();
-            let at = rival
-                .map(|rival| format!(" (process {}, at {})", rival.pid, rival.url()))
-                .unwrap_or_default();
-            Failure::new(format!(
-                "{error}{at}. Use that one, end it with `ask-user stop`, or choose another --data"
-            ))
-        }
-        _ => Failure::new(error),
-    }
 }

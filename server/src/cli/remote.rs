@@ -8,10 +8,10 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
-use super::args::Options;
 use super::client::{Client, ClientError};
 use super::discovery::{self, Found};
 use super::failure::Failure;
+use super::options::Options;
 use super::place::Place;
 use super::{background, invite};
 use crate::http::Claim;

@@ -23,7 +23,7 @@ pub(super) fn find(role: Role, place: &Place) -> CliResult<Option<String>> {
     from_environment(role).map_or_else(|| read(&file(role, place)?), |token| Ok(Some(token)))
 }
 
-/// Only the server calls this, with the store locked, so two processes never make rival tokens.
+/// Only the server calls this, with the data folder locked, so two processes never make rival tokens.
 pub(super) fn find_or_create(role: Role, place: &Place) -> CliResult<String> {
     find(role, place)?.map_or_else(|| save(&file(role, place)?, secret::generate()?, variable(role)), Ok)
 }

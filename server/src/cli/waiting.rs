@@ -7,9 +7,9 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
-use super::args::Options;
 use super::client::{Client, ClientError};
 use super::failure::{CliResult, Context, Exit, Failure};
+use super::options::Options;
 use super::place::Place;
 use super::remote::Remote;
 use super::{invite, output};

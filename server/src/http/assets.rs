@@ -16,14 +16,15 @@ macro_rules! asset {
     };
 }
 
-static ASSETS: [(&str, &str, &[u8]); 4] = [
+static ASSETS: [(&str, &str, &[u8]); 5] = [
     asset!("pane.js", "text/javascript; charset=utf-8"),
     asset!("pane_bg.wasm", "application/wasm"),
     asset!("pane.css", "text/css; charset=utf-8"),
+    asset!("embedded.css", "text/css; charset=utf-8"),
     asset!("icon.svg", "image/svg+xml"),
 ];
 
-pub(super) fn folder(base_path: &str) -> String {
+pub(crate) fn folder(base_path: &str) -> String {
     format!("{base_path}/assets/{HASH}")
 }
 

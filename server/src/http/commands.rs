@@ -1,15 +1,11 @@
 //! `/api/v1/questions/commands`: submit and cancel, for people.
 
-use std::sync::Arc;
-
 use ask_user_shared::{Command, CommandReply, ErrorCode};
 use axum::Json;
-use axum::extract::State;
 
 use super::error::HttpResult;
 use super::extract::{Body, malformed, validate};
 use super::identity::Person;
-use crate::app::App;
 
 /// Answer or cancel a question
 #[utoipa::path(
@@ -20,12 +16,8 @@ use crate::app::App;
     request_body = Command,
     responses((status = 200, description = "It is stored", body = CommandReply))
 )]
-pub(super) async fn execute(
-    _: Person,
-    State(app): State<Arc<App>>,
-    body: Body,
-) -> HttpResult<Json<CommandReply>> {
+pub(super) async fn execute(Person(service): Person, body: Body) -> HttpResult<Json<CommandReply>> {
     let command = Command::read(&body.json(ErrorCode::Validation)?).map_err(malformed)?;
     validate(command.key(), "params.")?;
-    Ok(Json(app.service.execute(command).await?.into()))
+    Ok(Json(service.execute(command).await?.into()))
 }

@@ -1,17 +1,13 @@
 //! `/api/v1/sessions/{id}/messages`: what a person types in the composer.
 
-use std::sync::Arc;
-
 use ask_user_shared::{ComposerCommand, ErrorCode, Typed};
 use axum::Json;
-use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::error::{HttpError, HttpResult};
 use super::extract::{Body, SessionInPath};
 use super::identity::Person;
-use crate::app::App;
 use crate::service::Via;
 use crate::{FeedbackReceipt, SessionId};
 
@@ -45,16 +41,15 @@ pub(super) struct Accepted {
     responses((status = 200, description = "It is stored", body = Accepted))
 )]
 pub(super) async fn send(
-    _: Person,
-    State(app): State<Arc<App>>,
+    Person(service): Person,
     SessionInPath(id): SessionInPath,
     body: Body,
 ) -> HttpResult<Json<Accepted>> {
     let Composed { text, literal } = body.read()?;
     let receipt = match Typed::read(&text) {
-        Typed::Feedback(remark) => Some(app.service.record_feedback(&id, remark, Via::Command).await?),
+        Typed::Feedback(remark) => Some(service.record_feedback(&id, remark, Via::Command).await?),
         Typed::UnknownCommand(word) if !literal => return Err(unknown_command(word)),
-        _ => app.service.send_message(&id, text).await.map(|()| None)?,
+        _ => service.send_message(&id, text).await.map(|()| None)?,
     };
     Ok(Json(Accepted { ok: true, receipt }))
 }

@@ -1,9 +1,6 @@
 //! `/api/v1/questions/{id}/draft`: what has been typed so far, for people only.
 
-use std::sync::Arc;
-
 use axum::Json;
-use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -11,7 +8,6 @@ use super::error::HttpResult;
 use super::extract::{Body, Segment};
 use super::identity::Person;
 use crate::QuestionId;
-use crate::app::App;
 use crate::service::Controls;
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -31,11 +27,10 @@ pub(super) struct Draft {
     responses((status = 200, description = "The draft, which may be empty", body = Draft))
 )]
 pub(super) async fn read(
-    _: Person,
-    State(app): State<Arc<App>>,
+    Person(service): Person,
     Segment(id): Segment<QuestionId>,
 ) -> HttpResult<Json<Draft>> {
-    Ok(Json(Draft { controls: app.service.draft(&id).await? }))
+    Ok(Json(Draft { controls: service.draft(&id).await? }))
 }
 
 /// Replace some controls of a pending question's draft
@@ -49,11 +44,10 @@ pub(super) async fn read(
     responses((status = 200, description = "The whole draft", body = Draft))
 )]
 pub(super) async fn edit(
-    _: Person,
-    State(app): State<Arc<App>>,
+    Person(service): Person,
     Segment(id): Segment<QuestionId>,
     body: Body,
 ) -> HttpResult<Json<Draft>> {
     let Draft { controls } = body.read()?;
-    Ok(Json(Draft { controls: app.service.edit_draft(&id, controls).await? }))
+    Ok(Json(Draft { controls: service.edit_draft(&id, controls).await? }))
 }

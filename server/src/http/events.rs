@@ -1,15 +1,11 @@
 //! `/api/v1/questions/events`: tells panes what changes, as server-sent events.
 
-use std::sync::Arc;
-
-use axum::extract::State;
 use axum::response::sse::{Event, KeepAlive};
 use axum::response::{IntoResponse, Sse};
 use futures_util::StreamExt;
 
 use super::error::HttpResult;
 use super::identity::Person;
-use crate::app::App;
 use crate::service::{Service, ServiceResult};
 use crate::store::{Change, Hint};
 
@@ -21,13 +17,14 @@ use crate::store::{Change, Hint};
     tag = "person",
     responses((status = 200, description = "A `snapshot`, then `change` events, and `activity` for what is about no question", content_type = "text/event-stream", body = Change))
 )]
-pub(super) async fn stream(_: Person, State(app): State<Arc<App>>) -> HttpResult<impl IntoResponse> {
-    let service = app.service.clone();
+pub(super) async fn stream(Person(service): Person) -> HttpResult<impl IntoResponse> {
     // Subscribing before reading leaves no gap between the snapshot and the changes.
     let (hints, pane) = (service.hub.subscribe(), service.hub.pane());
     let first = snapshot(&service).await?;
     let stopping = service.stopping.clone().cancelled_owned();
-    let later = hints.then(move |hint| {
+    let viewer = service.clone();
+    let is_own = move |hint: &Hint| !matches!(hint, Hint::Changed(change) if !viewer.may_see(&change.party));
+    let later = tokio_stream::StreamExt::filter(hints, is_own).then(move |hint| {
         let (service, _connected) = (service.clone(), &pane);
         async move {
             match hint {

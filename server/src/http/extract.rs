@@ -25,7 +25,12 @@ impl<S: Send + Sync, const LIMIT: usize> FromRequest<S> for Body<LIMIT> {
         DefaultBodyLimit::max(LIMIT).apply(&mut request);
         Bytes::from_request(request, state).await.map(Self).map_err(|rejection| match rejection.status() {
             StatusCode::PAYLOAD_TOO_LARGE => {
-                let message = format!("The body is over the limit of {} MB. Send less.", LIMIT >> 20);
+                let limit = if LIMIT >> 20 > 0 {
+                    format!("{} MB", LIMIT >> 20)
+                } else {
+                    format!("{} KB", LIMIT >> 10)
+                };
+                let message = format!("The body is over the limit of {limit}. Send less.");
                 HttpError::new(ErrorCode::TooLarge, message)
             }
             _ => HttpError::new(ErrorCode::Validation, format!("{}.", rejection.body_text())),

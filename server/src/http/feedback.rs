@@ -1,9 +1,6 @@
 //! `/api/v1/feedback`: reading feedback, for people only.
 
-use std::sync::Arc;
-
 use axum::Json;
-use axum::extract::State;
 use serde::Deserialize;
 use utoipa::IntoParams;
 use validator::Validate;
@@ -12,7 +9,6 @@ use super::error::HttpResult;
 use super::extract::{ValidQuery, read_cursor};
 use super::identity::Person;
 use crate::SessionId;
-use crate::app::App;
 use crate::service::FeedbackPage;
 
 #[derive(Deserialize, Validate, IntoParams)]
@@ -33,9 +29,8 @@ pub(super) struct ListQuery {
     responses((status = 200, description = "One page", body = FeedbackPage))
 )]
 pub(super) async fn list(
-    _: Person,
-    State(app): State<Arc<App>>,
+    Person(service): Person,
     ValidQuery(query): ValidQuery<ListQuery>,
 ) -> HttpResult<Json<FeedbackPage>> {
-    Ok(Json(app.service.feedback(query.session, read_cursor(query.after)?).await?))
+    Ok(Json(service.feedback(query.session, read_cursor(query.after)?).await?))
 }

@@ -1,10 +1,7 @@
 //! Uploading the files of an answer, and downloading them.
 
-use std::sync::Arc;
-
 use ask_user_shared::{Attachment, FileId, MAX_FILE_BYTES};
 use axum::Json;
-use axum::extract::State;
 use axum::http::header;
 use axum::response::IntoResponse;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
@@ -14,9 +11,7 @@ use validator::Validate;
 
 use super::error::HttpResult;
 use super::extract::{Body, Segment, ValidQuery};
-use super::identity::Person;
-use crate::app::App;
-use crate::auth::Role;
+use super::identity::{Either, Person};
 use crate::store::QuestionId;
 
 #[derive(Deserialize, Validate, IntoParams)]
@@ -38,13 +33,12 @@ pub(super) struct UploadQuery {
     responses((status = 200, description = "Put its `fileId` in the answer", body = Attachment))
 )]
 pub(super) async fn upload(
-    _: Person,
-    State(app): State<Arc<App>>,
+    Person(service): Person,
     Segment(id): Segment<QuestionId>,
     ValidQuery(query): ValidQuery<UploadQuery>,
     Body(bytes): Body<MAX_FILE_BYTES>,
 ) -> HttpResult<Json<Attachment>> {
-    Ok(Json(app.service.upload(&id, query.name, bytes.into()).await?))
+    Ok(Json(service.upload(&id, query.name, bytes.into()).await?))
 }
 
 /// Download a file. An agent can only once it is in an answer
@@ -57,15 +51,10 @@ pub(super) async fn upload(
     responses((status = 200, description = "Its bytes", content_type = "application/octet-stream"))
 )]
 pub(super) async fn download(
-    role: Role,
-    State(app): State<Arc<App>>,
+    Either(service): Either,
     Segment(id): Segment<FileId>,
 ) -> HttpResult<impl IntoResponse> {
-    let (upload, bytes) = match role {
-        Role::Person => app.service.file(&id).await?,
-        Role::Agent => app.service.answered_file(&id).await?,
-    };
-    let file = upload.attachment;
+    let (file, bytes) = service.file(&id).await?;
     let disposition =
         format!("attachment; filename*=UTF-8''{}", utf8_percent_encode(&file.name, NON_ALPHANUMERIC));
     // Any other type could be one that a browser runs in the pane's origin.

@@ -1,10 +1,12 @@
 //! The first gate: only requests for this site, from this site, get any further.
 
-use std::net::IpAddr;
+use std::convert::Infallible;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 use ask_user_shared::ErrorCode;
-use axum::extract::{Request, State};
+use axum::extract::{ConnectInfo, FromRequestParts, Request, State};
+use axum::http::request::Parts;
 use axum::http::uri::Authority;
 use axum::http::{HeaderValue, header};
 use axum::middleware::Next;
@@ -51,7 +53,7 @@ fn check(site: &Site, request: &Request) -> HttpResult<Visit> {
         .unwrap_or_else(|| request.uri().authority().cloned())
         .filter(|host| !host.as_str().contains('@'));
     // A foreign name that resolves to this machine is how a web page would get at it (DNS rebinding).
-    let visit = host.and_then(|host| visit(site, &host)).ok_or_else(|| {
+    let visit = host.and_then(|host| visit(site, &host, request.uri().path())).ok_or_else(|| {
         let message = "This server does not answer to that Host. To reach it by that name, set --public-url.";
         HttpError::new(ErrorCode::Forbidden, message)
     })?;
@@ -65,10 +67,12 @@ fn check(site: &Site, request: &Request) -> HttpResult<Visit> {
     Ok(visit)
 }
 
-fn visit(site: &Site, host: &Authority) -> Option<Visit> {
+fn visit(site: &Site, host: &Authority, path: &str) -> Option<Visit> {
     let name = host.host().to_ascii_lowercase();
     let address = name.trim_matches(['[', ']']).parse::<IpAddr>();
-    if name == "localhost" || address.is_ok_and(|address| address.is_loopback()) {
+    // A load balancer or a scraper knows each node only by its address.
+    let is_probe = site.public_url.is_some() && ["/healthz", "/readyz", "/metrics"].contains(&path);
+    if name == "localhost" || address.is_ok_and(|address| address.is_loopback() || is_probe) {
         let origin = format!("http://{}", host.as_str().to_ascii_lowercase());
         return Some(Visit { origin, port: host.port_u16().unwrap_or(80), is_https: false });
     }
@@ -79,4 +83,24 @@ fn visit(site: &Site, host: &Authority) -> Option<Visit> {
         port: public.port_or_known_default()?,
         is_https: public.scheme() == "https",
     })
+}
+
+/// Where a request comes from, as far as that is known.
+pub(super) struct ClientAddress(pub Option<IpAddr>);
+
+impl FromRequestParts<Arc<App>> for ClientAddress {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Infallible> {
+        let peer = parts.extensions.get().map(|ConnectInfo::<SocketAddr>(peer)| peer.ip().to_canonical());
+        let is_near = |peer: IpAddr| match peer {
+            IpAddr::V4(peer) => peer.is_loopback() || peer.is_private(),
+            IpAddr::V6(peer) => peer.is_loopback() || peer.is_unique_local(),
+        };
+        // Only the last entry is the proxy's own word. The client wrote any before it.
+        let forwarded = parts.headers.get_all("x-forwarded-for").iter().next_back();
+        let forwarded =
+            forwarded.and_then(|list| list.to_str().ok()?.rsplit(',').next()?.trim().parse().ok());
+        Ok(Self(forwarded.filter(|_| app.site.public_url.is_some() && peer.is_none_or(is_near)).or(peer)))
+    }
 }

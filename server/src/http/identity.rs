@@ -5,8 +5,8 @@ use std::sync::Arc;
 use ask_user_shared::ErrorCode;
 use axum::Extension;
 use axum::extract::{FromRequestParts, Request, State};
-use axum::http::header;
 use axum::http::request::Parts;
+use axum::http::{HeaderMap, header};
 use axum::middleware::Next;
 use axum::response::Response;
 use serde::{Deserialize, Serialize};
@@ -17,8 +17,11 @@ use tower_sessions::{Expiry, Session, SessionManagerLayer};
 use super::error::{HttpError, HttpResult};
 use super::guard::Visit;
 use crate::app::App;
-use crate::auth::Role;
+use crate::auth::Credential;
 use crate::secret;
+use crate::service::Service;
+use crate::store::Identity;
+use crate::tools::Tools;
 
 const SIGN_IN_LIFETIME: time::Duration = time::Duration::days(30);
 const SIGN_IN_KEY: &str = "person";
@@ -62,10 +65,10 @@ impl<S: Send + Sync> FromRequestParts<S> for Browser {
 
 impl Browser {
     /// Signs in under a new id, and returns the CSRF secret. This is the only time that it is given out.
-    pub async fn sign_in(&self, app: &App) -> HttpResult<String> {
+    pub async fn sign_in(&self, generation: String) -> HttpResult<String> {
         let csrf = secret::generate()?;
         self.0.cycle_id().await?;
-        let sign_in = SignIn { csrf_hash: secret::hash(&csrf), generation: app.tokens.person_generation() };
+        let sign_in = SignIn { csrf_hash: secret::hash(&csrf), generation };
         self.0.insert(SIGN_IN_KEY, sign_in).await?;
         // The layer would save it too, but would report a failure as a bare 500.
         self.0.save().await?;
@@ -75,38 +78,57 @@ impl Browser {
     pub async fn sign_out(&self) -> HttpResult<()> {
         Ok(self.0.flush().await?)
     }
-
-    pub async fn is_signed_in(&self, app: &App) -> HttpResult<bool> {
-        Ok(self.current(app).await?.is_some())
-    }
-
-    async fn current(&self, app: &App) -> HttpResult<Option<SignIn>> {
-        let sign_in: Option<SignIn> = self.0.get(SIGN_IN_KEY).await?;
-        Ok(sign_in.filter(|sign_in| sign_in.generation == app.tokens.person_generation()))
-    }
 }
 
-async fn identify(parts: &mut Parts, app: &App) -> HttpResult<Role> {
-    let authorization =
-        parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-    // Any other scheme is a proxy's business, and the cookie may still be good.
-    if let Some((_, token)) = authorization.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
-        let message =
-            "This server does not know that token. Check ASK_USER_AGENT_TOKEN or ASK_USER_PERSON_TOKEN.";
-        return app.tokens.role_of(token.trim()).ok_or_else(|| HttpError::unauthenticated(message));
+/// The caller whom the host knows, or else the browser's sign-in does.
+pub(super) async fn identify_browser(parts: &Parts, app: &App) -> HttpResult<Option<Credential>> {
+    // A browser names its Origin with every write, and the guard has refused a foreign one.
+    if let Some(host) = &app.authenticator
+        && let Some(identity) = host.identify(parts).await
+    {
+        return Ok(Some(app.tokens.lasting(identity, None)));
     }
-    let sign_in =
-        Browser::from_request_parts(parts, &()).await?.current(app).await?.ok_or_else(no_credential)?;
-    if !parts.method.is_safe() {
+    let Some(cookie) = parts.extensions.get::<Session>() else { return Ok(None) };
+    let Some(SignIn { csrf_hash, generation }) = cookie.get(SIGN_IN_KEY).await? else { return Ok(None) };
+    let person = app.tokens.person_of(generation).await?;
+    if person.is_some() && !parts.method.is_safe() {
         let offered = parts.headers.get("x-csrf-token").map(secret::hash).unwrap_or_default();
-        // The guard has already refused a foreign Origin.
-        if !parts.headers.contains_key(header::ORIGIN) || !secret::equal(&offered, &sign_in.csrf_hash) {
+        if !parts.headers.contains_key(header::ORIGIN) || !secret::equal(&offered, &csrf_hash) {
             let message =
                 "A signed-in browser must send its Origin and x-csrf-token with a write. Sign in again.";
             return Err(HttpError::new(ErrorCode::Forbidden, message));
         }
     }
-    Ok(Role::Person)
+    Ok(person)
+}
+
+/// Any other scheme is a proxy's business, and the cookie may still be good.
+fn bearer_token(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then_some(token)
+}
+
+impl FromRequestParts<Arc<App>> for Credential {
+    type Rejection = HttpError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> HttpResult<Self> {
+        if let Some(token) = bearer_token(&parts.headers) {
+            if let Some(holder) = app.tokens.holder(token).await? {
+                return Ok(holder);
+            }
+            if app.authenticator.is_none() {
+                let message = "This server does not know that token, or it was revoked. Check ASK_USER_AGENT_TOKEN or ASK_USER_PERSON_TOKEN.";
+                return Err(HttpError::unauthenticated(message));
+            }
+        }
+        identify_browser(parts, app).await?.ok_or_else(no_credential)
+    }
+}
+
+impl Credential {
+    pub(super) fn into_service(self, app: &App) -> Service {
+        app.service.acting_as(self.identity, self.ending)
+    }
 }
 
 fn no_credential() -> HttpError {
@@ -115,30 +137,46 @@ fn no_credential() -> HttpError {
     )
 }
 
-/// For a route that both roles may use.
-impl FromRequestParts<Arc<App>> for Role {
-    type Rejection = HttpError;
-
-    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> HttpResult<Self> {
-        identify(parts, app).await
-    }
-}
-
+/// Each holds what its caller may use, so that a handler has no need of anything that sees more.
 macro_rules! role_extractor {
-    ($(#[$attribute:meta])* $name:ident, $allowed:pat, $refusal:literal) => {
-        $(#[$attribute])*
-        pub(crate) struct $name;
+    ($name:ident($held:ty), $allowed:pat, $refusal:literal, $give:expr) => {
+        pub(crate) struct $name(pub $held);
 
         impl FromRequestParts<Arc<App>> for $name {
             type Rejection = HttpError;
 
             async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> HttpResult<Self> {
-                let is_allowed = matches!(identify(parts, app).await?, $allowed);
-                is_allowed.then_some(Self).ok_or_else(|| HttpError::new(ErrorCode::Unauthorized, $refusal))
+                let give: fn(Credential, &App) -> $held = $give;
+                match Credential::from_request_parts(parts, app).await? {
+                    caller if matches!(caller.identity, $allowed) => Ok(Self(give(caller, app))),
+                    _ => Err(HttpError::new(ErrorCode::Unauthorized, $refusal)),
+                }
             }
         }
     };
 }
 
-role_extractor!(Agent, Role::Agent, "Tools are for agents. Use the agent's token.");
-role_extractor!(Person, Role::Person, "Only a person may do this, and that is the agent's token.");
+role_extractor!(
+    Agent(Tools),
+    Identity::Agent(_),
+    "Tools are for agents. Use an agent's token.",
+    |caller, app| app.tools.through(caller.into_service(app))
+);
+role_extractor!(
+    Person(Service),
+    Identity::Operator | Identity::Person(_),
+    "Only a person may do this, and that is an agent's token.",
+    Credential::into_service
+);
+role_extractor!(
+    Either(Service),
+    Identity::Operator | Identity::Person(_) | Identity::Agent(_),
+    "This is for people and agents.",
+    Credential::into_service
+);
+role_extractor!(
+    Operator(Service),
+    Identity::Operator,
+    "Only the operator may do this. Use the server's own person token.",
+    |_, app| app.service.clone()
+);

@@ -7,7 +7,6 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use ask_user_shared::{MAX_BODY_BYTES, SessionId};
-use axum::extract::State;
 use axum::http::request::Parts;
 use axum::http::{HeaderName, HeaderValue, Request};
 use axum::response::{IntoResponse, Response};
@@ -38,8 +37,7 @@ pub(super) fn routes() -> Router<Arc<App>> {
 }
 
 async fn serve(
-    _: Agent,
-    State(app): State<Arc<App>>,
+    Agent(mut tools): Agent,
     Extension(visit): Extension<Visit>,
     Extension(calls): Extension<Arc<Calls>>,
     ValidQuery(query): ValidQuery<CallQuery>,
@@ -49,11 +47,22 @@ async fn serve(
     // rmcp reports a malformed message.
     let message: Value = serde_json::from_slice(&bytes).unwrap_or_default();
     let (session, client) = parts.headers.get(SESSION_HEADER).and_then(read_ticket).unzip();
-    let call = session.clone().and_then(|session| calls.hear(session, &message));
+    let mut call = None;
+    if let Some(session) = session.clone() {
+        let is_cancel = message["method"] == "notifications/cancelled";
+        let key =
+            (session, if is_cancel { &message["params"]["requestId"] } else { &message["id"] }.to_string());
+        tools.service = tools.service.for_call(&format!("{} {}", key.1, key.0));
+        if is_cancel && !calls.cancel(&key) {
+            // At worst the answer counts as delivered, and can still be read by its id.
+            let _ = tools.service.cancel_call().await;
+        }
+        call = (message["method"] == "tools/call").then(|| calls.begin(key));
+    }
     let mut options = query.into_options(visit);
     options.session_id = options.session_id.or(session);
     let leaving = call.as_ref().map(|call| call.cancelled.clone()).unwrap_or_default();
-    let handler = Handler::new(Arc::new(app.tools.clone()), Connection { options, client, leaving });
+    let handler = Handler::new(Arc::new(tools), Connection { options, client, leaving });
 
     // The guard has checked Host and Origin, and knows the public URL.
     let config = StreamableHttpServerConfig::default()
@@ -104,19 +113,14 @@ struct Call {
 }
 
 impl Calls {
-    fn hear(self: Arc<Self>, session: SessionId, message: &Value) -> Option<Call> {
-        match message["method"].as_str()? {
-            "tools/call" => {
-                let key = (session, message["id"].to_string());
-                let cancelled = lock(&self.0).entry(key.clone()).or_default().clone();
-                Some(Call { calls: self, key, cancelled })
-            }
-            "notifications/cancelled" => {
-                lock(&self.0).get(&(session, message["params"]["requestId"].to_string()))?.cancel();
-                None
-            }
-            _ => None,
-        }
+    fn begin(self: Arc<Self>, key: (SessionId, String)) -> Call {
+        let cancelled = lock(&self.0).entry(key.clone()).or_default().clone();
+        Call { calls: self, key, cancelled }
+    }
+
+    /// Returns whether this node has the call.
+    fn cancel(&self, key: &(SessionId, String)) -> bool {
+        lock(&self.0).get(key).inspect(|call| call.cancel()).is_some()
     }
 }
 

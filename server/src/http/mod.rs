@@ -1,8 +1,9 @@
 //! The HTTP door: the API, the event stream and the pane's pages.
 
-mod assets;
+pub(crate) mod assets;
 mod commands;
 mod composer;
+mod data;
 mod done;
 mod drafts;
 mod error;
@@ -21,6 +22,7 @@ mod review_writes;
 mod reviews;
 mod sessions;
 mod sign_in;
+mod tokens;
 mod tools;
 
 use std::sync::Arc;
@@ -32,13 +34,21 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 #[cfg(feature = "cli")]
-pub(crate) use self::{error::HttpResult, identity::Person, review_writes::Claim, sessions::EventPage};
+pub(crate) use self::{
+    error::HttpResult,
+    identity::{Operator, Person},
+    review_writes::Claim,
+    sessions::EventPage,
+    tokens::{NewToken, TokenList},
+};
 use crate::app::App;
 
 pub(crate) fn router<S: Clone + Send + Sync + 'static>(app: Arc<App>) -> Router<S> {
     // Each handler names its own path, so that no route can be missing from the description.
     let (api, description) = OpenApiRouter::with_openapi(openapi::Outline::openapi())
         .routes(routes!(health::live))
+        .routes(routes!(health::ready))
+        .routes(routes!(health::metrics))
         .routes(routes!(tools::list))
         .routes(routes!(tools::call))
         .routes(routes!(questions::list))
@@ -56,13 +66,18 @@ pub(crate) fn router<S: Clone + Send + Sync + 'static>(app: Arc<App>) -> Router<
         .routes(routes!(review_writes::claim))
         .routes(routes!(review_writes::report))
         .routes(routes!(sessions::list))
-        .routes(routes!(sessions::timeline))
+        .routes(routes!(sessions::timeline, sessions::delete))
         .routes(routes!(sessions::events))
         .routes(routes!(composer::send))
         .routes(routes!(feedback::list))
         .routes(routes!(sign_in::sign_in))
         .routes(routes!(sign_in::mint_link))
         .routes(routes!(sign_in::sign_out))
+        .routes(routes!(tokens::list, tokens::add))
+        .routes(routes!(tokens::revoke))
+        .routes(routes!(data::export))
+        .routes(routes!(data::import))
+        .routes(routes!(data::prune))
         .split_for_parts();
     let description = Extension(Arc::new(openapi::complete(description)));
     let routes = api

@@ -23,7 +23,7 @@ pub(super) struct Outline;
 
 /// Adds what all routes share: their errors, and the token that their tag names.
 pub(super) fn complete(mut api: OpenApi) -> OpenApi {
-    let roles = ["agent", "person"];
+    let roles = ["agent", "person", "operator"];
     for role in roles {
         let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
         api.components.get_or_insert_default().add_security_scheme(role, bearer);
@@ -37,8 +37,13 @@ pub(super) fn complete(mut api: OpenApi) -> OpenApi {
         .flat_map(|path| [&mut path.get, &mut path.post, &mut path.put, &mut path.delete]);
     for operation in operations.flatten() {
         operation.responses.responses.insert("default".into(), refusal.clone().into());
-        let may_call =
-            |role: &&str| operation.tags.iter().flatten().any(|tag| tag == role || tag == "either");
+        let may_call = |role: &&str| {
+            operation
+                .tags
+                .iter()
+                .flatten()
+                .any(|tag| tag == role || tag == "either" || (tag == "person" && *role == "operator"))
+        };
         let needs = roles.into_iter().filter(may_call).map(|role| SecurityRequirement::new(role, [""; 0]));
         operation.security = Some(needs.collect());
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ask_user_front::{
     Boot, Content, HISTORY_PAGE_SIZE, Route, SESSION_PAGE_SIZE, Workspace, content_security_policy, document,
 };
+use ask_user_shared::ErrorCode;
 use axum::Router;
 use axum::extract::{Request, State};
 use axum::http::{HeaderValue, StatusCode, header};
@@ -16,7 +17,7 @@ use leptos_axum::ResponseOptions;
 
 use super::assets;
 use super::error::HttpResult;
-use super::identity::Browser;
+use super::identity::identify_browser;
 use crate::app::App;
 use crate::clock;
 use crate::render::render_question;
@@ -29,23 +30,39 @@ pub(super) fn routes() -> Router<Arc<App>> {
     Route::PATTERNS.into_iter().fold(Router::new(), |router, pattern| router.route(pattern, get(page)))
 }
 
-async fn page(State(app): State<Arc<App>>, browser: Browser, request: Request) -> HttpResult<Response> {
-    let route = Route::parse(request.uri().path(), request.uri().query().unwrap_or_default());
-    let mut boot = Boot { base_path: app.site.base_path.clone(), now: clock::now(), route, signed_in: None };
-    if !matches!(boot.route, Route::SignIn(_)) && browser.is_signed_in(&app).await? {
+async fn page(State(app): State<Arc<App>>, request: Request) -> HttpResult<Response> {
+    let (parts, body) = request.into_parts();
+    let route = Route::parse(parts.uri.path(), parts.uri.query().unwrap_or_default());
+    let (base_path, frame_origins) = (app.site.base_path.clone(), app.site.frame_origins.clone());
+    let mut boot = Boot { base_path, frame_origins, now: clock::now(), route, signed_in: None };
+    let caller =
+        identify_browser(&parts, &app).await?.filter(|caller| caller.identity.person_name().is_some());
+    if let Some(caller) = caller.filter(|_| !matches!(boot.route, Route::SignIn(_))) {
+        let (is_hosted, service) = (caller.generation.is_none(), caller.into_service(&app));
         let recent =
             SessionQuery { waiting: Some(false), limit: SESSION_PAGE_SIZE, ..SessionQuery::default() };
         boot.signed_in = Some(Workspace {
-            inbox: app.service.inbox().await?,
-            recent: app.service.sessions(recent).await?,
-            content: content(&app.service, &boot.route).await?,
+            person: service.person_name().unwrap_or_default().into(),
+            is_hosted,
+            inbox: service.inbox().await?,
+            recent: service.sessions(recent).await?,
+            content: match content(&service, &boot.route).await {
+                Err(error) if matches!(error.code, ErrorCode::QuestionNotFound | ErrorCode::Unauthorized) => {
+                    Content::Missing
+                }
+                content => content?,
+            },
         });
     }
+    let ancestors =
+        if matches!(boot.route, Route::Embed(_)) { app.site.frame_ancestors() } else { "'none'".into() };
     let is_missing = matches!(boot.signed_in, Some(Workspace { content: Content::Missing, .. }));
     let assets = assets::folder(&app.site.base_path);
-    let render =
-        leptos_axum::render_app_async_with_context(set_policy, move || document(boot.clone(), &assets));
-    let mut response = render(request).await;
+    let render = leptos_axum::render_app_async_with_context(
+        move || set_policy(&ancestors),
+        move || document(boot.clone(), &assets),
+    );
+    let mut response = render(Request::from_parts(parts, body)).await;
     if is_missing {
         *response.status_mut() = StatusCode::NOT_FOUND;
     }
@@ -54,11 +71,8 @@ async fn page(State(app): State<Arc<App>>, browser: Browser, request: Request) -
 
 async fn content(service: &Service, route: &Route) -> ServiceResult<Content> {
     Ok(match route {
-        Route::Inbox | Route::SignIn(_) => Content::Inbox,
-        Route::Question(id) => match service.store.question(id).await? {
-            Some(question) => Content::Question(Box::new(render_question(question))),
-            None => Content::Missing,
-        },
+        Route::Inbox | Route::SignIn(_) | Route::Embed(_) => Content::Inbox,
+        Route::Question(id) => Content::Question(Box::new(render_question(service.question(id).await?))),
         Route::Session(id) => {
             Content::Session(Box::new(service.timeline(id, None, SESSION_PAGE_SIZE).await?))
         }
@@ -79,8 +93,9 @@ async fn content(service: &Service, route: &Route) -> ServiceResult<Content> {
 }
 
 /// Runs inside the render, where the nonce of this response is known.
-fn set_policy() {
-    let policy = use_nonce().and_then(|nonce| HeaderValue::try_from(content_security_policy(&nonce)).ok());
+fn set_policy(ancestors: &str) {
+    let policy =
+        use_nonce().and_then(|nonce| HeaderValue::try_from(content_security_policy(&nonce, ancestors)).ok());
     if let (Some(policy), Some(response)) = (policy, use_context::<ResponseOptions>()) {
         response.insert_header(header::CONTENT_SECURITY_POLICY, policy);
     }

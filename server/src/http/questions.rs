@@ -1,10 +1,7 @@
 //! `/api/v1/questions`: reading questions, for people.
 
-use std::sync::Arc;
-
 use ask_user_shared::{Question, QuestionPage, QuestionSummary, RenderedQuestion};
 use axum::Json;
-use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use utoipa::openapi::schema::AnyOfBuilder;
 use utoipa::openapi::{RefOr, Schema};
@@ -14,7 +11,6 @@ use validator::Validate;
 use super::error::HttpResult;
 use super::extract::{Segment, ValidQuery, read_cursor};
 use super::identity::Person;
-use crate::app::App;
 use crate::render::render_question;
 use crate::store::{QuestionId, QuestionQuery, SessionId, Status};
 
@@ -82,12 +78,11 @@ impl ToSchema for QuestionList {}
     responses((status = 200, description = "One page", body = QuestionList))
 )]
 pub(super) async fn list(
-    _: Person,
-    State(app): State<Arc<App>>,
+    Person(service): Person,
     ValidQuery(query): ValidQuery<ListQuery>,
 ) -> HttpResult<Json<QuestionList>> {
     let defaults = QuestionQuery::default();
-    let page = app.service.search(
+    let page = service.search(
         QuestionQuery {
             status: query.status,
             session_id: query.session,
@@ -114,9 +109,8 @@ pub(super) async fn list(
     responses((status = 200, description = "The question", body = RenderedQuestion))
 )]
 pub(super) async fn read(
-    _: Person,
-    State(app): State<Arc<App>>,
+    Person(service): Person,
     Segment(id): Segment<QuestionId>,
 ) -> HttpResult<Json<RenderedQuestion>> {
-    Ok(Json(render_question(app.service.question(&id).await?)))
+    Ok(Json(render_question(service.question(&id).await?)))
 }

@@ -1,9 +1,6 @@
 //! `/api/v1/reviews`, for an agent's process that works beside its own files while the server is elsewhere.
 
-use std::sync::Arc;
-
 use ask_user_shared::{MAX_BODY_BYTES, Written};
-use axum::extract::State;
 use axum::{Extension, Json};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -14,7 +11,6 @@ use super::extract::{Body, Segment, ValidQuery};
 use super::guard::Visit;
 use super::identity::Agent;
 use super::tools::CallQuery;
-use crate::app::App;
 use crate::tools::{Link, PreparedReview};
 use crate::workspace::Grant;
 use crate::{QuestionId, ToolResult};
@@ -33,13 +29,12 @@ const MAX_PREPARED_BYTES: usize = 5 * MAX_BODY_BYTES;
     responses((status = 200, description = "As from a review tool", body = ToolResult))
 )]
 pub(super) async fn open(
-    _: Agent,
-    State(app): State<Arc<App>>,
+    Agent(tools): Agent,
     Extension(visit): Extension<Visit>,
     ValidQuery(query): ValidQuery<CallQuery>,
     body: Body<MAX_PREPARED_BYTES>,
 ) -> HttpResult<Json<ToolResult>> {
-    Ok(Json(app.tools.open_review(body.read()?, &query.into_options(visit)).await?))
+    Ok(Json(tools.open_review(body.read()?, &query.into_options(visit)).await?))
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -58,13 +53,12 @@ pub(crate) struct Claim {
     responses((status = 200, description = "What to write, if anything", body = Claim))
 )]
 pub(super) async fn claim(
-    _: Agent,
-    State(app): State<Arc<App>>,
+    Agent(tools): Agent,
     Extension(visit): Extension<Visit>,
     Segment(id): Segment<QuestionId>,
     ValidQuery(query): ValidQuery<CallQuery>,
 ) -> HttpResult<Json<Claim>> {
-    Ok(Json(Claim { grant: app.tools.claim_write(&id, &query.into_options(visit)).await? }))
+    Ok(Json(Claim { grant: tools.claim_write(&id, &query.into_options(visit)).await? }))
 }
 
 /// Report what came of a claimed write
@@ -78,11 +72,10 @@ pub(super) async fn claim(
     responses((status = 200, description = "It is stored", body = Done))
 )]
 pub(super) async fn report(
-    _: Agent,
-    State(app): State<Arc<App>>,
+    Agent(tools): Agent,
     Segment(id): Segment<QuestionId>,
     body: Body,
 ) -> HttpResult<Json<Done>> {
-    app.tools.report_write(&id, body.read::<Written>()?).await?;
+    tools.report_write(&id, body.read::<Written>()?).await?;
     Ok(Done::reply())
 }

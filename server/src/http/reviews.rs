@@ -14,9 +14,8 @@ use validator::Validate;
 
 use super::error::HttpResult;
 use super::extract::{Segment, ValidQuery};
-use super::identity::Person;
+use super::identity::{Either, Person};
 use crate::app::App;
-use crate::auth::Role;
 use crate::render::{self, preview};
 use crate::service::{Part, QuotedComment, Service, ServiceResult, not_a_review};
 use crate::store::{Question, QuestionId, StoreError};
@@ -37,11 +36,10 @@ async fn find(service: &Service, id: &QuestionId) -> ServiceResult<(Question, Re
     responses((status = 200, description = "Its exact bytes", content_type = "application/octet-stream"))
 )]
 pub(super) async fn content(
-    _: Role,
-    State(app): State<Arc<App>>,
+    Either(service): Either,
     Segment(id): Segment<QuestionId>,
 ) -> HttpResult<impl IntoResponse> {
-    let content = app.service.final_content(&find(&app.service, &id).await?.0).await?;
+    let content = service.final_content(&find(&service, &id).await?.0).await?;
     Ok((
         [(header::CONTENT_TYPE, "application/octet-stream"), (header::CONTENT_DISPOSITION, "attachment")],
         content,
@@ -58,11 +56,10 @@ pub(super) async fn content(
     responses((status = 200, description = "Each with its lines", body = Vec<QuotedComment>))
 )]
 pub(super) async fn comments(
-    _: Person,
-    State(app): State<Arc<App>>,
+    Person(service): Person,
     Segment(id): Segment<QuestionId>,
 ) -> HttpResult<Json<Vec<QuotedComment>>> {
-    Ok(Json(app.service.quoted_comments(&find(&app.service, &id).await?.0).await?))
+    Ok(Json(service.quoted_comments(&find(&service, &id).await?.0).await?))
 }
 
 /// Run an HTML file or a component, in a sandbox
@@ -75,20 +72,23 @@ pub(super) async fn comments(
     responses((status = 200, description = "A page for a frame", content_type = "text/html"))
 )]
 pub(super) async fn frame(
-    _: Person,
+    Person(service): Person,
     State(app): State<Arc<App>>,
     Segment(id): Segment<QuestionId>,
 ) -> HttpResult<impl IntoResponse> {
-    let page = match find(&app.service, &id).await?.1.kind {
+    let page = match find(&service, &id).await?.1.kind {
         ReviewKind::Component => {
-            preview::component_page(&app.service.part(&id, Part::Bundle).await?.ok_or_else(not_a_review)?)
+            preview::component_page(&service.part(&id, Part::Bundle).await?.ok_or_else(not_a_review)?)
         }
-        _ => app.service.proposed_content(&id).await?,
+        _ => service.proposed_content(&id).await?,
     };
     let headers = [
-        ("content-security-policy", preview::POLICY),
-        ("referrer-policy", "no-referrer"),
-        ("x-dns-prefetch-control", "off"),
+        (
+            "content-security-policy",
+            format!("{}; frame-ancestors {}", preview::POLICY, app.site.frame_ancestors()),
+        ),
+        ("referrer-policy", "no-referrer".into()),
+        ("x-dns-prefetch-control", "off".into()),
     ];
     Ok((headers, Html(page)))
 }
@@ -122,13 +122,11 @@ pub(super) struct ViewQuery {
     responses((status = 200, description = "`html`, the number of `pages`, and perhaps a `notice`", body = Object))
 )]
 pub(super) async fn view(
-    _: Person,
-    State(app): State<Arc<App>>,
+    Person(service): Person,
     Segment(id): Segment<QuestionId>,
     ValidQuery(ViewQuery { tab, page, split, whole, highlight }): ValidQuery<ViewQuery>,
 ) -> HttpResult<Json<ReviewPage>> {
-    let service = &app.service;
-    let ((question, review), proposed) = (find(service, &id).await?, service.proposed_content(&id).await?);
+    let ((question, review), proposed) = (find(&service, &id).await?, service.proposed_content(&id).await?);
     let (old, new) = match (tab, &review.previous) {
         (Tab::Diff, _) => (service.part(&id, Part::Base).await?, proposed),
         (Tab::Since, Some(previous)) => {

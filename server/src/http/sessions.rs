@@ -1,20 +1,17 @@
 //! `/api/v1/sessions`: reading sessions, for people.
 
-use std::sync::Arc;
-
 use ask_user_front::SESSION_PAGE_SIZE;
 use ask_user_shared::{SessionPage, Timeline};
 use axum::Json;
-use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use validator::Validate;
 
+use super::done::Done;
 use super::error::HttpResult;
 use super::extract::{SessionInPath, ValidQuery, read_cursor};
 use super::identity::Person;
-use crate::app::App;
-use crate::store::{Event, EventBody, SessionId, SessionQuery};
+use crate::store::{Event, SessionId, SessionQuery};
 
 const EVENT_PAGE_SIZE: usize = 200;
 
@@ -39,13 +36,12 @@ pub(super) struct ListQuery {
     responses((status = 200, description = "One page", body = SessionPage))
 )]
 pub(super) async fn list(
-    _: Person,
-    State(app): State<Arc<App>>,
+    Person(service): Person,
     ValidQuery(query): ValidQuery<ListQuery>,
 ) -> HttpResult<Json<SessionPage>> {
     let (after, limit) = (read_cursor(query.after)?, query.limit.unwrap_or(SESSION_PAGE_SIZE));
     Ok(Json(
-        app.service
+        service
             .sessions(SessionQuery { waiting: query.waiting, after, limit, ..SessionQuery::default() })
             .await?,
     ))
@@ -68,12 +64,11 @@ pub(super) struct TimelineQuery {
     responses((status = 200, description = "Its latest entries", body = Timeline))
 )]
 pub(super) async fn timeline(
-    _: Person,
-    State(app): State<Arc<App>>,
+    Person(service): Person,
     SessionInPath(id): SessionInPath,
     ValidQuery(query): ValidQuery<TimelineQuery>,
 ) -> HttpResult<Json<Timeline>> {
-    Ok(Json(app.service.timeline(&id, query.before, SESSION_PAGE_SIZE).await?))
+    Ok(Json(service.timeline(&id, query.before, SESSION_PAGE_SIZE).await?))
 }
 
 #[derive(Deserialize, Validate, IntoParams)]
@@ -103,19 +98,30 @@ pub(crate) struct EventPage {
     responses((status = 200, description = "One page, oldest first", body = EventPage))
 )]
 pub(super) async fn events(
-    _: Person,
-    State(app): State<Arc<App>>,
+    Person(service): Person,
     SessionInPath(id): SessionInPath,
     ValidQuery(query): ValidQuery<EventsQuery>,
 ) -> HttpResult<Json<EventPage>> {
     let limit = query.limit.unwrap_or(EVENT_PAGE_SIZE);
-    let mut events = app.service.store.events(&id, query.after.unwrap_or(0), limit + 1).await?;
+    let mut events = service.events(&id, query.after.unwrap_or(0), limit + 1).await?;
     let next = events.get(limit).map(|first_left_out| (first_left_out.seq - 1).to_string());
     events.truncate(limit);
-    for event in &mut events {
-        if let EventBody::Asked(asked) = &mut event.body {
-            asked.answer_token.clear();
-        }
-    }
     Ok(Json(EventPage { events, next }))
+}
+
+/// Delete a session with all that it holds. One with a pending question is refused
+#[utoipa::path(
+    delete,
+    path = "/api/v1/sessions/{id}",
+    operation_id = "deleteSession",
+    tag = "person",
+    params(("id" = SessionId, Path)),
+    responses((status = 200, description = "It is gone", body = Done))
+)]
+pub(super) async fn delete(
+    Person(service): Person,
+    SessionInPath(id): SessionInPath,
+) -> HttpResult<Json<Done>> {
+    service.delete_session(&id).await?;
+    Ok(Done::reply())
 }

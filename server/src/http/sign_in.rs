@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use ask_user_shared::ErrorCode;
 use axum::extract::State;
 use axum::{Extension, Json};
 use serde::{Deserialize, Serialize};
@@ -11,11 +12,14 @@ use validator::{Validate, ValidationError};
 use super::done::Done;
 use super::error::{HttpError, HttpResult};
 use super::extract::{Body, validate};
-use super::guard::Visit;
+use super::guard::{ClientAddress, Visit};
 use super::identity::{Browser, Person};
 use crate::app::App;
-use crate::auth::Role;
+use crate::auth::Credential;
 use crate::store::QuestionId;
+
+/// Anyone may send this body, so it is kept small.
+const MAX_SIGN_IN_BYTES: usize = 16 * 1024;
 
 #[derive(Deserialize, Validate, ToSchema)]
 #[validate(schema(function = "has_one_credential"))]
@@ -49,24 +53,34 @@ fn has_one_credential(request: &SignInRequest) -> Result<(), ValidationError> {
 )]
 pub(super) async fn sign_in(
     State(app): State<Arc<App>>,
+    ClientAddress(address): ClientAddress,
     browser: Browser,
-    body: Body,
+    body: Body<MAX_SIGN_IN_BYTES>,
 ) -> HttpResult<Json<SignedIn>> {
     let request: SignInRequest = body.read()?;
     validate(&request, "")?;
-    let refusal = match (&request.code, request.token.and_then(|token| app.tokens.role_of(token.trim()))) {
-        (_, Some(Role::Person)) => None,
-        (_, Some(Role::Agent)) => {
-            Some("That is the agent's token, which cannot answer. Use the person's token.")
+    let forgive = app.attempts.begin(address)?;
+    let (holder, refusal) = match request.code {
+        Some(code) => {
+            let holder = match app.links.redeem(&code).await? {
+                Some(generation) => app.tokens.person_of(generation).await?,
+                None => None,
+            };
+            (holder, "This sign-in link has expired or was already used.")
         }
-        (Some(code), None) if app.links.redeem(code).await? => None,
-        (Some(_), None) => Some("This sign-in link has expired or was already used."),
-        (None, None) => Some("That is not this server's person token."),
+        None => (
+            app.tokens.holder(&request.token.unwrap_or_default()).await?,
+            "That is not this server's person token.",
+        ),
     };
-    match refusal {
-        Some(message) => Err(HttpError::unauthenticated(message)),
-        None => Ok(Json(SignedIn { csrf_token: browser.sign_in(&app).await? })),
-    }
+    let holder = holder.ok_or_else(|| HttpError::unauthenticated(refusal))?;
+    let is_agent = || {
+        HttpError::unauthenticated("That is the agent's token, which cannot answer. Use the person's token.")
+    };
+    let generation =
+        holder.generation.filter(|_| holder.identity.person_name().is_some()).ok_or_else(is_agent)?;
+    forgive();
+    Ok(Json(SignedIn { csrf_token: browser.sign_in(generation).await? }))
 }
 
 /// Sign a browser out
@@ -104,10 +118,20 @@ pub(super) struct SignInLink {
 )]
 pub(super) async fn mint_link(
     _: Person,
+    caller: Credential,
     State(app): State<Arc<App>>,
     Extension(visit): Extension<Visit>,
     body: Body,
 ) -> HttpResult<Json<SignInLink>> {
     let request: LinkRequest = body.read()?;
-    Ok(Json(SignInLink { url: app.sign_in_link(Some(&visit.origin), request.question_id).await? }))
+    let by_host = || {
+        HttpError::new(
+            ErrorCode::Unauthorized,
+            "The host signed you in, so sign in there on the other device too.",
+        )
+    };
+    let generation = caller.generation.ok_or_else(by_host)?;
+    Ok(Json(SignInLink {
+        url: app.sign_in_link_for(&generation, Some(&visit.origin), request.question_id).await?,
+    }))
 }

@@ -1,10 +1,8 @@
 //! `/api/v1/tools`: the tools, for agents.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use ask_user_shared::{Asker, ErrorCode, SessionId};
-use axum::extract::State;
 use axum::{Extension, Json};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -14,7 +12,6 @@ use super::error::HttpResult;
 use super::extract::{Body, Segment, ValidQuery};
 use super::guard::Visit;
 use super::identity::Agent;
-use crate::app::App;
 use crate::tools::{CallOptions, Link, SYSTEM_PROMPT, ToolDefinition, ToolResult};
 
 #[derive(Serialize, ToSchema)]
@@ -33,8 +30,8 @@ pub(super) struct ToolList {
     tag = "agent",
     responses((status = 200, description = "The tools and their prompt", body = ToolList))
 )]
-pub(super) async fn list(_: Agent, State(app): State<Arc<App>>) -> Json<ToolList> {
-    Json(ToolList { tools: app.tools.definitions(), system_prompt: SYSTEM_PROMPT })
+pub(super) async fn list(Agent(tools): Agent) -> Json<ToolList> {
+    Json(ToolList { tools: tools.definitions(), system_prompt: SYSTEM_PROMPT })
 }
 
 #[derive(Deserialize, Validate, IntoParams)]
@@ -82,8 +79,7 @@ fn check_seconds(seconds: f64) -> Result<(), validator::ValidationError> {
     responses((status = 200, description = "Only status `answered` is a decision", body = ToolResult))
 )]
 pub(super) async fn call(
-    _: Agent,
-    State(app): State<Arc<App>>,
+    Agent(tools): Agent,
     Extension(visit): Extension<Visit>,
     Segment(name): Segment<String>,
     ValidQuery(query): ValidQuery<CallQuery>,
@@ -92,8 +88,8 @@ pub(super) async fn call(
     let input = body.json(ErrorCode::SchemaInvalid)?;
     let (is_remote, options) = (query.remote, query.into_options(visit));
     Ok(Json(if is_remote {
-        app.tools.run(&name, &input, &options).await
+        tools.run(&name, &input, &options).await
     } else {
-        app.tools.call(&name, input, options).await
+        tools.call(&name, input, options).await
     }?))
 }

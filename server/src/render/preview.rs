@@ -3,7 +3,7 @@
 /// No origin, no network, and no forms, even if the address is opened by itself.
 pub(crate) const POLICY: &str = "sandbox allow-scripts; default-src 'none'; script-src 'unsafe-inline'; \
     style-src 'unsafe-inline'; img-src data: blob:; media-src data: blob:; font-src data:; form-action 'none'; \
-    base-uri 'none'; frame-ancestors 'self'";
+    base-uri 'none'";
 
 /// `bundle` is JSON.
 pub(crate) fn component_page(bundle: &str) -> String {

@@ -37,7 +37,7 @@ impl Service {
         if let Some(earlier) = self.find_repeat(&new).await? {
             return Ok(earlier);
         }
-        let pending = self.store.session(&new.session_id).await?.and_then(|session| session.pending);
+        let pending = self.session(&new.session_id).await?.and_then(|session| session.pending);
         let pending = match pending {
             Some(pending) => pending,
             None => match self.create(&new).await? {
@@ -74,7 +74,7 @@ impl Service {
         let id = QuestionId::from_uuid(Uuid::now_v7().as_u128());
         let mut review = new.review.clone().map(Box::new);
         if let Some(review) = &mut review {
-            review.previous = self.previous_review(new.asker.workspace.as_deref(), review).await?;
+            review.previous = self.previous_review(&self.party(), &new.asker, review).await?;
         }
         for (part, text) in &new.parts {
             self.put_part(&id, *part, text).await?;
@@ -85,6 +85,7 @@ impl Service {
         asked.expires_at = new.timeout.map(|timeout| now.plus(timeout));
         asked.asker = new.asker.clone();
         asked.review = review;
+        asked.set_party(self.party());
         asked.is_question_list = new.is_question_list;
         match self.append_all(&new.session_id, now, vec![EventBody::Asked(Box::new(asked))]).await {
             Ok(()) => Ok(Ok(id)),

@@ -8,7 +8,9 @@ use tokio::time::{Instant, sleep_until};
 
 use super::Service;
 use crate::clock;
-use crate::store::{Change, Hint, Hints, Question, QuestionId, SessionId, StoreResult, Timestamp};
+use crate::store::{
+    Change, Hint, Hints, Question, QuestionId, QuestionQuery, SessionId, StoreResult, Timestamp,
+};
 
 /// Timers stand still while a laptop sleeps and deadlines do not, so look at the clock this often.
 const LONGEST_NAP: Duration = Duration::from_secs(5);
@@ -97,7 +99,7 @@ impl Deadlines {
         let deadline = |question: &Question| {
             Some((question.id().clone(), (question.session_id.clone(), question.asked.expires_at?)))
         };
-        self.due = self.service.each_pending(deadline).await?.into_iter().collect();
+        self.due = self.service.each(QuestionQuery::pending(), deadline).await?.into_iter().collect();
         self.reload_at = Instant::now() + RELOAD_EVERY;
         Ok(())
     }

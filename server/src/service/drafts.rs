@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::scratch::DRAFT;
 use super::{Service, ServiceResult, errors};
 use crate::store::QuestionId;
+use crate::store::kinds::DRAFT;
 
 /// The values of each control that a person has touched.
 pub(crate) type Controls = BTreeMap<String, Vec<String>>;

@@ -4,10 +4,13 @@ use ask_user_shared::{
     ApiError, CancelReason, ComposerCommand, ErrorCode, Issue, MAX_REMARK_LENGTH, MAX_REVIEW_BYTES, Outcome,
 };
 
-use crate::store::{QuestionId, StoreError};
+use crate::store::{QuestionId, Refusal, StoreError};
 
 impl From<StoreError> for ApiError {
     fn from(error: StoreError) -> Self {
+        if matches!(error, StoreError::Refused(Refusal::ForeignSession)) {
+            return foreign_session();
+        }
         tracing::error!("the store failed: {error}");
         Self::new(
             ErrorCode::RuntimeUnavailable,
@@ -21,6 +24,22 @@ pub(super) fn not_found(id: &QuestionId) -> ApiError {
         ErrorCode::QuestionNotFound,
         format!("There is no question \"{id}\". Check the id and the server."),
     )
+}
+
+pub(super) fn foreign_question() -> ApiError {
+    ApiError::new(ErrorCode::Unauthorized, "That question is somebody else's.")
+}
+
+pub(super) fn foreign_session() -> ApiError {
+    ApiError::new(
+        ErrorCode::Unauthorized,
+        "That session is somebody else's. To begin one of your own, give it another name.",
+    )
+}
+
+pub(super) fn still_active() -> ApiError {
+    let message = "The session has a pending question, or has just changed, so it was kept. Answer or cancel its question first.";
+    ApiError::new(ErrorCode::PendingExists, message)
 }
 
 pub(super) fn no_such_file() -> ApiError {
@@ -121,7 +140,7 @@ pub(super) fn already_ended(id: &QuestionId, outcome: &Outcome) -> ApiError {
             ErrorCode::AlreadyCancelled,
             "The agent has already withdrawn the question, so this was not saved.",
         ),
-        Outcome::Cancelled { .. } => {
+        Outcome::Cancelled { .. } | Outcome::Abandoned => {
             (ErrorCode::AlreadyCancelled, "The question has already been cancelled, so this was not saved.")
         }
         _ => (

@@ -60,6 +60,7 @@ impl Service {
             return Err(errors::blank_feedback());
         }
         check_length("feedback", text)?;
+        self.enter(session_id).await?;
         let (user_id, sharing) = (self.sharer.user_id().await, self.sharer.sharing());
         let words = format!(
             "Feedback recorded for session {session_id}, as anonymous user {user_id}. {}",
@@ -81,7 +82,7 @@ impl Service {
         after: Option<SessionCursor>,
     ) -> ServiceResult<FeedbackPage> {
         let (sessions, next) = match only {
-            Some(id) => (Vec::from_iter(self.store.session(&id).await?), None),
+            Some(id) => (Vec::from_iter(self.session(&id).await?), None),
             None => {
                 self.page_of_sessions(SessionQuery { with_feedback: true, after, ..SessionQuery::default() })
                     .await?

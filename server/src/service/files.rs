@@ -4,22 +4,18 @@ use ask_user_shared::{Attachment, FieldKind, FileId, Issue, Reply};
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::scratch::key;
+use super::scratch::{key, read_id};
 use super::{Service, ServiceResult, errors};
+use crate::store::kinds::{FILE, FILE_INFO, FILE_UNSWEPT};
 use crate::store::{Question, QuestionId, StoreError, StoreResult};
-
-const BYTES: &str = "file";
-const ABOUT: &str = "file-info";
-/// Marks a file that may yet turn out to be in no answer.
-const UNSWEPT: &str = "file-unswept";
 
 /// What the store knows of a file, beside its bytes.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Upload {
-    pub question_id: QuestionId,
+struct Upload {
+    question_id: QuestionId,
     #[serde(flatten)]
-    pub attachment: Attachment,
+    attachment: Attachment,
 }
 
 impl Service {
@@ -47,27 +43,40 @@ impl Service {
         let upload = Upload { question_id: question_id.clone(), attachment };
         let about = serde_json::to_vec(&upload).map_err(StoreError::unavailable)?;
         // In this order, a crash leaves nothing that the sweep cannot find.
-        self.store.put_record(UNSWEPT, &key, question_id.as_str().into()).await?;
-        self.store.put_record(BYTES, &key, bytes).await?;
-        self.store.put_record(ABOUT, &key, about).await?;
+        self.store.put_record(FILE_UNSWEPT, &key, question_id.as_str().into()).await?;
+        self.store.put_record(FILE, &key, bytes).await?;
+        self.store.put_record(FILE_INFO, &key, about).await?;
         Ok(upload.attachment)
     }
 
-    /// The file, whether or not it is in an answer yet.
-    pub async fn file(&self, id: &FileId) -> ServiceResult<(Upload, Vec<u8>)> {
-        let upload = self.about_file(id.as_str()).await?;
-        upload.zip(self.store.record(BYTES, &key(id.as_str())).await?).ok_or_else(errors::no_such_file)
+    /// Until a person has sent a file it is part of a draft, which no agent sees.
+    pub async fn file(&self, id: &FileId) -> ServiceResult<(Attachment, Vec<u8>)> {
+        let Upload { question_id, attachment } =
+            self.about_file(id.as_str()).await?.ok_or_else(errors::no_such_file)?;
+        let is_sent = files_of(&self.question(&question_id).await?).contains(&attachment);
+        if !is_sent && self.person_name().is_none() {
+            return Err(errors::no_such_file());
+        }
+        Ok((attachment, self.store.record(FILE, &key(id.as_str())).await?.ok_or_else(errors::no_such_file)?))
     }
 
-    /// The file, if a person has sent it. Until then it is part of a draft, which no agent sees.
-    pub async fn answered_file(&self, id: &FileId) -> ServiceResult<(Upload, Vec<u8>)> {
-        let (upload, bytes) = self.file(id).await?;
-        let is_sent = files_of(&self.question(&upload.question_id).await?).contains(&upload.attachment);
-        is_sent.then_some((upload, bytes)).ok_or_else(errors::no_such_file)
+    /// Removes every file whose question is gone.
+    pub(super) async fn remove_orphaned_files(&self) -> StoreResult<()> {
+        for key in self.store.record_keys(FILE_INFO).await? {
+            let about = self.store.record(FILE_INFO, &key).await?;
+            let Some(upload) = about.and_then(|json| serde_json::from_slice::<Upload>(&json).ok()) else {
+                continue;
+            };
+            if self.store.question(&upload.question_id).await?.is_none() {
+                self.store.remove_record(FILE, &key).await?;
+                self.store.remove_record(FILE_INFO, &key).await?;
+            }
+        }
+        Ok(())
     }
 
     async fn about_file(&self, id: &str) -> StoreResult<Option<Upload>> {
-        let about = self.store.record(ABOUT, &key(id)).await?;
+        let about = self.store.record(FILE_INFO, &key(id)).await?;
         about.map(|json| serde_json::from_slice(&json)).transpose().map_err(StoreError::unavailable)
     }
 
@@ -94,18 +103,18 @@ impl Service {
 
     /// Removes the files that were never sent, once their question has ended.
     pub(super) async fn sweep_files(&self) -> StoreResult<()> {
-        for unswept in self.store.record_keys(UNSWEPT).await? {
-            let owner = self.store.record(UNSWEPT, &unswept).await?;
-            let Some(id) = owner.and_then(|id| String::from_utf8(id).ok()?.parse().ok()) else { continue };
+        for unswept in self.store.record_keys(FILE_UNSWEPT).await? {
+            let owner = self.store.record(FILE_UNSWEPT, &unswept).await?;
+            let Some(id) = read_id(owner) else { continue };
             let question = self.store.question(&id).await?;
             if question.as_ref().is_some_and(|question| question.settlement.is_none()) {
                 continue;
             }
             if !question.iter().flat_map(files_of).any(|file| key(file.file_id.as_str()) == unswept) {
-                self.store.remove_record(ABOUT, &unswept).await?;
-                self.store.remove_record(BYTES, &unswept).await?;
+                self.store.remove_record(FILE_INFO, &unswept).await?;
+                self.store.remove_record(FILE, &unswept).await?;
             }
-            self.store.remove_record(UNSWEPT, &unswept).await?;
+            self.store.remove_record(FILE_UNSWEPT, &unswept).await?;
         }
         Ok(())
     }

@@ -13,6 +13,7 @@ use crate::sync::lock;
 
 /// Hints can be lost, so a waiter also looks for itself this often.
 const REREAD_EVERY: Duration = Duration::from_secs(30);
+const RETRY_AFTER: Duration = Duration::from_secs(2);
 
 /// What a waiter waits for.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -64,7 +65,7 @@ impl Hub {
         let mut waiters = lock(&self.waiters);
         let (sender, count) = waiters.entry(topic.clone()).or_default();
         *count += 1;
-        Waiter { hub: self, topic, wake: sender.subscribe() }
+        Waiter { hub: self, topic, wake: sender.subscribe(), nap: REREAD_EVERY }
     }
 
     /// Counts a pane as connected until the result is dropped.
@@ -77,12 +78,10 @@ impl Hub {
         lock(&self.presence).active_at = Some(Instant::now());
     }
 
-    #[cfg(feature = "cli")]
     pub fn presence(&self) -> Presence {
         *lock(&self.presence)
     }
 
-    #[cfg(feature = "cli")]
     pub fn waiting_agents(&self) -> usize {
         lock(&self.waiters).values().map(|(_, count)| count).sum()
     }
@@ -92,13 +91,20 @@ pub(super) struct Waiter<'a> {
     hub: &'a Hub,
     topic: Topic,
     wake: watch::Receiver<()>,
+    nap: Duration,
 }
 
 impl Waiter<'_> {
     /// Returns at once if a hint has come since the last call.
     pub async fn woken(&mut self) {
         // The sender lives for as long as any of its waiters.
-        let _ = tokio::time::timeout(REREAD_EVERY, self.wake.changed()).await;
+        let _ =
+            tokio::time::timeout(std::mem::replace(&mut self.nap, REREAD_EVERY), self.wake.changed()).await;
+    }
+
+    /// For when the store could not be read, since the hint will not come again.
+    pub fn look_again_soon(&mut self) {
+        self.nap = RETRY_AFTER;
     }
 }
 

@@ -14,7 +14,7 @@ const SEARCH_BATCH: usize = 250;
 impl Service {
     pub async fn page(&self, query: QuestionQuery) -> ServiceResult<QuestionPage<Question>> {
         let limit = query.limit;
-        let questions = self.store.questions(&QuestionQuery { limit: limit + 1, ..query }).await?;
+        let questions = self.store.questions(&QuestionQuery { limit: limit + 1, ..self.own(query) }).await?;
         let (questions, next) = cursor::cut(questions, limit, place);
         Ok(QuestionPage::new(questions, self.pending_count().await?, next))
     }
@@ -26,7 +26,7 @@ impl Service {
             return self.page(query).await;
         }
         let (limit, mut found) = (query.limit, Vec::new());
-        let mut batches = QuestionQuery { limit: SEARCH_BATCH, ..query };
+        let mut batches = QuestionQuery { limit: SEARCH_BATCH, ..self.own(query) };
         let mut has_more = true;
         for _ in 0..SEARCHED_AT_ONCE / SEARCH_BATCH {
             let batch = self.store.questions(&batches).await?;
@@ -49,9 +49,13 @@ impl Service {
         Ok(self.page(QuestionQuery::pending()).await?.summarised())
     }
 
-    /// What `pick` takes from every pending question.
-    pub async fn each_pending<T>(&self, pick: impl Fn(&Question) -> Option<T>) -> StoreResult<Vec<T>> {
-        let (mut query, mut picked) = (QuestionQuery::pending(), Vec::new());
+    /// What `pick` takes from every question that matches, whoever's it is.
+    pub async fn each<T>(
+        &self,
+        mut query: QuestionQuery,
+        pick: impl Fn(&Question) -> Option<T>,
+    ) -> StoreResult<Vec<T>> {
+        let mut picked = Vec::new();
         loop {
             let page = self.store.questions(&query).await?;
             picked.extend(page.iter().filter_map(&pick));
@@ -62,7 +66,7 @@ impl Service {
     }
 
     pub async fn pending_count(&self) -> ServiceResult<u64> {
-        Ok(self.store.count_questions(&QuestionQuery::pending()).await?)
+        Ok(self.store.count_questions(&self.own(QuestionQuery::pending())).await?)
     }
 
     /// The workspace's newest questions whose results no agent has.
@@ -71,7 +75,8 @@ impl Service {
         workspace: Option<&str>,
         most: usize,
     ) -> ServiceResult<Vec<QuestionSummary>> {
-        let mut query = QuestionQuery { undelivered: true, newest_first: true, ..QuestionQuery::default() };
+        let mut query =
+            QuestionQuery { undelivered: true, newest_first: true, ..self.own(QuestionQuery::default()) };
         let (mut found, handed_over) = (Vec::new(), lock(&self.unstored_marks).clone());
         loop {
             let page = self.store.questions(&query).await?;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use ask_user_shared::{Asker, MAX_REMARK_LENGTH, text_length};
+use ask_user_shared::{MAX_REMARK_LENGTH, text_length};
 use serde::{Deserialize, Serialize};
 
 use super::hub::Topic;
@@ -37,19 +37,9 @@ impl Service {
             return Err(errors::blank_message());
         }
         check_length("message", &text)?;
+        self.enter(session_id).await?;
         match self.append(session_id, EventBody::message(text)).await {
             Err(StoreError::Refused(Refusal::PendingExists(id))) => Err(errors::blocked(id)),
-            result => Ok(result?),
-        }
-    }
-
-    /// Makes a session known, so that a person can speak first.
-    pub async fn open_session(&self, session_id: &SessionId, asker: Asker) -> ServiceResult<()> {
-        if self.store.session(session_id).await?.is_some() {
-            return Ok(());
-        }
-        match self.append(session_id, EventBody::Opened(asker)).await {
-            Err(StoreError::Refused(Refusal::AlreadyOpen)) => Ok(()),
             result => Ok(result?),
         }
     }
@@ -71,7 +61,10 @@ impl Service {
             }
             match self.take_messages(session_id, after).await {
                 Ok(found) => messages = found,
-                Err(error) => tracing::warn!("cannot read messages, still waiting: {error}"),
+                Err(error) => {
+                    tracing::warn!("cannot read messages, still waiting: {error}");
+                    waiter.look_again_soon();
+                }
             }
         }
         Ok(messages)
@@ -79,7 +72,9 @@ impl Service {
 
     async fn take_messages(&self, session_id: &SessionId, after: Option<u64>) -> StoreResult<Vec<Message>> {
         loop {
-            let Some(session) = self.store.session(session_id).await? else { return Ok(Vec::new()) };
+            let session =
+                self.store.session(session_id).await?.filter(|session| self.may_see(&session.party));
+            let Some(session) = session else { return Ok(Vec::new()) };
             let Some(start) = after.or(session.unread.first().map(|first| first - 1)) else {
                 return Ok(Vec::new());
             };
@@ -99,7 +94,7 @@ impl Service {
                 .map(|message| message.seq)
                 .filter(|seq| session.unread.contains(seq))
                 .collect();
-            if fresh.is_empty() {
+            if fresh.is_empty() || self.was_cancelled_elsewhere().await {
                 return Ok(messages);
             }
             match self.append(session_id, EventBody::messages_read(fresh)).await {

@@ -1,8 +1,10 @@
 //! Asking, waiting, settling and expiring, over any store. Nothing here knows about HTTP or tools.
 
+mod access;
 mod ask;
 pub(crate) mod cursor;
 mod deadlines;
+mod deletion;
 mod delivery;
 mod drafts;
 mod errors;
@@ -12,7 +14,7 @@ mod hub;
 mod list;
 mod messages;
 mod reviews;
-pub(crate) mod scratch;
+mod scratch;
 mod sessions;
 mod settle;
 mod sharer;
@@ -25,6 +27,7 @@ use ask_user_shared::ApiError;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 pub(crate) use self::ask::{NewQuestion, Posed};
+pub(crate) use self::deletion::Pruned;
 pub(crate) use self::drafts::Controls;
 pub(crate) use self::errors::not_a_review;
 pub use self::feedback::FeedbackReceipt;
@@ -35,18 +38,25 @@ pub use self::reviews::QuotedComment;
 pub(crate) use self::reviews::{Part, check_review_size};
 pub(crate) use self::sharer::Sharer;
 use crate::clock;
+use crate::metrics::Metrics;
 use crate::store::{
-    AskUserStore, EventBody, NewEvent, Question, QuestionId, SessionId, StoreError, StoreResult, Timestamp,
+    AskUserStore, EventBody, Identity, NewEvent, QuestionId, SessionId, StoreError, StoreResult, Timestamp,
 };
 
 pub(crate) type ServiceResult<T> = Result<T, ApiError>;
 
+/// A door uses it [as its caller](Self::acting_as), and then reaches nothing that is not theirs.
 #[derive(Clone)]
 pub(crate) struct Service {
     pub store: Arc<dyn AskUserStore>,
     pub hub: Arc<Hub>,
     /// Cancelled at shutdown, which ends waits, streams and the background tasks.
     pub stopping: CancellationToken,
+    pub metrics: Arc<Metrics>,
+    /// `None` for the server's own work.
+    viewer: Option<Identity>,
+    /// Names the MCP call that is being served, if a cancellation could have reached another node.
+    call_key: Option<String>,
     max_asks_per_minute: u32,
     /// Results that an agent has, though the store could not be told.
     unstored_marks: Arc<Mutex<HashSet<QuestionId>>>,
@@ -61,8 +71,12 @@ impl Service {
         max_asks_per_minute: u32,
         sharer: Sharer,
     ) -> (Self, DropGuard) {
+        let (metrics, store) = Metrics::new(store);
         let service = Self {
             store,
+            metrics: Arc::new(metrics),
+            viewer: None,
+            call_key: None,
             hub: Arc::default(),
             stopping: CancellationToken::new(),
             max_asks_per_minute,
@@ -80,10 +94,6 @@ impl Service {
 
     pub fn in_background(&self, task: impl Future<Output = ()> + Send + 'static) {
         tokio::spawn(self.stopping.clone().run_until_cancelled_owned(task));
-    }
-
-    pub async fn question(&self, id: &QuestionId) -> ServiceResult<Question> {
-        self.store.question(id).await?.ok_or_else(|| errors::not_found(id))
     }
 
     async fn append(&self, session_id: &SessionId, body: EventBody) -> StoreResult<()> {

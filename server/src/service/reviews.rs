@@ -1,21 +1,19 @@
 //! What a review keeps beside its question: the texts, the link to the round before, and the claim to write.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
-use ask_user_shared::{Issue, LineComment, MAX_REVIEW_BYTES, Reply, Review, Written};
+use ask_user_shared::{Asker, Issue, LineComment, MAX_REVIEW_BYTES, Reply, Review, Written};
 use serde::{Deserialize, Serialize};
 use tokio::task::spawn_blocking;
 
 use super::hub::Topic;
-use super::scratch::key;
+use super::scratch::{key, read_id, read_time};
 use super::{Service, ServiceResult, errors};
-use crate::store::{EventBody, Question, QuestionId, StoreError, StoreResult, Timestamp};
+use crate::store::kinds::{REVIEW, REVIEW_LAST};
+use crate::store::{EventBody, Party, Question, QuestionId, StoreError, StoreResult, Timestamp};
 use crate::workspace::Grant;
 use crate::{clock, diff, secret};
-
-/// Each key starts with the question's.
-pub(super) const REVIEW: &str = "review";
-const LAST_OF_PATH: &str = "review-last";
 
 /// A process that claimed a write and has not reported by now is taken to have died.
 const CLAIM_LASTS: Duration = Duration::from_secs(30);
@@ -58,8 +56,8 @@ fn part_key(id: &QuestionId, part: Part) -> String {
     format!("{}-{name}", key(id.as_str()))
 }
 
-fn path_key(workspace: Option<&str>, review: &Review) -> String {
-    key(&format!("{}\0{}", workspace.unwrap_or_default(), review.file_path))
+fn path_key(party: &Party, asker: &Asker, review: &Review) -> String {
+    key(&serde_json::json!([party, asker.workspace, review.file_path]).to_string())
 }
 
 pub(crate) fn check_review_size(content: &str) -> ServiceResult<()> {
@@ -112,12 +110,29 @@ impl Service {
 
     pub(super) async fn previous_review(
         &self,
-        workspace: Option<&str>,
+        party: &Party,
+        asker: &Asker,
         review: &Review,
     ) -> StoreResult<Option<QuestionId>> {
-        let id = self.store.record(LAST_OF_PATH, &path_key(workspace, review)).await?;
-        let Some(id) = id.and_then(|id| String::from_utf8(id).ok()?.parse().ok()) else { return Ok(None) };
+        let id = self.store.record(REVIEW_LAST, &path_key(party, asker, review)).await?;
+        let Some(id) = read_id(id) else { return Ok(None) };
         Ok(self.store.question(&id).await?.is_some_and(|question| question.reply().is_some()).then_some(id))
+    }
+
+    /// Removes what these reviews kept. They have been deleted.
+    pub(super) async fn remove_reviews(&self, ids: &[QuestionId]) -> StoreResult<()> {
+        let starts: HashSet<String> = ids.iter().map(|id| key(id.as_str())).collect();
+        for key in self.store.record_keys(REVIEW).await? {
+            if key.split_once('-').is_some_and(|(start, _)| starts.contains(start)) {
+                self.store.remove_record(REVIEW, &key).await?;
+            }
+        }
+        for key in self.store.record_keys(REVIEW_LAST).await? {
+            if read_id(self.store.record(REVIEW_LAST, &key).await?).is_some_and(|id| ids.contains(&id)) {
+                self.store.remove_record(REVIEW_LAST, &key).await?;
+            }
+        }
+        Ok(())
     }
 
     /// Checks and stores what a submit holds for a review. The inner error is for the person to mend.
@@ -152,8 +167,8 @@ impl Service {
             }
         }
         if is_pending {
-            let of_path = path_key(question.asked.asker.workspace.as_deref(), review);
-            self.store.put_record(LAST_OF_PATH, &of_path, question.id().as_str().into()).await?;
+            let of_path = path_key(&question.asked.party(), &question.asked.asker, review);
+            self.store.put_record(REVIEW_LAST, &of_path, question.id().as_str().into()).await?;
         }
         Ok(Ok(reply))
     }
@@ -207,7 +222,7 @@ impl Service {
     async fn turns(&self, id: &QuestionId) -> StoreResult<(u32, Timestamp)> {
         let (mut count, mut began_at) = (0, Timestamp::EPOCH);
         while let Some(turn) = self.store.record(REVIEW, &turn_key(id, count)).await? {
-            began_at = Timestamp::from_millis(String::from_utf8_lossy(&turn).parse().unwrap_or(0));
+            began_at = read_time(&turn);
             count += 1;
         }
         Ok((count, began_at))

@@ -5,18 +5,25 @@ use std::time::Duration;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::Service;
-use crate::secret;
-use crate::store::{QuestionId, StoreError, StoreResult};
-
-pub(super) const DRAFT: &str = "draft";
-/// That some node has taken on the question's webhook.
-pub(crate) const WEBHOOK_CLAIM: &str = "webhook";
+use crate::store::kinds::{CANCELLED_CALL, DRAFT, WEBHOOK_CLAIM};
+use crate::store::{QuestionId, StoreError, StoreResult, Timestamp};
+use crate::{clock, secret};
 
 const SWEEP_EVERY: Duration = Duration::from_secs(3_600);
 
 /// An id can be any text, and a record's key cannot.
 pub(super) fn key(id: &str) -> String {
     secret::hash(id)
+}
+
+/// A record that holds only milliseconds since 1970.
+pub(super) fn read_time(record: &[u8]) -> Timestamp {
+    Timestamp::from_millis(String::from_utf8_lossy(record).parse().unwrap_or(0))
+}
+
+/// A record that holds only a question's id.
+pub(super) fn read_id(record: Option<Vec<u8>>) -> Option<QuestionId> {
+    String::from_utf8(record?).ok()?.parse().ok()
 }
 
 fn encode(id: &QuestionId, value: impl serde::Serialize) -> StoreResult<Vec<u8>> {
@@ -66,7 +73,7 @@ impl Service {
         }
     }
 
-    pub(super) async fn sweep(&self) -> StoreResult<()> {
+    pub async fn sweep(&self) -> StoreResult<()> {
         for kind in [DRAFT, WEBHOOK_CLAIM] {
             for key in self.store.record_keys(kind).await? {
                 let Some((id, IgnoredAny)) = self.scratch_at(kind, &key).await? else { continue };
@@ -75,6 +82,13 @@ impl Service {
                 }
             }
         }
+        for key in self.store.record_keys(CANCELLED_CALL).await? {
+            let Some(at) = self.store.record(CANCELLED_CALL, &key).await? else { continue };
+            if clock::now().since(read_time(&at)) > SWEEP_EVERY {
+                self.store.remove_record(CANCELLED_CALL, &key).await?;
+            }
+        }
+        self.finish_deletions().await?;
         self.sweep_files().await
     }
 }

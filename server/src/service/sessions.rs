@@ -37,7 +37,9 @@ impl EventPages<'_> {
     async fn read(&self, after: u64) -> StoreResult<Option<Vec<Event>>> {
         match self.last.saturating_sub(after).min(EVENTS_AT_ONCE) {
             0 => Ok(None),
-            count => self.store.events(self.session_id, after, count as usize).await.map(Some),
+            // Nothing comes if the session has been deleted meanwhile.
+            count => Ok(Some(self.store.events(self.session_id, after, count as usize).await?)
+                .filter(|page| !page.is_empty())),
         }
     }
 }
@@ -46,6 +48,18 @@ impl Service {
     /// The events from number `after + 1` to number `last`.
     pub fn event_pages<'a>(&'a self, session_id: &'a SessionId, after: u64, last: u64) -> EventPages<'a> {
         EventPages { store: &*self.store, session_id, after, last }
+    }
+
+    /// Up to `limit` events after number `after`, without answer tokens.
+    pub async fn events(&self, id: &SessionId, after: u64, limit: usize) -> ServiceResult<Vec<Event>> {
+        let Some(session) = self.session(id).await? else { return Ok(Vec::new()) };
+        let mut events = self.store.events(&session.session_id, after, limit).await?;
+        for event in &mut events {
+            if let EventBody::Asked(asked) = &mut event.body {
+                asked.answer_token.clear();
+            }
+        }
+        Ok(events)
     }
 
     pub async fn sessions(&self, query: SessionQuery) -> ServiceResult<SessionPage> {
@@ -64,19 +78,23 @@ impl Service {
         query: SessionQuery,
     ) -> StoreResult<(Vec<Session>, Option<String>)> {
         let limit = query.limit;
-        let sessions = self.store.sessions(&SessionQuery { limit: limit + 1, ..query }).await?;
+        let sessions = self
+            .store
+            .sessions(&SessionQuery { limit: limit + 1, viewer: self.viewer.clone(), ..query })
+            .await?;
         Ok(cursor::cut(sessions, limit, |last| (last.updated_at, last.session_id.as_str())))
     }
 
     /// The summary, and the latest question.
     async fn sum_up(&self, session: &Session) -> StoreResult<(SessionSummary, Option<Question>)> {
         let session_id = Some(session.session_id.clone());
-        let query = QuestionQuery { session_id, newest_first: true, limit: 1, ..QuestionQuery::default() };
+        let query =
+            QuestionQuery { session_id, newest_first: true, limit: 1, ..self.own(QuestionQuery::default()) };
         let latest = self.store.questions(&query).await?.pop();
         let asker = match &latest {
             Some(question) => question.asked.asker.clone(),
             None => match self.store.events(&session.session_id, 0, 1).await?.pop().map(|first| first.body) {
-                Some(EventBody::Opened(asker)) => asker,
+                Some(EventBody::Opened(opening)) => opening.asker,
                 _ => Default::default(),
             },
         };
@@ -90,7 +108,7 @@ impl Service {
         before: Option<u64>,
         limit: usize,
     ) -> ServiceResult<Timeline> {
-        let session = self.store.session(id).await?.unwrap_or_else(|| Session::new(id.clone()));
+        let session = self.session(id).await?.unwrap_or_else(|| Session::new(id.clone()));
         let (summary, latest) = self.sum_up(&session).await?;
         let mut timeline = Timeline::new(summary, latest);
         let last = before.map_or(session.last_seq, |before| before.saturating_sub(1).min(session.last_seq));

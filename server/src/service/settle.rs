@@ -4,8 +4,8 @@ use ask_user_shared::{CancelReason, Command, FormSchema, Issue, Outcome, check_a
 use tokio::task::spawn_blocking;
 
 use super::{Service, ServiceResult, errors};
-use crate::secret;
 use crate::store::{EventBody, Question, QuestionId, Refusal, SessionId, Status, StoreError, StoreResult};
+use crate::{clock, secret};
 
 impl Service {
     pub async fn execute(&self, mut command: Command) -> ServiceResult<Status> {
@@ -49,8 +49,16 @@ impl Service {
         let (session_id, id) = (&question.session_id, question.id());
         let mut stored = question.outcome().cloned();
         while stored.is_none() {
-            match self.append_outcome(session_id, id, wanted.clone()).await {
-                Ok(()) => return Ok(wanted.status()),
+            let by = self.person_name().map(String::from);
+            match self.append(session_id, EventBody::settled_by(id.clone(), wanted.clone(), by)).await {
+                Ok(()) => {
+                    if wanted.status() == Status::Answered {
+                        self.metrics
+                            .time_to_answer
+                            .observe(clock::now().since(question.created_at).as_secs_f64());
+                    }
+                    return Ok(wanted.status());
+                }
                 Err(StoreError::Refused(Refusal::AlreadySettled)) => {}
                 Err(StoreError::Refused(Refusal::Overdue)) => self.expire(session_id, id).await?,
                 Err(error) => return Err(error.into()),
@@ -66,19 +74,10 @@ impl Service {
     /// Times a question out, unless it has ended some other way.
     pub(super) async fn expire(&self, session_id: &SessionId, id: &QuestionId) -> StoreResult<()> {
         let timeout = Outcome::cancelled(CancelReason::Timeout, None);
-        match self.append_outcome(session_id, id, timeout).await {
+        match self.append(session_id, EventBody::settled(id.clone(), timeout)).await {
             Err(StoreError::Refused(Refusal::AlreadySettled | Refusal::UnknownQuestion)) => Ok(()),
             result => result,
         }
-    }
-
-    async fn append_outcome(
-        &self,
-        session_id: &SessionId,
-        id: &QuestionId,
-        outcome: Outcome,
-    ) -> StoreResult<()> {
-        self.append(session_id, EventBody::settled(id.clone(), outcome)).await
     }
 }
 

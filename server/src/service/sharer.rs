@@ -9,13 +9,11 @@ use tokio::sync::{Notify, OnceCell};
 
 use super::Service;
 use super::scratch::key;
+use crate::store::kinds::SHARED;
 use crate::store::{SessionId, StoreResult, Timestamp};
 use crate::sync::lock;
 use crate::telemetry::{ExportError, SharedEvent, Sharing, Telemetry};
 use crate::{clock, user_id};
-
-/// The number of a session's last event that was shared.
-pub(super) const SHARED_UP_TO: &str = "shared";
 
 const EVENTS_AT_ONCE: usize = 200;
 /// With a collector that stays dead, sessions beyond these are not remembered.
@@ -97,7 +95,9 @@ impl Service {
     ) -> Result<(), ExportError> {
         let (mut batch, mut marks) = (Vec::new(), Vec::new());
         while batch.len() < EVENTS_AT_ONCE {
-            let Some(session_id) = lock(&self.sharer.waiting).pop_first() else { break };
+            // One that is queued again meanwhile waits for the next batch, since its mark has not moved yet.
+            let next = lock(&self.sharer.waiting).extract_if(.., |id| !taken.contains(id)).next();
+            let Some(session_id) = next else { break };
             taken.push(session_id.clone());
             marks.extend(self.gather(&session_id, &mut batch).await?.map(|mark| (session_id, mark)));
         }
@@ -105,7 +105,7 @@ impl Service {
             back_end.export(&self.sharer.user_id().await, &batch).await?;
         }
         for (session_id, (up_to, has_more)) in marks {
-            self.store.put_record(SHARED_UP_TO, &key(session_id.as_str()), up_to.to_string().into()).await?;
+            self.store.put_record(SHARED, &key(session_id.as_str()), up_to.to_string().into()).await?;
             if has_more {
                 self.sharer.queue(session_id);
             }
@@ -129,7 +129,7 @@ impl Service {
             Sharing::FeedbackOnly => (session.last_feedback.unwrap_or(0), Timestamp::EPOCH),
             _ => return Ok(None),
         };
-        let mark = self.store.record(SHARED_UP_TO, &key(session_id.as_str())).await?;
+        let mark = self.store.record(SHARED, &key(session_id.as_str())).await?;
         let shared = mark.and_then(|mark| String::from_utf8(mark).ok()?.parse().ok()).unwrap_or(0);
         let page = self.event_pages(session_id, shared, last).next().await?.unwrap_or_default();
         let up_to = page.last().map(|event| (event.seq, event.seq < last));

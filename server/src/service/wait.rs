@@ -3,6 +3,8 @@
 use std::future;
 use std::time::Duration;
 
+use ask_user_shared::ErrorCode;
+
 use super::hub::Topic;
 use super::{Service, ServiceResult};
 use crate::store::{Question, QuestionId};
@@ -18,9 +20,9 @@ impl Service {
                 () = &mut out_of_time => return Ok(question),
                 () = waiter.woken() => {}
             }
-            match self.store.question(id).await {
-                Ok(found) => question = found.ok_or_else(|| super::errors::not_found(id))?,
-                Err(error) => tracing::warn!("cannot read question {id}, still waiting: {error}"),
+            match self.question(id).await {
+                Err(error) if error.code == ErrorCode::RuntimeUnavailable => waiter.look_again_soon(),
+                found => question = found?,
             }
         }
         self.hand_over(&question).await;

@@ -10,19 +10,25 @@
 
 pub mod conformance;
 mod file;
+pub(crate) mod kinds;
+#[cfg(feature = "postgres")]
+mod postgres;
 mod query;
+pub(crate) mod timed;
 
 use std::error::Error;
 use std::path::Path;
 use std::pin::Pin;
 
 pub use ask_user_shared::{
-    Admitted, Change, Event, EventBody, NewEvent, Phase, Question, QuestionId, Refusal, Session, SessionId,
-    Status, Timestamp,
+    Admitted, Change, Event, EventBody, Identity, NewEvent, Party, Phase, Question, QuestionId, Refusal,
+    Session, SessionId, Status, Timestamp,
 };
 /// Needed to implement [`AskUserStore`] and [`RecordStore`].
 pub use async_trait::async_trait;
 pub use file::{FileAskUserStore, OpenError};
+#[cfg(feature = "postgres")]
+pub use postgres::{ConnectError, PostgresAskUserStore};
 pub use query::{QuestionQuery, SessionQuery};
 use serde::{Deserialize, Serialize};
 use tokio::sync::broadcast;
@@ -131,6 +137,11 @@ pub trait AskUserStore: RecordStore {
     /// A hint for every append from now on, by any process that shares the store.
     fn subscribe(&self) -> Hints;
 
+    /// Whether a write could succeed now. The readiness route asks this.
+    async fn check(&self) -> StoreResult<()> {
+        self.record(kinds::TOKEN, "none").await.map(drop)
+    }
+
     /// The folder that holds its files, if it has any. No review may touch it.
     fn folder(&self) -> Option<&Path> {
         None
@@ -156,4 +167,10 @@ pub trait RecordStore: Send + Sync + 'static {
 
     /// The keys of one kind, in any order.
     async fn record_keys(&self, kind: &str) -> StoreResult<Vec<String>>;
+}
+
+/// Whether `name` can be a record's kind or key.
+pub(crate) fn is_record_name(name: &str) -> bool {
+    (1..=128).contains(&name.len())
+        && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
 }

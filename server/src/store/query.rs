@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Phase, Question, QuestionId, Session, SessionId, Status, Timestamp};
+use super::{Identity, Party, Phase, Question, QuestionId, Session, SessionId, Status, Timestamp};
 
 const DEFAULT_LIMIT: usize = 100;
 
@@ -20,6 +20,8 @@ pub struct QuestionQuery {
     pub fingerprint: Option<String>,
     /// Only those asked at or after this time.
     pub created_from: Option<Timestamp>,
+    /// Only those that this caller may see.
+    pub viewer: Option<Identity>,
     /// Reverses the order.
     pub newest_first: bool,
     /// Only those that come after this creation time and id, in the chosen order.
@@ -36,6 +38,7 @@ impl Default for QuestionQuery {
             undelivered: false,
             fingerprint: None,
             created_from: None,
+            viewer: None,
             newest_first: false,
             after: None,
             limit: DEFAULT_LIMIT,
@@ -48,6 +51,7 @@ impl QuestionQuery {
     pub fn matches(&self, question: &Question) -> bool {
         self.matches_position(question.created_at, question.id())
             && self.matches_state(&question.session_id, question.phase(), &question.asked.fingerprint)
+            && allows(&self.viewer, &question.asked.party())
     }
 
     /// The order of the results.
@@ -94,26 +98,38 @@ pub struct SessionQuery {
     pub waiting: Option<bool>,
     /// Only those that have feedback.
     pub with_feedback: bool,
+    /// Only those that this caller may see.
+    pub viewer: Option<Identity>,
     /// The most to return.
     pub limit: usize,
 }
 
 impl Default for SessionQuery {
     fn default() -> Self {
-        Self { after: None, waiting: None, with_feedback: false, limit: DEFAULT_LIMIT }
+        Self { after: None, waiting: None, with_feedback: false, viewer: None, limit: DEFAULT_LIMIT }
     }
 }
 
 impl SessionQuery {
+    /// Every session in one page. Paging would miss one that moves to the front meanwhile.
+    pub(crate) fn all() -> Self {
+        Self { limit: i32::MAX as usize, ..Self::default() }
+    }
+
     /// Whether `session` passes every filter, `after` included.
     pub fn matches(&self, session: &Session) -> bool {
         self.after.as_ref().is_none_or(|(at, id)| (session.updated_at, &session.session_id) < (*at, id))
             && self.waiting.is_none_or(|waiting| waiting == session.pending.is_some())
             && (!self.with_feedback || session.last_feedback.is_some())
+            && allows(&self.viewer, &session.party)
     }
 
     /// The order of the results.
     pub fn compare(&self, left: &Session, right: &Session) -> Ordering {
         (right.updated_at, &right.session_id).cmp(&(left.updated_at, &left.session_id))
     }
+}
+
+pub(super) fn allows(viewer: &Option<Identity>, party: &Party) -> bool {
+    viewer.as_ref().is_none_or(|viewer| viewer.may_see(party))
 }

@@ -6,6 +6,7 @@ mod otlp;
 
 use std::error::Error;
 
+use ask_user_shared::Opening;
 #[cfg(feature = "telemetry")]
 pub use otlp::OtlpTelemetry;
 use serde::{Deserialize, Serialize};
@@ -84,7 +85,7 @@ impl SharedEvent {
                 ("question/delivered", json!({"questionId": question_id}))
             }
             EventBody::Written { question_id, .. } => ("review/written", json!({"questionId": question_id})),
-            EventBody::Opened(asker) => {
+            EventBody::Opened(Opening { asker, .. }) => {
                 ("session/opened", json!({"agent": asker.agent, "project": asker.project()}))
             }
             EventBody::Message { text, .. } => ("message/user", json!({"text": text})),

@@ -72,7 +72,7 @@ impl<'a> Call<'a> {
     /// Adds what every result says.
     pub async fn finish(&self, mut result: ToolResult) -> ServiceResult<ToolResult> {
         // A store that cannot be read must not hold a result back.
-        let session = self.service.store.session(&result.session_id).await.ok().flatten();
+        let session = self.service.session(&result.session_id).await.ok().flatten();
         result.mention_unread(session.map_or(0, |session| session.unread.len()));
         Ok(result)
     }

@@ -120,6 +120,6 @@ impl Link for Tools {
     }
 
     async fn file(&self, id: &FileId) -> Result<Vec<u8>, ApiError> {
-        Ok(self.service.answered_file(id).await?.1)
+        Ok(self.service.file(id).await?.1)
     }
 }

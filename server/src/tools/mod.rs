@@ -18,7 +18,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use ask_user_shared::{ApiError, Asker, ErrorCode, Issue, ReviewKind, SessionId};
+use ask_user_shared::{ApiError, Asker, ErrorCode, Identity, Issue, ReviewKind, SessionId};
 use serde::Serialize;
 use serde_json::{Value, json};
 use uuid::Uuid;
@@ -125,8 +125,8 @@ pub(crate) type SessionSource = Arc<dyn Fn() -> SessionId + Send + Sync>;
 #[derive(Clone)]
 pub struct Tools {
     pub(crate) service: Service,
-    pub(crate) site: Site,
-    pub(crate) workspace: Option<Workspace>,
+    pub(crate) site: Arc<Site>,
+    pub(crate) workspace: Option<Arc<Workspace>>,
     pub(crate) default_session: Option<SessionSource>,
 }
 
@@ -136,6 +136,21 @@ impl Tools {
         definitions()
     }
 
+    /// The same tools for a named agent, which reaches only its own sessions. With an `owner`, what it asks is that
+    /// person's alone.
+    pub fn for_agent(&self, name: impl Into<String>, owner: Option<String>) -> Self {
+        self.through(self.service.acting_as(Identity::agent(name, owner), self.service.stopping.clone()))
+    }
+
+    pub(crate) fn through(&self, service: Service) -> Self {
+        Self {
+            service,
+            site: self.site.clone(),
+            workspace: self.workspace.clone(),
+            default_session: self.default_session.clone(),
+        }
+    }
+
     /// Calls a tool. Dropping the future only stops the waiting: the question stays, and so does its answer.
     pub async fn call(
         &self,
@@ -143,7 +158,7 @@ impl Tools {
         input: Value,
         mut options: CallOptions,
     ) -> Result<ToolResult, ApiError> {
-        let own = self.workspace.as_ref().map(Workspace::name);
+        let own = self.workspace.as_deref().map(Workspace::name);
         options.asker.workspace = options.asker.workspace.or(own.clone());
         match self.workspace.as_ref().filter(|_| options.asker.workspace == own) {
             Some(workspace) => call_in(workspace, self, name, &input, &options).await,

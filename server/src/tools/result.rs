@@ -56,6 +56,7 @@ pub struct ReceivedFile {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(tag = "status", rename_all = "lowercase")]
 #[non_exhaustive]
+#[allow(clippy::large_enum_variant, reason = "the largest variant is the usual one")]
 pub enum ToolOutcome {
     /// A person submitted the form.
     #[non_exhaustive]
@@ -156,7 +157,11 @@ impl ToolResult {
                 wording::cancelled(form, *reason, comment.as_deref()),
                 ToolOutcome::Cancelled { question_id, reason: *reason, comment: comment.clone() },
             ),
-            (None, _) => {
+            (None, Some(_)) => (
+                wording::cancelled(form, CancelReason::Aborted, None),
+                ToolOutcome::Cancelled { question_id, reason: CancelReason::Aborted, comment: None },
+            ),
+            (None, None) => {
                 let url = Route::Question(question_id.clone()).href(root);
                 (
                     wording::pending(question, &url, attempt.saturating_add(1)),

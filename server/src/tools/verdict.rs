@@ -21,6 +21,9 @@ pub struct ReviewResult {
     pub question_id: QuestionId,
     /// `accept` or `reject`, whatever came of the write.
     pub verdict: String,
+    /// The person who gave it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answered_by: Option<String>,
     /// Whether the file, or its rejected copy, is on disk. Only a process in the review's workspace writes.
     pub written: bool,
     /// Where accepted content belongs.
@@ -73,6 +76,7 @@ pub(super) async fn outcome(
         verdict: if reply.accepts() { "accept" } else { "reject" }.into(),
         written: matches!(question.written(), Some(Written::Saved { .. })),
         file_path: reply.accepts().then(|| review.file_path.clone()),
+        answered_by: question.settlement.as_ref().and_then(|settlement| settlement.by.clone()),
         rejected_file_path: None,
         saved_as: None,
         write_error: None,

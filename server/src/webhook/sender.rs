@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use ask_user_front::Route;
+use ask_user_shared::{Asker, Question, QuestionSummary};
 use futures_util::{StreamExt, stream};
 use reqwest::{StatusCode, redirect};
 use url::Url;
@@ -10,8 +11,8 @@ use url::Url;
 use super::{Format, Webhook, format};
 use crate::clock;
 use crate::service::Service;
-use crate::service::scratch::WEBHOOK_CLAIM;
-use crate::store::{Change, Hint, Hints, QuestionId, Status, StoreResult};
+use crate::store::kinds::WEBHOOK_CLAIM;
+use crate::store::{Change, Hint, Hints, QuestionId, QuestionQuery, Status, StoreResult};
 
 const REPLY_WITHIN: Duration = Duration::from_secs(10);
 /// The pause before each further attempt.
@@ -74,7 +75,7 @@ impl Sender {
                 break;
             }
             let Ok(request) =
-                format::write(&self.format, self.http.post(self.url.clone()), &(&question).into(), &link)
+                format::write(&self.format, self.http.post(self.url.clone()), &summary(&question), &link)
             else {
                 break;
             };
@@ -97,15 +98,25 @@ impl Sender {
     }
 }
 
+/// All questions are announced in one place, so of one that is somebody's alone it is only said whose.
+fn summary(question: &Question) -> QuestionSummary {
+    let mut summary = QuestionSummary::from(question);
+    if let Some(owner) = question.asked.party().owner {
+        (summary.title, summary.asker) = (format!("A question for {owner}"), Asker::default());
+    }
+    summary
+}
+
 async fn arrivals(service: &Service, hint: Hint) -> Vec<QuestionId> {
     match hint {
         Hint::Changed(Change { status: Some(Status::Ready), question_id, .. }) => Vec::from_iter(question_id),
         Hint::Changed(_) => Vec::new(),
-        Hint::Resync => {
-            service.each_pending(|question| Some(question.id().clone())).await.unwrap_or_else(|error| {
+        Hint::Resync => service
+            .each(QuestionQuery::pending(), |question| Some(question.id().clone()))
+            .await
+            .unwrap_or_else(|error| {
                 tracing::warn!("cannot look for questions that no webhook has announced: {error}");
                 Vec::new()
-            })
-        }
+            }),
     }
 }

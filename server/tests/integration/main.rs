@@ -18,15 +18,24 @@ mod cli_setup;
 mod cli_sharing;
 mod commands;
 mod composer;
+mod embedding;
 mod file_store;
 mod files;
 mod guards;
 mod listing;
 mod loose_input;
+#[cfg(all(unix, feature = "cli"))]
+mod nodes;
 mod plugin;
+#[cfg(all(unix, feature = "cli"))]
+mod postgres;
 #[cfg(unix)]
 mod reviews;
 mod store_failures;
 mod support;
+#[cfg(all(unix, feature = "cli"))]
+mod team;
+#[cfg(all(unix, feature = "cli"))]
+mod transfer;
 #[cfg(feature = "webhook")]
 mod webhook;

@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 
 use super::call::read_input;
 use crate::ToolOutcome;
-use crate::cli::args::{AskArgs, Options};
+use crate::cli::args::AskArgs;
 use crate::cli::failure::{CliResult, Exit, Failure};
+use crate::cli::options::Options;
 use crate::cli::place::Place;
 use crate::cli::waiting::run_tool;
 

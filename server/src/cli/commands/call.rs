@@ -7,8 +7,9 @@ use std::path::Path;
 use ask_user_shared::MAX_BODY_BYTES;
 use serde_json::Value;
 
-use crate::cli::args::{CallArgs, Options};
+use crate::cli::args::CallArgs;
 use crate::cli::failure::{CliResult, Exit, Failure};
+use crate::cli::options::Options;
 use crate::cli::output;
 use crate::cli::place::Place;
 use crate::cli::waiting::run_tool;

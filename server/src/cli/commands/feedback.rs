@@ -3,9 +3,10 @@
 use serde_json::json;
 
 use crate::FeedbackReceipt;
-use crate::cli::args::{FeedbackAction, FeedbackArgs, Options};
+use crate::cli::args::{FeedbackAction, FeedbackArgs};
 use crate::cli::client::Client;
 use crate::cli::failure::{CliResult, Exit, Failure};
+use crate::cli::options::Options;
 use crate::cli::output;
 use crate::cli::place::Place;
 use crate::service::FeedbackPage;

@@ -1,11 +1,12 @@
 //! `ask-user log`
 
-use ask_user_shared::{EventBody, Outcome, Written};
+use ask_user_shared::{EventBody, Identity, Outcome, Written};
 use serde_json::json;
 
-use crate::cli::args::{LogArgs, Options};
+use crate::cli::args::LogArgs;
 use crate::cli::client::Client;
 use crate::cli::failure::{CliResult, Exit, Failure};
+use crate::cli::options::Options;
 use crate::cli::output;
 use crate::cli::place::Place;
 use crate::http::EventPage;
@@ -42,25 +43,30 @@ pub(in crate::cli) async fn run(args: LogArgs, options: &Options, place: &Place)
 fn in_words(body: EventBody) -> (&'static str, String) {
     match body {
         EventBody::Asked(asked) => ("asked", format!("{} ({})", asked.form.title, asked.asker.caption())),
-        EventBody::Settled { outcome: Outcome::Answered(reply), .. } => {
+        EventBody::Settled { outcome: Outcome::Answered(reply), by, .. } => {
             let values = reply.values.iter().map(|(name, value)| format!("{name}: {value}"));
             let notes = reply.notes.iter().map(|(name, note)| format!("Note on {name}: {note}"));
             let comment = reply.comment.iter().map(|comment| format!("Comment: {comment}"));
             let lines =
                 reply.line_comments.iter().map(|comment| format!("{}: {}", comment.place(), comment.text));
-            ("answered", values.chain(notes).chain(lines).chain(comment).collect::<Vec<_>>().join("\n"))
+            let by = by.filter(|by| by != Identity::OPERATOR).map(|by| format!("By {by}"));
+            (
+                "answered",
+                values.chain(notes).chain(lines).chain(comment).chain(by).collect::<Vec<_>>().join("\n"),
+            )
         }
         EventBody::Settled { outcome: Outcome::Cancelled { reason, comment, .. }, .. } => (
             "cancelled",
             format!("{} {}", json!(reason).as_str().unwrap_or_default(), comment.unwrap_or_default()),
         ),
+        EventBody::Settled { .. } => ("abandoned", String::new()),
         EventBody::Delivered { .. } => ("delivered", "The agent got the result.".into()),
         EventBody::Written { written: Written::Saved { path }, .. } => ("written", path),
         EventBody::Written { written: Written::Conflict { path }, .. } => {
             ("conflict", format!("The file had changed. Saved as {path}"))
         }
         EventBody::Written { written: Written::Failed { error }, .. } => ("unwritten", error),
-        EventBody::Opened(asker) => ("opened", asker.caption()),
+        EventBody::Opened(opening) => ("opened", opening.asker.caption()),
         EventBody::Message { text, .. } => ("message", text),
         EventBody::MessagesRead { .. } => ("read", "The agent read its messages.".into()),
         EventBody::CommandRun { command, .. } => ("command", format!("/{command}")),

@@ -14,8 +14,9 @@ use tokio_util::io::StreamReader;
 use tokio_util::sync::CancellationToken;
 
 use crate::CallOptions;
-use crate::cli::args::{McpArgs, Options};
+use crate::cli::args::McpArgs;
 use crate::cli::failure::{CliResult, Context, Exit};
+use crate::cli::options::Options;
 use crate::cli::output;
 use crate::cli::place::Place;
 use crate::cli::remote::Remote;

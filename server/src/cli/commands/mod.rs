@@ -2,12 +2,16 @@
 
 pub(super) mod ask;
 pub(super) mod call;
+pub(super) mod export;
 pub(super) mod feedback;
+pub(super) mod import;
 pub(super) mod log;
 pub(super) mod mcp;
 pub(super) mod open;
+pub(super) mod prune;
 pub(super) mod review;
 pub(super) mod serve;
 pub(super) mod setup;
 pub(super) mod status;
 pub(super) mod stop;
+pub(super) mod token;

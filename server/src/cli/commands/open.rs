@@ -1,8 +1,9 @@
 //! `ask-user open`
 
-use crate::cli::args::{OpenArgs, Options};
+use crate::cli::args::OpenArgs;
 use crate::cli::client::Client;
 use crate::cli::failure::{CliResult, Exit};
+use crate::cli::options::Options;
 use crate::cli::place::Place;
 use crate::cli::{browser, output};
 

@@ -6,8 +6,9 @@ use ask_user_shared::MAX_REVIEW_BYTES;
 use serde_json::json;
 
 use super::call::read_bytes;
-use crate::cli::args::{Options, ReviewArgs};
+use crate::cli::args::ReviewArgs;
 use crate::cli::failure::{CliResult, Context, Exit, Failure};
+use crate::cli::options::Options;
 use crate::cli::place::Place;
 use crate::cli::waiting::run_tool;
 use crate::tools::FILE_REVIEW;

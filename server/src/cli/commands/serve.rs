@@ -10,13 +10,17 @@ use axum::serve::ListenerExt;
 use tokio::net::TcpListener;
 use tokio::time::{Instant, sleep, sleep_until};
 
-use crate::cli::args::{Options, ServeArgs};
+use crate::auth::Role;
+use crate::cli::args::ServeArgs;
 use crate::cli::discovery::{self, Announced, Announcement};
 use crate::cli::failure::{CliResult, Context, Exit, Failure};
 use crate::cli::launcher::Launcher;
+use crate::cli::options::LogFormat;
+use crate::cli::options::Options;
 use crate::cli::place::Place;
-use crate::cli::{admin, browser, invite, output, plugin};
+use crate::cli::{admin, browser, invite, logging, output, plugin, store, tokens};
 use crate::service::Service;
+use crate::store::OpenError;
 
 /// How long requests in flight get to finish at shutdown.
 pub(super) const DRAIN_WITHIN: Duration = Duration::from_secs(5);
@@ -24,9 +28,24 @@ pub(super) const DRAIN_WITHIN: Duration = Duration::from_secs(5);
 const LOOK_AT_FOLDER_EVERY: Duration = Duration::from_secs(2);
 
 pub(in crate::cli) async fn run(args: ServeArgs, options: &Options, place: &Place) -> CliResult<Exit> {
-    tracing_subscriber::fmt().with_writer(io::stderr).with_ansi(false).with_target(false).init();
+    logging::start(options.log_format);
     let signalled = shutdown_signal().context("cannot listen for signals")?;
-    let builder = plugin::configure(options, place)?;
+    let in_use = || store::explain(OpenError::InUse { path: place.data.clone() }, place);
+    let _occupied = options
+        .store
+        .as_ref()
+        .map(|_| place.in_data(discovery::occupy(&place.data))?.ok_or_else(in_use))
+        .transpose()?;
+    let builder = plugin::configure(options, place).await?;
+    let is_own = |role| tokens::from_environment(role).is_none();
+    if options.store.is_some()
+        && options.public_url.is_some()
+        && (is_own(Role::Agent) || is_own(Role::Person))
+    {
+        tracing::warn!(
+            "a generated token works only on its own node. Set ASK_USER_AGENT_TOKEN and ASK_USER_PERSON_TOKEN alike on all"
+        );
+    }
     let listener = bind(options, place).await?;
     let bound = listener.local_addr().context("cannot read the address")?;
     let address = reachable(bound);
@@ -41,11 +60,18 @@ pub(in crate::cli) async fn run(args: ServeArgs, options: &Options, place: &Plac
     let routes = plugin.router().merge(admin::router(app.clone(), launcher));
     let routes = if base_path.is_empty() { routes } else { Router::new().nest_service(&base_path, routes) };
 
-    let announcement =
-        Announcement { address, base_path, pid: std::process::id(), background: args.background };
+    let announcement = Announcement {
+        address,
+        base_path,
+        pid: std::process::id(),
+        background: args.background,
+        store: store::name(options),
+    };
     let announced = place.in_data(discovery::announce(&place.data, &announcement))?;
     output::print(format_args!("listening on http://{bound}"))?;
-    if output::is_attended() {
+    if options.log_format == Some(LogFormat::Json) {
+        tracing::info!(address = %bound, "listening");
+    } else if output::is_attended() {
         output::tell(invite::link_advice(&app.sign_in_link(Some(&local_origin), None).await?));
     } else {
         output::tell(invite::HOW_TO_SIGN_IN);
@@ -53,8 +79,8 @@ pub(in crate::cli) async fn run(args: ServeArgs, options: &Options, place: &Plac
 
     // Small replies and events would otherwise wait for the last one's acknowledgement.
     let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-    let serving =
-        axum::serve(listener, routes).with_graceful_shutdown(service.stopping.clone().cancelled_owned());
+    let serving = axum::serve(listener, routes.into_make_service_with_connect_info::<SocketAddr>())
+        .with_graceful_shutdown(service.stopping.clone().cancelled_owned());
     let leaving = async {
         tokio::select! {
             () = signalled => tracing::info!("stopping on a signal"),

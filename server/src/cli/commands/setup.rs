@@ -6,9 +6,10 @@ use std::path::Path;
 use std::time::Duration;
 use std::{env, fs, io};
 
-use crate::cli::args::{Options, SetupArgs};
+use crate::cli::args::SetupArgs;
 use crate::cli::config_file::Entry;
 use crate::cli::failure::{CliResult, Context, Exit, Failure};
+use crate::cli::options::Options;
 use crate::cli::output;
 use crate::cli::place::Place;
 use crate::private_fs::{self, if_present};

@@ -4,11 +4,12 @@ use serde_json::json;
 
 use crate::auth::Role;
 use crate::cli::admin::ServerStatus;
-use crate::cli::args::{JsonArgs, Options};
+use crate::cli::args::JsonArgs;
 use crate::cli::client::Client;
 use crate::cli::failure::{CliResult, Exit};
+use crate::cli::options::Options;
 use crate::cli::place::Place;
-use crate::cli::{output, tokens};
+use crate::cli::{discovery, output, tokens};
 
 pub(in crate::cli) async fn run(args: JsonArgs, options: &Options, place: &Place) -> CliResult<Exit> {
     let Some(client) = Client::existing(options, place)? else {
@@ -31,6 +32,8 @@ pub(in crate::cli) async fn run(args: JsonArgs, options: &Options, place: &Place
     ];
     if options.url.is_none() {
         rows.push(("Data folder", place.data.display().to_string()));
+        let server = place.in_data(discovery::running(&place.data))?;
+        rows.extend(server.and_then(|server| server.store).map(|store| ("Store", store)));
         rows.push(("Agent's token", token_source(Role::Agent, place)?));
         rows.push(("Person's token", token_source(Role::Person, place)?));
     }

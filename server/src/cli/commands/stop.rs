@@ -6,9 +6,9 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 
 use super::serve::DRAIN_WITHIN;
-use crate::cli::args::Options;
 use crate::cli::client::Client;
 use crate::cli::failure::{CliResult, Exit, Failure};
+use crate::cli::options::Options;
 use crate::cli::place::Place;
 use crate::cli::{discovery, output};
 

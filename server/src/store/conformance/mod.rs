@@ -36,6 +36,7 @@ where
         logs::deletion_spares_live_sessions,
         queries::questions_are_filtered_ordered_and_paged,
         queries::sessions_are_ordered_and_paged,
+        queries::a_viewer_gets_only_their_own,
         races::one_ask_wins,
         races::one_settlement_and_one_delivery_win,
         races::one_session_gets_a_contested_id,

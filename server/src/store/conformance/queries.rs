@@ -1,8 +1,8 @@
 //! Filters, order and paging.
 
 use super::Store;
-use super::events::{answer, append, ask, at, cancel, deliver, session};
-use crate::store::{QuestionQuery, SessionQuery, Status};
+use super::events::{AWKWARD, answer, append, ask, asked, at, cancel, deliver, session};
+use crate::store::{EventBody, Identity, NewEvent, Party, QuestionQuery, Refusal, SessionQuery, Status};
 
 pub async fn questions_are_filtered_ordered_and_paged(store: Store) {
     // Written out of order, with a tie in time that byte order and most collations break differently.
@@ -69,5 +69,42 @@ pub async fn sessions_are_ordered_and_paged(store: Store) {
         let page = store.sessions(&query).await.unwrap();
         assert_eq!(page.iter().map(|session| session.session_id.as_str()).collect::<Vec<_>>(), expected);
         query.after = page.last().map(|last| (last.updated_at, last.session_id.clone()));
+    }
+}
+
+pub async fn a_viewer_gets_only_their_own(store: Store) {
+    let ask_as = |name: &str, agent: Option<&str>, owner: Option<&str>| {
+        let (mut asked, mut party) = (asked(name), Party::default());
+        (party.agent, party.owner) = (agent.map(String::from), owner.map(String::from));
+        asked.set_party(party);
+        vec![NewEvent::new(at(1), EventBody::Asked(Box::new(asked)))]
+    };
+    let owner = Some(AWKWARD);
+    for (name, agent, owner) in
+        [("a", None, None), ("b", Some("bot"), None), ("c", Some("bot"), owner), ("d", None, owner)]
+    {
+        append(&store, name, ask_as(name, agent, owner)).await.unwrap();
+    }
+    assert_eq!(append(&store, "a", ask_as("e", Some("bot"), None)).await, Err(Refusal::ForeignSession));
+
+    let cases: [(Identity, &[&str]); 7] = [
+        (Identity::Operator, &["a", "b", "d"]),
+        (Identity::Person(AWKWARD.into()), &["a", "b", "c", "d"]),
+        (Identity::Person("other".into()), &["a", "b"]),
+        (Identity::Agent(Party::default()), &["a", "d"]),
+        (Identity::agent("bot", None), &["b"]),
+        (Identity::agent("bot", Some(AWKWARD.into())), &["c"]),
+        (Identity::agent("other", None), &[]),
+    ];
+    for (viewer, expected) in cases {
+        let query = QuestionQuery { viewer: Some(viewer), limit: 1, ..QuestionQuery::pending() };
+        assert_eq!(store.count_questions(&query).await.unwrap(), expected.len() as u64, "{query:?}");
+        assert_eq!(read_all(&store, query.clone()).await, expected, "{query:?}");
+        let sessions =
+            store.sessions(&SessionQuery { viewer: query.viewer, ..SessionQuery::default() }).await.unwrap();
+        assert_eq!(
+            sessions.iter().rev().map(|session| session.session_id.as_str()).collect::<Vec<_>>(),
+            expected
+        );
     }
 }

@@ -3,8 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Bound;
 
+use crate::store::query::allows;
 use crate::store::{
-    Admitted, NewEvent, Phase, Question, QuestionId, QuestionQuery, Refusal, Session, SessionId,
+    Admitted, NewEvent, Party, Phase, Question, QuestionId, QuestionQuery, Refusal, Session, SessionId,
     SessionQuery, Status, Timestamp,
 };
 
@@ -72,6 +73,7 @@ struct QuestionEntry {
     session_id: SessionId,
     created_at: Timestamp,
     fingerprint: Box<str>,
+    party: Party,
     phase: Phase,
     lines: Vec<Span>,
     /// Kept only while it is pending.
@@ -114,6 +116,7 @@ impl Index {
                 created_at: question.created_at,
                 fingerprint: question.asked.fingerprint.as_str().into(),
                 phase: question.phase(),
+                party: question.asked.party(),
                 lines: Vec::with_capacity(3),
                 question: None,
             };
@@ -165,7 +168,10 @@ impl Index {
         };
         shelf.into_iter().flat_map(|shelf| shelf.within(query)).map(|(_, id)| id).filter(|id| {
             let entry = self.questions.get(*id);
-            entry.is_some_and(|entry| query.matches_state(&entry.session_id, entry.phase, &entry.fingerprint))
+            entry.is_some_and(|entry| {
+                query.matches_state(&entry.session_id, entry.phase, &entry.fingerprint)
+                    && allows(&query.viewer, &entry.party)
+            })
         })
     }
 

@@ -3,6 +3,9 @@
 use std::fs::File;
 use std::io::{self, Write};
 
+/// More than is left in a block that is already allocated.
+const PROBE_BYTES: usize = 8 * 1024;
+
 /// What the journal needs of a file opened for appending. Tests stand in a disk that fails.
 pub(super) trait Disk: Write + Send {
     fn sync(&mut self) -> io::Result<()>;
@@ -31,21 +34,19 @@ pub(super) struct Journal<D = File> {
     length: u64,
     /// Set once the file's state is unknown. A later sync could report success for lost pages.
     failure: Option<String>,
+    has_room: bool,
 }
 
 impl<D: Disk> Journal<D> {
     pub fn new(disk: D, length: u64) -> Self {
-        Self { disk, length, failure: None }
+        Self { disk, length, failure: None, has_room: true }
     }
 
     /// Makes `lines` durable and returns their offset.
     pub fn append(&mut self, lines: &[u8]) -> io::Result<u64> {
         self.check_usable()?;
-        if let Err(error) = self.disk.write_all(lines) {
-            // A full disk is no reason to stop for good, provided that the half-written line can be removed.
-            if let Err(error) = self.disk.truncate(self.length) {
-                self.give_up(&error);
-            }
+        if let Err(error) = self.write(lines) {
+            self.take_back();
             return Err(error);
         }
         if let Err(error) = self.disk.sync() {
@@ -57,6 +58,30 @@ impl<D: Disk> Journal<D> {
         let offset = self.length;
         self.length += lines.len() as u64;
         Ok(offset)
+    }
+
+    /// Whether an append could succeed. After a failed write it finds out by trying.
+    pub fn check_writable(&mut self) -> io::Result<()> {
+        self.check_usable()?;
+        if self.has_room {
+            return Ok(());
+        }
+        let tried = self.write(&[0; PROBE_BYTES]);
+        self.take_back();
+        tried
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        let written = self.disk.write_all(bytes);
+        self.has_room = written.is_ok();
+        written
+    }
+
+    /// A full disk is no reason to stop for good, provided that what was half written can be removed.
+    fn take_back(&mut self) {
+        if let Err(error) = self.disk.truncate(self.length) {
+            self.give_up(&error);
+        }
     }
 
     pub fn check_usable(&self) -> io::Result<()> {
@@ -121,7 +146,9 @@ mod tests {
         assert_eq!(journal.append(b"one\n").unwrap(), 0);
         assert_eq!(journal.disk.synced, b"one\n");
         assert_eq!(journal.append(b"two\n").unwrap_err().kind(), io::ErrorKind::StorageFull);
+        journal.check_writable().unwrap_err();
         journal.disk.capacity = None;
+        journal.check_writable().unwrap();
         assert_eq!(journal.append(b"three\n").unwrap(), 4);
         assert_eq!(journal.disk.synced, b"one\nthree\n");
     }

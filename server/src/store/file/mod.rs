@@ -149,6 +149,10 @@ impl AskUserStore for FileAskUserStore {
         self.hints.subscribe()
     }
 
+    async fn check(&self) -> StoreResult<()> {
+        self.write(Job::Check).await
+    }
+
     fn folder(&self) -> Option<&Path> {
         self.records.parent()
     }

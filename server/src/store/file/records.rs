@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::{FileAskUserStore, blocking};
 use crate::private_fs::{self, if_present};
-use crate::store::{RecordStore, StoreError, StoreResult, async_trait};
+use crate::store::{RecordStore, StoreError, StoreResult, async_trait, is_record_name};
 
 #[async_trait]
 impl RecordStore for FileAskUserStore {
@@ -37,7 +37,7 @@ impl RecordStore for FileAskUserStore {
             let mut keys = Vec::new();
             for entry in if_present(fs::read_dir(folder))?.into_iter().flatten() {
                 // A write in progress has a name that no key can have.
-                keys.extend(entry?.file_name().into_string().ok().filter(|name| is_key(name)));
+                keys.extend(entry?.file_name().into_string().ok().filter(|name| is_record_name(name)));
             }
             Ok(keys)
         })
@@ -47,14 +47,9 @@ impl RecordStore for FileAskUserStore {
 
 impl FileAskUserStore {
     fn record_path(&self, names: &[&str]) -> StoreResult<PathBuf> {
-        match names.iter().find(|name| !is_key(name)) {
+        match names.iter().find(|name| !is_record_name(name)) {
             Some(name) => Err(StoreError::unavailable(format!("{name:?} is not a valid record kind or key"))),
             None => Ok(names.iter().fold(self.records.clone(), |path, name| path.join(name))),
         }
     }
-}
-
-fn is_key(name: &str) -> bool {
-    (1..=128).contains(&name.len())
-        && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
 }

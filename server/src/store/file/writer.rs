@@ -17,6 +17,7 @@ use crate::sync::lock;
 
 pub(super) enum Job {
     Append(Append),
+    Check(oneshot::Sender<StoreResult<()>>),
     Delete(Vec<Session>, oneshot::Sender<StoreResult<u64>>),
 }
 
@@ -47,6 +48,9 @@ impl Writer {
             match queue.pop_front() {
                 Some(Job::Delete(sessions, reply)) => {
                     let _ = reply.send(self.delete(sessions).map_err(StoreError::unavailable));
+                }
+                Some(Job::Check(reply)) => {
+                    drop(reply.send(self.journal.check_writable().map_err(StoreError::unavailable)))
                 }
                 Some(Job::Append(first)) => self.commit(take_batch(first, &mut queue)),
                 None => {}

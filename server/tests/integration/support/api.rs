@@ -35,6 +35,10 @@ pub async fn send(request: RequestBuilder) -> Reply {
     Reply { status, headers, body: serde_json::from_str(&text).unwrap_or(text.into()) }
 }
 
+pub fn id(question: &Value) -> &str {
+    question["questionId"].as_str().unwrap()
+}
+
 /// One key of each item.
 pub fn each<'a>(items: impl IntoIterator<Item = &'a Value>, key: &str) -> Vec<&'a Value> {
     items.into_iter().map(|item| &item[key]).collect()
@@ -47,6 +51,8 @@ pub fn issue_paths(error: &Value) -> Vec<&str> {
 #[derive(Clone)]
 pub struct Api {
     pub url: String,
+    pub agent: String,
+    pub person: String,
     http: reqwest::Client,
 }
 
@@ -54,7 +60,75 @@ impl Api {
     pub fn new(url: String) -> Self {
         let http =
             reqwest::Client::builder().no_proxy().tls_built_in_root_certs(false).pool_max_idle_per_host(0);
-        Self { url, http: http.timeout(PATIENCE).build().unwrap() }
+        Self {
+            url,
+            agent: AGENT.into(),
+            person: PERSON.into(),
+            http: http.timeout(PATIENCE).build().unwrap(),
+        }
+    }
+
+    /// Adds a person and an agent of theirs, and speaks as those.
+    pub async fn as_team(&self, person: &str) -> Self {
+        let add = async |token: Value| {
+            send(self.post("tokens").bearer_auth(PERSON).json(&token)).await.ok()["token"]
+                .as_str()
+                .unwrap()
+                .to_owned()
+        };
+        let (own, agent) = (
+            json!({"role": "person", "name": person}),
+            json!({"role": "agent", "name": format!("{person}-bot"), "owner": person}),
+        );
+        Self { person: add(own).await, agent: add(agent).await, ..self.clone() }
+    }
+
+    /// The same callers, on another node.
+    pub fn at(&self, node: &Self) -> Self {
+        Self { url: node.url.clone(), ..self.clone() }
+    }
+
+    /// Signs a browser in, and returns its cookie.
+    pub async fn cookie(&self) -> String {
+        let reply = send(self.post("sign-in").json(&json!({"token": self.person}))).await;
+        reply.headers["set-cookie"].to_str().unwrap().split(';').next().unwrap().into()
+    }
+
+    pub async fn metric(&self, name: &str) -> f64 {
+        let text = send(self.request(Method::GET, "/metrics").bearer_auth(AGENT)).await.ok();
+        text.as_str()
+            .unwrap()
+            .lines()
+            .find_map(|line| line.strip_prefix(&format!("ask_user_{name} ")))
+            .unwrap()
+            .parse()
+            .unwrap()
+    }
+
+    /// Starts a blocking wait, and returns once the server holds it.
+    pub async fn waiter(&self, question: &Value) -> tokio::task::JoinHandle<Value> {
+        let (api, question, before) = (self.clone(), question.clone(), self.metric("waiters").await);
+        let waiter = tokio::spawn(async move { api.result(&question).await });
+        super::until("it waits", async || (self.metric("waiters").await > before).then_some(())).await;
+        waiter
+    }
+
+    /// A pending question with a file field, and a file that was uploaded for it.
+    pub async fn ask_for_file(&self, session: &str, bytes: &str) -> (Value, Value) {
+        let input = json!({"title": session, "schema": {"fields": [{"type": "file", "name": "log", "label": "Log"}]}});
+        let question =
+            self.reread(&self.tool(&format!("ask_user?session={session}&wait=0"), input).await.ok()).await;
+        let upload =
+            self.post(&format!("questions/{}/files?name=a.txt", id(&question))).bearer_auth(&self.person);
+        (question, send(upload.body(bytes.to_owned())).await.ok()["fileId"].clone())
+    }
+
+    pub async fn ask_for_review(&self, session: &str, content: &str) -> Value {
+        let input = json!({"filePath": format!("{session}.txt"), "content": content});
+        self.reread(
+            &self.tool(&format!("feedback_getFileFeedback?session={session}&wait=0"), input).await.ok(),
+        )
+        .await
     }
 
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
@@ -66,11 +140,11 @@ impl Api {
     }
 
     pub async fn get(&self, path: &str) -> Reply {
-        send(self.request(Method::GET, &format!("/api/v1/{path}")).bearer_auth(PERSON)).await
+        send(self.request(Method::GET, &format!("/api/v1/{path}")).bearer_auth(&self.person)).await
     }
 
     pub async fn tool(&self, name_and_query: &str, input: Value) -> Reply {
-        send(self.post(&format!("tools/{name_and_query}")).bearer_auth(AGENT).json(&input)).await
+        send(self.post(&format!("tools/{name_and_query}")).bearer_auth(&self.agent).json(&input)).await
     }
 
     /// Asks without waiting, and returns the question as a person reads it.
@@ -81,7 +155,7 @@ impl Api {
     }
 
     pub async fn reread(&self, question: &Value) -> Value {
-        self.get(&format!("questions/{}", question["questionId"].as_str().unwrap())).await.ok()
+        self.get(&format!("questions/{}", id(question))).await.ok()
     }
 
     pub async fn pending(&self) -> Vec<Value> {
@@ -89,7 +163,8 @@ impl Api {
     }
 
     pub async fn command(&self, kind: &str, question: &Value, params: Value) -> Reply {
-        send(self.post("questions/commands").bearer_auth(PERSON).json(&command(kind, question, params))).await
+        send(self.post("questions/commands").bearer_auth(&self.person).json(&command(kind, question, params)))
+            .await
     }
 
     pub async fn answer(&self, question: &Value, env: &str) -> Reply {
@@ -103,7 +178,7 @@ impl Api {
     pub async fn say(&self, session: &str, text: &str) -> Reply {
         send(
             self.post(&format!("sessions/{session}/messages"))
-                .bearer_auth(PERSON)
+                .bearer_auth(&self.person)
                 .json(&json!({"text": text})),
         )
         .await
@@ -114,7 +189,7 @@ impl Api {
     }
 
     pub async fn events(&self) -> Events {
-        let request = self.request(Method::GET, "/api/v1/questions/events").bearer_auth(PERSON);
+        let request = self.request(Method::GET, "/api/v1/questions/events").bearer_auth(&self.person);
         Events { response: request.send().await.unwrap(), unread: String::new() }
     }
 }

@@ -2,6 +2,8 @@ pub mod api;
 #[cfg(all(unix, feature = "cli"))]
 pub mod binary;
 pub mod host;
+#[cfg(all(unix, feature = "cli"))]
+pub mod postgres;
 #[cfg(feature = "webhook")]
 pub mod receiver;
 

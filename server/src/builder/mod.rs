@@ -1,27 +1,26 @@
 //! Configures the plugin.
 
-use std::borrow::Cow;
+mod settings;
+
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use url::Url;
-use validator::{Validate, ValidationError};
+use futures_util::StreamExt;
+use validator::Validate;
 
+use self::settings::Settings;
 use crate::app::App;
-use crate::auth::{SignInLinks, SignIns, Tokens};
+use crate::auth::{Attempts, Authenticator, SignInLinks, SignIns, Tokens};
 use crate::service::{Service, Sharer};
-use crate::site::Site;
-use crate::store::{AskUserStore, FileAskUserStore, OpenError, SessionId};
+use crate::store::{AskUserStore, FileAskUserStore, Hint, Identity, OpenError, Party, SessionId};
 use crate::telemetry::Telemetry;
 use crate::tools::{SessionSource, Tools};
 use crate::workspace::Workspace;
-use crate::{AskUser, validation};
+use crate::{AskUser, transfer, validation};
 
 /// Far above what a person can answer, and low enough to stop an agent that is stuck in a loop.
 pub(crate) const DEFAULT_MAX_ASKS_PER_MINUTE: u32 = 60;
-
-const SHORTEST_TOKEN: usize = 16;
 
 /// Why [`Builder::build`] failed.
 #[derive(Debug, thiserror::Error)]
@@ -33,6 +32,9 @@ pub enum BuildError {
     /// The default store did not open.
     #[error(transparent)]
     Store(#[from] OpenError),
+    /// The TypeScript plugin's file could not be imported. It is as it was.
+    #[error("{0}")]
+    Import(String),
 }
 
 /// Configures an [`AskUser`]. It needs a workspace root or a store; the rest is optional.
@@ -46,23 +48,11 @@ pub struct Builder {
     telemetry: Option<Arc<dyn Telemetry>>,
     state_dir: Option<PathBuf>,
     private_dir: Option<PathBuf>,
+    authenticator: Option<Arc<dyn Authenticator>>,
+    bridge: Option<Box<dyn Fn(Hint) + Send + Sync>>,
     #[cfg(feature = "webhook")]
     webhook: Option<crate::Webhook>,
     settings: Settings,
-}
-
-#[derive(Default, Validate)]
-#[validate(schema(function = "check_consistent"))]
-struct Settings {
-    #[validate(custom(function = "check_base_path"))]
-    base_path: Option<String>,
-    #[validate(custom(function = "check_public_url"))]
-    public_url: Option<String>,
-    #[validate(custom(function = "check_token"))]
-    agent_token: Option<String>,
-    #[validate(custom(function = "check_token"))]
-    person_token: Option<String>,
-    local_origin: Option<String>,
 }
 
 impl Builder {
@@ -110,9 +100,27 @@ impl Builder {
         self
     }
 
-    /// The bearer token for answering. Without it, people get in only through [`AskUser::sign_in_link`].
+    /// The operator's bearer token, for answering and for managing tokens and data. Without it, people get in only through [`AskUser::sign_in_link`].
     pub fn person_token(mut self, token: impl Into<String>) -> Self {
         self.settings.person_token = Some(token.into());
+        self
+    }
+
+    /// Lets in whoever the host knows, with no sign-in of the plugin's.
+    pub fn authenticator(self, authenticator: impl Authenticator) -> Self {
+        Self { authenticator: Some(Arc::new(authenticator)), ..self }
+    }
+
+    /// Hears of every change on any node, once it is stored, so that the host can pass it on in a stream of its own.
+    /// It runs on a task of the plugin's, and must not block.
+    pub fn bridge(self, publish: impl Fn(Hint) + Send + Sync + 'static) -> Self {
+        Self { bridge: Some(Box::new(publish)), ..self }
+    }
+
+    /// Lets a page at this origin, such as `https://app.example.com`, show the chromeless pane in an iframe and hear
+    /// from it. The plugin's own origin always may.
+    pub fn frame_origin(mut self, origin: impl Into<String>) -> Self {
+        self.settings.frame_origins.push(origin.into());
         self
     }
 
@@ -154,6 +162,8 @@ impl Builder {
             telemetry,
             state_dir,
             private_dir,
+            authenticator,
+            bridge,
             settings,
             ..
         } = self;
@@ -171,10 +181,16 @@ impl Builder {
                 return Err(BuildError::Settings("Give the builder a workspace_root or a store.".into()));
             }
         };
+        if let Some(root) = &workspace_root {
+            transfer::import_plugin_file_once(&*store, root).await.map_err(BuildError::Import)?;
+        }
         let max_asks_per_minute = max_asks_per_minute.unwrap_or(DEFAULT_MAX_ASKS_PER_MINUTE);
         let (service, running) =
-            Service::start(store.clone(), max_asks_per_minute, Sharer::new(telemetry, state_dir)).await;
-        let site = settings.site();
+            Service::start(store, max_asks_per_minute, Sharer::new(telemetry, state_dir)).await;
+        let (store, site) = (service.store.clone(), Arc::new(settings.site()));
+        if let Some(publish) = bridge {
+            service.in_background(service.hub.subscribe().map(publish).collect());
+        }
         #[cfg(feature = "webhook")]
         if let Some(sender) = webhook {
             service.in_background(sender.keep_sending(
@@ -184,11 +200,16 @@ impl Builder {
             ));
         }
         let data = private_dir.into_iter().chain(store.folder().map(Path::to_path_buf));
-        let workspace = workspace_root.map(|root| Workspace::new(&root, data));
-        let tokens = Tokens::new(settings.agent_token.as_deref(), settings.person_token.as_deref());
+        let workspace = workspace_root.map(|root| Arc::new(Workspace::new(&root, data)));
+        let (agent, operator) = (settings.agent_token.as_deref(), settings.person_token.as_deref());
+        let tokens = Arc::new(Tokens::new(store.clone(), agent, operator, service.stopping.clone()));
+        service.in_background(tokens.clone().keep_ending_revoked());
+        let unnamed_agent = service.acting_as(Identity::Agent(Party::default()), service.stopping.clone());
         Ok(AskUser(Arc::new(App {
-            tools: Tools { service: service.clone(), site: site.clone(), workspace, default_session },
-            links: SignInLinks::new(store.clone(), tokens.person_generation()),
+            tools: Tools { service: unnamed_agent, site: site.clone(), workspace, default_session },
+            links: SignInLinks::new(store.clone()),
+            attempts: Attempts::default(),
+            authenticator,
             sign_ins: SignIns::new(store),
             service,
             site,
@@ -207,64 +228,4 @@ impl fmt::Debug for Builder {
 
 pub(crate) fn default_data_dir(workspace: &Path) -> PathBuf {
     workspace.join(".boring").join("ask-user")
-}
-
-impl Settings {
-    fn site(&self) -> Site {
-        let public_url = self.public_url.as_deref().and_then(|url| Url::parse(url).ok());
-        let base_path = self.base_path.as_deref().or(public_url.as_ref().map(Url::path)).unwrap_or_default();
-        Site {
-            base_path: base_path.trim_end_matches('/').into(),
-            public_url,
-            local_origin: self.local_origin.clone(),
-        }
-    }
-}
-
-fn require(holds: bool, message: impl Into<Cow<'static, str>>) -> Result<(), ValidationError> {
-    if holds { Ok(()) } else { Err(ValidationError::new("invalid").with_message(message.into())) }
-}
-
-/// The path goes into pages, cookies and routes, so it may hold nothing that any of them would interpret.
-fn check_base_path(path: &str) -> Result<(), ValidationError> {
-    let is_plain = |segment: &str| {
-        !matches!(segment, "" | "." | "..")
-            && segment.chars().all(|c| c.is_ascii_alphanumeric() || "-_.~".contains(c))
-    };
-    let path = path.strip_suffix('/').unwrap_or(path);
-    let is_valid =
-        path.is_empty() || path.strip_prefix('/').is_some_and(|rest| rest.split('/').all(is_plain));
-    require(
-        is_valid,
-        "The path must look like /ask, with only ASCII letters, digits and - _ . ~ between its slashes.",
-    )
-}
-
-fn check_public_url(text: &str) -> Result<(), ValidationError> {
-    let url = Url::parse(text).ok().filter(|url| {
-        let has_extras =
-            url.query().or(url.fragment()).or(url.password()).is_some() || !url.username().is_empty();
-        matches!(url.scheme(), "http" | "https") && !has_extras
-    });
-    require(url.is_some(), "Must look like https://ask.example.com, with no user name, query or fragment.")?;
-    url.map_or(Ok(()), |url| check_base_path(url.path()))
-}
-
-fn check_token(token: &str) -> Result<(), ValidationError> {
-    let is_valid = token.len() >= SHORTEST_TOKEN && token.bytes().all(|byte| byte.is_ascii_graphic());
-    require(is_valid, format!("Must be at least {SHORTEST_TOKEN} ASCII characters, with no spaces."))
-}
-
-fn check_consistent(settings: &Settings) -> Result<(), ValidationError> {
-    let are_distinct = settings.agent_token.is_none() || settings.agent_token != settings.person_token;
-    require(
-        are_distinct,
-        "The agent's token and the person's must differ, or an agent could answer itself.",
-    )?;
-    let site = settings.site();
-    let public_path = site.public_url.as_ref().map_or("", |url| url.path().trim_end_matches('/'));
-    require(
-        public_path.is_empty() || public_path == site.base_path,
-        "The public URL's path must be the base path.",
-    )
 }

@@ -1,0 +1,54 @@
+//! Whatever the route names, under the pane's notices.
+
+use leptos::ev::MouseEvent;
+use leptos::prelude::*;
+
+use super::empty::{Home, Missing, NothingWaits, Unreachable};
+use super::history::History;
+use super::notices::Notices;
+use super::question::QuestionView;
+use super::session::SessionView;
+use crate::Content;
+use crate::browser::dom;
+use crate::pane::Pane;
+
+#[component]
+pub(super) fn Centre(pane: Pane) -> impl IntoView {
+    let shown = Memo::new(move |_| pane.content.read().route());
+    view! {
+        <Notices pane />
+        // Keyed, because reusing one question's controls for the next would carry their values over.
+        <For each=move || [shown.get()] key=Clone::clone children=move |_| content(pane) />
+    }
+}
+
+fn content(pane: Pane) -> impl IntoView {
+    Effect::new(move || {
+        if let Some(selector) = pane.focus_next.try_update_value(Option::take).flatten() {
+            dom::focus(selector);
+            if pane.embedded.is_none() {
+                window().scroll_to_with_x_and_y(0.0, 0.0);
+            }
+        }
+    });
+    let content = match pane.content.get_untracked() {
+        Content::Inbox if pane.embedded.is_some() => view! { <NothingWaits /> }.into_any(),
+        Content::Inbox => view! { <Home pane /> }.into_any(),
+        Content::Question(rendered) => view! { <QuestionView pane first=*rendered /> }.into_any(),
+        Content::Session(first) => view! { <SessionView pane first=*first /> }.into_any(),
+        Content::History(search, first) => view! { <History pane search first /> }.into_any(),
+        Content::Missing => view! { <Missing pane /> }.into_any(),
+        Content::Unreachable => view! { <Unreachable /> }.into_any(),
+    };
+    // The second half of a double click on a link must not choose an option on the page that it opened.
+    let has_had_click = StoredValue::new(false);
+    let on_click = move |event: MouseEvent| {
+        if dom::is_repeat_click(&event) && !has_had_click.get_value() {
+            event.prevent_default();
+        } else {
+            has_had_click.set_value(true);
+        }
+    };
+    // Inert while it is being replaced, or it could be answered under the next question's address.
+    view! { <div class="shell__content" inert=move || pane.is_loading.get() on:click=on_click>{content}</div> }
+}

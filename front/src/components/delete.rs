@@ -1,0 +1,37 @@
+//! Deletes a session, after asking.
+
+use ask_user_shared::SessionId;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use super::dialogs;
+use crate::Route;
+use crate::browser::api::Failure;
+use crate::pane::Pane;
+
+const DELETE: &str = "delete-session";
+
+pub(super) fn view(pane: Pane, id: SessionId) -> AnyView {
+    let failure = RwSignal::new(None::<String>);
+    let delete = move |_| {
+        let id = id.clone();
+        spawn_local(async move {
+            let why = match pane.noting_connection(pane.api().delete_session(&id).await) {
+                Ok(()) => return pane.navigate(Route::Inbox),
+                Err(Failure::Refused(error) | Failure::SignedOut(error)) => error.message,
+                Err(Failure::Unreachable) => "The server did not reply, so it may not be deleted.".into(),
+            };
+            failure.try_set(Some(why));
+        });
+    };
+    let body = view! {
+        <p>"Its questions, answers, files, messages and feedback are erased for everyone, even an answer that its agent has not collected. This cannot be undone."</p>
+        <div role="alert">{move || failure.get().map(|why| view! { <p class="failure">{why}</p> })}</div>
+        <div class="actions"><button type="button" class="button button--danger" on:click=delete>"Delete for good"</button></div>
+    };
+    view! {
+        <button type="button" class="text-button" on:click=move |_| { failure.set(None); dialogs::open(DELETE) }>"Delete session"</button>
+        {dialogs::sheet(DELETE, "Delete this session?", body.into_any())}
+    }
+    .into_any()
+}

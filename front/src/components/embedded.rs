@@ -1,0 +1,135 @@
+//! The pane inside somebody else's page: as components for a Leptos host, and in an iframe for any other.
+//!
+//! The views are type-erased, or a host would have to raise its recursion limit.
+
+use ask_user_shared::{Question, QuestionId, SessionId, Timestamp};
+use leptos::prelude::*;
+use serde_json::json;
+
+use super::blocker::Blocker;
+use super::centre::Centre;
+use crate::Route;
+use crate::load::Load;
+use crate::pane::Pane;
+
+#[derive(Clone, Copy)]
+struct Questions {
+    pane: Pane,
+    /// The session that was last read, and its pending question.
+    state: RwSignal<Option<(SessionId, Option<Question>)>>,
+    on_open: Option<Callback<QuestionId>>,
+}
+
+impl Questions {
+    fn pending(self) -> Option<Question> {
+        self.state.get()?.1
+    }
+
+    async fn reread(self, session: Signal<SessionId>) {
+        let (pane, id) = (self.pane, session.get_untracked());
+        let Ok(pending) = pane.noting_connection(pane.api().pending_in(&id).await) else { return };
+        let (before, now) = (self.state.get_untracked(), (id, pending));
+        if before.as_ref() == Some(&now) {
+            return;
+        }
+        let is_another_session = before.is_none_or(|(id, _)| id != now.0);
+        // An outcome stays on show until the next question, and someone who reads the session is left there.
+        let is_reading = matches!(pane.route.get_untracked(), Route::Session(_));
+        if is_another_session || (now.1.is_some() && !is_reading) {
+            pane.show(
+                now.1.as_ref().map_or(Route::Inbox, |question| Route::Question(question.id().clone())),
+                false,
+            );
+        }
+        self.state.set(Some(now));
+    }
+}
+
+/// Follows one session's questions for everything below it. Put one in the application's shell, for the page's whole
+/// life, and link the stylesheet that the plugin's manifest names.
+#[component]
+pub fn QuestionsProvider(
+    /// Where the host nests the plugin's router, such as `/ask`.
+    #[prop(into)]
+    base_path: String,
+    /// The conversation that the page shows.
+    #[prop(into)]
+    session: Signal<SessionId>,
+    /// Called when the person presses Open in the blocker. Bring the [`QuestionsPane`] into view.
+    #[prop(optional, into)]
+    on_open: Option<Callback<QuestionId>>,
+    /// The host's page.
+    children: Children,
+) -> impl IntoView {
+    let (rereads, load) = (Trigger::new(), Load::default());
+    let pane = Pane::embedded(base_path.trim_end_matches('/').into(), rereads);
+    let questions = Questions { pane, state: RwSignal::default(), on_open };
+    provide_context(questions);
+    Effect::new(move || {
+        pane.now.set(Timestamp::from_millis(js_sys::Date::now() as i64));
+        untrack(|| pane.go_live());
+    });
+    Effect::new(move || {
+        rereads.track();
+        session.track();
+        load.run(async move || questions.reread(session).await);
+    });
+    children()
+}
+
+/// The question that blocks the session, if one does. Outside a [`QuestionsProvider`] there is never one.
+pub fn use_pending_question() -> Signal<Option<QuestionId>> {
+    let questions = use_context::<Questions>();
+    Memo::new(move |_| Some(questions?.pending()?.id().clone())).into()
+}
+
+/// The session's pending question with its form, and afterwards its outcome. It needs a [`QuestionsProvider`].
+#[component]
+pub fn QuestionsPane() -> impl IntoView {
+    use_context().map(|Questions { pane, .. }| {
+        view! { <div class="ask-user"><div class="embedded"><Centre pane /></div></div> }.into_any()
+    })
+}
+
+/// "Answer the question to continue", with Open and Cancel, while a question is pending. Put it above the host's
+/// composer. It needs a [`QuestionsProvider`].
+#[component]
+pub fn ComposerBlocker() -> impl IntoView {
+    use_context().map(|questions: Questions| {
+        let Questions { pane, on_open, .. } = questions;
+        view! {
+            <div class="ask-user">
+                <For each=move || questions.pending() key=|question| question.id().clone() let:question>
+                    <Blocker pane question on_open />
+                </For>
+            </div>
+        }
+        .into_any()
+    })
+}
+
+/// The page in an iframe.
+#[component]
+pub(super) fn Framed(base_path: String, session: SessionId, frame_origins: Vec<String>) -> impl IntoView {
+    view! {
+        <QuestionsProvider base_path session=Signal::stored(session)>
+            {tell_parent(frame_origins)}
+            <main><QuestionsPane /></main>
+        </QuestionsProvider>
+    }
+}
+
+/// The browser drops each message that names another origin than the parent's.
+fn tell_parent(origins: Vec<String>) {
+    let Some(questions) = use_context::<Questions>() else { return };
+    Effect::new(move |_| {
+        let ((session, pending), parent) = questions.state.get().zip(window().parent().ok()?)?;
+        let id = pending.as_ref().map(Question::id);
+        let state = json!({"type": "ask-user:state", "sessionId": session, "blocked": id.is_some(), "questionId": id});
+        let state = js_sys::JSON::parse(&state.to_string()).ok()?;
+        for origin in origins.iter().map(String::as_str).chain(["/"]) {
+            let _ = parent.post_message(&state, origin);
+        }
+        Some(())
+    });
+}

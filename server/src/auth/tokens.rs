@@ -1,0 +1,93 @@
+//! Turns a token into its holder.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use tokio_util::sync::CancellationToken;
+
+use super::Credential;
+use crate::secret;
+use crate::store::kinds::TOKEN;
+use crate::store::{AskUserStore, Identity, Party, StoreResult};
+use crate::sync::lock;
+
+/// How long a token that was revoked on another node can keep a stream or a wait open.
+const LOOK_FOR_REVOKED_EVERY: Duration = Duration::from_secs(1);
+
+pub(crate) struct Tokens {
+    pub(super) store: Arc<dyn AskUserStore>,
+    /// The hashes of the two tokens that the builder sets.
+    agent: Option<String>,
+    operator: Option<String>,
+    stopping: CancellationToken,
+    /// The named tokens that this node has seen, by hash.
+    in_use: Mutex<HashMap<String, CancellationToken>>,
+}
+
+impl Tokens {
+    pub fn new(
+        store: Arc<dyn AskUserStore>,
+        agent: Option<&str>,
+        operator: Option<&str>,
+        stopping: CancellationToken,
+    ) -> Self {
+        Self {
+            store,
+            agent: agent.map(secret::hash),
+            operator: operator.map(secret::hash),
+            stopping,
+            in_use: Mutex::default(),
+        }
+    }
+
+    pub async fn holder(&self, token: &str) -> StoreResult<Option<Credential>> {
+        let offered = secret::hash(token.trim());
+        let is = |known: &Option<String>| known.as_ref().is_some_and(|known| secret::equal(known, &offered));
+        match (is(&self.agent), is(&self.operator)) {
+            (true, _) => Ok(Some(self.lasting(Identity::Agent(Party::default()), None))),
+            (false, true) => Ok(Some(self.lasting(Identity::Operator, Some(self.operator_generation())))),
+            (false, false) => self.named(offered).await,
+        }
+    }
+
+    /// The person that a sign-in or a link stands for, while their token is still the same.
+    pub async fn person_of(&self, generation: String) -> StoreResult<Option<Credential>> {
+        if generation == self.operator_generation() {
+            return Ok(Some(self.lasting(Identity::Operator, Some(generation))));
+        }
+        Ok(self.named(generation).await?.filter(|named| named.identity.person_name().is_some()))
+    }
+
+    pub fn operator_generation(&self) -> String {
+        secret::hash(self.operator.as_deref().unwrap_or_default())
+    }
+
+    /// A credential that only the server's end can end.
+    pub fn lasting(&self, identity: Identity, generation: Option<String>) -> Credential {
+        Credential { identity, generation, ending: self.stopping.clone() }
+    }
+
+    async fn named(&self, hash: String) -> StoreResult<Option<Credential>> {
+        let Some(token) = self.read(&hash).await? else { return Ok(None) };
+        let ending =
+            lock(&self.in_use).entry(hash.clone()).or_insert_with(|| self.stopping.child_token()).clone();
+        Ok(Some(Credential { identity: token.identity(), generation: Some(hash), ending }))
+    }
+
+    pub async fn keep_ending_revoked(self: Arc<Self>) {
+        loop {
+            tokio::time::sleep(LOOK_FOR_REVOKED_EVERY).await;
+            let seen: Vec<String> = lock(&self.in_use).keys().cloned().collect();
+            if !seen.is_empty()
+                && let Ok(live) = self.store.record_keys(TOKEN).await
+            {
+                seen.iter().filter(|hash| !live.contains(hash)).for_each(|hash| self.end(hash));
+            }
+        }
+    }
+
+    pub(super) fn end(&self, hash: &str) {
+        lock(&self.in_use).remove(hash).inspect(|ending| ending.cancel());
+    }
+}

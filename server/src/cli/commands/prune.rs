@@ -1,0 +1,32 @@
+//! `ask-user prune`
+
+use reqwest::Method;
+use serde_json::json;
+
+use crate::cli::args::PruneArgs;
+use crate::cli::failure::{CliResult, Exit};
+use crate::cli::operator::with_client;
+use crate::cli::options::Options;
+use crate::cli::output;
+use crate::cli::place::Place;
+use crate::service::Pruned;
+
+pub(in crate::cli) async fn run(args: PruneArgs, options: &Options, place: &Place) -> CliResult<Exit> {
+    let request = json!({"olderThanSeconds": args.older_than.as_secs(), "undelivered": args.undelivered});
+    let pruned: Pruned = with_client(options, place, async |client| {
+        Ok(client.send(client.long_request(Method::POST, &["prune"])?.json(&request)).await?)
+    })
+    .await?;
+    if args.output.json {
+        return output::print(json!(pruned)).map(|()| Exit::Success);
+    }
+    output::print(format_args!("Sessions deleted: {}", pruned.deleted))?;
+    let kept = [
+        (pruned.kept_pending, "a question is pending"),
+        (pruned.kept_undelivered, "no agent has collected an answer (--undelivered deletes these too)"),
+    ];
+    for (count, why) in kept.into_iter().filter(|(count, _)| *count > 0) {
+        output::print(format_args!("Kept, because {why}: {count}"))?;
+    }
+    Ok(Exit::Success)
+}

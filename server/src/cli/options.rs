@@ -1,0 +1,127 @@
+//! The options that every command takes.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
+
+use clap::builder::BoolishValueParser;
+use clap::{Args, ValueEnum};
+use url::Url;
+
+use crate::SessionId;
+use crate::builder::DEFAULT_MAX_ASKS_PER_MINUTE;
+
+const DEFAULT_IDLE_SECONDS: u32 = 1800;
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Options for every command")]
+pub(super) struct Options {
+    /// The project's folder [default: the enclosing git root, else the current folder]
+    #[arg(long, global = true, env = "ASK_USER_WORKSPACE", value_name = "DIR")]
+    pub workspace: Option<PathBuf>,
+    /// Where questions are kept [default: .boring/ask-user in the workspace]
+    #[arg(long, global = true, env = "ASK_USER_DATA", value_name = "DIR")]
+    pub data: Option<PathBuf>,
+    /// Keep everything in PostgreSQL, at postgres://user:password@host/database [default: files in the data folder]
+    #[arg(long, global = true, env = "ASK_USER_STORE", value_name = "URL", hide_env_values = true)]
+    pub store: Option<String>,
+    /// The address to serve on, such as 127.0.0.1:8080 [default: loopback, on a remembered free port]
+    #[arg(long, global = true, env = "ASK_USER_LISTEN", value_name = "ADDR", value_parser = parse_address)]
+    pub listen: Option<SocketAddr>,
+    /// The address at which people reach the server, if not on loopback
+    #[arg(long, global = true, env = "ASK_USER_PUBLIC_URL", value_name = "URL")]
+    pub public_url: Option<String>,
+    /// Use this server instead of finding or starting one
+    #[arg(long, global = true, env = "ASK_USER_URL", value_parser = parse_server_url)]
+    pub url: Option<Url>,
+    /// The conversation that asks [default: a new one for each run]
+    #[arg(long, global = true, env = "ASK_USER_SESSION", value_name = "ID")]
+    pub session: Option<SessionId>,
+    /// The asker's name in the pane [default: "Command line", or the MCP client's name]
+    #[arg(long, global = true, env = "ASK_USER_AGENT", value_name = "NAME")]
+    pub agent: Option<String>,
+    /// Never launch a browser
+    #[arg(long, global = true, env = "ASK_USER_NO_OPEN", value_parser = BoolishValueParser::new())]
+    pub no_open: bool,
+    /// The most new questions a session may ask in a minute; 0 for no limit
+    #[arg(long, global = true, env = "ASK_USER_MAX_ASKS_PER_MINUTE", value_name = "N")]
+    #[arg(default_value_t = DEFAULT_MAX_ASKS_PER_MINUTE)]
+    pub max_asks_per_minute: u32,
+    /// Share sessions with the OpenTelemetry collector that the OTEL_* variables name [default: not configured]
+    #[arg(long, global = true, env = "ASK_USER_TELEMETRY", value_name = "MODE")]
+    pub telemetry: Option<TelemetryMode>,
+    /// Announce each new question at this address
+    #[arg(long, global = true, env = "ASK_USER_WEBHOOK", value_name = "URL", hide_env_values = true)]
+    pub webhook: Option<String>,
+    /// What the webhook is sent as [default: ntfy or slack at their own hosts, else json]
+    #[arg(long, global = true, env = "ASK_USER_WEBHOOK_FORMAT", value_name = "FORMAT")]
+    pub webhook_format: Option<WebhookFormat>,
+    /// Let pages at this origin show the chromeless pane in an iframe; repeat it, or separate several with commas
+    #[arg(long, global = true, env = "ASK_USER_FRAME_ORIGIN", value_name = "ORIGIN", value_delimiter = ',')]
+    pub frame_origin: Vec<String>,
+    /// How the server writes its log [default: text]
+    #[arg(long, global = true, env = "ASK_USER_LOG_FORMAT", value_name = "FORMAT")]
+    pub log_format: Option<LogFormat>,
+    /// How long a background server stays with no pending question, pane or agent
+    #[arg(long, global = true, env = "ASK_USER_IDLE_SECONDS", value_name = "N", default_value_t = DEFAULT_IDLE_SECONDS)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    pub idle_seconds: u32,
+}
+
+impl Options {
+    /// The options that set up a server, where they are not the usual ones, for passing on to another process.
+    pub fn for_server(&self) -> Vec<(&'static str, String)> {
+        let unusual = |value: u32, usual: u32| (value != usual).then(|| value.to_string());
+        let options = [
+            ("listen", self.listen.map(|address| address.to_string())),
+            ("public-url", self.public_url.clone()),
+            ("max-asks-per-minute", unusual(self.max_asks_per_minute, DEFAULT_MAX_ASKS_PER_MINUTE)),
+            ("idle-seconds", unusual(self.idle_seconds, DEFAULT_IDLE_SECONDS)),
+            ("telemetry", self.telemetry.as_ref().and_then(spelling)),
+            ("store", self.store.clone()),
+            ("frame-origin", (!self.frame_origin.is_empty()).then(|| self.frame_origin.join(","))),
+            ("log-format", self.log_format.as_ref().and_then(spelling)),
+            ("webhook", self.webhook.clone()),
+            ("webhook-format", self.webhook_format.as_ref().and_then(spelling)),
+        ];
+        options.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+    }
+}
+
+fn spelling(value: &impl ValueEnum) -> Option<String> {
+    Some(value.to_possible_value()?.get_name().into())
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum TelemetryMode {
+    /// Every session, as it happens
+    Full,
+    /// A session up to its feedback, once that is given
+    FeedbackOnly,
+    /// Nothing
+    Disabled,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum WebhookFormat {
+    Json,
+    Ntfy,
+    Slack,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(super) enum LogFormat {
+    Text,
+    Json,
+}
+
+fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
+    let loopback_port = text.strip_prefix("localhost:").unwrap_or(text).parse::<u16>();
+    (loopback_port.map(|port| (Ipv4Addr::LOCALHOST, port).into()))
+        .or_else(|_| text.parse())
+        .map_err(|_| "give a port, or an IP address and a port such as 127.0.0.1:8080")
+}
+
+fn parse_server_url(text: &str) -> Result<Url, &'static str> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or("give the server's address, such as http://127.0.0.1:8080")
+}

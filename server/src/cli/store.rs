@@ -1,0 +1,48 @@
+//! Opens the store that the options name.
+
+use url::Url;
+
+use super::discovery;
+use super::failure::{CliResult, Failure};
+use super::options::Options;
+use super::place::Place;
+use crate::store::{ConnectError, OpenError};
+use crate::{AskUser, Builder, FileAskUserStore, PostgresAskUserStore};
+
+/// A builder that has the store and nothing else.
+pub(super) async fn open(options: &Options, place: &Place) -> CliResult<Builder> {
+    let Some(url) = &options.store else {
+        return Ok(AskUser::builder()
+            .store(FileAskUserStore::open(&place.data).map_err(|error| explain(error, place))?));
+    };
+    match PostgresAskUserStore::connect(url).await {
+        Ok(store) => Ok(AskUser::builder().store(store)),
+        Err(error @ ConnectError::Url) => Err(Failure::bad_input(format!("--store: {error}"))),
+        Err(error) => Err(Failure::new(error)),
+    }
+}
+
+/// Names the database, without its user or password. `None` for the file store.
+pub(super) fn name(options: &Options) -> Option<String> {
+    let url = Url::parse(options.store.as_deref()?).ok().filter(|url| !url.path().contains('@'));
+    let named = |url: Url| {
+        Some(format!("postgres://{}:{}{}", url.host_str()?, url.port().unwrap_or(5432), url.path()))
+    };
+    Some(url.and_then(named).unwrap_or_else(|| "PostgreSQL".into()))
+}
+
+pub(super) fn explain(error: OpenError, place: &Place) -> Failure {
+    match &error {
+        OpenError::Io { source, .. } => place.unusable(source),
+        OpenError::InUse { .. } => {
+            let rival = discovery::running(&place.data).ok().flatten();
+            let at = rival
+                .map(|rival| format!(" (process {}, at {})", rival.pid, rival.url()))
+                .unwrap_or_default();
+            Failure::new(format!(
+                "{error}{at}. Use that one, end it with `ask-user stop`, or choose another --data"
+            ))
+        }
+        _ => Failure::new(error),
+    }
+}

@@ -1,0 +1,69 @@
+//! `/api/v1/tokens`: named people and agents, for the operator.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::State;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::done::Done;
+use super::error::HttpResult;
+use super::extract::{Body, Segment};
+use super::identity::Operator;
+use crate::app::App;
+use crate::auth::NamedToken;
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub(crate) struct TokenList {
+    pub tokens: Vec<NamedToken>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub(crate) struct NewToken {
+    /// It is given out only this once.
+    pub token: String,
+}
+
+/// List who has a token
+#[utoipa::path(
+    get,
+    path = "/api/v1/tokens",
+    operation_id = "listTokens",
+    tag = "operator",
+    responses((status = 200, description = "By name", body = TokenList))
+)]
+pub(super) async fn list(_: Operator, State(app): State<Arc<App>>) -> HttpResult<Json<TokenList>> {
+    Ok(Json(TokenList { tokens: app.tokens.list().await?.into_iter().map(|(_, token)| token).collect() }))
+}
+
+/// Make a token for a person or an agent
+#[utoipa::path(
+    post,
+    path = "/api/v1/tokens",
+    operation_id = "addToken",
+    tag = "operator",
+    request_body = NamedToken,
+    responses((status = 200, description = "The token", body = NewToken))
+)]
+pub(super) async fn add(_: Operator, State(app): State<Arc<App>>, body: Body) -> HttpResult<Json<NewToken>> {
+    Ok(Json(NewToken { token: app.tokens.add(body.read()?, app.authenticator.is_some()).await? }))
+}
+
+/// Revoke a token, with its sign-ins, streams and waits
+#[utoipa::path(
+    delete,
+    path = "/api/v1/tokens/{name}",
+    operation_id = "revokeToken",
+    tag = "operator",
+    params(("name" = String, Path)),
+    responses((status = 200, description = "It is void", body = Done))
+)]
+pub(super) async fn revoke(
+    _: Operator,
+    State(app): State<Arc<App>>,
+    Segment(name): Segment<String>,
+) -> HttpResult<Json<Done>> {
+    app.tokens.revoke(&name).await?;
+    Ok(Done::reply())
+}

@@ -1,0 +1,65 @@
+//! Keeps a caller to the questions and sessions that are theirs.
+
+use ask_user_shared::Asker;
+use tokio_util::sync::CancellationToken;
+
+use super::{Service, ServiceResult, errors};
+use crate::store::{
+    EventBody, Identity, Party, Question, QuestionId, QuestionQuery, Refusal, Session, SessionId, StoreError,
+};
+
+impl Service {
+    /// The service as `caller` may use it. Its waits and streams end with `ending`.
+    pub fn acting_as(&self, caller: Identity, ending: CancellationToken) -> Self {
+        Self { viewer: Some(caller), stopping: ending, ..self.clone() }
+    }
+
+    pub fn may_see(&self, party: &Party) -> bool {
+        self.viewer.as_ref().is_none_or(|viewer| viewer.may_see(party))
+    }
+
+    pub fn person_name(&self) -> Option<&str> {
+        self.viewer.as_ref()?.person_name()
+    }
+
+    /// Whose the caller's new sessions are. One that a person begins is the unnamed agent's.
+    pub(super) fn party(&self) -> Party {
+        if let Some(Identity::Agent(party)) = &self.viewer { party.clone() } else { Party::default() }
+    }
+
+    pub(super) fn own(&self, query: QuestionQuery) -> QuestionQuery {
+        QuestionQuery { viewer: self.viewer.clone(), ..query }
+    }
+
+    pub async fn question(&self, id: &QuestionId) -> ServiceResult<Question> {
+        let question = self.store.question(id).await?.ok_or_else(|| errors::not_found(id))?;
+        if self.may_see(&question.asked.party()) { Ok(question) } else { Err(errors::foreign_question()) }
+    }
+
+    pub async fn session(&self, id: &SessionId) -> ServiceResult<Option<Session>> {
+        match self.store.session(id).await? {
+            Some(session) if !self.may_see(&session.party) => Err(errors::foreign_session()),
+            session => Ok(session),
+        }
+    }
+
+    /// Makes a session known and fixes whose it is, so that a person can speak first.
+    pub async fn open_session(&self, id: &SessionId, asker: Asker) -> ServiceResult<()> {
+        if self.session(id).await?.is_some() {
+            return Ok(());
+        }
+        match self.append(id, EventBody::opened(asker, self.party())).await {
+            Err(StoreError::Refused(Refusal::AlreadyOpen)) => self.session(id).await.map(drop),
+            result => Ok(result?),
+        }
+    }
+
+    /// Checks that a person may write to a session.
+    pub(super) async fn enter(&self, id: &SessionId) -> ServiceResult<()> {
+        match self.viewer {
+            // Or somebody else's agent could take a new session between this check and the write.
+            Some(Identity::Person(_)) => self.open_session(id, Asker::default()).await,
+            _ => self.session(id).await.map(drop),
+        }
+    }
+}

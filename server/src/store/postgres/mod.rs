@@ -1,0 +1,211 @@
+//! A store in PostgreSQL, which any number of nodes can share.
+
+mod append;
+mod connect;
+mod listen;
+mod select;
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use sqlx::postgres::PgArguments;
+use sqlx::query::{Query, QueryScalar};
+use sqlx::{PgPool, Postgres};
+use tokio::task::AbortHandle;
+
+pub use self::connect::ConnectError;
+use self::select::bigint;
+use super::{
+    AskUserStore, Event, Hint, HintSender, Hints, NewEvent, Question, QuestionId, QuestionQuery, RecordStore,
+    Session, SessionId, SessionQuery, StoreError, StoreResult, async_trait,
+};
+
+/// A network that drops packets reports no error, so every statement has a limit of its own.
+const REPLY_WITHIN: Duration = Duration::from_secs(20);
+const DELETED_AT_ONCE: usize = 500;
+
+/// Keeps everything in tables whose names start with `ask_user_`.
+pub struct PostgresAskUserStore {
+    pool: PgPool,
+    hints: HintSender,
+    listening: AbortHandle,
+}
+
+impl PostgresAskUserStore {
+    /// Connects to `postgres://user:password@host/database`, and creates or upgrades the tables. libpq's `sslmode` and
+    /// `sslrootcert` parameters and its `PG*` variables apply. From then on it reconnects by itself.
+    pub async fn connect(url: &str) -> Result<Self, ConnectError> {
+        let (pool, hints) = (connect::connect(url).await?, HintSender::default());
+        let unusable = |error: sqlx::Error| ConnectError::Unusable {
+            place: "its listening connection".into(),
+            cause: error.to_string(),
+        };
+        let listener = listen::open(&pool).await.map_err(unusable)?;
+        let listening =
+            tokio::spawn(listen::keep_relaying(pool.clone(), listener, hints.clone())).abort_handle();
+        Ok(Self { pool, hints, listening })
+    }
+
+    async fn read<T: DeserializeOwned>(
+        &self,
+        query: QueryScalar<'_, Postgres, String, PgArguments>,
+    ) -> StoreResult<Vec<T>> {
+        in_time(query.fetch_all(&self.pool)).await?.into_iter().map(decode).collect()
+    }
+
+    /// Returns how many rows it changed.
+    async fn write(&self, query: Query<'_, Postgres, PgArguments>) -> StoreResult<u64> {
+        Ok(in_time(query.execute(&self.pool)).await?.rows_affected())
+    }
+}
+
+#[async_trait]
+impl AskUserStore for PostgresAskUserStore {
+    async fn append(&self, session_id: &SessionId, events: Vec<NewEvent>) -> StoreResult<()> {
+        if events.is_empty() {
+            return Ok(());
+        }
+        tokio::time::timeout(REPLY_WITHIN, append::append(&self.pool, session_id, events))
+            .await
+            .map_err(StoreError::unavailable)?
+    }
+
+    async fn question(&self, id: &QuestionId) -> StoreResult<Option<Question>> {
+        let query = sqlx::query_scalar("SELECT json FROM ask_user_questions WHERE id = $1");
+        Ok(self.read(query.bind(id.as_str().as_bytes())).await?.pop())
+    }
+
+    async fn questions(&self, query: &QuestionQuery) -> StoreResult<Vec<Question>> {
+        self.read(select::questions(query).build_query_scalar()).await
+    }
+
+    async fn count_questions(&self, query: &QuestionQuery) -> StoreResult<u64> {
+        in_time(select::count(query).build_query_scalar().fetch_one(&self.pool)).await.map(i64::unsigned_abs)
+    }
+
+    async fn session(&self, id: &SessionId) -> StoreResult<Option<Session>> {
+        let query = sqlx::query_scalar("SELECT json FROM ask_user_sessions WHERE id = $1");
+        Ok(self.read(query.bind(id.as_str().as_bytes())).await?.pop())
+    }
+
+    async fn sessions(&self, query: &SessionQuery) -> StoreResult<Vec<Session>> {
+        self.read(select::sessions(query).build_query_scalar()).await
+    }
+
+    async fn events(&self, id: &SessionId, after: u64, limit: usize) -> StoreResult<Vec<Event>> {
+        let query = sqlx::query_scalar(
+            "SELECT json FROM ask_user_events WHERE session_id = $1 AND seq > $2 ORDER BY seq LIMIT $3",
+        );
+        self.read(query.bind(id.as_str().as_bytes()).bind(bigint(after)).bind(bigint(limit))).await
+    }
+
+    async fn delete_sessions(&self, sessions: Vec<Session>) -> StoreResult<u64> {
+        let sql =
+            "DELETE FROM ask_user_sessions USING unnest($1::bytea[], $2::text[]) AS seen (seen_id, seen_json)
+                   WHERE id = seen_id AND json = seen_json AND NOT is_waiting";
+        let mut deleted = 0;
+        for batch in sessions.chunks(DELETED_AT_ONCE) {
+            let ids: Vec<&[u8]> =
+                batch.iter().map(|session| session.session_id.as_str().as_bytes()).collect();
+            deleted += self
+                .write(
+                    sqlx::query(sql)
+                        .bind(ids)
+                        .bind(batch.iter().map(encode).collect::<StoreResult<Vec<_>>>()?),
+                )
+                .await?;
+        }
+        if deleted > 0 {
+            self.write(
+                sqlx::query("SELECT pg_notify($1, $2)").bind(listen::CHANNEL).bind(encode(&Hint::Resync)?),
+            )
+            .await?;
+            // Frees the rows now. If it cannot, autovacuum does later.
+            let _ = self
+                .write(sqlx::query(
+                    "VACUUM (SKIP_LOCKED) ask_user_events, ask_user_questions, ask_user_sessions",
+                ))
+                .await;
+        }
+        Ok(deleted)
+    }
+
+    fn subscribe(&self) -> Hints {
+        self.hints.subscribe()
+    }
+
+    async fn check(&self) -> StoreResult<()> {
+        // Changes nothing, but a standby refuses it.
+        self.write(sqlx::query("DELETE FROM ask_user_records WHERE false")).await.map(drop)
+    }
+}
+
+#[async_trait]
+impl RecordStore for PostgresAskUserStore {
+    async fn record(&self, kind: &str, key: &str) -> StoreResult<Option<Vec<u8>>> {
+        let query = sqlx::query_scalar("SELECT value FROM ask_user_records WHERE kind = $1 AND key = $2");
+        in_time(query.bind(kind).bind(key).fetch_optional(&self.pool)).await
+    }
+
+    async fn put_record(&self, kind: &str, key: &str, value: Vec<u8>) -> StoreResult<()> {
+        let query = sqlx::query(
+            "INSERT INTO ask_user_records VALUES ($1, $2, $3) ON CONFLICT (kind, key) DO UPDATE SET value = $3",
+        );
+        self.write(query.bind(kind).bind(key).bind(value)).await.map(drop)
+    }
+
+    async fn insert_record(&self, kind: &str, key: &str, value: Vec<u8>) -> StoreResult<bool> {
+        let query = sqlx::query("INSERT INTO ask_user_records VALUES ($1, $2, $3) ON CONFLICT DO NOTHING");
+        Ok(self.write(query.bind(kind).bind(key).bind(value)).await? > 0)
+    }
+
+    async fn remove_record(&self, kind: &str, key: &str) -> StoreResult<bool> {
+        Ok(self
+            .write(
+                sqlx::query("DELETE FROM ask_user_records WHERE kind = $1 AND key = $2").bind(kind).bind(key),
+            )
+            .await?
+            > 0)
+    }
+
+    async fn record_keys(&self, kind: &str) -> StoreResult<Vec<String>> {
+        in_time(
+            sqlx::query_scalar("SELECT key FROM ask_user_records WHERE kind = $1")
+                .bind(kind)
+                .fetch_all(&self.pool),
+        )
+        .await
+    }
+}
+
+impl Drop for PostgresAskUserStore {
+    fn drop(&mut self) {
+        self.listening.abort();
+    }
+}
+
+/// Shows no address, since that may hold a password.
+impl fmt::Debug for PostgresAskUserStore {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PostgresAskUserStore").finish_non_exhaustive()
+    }
+}
+
+async fn in_time<T>(statement: impl Future<Output = sqlx::Result<T>>) -> StoreResult<T> {
+    tokio::time::timeout(REPLY_WITHIN, statement)
+        .await
+        .map_err(StoreError::unavailable)?
+        .map_err(StoreError::unavailable)
+}
+
+fn encode(value: &impl Serialize) -> StoreResult<String> {
+    serde_json::to_string(value).map_err(StoreError::unavailable)
+}
+
+fn decode<T: DeserializeOwned>(json: String) -> StoreResult<T> {
+    // serde's own words can quote what they failed to read.
+    let unreadable = |_| StoreError::unavailable("a row cannot be read. It may come from a newer ask-user");
+    serde_json::from_str(&json).map_err(unreadable)
+}

@@ -1,0 +1,201 @@
+//! Exporting, importing and pruning.
+
+use std::fs;
+use std::path::Path;
+
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use crate::support::api::{Api, each, id, send};
+use crate::support::binary::Machine;
+use crate::support::postgres::Postgres;
+
+const ARCHIVE: &str = include_str!("fixtures/export-v1.jsonl");
+const PLUGIN_FILES: [&str; 2] =
+    [include_str!("fixtures/plugin-store-2026-06.json"), include_str!("fixtures/plugin-store-2026-08.json")];
+
+fn with_plugin_file(text: &str) -> Machine {
+    let machine = Machine::new();
+    fs::create_dir(machine.workspace.join(".boring")).unwrap();
+    fs::write(machine.data().with_extension("json"), text).unwrap();
+    machine
+}
+
+/// Leaves every kind of event, and the kinds of record that go with them. All of it holds the word "doomed".
+async fn fill(api: &Api) {
+    let (question, file) = api.ask_for_file("doomed-file", "doomed\0").await;
+    api.command("submit", &question, json!({"values": {"log": [file]}, "comment": "nul\0 🦊"})).await.ok();
+    api.result(&question).await;
+    let review = api.ask_for_review("doomed-review", "doomed\r\n").await;
+    api.command("submit", &review, json!({"values": {"verdict": "accept"}, "content": "doomed, edited\n"}))
+        .await
+        .ok();
+    api.result(&review).await;
+    api.tool("read_messages?session=doomed-talk", json!({})).await.ok();
+    for text in ["doomed", "/feedback doomed"] {
+        api.say("doomed-talk", text).await.ok();
+    }
+    api.tool("read_messages?session=doomed-talk", json!({})).await.ok();
+}
+
+/// Imports `archive`, and returns what is then exported.
+async fn pass_through(archive: &str, store: &[&str]) -> String {
+    let machine = Machine::new();
+    fs::write(machine.workspace.join("in"), archive).unwrap();
+    for outcome in ["Imported.", "already has all of it"] {
+        let run = machine.run(&[&["import", "in"], store].concat()).await;
+        assert!(run.stdout.contains(outcome), "{run:?}");
+    }
+    assert_eq!(machine.run(&[&["export", "out"], store].concat()).await.code, 0);
+    fs::read_to_string(machine.workspace.join("out")).unwrap()
+}
+
+#[tokio::test]
+async fn file_to_postgres_to_file_gives_an_identical_export() {
+    let (machine, postgres) = (with_plugin_file(PLUGIN_FILES[1]), Postgres::new().await);
+    let (_server, api) = machine.serve(&["--max-asks-per-minute", "0"]).await;
+    let alice = api.as_team("alice").await;
+    fill(&alice).await;
+    alice.cookie().await;
+    let (open, _) = api.ask_for_file("open", "unsent").await;
+    send(
+        api.post(&format!("questions/{}/draft", id(&open)))
+            .bearer_auth(&api.person)
+            .body(r#"{"controls":{"a":["b"]}}"#),
+    )
+    .await
+    .ok();
+    // More events than one line holds.
+    for _ in 0..110 {
+        api.answer(&api.ask("long", "Again?").await, "yes").await.ok();
+        api.tool("wait_for_answer?session=long", json!({})).await.ok();
+    }
+
+    let first = machine.run(&["export"]).await.stdout;
+    for kind in [
+        "draft",
+        "file",
+        "file-info",
+        "file-unswept",
+        "plugin-import",
+        "review",
+        "review-last",
+        "sign-in",
+        "token",
+    ] {
+        assert!(first.contains(&format!(r#"{{"record":{{"kind":"{kind}","#)), "{kind}");
+    }
+    let second = pass_through(&first, &["--store", &postgres.database()]).await;
+    assert!(second == first && pass_through(&second, &[]).await == first);
+}
+
+#[tokio::test]
+async fn version_1_is_read_and_a_bad_file_changes_nothing() {
+    assert_eq!(pass_through(&format!("\u{feff}{}", ARCHIVE.replace('\n', "\r\n")), &[]).await, ARCHIVE);
+
+    let machine = Machine::new();
+    let (_server, api) = machine.serve(&[]).await;
+    api.ask("quay", "Mine").await;
+    let before = machine.run(&["export"]).await.stdout;
+    let unclashing = ARCHIVE.replace("\"quay\"", "\"other\"");
+    let cases = [
+        (ARCHIVE.into(), "a different session named \"quay\""),
+        (PLUGIN_FILES[0].into(), "has a pending question"),
+        (ARCHIVE.replacen("\"version\":1", "\"version\":2", 1), "format version 2"),
+        (unclashing.clone(), "checksum is wrong"),
+        (unclashing.trim_end().rsplit_once('\n').unwrap().0.into(), "cut short"),
+        (unclashing.replacen("question/delivered", "question/new", 1), "newer ask-user"),
+        (unclashing.replacen("\"seq\":2,", "\"seq\":9,", 1), "out of order"),
+        (unclashing.replacen("\"key\":\"", "\"key\":\"../", 1), "not a valid record"),
+        (String::new(), "Nothing was imported"),
+        ("[]".into(), "not in the plugin's layout"),
+    ];
+    for (text, cause) in cases {
+        fs::write(machine.workspace.join("in"), text).unwrap();
+        machine.run(&["import", "in"]).await.failed(2, cause);
+    }
+    assert_eq!(machine.run(&["export"]).await.stdout, before);
+    machine.run(&["export", ".boring/ask-user/journal.jsonl"]).await.failed(2, "outside the data folder");
+}
+
+#[tokio::test]
+async fn the_plugins_file_is_imported_whole_and_once() {
+    for text in PLUGIN_FILES {
+        let (machine, original) = (with_plugin_file(text), serde_json::from_str::<Value>(text).unwrap());
+        let (server, api) = machine.serve(&[]).await;
+        let exported = machine.run(&["export", "--format", "plugin"]).await.json();
+        assert_eq!(
+            (&exported["questions"], &exported["answers"]),
+            (&original["questions"], &original["answers"])
+        );
+        assert_eq!(exported["pendingBySession"]["quay"], original["pendingBySession"]["quay"]);
+        for (session, transcript) in original["transcriptsBySession"].as_object().unwrap() {
+            for key in ["type", "reason", "questionId", "answer"] {
+                assert_eq!(
+                    each(exported["transcriptsBySession"][session].as_array().unwrap(), key),
+                    each(transcript.as_array().unwrap(), key)
+                );
+            }
+        }
+        assert_eq!(api.tool("wait_for_answer?session=jetty&wait=0", json!({})).await.ok()["status"], "none");
+        let abandoned = api.get("questions?status=abandoned").await.ok()["questions"][0].clone();
+        assert_eq!(api.result(&abandoned).await["status"], "cancelled");
+
+        let pending = api.get("questions?session=slipway").await.ok()["questions"][0].clone();
+        api.command("submit", &pending, json!({"values": {"tea": "sencha", "vessel": "Tern"}})).await.ok();
+        assert_eq!(api.tool("wait_for_answer?session=slipway", json!({})).await.ok()["status"], "answered");
+        assert_eq!(machine.run(&["prune", "--older-than", "0s", "--json"]).await.json()["deleted"], 3);
+        drop(server);
+        let (_server, api) = machine.serve(&[]).await;
+        assert_eq!(
+            each(api.get("sessions").await.ok()["sessions"].as_array().unwrap(), "sessionId"),
+            ["quay"]
+        );
+        assert_eq!(fs::read_to_string(machine.data().with_extension("json")).unwrap(), text);
+    }
+    with_plugin_file("{\"questions\": ").run(&["serve"]).await.failed(3, "Mend the file or move it away");
+}
+
+fn files_below(folder: &Path) -> Vec<Vec<u8>> {
+    let read = |path: &Path| if path.is_dir() { files_below(path) } else { vec![fs::read(path).unwrap()] };
+    fs::read_dir(folder).unwrap().flat_map(|entry| read(&entry.unwrap().path())).collect()
+}
+
+#[tokio::test]
+async fn pruning_and_deleting_leave_nothing_behind_and_spare_what_is_awaited() {
+    let postgres = Postgres::new().await;
+    for store in [None, Some(postgres.database())] {
+        let mut machine = Machine::new();
+        machine.env.extend(store.map(|url| ("ASK_USER_STORE", url)));
+        let (_server, api) = machine.serve(&[]).await;
+        fill(&api).await;
+        let (pending, unheard) = (api.ask("pending", "Open").await, api.ask("unheard", "Answered").await);
+        api.answer(&unheard, "yes").await.ok();
+        let delete = async |session: &str| {
+            send(api.request(Method::DELETE, &format!("/api/v1/sessions/{session}")).bearer_auth(&api.person))
+                .await
+        };
+        delete("pending").await.refused(409, "ASK_USER_PENDING_EXISTS");
+        delete("doomed-review").await.ok();
+
+        let prune = async |options: &[&str]| {
+            machine.run(&[&["prune", "--json", "--older-than"], options].concat()).await
+        };
+        prune(&["3m"]).await.failed(2, "write min for minutes, or months");
+        assert_eq!(prune(&["90d"]).await.json()["deleted"], 0);
+        assert_eq!(
+            prune(&["0s"]).await.json(),
+            json!({"deleted": 2, "keptPending": 1, "keptUndelivered": 1})
+        );
+        assert_eq!(prune(&["0s", "--undelivered"]).await.json()["deleted"], 1);
+
+        let left = machine.run(&["export"]).await.stdout;
+        assert_eq!((left.lines().count(), left.contains(id(&pending))), (3, true), "{left}");
+        assert!(
+            files_below(&machine.data())
+                .iter()
+                .all(|bytes| !String::from_utf8_lossy(bytes).contains("doomed"))
+        );
+        api.answer(&pending, "still works").await.ok();
+    }
+}
