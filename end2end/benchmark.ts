@@ -1,52 +1,66 @@
-// Measures the release binary over HTTP with syncing on. It reports, and judges nothing.
+// Measures what needs a browser or an MCP client. scripts/benchmark runs it. It reports, and judges nothing.
 
 import { execFileSync, spawn } from "node:child_process";
-import { closeSync, fdatasyncSync, openSync, writeSync } from "node:fs";
-import { Agent, type IncomingMessage, request } from "node:http";
-import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { json } from "node:stream/consumers";
+import type { Page } from "@playwright/test";
 import { expect, test } from "./support/fixtures.ts";
 import { DEPLOY } from "./support/forms.ts";
-import { AGENT_TOKEN, BINARY, PERSON_TOKEN, type Server } from "./support/server.ts";
+import { button, hydrated, inboxRows, signIn } from "./support/pane.ts";
+import { BINARY, type Server } from "./support/server.ts";
 
-const WARM_UP = 500;
-const MEASURED = 2000;
-const agent = new Agent({ keepAlive: true });
+test.setTimeout(600_000);
 
-async function api(
-  server: Server,
-  path: string,
-  token: string,
-  body?: object,
-): Promise<Record<string, string>> {
-  const options = { agent, method: body ? "POST" : "GET", headers: { authorization: `Bearer ${token}` } };
-  const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    request(`${server.url}/api/v1/${path}`, options, resolve).on("error", reject).end(JSON.stringify(body));
-  });
-  if (response.statusCode !== 200) throw new Error(`${path} gave ${response.statusCode}`);
-  return (await json(response)) as Record<string, string>;
+function row(figure: string, measured: string): void {
+  console.log(`${figure.padEnd(48)} ${measured}`);
 }
 
-/** The person has to read the question to get its token, so a cycle is four requests and three syncs. */
-async function cycle(server: Server): Promise<string | undefined> {
-  const { questionId } = await api(server, "tools/ask_user?wait=0", AGENT_TOKEN, DEPLOY);
-  const { sessionId, answerToken } = await api(server, `questions/${questionId}`, PERSON_TOKEN);
-  const params = { questionId, sessionId, answerToken, values: { env: "staging" } };
-  await api(server, "questions/commands", PERSON_TOKEN, { kind: "questions.submit", params });
-  return (await api(server, "tools/wait_for_answer", AGENT_TOKEN, { questionId })).status;
+function spread(times: number[]): string {
+  const sorted = times.toSorted((a, b) => a - b);
+  return `${sorted[sorted.length >> 1]?.toFixed(1)} ms (slowest ${sorted.at(-1)?.toFixed(1)})`;
 }
 
-async function timed(work: () => unknown): Promise<string> {
+async function time(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+/** By the page's own clock: from the start of its load to the first frame after hydration. */
+async function load(page: Page, url: string): Promise<number> {
+  await page.goto(url, { waitUntil: "commit" });
+  await page.waitForFunction(() => document.body?.hasAttribute("data-hydrated"));
+  return page.evaluate(
+    () =>
+      new Promise<number>((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now())))),
+  );
+}
+
+async function loads(page: Page, url: string): Promise<string> {
   const times: number[] = [];
-  while (times.length < WARM_UP + MEASURED) {
-    const start = performance.now();
-    await work();
-    times.push(performance.now() - start);
-  }
-  const sorted = times.slice(WARM_UP).sort((a, b) => a - b);
-  const at = (share: number): string | undefined => sorted[Math.floor(MEASURED * share)]?.toFixed(2);
-  return `median ${at(0.5)} ms, 99th percentile ${at(0.99)} ms`;
+  while (times.length < 5) times.push(await load(page, url));
+  return spread(times);
+}
+
+/** Asks, and returns how long it took until the reply, and until the frame that shows the form was drawn. */
+async function askUntilVisible(page: Page, server: Server): Promise<[number, number]> {
+  const drawn = await page.evaluateHandle(() => ({
+    at: new Promise<number>((done) => {
+      const observer = new MutationObserver(() => {
+        if (!document.querySelector("main form input")) return;
+        observer.disconnect();
+        requestAnimationFrame(() => setTimeout(() => done(Date.now())));
+      });
+      observer.observe(document.body, { childList: true, subtree: true });
+    }),
+  }));
+  const start = Date.now();
+  const question = await server.ask(DEPLOY);
+  const times: [number, number] = [Date.now() - start, (await drawn.evaluate(({ at }) => at)) - start];
+  await server.tool("cancel_question", { questionId: question.questionId });
+  await page.getByRole("link", { name: /^Questions/ }).click();
+  await expect(page.locator("main form input")).toHaveCount(0);
+  await expect(inboxRows(page)).toHaveCount(0);
+  return times;
 }
 
 function residentMemory({ pid }: { pid?: number }): string {
@@ -54,22 +68,74 @@ function residentMemory({ pid }: { pid?: number }): string {
   return `${((kibibytes * 1024) / 1e6).toFixed(1)} MB`;
 }
 
-test("benchmark", async ({ server }) => {
-  test.setTimeout(600_000);
-  console.log(`idle, empty:        ${residentMemory(await server.report())}`);
-  expect(await cycle(server)).toBe("answered");
-  console.log(`cycle:              ${await timed(() => cycle(server))}`);
-  console.log(`idle, afterwards:   ${residentMemory(await server.report())}`);
+test("the pane's download", async ({ page, server }) => {
+  const wasm = page.waitForResponse(/\.wasm$/);
+  await signIn(page, server);
+  const headers = await (await wasm).allHeaders();
+  row(
+    "WASM as served",
+    `${(Number(headers["content-length"]) / 1e3).toFixed(0)} KB, ${headers["content-encoding"]}`,
+  );
+});
 
-  const file = openSync(join(server.home, "floor"), "a");
-  const threeSyncs = (): void => {
-    for (const bytes of [1000, 250, 200]) {
-      writeSync(file, "x".repeat(bytes));
-      fdatasyncSync(file);
-    }
+test("from an ask to its form", async ({ pane, server }) => {
+  const runs: [number, number][] = [];
+  while (runs.length < 50) runs.push(await askUntilVisible(pane, server));
+  const [reply, visible] = [runs.map(([ms]) => ms), runs.map(([, ms]) => ms)];
+  row("Ask to form visible", `${spread(visible)}; floor, the ask's own reply: ${spread(reply)}`);
+});
+
+test("a crowded inbox", async ({ page, server }) => {
+  await signIn(page, server);
+  const empty = await loads(page, server.url);
+  await page.goto("about:blank");
+  for (let asked = 0; asked < 10_000; asked += 50)
+    await Promise.all(Array.from({ length: 50 }, () => server.ask(DEPLOY)));
+  row("The pane loads, with 10,000 pending", `${await loads(page, server.url)}; floor, empty: ${empty}`);
+});
+
+test("large reviews", async ({ pane, server }) => {
+  const source = (count: number, word: string): string =>
+    Array.from(
+      { length: count },
+      (_, n) => `const ${word}${n} = await step("${word}", ${n * 7919}); // ${n}\n`,
+    ).join("");
+  const open = async (figure: string, filePath: string, content: string): Promise<void> => {
+    await pane.goto("about:blank");
+    const { url } = await server.ask({ filePath, content });
+    const ms = await time(async () => {
+      await pane.goto(url);
+      await hydrated(pane);
+      await pane.locator(".code__row").first().waitFor();
+      await expect(button(pane, "Accept")).toBeVisible();
+      await pane.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
+    });
+    row(figure, `${ms.toFixed(0)} ms`);
   };
-  console.log(`three synced lines: ${await timed(threeSyncs)}`);
-  closeSync(file);
+  await open("A review of 10 lines opens", "short.ts", source(10, "a"));
+  await open("A review of 10,000 lines opens", "long.ts", source(10_000, "a"));
+  const frames = await pane.evaluate(async () => {
+    const scroller = document.scrollingElement as Element;
+    const times: number[] = [];
+    for (let last = await new Promise(requestAnimationFrame); times.length < 300; ) {
+      scroller.scrollBy(0, 100);
+      const now = await new Promise(requestAnimationFrame);
+      times.push(now - last);
+      last = now;
+    }
+    return { times, distance: scroller.scrollTop };
+  });
+  expect(frames.distance).toBeGreaterThan(25_000);
+  row("  a frame, scrolling 100 px each", spread(frames.times));
+
+  server.write("both.ts", source(36_000, "a").slice(0, 2e6));
+  await open("A diff of two unrelated 2 MB versions opens", "both.ts", source(36_000, "b").slice(0, 2e6));
+  await open("A review of one 2 MB line opens", "line.js", "f(1);".repeat(400_000));
+  const tooLarge = { filePath: "large.txt", content: "a".repeat(3e6) };
+  row(
+    "A review of 3 MB is refused",
+    `${(await time(() => expect(server.ask(tooLarge)).rejects.toThrow("2 MB"))).toFixed(0)} ms`,
+  );
 });
 
 test("mcp from its start to its list of tools", async ({ server }) => {
@@ -97,8 +163,5 @@ test("mcp from its start to its list of tools", async ({ server }) => {
       child.stdin.end();
     }
   }
-  const sorted = runs.toSorted((a, b) => a.ms - b.ms);
-  console.log(
-    `mcp start: median ${sorted[25]?.ms.toFixed(1)} ms, slowest ${sorted[49]?.ms.toFixed(1)} ms, ${sorted[25]?.report}`,
-  );
+  row("mcp, from its start to its list of tools", `${spread(runs.map(({ ms }) => ms))}, ${runs[0]?.report}`);
 });

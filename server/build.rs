@@ -6,9 +6,14 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::{env, fs};
 
+use brotli::enc::BrotliEncoderParams;
+
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const TARGET: &str = "wasm32-unknown-unknown";
+
+/// A debug build's WASM is larger, and would slow every edit down.
+const MOST_COMPRESSED_IN_DEBUG: usize = 1 << 20;
 
 /// Settings of the host build that would break, or wrongly lint, the WASM build.
 const HOST_ONLY_VARIABLES: [&str; 4] =
@@ -32,14 +37,16 @@ fn build_assets() -> Result<()> {
     }
 
     ensure_wasm_target()?;
-    wasm_bindgen_cli_support::Bindgen::new()
+    let mut pane = wasm_bindgen_cli_support::Bindgen::new()
         .input_path(compile_pane(&root, &out)?)
         .out_name("pane")
         .web(true)?
         .typescript(false)
         .remove_name_section(is_release())
         .remove_producers_section(true)
-        .generate(&out)?;
+        .generate_output()?;
+    drop_async_hydration(pane.wasm_mut());
+    pane.emit(&out)?;
     let styles = join_stylesheets(&root.join("style"))?;
     let scoped = styles.replace(":root", ":scope").replace("\nbody {", "\n:scope {");
     fs::write(out.join("embedded.css"), format!("@scope (.ask-user) {{\n{scoped}}}\n"))?;
@@ -47,11 +54,39 @@ fn build_assets() -> Result<()> {
     fs::copy(root.join("style/icon.svg"), out.join("icon.svg"))?;
 
     let mut hash = crc32fast::Hasher::new();
-    for asset in ["pane.js", "pane_bg.wasm", "pane.css", "icon.svg"] {
-        hash.update(&fs::read(out.join(asset))?);
+    for asset in ["pane.js", "pane_bg.wasm", "pane.css", "embedded.css", "icon.svg"] {
+        let bytes = fs::read(out.join(asset))?;
+        hash.update(&bytes);
+        fs::write(out.join(format!("{asset}.br")), compress(&bytes)?)?;
     }
     println!("cargo::rustc-env=PANE_ASSET_HASH={:08x}", hash.finalize());
     Ok(())
+}
+
+/// Leptos keeps a second, async way to hydrate each view, for lazy routes. The pane has none, but the linker cannot tell.
+/// Debug builds lose it too, so that the browser tests would notice a use.
+fn drop_async_hydration(module: &mut walrus::Module) {
+    for function in module.funcs.iter_mut() {
+        let name = function.name.as_deref().unwrap_or_default();
+        // Only its state machines: the compiler may have merged a smaller function with one that is in use.
+        let is_async = name.contains("::hydrate_async::{{closure}}") && !name.contains("drop_in_place");
+        if let (true, walrus::FunctionKind::Local(code)) = (is_async, &mut function.kind) {
+            let mut body = code.builder_mut().func_body();
+            body.instrs_mut().clear();
+            body.unreachable();
+        }
+    }
+    walrus::passes::gc::run(module);
+}
+
+/// Empty for a file that is to be served as it is.
+fn compress(mut bytes: &[u8]) -> Result<Vec<u8>> {
+    let mut compressed = Vec::new();
+    if is_release() || bytes.len() < MOST_COMPRESSED_IN_DEBUG {
+        let params = BrotliEncoderParams { quality: if is_release() { 11 } else { 2 }, ..Default::default() };
+        brotli::BrotliCompress(&mut bytes, &mut compressed, &params)?;
+    }
+    Ok(compressed)
 }
 
 fn variable(name: &str) -> Result<OsString> {

@@ -31,7 +31,7 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<Value, String> {
     })
 }
 
-fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
+pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
     // JSON starts with an ASCII character, so a zero beside it gives UTF-16 away even without a mark.
     match bytes {
         [0xff, 0xfe, 0, 0, ..] | [0, 0, ..] | [_, 0, 0, 0, ..] => Err("is UTF-32; save it as UTF-8".into()),

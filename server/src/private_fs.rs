@@ -39,29 +39,23 @@ pub(crate) fn create_dir(dir: &Path) -> io::Result<()> {
 }
 
 /// Replaces the file at `path`, so that a reader or a crash sees the old bytes or the new.
+#[cfg(feature = "cli")]
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     write_with(path, |file| file.write_all(bytes))
 }
 
+#[cfg(feature = "cli")]
 pub(crate) fn write_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
     staged(path, fill)?.persist(path)?;
     sync_dir(parent(path))
 }
 
-/// Like [`write`], but returns false and changes nothing if the file exists.
+/// Creates the file whole, or returns false and changes nothing if it exists.
 pub(crate) fn write_new(path: &Path, bytes: &[u8]) -> io::Result<bool> {
     match staged(path, |file| file.write_all(bytes))?.persist_noclobber(path) {
         Ok(_) => sync_dir(parent(path)).map(|()| true),
         Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
         Err(failure) => Err(failure.error),
-    }
-}
-
-/// Returns false if there was no such file.
-pub(crate) fn remove(path: &Path) -> io::Result<bool> {
-    match if_present(fs::remove_file(path))? {
-        Some(()) => sync_dir(parent(path)).map(|()| true),
-        None => Ok(false),
     }
 }
 

@@ -91,6 +91,9 @@ pub const MAX_REMARK_LENGTH: usize = 40_000;
 /// The largest JSON request body: far above any valid one, small enough to hold in memory.
 pub const MAX_BODY_BYTES: usize = 8 * 1024 * 1024;
 
+/// The most values in one JSON document: twice those of the largest form. Parsed, each takes many times its bytes.
+pub const MAX_JSON_VALUES: usize = 100_000;
+
 /// A longer wait for a message is cut to this. The agent can always call again.
 pub(crate) const LONGEST_MESSAGE_WAIT: std::time::Duration = std::time::Duration::from_secs(24 * 3_600);
 
@@ -109,4 +112,15 @@ pub(crate) const MAX_TIMEOUT_MS: u64 = 10 * 365 * 24 * 3_600_000;
 /// A text's length in UTF-16 units, which is how JavaScript and browsers count.
 pub fn text_length(text: &str) -> usize {
     text.encode_utf16().count()
+}
+
+/// Whether `json` is within [`MAX_JSON_VALUES`]. It parses nothing, so it can go first.
+pub fn has_few_enough_values(json: &[u8]) -> bool {
+    let (mut is_quoted, mut is_escaped) = (false, false);
+    let starts_value = |byte: &&u8| {
+        is_quoted ^= **byte == b'"' && !is_escaped;
+        is_escaped = **byte == b'\\' && !is_escaped;
+        !is_quoted && matches!(byte, b',' | b'[' | b'{')
+    };
+    json.len() <= MAX_JSON_VALUES || json.iter().filter(starts_value).nth(MAX_JSON_VALUES).is_none()
 }

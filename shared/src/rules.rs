@@ -10,7 +10,8 @@ use crate::{
 };
 
 /// All that the rules need to know of a question.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 #[non_exhaustive]
 pub enum Phase {
     /// Nobody has decided.

@@ -12,15 +12,12 @@ use validator::Validate;
 use self::settings::Settings;
 use crate::app::App;
 use crate::auth::{Attempts, Authenticator, SignInLinks, SignIns, Tokens};
-use crate::service::{Service, Sharer};
+use crate::service::{Caps, Service, Sharer};
 use crate::store::{AskUserStore, FileAskUserStore, Hint, Identity, OpenError, Party, SessionId};
 use crate::telemetry::Telemetry;
 use crate::tools::{SessionSource, Tools};
 use crate::workspace::Workspace;
 use crate::{AskUser, transfer, validation};
-
-/// Far above what a person can answer, and low enough to stop an agent that is stuck in a loop.
-pub(crate) const DEFAULT_MAX_ASKS_PER_MINUTE: u32 = 60;
 
 /// Why [`Builder::build`] failed.
 #[derive(Debug, thiserror::Error)]
@@ -44,7 +41,7 @@ pub struct Builder {
     workspace_root: Option<PathBuf>,
     store: Option<Arc<dyn AskUserStore>>,
     default_session: Option<SessionSource>,
-    max_asks_per_minute: Option<u32>,
+    caps: Caps,
     telemetry: Option<Arc<dyn Telemetry>>,
     state_dir: Option<PathBuf>,
     private_dir: Option<PathBuf>,
@@ -125,8 +122,21 @@ impl Builder {
     }
 
     /// The most new questions a session may ask in a minute: 60 by default, 0 for no limit.
-    pub fn max_asks_per_minute(self, limit: u32) -> Self {
-        Self { max_asks_per_minute: Some(limit), ..self }
+    pub fn max_asks_per_minute(mut self, limit: u32) -> Self {
+        self.caps.asks_per_minute = limit;
+        self
+    }
+
+    /// The most event streams that one credential may have open on this node: 1,000 by default, 0 for no limit.
+    pub fn max_streams(mut self, limit: u32) -> Self {
+        self.caps.streams = limit;
+        self
+    }
+
+    /// The most calls that one credential may have blocked on this node: 20,000 by default, 0 for no limit.
+    pub fn max_waiters(mut self, limit: u32) -> Self {
+        self.caps.waiters = limit;
+        self
     }
 
     /// Where sessions are shared, and under what policy. Without this, sharing is not configured.
@@ -158,7 +168,7 @@ impl Builder {
             workspace_root,
             store,
             default_session,
-            max_asks_per_minute,
+            caps,
             telemetry,
             state_dir,
             private_dir,
@@ -184,9 +194,8 @@ impl Builder {
         if let Some(root) = &workspace_root {
             transfer::import_plugin_file_once(&*store, root).await.map_err(BuildError::Import)?;
         }
-        let max_asks_per_minute = max_asks_per_minute.unwrap_or(DEFAULT_MAX_ASKS_PER_MINUTE);
-        let (service, running) =
-            Service::start(store, max_asks_per_minute, Sharer::new(telemetry, state_dir)).await;
+
+        let (service, running) = Service::start(store, caps, Sharer::new(telemetry, state_dir)).await;
         let (store, site) = (service.store.clone(), Arc::new(settings.site()));
         if let Some(publish) = bridge {
             service.in_background(service.hub.subscribe().map(publish).collect());

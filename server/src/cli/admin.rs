@@ -37,7 +37,7 @@ pub(super) fn router(app: Arc<App>, launcher: Arc<Launcher>) -> Router {
 
 async fn status(Person(service): Person) -> HttpResult<Json<ServerStatus>> {
     Ok(Json(ServerStatus {
-        version: env!("CARGO_PKG_VERSION").into(),
+        version: super::discovery::VERSION.into(),
         pid: std::process::id(),
         pending: service.pending_count().await?,
         panes: service.hub.presence().panes,

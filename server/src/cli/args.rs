@@ -39,6 +39,8 @@ pub(super) enum Command {
     Ask(AskArgs),
     /// Call any tool, wait for its result, and print it as JSON
     Call(CallArgs),
+    /// Print a shell's script for completing commands with Tab
+    Completions(CompletionsArgs),
     /// Write everything to a file, as a backup or for another store
     Export(ExportArgs),
     /// Record or list remarks about sessions, which no agent sees
@@ -55,11 +57,13 @@ pub(super) enum Command {
     Prune(PruneArgs),
     /// Have a file reviewed, wait for the verdict, and print it as JSON
     Review(ReviewArgs),
+    /// Rebuild a damaged journal from the lines that are whole, keeping the original
+    Salvage,
     /// Run the server in the foreground
     Serve(ServeArgs),
     /// Print the configuration that connects an agent, or write it to the agent's file
     Setup(SetupArgs),
-    /// Show whether the workspace's server runs, and what waits
+    /// Show whether the server runs and what waits, or what is wrong with the set-up
     Status(JsonArgs),
     /// Stop the workspace's server; its questions are kept
     Stop,
@@ -68,6 +72,20 @@ pub(super) enum Command {
 }
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  ask-user completions bash > ~/.local/share/bash-completion/completions/ask-user
+  ask-user completions fish > ~/.config/fish/completions/ask-user.fish")]
+pub(super) struct CompletionsArgs {
+    /// The shell
+    pub shell: clap_complete::Shell,
+}
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  ask-user feedback add --session release-7 'It asked before running the tests'
+  ask-user feedback list --json")]
 pub(super) struct FeedbackArgs {
     #[command(subcommand)]
     pub action: FeedbackAction,
@@ -136,6 +154,10 @@ pub(super) struct ExportArgs {
 }
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  ask-user import backup.jsonl
+  ask-user import ../old-project/.boring/ask-user.json")]
 pub(super) struct ImportArgs {
     /// The file to read, or - for standard input
     pub file: PathBuf,
@@ -144,6 +166,10 @@ pub(super) struct ImportArgs {
 }
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  ask-user prune --older-than 90d
+  ask-user prune --older-than 1year --undelivered")]
 pub(super) struct PruneArgs {
     /// Only sessions in which nothing has happened for this long, such as 90d or 12h
     #[arg(long, env = "ASK_USER_OLDER_THAN", value_name = "AGE", value_parser = parse_age)]
@@ -185,6 +211,10 @@ pub(super) struct AskArgs {
 }
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  ask-user call ask_questions questions.json
+  echo '{}' | ask-user call read_messages - --session release-7")]
 pub(super) struct CallArgs {
     /// A tool, such as ask_user, ask_questions or read_messages
     pub tool: String,
@@ -193,6 +223,10 @@ pub(super) struct CallArgs {
 }
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  ask-user review draft.md --save-as docs/plan.md
+  ./make-config | ask-user review - --save-as config.json --content-type application/json")]
 pub(super) struct ReviewArgs {
     /// The file to show, or - for standard input
     pub file: PathBuf,
@@ -212,6 +246,10 @@ pub(super) struct McpArgs {
 }
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  ask-user setup claude-code --write
+  ask-user setup codex --url https://tools.example.com/ask")]
 pub(super) struct SetupArgs {
     /// The agent to connect
     #[arg(ignore_case = true)]
@@ -231,6 +269,10 @@ pub(super) struct OpenArgs {
 }
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  ask-user serve --listen 8080
+  ask-user serve --listen 8080 --public-url https://tools.example.com/ask --store postgres://ask@db/ask")]
 pub(super) struct ServeArgs {
     /// Set by a client that starts the server for itself
     #[arg(long, hide = true)]

@@ -76,7 +76,9 @@ fn try_start(options: &Options, place: &Place) -> CliResult<Option<(Child, Lock)
     serve.args(["serve", "--background", "--workspace"]).arg(&place.workspace).arg("--data").arg(&place.data);
     // Not as arguments, which any user of the machine can read: some of these addresses hold secrets.
     // A number that is the usual one is left out, and must then not be inherited either.
-    serve.env_remove(variable("max-asks-per-minute")).env_remove(variable("idle-seconds"));
+    for name in ["max-asks-per-minute", "max-streams", "max-waiters", "idle-seconds"] {
+        serve.env_remove(variable(name));
+    }
     serve.envs(options.for_server().into_iter().map(|(name, value)| (variable(name), value)));
     // --no-open is this one client's wish, and the server will outlive it.
     serve.env_remove("ASK_USER_NO_OPEN").current_dir(&place.workspace);
@@ -99,7 +101,7 @@ fn variable(option: &str) -> String {
     format!("ASK_USER_{}", option.to_uppercase().replace('-', "_"))
 }
 
-fn log_path(place: &Place) -> PathBuf {
+pub(super) fn log_path(place: &Place) -> PathBuf {
     discovery::folder(&place.data).join("server.log")
 }
 

@@ -1,6 +1,7 @@
 //! Talks to a server over HTTP.
 
 use std::error::Error;
+use std::sync::Once;
 use std::time::Duration;
 
 use ask_user_shared::{FileId, QuestionPage, QuestionSummary};
@@ -14,7 +15,7 @@ use super::discovery::{self, Announcement};
 use super::failure::{CliResult, Context, Failure};
 use super::options::Options;
 use super::place::Place;
-use super::{background, tokens};
+use super::{background, output, tokens};
 use crate::auth::Role;
 use crate::{ApiError, CallOptions, ErrorCode, QuestionId, SessionId};
 
@@ -73,8 +74,7 @@ impl<'a> Client<'a> {
         if let Some(url) = &options.url {
             return Self::new(url.clone(), options, place).map(Some);
         }
-        let server =
-            discovery::running(&place.data).context(format!("cannot read {}", place.data.display()))?;
+        let server = place.in_data(discovery::running(&place.data))?;
         server.map(|server| Self::announced(&server, options, place)).transpose()
     }
 
@@ -83,6 +83,10 @@ impl<'a> Client<'a> {
     }
 
     fn announced(server: &Announcement, options: &'a Options, place: &'a Place) -> CliResult<Self> {
+        static TOLD: Once = Once::new();
+        if let Some(notice) = server.version_notice() {
+            TOLD.call_once(|| output::tell(notice));
+        }
         Self::new(server.url().parse().context("server.json holds no usable address")?, options, place)
     }
 
@@ -154,6 +158,16 @@ impl<'a> Client<'a> {
         self.send(request.body(body.map(|body| body.to_string()).unwrap_or_default())).await
     }
 
+    /// Whether the server takes this process's agent token.
+    pub async fn try_agent_token(&self) -> Result<(), ClientError> {
+        self.fetch(self.request(Role::Agent, Method::GET, &["tools"])?).await.map(drop)
+    }
+
+    pub async fn store_is_down(&self) -> bool {
+        let reply = self.anonymous(Method::GET, &["readyz"]).send().await;
+        reply.is_ok_and(|reply| reply.status() == StatusCode::SERVICE_UNAVAILABLE)
+    }
+
     /// The oldest pending questions.
     pub async fn pending(&self) -> Result<QuestionPage<QuestionSummary>, ClientError> {
         self.get(&["questions"], &[("status", "ready"), ("view", "summary"), ("limit", "10")]).await
@@ -173,14 +187,18 @@ impl<'a> Client<'a> {
     }
 
     fn request(&self, role: Role, method: Method, path: &[&str]) -> CliResult<RequestBuilder> {
+        Ok(self.anonymous(method, &[&["api", "v1"], path].concat()).bearer_auth(self.token(role)?))
+    }
+
+    fn anonymous(&self, method: Method, path: &[&str]) -> RequestBuilder {
         let mut url = self.base.clone();
         if let Ok(mut segments) = url.path_segments_mut() {
-            segments.pop_if_empty().extend(["api", "v1"]).extend(path);
+            segments.pop_if_empty().extend(path);
         }
-        let request = self.http.request(method, url).bearer_auth(self.token(role)?).timeout(REPLY_WITHIN);
+        let request = self.http.request(method, url).timeout(REPLY_WITHIN);
         // A local server that listens on another interface still knows itself only as localhost.
         let is_local_elsewhere = self.options.url.is_none() && !is_loopback(&self.base);
-        Ok(if is_local_elsewhere { request.header(header::HOST, "localhost") } else { request })
+        if is_local_elsewhere { request.header(header::HOST, "localhost") } else { request }
     }
 
     fn token(&self, role: Role) -> CliResult<String> {

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::private_fs::{self, if_present};
 
+pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
 const ANNOUNCEMENT: &str = "server.json";
 const LOCK: &str = "server.lock";
 const PORT: &str = "port";
@@ -49,12 +50,24 @@ pub(super) struct Announcement {
     pub base_path: String,
     pub pid: u32,
     pub background: bool,
+    /// The first release announced none.
+    #[serde(default)]
+    pub version: Option<String>,
     /// The database, if it does not use the file store.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub store: Option<String>,
 }
 
 impl Announcement {
+    /// What to tell the user if the server is not of this program's version. Each version can use the other.
+    pub fn version_notice(&self) -> Option<String> {
+        let theirs =
+            self.version.as_ref().map_or("an earlier version".into(), |version| format!("version {version}"));
+        (self.version.as_deref() != Some(VERSION)).then(|| {
+            format!("The running server is {theirs}, and this command is version {VERSION}. To replace it, run `ask-user stop`: pending questions are kept.")
+        })
+    }
+
     pub fn url(&self) -> String {
         format!("http://{}{}", self.address, self.base_path)
     }

@@ -5,9 +5,11 @@ mod agents;
 mod args;
 mod background;
 mod browser;
+mod checkup;
 mod client;
 mod commands;
 mod config_file;
+mod connections;
 mod discovery;
 mod failure;
 mod invite;
@@ -46,6 +48,11 @@ fn run(Cli { command, options }: Cli) -> CliResult<Exit> {
         Command::Serve(_) => tokio::runtime::Builder::new_multi_thread(),
         _ => tokio::runtime::Builder::new_current_thread(),
     };
+    if options.store.is_none() {
+        // The journal's thread has a core to itself, since every write waits for it.
+        runtime
+            .worker_threads(std::thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).max(1)));
+    }
     let runtime = runtime.enable_all().build().context("cannot start")?;
     let is_mcp = matches!(command, Command::Mcp(_));
     let exit = runtime.block_on(async {
@@ -64,6 +71,8 @@ fn run(Cli { command, options }: Cli) -> CliResult<Exit> {
             Command::Export(args) => commands::export::run(args, &options, &place).await,
             Command::Import(args) => commands::import::run(args, &options, &place).await,
             Command::Prune(args) => commands::prune::run(args, &options, &place).await,
+            Command::Salvage => commands::salvage::run(&options, &place),
+            Command::Completions(args) => commands::completions::run(args),
             Command::Stop => commands::stop::run(&options, &place).await,
         }
     });

@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum};
 use url::Url;
 
 use crate::SessionId;
-use crate::builder::DEFAULT_MAX_ASKS_PER_MINUTE;
+use crate::service::Caps;
 
 const DEFAULT_IDLE_SECONDS: u32 = 1800;
 
@@ -44,8 +44,16 @@ pub(super) struct Options {
     pub no_open: bool,
     /// The most new questions a session may ask in a minute; 0 for no limit
     #[arg(long, global = true, env = "ASK_USER_MAX_ASKS_PER_MINUTE", value_name = "N")]
-    #[arg(default_value_t = DEFAULT_MAX_ASKS_PER_MINUTE)]
+    #[arg(default_value_t = Caps::USUAL.asks_per_minute)]
     pub max_asks_per_minute: u32,
+    /// The most event streams that one credential may have open; 0 for no limit
+    #[arg(long, global = true, env = "ASK_USER_MAX_STREAMS", value_name = "N", default_value_t = Caps::USUAL.streams)]
+    pub max_streams: u32,
+
+    /// The most calls that one credential may have waiting; 0 for no limit
+    #[arg(long, global = true, env = "ASK_USER_MAX_WAITERS", value_name = "N", default_value_t = Caps::USUAL.waiters)]
+    pub max_waiters: u32,
+
     /// Share sessions with the OpenTelemetry collector that the OTEL_* variables name [default: not configured]
     #[arg(long, global = true, env = "ASK_USER_TELEMETRY", value_name = "MODE")]
     pub telemetry: Option<TelemetryMode>,
@@ -74,7 +82,9 @@ impl Options {
         let options = [
             ("listen", self.listen.map(|address| address.to_string())),
             ("public-url", self.public_url.clone()),
-            ("max-asks-per-minute", unusual(self.max_asks_per_minute, DEFAULT_MAX_ASKS_PER_MINUTE)),
+            ("max-asks-per-minute", unusual(self.max_asks_per_minute, Caps::USUAL.asks_per_minute)),
+            ("max-streams", unusual(self.max_streams, Caps::USUAL.streams)),
+            ("max-waiters", unusual(self.max_waiters, Caps::USUAL.waiters)),
             ("idle-seconds", unusual(self.idle_seconds, DEFAULT_IDLE_SECONDS)),
             ("telemetry", self.telemetry.as_ref().and_then(spelling)),
             ("store", self.store.clone()),

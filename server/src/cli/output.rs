@@ -9,9 +9,12 @@ pub(super) fn print(result: impl Display) -> CliResult<()> {
     writeln!(io::stdout(), "{result}").context("cannot write to standard output")
 }
 
-/// For a person to read: like `print`, but safe for text from outside.
+/// For a person to read, so safe for text from outside. A reader that has seen enough, such as `head`, is no failure.
 pub(super) fn show(text: impl Display) -> CliResult<()> {
-    print(inert(text))
+    match writeln!(io::stdout(), "{}", inert(text)) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
 }
 
 /// An agent's control characters must not reach the terminal as commands.

@@ -17,7 +17,9 @@ pub(super) async fn configure(options: &Options, place: &Place) -> CliResult<Bui
         .private_dir(&place.data)
         .agent_token(tokens::find_or_create(Role::Agent, place)?)
         .person_token(tokens::find_or_create(Role::Person, place)?)
-        .max_asks_per_minute(options.max_asks_per_minute);
+        .max_asks_per_minute(options.max_asks_per_minute)
+        .max_streams(options.max_streams)
+        .max_waiters(options.max_waiters);
     if let Some(url) = &options.public_url {
         builder = builder.public_url(url);
     }

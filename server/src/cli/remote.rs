@@ -77,8 +77,14 @@ impl Remote {
         input: &Value,
         call: CallOptions,
     ) -> Result<ToolResult, ClientError> {
-        call_in(&Workspace::new(&self.place.workspace, [self.place.data.clone()]), self, name, input, &call)
-            .await
+        call_in(
+            &Workspace::new(&self.place.workspace, [self.place.data.clone()]),
+            self,
+            name,
+            input.clone(),
+            &call,
+        )
+        .await
     }
 
     /// Goes on with the wait that `first` stopped, across restarts of the server, and has `tell` say when it goes and
@@ -145,8 +151,8 @@ impl Remote {
 impl Link for Remote {
     type Error = ClientError;
 
-    async fn run(&self, name: &str, input: &Value, options: &CallOptions) -> Result<ToolResult, ClientError> {
-        let result = self.client()?.post_as_agent(&["tools", name], input, options).await?;
+    async fn run(&self, name: &str, input: Value, options: &CallOptions) -> Result<ToolResult, ClientError> {
+        let result = self.client()?.post_as_agent(&["tools", name], &input, options).await?;
         self.has_connected.store(true, Ordering::Relaxed);
         Ok(result)
     }

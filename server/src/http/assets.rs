@@ -1,7 +1,7 @@
 //! The pane's files, which `build.rs` made and the binary holds.
 
 use ask_user_shared::ErrorCode;
-use axum::http::header;
+use axum::http::{HeaderMap, header};
 use axum::response::IntoResponse;
 
 use super::error::{HttpError, HttpResult};
@@ -10,13 +10,26 @@ use super::extract::Segment;
 /// Changes with any of the files, so they can be cached for ever.
 const HASH: &str = env!("PANE_ASSET_HASH");
 
+struct Asset {
+    name: &'static str,
+    content_type: &'static str,
+    plain: &'static [u8],
+    /// Empty if the build did not compress it.
+    brotli: &'static [u8],
+}
+
 macro_rules! asset {
     ($name:literal, $content_type:literal) => {
-        ($name, $content_type, include_bytes!(concat!(env!("OUT_DIR"), "/", $name)))
+        Asset {
+            name: $name,
+            content_type: $content_type,
+            plain: include_bytes!(concat!(env!("OUT_DIR"), "/", $name)),
+            brotli: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".br")),
+        }
     };
 }
 
-static ASSETS: [(&str, &str, &[u8]); 5] = [
+static ASSETS: [Asset; 5] = [
     asset!("pane.js", "text/javascript; charset=utf-8"),
     asset!("pane_bg.wasm", "application/wasm"),
     asset!("pane.css", "text/css; charset=utf-8"),
@@ -28,15 +41,27 @@ pub(crate) fn folder(base_path: &str) -> String {
     format!("{base_path}/assets/{HASH}")
 }
 
-pub(super) async fn read(Segment((hash, name)): Segment<(String, String)>) -> HttpResult<impl IntoResponse> {
-    let found = ASSETS.iter().find(|(known, ..)| hash == HASH && *known == name);
-    let (_, content_type, bytes) =
-        found.ok_or_else(|| HttpError::new(ErrorCode::NotFound, "No such file. Reload."))?;
-    Ok((
-        [
-            (header::CONTENT_TYPE, *content_type),
-            (header::CACHE_CONTROL, "public, max-age=31536000, immutable"),
-        ],
-        *bytes,
-    ))
+pub(super) async fn read(
+    Segment((hash, name)): Segment<(String, String)>,
+    request: HeaderMap,
+) -> HttpResult<impl IntoResponse> {
+    let found = ASSETS.iter().find(|asset| hash == HASH && asset.name == name);
+    let asset = found.ok_or_else(|| HttpError::new(ErrorCode::NotFound, "No such file. Reload."))?;
+    let headers = [
+        (header::CONTENT_TYPE, asset.content_type),
+        (header::CACHE_CONTROL, "public, max-age=31536000, immutable"),
+        (header::VARY, "accept-encoding"),
+    ];
+    let encoding =
+        (takes_brotli(&request) && !asset.brotli.is_empty()).then_some([(header::CONTENT_ENCODING, "br")]);
+    let bytes = if encoding.is_some() { asset.brotli } else { asset.plain };
+    Ok((headers, encoding, bytes))
+}
+
+fn takes_brotli(request: &HeaderMap) -> bool {
+    let lists = request.get_all(header::ACCEPT_ENCODING).iter().filter_map(|list| list.to_str().ok());
+    lists.flat_map(|list| list.split(',')).any(|item| {
+        let (name, weight) = item.split_once(';').unwrap_or((item, ""));
+        name.trim() == "br" && weight.trim().trim_start_matches("q=").parse() != Ok(0.0)
+    })
 }

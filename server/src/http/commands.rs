@@ -3,8 +3,9 @@
 use ask_user_shared::{Command, CommandReply, ErrorCode};
 use axum::Json;
 
+use super::body::Body;
 use super::error::HttpResult;
-use super::extract::{Body, malformed, validate};
+use super::extract::{malformed, validate};
 use super::identity::Person;
 
 /// Answer or cancel a question

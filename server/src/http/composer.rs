@@ -5,8 +5,9 @@ use axum::Json;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::body::Body;
 use super::error::{HttpError, HttpResult};
-use super::extract::{Body, SessionInPath};
+use super::extract::SessionInPath;
 use super::identity::Person;
 use crate::service::Via;
 use crate::{FeedbackReceipt, SessionId};

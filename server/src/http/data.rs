@@ -12,8 +12,9 @@ use tokio_util::io::{ReaderStream, StreamReader};
 use utoipa::{IntoParams, ToSchema};
 use validator::Validate;
 
+use super::body::Body;
 use super::error::HttpResult;
-use super::extract::{Body, ValidQuery};
+use super::extract::ValidQuery;
 use super::identity::Operator;
 use crate::service::Pruned;
 use crate::store::StoreError;

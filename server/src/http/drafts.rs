@@ -4,8 +4,9 @@ use axum::Json;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::body::Body;
 use super::error::HttpResult;
-use super::extract::{Body, Segment};
+use super::extract::Segment;
 use super::identity::Person;
 use crate::QuestionId;
 use crate::service::Controls;

@@ -6,7 +6,7 @@ use futures_util::StreamExt;
 
 use super::error::HttpResult;
 use super::identity::Person;
-use crate::service::{Service, ServiceResult};
+use crate::service::{Resource, Service, ServiceResult};
 use crate::store::{Change, Hint};
 
 /// Follow changes
@@ -18,6 +18,7 @@ use crate::store::{Change, Hint};
     responses((status = 200, description = "A `snapshot`, then `change` events, and `activity` for what is about no question", content_type = "text/event-stream", body = Change))
 )]
 pub(super) async fn stream(Person(service): Person) -> HttpResult<impl IntoResponse> {
+    let share = service.take_one(Resource::Streams)?;
     // Subscribing before reading leaves no gap between the snapshot and the changes.
     let (hints, pane) = (service.hub.subscribe(), service.hub.pane());
     let first = snapshot(&service).await?;
@@ -25,7 +26,7 @@ pub(super) async fn stream(Person(service): Person) -> HttpResult<impl IntoRespo
     let viewer = service.clone();
     let is_own = move |hint: &Hint| !matches!(hint, Hint::Changed(change) if !viewer.may_see(&change.party));
     let later = tokio_stream::StreamExt::filter(hints, is_own).then(move |hint| {
-        let (service, _connected) = (service.clone(), &pane);
+        let (service, _connected) = (service.clone(), (&pane, &share));
         async move {
             match hint {
                 Hint::Changed(change) => {

@@ -1,59 +1,16 @@
-//! Reads a request's body, query and path, and refuses in the API's own format.
+//! Reads a request's query and path, and refuses in the API's own format.
 
 use std::str::FromStr;
 
-use ask_user_shared::{ApiError, ErrorCode, Issue, MAX_BODY_BYTES, SessionId, Timestamp};
-use axum::body::Bytes;
-use axum::extract::{DefaultBodyLimit, FromRequest, FromRequestParts, Path, Query, Request};
-use axum::http::StatusCode;
+use ask_user_shared::{ApiError, ErrorCode, Issue, SessionId, Timestamp};
+use axum::extract::{FromRequestParts, Path, Query};
 use axum::http::request::Parts;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
 use validator::Validate;
 
 use super::error::{HttpError, HttpResult};
 use crate::service::cursor;
-use crate::{json_text, validation};
-
-/// A body within the size limit. Its `Content-Type` is ignored, since curl's default one is wrong.
-pub(super) struct Body<const LIMIT: usize = MAX_BODY_BYTES>(pub Bytes);
-
-impl<S: Send + Sync, const LIMIT: usize> FromRequest<S> for Body<LIMIT> {
-    type Rejection = HttpError;
-
-    async fn from_request(mut request: Request, state: &S) -> HttpResult<Self> {
-        DefaultBodyLimit::max(LIMIT).apply(&mut request);
-        Bytes::from_request(request, state).await.map(Self).map_err(|rejection| match rejection.status() {
-            StatusCode::PAYLOAD_TOO_LARGE => {
-                let limit = if LIMIT >> 20 > 0 {
-                    format!("{} MB", LIMIT >> 20)
-                } else {
-                    format!("{} KB", LIMIT >> 10)
-                };
-                let message = format!("The body is over the limit of {limit}. Send less.");
-                HttpError::new(ErrorCode::TooLarge, message)
-            }
-            _ => HttpError::new(ErrorCode::Validation, format!("{}.", rejection.body_text())),
-        })
-    }
-}
-
-impl<const LIMIT: usize> Body<LIMIT> {
-    /// The body as JSON, or a refusal with `code`. No body is an empty object.
-    pub fn json(&self, code: ErrorCode) -> HttpResult<Value> {
-        if self.0.is_empty() {
-            return Ok(json!({}));
-        }
-        json_text::parse(&self.0).map_err(|fault| HttpError::new(code, format!("The body {fault}.")))
-    }
-
-    pub fn read<T: DeserializeOwned>(&self) -> HttpResult<T> {
-        serde_path_to_error::deserialize(self.json(ErrorCode::Validation)?).map_err(|error| {
-            let path = error.path().iter().next().map(|_| error.path().to_string()).unwrap_or_default();
-            malformed(vec![Issue::new(path, format!("{}.", error.inner()))])
-        })
-    }
-}
+use crate::validation;
 
 /// Applies the `validator` rules of something whose fields lie under `prefix` in the request.
 pub(super) fn validate(value: &impl Validate, prefix: &str) -> HttpResult<()> {

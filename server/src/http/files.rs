@@ -9,8 +9,9 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 use validator::Validate;
 
+use super::body::Body;
 use super::error::HttpResult;
-use super::extract::{Body, Segment, ValidQuery};
+use super::extract::{Segment, ValidQuery};
 use super::identity::{Either, Person};
 use crate::store::QuestionId;
 
@@ -36,9 +37,9 @@ pub(super) async fn upload(
     Person(service): Person,
     Segment(id): Segment<QuestionId>,
     ValidQuery(query): ValidQuery<UploadQuery>,
-    Body(bytes): Body<MAX_FILE_BYTES>,
+    body: Body<MAX_FILE_BYTES>,
 ) -> HttpResult<Json<Attachment>> {
-    Ok(Json(service.upload(&id, query.name, bytes.into()).await?))
+    Ok(Json(service.upload(&id, query.name, body.bytes.to_vec()).await?))
 }
 
 /// Download a file. An agent can only once it is in an answer

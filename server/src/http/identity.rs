@@ -41,6 +41,12 @@ pub(super) async fn with_sign_in_cookie(
     request: Request,
     next: Next,
 ) -> Response {
+    // A program with a token has no use for the layer, which costs a tenth of its request.
+    let is_program =
+        bearer_token(request.headers()).is_some() && !request.headers().contains_key(header::COOKIE);
+    if is_program && !request.uri().path().starts_with("/api/v1/sign-") {
+        return next.run(request).await;
+    }
     let cookies = SessionManagerLayer::new(app.sign_ins.clone())
         .with_name(format!("ask_user_{}", visit.port))
         .with_path(if app.site.base_path.is_empty() { "/".into() } else { app.site.base_path.clone() })
@@ -148,7 +154,10 @@ macro_rules! role_extractor {
             async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> HttpResult<Self> {
                 let give: fn(Credential, &App) -> $held = $give;
                 match Credential::from_request_parts(parts, app).await? {
-                    caller if matches!(caller.identity, $allowed) => Ok(Self(give(caller, app))),
+                    caller if matches!(caller.identity, $allowed) => {
+                        parts.extensions.insert(caller.identity.clone());
+                        Ok(Self(give(caller, app)))
+                    }
                     _ => Err(HttpError::new(ErrorCode::Unauthorized, $refusal)),
                 }
             }

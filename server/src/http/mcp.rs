@@ -18,7 +18,9 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
-use super::extract::{Body, ValidQuery};
+use super::body::Body;
+use super::error::HttpResult;
+use super::extract::ValidQuery;
 use super::guard::Visit;
 use super::identity::Agent;
 use super::tools::CallQuery;
@@ -42,8 +44,9 @@ async fn serve(
     Extension(calls): Extension<Arc<Calls>>,
     ValidQuery(query): ValidQuery<CallQuery>,
     parts: Parts,
-    Body(bytes): Body,
-) -> Response {
+    body: Body,
+) -> HttpResult<Response> {
+    let bytes = body.unparsed_json()?;
     // rmcp reports a malformed message.
     let message: Value = serde_json::from_slice(&bytes).unwrap_or_default();
     let (session, client) = parts.headers.get(SESSION_HEADER).and_then(read_ticket).unzip();
@@ -87,7 +90,7 @@ async fn serve(
         let client = message["params"]["clientInfo"]["name"].as_str().unwrap_or_default();
         response.headers_mut().extend(ticket(client).map(|ticket| (SESSION_HEADER, ticket)));
     }
-    ([("x-accel-buffering", "no")], response).into_response()
+    Ok(([("x-accel-buffering", "no")], response).into_response())
 }
 
 fn ticket(client: &str) -> Option<HeaderValue> {

@@ -1,6 +1,7 @@
 //! The HTTP door: the API, the event stream and the pane's pages.
 
 pub(crate) mod assets;
+mod body;
 mod commands;
 mod composer;
 mod data;

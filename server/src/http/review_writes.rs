@@ -5,9 +5,10 @@ use axum::{Extension, Json};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::body::Body;
 use super::done::Done;
 use super::error::HttpResult;
-use super::extract::{Body, Segment, ValidQuery};
+use super::extract::{Segment, ValidQuery};
 use super::guard::Visit;
 use super::identity::Agent;
 use super::tools::CallQuery;

@@ -9,9 +9,10 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use validator::{Validate, ValidationError};
 
+use super::body::Body;
 use super::done::Done;
 use super::error::{HttpError, HttpResult};
-use super::extract::{Body, validate};
+use super::extract::validate;
 use super::guard::{ClientAddress, Visit};
 use super::identity::{Browser, Person};
 use crate::app::App;

@@ -7,9 +7,10 @@ use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::body::Body;
 use super::done::Done;
 use super::error::HttpResult;
-use super::extract::{Body, Segment};
+use super::extract::Segment;
 use super::identity::Operator;
 use crate::app::App;
 use crate::auth::NamedToken;

@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use validator::Validate;
 
+use super::body::Body;
 use super::error::HttpResult;
-use super::extract::{Body, Segment, ValidQuery};
+use super::extract::{Segment, ValidQuery};
 use super::guard::Visit;
 use super::identity::Agent;
 use crate::tools::{CallOptions, Link, SYSTEM_PROMPT, ToolDefinition, ToolResult};
@@ -88,7 +89,7 @@ pub(super) async fn call(
     let input = body.json(ErrorCode::SchemaInvalid)?;
     let (is_remote, options) = (query.remote, query.into_options(visit));
     Ok(Json(if is_remote {
-        tools.run(&name, &input, &options).await
+        tools.run(&name, input, &options).await
     } else {
         tools.call(&name, input, options).await
     }?))

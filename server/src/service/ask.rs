@@ -101,7 +101,7 @@ impl Service {
 
     /// Counts in the store, so the limit holds across restarts and costs no memory for a session.
     async fn check_rate(&self, session_id: &SessionId) -> ServiceResult<()> {
-        let limit = self.max_asks_per_minute;
+        let limit = self.caps.asks_per_minute;
         let window_start = clock::now().minus(RATE_WINDOW);
         let recent = QuestionQuery {
             session_id: Some(session_id.clone()),

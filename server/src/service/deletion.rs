@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::scratch::key;
+use super::unstoppable::unstoppable;
 use super::{Service, ServiceResult, errors};
 use crate::clock;
 use crate::store::kinds::{DELETION, SHARED};
@@ -62,7 +63,7 @@ impl Service {
         Ok(Pruned { deleted: self.delete(sessions, None).await?, kept_pending, kept_undelivered })
     }
 
-    /// `only` is the one session, if there is just one. Runs on a task of its own, like every write.
+    /// `only` is the one session, if there is just one.
     async fn delete(&self, sessions: Vec<Session>, only: Option<SessionId>) -> StoreResult<u64> {
         if sessions.is_empty() {
             return Ok(0);
@@ -89,7 +90,7 @@ impl Service {
             service.clear_up(&key, note).await?;
             service.sweep().await.map(|()| deleted)
         };
-        tokio::spawn(work).await.map_err(StoreError::unavailable)?
+        unstoppable(work).await
     }
 
     pub(super) async fn finish_deletions(&self) -> StoreResult<()> {

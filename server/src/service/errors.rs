@@ -4,6 +4,7 @@ use ask_user_shared::{
     ApiError, CancelReason, ComposerCommand, ErrorCode, Issue, MAX_REMARK_LENGTH, MAX_REVIEW_BYTES, Outcome,
 };
 
+use super::Resource;
 use crate::store::{QuestionId, Refusal, StoreError};
 
 impl From<StoreError> for ApiError {
@@ -106,6 +107,26 @@ pub(super) fn rate_limited(limit: u32, seconds: u64) -> ApiError {
         "This session has reached its limit of {limit} new questions a minute. Try again in {seconds} s, or raise \
          --max-asks-per-minute."
     );
+    retry_after(seconds, message)
+}
+
+pub(super) fn over_quota(resource: Resource, limit: usize) -> ApiError {
+    let message = match resource {
+        Resource::Streams => format!(
+            "This credential has reached its limit of {limit} open event streams. Close some, or raise --max-streams."
+        ),
+        Resource::Waiters => format!(
+            "This credential has reached its limit of {limit} waiting calls. Nobody has decided, and any question is still open. Wait for it again later, or raise --max-waiters."
+        ),
+        Resource::BodyBytes => format!(
+            "This credential has reached its limit of {} MB being sent at once. Try again in a moment.",
+            limit >> 20
+        ),
+    };
+    retry_after(5, message)
+}
+
+fn retry_after(seconds: u64, message: String) -> ApiError {
     let mut error = ApiError::new(ErrorCode::RateLimited, message);
     error.retry_after_seconds = Some(seconds);
     error

@@ -13,6 +13,8 @@ use crate::sync::lock;
 
 /// Hints can be lost, so a waiter also looks for itself this often.
 const REREAD_EVERY: Duration = Duration::from_secs(30);
+/// A crowd of waiters looks less often, so that all of them together read the store only this often.
+const BETWEEN_REREADS: Duration = Duration::from_millis(50);
 const RETRY_AFTER: Duration = Duration::from_secs(2);
 
 /// What a waiter waits for.
@@ -65,7 +67,7 @@ impl Hub {
         let mut waiters = lock(&self.waiters);
         let (sender, count) = waiters.entry(topic.clone()).or_default();
         *count += 1;
-        Waiter { hub: self, topic, wake: sender.subscribe(), nap: REREAD_EVERY }
+        Waiter { hub: self, topic, wake: sender.subscribe(), is_retrying: false }
     }
 
     /// Counts a pane as connected until the result is dropped.
@@ -91,20 +93,25 @@ pub(super) struct Waiter<'a> {
     hub: &'a Hub,
     topic: Topic,
     wake: watch::Receiver<()>,
-    nap: Duration,
+    is_retrying: bool,
 }
 
 impl Waiter<'_> {
     /// Returns at once if a hint has come since the last call.
     pub async fn woken(&mut self) {
+        let crowd = lock(&self.hub.waiters).len() as u32;
+        let nap = if std::mem::take(&mut self.is_retrying) {
+            RETRY_AFTER
+        } else {
+            REREAD_EVERY.max(BETWEEN_REREADS * crowd)
+        };
         // The sender lives for as long as any of its waiters.
-        let _ =
-            tokio::time::timeout(std::mem::replace(&mut self.nap, REREAD_EVERY), self.wake.changed()).await;
+        let _ = tokio::time::timeout(nap, self.wake.changed()).await;
     }
 
     /// For when the store could not be read, since the hint will not come again.
     pub fn look_again_soon(&mut self) {
-        self.nap = RETRY_AFTER;
+        self.is_retrying = true;
     }
 }
 

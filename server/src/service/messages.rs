@@ -54,6 +54,7 @@ impl Service {
         let mut waiter = self.hub.waiter(Topic::Messages(session_id.clone()));
         let mut out_of_time = std::pin::pin!(self.out_of(Some(patience)));
         let mut messages = self.take_messages(session_id, after).await?;
+        let _place = if messages.is_empty() { self.place_to_wait(Some(patience))? } else { None };
         while messages.is_empty() {
             tokio::select! {
                 () = &mut out_of_time => break,

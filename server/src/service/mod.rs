@@ -13,11 +13,13 @@ mod files;
 mod hub;
 mod list;
 mod messages;
+mod quotas;
 mod reviews;
 mod scratch;
 mod sessions;
 mod settle;
 mod sharer;
+mod unstoppable;
 mod wait;
 
 use std::collections::HashSet;
@@ -34,13 +36,14 @@ pub use self::feedback::FeedbackReceipt;
 pub(crate) use self::feedback::{FeedbackPage, Via};
 pub(crate) use self::hub::Hub;
 pub use self::messages::Message;
+pub(crate) use self::quotas::{Caps, Resource, Share};
 pub use self::reviews::QuotedComment;
 pub(crate) use self::reviews::{Part, check_review_size};
 pub(crate) use self::sharer::Sharer;
 use crate::clock;
 use crate::metrics::Metrics;
 use crate::store::{
-    AskUserStore, EventBody, Identity, NewEvent, QuestionId, SessionId, StoreError, StoreResult, Timestamp,
+    AskUserStore, EventBody, Identity, NewEvent, QuestionId, SessionId, StoreResult, Timestamp,
 };
 
 pub(crate) type ServiceResult<T> = Result<T, ApiError>;
@@ -57,7 +60,8 @@ pub(crate) struct Service {
     viewer: Option<Identity>,
     /// Names the MCP call that is being served, if a cancellation could have reached another node.
     call_key: Option<String>,
-    max_asks_per_minute: u32,
+    caps: Caps,
+    ledger: quotas::Ledger,
     /// Results that an agent has, though the store could not be told.
     unstored_marks: Arc<Mutex<HashSet<QuestionId>>>,
     draft_turns: Arc<tokio::sync::Mutex<()>>,
@@ -66,11 +70,7 @@ pub(crate) struct Service {
 
 impl Service {
     /// The background tasks run until the returned guard is dropped.
-    pub async fn start(
-        store: Arc<dyn AskUserStore>,
-        max_asks_per_minute: u32,
-        sharer: Sharer,
-    ) -> (Self, DropGuard) {
+    pub async fn start(store: Arc<dyn AskUserStore>, caps: Caps, sharer: Sharer) -> (Self, DropGuard) {
         let (metrics, store) = Metrics::new(store);
         let service = Self {
             store,
@@ -79,7 +79,8 @@ impl Service {
             call_key: None,
             hub: Arc::default(),
             stopping: CancellationToken::new(),
-            max_asks_per_minute,
+            caps,
+            ledger: Arc::default(),
             unstored_marks: Arc::default(),
             draft_turns: Arc::default(),
             sharer: Arc::new(sharer),
@@ -100,7 +101,6 @@ impl Service {
         self.append_all(session_id, clock::now(), vec![body]).await
     }
 
-    /// Writes on a task of its own, so that a dropped request cannot interrupt the store.
     async fn append_all(
         &self,
         session_id: &SessionId,
@@ -108,14 +108,14 @@ impl Service {
         bodies: Vec<EventBody>,
     ) -> StoreResult<()> {
         let (store, sharer, session_id) = (self.store.clone(), self.sharer.clone(), session_id.clone());
-        let write = tokio::spawn(async move {
+        unstoppable::unstoppable(async move {
             let has_feedback = bodies.iter().any(|body| matches!(body, EventBody::Feedback { .. }));
             store
                 .append(&session_id, bodies.into_iter().map(|body| NewEvent::new(at, body)).collect())
                 .await?;
             sharer.hear(session_id, has_feedback);
             Ok(())
-        });
-        write.await.map_err(StoreError::unavailable)?
+        })
+        .await
     }
 }

@@ -1,6 +1,8 @@
 //! Ending a question: a person's command, the agent's withdrawal, or the deadline.
 
-use ask_user_shared::{CancelReason, Command, FormSchema, Issue, Outcome, check_answer, check_comment};
+use ask_user_shared::{
+    CancelReason, Command, Field, FieldKind, FormSchema, Issue, Outcome, check_answer, check_comment,
+};
 use tokio::task::spawn_blocking;
 
 use super::{Service, ServiceResult, errors};
@@ -19,8 +21,12 @@ impl Service {
         }
         let edited = if let Command::Submit(submit) = &mut command { submit.content.take() } else { None };
         // A pattern takes linear time, which for a large one is still too long to hold up other requests.
+        let has_pattern =
+            |field: &Field| matches!(&field.kind, FieldKind::Text(text) if text.pattern.is_some());
+        let may_be_slow = question.asked.form.schema.fields.iter().any(has_pattern);
         let check = move || (outcome_of(command, &question.asked.form.schema), question);
-        let (wanted, question) = spawn_blocking(check).await.map_err(StoreError::unavailable)?;
+        let (wanted, question) =
+            if may_be_slow { spawn_blocking(check).await.map_err(StoreError::unavailable)? } else { check() };
         let wanted = match wanted {
             Ok(Outcome::Answered(reply)) => match self.attach_files(&question, reply).await? {
                 Ok(reply) => self.take_verdict(&question, reply, edited).await?.map(Outcome::Answered),

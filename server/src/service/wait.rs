@@ -6,7 +6,7 @@ use std::time::Duration;
 use ask_user_shared::ErrorCode;
 
 use super::hub::Topic;
-use super::{Service, ServiceResult};
+use super::{Resource, Service, ServiceResult, Share};
 use crate::store::{Question, QuestionId};
 
 impl Service {
@@ -14,6 +14,10 @@ impl Service {
     pub async fn wait(&self, id: &QuestionId, patience: Option<Duration>) -> ServiceResult<Question> {
         let mut waiter = self.hub.waiter(Topic::Question(id.clone()));
         let mut question = self.question(id).await?;
+        let _place = match question.settlement {
+            None => self.place_to_wait(patience).map_err(|error| error.with_question(id.clone()))?,
+            Some(_) => None,
+        };
         let mut out_of_time = std::pin::pin!(self.out_of(patience));
         while question.settlement.is_none() {
             tokio::select! {
@@ -27,6 +31,11 @@ impl Service {
         }
         self.hand_over(&question).await;
         Ok(question)
+    }
+
+    /// A call that will not block needs none.
+    pub(super) fn place_to_wait(&self, patience: Option<Duration>) -> ServiceResult<Option<Share>> {
+        (patience != Some(Duration::ZERO)).then(|| self.take_one(Resource::Waiters)).transpose()
     }
 
     /// Returns when `patience` runs out or the server stops.

@@ -50,7 +50,9 @@ impl QuestionQuery {
     /// Whether `question` passes every filter, `after` included.
     pub fn matches(&self, question: &Question) -> bool {
         self.matches_position(question.created_at, question.id())
-            && self.matches_state(&question.session_id, question.phase(), &question.asked.fingerprint)
+            && self.matches_phase(question.phase())
+            && self.session_id.as_ref().is_none_or(|wanted| *wanted == question.session_id)
+            && self.fingerprint.as_ref().is_none_or(|wanted| *wanted == question.asked.fingerprint)
             && allows(&self.viewer, &question.asked.party())
     }
 
@@ -69,18 +71,16 @@ impl QuestionQuery {
         !page.is_empty() && page.len() >= self.limit
     }
 
-    pub(super) fn matches_position(&self, created_at: Timestamp, id: &QuestionId) -> bool {
+    fn matches_position(&self, created_at: Timestamp, id: &QuestionId) -> bool {
         let follows = |(at, after): &(Timestamp, QuestionId)| {
             self.directed((created_at, id).cmp(&(*at, after))).is_gt()
         };
         self.created_from.is_none_or(|from| created_at >= from) && self.after.as_ref().is_none_or(follows)
     }
 
-    pub(super) fn matches_state(&self, session_id: &SessionId, phase: Phase, fingerprint: &str) -> bool {
-        self.session_id.as_ref().is_none_or(|wanted| wanted == session_id)
-            && self.status.is_none_or(|wanted| wanted == phase.status())
+    pub(super) fn matches_phase(&self, phase: Phase) -> bool {
+        self.status.is_none_or(|wanted| wanted == phase.status())
             && !(self.undelivered && phase.is_delivered())
-            && self.fingerprint.as_ref().is_none_or(|wanted| wanted == fingerprint)
     }
 
     fn directed(&self, oldest_first: Ordering) -> Ordering {

@@ -18,8 +18,8 @@ use crate::workspace::{Grant, Workspace};
 pub(crate) trait Link: Sync {
     type Error: From<ApiError> + Display + Send;
 
-    /// Calls a tool, and touches no file.
-    async fn run(&self, name: &str, input: &Value, options: &CallOptions) -> Result<ToolResult, Self::Error>;
+    /// Calls a tool, and touches no file. The input is given up, so that a waiting call holds none of it.
+    async fn run(&self, name: &str, input: Value, options: &CallOptions) -> Result<ToolResult, Self::Error>;
     async fn open_review(
         &self,
         review: PreparedReview,
@@ -36,12 +36,12 @@ pub(crate) async fn call_in<L: Link>(
     workspace: &Workspace,
     link: &L,
     name: &str,
-    input: &Value,
+    input: Value,
     options: &CallOptions,
 ) -> Result<ToolResult, L::Error> {
     let mut result = match find(name).ok().and_then(|tool| Some((tool, tool.review_kind()?))) {
         Some((tool, kind)) => {
-            let Repaired { input, repairs, .. } = ReviewInput::read_loose(kind, input.clone())
+            let Repaired { input, repairs, .. } = ReviewInput::read_loose(kind, input)
                 .map_err(|issues| with_example(invalid_input(issues), tool))?;
             let prepared = PreparedReview::new(kind, input, workspace)
                 .await
@@ -84,7 +84,7 @@ async fn write<L: Link>(
         link.report_write(id, written.map_err(|failure| ApiError::from(StoreError::unavailable(failure)))?)
             .await?;
     }
-    link.run(wait_for_answer::NAME, &json!({"questionId": id}), options).await
+    link.run(wait_for_answer::NAME, json!({"questionId": id}), options).await
 }
 
 async fn save(workspace: &Workspace, link: &impl Link, file: &Attachment) -> io::Result<String> {
@@ -97,9 +97,9 @@ async fn save(workspace: &Workspace, link: &impl Link, file: &Attachment) -> io:
 impl Link for Tools {
     type Error = ApiError;
 
-    async fn run(&self, name: &str, input: &Value, options: &CallOptions) -> Result<ToolResult, ApiError> {
+    async fn run(&self, name: &str, input: Value, options: &CallOptions) -> Result<ToolResult, ApiError> {
         let (tool, call) = (find(name)?, Call::new(self, options));
-        call.finish(tool.run(input.clone(), &call).await.map_err(|error| with_example(error, tool))?).await
+        call.finish(tool.run(input, &call).await.map_err(|error| with_example(error, tool))?).await
     }
 
     async fn open_review(

@@ -161,8 +161,8 @@ impl Tools {
         let own = self.workspace.as_deref().map(Workspace::name);
         options.asker.workspace = options.asker.workspace.or(own.clone());
         match self.workspace.as_ref().filter(|_| options.asker.workspace == own) {
-            Some(workspace) => call_in(workspace, self, name, &input, &options).await,
-            None => self.run(name, &input, &options).await,
+            Some(workspace) => call_in(workspace, self, name, input, &options).await,
+            None => self.run(name, input, &options).await,
         }
     }
 }

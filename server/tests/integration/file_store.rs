@@ -2,8 +2,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use ask_user::store::{
-    AskUserStore, FileAskUserStore, OpenError, QuestionQuery, RecordStore, SessionQuery, Status, Timestamp,
-    conformance,
+    AskUserStore, EventBody, FileAskUserStore, NewEvent, OpenError, QuestionQuery, RecordStore, SessionQuery,
+    Status, Timestamp, conformance,
 };
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -166,4 +166,32 @@ fn a_new_folder_is_private_and_ignored_but_one_in_use_is_left_alone() {
 
     FileAskUserStore::open(outer.path()).unwrap();
     assert!(!outer.path().join(".gitignore").exists());
+}
+
+#[tokio::test]
+async fn a_checkpoint_changes_no_result_and_hides_no_damage() {
+    let folder = TempDir::new().unwrap();
+    let (journal, checkpoint) = (folder.path().join("journal.jsonl"), folder.path().join("journal.index"));
+    fs::write(&journal, include_str!("fixtures/journal-v1.jsonl")).unwrap();
+    let store = FileAskUserStore::open(folder.path()).unwrap();
+    let mut owned = asked("q");
+    (owned.agent_principal_id, owned.expires_at) = (Some("bot".into()), Some(Timestamp::from_millis(9)));
+    store.append(&"s".parse().unwrap(), ask_event(owned, AT)).await.unwrap();
+    let long = NewEvent::new(AT, EventBody::message("m".repeat(9 << 20)));
+    store.append(&"long".parse().unwrap(), vec![long]).await.unwrap();
+    store.append(&"s".parse().unwrap(), answer_event("q", AT)).await.unwrap();
+    let everything = async |store: FileAskUserStore| {
+        (
+            store.questions(&QuestionQuery::default()).await.unwrap(),
+            store.sessions(&SessionQuery::default()).await.unwrap(),
+        )
+    };
+    let before = everything(store).await;
+    let saved_at = || fs::metadata(&checkpoint).unwrap().modified().unwrap();
+    let first_saved_at = saved_at();
+
+    assert_eq!(everything(FileAskUserStore::open(folder.path()).unwrap()).await, before);
+    assert_eq!(saved_at(), first_saved_at, "it was not used");
+    fs::write(&journal, fs::read_to_string(&journal).unwrap().replacen("bot", "bat", 1)).unwrap();
+    assert!(matches!(FileAskUserStore::open(folder.path()), Err(OpenError::Damaged { .. })));
 }

@@ -2,6 +2,7 @@ use serde_json::json;
 
 use crate::support::api::issue_paths;
 use crate::support::host::Host;
+use crate::support::until;
 
 async fn titles(host: &Host, query: &str) -> Vec<String> {
     let (mut titles, mut after) = (Vec::new(), String::new());
@@ -52,6 +53,10 @@ async fn the_stream_opens_with_a_snapshot_and_then_names_each_change() {
     for (seq, status, delivered) in [(1, "ready", false), (2, "answered", false), (3, "answered", true)] {
         let id = &question["questionId"];
         let change = json!({"questionId": id, "sessionId": "two", "seq": seq, "status": status, "delivered": delivered});
-        assert_eq!(events.next().await, Some(("change".into(), change)));
+        // A change can come after a snapshot that already has it.
+        let next = until("its change comes", async || {
+            events.next().await.filter(|(_, data)| data["sessionId"] != "one")
+        });
+        assert_eq!(next.await, ("change".into(), change));
     }
 }

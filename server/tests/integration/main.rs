@@ -16,16 +16,24 @@ mod cli_serving;
 mod cli_setup;
 #[cfg(all(unix, feature = "cli"))]
 mod cli_sharing;
+#[cfg(all(unix, feature = "cli"))]
+mod cli_trouble;
 mod commands;
 mod composer;
 mod embedding;
 mod file_store;
 mod files;
 mod guards;
+#[cfg(all(unix, feature = "cli"))]
+mod kills;
 mod listing;
 mod loose_input;
 #[cfg(all(unix, feature = "cli"))]
+mod manual;
+#[cfg(all(unix, feature = "cli"))]
 mod nodes;
+#[cfg(all(target_os = "linux", feature = "cli"))]
+mod overload;
 mod plugin;
 #[cfg(all(unix, feature = "cli"))]
 mod postgres;

@@ -133,3 +133,19 @@ async fn bad_settings_are_named_before_anything_is_created() {
     }
     assert!(!folder.path().join(".boring").exists());
 }
+
+#[tokio::test]
+async fn assets_are_cached_by_hash_and_compressed_for_those_who_take_it() {
+    let host = Host::start().await;
+    let fetch = async |accepted| {
+        let request = host.request(reqwest::Method::GET, &host.plugin.manifest().stylesheet);
+        request.header("accept-encoding", accepted).send().await.unwrap()
+    };
+    let (plain, compressed) = (fetch("gzip, br;q=0").await, fetch("gzip, br").await);
+    assert_eq!(
+        (plain.headers().get("content-encoding"), compressed.headers()["content-encoding"].as_bytes()),
+        (None, &b"br"[..])
+    );
+    assert!(compressed.headers()["cache-control"].to_str().unwrap().contains("immutable"));
+    assert!(compressed.content_length().unwrap() < plain.content_length().unwrap() / 2);
+}

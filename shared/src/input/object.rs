@@ -121,11 +121,13 @@ impl<'a> Object<'a> {
         if !(fewest..=most).contains(&items.len()) {
             self.fault(key, format!("Must have {fewest} to {most} items, but has {}.", items.len()));
         }
-        let path = self.path_of(key);
         // Far past the limit, more faults would only make the refusal as huge as the input.
-        let read_items: Vec<Option<T>> = (items.iter().take(most * 2).enumerate())
-            .map(|(index, item)| read(item, format!("{path}[{index}]")))
-            .collect();
+        if items.len() > most * 2 {
+            return None;
+        }
+        let path = self.path_of(key);
+        let read_items: Vec<Option<T>> =
+            (items.iter().enumerate()).map(|(index, item)| read(item, format!("{path}[{index}]"))).collect();
         read_items.into_iter().collect()
     }
 

@@ -36,7 +36,7 @@ pub(super) fn flag(value: &Value) -> Option<bool> {
 
 /// The object or list that a string holds as JSON, perhaps encoded twice or in a Markdown fence.
 pub(super) fn decode(text: &str) -> Option<Value> {
-    let text = text.trim();
+    let text = Some(text.trim()).filter(|text| crate::has_few_enough_values(text.as_bytes()))?;
     let fenced = text.strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
     match serde_json::from_str(fenced.map_or(text, |rest| rest.trim_start_matches("json"))).ok()? {
         Value::String(inner) => decode(&inner),

@@ -2,6 +2,7 @@
 
 pub(super) mod ask;
 pub(super) mod call;
+pub(super) mod completions;
 pub(super) mod export;
 pub(super) mod feedback;
 pub(super) mod import;
@@ -10,6 +11,7 @@ pub(super) mod mcp;
 pub(super) mod open;
 pub(super) mod prune;
 pub(super) mod review;
+pub(super) mod salvage;
 pub(super) mod serve;
 pub(super) mod setup;
 pub(super) mod status;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use axum::serve::ListenerExt;
+
 use tokio::net::TcpListener;
 use tokio::time::{Instant, sleep, sleep_until};
 
@@ -18,7 +18,7 @@ use crate::cli::launcher::Launcher;
 use crate::cli::options::LogFormat;
 use crate::cli::options::Options;
 use crate::cli::place::Place;
-use crate::cli::{admin, browser, invite, logging, output, plugin, store, tokens};
+use crate::cli::{admin, browser, connections, invite, logging, output, plugin, store, tokens};
 use crate::service::Service;
 use crate::store::OpenError;
 
@@ -46,7 +46,7 @@ pub(in crate::cli) async fn run(args: ServeArgs, options: &Options, place: &Plac
             "a generated token works only on its own node. Set ASK_USER_AGENT_TOKEN and ASK_USER_PERSON_TOKEN alike on all"
         );
     }
-    let listener = bind(options, place).await?;
+    let listener = bind(options, place)?;
     let bound = listener.local_addr().context("cannot read the address")?;
     let address = reachable(bound);
     let local_origin = format!("http://{address}");
@@ -65,6 +65,7 @@ pub(in crate::cli) async fn run(args: ServeArgs, options: &Options, place: &Plac
         base_path,
         pid: std::process::id(),
         background: args.background,
+        version: Some(discovery::VERSION.into()),
         store: store::name(options),
     };
     let announced = place.in_data(discovery::announce(&place.data, &announcement))?;
@@ -77,10 +78,7 @@ pub(in crate::cli) async fn run(args: ServeArgs, options: &Options, place: &Plac
         output::tell(invite::HOW_TO_SIGN_IN);
     }
 
-    // Small replies and events would otherwise wait for the last one's acknowledgement.
-    let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-    let serving = axum::serve(listener, routes.into_make_service_with_connect_info::<SocketAddr>())
-        .with_graceful_shutdown(service.stopping.clone().cancelled_owned());
+    let serving = connections::serve(listener, routes, service.stopping.clone());
     let leaving = async {
         tokio::select! {
             () = signalled => tracing::info!("stopping on a signal"),
@@ -94,20 +92,20 @@ pub(in crate::cli) async fn run(args: ServeArgs, options: &Options, place: &Plac
         sleep(DRAIN_WITHIN).await;
     };
     tokio::select! {
-        served = serving.into_future() => served.context("the server failed")?,
+        () = serving => {}
         () = leaving => tracing::warn!("closing connections that did not finish in time"),
     }
     Ok(Exit::Success)
 }
 
-async fn bind(options: &Options, place: &Place) -> CliResult<TcpListener> {
+fn bind(options: &Options, place: &Place) -> CliResult<TcpListener> {
     if let Some(address) = options.listen {
         if !reachable(address).ip().is_loopback() && options.public_url.is_none() {
             return Err(Failure::bad_input(format!(
                 "nobody could use {address}: other hosts are refused unless --public-url names their way in"
             )));
         }
-        return TcpListener::bind(address).await.map_err(|cause| {
+        return connections::listen(address).map_err(|cause| {
             let cause = match cause.kind() {
                 io::ErrorKind::AddrInUse => "the port is already in use by another program".into(),
                 _ => cause.to_string(),
@@ -116,14 +114,14 @@ async fn bind(options: &Options, place: &Place) -> CliResult<TcpListener> {
         });
     }
     if let Some(port) = discovery::remembered_port(&place.data) {
-        match TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await {
+        match connections::listen((Ipv4Addr::LOCALHOST, port).into()) {
             Ok(listener) => return Ok(listener),
             Err(cause) => {
                 tracing::warn!("the usual port {port} is not free, so the address changes: {cause}")
             }
         }
     }
-    TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.context("cannot listen on loopback")
+    connections::listen((Ipv4Addr::LOCALHOST, 0).into()).context("cannot listen on loopback")
 }
 
 /// The address at which this machine reaches a listener.

@@ -6,24 +6,49 @@ use crate::auth::Role;
 use crate::cli::admin::ServerStatus;
 use crate::cli::args::JsonArgs;
 use crate::cli::client::Client;
-use crate::cli::failure::{CliResult, Exit};
+use crate::cli::failure::{CliResult, Exit, Failure};
 use crate::cli::options::Options;
 use crate::cli::place::Place;
-use crate::cli::{discovery, output, tokens};
+use crate::cli::{checkup, discovery, output, tokens};
 
 pub(in crate::cli) async fn run(args: JsonArgs, options: &Options, place: &Place) -> CliResult<Exit> {
-    let Some(client) = Client::existing(options, place)? else {
-        let words = format!("No server is running for {}. `ask-user open` starts one.", place.data.display());
-        output::print(if args.json { json!({"running": false}).to_string() } else { words })?;
-        return Ok(Exit::Failed);
+    let (mut report, mut lines) = (json!({"running": false}), Vec::new());
+    let problems = match Client::existing(options, place)? {
+        None => {
+            lines.push(format!(
+                "No server is running for {}. `ask-user open` starts one.",
+                place.data.display()
+            ));
+            checkup::without_server(options, place).await
+        }
+        Some(client) => {
+            let mut problems = checkup::with_server(&client).await;
+            match client.get::<ServerStatus>(&["server"], &[]).await {
+                Ok(status) => {
+                    report = json!(status);
+                    (report["running"], report["url"]) = (true.into(), client.url().into());
+                    lines = table(status, &client).await?;
+                }
+                Err(error) => problems.push(format!(
+                    "A person here could not use {}: {}",
+                    client.url(),
+                    Failure::from(error).message
+                )),
+            }
+            problems
+        }
     };
-    let status: ServerStatus = client.get(&["server"], &[]).await?;
-    if args.json {
-        let mut report = json!(status);
-        (report["running"], report["url"]) = (true.into(), client.url().into());
-        output::print(report)?;
-        return Ok(Exit::Success);
+    let exit = if report["running"] == true && problems.is_empty() { Exit::Success } else { Exit::Failed };
+    lines.extend(problems.iter().map(|problem| format!("Problem: {problem}")));
+    if !problems.is_empty() {
+        report["problems"] = problems.into();
     }
+    let printed = if args.json { output::print(report) } else { output::show(lines.join("\n")) };
+    printed.map(|()| exit)
+}
+
+async fn table(status: ServerStatus, client: &Client<'_>) -> CliResult<Vec<String>> {
+    let (options, place) = (client.options, client.place);
     let ServerStatus { version, pid, pending, panes, waiting_agents } = status;
     let mut rows = vec![
         ("Server", format!("{} (version {version}, process {pid})", client.url())),
@@ -42,8 +67,7 @@ pub(in crate::cli) async fn run(args: JsonArgs, options: &Options, place: &Place
         // `Debug` quotes an agent's text and escapes its control characters.
         rows.push(("", format!("{:?} in session {:?}", question.title, question.session_id.as_str())));
     }
-    rows.into_iter().try_for_each(|(label, value)| output::print(format_args!("{label:<19}{value}")))?;
-    Ok(Exit::Success)
+    Ok(rows.into_iter().map(|(label, value)| format!("{label:<19}{value}")).collect())
 }
 
 fn token_source(role: Role, place: &Place) -> CliResult<String> {

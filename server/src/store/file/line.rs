@@ -42,13 +42,16 @@ pub(super) fn encode(session_id: &SessionId, events: &[Event]) -> serde_json::Re
     Ok([prefix(covered).as_bytes(), covered, b"\n"].concat())
 }
 
+pub(super) fn is_intact(line: &[u8]) -> bool {
+    let parts = line.trim_ascii_end().split_at_checked(PREFIX_BYTES);
+    parts.is_some_and(|(found, covered)| found == prefix(covered).as_bytes())
+}
+
 pub(super) fn decode(line: &[u8]) -> Result<Record, BadLine> {
-    let line = line.trim_ascii_end();
-    match line.split_at_checked(PREFIX_BYTES) {
-        Some((found, covered)) if found == prefix(covered).as_bytes() => {
-            serde_json::from_slice(line).map_err(BadLine::Unknown)
-        }
-        _ => Err(BadLine::Damaged),
+    if is_intact(line) {
+        serde_json::from_slice(line.trim_ascii_end()).map_err(BadLine::Unknown)
+    } else {
+        Err(BadLine::Damaged)
     }
 }
 

@@ -1,21 +1,31 @@
 //! The default store: one append-only journal in a folder.
 
+mod checkpoint;
+mod disk;
+#[cfg(test)]
+mod fake_disk;
+#[cfg(test)]
+mod fault_tests;
+mod folder;
 mod index;
 mod journal;
 mod line;
 mod reader;
 mod records;
 mod recovery;
+#[cfg(feature = "cli")]
+pub(crate) mod salvage;
 mod writer;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Arc, Mutex, RwLock, mpsc};
 use std::{fmt, io, thread};
 
 use tokio::sync::oneshot;
 
+use self::disk::RealDisk;
+use self::folder::Folder;
 use self::index::{Found, Index};
-use self::journal::Journal;
 use self::reader::Reader;
 use self::writer::{Append, Job, Writer};
 use super::{
@@ -23,7 +33,7 @@ use super::{
     SessionId, SessionQuery, StoreError, StoreResult, async_trait,
 };
 use crate::private_fs;
-use crate::sync::lock;
+use crate::sync::read;
 
 /// Why a [`FileAskUserStore`] did not open. Its journal is as it was.
 #[derive(Debug, thiserror::Error)]
@@ -48,40 +58,49 @@ pub enum OpenError {
     NewerFormat { path: PathBuf, version: u64 },
 }
 
+impl OpenError {
+    /// How the cause starts for a line that is whole, and yet cannot be read.
+    pub(crate) const MAY_BE_NEWER: &str = "it may come from a newer ask-user";
+}
+
 /// Keeps everything in `journal.jsonl` and a few files beside it. One process at a time can open a folder.
 pub struct FileAskUserStore {
-    records: PathBuf,
-    contents: Arc<Mutex<Contents>>,
+    folder: Arc<Folder>,
+    contents: Arc<RwLock<Contents>>,
+    insert_turns: Arc<Mutex<()>>,
     hints: HintSender,
     writer: Option<(mpsc::Sender<Job>, thread::JoinHandle<()>)>,
-    _lock: private_fs::Lock,
+    _lock: Option<private_fs::Lock>,
 }
 
 /// An index, and the file that its spans point into.
 struct Contents {
     index: Index,
-    reader: Arc<Reader>,
+    reader: Reader,
 }
 
 impl FileAskUserStore {
     /// Opens the store in `folder`, creating it if need be. Blocks while it reads the journal.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, OpenError> {
-        let folder = folder.as_ref();
-        let io_error = |source| OpenError::Io { path: folder.into(), source };
-        private_fs::create_data_dir(folder).map_err(io_error)?;
-        // A file of its own, because a deletion replaces the journal.
-        let held = private_fs::try_lock(&folder.join("journal.lock")).map_err(io_error)?;
-        let held = held.ok_or_else(|| OpenError::InUse { path: folder.into() })?;
+        let (folder, held) = claim(folder.as_ref())?;
+        Self::start(folder, Some(held))
+    }
 
-        let (path, records) = (folder.join("journal.jsonl"), folder.join("records"));
-        let (journal, contents) = load(&path)?;
-        private_fs::create_dir(&records).map_err(io_error)?;
-        let (contents, hints) = (Arc::new(Mutex::new(contents)), HintSender::default());
-        let writer = Writer { path, journal, contents: contents.clone(), hints: hints.clone() };
+    fn start(folder: Folder, held: Option<private_fs::Lock>) -> Result<Self, OpenError> {
+        let folder = Arc::new(folder);
+        let writer = Writer::new(folder.clone(), recovery::open(&folder)?);
+        let (contents, hints) = (writer.contents.clone(), writer.hints.clone());
         let (jobs, queue) = mpsc::channel();
-        let thread =
-            thread::Builder::new().name("journal".into()).spawn(|| writer.run(queue)).map_err(io_error)?;
-        Ok(Self { records, contents, hints, writer: Some((jobs, thread)), _lock: held })
+        let thread = thread::Builder::new().name("journal".into()).spawn(|| writer.run(queue));
+        let thread = thread.map_err(|source| OpenError::Io { path: folder.root.clone(), source })?;
+        Ok(Self {
+            folder,
+            contents,
+            insert_turns: Arc::default(),
+            hints,
+            writer: Some((jobs, thread)),
+            _lock: held,
+        })
     }
 
     async fn write<T>(&self, job: impl FnOnce(oneshot::Sender<StoreResult<T>>) -> Job) -> StoreResult<T> {
@@ -93,14 +112,14 @@ impl FileAskUserStore {
         result.await.unwrap_or_else(|_| Err(StoreError::unavailable("the journal's writer has stopped")))
     }
 
-    fn find<T>(&self, search: impl FnOnce(&Index) -> T) -> (T, Arc<Reader>) {
-        let contents = lock(&self.contents);
+    fn find<T>(&self, search: impl FnOnce(&Index) -> T) -> (T, Reader) {
+        let contents = read(&self.contents);
         (search(&contents.index), contents.reader.clone())
     }
 
     async fn read_questions(&self, search: impl FnOnce(&Index) -> Vec<Found>) -> StoreResult<Vec<Question>> {
         let (found, reader) = self.find(search);
-        let is_in_memory = found.iter().all(|found| matches!(found, Found::Pending(_)));
+        let is_in_memory = found.iter().all(|found| matches!(found, Found::InMemory(_)));
         let read = move || found.into_iter().map(|found| reader.question(found)).collect::<io::Result<_>>();
         if is_in_memory { read().map_err(StoreError::unavailable) } else { blocking(read).await }
     }
@@ -124,15 +143,15 @@ impl AskUserStore for FileAskUserStore {
     }
 
     async fn count_questions(&self, query: &QuestionQuery) -> StoreResult<u64> {
-        Ok(lock(&self.contents).index.count(query) as u64)
+        Ok(read(&self.contents).index.count(query) as u64)
     }
 
     async fn session(&self, session_id: &SessionId) -> StoreResult<Option<Session>> {
-        Ok(lock(&self.contents).index.session(session_id).cloned())
+        Ok(read(&self.contents).index.session(session_id))
     }
 
     async fn sessions(&self, query: &SessionQuery) -> StoreResult<Vec<Session>> {
-        Ok(lock(&self.contents).index.sessions(query))
+        Ok(read(&self.contents).index.sessions(query))
     }
 
     async fn events(&self, session_id: &SessionId, after: u64, limit: usize) -> StoreResult<Vec<Event>> {
@@ -154,7 +173,7 @@ impl AskUserStore for FileAskUserStore {
     }
 
     fn folder(&self) -> Option<&Path> {
-        self.records.parent()
+        Some(&self.folder.root)
     }
 }
 
@@ -174,10 +193,14 @@ impl fmt::Debug for FileAskUserStore {
     }
 }
 
-fn load(path: &Path) -> Result<(Journal, Contents), OpenError> {
-    let (journal, index) = recovery::open(path)?;
-    let reader = Reader::open(path).map_err(|source| OpenError::Io { path: path.into(), source })?;
-    Ok((journal, Contents { index, reader: Arc::new(reader) }))
+/// Creates the folder if need be, and keeps other processes out of it.
+fn claim(root: &Path) -> Result<(Folder, private_fs::Lock), OpenError> {
+    let io_error = |source| OpenError::Io { path: root.into(), source };
+    private_fs::create_data_dir(root).map_err(io_error)?;
+    // A file of its own, because a deletion replaces the journal.
+    let held = private_fs::try_lock(&root.join("journal.lock")).map_err(io_error)?;
+    let held = held.ok_or_else(|| OpenError::InUse { path: root.into() })?;
+    Ok((Folder::open(Arc::new(RealDisk), root).map_err(io_error)?, held))
 }
 
 async fn blocking<T: Send + 'static>(

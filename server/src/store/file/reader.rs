@@ -1,32 +1,30 @@
 //! Reads history back from the journal.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
-use std::path::Path;
-use std::sync::Mutex;
+use std::io::{self, Read};
+use std::sync::Arc;
 
+use super::disk::{DiskFile, Stream};
 use super::index::{Found, Span};
 use super::line::{self, Record};
 use crate::store::{Event, Question};
-use crate::sync::lock;
 
 /// Holds the file open, so that spans stay good even if a deletion replaces the journal meanwhile.
-pub(super) struct Reader(Mutex<File>);
+#[derive(Clone)]
+pub(super) struct Reader(pub Arc<dyn DiskFile>);
 
 impl Reader {
-    pub fn open(path: &Path) -> io::Result<Self> {
-        File::open(path).map(Mutex::new).map(Self)
-    }
-
     pub fn question(&self, found: Found) -> io::Result<Question> {
         let (id, spans) = match found {
-            Found::Pending(question) => return Ok(*question),
+            Found::InMemory(question) => return Ok(Arc::unwrap_or_clone(question)),
             Found::Stored(id, spans) => (id, spans),
         };
         let mut question = None;
         for span in spans {
             let Record { session_id, events } = self.record(span)?;
-            for event in events.into_iter().filter(|event| event.body.question_id() == Some(&id)) {
+            for event in events
+                .into_iter()
+                .filter(|event| event.body.question_id().is_some_and(|own| own.as_str() == id))
+            {
                 question = Question::after(question, &session_id, event);
             }
         }
@@ -39,13 +37,9 @@ impl Reader {
     }
 
     fn record(&self, span: Span) -> io::Result<Record> {
-        let mut text = vec![0; span.length];
-        {
-            let mut file = lock(&self.0);
-            file.seek(SeekFrom::Start(span.offset))?;
-            file.read_exact(&mut text)?;
-        }
+        let mut text = vec![0; (span.end - span.start) as usize];
+        Stream::new(&*self.0, span.start).read_exact(&mut text)?;
         line::decode(&text)
-            .map_err(|_| io::Error::other(format!("the journal is damaged at byte {}", span.offset)))
+            .map_err(|_| io::Error::other(format!("the journal is damaged at byte {}", span.start)))
     }
 }

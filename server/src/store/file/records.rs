@@ -1,55 +1,64 @@
 //! Keyed records, each a file at `records/KIND/KEY`, so that replacing or removing one frees its space.
 
-use std::fs;
-use std::path::PathBuf;
+use std::io::{self, Read};
+use std::path::Path;
 
+use super::disk::Stream;
+use super::folder::Folder;
 use super::{FileAskUserStore, blocking};
-use crate::private_fs::{self, if_present};
+use crate::private_fs::if_present;
 use crate::store::{RecordStore, StoreError, StoreResult, async_trait, is_record_name};
+use crate::sync::lock;
 
 #[async_trait]
 impl RecordStore for FileAskUserStore {
     async fn record(&self, kind: &str, key: &str) -> StoreResult<Option<Vec<u8>>> {
-        let path = self.record_path(&[kind, key])?;
-        blocking(move || if_present(fs::read(path))).await
+        self.at(&[kind, key], |folder, path| {
+            let Some(file) = if_present(folder.disk.open(path))? else { return Ok(None) };
+            let mut bytes = vec![0; file.length()? as usize];
+            Stream::new(&*file, 0).read_exact(&mut bytes).map(|()| Some(bytes))
+        })
+        .await
     }
 
     async fn put_record(&self, kind: &str, key: &str, value: Vec<u8>) -> StoreResult<()> {
-        let (folder, path) = (self.record_path(&[kind])?, self.record_path(&[kind, key])?);
-        blocking(move || private_fs::create_dir(&folder).and_then(|()| private_fs::write(&path, &value)))
-            .await
+        self.at(&[kind, key], move |folder, path| folder.write(path, &value)).await
     }
 
     async fn insert_record(&self, kind: &str, key: &str, value: Vec<u8>) -> StoreResult<bool> {
-        let (folder, path) = (self.record_path(&[kind])?, self.record_path(&[kind, key])?);
-        blocking(move || private_fs::create_dir(&folder).and_then(|()| private_fs::write_new(&path, &value)))
-            .await
+        let turns = self.insert_turns.clone();
+        self.at(&[kind, key], move |folder, path| {
+            let staged = folder.stage(|out| out.write_all(&value))?;
+            let _turn = lock(&turns);
+            if if_present(folder.disk.open(path))?.is_some() {
+                return Ok(false);
+            }
+            staged.put_at(path).map(|()| true)
+        })
+        .await
     }
 
     async fn remove_record(&self, kind: &str, key: &str) -> StoreResult<bool> {
-        let path = self.record_path(&[kind, key])?;
-        blocking(move || private_fs::remove(&path)).await
+        self.at(&[kind, key], Folder::remove).await
     }
 
     async fn record_keys(&self, kind: &str) -> StoreResult<Vec<String>> {
-        let folder = self.record_path(&[kind])?;
-        blocking(move || {
-            let mut keys = Vec::new();
-            for entry in if_present(fs::read_dir(folder))?.into_iter().flatten() {
-                // A write in progress has a name that no key can have.
-                keys.extend(entry?.file_name().into_string().ok().filter(|name| is_record_name(name)));
-            }
-            Ok(keys)
-        })
-        .await
+        let names = self.at(&[kind], |folder, path| if_present(folder.disk.list(path))).await?;
+        Ok(names.into_iter().flatten().filter(|name| is_record_name(name)).collect())
     }
 }
 
 impl FileAskUserStore {
-    fn record_path(&self, names: &[&str]) -> StoreResult<PathBuf> {
-        match names.iter().find(|name| !is_record_name(name)) {
-            Some(name) => Err(StoreError::unavailable(format!("{name:?} is not a valid record kind or key"))),
-            None => Ok(names.iter().fold(self.records.clone(), |path, name| path.join(name))),
+    async fn at<T: Send + 'static>(
+        &self,
+        names: &[&str],
+        work: impl FnOnce(&Folder, &Path) -> io::Result<T> + Send + 'static,
+    ) -> StoreResult<T> {
+        if let Some(name) = names.iter().find(|name| !is_record_name(name)) {
+            return Err(StoreError::unavailable(format!("{name:?} is not a valid record kind or key")));
         }
+        let folder = self.folder.clone();
+        let path = names.iter().fold(folder.root.join("records"), |path, name| path.join(name));
+        blocking(move || work(&folder, &path)).await
     }
 }

@@ -1,51 +1,88 @@
 //! Reads the journal at start, and tells a torn tail, which is safe to cut, from damage, which is not.
 
-use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::io::{self, BufRead, BufReader, Read};
+use std::sync::Arc;
 
-use super::OpenError;
-use super::index::{Index, Span};
-use super::journal::Journal;
+use super::disk::{DiskFile, Stream};
+use super::folder::{BUFFER_BYTES, Folder};
+use super::index::Index;
 use super::line::{self, BadLine, Record};
+use super::{OpenError, checkpoint};
+use crate::clock;
+use crate::private_fs::if_present;
 use crate::store::NewEvent;
-use crate::{clock, private_fs};
 
-/// Opens the journal at `path`, creating it if need be. A refusal leaves it untouched.
-pub(super) fn open(path: &Path) -> Result<(Journal, Index), OpenError> {
-    let io_error = |source| OpenError::Io { path: path.into(), source };
-    if private_fs::if_present(fs::metadata(path)).map_err(io_error)?.is_none_or(|file| file.len() == 0) {
-        private_fs::write(path, line::header().as_bytes()).map_err(io_error)?;
-    }
-    let mut file = private_fs::open_or_create(path).map_err(io_error)?;
-    let (index, good_bytes) = replay(path, &file)?;
-    let length = repair(path, &mut file, good_bytes).map_err(io_error)?;
-    Ok((Journal::new(file, length), index))
+pub(super) struct Recovered {
+    pub file: Arc<dyn DiskFile>,
+    pub index: Index,
+    /// How many of the journal's bytes the checkpoint covers.
+    pub checkpointed: u64,
 }
 
-/// Returns the index and the length of the part of the file that it covers.
-fn replay(path: &Path, file: &File) -> Result<(Index, u64), OpenError> {
-    let damaged = |line, cause| OpenError::Damaged { path: path.into(), line, cause };
-    let mut reader = BufReader::with_capacity(1 << 16, file);
-    let mut next_line = |text: &mut Vec<u8>| {
-        text.clear();
-        reader.read_until(b'\n', text).map_err(|source| OpenError::Io { path: path.into(), source })
-    };
-    let mut text = Vec::new();
-    let mut good_bytes = next_line(&mut text)? as u64;
-    match line::read_header(&text) {
-        Some(line::VERSION) => {}
-        Some(version) => return Err(OpenError::NewerFormat { path: path.into(), version }),
-        None => return Err(damaged(1, "it is not the header of an ask-user journal".into())),
-    }
+/// Opens the journal, creating it if need be. A refusal leaves it untouched.
+pub(super) fn open(folder: &Folder) -> Result<Recovered, OpenError> {
+    let io_error = |source| OpenError::Io { path: folder.journal(), source };
+    let file = open_or_create(folder).map_err(io_error)?;
+    let recovered = read(folder, file)?;
+    repair(folder, &*recovered.file, recovered.index.length()).map_err(io_error)?;
+    Ok(recovered)
+}
 
-    let mut index = Index::default();
+/// Changes nothing.
+pub(super) fn read(folder: &Folder, file: Arc<dyn DiskFile>) -> Result<Recovered, OpenError> {
+    let mut index = checkpoint::load(folder, &*file).map_or_else(|| read_header(folder, &*file), Ok)?;
+    let checkpointed = index.length();
+    replay(folder, &*file, &mut index)?;
+    Ok(Recovered { file, index, checkpointed })
+}
+
+fn open_or_create(folder: &Folder) -> io::Result<Arc<dyn DiskFile>> {
+    match if_present(folder.disk.open(&folder.journal()))? {
+        Some(file) if file.length()? > 0 => Ok(file),
+        _ => folder
+            .write(&folder.journal(), line::header().as_bytes())
+            .and_then(|()| folder.disk.open(&folder.journal())),
+    }
+}
+
+/// The lines from `offset` on, each with its line break if it has one.
+pub(super) fn lines(file: &dyn DiskFile, offset: u64) -> impl Iterator<Item = io::Result<Vec<u8>>> {
+    let mut reader = BufReader::with_capacity(BUFFER_BYTES, Stream::new(file, offset));
+    std::iter::from_fn(move || {
+        let mut text = Vec::new();
+        reader.read_until(b'\n', &mut text).map(|count| (count > 0).then_some(text)).transpose()
+    })
+}
+
+/// The line as it will be after `repair`.
+fn ended(mut text: Vec<u8>) -> Vec<u8> {
+    if !text.ends_with(b"\n") {
+        text.push(b'\n');
+    }
+    text
+}
+
+fn read_header(folder: &Folder, file: &dyn DiskFile) -> Result<Index, OpenError> {
+    let path = folder.journal();
+    match lines(file, 0).next().unwrap_or(Ok(Vec::new())).map(|text| (line::read_header(&text), text)) {
+        Ok((Some(line::VERSION), text)) => Ok(Index::new(&ended(text))),
+        Ok((Some(version), _)) => Err(OpenError::NewerFormat { path, version }),
+        Ok((None, _)) => Err(OpenError::Damaged {
+            path,
+            line: 1,
+            cause: "it is not the header of an ask-user journal".into(),
+        }),
+        Err(source) => Err(OpenError::Io { path, source }),
+    }
+}
+
+/// Adds to the index all the whole records that follow what it covers.
+fn replay(folder: &Folder, file: &dyn DiskFile, index: &mut Index) -> Result<(), OpenError> {
+    let damaged = |line, cause| OpenError::Damaged { path: folder.journal(), line, cause };
     let mut first_bad_line = None;
     let mut altered_records = 0;
-    for number in 2.. {
-        if next_line(&mut text)? == 0 {
-            break;
-        }
+    for (number, text) in (index.line_count() + 1..).zip(lines(file, index.length())) {
+        let text = text.map_err(|source| OpenError::Io { path: folder.journal(), source })?;
         match (line::decode(&text), first_bad_line) {
             (Err(BadLine::Damaged), _) => {
                 let first = *first_bad_line.get_or_insert(number);
@@ -59,49 +96,47 @@ fn replay(path: &Path, file: &File) -> Result<(Index, u64), OpenError> {
             (_, Some(bad)) => {
                 return Err(damaged(bad, "its checksum is wrong, and good records follow it".into()));
             }
-            (Err(BadLine::Unknown(error)), None) => {
-                return Err(damaged(number, format!("it may come from a newer ask-user ({error})")));
-            }
+            (Err(BadLine::Unknown(error)), None) => return Err(from_the_future(folder, number, &error)),
             (Ok(record), None) => {
-                let span = Span { offset: good_bytes, length: text.len() };
-                restore(&mut index, record, span).map_err(|cause| damaged(number, cause))?;
-                good_bytes += text.len() as u64;
+                restore(index, record, &ended(text)).map_err(|cause| damaged(number, cause))?
             }
         }
     }
-    Ok((index, good_bytes))
-}
-
-fn restore(index: &mut Index, record: Record, span: Span) -> Result<(), String> {
-    let expected = index.session(&record.session_id).map_or(0, |session| session.last_seq) + 1;
-    if record.events.first().is_none_or(|event| event.seq != expected) {
-        return Err(format!("event {expected} of its session should come next"));
-    }
-    let events = record.events.into_iter().map(NewEvent::from).collect();
-    index.apply(index.admit(&record.session_id, events).map_err(|refusal| refusal.to_string())?, span);
     Ok(())
 }
 
-/// Leaves the file durable and ending in a whole line, and returns its length.
-fn repair(path: &Path, file: &mut File, good_bytes: u64) -> io::Result<u64> {
-    let mut ending = Vec::new();
-    file.seek(SeekFrom::Start(good_bytes - 1))?;
-    file.read_to_end(&mut ending)?;
-    if let [_, torn @ ..] = &ending[..]
-        && !torn.is_empty()
-    {
-        let copy = path.with_extension(format!("torn-{}", clock::now().millis()));
-        private_fs::write(&copy, torn)?;
-        file.set_len(good_bytes)?;
+pub(super) fn from_the_future(folder: &Folder, line: usize, error: &serde_json::Error) -> OpenError {
+    OpenError::Damaged {
+        path: folder.journal(),
+        line,
+        cause: format!("{} ({error})", OpenError::MAY_BE_NEWER),
+    }
+}
+
+fn restore(index: &mut Index, record: Record, text: &[u8]) -> Result<(), String> {
+    let expected = index.session(&record.session_id).map_or(0, |session| session.last_seq) + 1;
+    if record.events.is_empty() || record.events.iter().zip(expected..).any(|(event, seq)| event.seq != seq) {
+        return Err(format!("event {expected} of its session should come next"));
+    }
+    let events = record.events.into_iter().map(NewEvent::from).collect();
+    index.apply(index.admit(&record.session_id, events).map_err(|refusal| refusal.to_string())?, text);
+    Ok(())
+}
+
+/// Leaves the file durable, and exactly `good_bytes` long.
+fn repair(folder: &Folder, file: &dyn DiskFile, good_bytes: u64) -> io::Result<()> {
+    let mut torn = Vec::new();
+    if file.length()? < good_bytes {
+        file.append(b"\n")?;
+    } else if Stream::new(file, good_bytes).read_to_end(&mut torn)? > 0 {
+        let copy = folder.journal().with_extension(format!("torn-{}", clock::now().millis()));
+        folder.write(&copy, &torn)?;
+        file.truncate(good_bytes)?;
         tracing::warn!(
             "cut an unfinished record off the end of the journal; a copy is in {}",
             copy.display()
         );
     }
-    if ending.first() != Some(&b'\n') {
-        file.write_all(b"\n")?;
-    }
     // The last process may have died between its write and its sync.
-    file.sync_data()?;
-    Ok(file.metadata()?.len())
+    file.sync()
 }

@@ -1,19 +1,19 @@
 //! The one thread that changes the journal. All appends that are waiting share one sync.
 
 use std::collections::{HashSet, VecDeque};
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, Write};
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, mpsc};
+use std::io::{self, Write};
+use std::sync::{Arc, RwLock, mpsc};
 
 use tokio::sync::oneshot;
 
-use super::index::Span;
+use super::disk::DiskFile;
+use super::folder::Folder;
 use super::journal::Journal;
-use super::{Contents, line, load};
-use crate::private_fs;
+use super::reader::Reader;
+use super::recovery::{self, Recovered};
+use super::{Contents, checkpoint, line};
 use crate::store::{Admitted, Hint, HintSender, NewEvent, Session, SessionId, StoreError, StoreResult};
-use crate::sync::lock;
+use crate::sync::{read, write};
 
 pub(super) enum Job {
     Append(Append),
@@ -28,18 +28,31 @@ pub(super) struct Append {
 }
 
 pub(super) struct Writer {
-    pub path: PathBuf,
-    pub journal: Journal,
-    pub contents: Arc<Mutex<Contents>>,
+    folder: Arc<Folder>,
+    journal: Journal,
+    checkpointed: u64,
+    pub contents: Arc<RwLock<Contents>>,
     pub hints: HintSender,
 }
 
 // A reply that cannot be sent is ignored: its caller has gone, and the write stands all the same.
 impl Writer {
+    pub fn new(folder: Arc<Folder>, recovered: Recovered) -> Self {
+        let (checkpointed, (journal, contents)) = (recovered.checkpointed, split(recovered));
+        Self {
+            folder,
+            journal,
+            checkpointed,
+            contents: Arc::new(RwLock::new(contents)),
+            hints: HintSender::default(),
+        }
+    }
+
     /// Runs until the store is dropped.
     pub fn run(mut self, jobs: mpsc::Receiver<Job>) {
         let mut queue = VecDeque::new();
         loop {
+            self.checkpoint_if_due();
             if queue.is_empty() {
                 let Ok(job) = jobs.recv() else { return };
                 queue.push_back(job);
@@ -64,8 +77,8 @@ impl Writer {
         for Append { session_id, events, reply } in batch {
             match self.stage(&session_id, events) {
                 Ok((admitted, line)) => {
-                    staged.push((admitted, line.len(), reply));
-                    lines.extend(line);
+                    lines.extend(&line);
+                    staged.push((admitted, line, reply));
                 }
                 Err(error) => drop(reply.send(Err(error))),
             }
@@ -73,27 +86,38 @@ impl Writer {
         if staged.is_empty() {
             return;
         }
-        let mut offset = match self.journal.append(&lines) {
-            Ok(offset) => offset,
-            Err(error) => {
-                for (_, _, reply) in staged {
-                    let _ = reply
-                        .send(Err(StoreError::unavailable(format!("cannot write the journal: {error}"))));
-                }
-                return;
+        if let Err(error) = self.journal.append(&lines) {
+            for (_, _, reply) in staged {
+                let _ =
+                    reply.send(Err(StoreError::unavailable(format!("cannot write the journal: {error}"))));
             }
-        };
-        for (mut admitted, length, reply) in staged {
-            let changes = std::mem::take(&mut admitted.changes);
-            lock(&self.contents).index.apply(admitted, Span { offset, length });
-            offset += length as u64;
-            let _ = reply.send(Ok(()));
-            changes.into_iter().for_each(|change| self.hints.send(Hint::Changed(change)));
+            return;
+        }
+        // Whoever is woken may take this thread's core, so that comes last.
+        let (mut replies, mut changes, mut contents) = (Vec::new(), Vec::new(), write(&self.contents));
+        for (mut admitted, line, reply) in staged {
+            changes.append(&mut admitted.changes);
+            contents.index.apply(admitted, &line);
+            replies.push(reply);
+        }
+        drop(contents);
+        replies.into_iter().for_each(|reply| drop(reply.send(Ok(()))));
+        changes.into_iter().for_each(|change| self.hints.send(Hint::Changed(change)));
+    }
+
+    /// Reads go on meanwhile, and writes wait.
+    fn checkpoint_if_due(&mut self) {
+        let index = &read(&self.contents).index;
+        if checkpoint::is_due(self.checkpointed, index.length()) {
+            self.checkpointed = index.length();
+            if let Err(error) = checkpoint::save(&self.folder, index) {
+                tracing::warn!("cannot save the journal's index, so the next start will be slower: {error}");
+            }
         }
     }
 
     fn stage(&self, session_id: &SessionId, events: Vec<NewEvent>) -> StoreResult<(Admitted, Vec<u8>)> {
-        let admitted = lock(&self.contents).index.admit(session_id, events)?;
+        let admitted = read(&self.contents).index.admit(session_id, events)?;
         let line = line::encode(session_id, &admitted.events).map_err(StoreError::unavailable)?;
         Ok((admitted, line))
     }
@@ -102,31 +126,34 @@ impl Writer {
         self.journal.check_usable()?;
         sessions.retain(|session| {
             session.pending.is_none()
-                && lock(&self.contents).index.session(&session.session_id) == Some(session)
+                && read(&self.contents).index.session(&session.session_id).as_ref() == Some(session)
         });
         let doomed: HashSet<SessionId> = sessions.into_iter().map(|session| session.session_id).collect();
         if doomed.is_empty() {
             return Ok(0);
         }
-        let mut is_copied = false;
-        let replaced = private_fs::write_with(&self.path, |copy| {
-            copy_without(&self.path, &doomed, copy)?;
-            is_copied = true;
-            Ok(())
-        });
-        match replaced.and_then(|()| load(&self.path).map_err(io::Error::other)) {
-            Ok((journal, contents)) => (self.journal, *lock(&self.contents)) = (journal, contents),
-            Err(error) => {
-                // From the copy on, the open file may no longer be the one that a restart would read.
-                if is_copied {
-                    self.journal.give_up(&error);
-                }
-                return Err(error);
-            }
-        }
+        let (starts, Reader(file)) = {
+            let Contents { index, reader } = &*read(&self.contents);
+            let lines = doomed.iter().flat_map(|id| index.lines(id, 0, usize::MAX));
+            (lines.map(|span| span.start).collect(), reader.clone())
+        };
+        // It names the sessions, and its room may be needed.
+        self.folder.remove(&checkpoint::path(&self.folder))?;
+        self.checkpointed = 0;
+        let copy = self.folder.stage(|copy| copy_without(&*file, &starts, copy))?;
+        let replaced = copy
+            .put_at(&self.folder.journal())
+            .and_then(|()| recovery::open(&self.folder).map_err(io::Error::other));
+        // After a failure, the open file may no longer be the one that a restart would read.
+        (self.journal, *write(&self.contents)) =
+            split(replaced.inspect_err(|error| self.journal.give_up(error))?);
         self.hints.send(Hint::Resync);
         Ok(doomed.len() as u64)
     }
+}
+
+fn split(Recovered { file, index, .. }: Recovered) -> (Journal, Contents) {
+    (Journal::new(file.clone(), index.length()), Contents { index, reader: Reader(file) })
 }
 
 /// Takes appends from the front of `queue` for as long as they touch different sessions and questions, so that
@@ -150,16 +177,18 @@ fn take_batch(first: Append, queue: &mut VecDeque<Job>) -> Vec<Append> {
     batch
 }
 
-fn copy_without(path: &Path, doomed: &HashSet<SessionId>, copy: &mut File) -> io::Result<()> {
-    let mut copy = BufWriter::new(copy);
-    copy.write_all(line::header().as_bytes())?;
-    for text in BufReader::new(File::open(path)?).split(b'\n').skip(1) {
+/// Leaves out the lines that begin at `starts`.
+fn copy_without(file: &dyn DiskFile, starts: &HashSet<u64>, copy: &mut dyn Write) -> io::Result<()> {
+    let mut start = 0;
+    for text in recovery::lines(file, 0) {
         let text = text?;
-        let record = line::decode(&text).map_err(|_| io::Error::other("the journal is damaged"))?;
-        if !doomed.contains(&record.session_id) {
-            copy.write_all(&text)?;
-            copy.write_all(b"\n")?;
+        if start > 0 && !line::is_intact(&text) {
+            return Err(io::Error::other(format!("the journal is damaged at byte {start}")));
         }
+        if !starts.contains(&start) {
+            copy.write_all(&text)?;
+        }
+        start += text.len() as u64;
     }
-    copy.flush()
+    Ok(())
 }

@@ -73,8 +73,8 @@ impl Machine {
 
     pub async fn serve(&self, args: &[&str]) -> (Process, Api) {
         let server = self.spawn(&[&["serve"], args].concat());
-        let line = server.stdout.until_has("\n").await;
-        (server, Api::new(line.strip_prefix("listening on ").unwrap().trim().into()))
+        let api = server.listening().await;
+        (server, api)
     }
 
     /// Waits until a server runs, and returns what `status` says of it.
@@ -134,12 +134,21 @@ impl Process {
         Self { stdout: Output::of(stdout), stderr: Output::of(stderr), child }
     }
 
+    /// For a server: waits until it says where it is.
+    pub async fn listening(&self) -> Api {
+        Api::new(self.stdout.until_has("\n").await.strip_prefix("listening on ").unwrap().trim().into())
+    }
+
     pub fn take_stdin(&mut self) -> ChildStdin {
         self.child.stdin.take().unwrap()
     }
 
+    pub fn pid(&self) -> Pid {
+        Pid::from_child(&self.child)
+    }
+
     pub fn signal(&self, signal: Signal) {
-        kill_process(Pid::from_child(&self.child), signal).unwrap();
+        kill_process(self.pid(), signal).unwrap();
     }
 
     pub async fn finish(mut self) -> Finished {

@@ -1,0 +1,76 @@
+//! 10,000 blocked agents and 100 open streams.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use serde_json::Value;
+use tokio::task::JoinSet;
+use tokio::time::sleep;
+
+use crate::report::{row, spread, time};
+use crate::server::{Program, Server};
+
+const AGENTS: usize = 10_000;
+const STREAMS: usize = 100;
+const AT_ONCE: usize = 100;
+const IDLE_FOR: Duration = Duration::from_secs(60);
+
+pub async fn run(program: &Program) -> Result<()> {
+    let floor_program = Program::floor()?;
+    let (server, floor) = (program.start().await?, floor_program.start().await?);
+    let (client, before, floor_before) = (&server.client, server.memory()?, floor.memory()?);
+
+    let crowd = gather(&floor, async |count| Ok(floor.open_files()? >= count)).await?;
+    let least = (floor.memory()? - floor_before) / AGENTS as f64 / 1e3;
+    drop((crowd, floor));
+
+    let mut crowd =
+        gather(&server, async |count| Ok(client.metric("waiters").await? >= count as f64)).await?;
+    let mut streams = JoinSet::new();
+    for _ in 0..STREAMS {
+        let mut events = client.open("/api/v1/questions/events").await?;
+        streams.spawn(async move { while let Ok(Some(_)) = events.chunk().await {} });
+    }
+    let each = (server.memory()? - before) / AGENTS as f64 / 1e3;
+    row("10,000 blocked agents and 100 streams", format!("{each:.1} KB an agent"), format!("{least:.1} KB"));
+
+    let busy_before = server.processor_time()?;
+    sleep(IDLE_FOR).await;
+    let busy = (server.processor_time()? - busy_before) / IDLE_FOR.as_secs_f64() * 100.0;
+    row("  idle for a minute", format!("{busy:.2} % of a core"), "none");
+
+    let page: Value = serde_json::from_str(&client.get("/api/v1/questions?status=ready").await?)?;
+    let (reads_before, mut times) = (client.metric("store_read_seconds_count").await?, Vec::new());
+    for question in page["questions"].as_array().context("no questions")? {
+        let question = serde_json::from_value(question.clone())?;
+        times.push(
+            time(async {
+                client.submit(&question).await?;
+                crowd.join_next().await.context("nobody waits")??
+            })
+            .await?,
+        );
+    }
+    let reads = (client.metric("store_read_seconds_count").await? - reads_before) / times.len() as f64;
+    row("  from a submit to its agent", format!("{}, {reads:.1} store reads", spread(&times)), "none");
+    Ok(())
+}
+
+async fn gather(
+    server: &Server,
+    has_come: impl AsyncFn(usize) -> Result<bool>,
+) -> Result<JoinSet<Result<()>>> {
+    let mut crowd = JoinSet::new();
+    while crowd.len() < AGENTS {
+        for client in std::iter::repeat_n(server.client.clone(), AT_ONCE) {
+            crowd.spawn(async move { client.ask_and_block().await.map(drop) });
+        }
+        while !has_come(crowd.len()).await? {
+            if let Some(ended) = crowd.try_join_next() {
+                bail!("an agent did not block: {ended:?}");
+            }
+            sleep(Duration::from_millis(1)).await;
+        }
+    }
+    Ok(crowd)
+}

@@ -1,0 +1,27 @@
+//! Measures the binary over HTTP on loopback, and prints each figure beside its floor. `scripts/benchmark` runs it.
+
+mod client;
+mod crowd;
+mod cycles;
+mod floor;
+mod history;
+mod nodes;
+mod report;
+mod server;
+
+use anyhow::{Result, bail};
+
+use self::server::Program;
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<()> {
+    let args: Vec<String> = std::env::args().skip(1).collect();
+    match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["floor"] => floor::serve(),
+        [binary, "cycles"] => cycles::run(&Program::ask_user(binary)?).await,
+        [binary, "history"] => history::run(&Program::ask_user(binary)?).await,
+        [binary, "crowd"] => crowd::run(&Program::ask_user(binary)?).await,
+        [binary, "nodes", database] => nodes::run(binary, database).await,
+        _ => bail!("usage: ask-user-bench BINARY (cycles | history | crowd | nodes DATABASE_URL)"),
+    }
+}

@@ -1,0 +1,50 @@
+//! Two nodes on PostgreSQL, with the agent on one and the person on the other.
+
+use anyhow::Result;
+
+use crate::cycles::{latencies, throughput};
+use crate::report::{row, spread, time};
+use crate::server::Program;
+
+pub async fn run(binary: &str, database: &str) -> Result<()> {
+    let programs = [
+        Program::ask_user(binary)?.with_store(database),
+        Program::ask_user(binary)?.with_store(database),
+        Program::floor()?,
+    ];
+    let (first, second, floor) =
+        (programs[0].start().await?, programs[1].start().await?, programs[2].start().await?);
+    let (agent, person, bare) = (&first.client, &second.client, &floor.client);
+
+    let (mut real, mut least) = (Vec::new(), Vec::new());
+    for _ in 0..5 {
+        real.extend(latencies(agent, person).await?);
+        least.extend(latencies(bare, bare).await?);
+    }
+    row(
+        "PostgreSQL: median cycle across two nodes",
+        spread(&real),
+        format!("{}, without syncs", spread(&least)),
+    );
+
+    let mut crossings = Vec::new();
+    for _ in 0..500 {
+        let question = person.read(&agent.ask(None).await?.question_id).await?;
+        let (client, id) = (agent.clone(), question.question_id.clone());
+        let waiter = tokio::spawn(async move { client.result(&id).await });
+        while agent.metric("waiters").await? == 0.0 {}
+        crossings.push(time(async { person.submit(&question).await.and(waiter.await?) }).await?);
+    }
+    row("PostgreSQL: a submit to its agent, across nodes", spread(&crossings), "none");
+
+    let used = || Ok::<_, anyhow::Error>(first.processor_time()? + second.processor_time()?);
+    let (before, started_at) = (used()?, std::time::Instant::now());
+    let rate = throughput(agent, person).await?;
+    let busy = (used()? - before) / started_at.elapsed().as_secs_f64();
+    row(
+        "PostgreSQL: cycles a second, 64 sessions",
+        format!("{rate:.0}, with the nodes on {busy:.2} cores"),
+        format!("{:.0}", throughput(bare, bare).await?),
+    );
+    Ok(())
+}

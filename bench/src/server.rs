@@ -1,0 +1,101 @@
+//! A server's process, and what it costs.
+
+use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+use tempfile::TempDir;
+
+use crate::client::{AGENT, Client, PERSON};
+
+/// Something to start, with a folder that lasts from one start to the next.
+pub struct Program {
+    path: PathBuf,
+    args: Vec<String>,
+    pub folder: TempDir,
+}
+
+pub struct Server {
+    child: Child,
+    pub client: Client,
+    /// From the spawn to its first reply.
+    pub ready_after: Duration,
+}
+
+impl Program {
+    pub fn ask_user(binary: &str) -> Result<Self> {
+        Self::new(
+            fs::canonicalize(binary)?,
+            "serve --no-open --listen 0 --workspace . --max-asks-per-minute 0",
+        )
+    }
+
+    pub fn floor() -> Result<Self> {
+        Self::new(env::current_exe()?, "floor")
+    }
+
+    /// The same, with an empty folder.
+    pub fn again(&self) -> Result<Self> {
+        Self::new(self.path.clone(), &self.args.join(" "))
+    }
+
+    pub fn with_store(mut self, url: &str) -> Self {
+        self.args.extend(["--store".into(), url.into()]);
+        self
+    }
+
+    /// The folder is beside this program, since the temporary one may be in memory, where a sync is free.
+    fn new(path: PathBuf, args: &str) -> Result<Self> {
+        let folder = TempDir::new_in(env::current_exe()?.with_file_name(""))?;
+        Ok(Self { path, args: args.split(' ').map(String::from).collect(), folder })
+    }
+
+    pub async fn start(&self) -> Result<Server> {
+        let (mut command, mut line) = (Command::new(&self.path), String::new());
+        command.args(&self.args).current_dir(&self.folder).env_clear().env("HOME", self.folder.path());
+        command.envs([("ASK_USER_AGENT_TOKEN", AGENT), ("ASK_USER_PERSON_TOKEN", PERSON)]);
+        let log = self.folder.path().join("log");
+        let started_at = Instant::now();
+        let mut child = command.stdout(Stdio::piped()).stderr(fs::File::create(&log)?).spawn()?;
+        BufReader::new(child.stdout.take().context("no output")?).read_line(&mut line)?;
+        let url = line
+            .trim()
+            .strip_prefix("listening on ")
+            .with_context(|| fs::read_to_string(log).unwrap_or_default())?;
+        let mut server = Server { child, client: Client::new(url)?, ready_after: Duration::ZERO };
+        server.client.get("/readyz").await?;
+        server.ready_after = started_at.elapsed();
+        Ok(server)
+    }
+}
+
+impl Server {
+    /// In bytes.
+    pub fn memory(&self) -> Result<f64> {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.child.id()))?;
+        let resident =
+            status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.trim().strip_suffix(" kB"));
+        Ok(resident.context("no VmRSS")?.parse::<f64>()? * 1024.0)
+    }
+
+    /// In seconds, over all its threads.
+    pub fn processor_time(&self) -> Result<f64> {
+        let stat = fs::read_to_string(format!("/proc/{}/stat", self.child.id()))?;
+        let user_and_system = stat.rsplit(')').next().unwrap_or_default().split_whitespace().skip(11).take(2);
+        Ok(user_and_system.map(str::parse::<f64>).sum::<Result<f64, _>>()? / 100.0)
+    }
+
+    pub fn open_files(&self) -> Result<usize> {
+        Ok(fs::read_dir(format!("/proc/{}/fd", self.child.id()))?.count())
+    }
+}
+
+impl Drop for Server {
+    /// With no warning, so that every start is one after a crash.
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}

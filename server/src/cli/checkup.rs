@@ -1,0 +1,55 @@
+//! Finds what is wrong with a set-up, for `status`.
+
+use super::client::Client;
+use super::discovery::{self, Found};
+use super::failure::{CliResult, Failure};
+use super::options::Options;
+use super::place::Place;
+use super::{background, store, tokens};
+use crate::auth::Role;
+use crate::store::inspect;
+
+/// Why there is no server, and what would keep one from starting.
+pub(super) async fn without_server(options: &Options, place: &Place) -> Vec<String> {
+    let mut problems = Vec::new();
+    if let Ok(Found::Crashed(server)) = discovery::look(&place.data) {
+        let log = if server.background {
+            format!(" Its log is {}.", background::log_path(place).display())
+        } else {
+            String::new()
+        };
+        problems.push(format!(
+            "The last server (process {}) did not stop cleanly. Its questions are kept.{log}",
+            server.pid
+        ));
+    }
+    let opened = match &options.store {
+        Some(_) => store::open(options, place).await.map(drop),
+        None => inspect_folder(place),
+    };
+    let tokens = [Role::Agent, Role::Person].map(|role| tokens::find(role, place).map(drop));
+    let failures = [opened].into_iter().chain(tokens).filter_map(Result::err);
+    problems.extend(failures.map(|failure| format!("A server could not start: {}", failure.message)));
+    problems
+}
+
+/// What would keep an agent from asking a server that runs.
+pub(super) async fn with_server(client: &Client<'_>) -> Vec<String> {
+    let mut problems = Vec::new();
+    // A person at another machine has no need of an agent's token.
+    let needs_agent = client.options.url.is_none() || tokens::from_environment(Role::Agent).is_some();
+    if needs_agent && let Err(error) = client.try_agent_token().await {
+        problems.push(format!("An agent here could not ask: {}", Failure::from(error).message));
+    }
+    if client.store_is_down().await {
+        problems.push("The store cannot be written, so nothing can be asked or answered. The server's log names the cause.".into());
+    }
+    problems
+}
+
+/// Takes no lock and changes nothing, since a server may be just starting.
+fn inspect_folder(place: &Place) -> CliResult<()> {
+    let nearest = place.data.ancestors().find(|folder| folder.exists()).unwrap_or(&place.data);
+    place.in_data(tempfile::tempfile_in(nearest))?;
+    inspect(&place.data).map_err(|error| store::explain(error, place))
+}

@@ -1,0 +1,31 @@
+//! `ask-user salvage`
+
+use crate::cli::failure::{CliResult, Exit, Failure};
+use crate::cli::options::Options;
+use crate::cli::place::Place;
+use crate::cli::{output, store};
+use crate::store::{Salvaged, salvage};
+
+const MOST_LISTED: usize = 50;
+
+pub(in crate::cli) fn run(options: &Options, place: &Place) -> CliResult<Exit> {
+    if options.store.is_some() || options.url.is_some() || !place.data.join("journal.jsonl").exists() {
+        let folder = place.data.display();
+        return Err(Failure::bad_input(format!(
+            "salvage needs a journal in {folder}, and takes neither --store nor --url"
+        )));
+    }
+    let Some(Salvaged { kept, lost, original }) =
+        salvage(&place.data).map_err(|error| store::explain(error, place))?
+    else {
+        return output::print("The journal is not damaged.").map(|()| Exit::Success);
+    };
+    let mut lines: Vec<String> = lost.iter().take(MOST_LISTED).map(usize::to_string).collect();
+    lines.extend((lost.len() > MOST_LISTED).then(|| format!("and {} more", lost.len() - MOST_LISTED)));
+    let lines = if lines.is_empty() { "none".into() } else { lines.join(", ") };
+    output::print(format_args!(
+        "Records kept: {kept}\nLines left out: {lines}\nThe journal as it was: {}",
+        original.display()
+    ))?;
+    Ok(Exit::Success)
+}

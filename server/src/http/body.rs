@@ -1,0 +1,108 @@
+//! Reads a request's body within bounds of size, time and memory.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use ask_user_shared::{ErrorCode, Issue, MAX_BODY_BYTES, MAX_JSON_VALUES, has_few_enough_values};
+use axum::body::{BodyDataStream, Bytes, HttpBody};
+use axum::extract::{FromRequest, Request};
+use axum::http::StatusCode;
+use futures_util::StreamExt;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tokio::time::{Instant, timeout, timeout_at};
+
+use super::error::{HttpError, HttpResult};
+use super::extract::malformed;
+use crate::app::App;
+use crate::json_text;
+use crate::service::{Resource, Share};
+
+/// A body has this long, and a second more for each `SLOWEST_BYTES_A_SECOND` that have come.
+const GRACE: Duration = Duration::from_secs(30);
+const SLOWEST_BYTES_A_SECOND: usize = 8 * 1024;
+
+/// A body within the size limit. Its `Content-Type` is ignored, since curl's default one is wrong.
+pub(super) struct Body<const LIMIT: usize = MAX_BODY_BYTES> {
+    pub bytes: Bytes,
+    _share: Share,
+}
+
+impl<const LIMIT: usize> FromRequest<Arc<App>> for Body<LIMIT> {
+    type Rejection = HttpError;
+
+    async fn from_request(request: Request, app: &Arc<App>) -> HttpResult<Self> {
+        // The handler's role extractor has left the caller there.
+        let mut share = app.service.empty_share(request.extensions().get().cloned(), Resource::BodyBytes);
+        let announced = request.body().size_hint().lower();
+        let mut chunks = request.into_body().into_data_stream();
+        let read = if announced > LIMIT as u64 {
+            Err(too_large(LIMIT))
+        } else {
+            collect(&mut chunks, LIMIT, &mut share).await
+        };
+        if read.as_ref().is_err_and(|error| error.status != StatusCode::REQUEST_TIMEOUT) {
+            // Many clients read no reply until they have sent everything, and would see only a broken pipe.
+            tokio::spawn(timeout(GRACE, async move { while let Some(Ok(_)) = chunks.next().await {} }));
+        }
+        Ok(Self { bytes: read?.into(), _share: share })
+    }
+}
+
+async fn collect(chunks: &mut BodyDataStream, limit: usize, share: &mut Share) -> HttpResult<Vec<u8>> {
+    let (started_at, mut bytes) = (Instant::now(), Vec::new());
+    loop {
+        let deadline =
+            started_at + GRACE + Duration::from_secs((bytes.len() / SLOWEST_BYTES_A_SECOND) as u64);
+        let Some(chunk) = timeout_at(deadline, chunks.next()).await.map_err(|_| too_slow())? else {
+            return Ok(bytes);
+        };
+        let chunk =
+            chunk.map_err(|_| HttpError::new(ErrorCode::Validation, "The body broke off. Send it again."))?;
+        if bytes.len() + chunk.len() > limit {
+            return Err(too_large(limit));
+        }
+        share.take(chunk.len())?;
+        bytes.extend_from_slice(&chunk);
+    }
+}
+
+fn too_large(limit: usize) -> HttpError {
+    let limit = if limit >> 20 > 0 { format!("{} MB", limit >> 20) } else { format!("{} KB", limit >> 10) };
+    HttpError::new(ErrorCode::TooLarge, format!("The body is over the limit of {limit}. Send less."))
+}
+
+fn too_slow() -> HttpError {
+    let message =
+        format!("The body came at less than {} KB a second. Send it again.", SLOWEST_BYTES_A_SECOND >> 10);
+    HttpError { status: StatusCode::REQUEST_TIMEOUT, ..HttpError::new(ErrorCode::Validation, message) }
+}
+
+/// Each method takes the body, so that a call which then blocks holds none of it.
+impl<const LIMIT: usize> Body<LIMIT> {
+    /// Bytes that are safe to parse.
+    pub fn unparsed_json(self) -> HttpResult<Bytes> {
+        if json_text::decode(&self.bytes).is_ok_and(|text| !has_few_enough_values(text.as_bytes())) {
+            let message = format!("The body is over the limit of {MAX_JSON_VALUES} JSON values. Send less.");
+            return Err(HttpError::new(ErrorCode::TooLarge, message));
+        }
+        Ok(self.bytes)
+    }
+
+    /// The body as JSON, or a refusal with `code`. No body is an empty object.
+    pub fn json(self, code: ErrorCode) -> HttpResult<Value> {
+        match self.unparsed_json()? {
+            bytes if bytes.is_empty() => Ok(json!({})),
+            bytes => {
+                json_text::parse(&bytes).map_err(|fault| HttpError::new(code, format!("The body {fault}.")))
+            }
+        }
+    }
+
+    pub fn read<T: DeserializeOwned>(self) -> HttpResult<T> {
+        serde_path_to_error::deserialize(self.json(ErrorCode::Validation)?).map_err(|error| {
+            let path = error.path().iter().next().map(|_| error.path().to_string()).unwrap_or_default();
+            malformed(vec![Issue::new(path, format!("{}.", error.inner()))])
+        })
+    }
+}

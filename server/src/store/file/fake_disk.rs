@@ -1,0 +1,176 @@
+//! A disk in memory that knows written from synced, and fails when it is told to.
+
+use std::collections::BTreeMap;
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use super::disk::{Disk, DiskFile};
+
+#[derive(Clone, Default)]
+pub struct FakeDisk(Arc<Mutex<State>>);
+
+/// A file's number, or `None` for a folder.
+type Names = BTreeMap<PathBuf, Option<usize>>;
+
+#[derive(Clone, Default)]
+pub struct State {
+    files: Vec<Bytes>,
+    names: Names,
+    synced_names: Names,
+    /// The kind of each change that was tried.
+    pub steps: Vec<&'static str>,
+    pub failing_steps: std::ops::Range<usize>,
+    /// How many more bytes fit.
+    pub room: Option<usize>,
+}
+
+#[derive(Clone, Default)]
+struct Bytes {
+    written: Vec<u8>,
+    synced: Vec<u8>,
+}
+
+/// What a disk may have got round to by itself when the power went.
+#[derive(Debug, Clone, Copy)]
+pub enum Flushed {
+    Nothing,
+    Names,
+    HalfTheBytes,
+    Everything,
+}
+
+impl State {
+    fn step(&mut self, kind: &'static str) -> io::Result<()> {
+        self.steps.push(kind);
+        if self.failing_steps.contains(&(self.steps.len() - 1)) {
+            Err(io::Error::other("bad sector"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl FakeDisk {
+    pub fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap()
+    }
+
+    pub fn after_power_cut(&self, flushed: Flushed) -> Self {
+        let state = self.state();
+        let keep = |Bytes { written, synced }: &Bytes| match flushed {
+            Flushed::Everything => written.clone(),
+            Flushed::HalfTheBytes if written.starts_with(synced) => {
+                written[..written.len().midpoint(synced.len())].into()
+            }
+            _ => synced.clone(),
+        };
+        let files =
+            state.files.iter().map(keep).map(|kept| Bytes { written: kept.clone(), synced: kept }).collect();
+        let known = if matches!(flushed, Flushed::Names | Flushed::Everything) {
+            &state.names
+        } else {
+            &state.synced_names
+        };
+        let mut names = known.clone();
+        names.retain(|path, _| {
+            path.ancestors().all(|folder| folder.parent().is_none() || known.contains_key(folder))
+        });
+        Self(Arc::new(Mutex::new(State { files, synced_names: names.clone(), names, ..State::default() })))
+    }
+
+    pub fn holds(&self, text: &str) -> bool {
+        let state = self.state();
+        state
+            .names
+            .values()
+            .flatten()
+            .any(|file| String::from_utf8_lossy(&state.files[*file].written).contains(text))
+    }
+}
+
+impl Disk for FakeDisk {
+    fn open(&self, path: &Path) -> io::Result<Arc<dyn DiskFile>> {
+        let number = self.state().names.get(path).copied().flatten().ok_or(ErrorKind::NotFound)?;
+        Ok(Arc::new(FakeFile(self.clone(), number)))
+    }
+
+    fn create(&self, path: &Path) -> io::Result<Arc<dyn DiskFile>> {
+        let mut state = self.state();
+        state.step("create")?;
+        let number = state.files.len();
+        state.files.push(Bytes::default());
+        state.names.insert(path.into(), Some(number));
+        Ok(Arc::new(FakeFile(self.clone(), number)))
+    }
+
+    fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
+        let mut state = self.state();
+        state.step("rename")?;
+        let file = state.names.remove(from).unwrap();
+        state.names.insert(to.into(), file);
+        Ok(())
+    }
+
+    fn remove(&self, path: &Path) -> io::Result<()> {
+        let mut state = self.state();
+        state.names.get(path).ok_or(ErrorKind::NotFound)?;
+        state.step("remove").map(|()| _ = state.names.remove(path))
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<String>> {
+        let state = self.state();
+        let inside = state.names.keys().filter(|path| path.parent() == Some(folder));
+        Ok(inside.map(|path| path.file_name().unwrap().to_string_lossy().into()).collect())
+    }
+
+    fn create_folder(&self, folder: &Path) -> io::Result<()> {
+        let mut state = self.state();
+        state.step("create").map(|()| _ = state.names.insert(folder.into(), None))
+    }
+
+    fn sync_folder(&self, folder: &Path) -> io::Result<()> {
+        let state = &mut *self.state();
+        state.step("sync folder")?;
+        state.synced_names.retain(|path, _| path.parent() != Some(folder));
+        state
+            .synced_names
+            .extend(state.names.clone().into_iter().filter(|(path, _)| path.parent() == Some(folder)));
+        Ok(())
+    }
+}
+
+struct FakeFile(FakeDisk, usize);
+
+impl DiskFile for FakeFile {
+    fn length(&self) -> io::Result<u64> {
+        Ok(self.0.state().files[self.1].written.len() as u64)
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.state().files[self.1].written.get(offset as usize..).unwrap_or_default().read(buffer)
+    }
+
+    fn append(&self, bytes: &[u8]) -> io::Result<()> {
+        let mut state = self.0.state();
+        let result = state.step("write");
+        let count =
+            state.room.unwrap_or(usize::MAX).min(if result.is_ok() { bytes.len() } else { bytes.len() / 2 });
+        state.room = state.room.map(|room| room - count);
+        state.files[self.1].written.extend(&bytes[..count]);
+        result.and(if count < bytes.len() { Err(ErrorKind::StorageFull.into()) } else { Ok(()) })
+    }
+
+    fn truncate(&self, length: u64) -> io::Result<()> {
+        let mut state = self.0.state();
+        state.step("truncate").map(|()| state.files[self.1].written.truncate(length as usize))
+    }
+
+    fn sync(&self) -> io::Result<()> {
+        let mut state = self.0.state();
+        state.step("sync")?;
+        let file = &mut state.files[self.1];
+        file.synced.clone_from(&file.written);
+        Ok(())
+    }
+}

@@ -1,0 +1,175 @@
+//! The whole store on a disk that fails and forgets.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use super::fake_disk::{FakeDisk, Flushed};
+use super::folder::Folder;
+use super::{FileAskUserStore, checkpoint, recovery};
+use crate::store::{AskUserStore, EventBody, NewEvent, RecordStore, StoreResult, Timestamp};
+use crate::sync::read;
+
+fn open(disk: &FakeDisk) -> Option<FileAskUserStore> {
+    FileAskUserStore::start(Folder::open(Arc::new(disk.clone()), Path::new("/")).ok()?, None).ok()
+}
+
+async fn say(store: &FileAskUserStore, session: &str) -> StoreResult<()> {
+    let event = NewEvent::new(Timestamp::EPOCH, EventBody::message(format!("words of {session}")));
+    store.append(&session.parse().unwrap(), vec![event]).await
+}
+
+#[derive(Clone, Copy)]
+enum Step {
+    Say,
+    Delete,
+    Put,
+    Insert,
+    Remove,
+    Checkpoint,
+    Restart,
+}
+
+const SCRIPT: [(Step, &str); 15] = [
+    (Step::Say, "kept"),
+    (Step::Say, "old"),
+    (Step::Put, "file"),
+    (Step::Checkpoint, ""),
+    (Step::Say, "kept"),
+    (Step::Insert, "claim"),
+    (Step::Delete, "old"),
+    (Step::Say, "kept"),
+    (Step::Put, "file"),
+    (Step::Checkpoint, ""),
+    (Step::Restart, ""),
+    (Step::Say, "new"),
+    (Step::Remove, "claim"),
+    (Step::Delete, "new"),
+    (Step::Say, "kept"),
+];
+
+/// A session's number of events, or a record's one byte, or 0.
+async fn look(store: &FileAskUserStore, name: &str) -> u8 {
+    let events = store.events(&name.parse().unwrap(), 0, 100).await.unwrap();
+    store.record("kind", name).await.unwrap().map_or(events.len() as u8, |record| record[0])
+}
+
+/// What each name may be found as: just what was acknowledged, or also what got an error.
+async fn play(disk: &FakeDisk) -> BTreeMap<&'static str, BTreeSet<u8>> {
+    let (mut possible, mut store) = (BTreeMap::new(), open(disk));
+    for (number, (step, name)) in (1..).zip(SCRIPT) {
+        let Some(open_store) = &store else { break };
+        let (result, wanted) = match step {
+            Step::Say => {
+                let before = look(open_store, name).await;
+                (say(open_store, name).await, before + 1)
+            }
+            Step::Put => (open_store.put_record("kind", name, vec![number]).await, number),
+            Step::Insert => (open_store.insert_record("kind", name, vec![number]).await.map(drop), number),
+            Step::Remove if look(open_store, name).await == 0 => continue,
+            Step::Remove => (open_store.remove_record("kind", name).await.map(drop), 0),
+            Step::Delete => {
+                let Some(session) = open_store.session(&name.parse().unwrap()).await.unwrap() else {
+                    continue;
+                };
+                (open_store.delete_sessions(vec![session]).await.map(drop), 0)
+            }
+            Step::Checkpoint => {
+                let _ = checkpoint::save(&open_store.folder, &read(&open_store.contents).index);
+                continue;
+            }
+            Step::Restart => {
+                drop(store);
+                store = open(disk);
+                continue;
+            }
+        };
+        let states = possible.entry(name).or_insert(BTreeSet::from([0]));
+        states.retain(|_| result.is_err());
+        states.insert(wanted);
+    }
+    possible
+}
+
+#[tokio::test]
+async fn what_was_acknowledged_survives_a_failure_of_each_step_and_then_a_power_cut() {
+    let sound = FakeDisk::default();
+    assert_eq!(play(&sound).await["kept"], [4].into());
+    assert!(sound.holds("words of kept") && !sound.holds("old"));
+    let steps = sound.state().steps.clone();
+    assert_eq!(
+        BTreeSet::from_iter(steps.clone()),
+        ["create", "remove", "rename", "sync", "sync folder", "write"].into()
+    );
+
+    // One step fails, or two in a row, or the disk is dead from there on.
+    for (first, count) in (0..=steps.len()).flat_map(|first| [1, 2, 1_000].map(|count| (first, count))) {
+        let disk = FakeDisk::default();
+        disk.state().failing_steps = first..first + count;
+        let possible = play(&disk).await;
+        for flushed in [Flushed::Nothing, Flushed::Names, Flushed::HalfTheBytes, Flushed::Everything] {
+            let case = format!("{count} from step {first} ({:?}), {flushed:?}", steps.get(first));
+            let store = open(&disk.after_power_cut(flushed)).expect(&case);
+            for (name, states) in &possible {
+                let found = look(&store, name).await;
+                assert!(states.contains(&found), "{case}: {name} is {found}, not one of {states:?}");
+            }
+            say(&store, "later").await.expect(&case);
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_full_disk_leaves_no_half_line_and_recovers() {
+    let disk = FakeDisk::default();
+    let store = open(&disk).unwrap();
+    say(&store, "s").await.unwrap();
+    disk.state().room = Some(10);
+    say(&store, "s").await.unwrap_err();
+    store.check().await.unwrap_err();
+    assert_eq!(look(&store, "s").await, 1);
+
+    disk.state().room = None;
+    store.check().await.unwrap();
+    say(&store, "s").await.unwrap();
+    assert_eq!(look(&open(&disk.after_power_cut(Flushed::Nothing)).unwrap(), "s").await, 2);
+}
+
+#[tokio::test]
+async fn a_failed_sync_ends_all_writing() {
+    let disk = FakeDisk::default();
+    let store = open(&disk).unwrap();
+    let next_sync = disk.state().steps.len() + 1;
+    disk.state().failing_steps = next_sync..next_sync + 1;
+    say(&store, "s").await.unwrap_err();
+    let refusal = say(&store, "s").await.unwrap_err().to_string();
+    assert!(refusal.ends_with("writes stay off until a restart, because of: bad sector"), "{refusal}");
+    assert!(!disk.holds("words of s"));
+}
+
+#[tokio::test]
+async fn a_checkpoint_is_used_only_while_it_fits_its_journal() {
+    let disk = FakeDisk::default();
+    let store = open(&disk).unwrap();
+    let header = recovery::open(&store.folder).unwrap().checkpointed;
+    say(&store, "s").await.unwrap();
+    checkpoint::save(&store.folder, &read(&store.contents).index).unwrap();
+    let (folder, length) = (store.folder.clone(), read(&store.contents).index.length());
+    drop(store);
+    assert_eq!(recovery::open(&folder).unwrap().checkpointed, length);
+
+    let saved = folder.disk.open(&checkpoint::path(&folder)).unwrap();
+    let mut bytes = vec![0; saved.length().unwrap() as usize];
+    saved.read_at(0, &mut bytes).unwrap();
+    for place in 0..bytes.len() {
+        let mut flipped = bytes.clone();
+        flipped[place] ^= 1;
+        for altered in [&flipped[..], &bytes[..place]] {
+            folder.write(&checkpoint::path(&folder), altered).unwrap();
+            assert_eq!(recovery::open(&folder).unwrap().checkpointed, header, "byte {place}");
+        }
+    }
+    folder.write(&checkpoint::path(&folder), &bytes).unwrap();
+    folder.disk.open(&folder.journal()).unwrap().truncate(header).unwrap();
+    assert_eq!(look(&open(&disk).unwrap(), "s").await, 0);
+}
