@@ -140,3 +140,10 @@ test("a second round shows what changed and what was said, and blocks the compos
   await visit(pane, second.url);
   await expect(unsentDraft(pane)).toContainText("my own words");
 });
+
+test("a file that is reviewed as it is opens on its text", async ({ pane, server }) => {
+  server.write("same.txt", "Unchanged words\n");
+  await open(pane, server, { filePath: "same.txt", content: "Unchanged words\n" });
+  await expect(pane.getByText("Unchanged words")).toBeVisible();
+  await expect(button(pane, "Changes")).toHaveCount(0);
+});

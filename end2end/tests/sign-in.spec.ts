@@ -24,10 +24,10 @@ test("the person's token signs in and the agent's does not, until sign-out", asy
   const question = await server.ask(BRANCH);
   await visit(page, question.url);
   expect(await page.content()).not.toContain("Name the branch");
-  await page.getByLabel("Or paste the person’s token").fill(AGENT_TOKEN);
+  await page.getByLabel("Or paste your token").fill(AGENT_TOKEN);
   await button(page, "Sign in").click();
   await expect(page.getByRole("alert")).toContainText("That is the agent's token");
-  await page.getByLabel("Or paste the person’s token").fill(` ${PERSON_TOKEN} `);
+  await page.getByLabel("Or paste your token").fill(` ${PERSON_TOKEN} `);
   await button(page, "Sign in").click();
   await expect(heading(page, "Name the branch")).toBeVisible();
 
@@ -46,7 +46,7 @@ test("a browser that has lost its CSRF token is told, and keeps its draft", asyn
   await button(pane, "Send answers").click();
   await expect(pane.getByRole("alert")).toContainText("you are signed out");
   await pane.getByRole("link", { name: "Sign in" }).click();
-  await pane.getByLabel("Or paste the person’s token").fill(PERSON_TOKEN);
+  await pane.getByLabel("Or paste your token").fill(PERSON_TOKEN);
   await button(pane, "Sign in").click();
   await expect(textbox(pane, "Branch")).toHaveValue("kept");
   await button(pane, "Send answers").click();

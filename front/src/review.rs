@@ -70,12 +70,13 @@ impl Tab {
                 _ => None,
             };
         let is_component = review.kind == ReviewKind::Component;
+        let differs = review.base_hash.is_some() && !review.is_unchanged;
         let tabs = [
             is_component.then_some(Self::Preview),
-            (review.base_hash.is_some() && !is_component).then_some(Self::Diff),
+            (differs && !is_component).then_some(Self::Diff),
             by_type,
             Some(Self::Source),
-            (review.base_hash.is_some() && is_component).then_some(Self::Diff),
+            (differs && is_component).then_some(Self::Diff),
             by_name.filter(|_| by_type.is_none() && !is_component),
             review.previous.as_ref().map(|_| Self::Since),
             question.settlement.is_none().then_some(Self::Edit),

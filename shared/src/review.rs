@@ -39,6 +39,9 @@ pub struct Review {
     /// The SHA-256 of the file that was there when the review was asked for, if there was one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub base_hash: Option<String>,
+    /// Whether that file already holds the content.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_unchanged: bool,
     /// The last review of the same file that got a verdict.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub previous: Option<QuestionId>,
@@ -53,6 +56,7 @@ impl Review {
             content_type,
             lines: content.lines().count() as u64,
             base_hash: None,
+            is_unchanged: false,
             previous: None,
         }
     }

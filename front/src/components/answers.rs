@@ -1,6 +1,6 @@
 //! A reply, to be read rather than edited.
 
-use ask_user_shared::{Field, FieldKind, FormSchema, Reply, is_unanswered};
+use ask_user_shared::{Asked, Field, FieldKind, Reply, is_unanswered};
 use leptos::prelude::*;
 use serde_json::Value;
 
@@ -8,8 +8,12 @@ use super::attachment::attachment;
 use crate::pane::Pane;
 use crate::words::shown;
 
-pub(super) fn answers(pane: Pane, schema: &FormSchema, reply: &Reply) -> impl IntoView + use<> {
-    let rows = schema.fields.iter().map(|field| {
+pub(super) fn answers(pane: Pane, asked: &Asked, reply: &Reply) -> impl IntoView + use<> {
+    // A review's only optional field is its comment, which is not missed.
+    let is_shown = |field: &&Field| {
+        asked.review.is_none() || reply.values.get(&field.name).is_some_and(|value| !is_unanswered(value))
+    };
+    let rows = asked.form.schema.fields.iter().filter(is_shown).map(|field| {
         let value = reply.values.get(&field.name).filter(|value| !is_unanswered(value));
         let value = value.map(|value| match (&field.kind, value) {
             (FieldKind::File(_), Value::Array(ids)) => {

@@ -61,7 +61,7 @@ pub(super) fn OutcomeView(
             view! {
                 <section class="outcome__draft">
                     <h2>"Your draft, which was not sent"</h2>
-                    {reply.map(|reply| answers(pane, &question.read_untracked().asked.form.schema, &reply))}
+                    {reply.map(|reply| answers(pane, &question.read_untracked().asked, &reply))}
                     {why.as_deref().map(reason)}
                     {draft.read().all(CONTENT).first().map(|edited| view! { <details class="remark"><summary>"Your edited version"</summary><pre>{words::shown(edited)}</pre></details> })}
                 </section>
@@ -83,7 +83,7 @@ pub(super) fn OutcomeView(
 /// What the person said, if anything.
 pub(super) fn particulars(pane: Pane, question: &Question) -> AnyView {
     let words = match question.outcome() {
-        Some(Outcome::Answered(reply)) => answers(pane, &question.asked.form.schema, reply).into_any(),
+        Some(Outcome::Answered(reply)) => answers(pane, &question.asked, reply).into_any(),
         Some(Outcome::Cancelled { comment: Some(comment), .. }) => reason(comment).into_any(),
         _ => ().into_any(),
     };

@@ -48,7 +48,7 @@ pub(super) fn SessionView(pane: Pane, first: Timeline) -> impl IntoView {
             <header class="session__head">
                 <p class="meta"><span>"Session " <span dir="auto">{name}</span></span></p>
                 <h1 tabindex="-1" dir="auto">{move || words::asker(&timeline.read().session.asker)}</h1>
-                <div hidden=move || timeline.read().entries.is_empty()>{deletion}</div>
+                <div hidden=move || is_blocked.get() || timeline.read().entries.is_empty()>{deletion}</div>
             </header>
             <p class="session__none" hidden=move || !timeline.read().entries.is_empty()>"Nothing has happened in this session yet."</p>
             <button type="button" class="text-button" hidden=move || timeline.read().earlier.is_none() on:click=show_earlier>

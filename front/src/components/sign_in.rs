@@ -54,8 +54,8 @@ pub(super) fn SignIn(base_path: String, route: Route) -> impl IntoView {
                 <pre><code>"ask-user open"</code></pre>
                 // With this method, a submit before hydration goes nowhere.
                 <form method="dialog" on:submit=submit>
-                    <label class="field__label" for="token">"Or paste the person’s token"</label>
-                    <p id="token-help" class="field__help"><code>"ask-user status"</code> " says where it is kept."</p>
+                    <label class="field__label" for="token">"Or paste your token"</label>
+                    <p id="token-help" class="field__help">"If the server is your own, " <code>"ask-user status"</code> " says where it is."</p>
                     <input id="token" class="input" type="password" required aria-describedby="token-help" node_ref=token />
                     <button type="submit" class="button button--primary">"Sign in"</button>
                 </form>

@@ -39,12 +39,9 @@ pub(super) fn verdict(question: &Question, was_elsewhere: bool) -> Verdict {
         (None, false, false) => {
             (Icon::Check, "good", "Answer saved", "The agent gets it when it next checks.")
         }
-        (None, false, true) => (
-            Icon::Check,
-            "good",
-            "Answer sent to the agent",
-            "You can close this tab, or leave it open for the next question.",
-        ),
+        (None, false, true) => {
+            (Icon::Check, "good", "Answer sent to the agent", "It has what it needs to go on.")
+        }
         (None, true, false) => (
             Icon::Check,
             "plain",

@@ -4,7 +4,7 @@ use ask_user_shared::{ApiError, ErrorCode};
 use serde::{Deserialize, Serialize};
 
 use super::{Role, Tokens};
-use crate::store::kinds::TOKEN;
+use crate::store::kinds::{REVOKED, TOKEN};
 use crate::store::{Identity, StoreError, StoreResult, Timestamp};
 use crate::{clock, secret};
 
@@ -85,6 +85,12 @@ impl Tokens {
         for (hash, _) in self.list().await?.into_iter().filter(|(_, token)| token.name == name) {
             self.store.remove_record(TOKEN, &hash).await?;
             self.end(&hash);
+            // Afterwards, so that a full disk cannot keep a token alive.
+            if let Err(error) = self.store.put_record(REVOKED, &hash, Vec::new()).await {
+                tracing::warn!(
+                    "the token is revoked, but an import of an earlier export could bring it back: {error}"
+                );
+            }
             result = Ok(());
         }
         result

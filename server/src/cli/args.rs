@@ -174,7 +174,7 @@ pub(super) struct PruneArgs {
     /// Only sessions in which nothing has happened for this long, such as 90d or 12h
     #[arg(long, env = "ASK_USER_OLDER_THAN", value_name = "AGE", value_parser = parse_age)]
     pub older_than: Duration,
-    /// Also those with an answer that no agent has collected
+    /// Also those with an answer, a message or accepted content that has not reached its agent
     #[arg(long, env = "ASK_USER_UNDELIVERED", value_parser = BoolishValueParser::new())]
     pub undelivered: bool,
     #[command(flatten)]

@@ -11,7 +11,7 @@ use super::discovery::{self, Announcement};
 use super::failure::{CliResult, Context, Exit, Failure};
 use super::options::Options;
 use super::place::Place;
-use super::store;
+use super::{last_store, store};
 use crate::private_fs::{self, Lock};
 
 const POLL_EVERY: Duration = Duration::from_millis(10);
@@ -33,13 +33,7 @@ pub(super) async fn find_or_start(options: &Options, place: &Place) -> CliResult
                 // Reaps it if it ends before this process does.
                 std::thread::spawn(move || child.wait());
             }
-            if options.store.is_some() && server.store != store::name(options) {
-                let other = server.store.as_deref().unwrap_or("the file store");
-                return Err(Failure::new(format!(
-                    "this folder's server uses {other}, not --store. End it with `ask-user stop`, and try again"
-                )));
-            }
-            return Ok(server);
+            return store::check_same(&server, options).map(|()| server);
         }
         match &mut started {
             None => started = try_start(options, place)?,
@@ -68,6 +62,7 @@ fn try_start(options: &Options, place: &Place) -> CliResult<Option<(Child, Lock)
     if place.in_data(discovery::is_running(&place.data))? {
         return Ok(None);
     }
+    let options = last_store::applied(options, place)?;
     let log = log_path(place);
     // One generation is kept, since a crash is usually followed at once by a start.
     place.in_data(private_fs::if_present(fs::rename(&log, log.with_extension("log.old"))))?;

@@ -5,7 +5,7 @@ use super::discovery::{self, Found};
 use super::failure::{CliResult, Failure};
 use super::options::Options;
 use super::place::Place;
-use super::{background, store, tokens};
+use super::{background, last_store, store, tokens};
 use crate::auth::Role;
 use crate::store::inspect;
 
@@ -23,9 +23,9 @@ pub(super) async fn without_server(options: &Options, place: &Place) -> Vec<Stri
             server.pid
         ));
     }
-    let opened = match &options.store {
-        Some(_) => store::open(options, place).await.map(drop),
-        None => inspect_folder(place),
+    let opened = match last_store::applied(options, place) {
+        Ok(options) if options.store.is_some() => store::open(&options, place).await.map(drop),
+        applied => applied.and_then(|_| inspect_folder(place)),
     };
     let tokens = [Role::Agent, Role::Person].map(|role| tokens::find(role, place).map(drop));
     let failures = [opened].into_iter().chain(tokens).filter_map(Result::err);
@@ -40,6 +40,12 @@ pub(super) async fn with_server(client: &Client<'_>) -> Vec<String> {
     let needs_agent = client.options.url.is_none() || tokens::from_environment(Role::Agent).is_some();
     if needs_agent && let Err(error) = client.try_agent_token().await {
         problems.push(format!("An agent here could not ask: {}", Failure::from(error).message));
+    }
+    if client.options.url.is_none()
+        && let Ok(Some(server)) = discovery::running(&client.place.data)
+        && let Err(failure) = store::check_same(&server, client.options)
+    {
+        problems.push(format!("A command here could not ask: {}", failure.message));
     }
     if client.store_is_down().await {
         problems.push("The store cannot be written, so nothing can be asked or answered. The server's log names the cause.".into());

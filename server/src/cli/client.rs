@@ -84,9 +84,12 @@ impl<'a> Client<'a> {
 
     fn announced(server: &Announcement, options: &'a Options, place: &'a Place) -> CliResult<Self> {
         static TOLD: Once = Once::new();
-        if let Some(notice) = server.version_notice() {
-            TOLD.call_once(|| output::tell(notice));
-        }
+        TOLD.call_once(|| {
+            server.version_notice().into_iter().for_each(output::tell);
+            if options.public_url.is_some() && options.public_url != server.public_url {
+                output::tell("The running server was started without this --public-url. To use it, run `ask-user stop` first.");
+            }
+        });
         Self::new(server.url().parse().context("server.json holds no usable address")?, options, place)
     }
 

@@ -56,6 +56,8 @@ pub(super) struct Announcement {
     /// The database, if it does not use the file store.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub store: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub public_url: Option<String>,
 }
 
 impl Announcement {

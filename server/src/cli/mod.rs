@@ -13,6 +13,7 @@ mod connections;
 mod discovery;
 mod failure;
 mod invite;
+mod last_store;
 mod launcher;
 mod logging;
 mod operator;

@@ -9,7 +9,7 @@ use super::client::Client;
 use super::failure::{CliResult, Context};
 use super::options::Options;
 use super::place::Place;
-use super::{discovery, store};
+use super::{discovery, last_store, store};
 use crate::secret;
 
 const POLL_EVERY: Duration = Duration::from_millis(20);
@@ -33,7 +33,8 @@ pub(super) async fn with_client<T>(
         tokio::time::sleep(POLL_EVERY).await;
     }
     let token = secret::generate()?;
-    let plugin = store::open(options, place).await?.person_token(&token).build().await?;
+    let plugin =
+        store::open(&last_store::applied(options, place)?, place).await?.person_token(&token).build().await?;
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.context("cannot listen on loopback")?;
     let url = format!("http://{}", listener.local_addr().context("cannot read the address")?);
     tokio::spawn(axum::serve(listener, plugin.router()).into_future());

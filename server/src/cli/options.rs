@@ -10,6 +10,7 @@ use url::Url;
 use crate::SessionId;
 use crate::service::Caps;
 
+const FOR_A_SERVER: &str = "Options for a server that the command starts";
 const DEFAULT_IDLE_SECONDS: u32 = 1800;
 
 #[derive(Args, Clone)]
@@ -23,12 +24,15 @@ pub(super) struct Options {
     pub data: Option<PathBuf>,
     /// Keep everything in PostgreSQL, at postgres://user:password@host/database [default: files in the data folder]
     #[arg(long, global = true, env = "ASK_USER_STORE", value_name = "URL", hide_env_values = true)]
+    #[arg(help_heading = FOR_A_SERVER)]
     pub store: Option<String>,
     /// The address to serve on, such as 127.0.0.1:8080 [default: loopback, on a remembered free port]
     #[arg(long, global = true, env = "ASK_USER_LISTEN", value_name = "ADDR", value_parser = parse_address)]
+    #[arg(help_heading = FOR_A_SERVER)]
     pub listen: Option<SocketAddr>,
     /// The address at which people reach the server, if not on loopback
     #[arg(long, global = true, env = "ASK_USER_PUBLIC_URL", value_name = "URL")]
+    #[arg(help_heading = FOR_A_SERVER)]
     pub public_url: Option<String>,
     /// Use this server instead of finding or starting one
     #[arg(long, global = true, env = "ASK_USER_URL", value_parser = parse_server_url)]
@@ -45,33 +49,42 @@ pub(super) struct Options {
     /// The most new questions a session may ask in a minute; 0 for no limit
     #[arg(long, global = true, env = "ASK_USER_MAX_ASKS_PER_MINUTE", value_name = "N")]
     #[arg(default_value_t = Caps::USUAL.asks_per_minute)]
+    #[arg(help_heading = FOR_A_SERVER)]
     pub max_asks_per_minute: u32,
     /// The most event streams that one credential may have open; 0 for no limit
     #[arg(long, global = true, env = "ASK_USER_MAX_STREAMS", value_name = "N", default_value_t = Caps::USUAL.streams)]
+    #[arg(help_heading = FOR_A_SERVER)]
     pub max_streams: u32,
 
     /// The most calls that one credential may have waiting; 0 for no limit
     #[arg(long, global = true, env = "ASK_USER_MAX_WAITERS", value_name = "N", default_value_t = Caps::USUAL.waiters)]
+    #[arg(help_heading = FOR_A_SERVER)]
     pub max_waiters: u32,
 
     /// Share sessions with the OpenTelemetry collector that the OTEL_* variables name [default: not configured]
     #[arg(long, global = true, env = "ASK_USER_TELEMETRY", value_name = "MODE")]
+    #[arg(help_heading = FOR_A_SERVER)]
     pub telemetry: Option<TelemetryMode>,
     /// Announce each new question at this address
     #[arg(long, global = true, env = "ASK_USER_WEBHOOK", value_name = "URL", hide_env_values = true)]
+    #[arg(help_heading = FOR_A_SERVER)]
     pub webhook: Option<String>,
     /// What the webhook is sent as [default: ntfy or slack at their own hosts, else json]
     #[arg(long, global = true, env = "ASK_USER_WEBHOOK_FORMAT", value_name = "FORMAT")]
+    #[arg(help_heading = FOR_A_SERVER)]
     pub webhook_format: Option<WebhookFormat>,
     /// Let pages at this origin show the chromeless pane in an iframe; repeat it, or separate several with commas
     #[arg(long, global = true, env = "ASK_USER_FRAME_ORIGIN", value_name = "ORIGIN", value_delimiter = ',')]
+    #[arg(help_heading = FOR_A_SERVER)]
     pub frame_origin: Vec<String>,
     /// How the server writes its log [default: text]
     #[arg(long, global = true, env = "ASK_USER_LOG_FORMAT", value_name = "FORMAT")]
+    #[arg(help_heading = FOR_A_SERVER)]
     pub log_format: Option<LogFormat>,
     /// How long a background server stays with no pending question, pane or agent
     #[arg(long, global = true, env = "ASK_USER_IDLE_SECONDS", value_name = "N", default_value_t = DEFAULT_IDLE_SECONDS)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(help_heading = FOR_A_SERVER)]
     pub idle_seconds: u32,
 }
 

@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::discovery;
+use super::discovery::{self, Announcement};
 use super::failure::{CliResult, Failure};
 use super::options::Options;
 use super::place::Place;
@@ -29,6 +29,16 @@ pub(super) fn name(options: &Options) -> Option<String> {
         Some(format!("postgres://{}:{}{}", url.host_str()?, url.port().unwrap_or(5432), url.path()))
     };
     Some(url.and_then(named).unwrap_or_else(|| "PostgreSQL".into()))
+}
+
+pub(super) fn check_same(server: &Announcement, options: &Options) -> CliResult<()> {
+    if options.store.is_none() || server.store == name(options) {
+        return Ok(());
+    }
+    let other = server.store.as_deref().unwrap_or("the file store");
+    Err(Failure::new(format!(
+        "this folder's server uses {other}, not --store. End it with `ask-user stop`, and try again"
+    )))
 }
 
 pub(super) fn explain(error: OpenError, place: &Place) -> Failure {

@@ -37,7 +37,7 @@ pub(super) fn file(role: Role, place: &Place) -> CliResult<PathBuf> {
 }
 
 /// A file for this data folder in the user's state folder.
-fn personal_file(kind: &str, place: &Place) -> CliResult<PathBuf> {
+pub(super) fn personal_file(kind: &str, place: &Place) -> CliResult<PathBuf> {
     let folder = user_id::state_dir().ok_or_else(|| {
         Failure::new("there is no home folder to keep a token in. Set ASK_USER_PERSON_TOKEN")
     })?;
@@ -61,13 +61,13 @@ fn filled(text: Option<String>) -> Option<String> {
     text.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
 }
 
-fn read(path: &Path) -> CliResult<Option<String>> {
+pub(super) fn read(path: &Path) -> CliResult<Option<String>> {
     private_fs::if_present(fs::read_to_string(path))
         .map(filled)
         .context(format!("cannot read {}", path.display()))
 }
 
-fn save(path: &Path, token: String, variable: &str) -> CliResult<String> {
+pub(super) fn save(path: &Path, token: String, variable: &str) -> CliResult<String> {
     (path.parent().map_or(Ok(()), private_fs::create_dir))
         .and_then(|()| private_fs::write(path, format!("{token}\n").as_bytes()))
         .context(format!("{variable} is not set, and a token cannot be saved in {}", path.display()))?;

@@ -6,6 +6,7 @@ use tokio_util::sync::CancellationToken;
 use super::{Service, ServiceResult, errors};
 use crate::store::{
     EventBody, Identity, Party, Question, QuestionId, QuestionQuery, Refusal, Session, SessionId, StoreError,
+    StoreResult,
 };
 
 impl Service {
@@ -39,8 +40,19 @@ impl Service {
     pub async fn session(&self, id: &SessionId) -> ServiceResult<Option<Session>> {
         match self.store.session(id).await? {
             Some(session) if !self.may_see(&session.party) => Err(errors::foreign_session()),
+            Some(session) if self.shares(&session).await? => Err(errors::foreign_session()),
             session => Ok(session),
         }
+    }
+
+    /// Whether it also holds somebody else's questions, as only one from the TypeScript plugin can.
+    async fn shares(&self, session: &Session) -> StoreResult<bool> {
+        if !matches!(self.viewer, Some(Identity::Person(_))) || session.party.agent.is_some() {
+            return Ok(false);
+        }
+        let all = QuestionQuery { session_id: Some(session.session_id.clone()), ..QuestionQuery::default() };
+        // In this order, a question that is asked meanwhile is never taken for another's.
+        Ok(self.store.count_questions(&all).await? > self.store.count_questions(&self.own(all)).await?)
     }
 
     /// Makes a session known and fixes whose it is, so that a person can speak first.

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
+use ask_user_shared::{Reply, Written};
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
@@ -34,7 +35,7 @@ pub(crate) struct Pruned {
     pub deleted: u64,
     /// Old enough, but waiting for an answer.
     pub kept_pending: usize,
-    /// Old enough, but with an answer that no agent has yet.
+    /// Old enough, but with an answer or a message that no agent has yet, or accepted content that is not written.
     pub kept_undelivered: usize,
 }
 
@@ -53,13 +54,19 @@ impl Service {
         let last = clock::now().minus(age);
         let mut sessions = self.store.sessions(&SessionQuery::all()).await?;
         sessions.retain(|session| session.updated_at <= last);
-        let unheard =
-            QuestionQuery { status: Some(Status::Answered), undelivered: true, ..QuestionQuery::default() };
-        let unheard = self.each(unheard, |question| Some(question.session_id.clone())).await?;
-        let unheard: HashSet<SessionId> = unheard.into_iter().filter(|_| !even_undelivered).collect();
+        let is_awaited = |question: &Question| {
+            let is_unwritten = question.asked.review.is_some()
+                && question.reply().is_some_and(Reply::accepts)
+                && matches!(question.written(), None | Some(Written::Failed { .. }));
+            (is_unwritten || !question.phase().is_delivered()).then(|| question.session_id.clone())
+        };
+        let answered = QuestionQuery { status: Some(Status::Answered), ..QuestionQuery::default() };
+        let awaited: HashSet<SessionId> = self.each(answered, is_awaited).await?.into_iter().collect();
+        let must_stay = |session: &mut Session| {
+            !even_undelivered && (awaited.contains(&session.session_id) || !session.unread.is_empty())
+        };
         let kept_pending = sessions.extract_if(.., |session| session.pending.is_some()).count();
-        let kept_undelivered =
-            sessions.extract_if(.., |session| unheard.contains(&session.session_id)).count();
+        let kept_undelivered = sessions.extract_if(.., must_stay).count();
         Ok(Pruned { deleted: self.delete(sessions, None).await?, kept_pending, kept_undelivered })
     }
 

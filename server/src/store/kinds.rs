@@ -23,6 +23,8 @@ kinds! {
     REVIEW = "review";
     /// The last review of a path that got a verdict.
     REVIEW_LAST = "review-last";
+    /// The hash of a token that was revoked, so that no import brings it back.
+    REVOKED = "revoked";
     /// The number of a session's last event that was shared.
     SHARED = "shared";
     SIGN_IN = "sign-in";

@@ -142,6 +142,7 @@ impl PreparedReview {
         check_review_size(&self.content)?;
         check_review_size(self.base.as_deref().unwrap_or_default())?;
         let mut review = Review::new(self.kind, self.file_path, self.content_type, &self.content);
+        review.is_unchanged = self.base_hash == Some(crate::secret::hash(&self.content));
         review.base_hash = self.base_hash;
         let (asker, timeout) = (call.options.asker.clone(), self.timeout_ms.map(Duration::from_millis));
         let path = self.is_named.then_some(&review.file_path);

@@ -14,6 +14,9 @@ use crate::store::{
 };
 use crate::{json_text, private_fs, secret};
 
+/// A store wraps what it is given, and must still be able to read it back.
+const DEEPEST: usize = 64;
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct PluginFile {
@@ -89,8 +92,12 @@ pub(super) async fn import(
     json: Value,
     workspace: Option<&str>,
 ) -> Result<Imported, ApiError> {
-    let mut file: PluginFile = serde_path_to_error::deserialize(json)
-        .map_err(|error| bad_file(format!("It is not in the plugin's layout: {error}")))?;
+    if depth(&json) > DEEPEST {
+        return Err(bad_file(format!("It nests more than {DEEPEST} levels deep")));
+    }
+    let mut file: PluginFile = serde_path_to_error::deserialize(json).map_err(|error| {
+        bad_file(format!("It is no export of ask-user's, and not in the TypeScript plugin's layout: {error}"))
+    })?;
     let mut questions: Vec<PluginQuestion> = std::mem::take(&mut file.questions).into_values().collect();
     let is_open = |question: &PluginQuestion| {
         question.status == Status::Ready && !file.answers.contains_key(&question.question_id)
@@ -127,14 +134,25 @@ pub(super) async fn import(
     }
     let mut imported = Imported::default();
     for (id, events) in logs {
-        let count = events.len();
-        match store.append(&id, events).await {
-            // Another node is importing the same file.
-            Err(StoreError::Refused(Refusal::DuplicateQuestion)) => {}
-            appended => appended.map(|()| imported.events += count)?,
+        // An append for each question, since the file store reads a whole one to get at any part of it.
+        for events in events.chunk_by(|left, right| left.body.question_id() == right.body.question_id()) {
+            match store.append(&id, events.to_vec()).await {
+                // Another node is importing the same file.
+                Err(StoreError::Refused(Refusal::DuplicateQuestion)) => {}
+                appended => appended.map(|()| imported.events += events.len())?,
+            }
         }
     }
     Ok(imported)
+}
+
+fn depth(json: &Value) -> usize {
+    let inside = json
+        .as_array()
+        .into_iter()
+        .flatten()
+        .chain(json.as_object().into_iter().flat_map(serde_json::Map::values));
+    inside.map(depth).max().map_or(0, |deepest| deepest + 1)
 }
 
 /// Whether another node has imported these events meanwhile.

@@ -13,8 +13,9 @@ use tokio::io::{AsyncBufReadExt, AsyncSeekExt, BufReader};
 
 use super::archive::Line;
 use super::{Imported, bad_file};
+use crate::store::kinds::{REVOKED, SIGN_IN, SIGN_IN_LINK, TOKEN};
 use crate::store::{
-    AskUserStore, Event, EventBody, NewEvent, Session, SessionId, StoreError, is_record_name,
+    AskUserStore, Event, EventBody, NewEvent, Session, SessionId, SessionQuery, StoreError, is_record_name,
 };
 
 /// Appends in flight at once, so that many share a sync.
@@ -77,6 +78,7 @@ pub(super) async fn restore(
     check(store, Reader::new(&mut file, start).await?).await?;
 
     let (mut reader, mut imported) = (Reader::new(&mut file, start).await?, Imported::default());
+    let was_empty = store.sessions(&SessionQuery::default()).await?.is_empty();
     let mut batch: Vec<(SessionId, Vec<Event>)> = Vec::new();
     loop {
         let line = reader.next().await?;
@@ -88,6 +90,10 @@ pub(super) async fn restore(
         }
         match line {
             Some(Line::Log { session_id, events }) => batch.push((session_id, events)),
+            // Either may have been ended since the export.
+            Some(Line::Record { kind, .. }) if !was_empty && [SIGN_IN, SIGN_IN_LINK].contains(&&*kind) => {}
+            Some(Line::Record { kind, key, .. })
+                if kind == TOKEN && store.record(REVOKED, &key).await?.is_some() => {}
             Some(Line::Record { kind, key, base64 }) => {
                 let value = BASE64_STANDARD.decode(base64).map_err(StoreError::unavailable)?;
                 imported.records += usize::from(store.insert_record(&kind, &key, value).await?);

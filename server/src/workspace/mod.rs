@@ -34,7 +34,7 @@ impl Workspace {
     /// `data` names the folders that questions are kept in, beside the usual one.
     pub fn new(root: &Path, data: impl IntoIterator<Item = PathBuf>) -> Self {
         let root = root.canonicalize().unwrap_or_else(|_| root.into());
-        let usual = [root.join(".boring/ask-user"), root.join(".boring/ask-user.json")];
+        let usual = ["ask-user", "ask-user.json", "attachments"].map(|name| root.join(".boring").join(name));
         Self { private: usual.into_iter().chain(data).chain(crate::user_id::state_dir()).collect(), root }
     }
 

@@ -54,7 +54,12 @@ impl Workspace {
                 Written::Saved { path }
             }
         };
-        folder.ancestors().take_while(|folder| folder.starts_with(&self.root)).try_for_each(sync_dir)?;
+        // The file is in place, so this must not be reported as a write that changed nothing.
+        if let Err(error) =
+            folder.ancestors().take_while(|folder| folder.starts_with(&self.root)).try_for_each(sync_dir)
+        {
+            tracing::warn!("cannot sync {}: {error}", folder.display());
+        }
         Ok(written)
     }
 

@@ -111,3 +111,30 @@ async fn version_completions_and_no_color() {
     machine.env.push(("NO_COLOR", "1".into()));
     assert!(!machine.spawn_on_terminal(&["nonsense"]).finish().await.stderr.contains('\u{1b}'));
 }
+
+#[tokio::test]
+async fn a_salvaged_approval_neither_serves_twice_nor_is_lost() {
+    let machine = Machine::new();
+    let (server, api) = machine.serve(&[]).await;
+    let early = api.ask("whole", "Early?").await;
+    api.answer(&early, "early").await.ok();
+    let late = api.ask("whole", "Late?").await;
+    api.result(&early).await;
+    let used = api.ask("s", "Deploy?").await;
+    api.answer(&used, "production").await.ok();
+    api.result(&used).await;
+    api.answer(&late, "late").await.ok();
+    drop(server);
+    let path = machine.data().join("journal.jsonl");
+    let journal = fs::read_to_string(&path).unwrap();
+    fs::write(&path, journal.replace(journal.lines().nth(7).unwrap(), "\0")).unwrap();
+
+    assert!(machine.run(&["salvage"]).await.stdout.contains("left out: 8\n"));
+    let (_server, api) = machine.serve(&[]).await;
+    assert_ne!(api.ask("s", "Deploy?").await["questionId"], used["questionId"]);
+    assert_eq!(api.result(&used).await["status"], "answered");
+    assert_eq!(
+        api.tool("wait_for_answer?session=whole", json!({})).await.ok()["answer"]["values"]["env"],
+        "late"
+    );
+}

@@ -56,3 +56,28 @@ async fn version_1_opens_and_a_newer_one_is_refused() {
     machine.run(&["prune", "--older-than", "0s", "--store", &url]).await.failed(3, "format version 2");
     assert_eq!(rows(), before);
 }
+
+#[tokio::test]
+async fn a_workspace_stays_on_its_database_and_no_file_of_its_own_has_the_password() {
+    let (postgres, mut machine) = (Postgres::new().await, Machine::new());
+    let url = postgres.database();
+    machine.run(&["serve", "--store", &format!("{url}x")]).await.failed(3, "does not exist. Create it first");
+    let (server, api) = machine.serve(&["--store", &url]).await;
+    let question = api.ask("s", "Moved?").await;
+    drop(server);
+    assert!(machine.run(&["export"]).await.stdout.contains("Moved?"));
+    machine.run(&["open", "--print"]).await;
+    assert_eq!(machine.api().await.pending().await, [question]);
+    machine.run(&["stop"]).await;
+
+    machine.run(&["setup", "claude-code", "--write", "--store", &url]).await;
+    let search =
+        machine.program("/bin/grep", &["-r", crate::support::postgres::PASSWORD, "."]).output().unwrap();
+    assert_eq!(search.status.code(), Some(1));
+
+    machine.env.push(("XDG_STATE_HOME", machine.home.path().join("elsewhere").to_str().unwrap().into()));
+    machine.run(&["open", "--print"]).await.failed(3, "last server used postgres://127.0.0.1");
+    let (_server, api) = machine.serve(&[]).await;
+    assert_eq!(api.pending().await.len(), 0);
+    assert!(machine.run(&["status", "--store", &url]).await.stdout.contains("uses the file store"));
+}

@@ -108,7 +108,8 @@ async fn version_1_is_read_and_a_bad_file_changes_nothing() {
         (unclashing.replacen("\"seq\":2,", "\"seq\":9,", 1), "out of order"),
         (unclashing.replacen("\"key\":\"", "\"key\":\"../", 1), "not a valid record"),
         (String::new(), "Nothing was imported"),
-        ("[]".into(), "not in the plugin's layout"),
+        (format!("{}{}", "[".repeat(70), "]".repeat(70)), "levels deep"),
+        ("[]".into(), "not in the TypeScript plugin's layout"),
     ];
     for (text, cause) in cases {
         fs::write(machine.workspace.join("in"), text).unwrap();
@@ -156,6 +157,33 @@ async fn the_plugins_file_is_imported_whole_and_once() {
     with_plugin_file("{\"questions\": ").run(&["serve"]).await.failed(3, "Mend the file or move it away");
 }
 
+#[tokio::test]
+async fn an_import_revives_no_credential_and_shows_nobody_anothers_question() {
+    let mut file: Value = serde_json::from_str(PLUGIN_FILES[0]).unwrap();
+    let model = file["questions"].as_object().unwrap().values().next().unwrap().clone();
+    file = json!({"questions": {}});
+    for owner in ["ada", "bob"] {
+        let question = &mut file["questions"][owner];
+        *question = model.clone();
+        (question["questionId"], question["ownerPrincipalId"], question["sessionId"]) =
+            (owner.into(), owner.into(), "both".into());
+    }
+    let machine = with_plugin_file(&file.to_string());
+    let (_server, api) = machine.serve(&[]).await;
+    let ada = api.as_team("ada").await;
+    ada.get("questions/ada").await.ok();
+    for path in ["questions/bob", "sessions/both", "sessions/both/events"] {
+        ada.get(path).await.refused(403, "ASK_USER_UNAUTHORIZED");
+    }
+    let prying = json!({"filePath": ".boring/attachments/id/pay.txt", "content": ""});
+    ada.tool("feedback_getFileFeedback?wait=0", prying).await.refused(400, "ASK_USER_SCHEMA_INVALID");
+
+    for command in [&["export", "backup"][..], &["token", "revoke", "ada"], &["import", "backup"]] {
+        assert_eq!(machine.run(command).await.code, 0);
+    }
+    ada.get("questions").await.refused(401, "ASK_USER_UNAUTHORIZED");
+}
+
 fn files_below(folder: &Path) -> Vec<Vec<u8>> {
     let read = |path: &Path| if path.is_dir() { files_below(path) } else { vec![fs::read(path).unwrap()] };
     fs::read_dir(folder).unwrap().flat_map(|entry| read(&entry.unwrap().path())).collect()
@@ -171,6 +199,10 @@ async fn pruning_and_deleting_leave_nothing_behind_and_spare_what_is_awaited() {
         fill(&api).await;
         let (pending, unheard) = (api.ask("pending", "Open").await, api.ask("unheard", "Answered").await);
         api.answer(&unheard, "yes").await.ok();
+        api.say("unread", "Hello").await.ok();
+        let unwritten = api.ask_for_review("unwritten", "text").await;
+        api.command("submit", &unwritten, json!({"values": {"verdict": "accept"}})).await.ok();
+        api.tool("wait_for_answer?session=unwritten&remote=true", json!({})).await.ok();
         let delete = async |session: &str| {
             send(api.request(Method::DELETE, &format!("/api/v1/sessions/{session}")).bearer_auth(&api.person))
                 .await
@@ -185,9 +217,9 @@ async fn pruning_and_deleting_leave_nothing_behind_and_spare_what_is_awaited() {
         assert_eq!(prune(&["90d"]).await.json()["deleted"], 0);
         assert_eq!(
             prune(&["0s"]).await.json(),
-            json!({"deleted": 2, "keptPending": 1, "keptUndelivered": 1})
+            json!({"deleted": 2, "keptPending": 1, "keptUndelivered": 3})
         );
-        assert_eq!(prune(&["0s", "--undelivered"]).await.json()["deleted"], 1);
+        assert_eq!(prune(&["0s", "--undelivered"]).await.json()["deleted"], 3);
 
         let left = machine.run(&["export"]).await.stdout;
         assert_eq!((left.lines().count(), left.contains(id(&pending))), (3, true), "{left}");

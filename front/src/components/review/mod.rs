@@ -70,7 +70,11 @@ pub(super) fn ReviewView(
     let facts = format!(
         "{} · {} · {}",
         shown(&review.file_path),
-        if review.base_hash.is_some() { "replaces the file" } else { "new file" },
+        match review.base_hash {
+            None => "new file",
+            Some(_) if review.is_unchanged => "as it is on disk",
+            Some(_) => "replaces the file",
+        },
         counted(review.lines, "line", "lines")
     );
     let (earlier, review) = (review.previous.clone(), StoredValue::new(review));

@@ -23,7 +23,10 @@ pub(in crate::cli) async fn run(args: PruneArgs, options: &Options, place: &Plac
     output::print(format_args!("Sessions deleted: {}", pruned.deleted))?;
     let kept = [
         (pruned.kept_pending, "a question is pending"),
-        (pruned.kept_undelivered, "no agent has collected an answer (--undelivered deletes these too)"),
+        (
+            pruned.kept_undelivered,
+            "an answer, a message or accepted content has not reached its agent (--undelivered deletes these too)",
+        ),
     ];
     for (count, why) in kept.into_iter().filter(|(count, _)| *count > 0) {
         output::print(format_args!("Kept, because {why}: {count}"))?;

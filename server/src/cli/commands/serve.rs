@@ -18,7 +18,7 @@ use crate::cli::launcher::Launcher;
 use crate::cli::options::LogFormat;
 use crate::cli::options::Options;
 use crate::cli::place::Place;
-use crate::cli::{admin, browser, connections, invite, logging, output, plugin, store, tokens};
+use crate::cli::{admin, browser, connections, invite, last_store, logging, output, plugin, store, tokens};
 use crate::service::Service;
 use crate::store::OpenError;
 
@@ -67,7 +67,9 @@ pub(in crate::cli) async fn run(args: ServeArgs, options: &Options, place: &Plac
         background: args.background,
         version: Some(discovery::VERSION.into()),
         store: store::name(options),
+        public_url: options.public_url.clone(),
     };
+    last_store::remember(options, place)?;
     let announced = place.in_data(discovery::announce(&place.data, &announcement))?;
     output::print(format_args!("listening on http://{bound}"))?;
     if options.log_format == Some(LogFormat::Json) {

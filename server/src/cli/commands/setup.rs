@@ -49,6 +49,16 @@ pub(in crate::cli) fn run(args: SetupArgs, options: &Options, place: &Place) -> 
         output::tell(format_args!("For {name}, add this to {file}, or run this again with --write:\n"));
         output::print(entry.merge("", is_toml).map_err(Failure::new)?.trim())?;
     }
+    if options.store.as_deref().is_some_and(has_password) {
+        output::tell(
+            "The store's URL has a password, so it is left out. A workspace keeps the store that its server last used.",
+        );
+    }
+    if options.webhook.is_some() {
+        output::tell(
+            "This holds the webhook's address, which lets anybody post there. Keep the file out of version control.",
+        );
+    }
     if options.url.is_some() {
         output::tell(format_args!("No token is written. Give {name} the server's as ASK_USER_AGENT_TOKEN."));
     }
@@ -66,14 +76,26 @@ fn arguments(args: &SetupArgs, options: &Options, place: &Place) -> CliResult<Ve
         ("agent", options.agent.clone()),
         ("wait", args.mcp.wait.map(|wait| wait.as_secs_f64().to_string())),
     ];
-    let settings =
-        settings.into_iter().filter_map(|(name, value)| Some((name, value?))).chain(options.for_server());
+    let settings = settings
+        .into_iter()
+        .filter_map(|(name, value)| Some((name, value?)))
+        .chain(options.for_server())
+        .filter(|(name, url)| *name != "store" || !has_password(url));
     let settings = settings.map(|(name, value)| format!("--{name}={value}"));
     Ok(["mcp".into()]
         .into_iter()
         .chain(settings)
         .chain(options.no_open.then(|| "--no-open".into()))
         .collect())
+}
+
+/// One that cannot be read may have one.
+fn has_password(url: &str) -> bool {
+    url::Url::parse(url).ok().is_none_or(|url| {
+        url.password().is_some()
+            || url.path().contains('@')
+            || url.query_pairs().any(|(name, _)| name == "password")
+    })
 }
 
 fn text(path: impl AsRef<Path>) -> CliResult<String> {

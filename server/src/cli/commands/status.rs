@@ -58,7 +58,7 @@ async fn table(status: ServerStatus, client: &Client<'_>) -> CliResult<Vec<Strin
     if options.url.is_none() {
         rows.push(("Data folder", place.data.display().to_string()));
         let server = place.in_data(discovery::running(&place.data))?;
-        rows.extend(server.and_then(|server| server.store).map(|store| ("Store", store)));
+        rows.push(("Store", server.and_then(|server| server.store).unwrap_or("files in that folder".into())));
         rows.push(("Agent's token", token_source(Role::Agent, place)?));
         rows.push(("Person's token", token_source(Role::Person, place)?));
     }

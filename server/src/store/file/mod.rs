@@ -120,7 +120,7 @@ impl FileAskUserStore {
     async fn read_questions(&self, search: impl FnOnce(&Index) -> Vec<Found>) -> StoreResult<Vec<Question>> {
         let (found, reader) = self.find(search);
         let is_in_memory = found.iter().all(|found| matches!(found, Found::InMemory(_)));
-        let read = move || found.into_iter().map(|found| reader.question(found)).collect::<io::Result<_>>();
+        let read = move || reader.questions(found);
         if is_in_memory { read().map_err(StoreError::unavailable) } else { blocking(read).await }
     }
 }

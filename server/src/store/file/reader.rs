@@ -13,20 +13,30 @@ use crate::store::{Event, Question};
 pub(super) struct Reader(pub Arc<dyn DiskFile>);
 
 impl Reader {
-    pub fn question(&self, found: Found) -> io::Result<Question> {
+    pub fn questions(&self, found: Vec<Found>) -> io::Result<Vec<Question>> {
+        // An import puts many neighbours in one line.
+        let mut last_line = None;
+        found.into_iter().map(|found| self.question(found, &mut last_line)).collect()
+    }
+
+    fn question(&self, found: Found, last_line: &mut Option<(Span, Record)>) -> io::Result<Question> {
         let (id, spans) = match found {
             Found::InMemory(question) => return Ok(Arc::unwrap_or_clone(question)),
             Found::Stored(id, spans) => (id, spans),
         };
         let mut question = None;
         for span in spans {
-            let Record { session_id, events } = self.record(span)?;
-            for event in events
-                .into_iter()
-                .filter(|event| event.body.question_id().is_some_and(|own| own.as_str() == id))
+            let mut record = last_line
+                .take()
+                .filter(|(known, _)| *known == span)
+                .map_or_else(|| self.record(span.clone()), |(_, record)| Ok(record))?;
+            for event in record
+                .events
+                .extract_if(.., |event| event.body.question_id().is_some_and(|own| own.as_str() == id))
             {
-                question = Question::after(question, &session_id, event);
+                question = Question::after(question, &record.session_id, event);
             }
+            *last_line = Some((span, record));
         }
         question.ok_or_else(|| io::Error::other(format!("the journal no longer holds question {id}")))
     }

@@ -1,6 +1,6 @@
 //! Finds damage, and makes a whole journal of what a damaged one still holds.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use super::line::{self, BadLine, Record};
 use super::{OpenError, claim, recovery};
 use crate::clock;
 use crate::private_fs::if_present;
-use crate::store::{Event, EventBody, NewEvent, QuestionId, SessionId};
+use crate::store::{Admitted, Event, EventBody, NewEvent, Phase, QuestionId, SessionId};
 
 pub(crate) struct Salvaged {
     pub kept: usize,
@@ -48,7 +48,13 @@ pub(crate) fn salvage(root: &Path) -> Result<Option<Salvaged>, OpenError> {
     let (mut salvaged, mut newer) = (Salvaged { kept: 0, lost: Vec::new(), original }, None);
     let staged = folder.stage(|out| {
         out.write_all(line::header().as_bytes())?;
-        let mut rebuilt = Rebuilt { out, index: Index::new(&[]), numbers: HashMap::new() };
+        let mut rebuilt = Rebuilt {
+            out,
+            index: Index::new(&[]),
+            numbers: HashMap::new(),
+            undelivered: BTreeMap::new(),
+            maybe_delivered: BTreeMap::new(),
+        };
         for (number, text) in (1..).zip(recovery::lines(&*file, 0)) {
             match line::decode(&text?) {
                 Ok(record) if rebuilt.take(&record)? => salvaged.kept += 1,
@@ -56,10 +62,13 @@ pub(crate) fn salvage(root: &Path) -> Result<Option<Salvaged>, OpenError> {
                     newer = Some(recovery::from_the_future(&folder, number, &error))
                 }
                 Err(BadLine::Damaged) if number == 1 => {}
-                _ => salvaged.lost.push(number),
+                _ => {
+                    salvaged.lost.push(number);
+                    rebuilt.maybe_delivered.append(&mut rebuilt.undelivered);
+                }
             }
         }
-        Ok(())
+        rebuilt.mark_maybe_delivered()
     });
     newer.map_or(Ok(()), Err)?;
     let staged = staged.map_err(io_error)?;
@@ -75,6 +84,9 @@ struct Rebuilt<'a> {
     index: Index,
     /// The new number of each event that was kept, by its old one.
     numbers: HashMap<(SessionId, u64), u64>,
+    undelivered: BTreeMap<QuestionId, SessionId>,
+    /// Those that were undelivered when a line was lost.
+    maybe_delivered: BTreeMap<QuestionId, SessionId>,
 }
 
 impl Rebuilt<'_> {
@@ -90,8 +102,11 @@ impl Rebuilt<'_> {
         }
         let mut offered = Vec::new();
         // The session went on, so its question had ended. Nobody knows how, and that is never an answer.
-        let went_on = is_ask || matches!(first.body, EventBody::Message { .. } | EventBody::Delivered { .. });
-        if let Some(id) = session.and_then(|session| session.pending).filter(|_| went_on) {
+        let went_on = |id: &QuestionId| match &first.body {
+            EventBody::Delivered { question_id, .. } => question_id == id,
+            body => is_ask || matches!(body, EventBody::Message { .. }),
+        };
+        if let Some(id) = session.and_then(|session| session.pending).filter(went_on) {
             offered.push(self.ending(session_id, id, first));
         }
         let added = offered.len();
@@ -105,9 +120,28 @@ impl Rebuilt<'_> {
         let Ok(admitted) = self.index.admit(session_id, offered) else { return Ok(false) };
         self.numbers
             .extend(events.iter().zip(&admitted.events[added..]).map(|(old, new)| (key(old.seq), new.seq)));
-        let text = line::encode(session_id, &admitted.events)?;
+        self.write(admitted).map(|()| true)
+    }
+
+    /// One approval never serves twice. These results can still be read by their ids.
+    fn mark_maybe_delivered(&mut self) -> io::Result<()> {
+        for (id, session_id) in std::mem::take(&mut self.maybe_delivered) {
+            let mark = NewEvent::new(clock::now(), EventBody::delivered(id));
+            self.index.admit(&session_id, vec![mark]).map_or(Ok(()), |admitted| self.write(admitted))?;
+        }
+        Ok(())
+    }
+
+    fn write(&mut self, admitted: Admitted) -> io::Result<()> {
+        for (id, phase) in &admitted.phases {
+            match phase {
+                Phase::Settled(_) => self.undelivered.insert(id.clone(), admitted.session.session_id.clone()),
+                _ => self.undelivered.remove(id),
+            };
+        }
+        let text = line::encode(&admitted.session.session_id, &admitted.events)?;
         self.index.apply(admitted, &text);
-        self.out.write_all(&text).map(|()| true)
+        self.out.write_all(&text)
     }
 
     fn ending(&self, session_id: &SessionId, id: QuestionId, next: &Event) -> NewEvent {

@@ -45,12 +45,12 @@ pub(super) async fn connect(url: &str) -> Result<PgPool, ConnectError> {
     let first = tokio::time::timeout(5 * CONNECT_WITHIN, PgConnection::connect_with(&options)).await;
     let mut first = first
         .map_err(|_| unusable("it does not reply".into()))?
-        .map_err(|error| unusable(error.to_string()))?;
+        .map_err(|error| unusable(in_words(&error)))?;
     let encoding = sqlx::query_scalar::<_, String>("SHOW server_encoding").fetch_one(&mut first).await;
-    if !matches!(encoding.map_err(|error| unusable(error.to_string()))?.as_str(), "UTF8" | "SQL_ASCII") {
+    if !matches!(encoding.map_err(|error| unusable(in_words(&error)))?.as_str(), "UTF8" | "SQL_ASCII") {
         return Err(unusable("the database cannot hold all text. Create it with ENCODING 'UTF8'".into()));
     }
-    let version = migrate(&mut first).await.map_err(|error| unusable(error.to_string()))?;
+    let version = migrate(&mut first).await.map_err(|error| unusable(in_words(&error)))?;
     let _ = first.close().await;
     if version > MIGRATIONS.len() {
         return Err(ConnectError::NewerFormat { version });
@@ -59,6 +59,17 @@ pub(super) async fn connect(url: &str) -> Result<PgPool, ConnectError> {
         .max_connections(MOST_CONNECTIONS)
         .acquire_timeout(CONNECT_WITHIN)
         .connect_lazy_with(options))
+}
+
+/// sqlx adds a line number of PostgreSQL's own source code.
+fn in_words(error: &sqlx::Error) -> String {
+    match error.as_database_error() {
+        Some(refusal) if refusal.code().as_deref() == Some("3D000") => {
+            format!("{}. Create it first, with createdb", refusal.message())
+        }
+        Some(refusal) => refusal.message().into(),
+        None => error.to_string(),
+    }
 }
 
 fn read_url(text: &str) -> Option<PgConnectOptions> {
