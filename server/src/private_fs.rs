@@ -39,12 +39,10 @@ pub(crate) fn create_dir(dir: &Path) -> io::Result<()> {
 }
 
 /// Replaces the file at `path`, so that a reader or a crash sees the old bytes or the new.
-#[cfg(feature = "cli")]
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     write_with(path, |file| file.write_all(bytes))
 }
 
-#[cfg(feature = "cli")]
 pub(crate) fn write_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
     staged(path, fill)?.persist(path)?;
     sync_dir(parent(path))
