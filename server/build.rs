@@ -37,16 +37,14 @@ fn build_assets() -> Result<()> {
     }
 
     ensure_wasm_target()?;
-    let mut pane = wasm_bindgen_cli_support::Bindgen::new()
+    wasm_bindgen_cli_support::Bindgen::new()
         .input_path(compile_pane(&root, &out)?)
         .out_name("pane")
         .web(true)?
         .typescript(false)
         .remove_name_section(is_release())
         .remove_producers_section(true)
-        .generate_output()?;
-    drop_async_hydration(pane.wasm_mut());
-    pane.emit(&out)?;
+        .generate(&out)?;
     let styles = join_stylesheets(&root.join("style"))?;
     let scoped = styles.replace(":root", ":scope").replace("\nbody {", "\n:scope {");
     fs::write(out.join("embedded.css"), format!("@scope (.ask-user) {{\n{scoped}}}\n"))?;
@@ -61,22 +59,6 @@ fn build_assets() -> Result<()> {
     }
     println!("cargo::rustc-env=PANE_ASSET_HASH={:08x}", hash.finalize());
     Ok(())
-}
-
-/// Leptos keeps a second, async way to hydrate each view, for lazy routes. The pane has none, but the linker cannot tell.
-/// Debug builds lose it too, so that the browser tests would notice a use.
-fn drop_async_hydration(module: &mut walrus::Module) {
-    for function in module.funcs.iter_mut() {
-        let name = function.name.as_deref().unwrap_or_default();
-        // Only its state machines: the compiler may have merged a smaller function with one that is in use.
-        let is_async = name.contains("::hydrate_async::{{closure}}") && !name.contains("drop_in_place");
-        if let (true, walrus::FunctionKind::Local(code)) = (is_async, &mut function.kind) {
-            let mut body = code.builder_mut().func_body();
-            body.instrs_mut().clear();
-            body.unreachable();
-        }
-    }
-    walrus::passes::gc::run(module);
 }
 
 /// Empty for a file that is to be served as it is.
