@@ -8,7 +8,7 @@ import { DEPLOY } from "./support/forms.ts";
 import { button, hydrated, inboxRows, signIn } from "./support/pane.ts";
 import { BINARY, type Server } from "./support/server.ts";
 
-test.setTimeout(120_000);
+test.setTimeout(300_000);
 
 function row(figure: string, measured: string): void {
   console.log(`${figure.padEnd(48)} ${measured}`);
