@@ -20,6 +20,7 @@ pub(crate) struct Tokens {
     /// The hashes of the two tokens that the builder sets.
     agent: Option<String>,
     operator: Option<String>,
+    operator_generation: String,
     stopping: CancellationToken,
     /// The named tokens that this node has seen, by hash.
     in_use: Mutex<HashMap<String, CancellationToken>>,
@@ -32,10 +33,12 @@ impl Tokens {
         operator: Option<&str>,
         stopping: CancellationToken,
     ) -> Self {
+        let operator = operator.map(secret::hash);
         Self {
             store,
             agent: agent.map(secret::hash),
-            operator: operator.map(secret::hash),
+            operator_generation: secret::hash(operator.as_deref().unwrap_or_default()),
+            operator,
             stopping,
             in_use: Mutex::default(),
         }
@@ -53,14 +56,14 @@ impl Tokens {
 
     /// The person that a sign-in or a link stands for, while their token is still the same.
     pub async fn person_of(&self, generation: String) -> StoreResult<Option<Credential>> {
-        if generation == self.operator_generation() {
+        if generation == self.operator_generation {
             return Ok(Some(self.lasting(Identity::Operator, Some(generation))));
         }
         Ok(self.named(generation).await?.filter(|named| named.identity.person_name().is_some()))
     }
 
     pub fn operator_generation(&self) -> String {
-        secret::hash(self.operator.as_deref().unwrap_or_default())
+        self.operator_generation.clone()
     }
 
     /// A credential that only the server's end can end.

@@ -49,7 +49,7 @@ fn run(Cli { command, options }: Cli) -> CliResult<Exit> {
         Command::Serve(_) => tokio::runtime::Builder::new_multi_thread(),
         _ => tokio::runtime::Builder::new_current_thread(),
     };
-    if options.store.is_none() {
+    if matches!(command, Command::Serve(_)) && options.store.is_none() {
         // The journal's thread has a core to itself, since every write waits for it.
         runtime
             .worker_threads(std::thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).max(1)));

@@ -7,6 +7,7 @@ use std::{env, io};
 use super::failure::{CliResult, Context, Failure};
 use super::options::Options;
 use crate::builder::default_data_dir;
+use crate::workspace::Workspace;
 
 #[derive(Clone)]
 pub(super) struct Place {
@@ -28,6 +29,11 @@ impl Place {
             None => default_data_dir(&workspace),
         };
         Ok(Self { workspace, data })
+    }
+
+    /// The files that a review may read and write.
+    pub fn files(&self) -> Workspace {
+        Workspace::new(&self.workspace, [self.data.clone()])
     }
 
     /// Explains a failure to use the data folder.

@@ -17,7 +17,7 @@ use super::{background, invite};
 use crate::http::Claim;
 use crate::store::async_trait;
 use crate::tools::{Backend, Link, PreparedReview, call_in};
-use crate::workspace::{Grant, Workspace};
+use crate::workspace::Grant;
 use crate::{ApiError, CallOptions, ErrorCode, ToolResult};
 
 /// Shorter than the idle timeout of common proxies.
@@ -77,14 +77,7 @@ impl Remote {
         input: &Value,
         call: CallOptions,
     ) -> Result<ToolResult, ClientError> {
-        call_in(
-            &Workspace::new(&self.place.workspace, [self.place.data.clone()]),
-            self,
-            name,
-            input.clone(),
-            &call,
-        )
-        .await
+        call_in(&self.place.files(), self, name, input.clone(), &call).await
     }
 
     /// Goes on with the wait that `first` stopped, across restarts of the server, and has `tell` say when it goes and

@@ -39,7 +39,7 @@ pub(super) async fn upload(
     ValidQuery(query): ValidQuery<UploadQuery>,
     body: Body<MAX_FILE_BYTES>,
 ) -> HttpResult<Json<Attachment>> {
-    Ok(Json(service.upload(&id, query.name, body.bytes.to_vec()).await?))
+    Ok(Json(service.upload(&id, query.name, body.bytes.into()).await?))
 }
 
 /// Download a file. An agent can only once it is in an answer

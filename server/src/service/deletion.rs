@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use ask_user_shared::{Reply, Written};
+use ask_user_shared::Reply;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
+use super::reviews::is_unwritten;
 use super::scratch::key;
 use super::unstoppable::unstoppable;
 use super::{Service, ServiceResult, errors};
@@ -55,18 +56,21 @@ impl Service {
         let mut sessions = self.store.sessions(&SessionQuery::all()).await?;
         sessions.retain(|session| session.updated_at <= last);
         let is_awaited = |question: &Question| {
-            let is_unwritten = question.asked.review.is_some()
+            let awaits_write = question.asked.review.is_some()
                 && question.reply().is_some_and(Reply::accepts)
-                && matches!(question.written(), None | Some(Written::Failed { .. }));
-            (is_unwritten || !question.phase().is_delivered()).then(|| question.session_id.clone())
-        };
-        let answered = QuestionQuery { status: Some(Status::Answered), ..QuestionQuery::default() };
-        let awaited: HashSet<SessionId> = self.each(answered, is_awaited).await?.into_iter().collect();
-        let must_stay = |session: &mut Session| {
-            !even_undelivered && (awaited.contains(&session.session_id) || !session.unread.is_empty())
+                && is_unwritten(question);
+            (awaits_write || !question.phase().is_delivered()).then(|| question.session_id.clone())
         };
         let kept_pending = sessions.extract_if(.., |session| session.pending.is_some()).count();
-        let kept_undelivered = sessions.extract_if(.., must_stay).count();
+        let mut kept_undelivered = 0;
+        // This reads every answer, so only when it can make a difference.
+        if !even_undelivered && !sessions.is_empty() {
+            let answered = QuestionQuery { status: Some(Status::Answered), ..QuestionQuery::default() };
+            let awaited: HashSet<SessionId> = self.each(answered, is_awaited).await?.into_iter().collect();
+            let must_stay =
+                |session: &mut Session| awaited.contains(&session.session_id) || !session.unread.is_empty();
+            kept_undelivered = sessions.extract_if(.., must_stay).count();
+        }
         Ok(Pruned { deleted: self.delete(sessions, None).await?, kept_pending, kept_undelivered })
     }
 

@@ -60,6 +60,11 @@ fn path_key(party: &Party, asker: &Asker, review: &Review) -> String {
     key(&serde_json::json!([party, asker.workspace, review.file_path]).to_string())
 }
 
+/// A write that failed is still to be made.
+pub(super) fn is_unwritten(question: &Question) -> bool {
+    matches!(question.written(), None | Some(Written::Failed { .. }))
+}
+
 pub(crate) fn check_review_size(content: &str) -> ServiceResult<()> {
     if content.len() > MAX_REVIEW_BYTES { Err(errors::review_too_large(content.len())) } else { Ok(()) }
 }
@@ -184,8 +189,7 @@ impl Service {
         let (Some(review), Some(answer)) = (&question.asked.review, question.answer()) else {
             return Ok(None);
         };
-        let is_due = matches!(question.written(), None | Some(Written::Failed { .. }));
-        if !is_due || question.asked.asker.workspace.as_deref() != workspace {
+        if !is_unwritten(&question) || question.asked.asker.workspace.as_deref() != workspace {
             return Ok(None);
         }
         let content = self.final_content(&question).await?;
@@ -231,7 +235,7 @@ impl Service {
     pub async fn report_write(&self, id: &QuestionId, written: Written) -> ServiceResult<()> {
         let (question, (turns, _)) = (self.question(id).await?, self.turns(id).await?);
         let Some(turn) = turns.checked_sub(1) else { return Err(errors::unclaimed()) };
-        if !matches!(question.written(), None | Some(Written::Failed { .. })) {
+        if !is_unwritten(&question) {
             return Ok(());
         }
         let has_failed = matches!(written, Written::Failed { .. });

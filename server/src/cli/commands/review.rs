@@ -12,7 +12,6 @@ use crate::cli::options::Options;
 use crate::cli::place::Place;
 use crate::cli::waiting::run_tool;
 use crate::tools::FILE_REVIEW;
-use crate::workspace::Workspace;
 
 pub(in crate::cli) async fn run(args: ReviewArgs, options: &Options, place: &Place) -> CliResult<Exit> {
     let (name, bytes) = read_bytes(&args.file, MAX_REVIEW_BYTES)?;
@@ -26,8 +25,7 @@ pub(in crate::cli) async fn run(args: ReviewArgs, options: &Options, place: &Pla
     let target = target
         .to_str()
         .ok_or_else(|| Failure::bad_input(format!("the name {} is not UTF-8", target.display())))?;
-    let workspace = Workspace::new(&place.workspace, [place.data.clone()]);
-    workspace.resolve(target).map_err(|fault| {
+    place.files().resolve(target).map_err(|fault| {
         Failure::bad_input(format!(
             "{target} cannot be written. {fault} Choose another place with --save-as."
         ))

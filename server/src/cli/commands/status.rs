@@ -27,7 +27,9 @@ pub(in crate::cli) async fn run(args: JsonArgs, options: &Options, place: &Place
                 Ok(status) => {
                     report = json!(status);
                     (report["running"], report["url"]) = (true.into(), client.url().into());
-                    lines = table(status, &client).await?;
+                    if !args.json {
+                        lines = table(status, &client).await?;
+                    }
                 }
                 Err(error) => problems.push(format!(
                     "A person here could not use {}: {}",
