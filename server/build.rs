@@ -16,8 +16,12 @@ const TARGET: &str = "wasm32-unknown-unknown";
 const MOST_COMPRESSED_IN_DEBUG: usize = 1 << 20;
 
 /// Settings of the host build that would break, or wrongly lint, the WASM build.
-const HOST_ONLY_VARIABLES: [&str; 4] =
-    ["RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER", "CLIPPY_ARGS"];
+const HOST_ONLY_VARIABLES: [&str; 4] = [
+    "RUSTFLAGS",
+    "CARGO_ENCODED_RUSTFLAGS",
+    "RUSTC_WORKSPACE_WRAPPER",
+    "CLIPPY_ARGS",
+];
 
 fn main() -> ExitCode {
     match build_assets() {
@@ -32,7 +36,14 @@ fn main() -> ExitCode {
 fn build_assets() -> Result<()> {
     let root = PathBuf::from(variable("CARGO_MANIFEST_DIR")?).join("..");
     let out = PathBuf::from(variable("OUT_DIR")?);
-    for input in ["front/src", "front/Cargo.toml", "shared/src", "shared/Cargo.toml", "style", "Cargo.lock"] {
+    for input in [
+        "front/src",
+        "front/Cargo.toml",
+        "shared/src",
+        "shared/Cargo.toml",
+        "style",
+        "Cargo.lock",
+    ] {
         println!("cargo::rerun-if-changed={}", root.join(input).display());
     }
 
@@ -46,13 +57,24 @@ fn build_assets() -> Result<()> {
         .remove_producers_section(true)
         .generate(&out)?;
     let styles = join_stylesheets(&root.join("style"))?;
-    let scoped = styles.replace(":root", ":scope").replace("\nbody {", "\n:scope {");
-    fs::write(out.join("embedded.css"), format!("@scope (.ask-user) {{\n{scoped}}}\n"))?;
+    let scoped = styles
+        .replace(":root", ":scope")
+        .replace("\nbody {", "\n:scope {");
+    fs::write(
+        out.join("embedded.css"),
+        format!("@scope (.ask-user) {{\n{scoped}}}\n"),
+    )?;
     fs::write(out.join("pane.css"), styles)?;
     fs::copy(root.join("style/icon.svg"), out.join("icon.svg"))?;
 
     let mut hash = crc32fast::Hasher::new();
-    for asset in ["pane.js", "pane_bg.wasm", "pane.css", "embedded.css", "icon.svg"] {
+    for asset in [
+        "pane.js",
+        "pane_bg.wasm",
+        "pane.css",
+        "embedded.css",
+        "icon.svg",
+    ] {
         let bytes = fs::read(out.join(asset))?;
         hash.update(&bytes);
         fs::write(out.join(format!("{asset}.br")), compress(&bytes)?)?;
@@ -65,7 +87,10 @@ fn build_assets() -> Result<()> {
 fn compress(mut bytes: &[u8]) -> Result<Vec<u8>> {
     let mut compressed = Vec::new();
     if is_release() || bytes.len() < MOST_COMPRESSED_IN_DEBUG {
-        let params = BrotliEncoderParams { quality: if is_release() { 11 } else { 2 }, ..Default::default() };
+        let params = BrotliEncoderParams {
+            quality: if is_release() { 11 } else { 2 },
+            ..Default::default()
+        };
         brotli::BrotliCompress(&mut bytes, &mut compressed, &params)?;
     }
     Ok(compressed)
@@ -80,8 +105,9 @@ fn is_release() -> bool {
 }
 
 fn ensure_wasm_target() -> Result<()> {
-    let asked =
-        Command::new(variable("RUSTC")?).args(["--print", "target-libdir", "--target", TARGET]).output()?;
+    let asked = Command::new(variable("RUSTC")?)
+        .args(["--print", "target-libdir", "--target", TARGET])
+        .output()?;
     if Path::new(String::from_utf8(asked.stdout)?.trim()).is_dir() {
         return Ok(());
     }
@@ -101,12 +127,31 @@ fn ensure_wasm_target() -> Result<()> {
 fn compile_pane(root: &Path, out: &Path) -> Result<PathBuf> {
     // The outer cargo holds its own folder's lock. One folder beside `build/` serves check, clippy and build.
     let target_dir = out.ancestors().nth(3).unwrap_or(out).join("pane");
-    let profile = if is_release() { "wasm-release" } else { "wasm-dev" };
+    let profile = if is_release() {
+        "wasm-release"
+    } else {
+        "wasm-dev"
+    };
     let mut cargo = Command::new(variable("CARGO")?);
     cargo
         .current_dir(root)
-        .args(["rustc", "--locked", "--package", "ask-user-front", "--lib", "--crate-type", "cdylib"])
-        .args(["--features", "standalone", "--target", TARGET, "--profile", profile])
+        .args([
+            "rustc",
+            "--locked",
+            "--package",
+            "ask-user-front",
+            "--lib",
+            "--crate-type",
+            "cdylib",
+        ])
+        .args([
+            "--features",
+            "standalone",
+            "--target",
+            TARGET,
+            "--profile",
+            profile,
+        ])
         .env("CARGO_TARGET_DIR", &target_dir)
         .env("CARGO_BUILD_BUILD_DIR", &target_dir);
     for name in HOST_ONLY_VARIABLES {
@@ -115,15 +160,21 @@ fn compile_pane(root: &Path, out: &Path) -> Result<PathBuf> {
     if !cargo.status()?.success() {
         return Err("its WASM build failed with the errors above".into());
     }
-    Ok(target_dir.join(TARGET).join(profile).join("ask_user_front.wasm"))
+    Ok(target_dir
+        .join(TARGET)
+        .join(profile)
+        .join("ask_user_front.wasm"))
 }
 
 /// Tokens and base rules first, so that a component's rule wins a tie.
 fn join_stylesheets(style: &Path) -> Result<String> {
-    let mut components =
-        fs::read_dir(style.join("components"))?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    let mut components = fs::read_dir(style.join("components"))?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<Result<Vec<_>>>()?;
     components.retain(|path| path.extension().is_some_and(|extension| extension == "css"));
     components.sort();
-    let sheets = [style.join("tokens.css"), style.join("base.css")].into_iter().chain(components);
+    let sheets = [style.join("tokens.css"), style.join("base.css")]
+        .into_iter()
+        .chain(components);
     sheets.map(|sheet| Ok(fs::read_to_string(sheet)?)).collect()
 }

@@ -28,18 +28,34 @@ pub struct Reply {
 
 async fn send(request: RequestBuilder) -> Result<Response> {
     let response = request.send().await?;
-    ensure!(response.status().is_success(), "{}: {}", response.url().clone(), response.text().await?);
+    ensure!(
+        response.status().is_success(),
+        "{}: {}",
+        response.url().clone(),
+        response.text().await?
+    );
     Ok(response)
 }
 
 impl Client {
     pub fn new(url: &str) -> Result<Self> {
-        let http = reqwest::Client::builder().no_proxy().tls_built_in_root_certs(false).build()?;
-        Ok(Self { http, url: url.into() })
+        let http = reqwest::Client::builder()
+            .no_proxy()
+            .tls_built_in_root_certs(false)
+            .build()?;
+        Ok(Self {
+            http,
+            url: url.into(),
+        })
     }
 
     pub async fn open(&self, path: &str) -> Result<Response> {
-        send(self.http.get(format!("{}{path}", self.url)).bearer_auth(PERSON)).await
+        send(
+            self.http
+                .get(format!("{}{path}", self.url))
+                .bearer_auth(PERSON),
+        )
+        .await
     }
 
     pub async fn get(&self, path: &str) -> Result<String> {
@@ -47,28 +63,49 @@ impl Client {
     }
 
     async fn post(&self, path: &str, token: &str, body: impl Into<reqwest::Body>) -> Result<Reply> {
-        Ok(send(self.http.post(format!("{}/api/v1/{path}", self.url)).bearer_auth(token).body(body))
+        Ok(send(
+            self.http
+                .post(format!("{}/api/v1/{path}", self.url))
+                .bearer_auth(token)
+                .body(body),
+        )
+        .await?
+        .json()
+        .await?)
+    }
+
+    /// With no session, the server mints one.
+    pub async fn ask(&self, session: Option<usize>) -> Result<Reply> {
+        let session = session
+            .map(|number| format!("&session=s{number}"))
+            .unwrap_or_default();
+        self.post(&format!("tools/ask_user?wait=0{session}"), AGENT, QUESTION)
+            .await
+    }
+
+    pub async fn ask_and_block(&self) -> Result<Reply> {
+        self.post(&format!("tools/ask_user?{BLOCKING}"), AGENT, QUESTION)
+            .await
+    }
+
+    /// A person has to read a question to get its token.
+    pub async fn read(&self, id: &str) -> Result<Reply> {
+        Ok(self
+            .open(&format!("/api/v1/questions/{id}"))
             .await?
             .json()
             .await?)
     }
 
-    /// With no session, the server mints one.
-    pub async fn ask(&self, session: Option<usize>) -> Result<Reply> {
-        let session = session.map(|number| format!("&session=s{number}")).unwrap_or_default();
-        self.post(&format!("tools/ask_user?wait=0{session}"), AGENT, QUESTION).await
-    }
-
-    pub async fn ask_and_block(&self) -> Result<Reply> {
-        self.post(&format!("tools/ask_user?{BLOCKING}"), AGENT, QUESTION).await
-    }
-
-    /// A person has to read a question to get its token.
-    pub async fn read(&self, id: &str) -> Result<Reply> {
-        Ok(self.open(&format!("/api/v1/questions/{id}")).await?.json().await?)
-    }
-
-    pub async fn submit(&self, Reply { question_id, session_id, answer_token, .. }: &Reply) -> Result<()> {
+    pub async fn submit(
+        &self,
+        Reply {
+            question_id,
+            session_id,
+            answer_token,
+            ..
+        }: &Reply,
+    ) -> Result<()> {
         let params = json!({"questionId": question_id, "sessionId": session_id, "answerToken": answer_token, "values": {"env": "staging"}});
         self.post(
             "questions/commands",
@@ -80,7 +117,13 @@ impl Client {
     }
 
     pub async fn result(&self, id: &str) -> Result<()> {
-        let reply = self.post("tools/wait_for_answer", AGENT, json!({"questionId": id}).to_string()).await?;
+        let reply = self
+            .post(
+                "tools/wait_for_answer",
+                AGENT,
+                json!({"questionId": id}).to_string(),
+            )
+            .await?;
         ensure!(reply.status == "answered", "the result is {}", reply.status);
         Ok(())
     }
@@ -93,13 +136,21 @@ impl Client {
     }
 
     pub async fn delete_session(&self, number: usize) -> Result<()> {
-        send(self.http.delete(format!("{}/api/v1/sessions/s{number}", self.url)).bearer_auth(PERSON))
-            .await
-            .map(drop)
+        send(
+            self.http
+                .delete(format!("{}/api/v1/sessions/s{number}", self.url))
+                .bearer_auth(PERSON),
+        )
+        .await
+        .map(drop)
     }
 
     pub async fn metric(&self, name: &str) -> Result<f64> {
         let (text, prefix) = (self.get("/metrics").await?, format!("ask_user_{name} "));
-        Ok(text.lines().find_map(|line| line.strip_prefix(&prefix)).context("no such metric")?.parse()?)
+        Ok(text
+            .lines()
+            .find_map(|line| line.strip_prefix(&prefix))
+            .context("no such metric")?
+            .parse()?)
     }
 }

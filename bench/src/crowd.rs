@@ -24,20 +24,30 @@ pub async fn run(program: &Program) -> Result<()> {
     let least = (floor.memory()? - floor_before) / AGENTS as f64 / 1e3;
     drop((crowd, floor));
 
-    let mut crowd =
-        gather(&server, async |count| Ok(client.metric("waiters").await? >= count as f64)).await?;
+    let mut crowd = gather(&server, async |count| {
+        Ok(client.metric("waiters").await? >= count as f64)
+    })
+    .await?;
     let mut streams = JoinSet::new();
     for _ in 0..STREAMS {
         let mut events = client.open("/api/v1/questions/events").await?;
         streams.spawn(async move { while let Ok(Some(_)) = events.chunk().await {} });
     }
     let each = (server.memory()? - before) / AGENTS as f64 / 1e3;
-    row("10,000 blocked agents and 100 streams", format!("{each:.1} KB an agent"), format!("{least:.1} KB"));
+    row(
+        "10,000 blocked agents and 100 streams",
+        format!("{each:.1} KB an agent"),
+        format!("{least:.1} KB"),
+    );
 
     let busy_before = server.processor_time()?;
     sleep(IDLE_FOR).await;
     let busy = (server.processor_time()? - busy_before) / IDLE_FOR.as_secs_f64() * 100.0;
-    row("  idle for a minute", format!("{busy:.2} % of a core"), "none");
+    row(
+        "  idle for a minute",
+        format!("{busy:.2} % of a core"),
+        "none",
+    );
 
     let page: Value = serde_json::from_str(&client.get("/api/v1/questions?status=ready").await?)?;
     let (reads_before, mut times) = (client.metric("store_read_seconds_count").await?, Vec::new());
@@ -51,8 +61,13 @@ pub async fn run(program: &Program) -> Result<()> {
             .await?,
         );
     }
-    let reads = (client.metric("store_read_seconds_count").await? - reads_before) / times.len() as f64;
-    row("  from a submit to its agent", format!("{}, {reads:.1} store reads", spread(&times)), "none");
+    let reads =
+        (client.metric("store_read_seconds_count").await? - reads_before) / times.len() as f64;
+    row(
+        "  from a submit to its agent",
+        format!("{}, {reads:.1} store reads", spread(&times)),
+        "none",
+    );
     Ok(())
 }
 

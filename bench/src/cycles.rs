@@ -31,17 +31,29 @@ pub async fn run(program: &Program) -> Result<()> {
     let (requests, syncs) = (median(&requests), median(&syncs));
     row(
         "Median cycle, one session",
-        format!("{}, {:.2} times the floor", spread(&real), median(&real) / (requests + syncs)),
-        format!("{:.2} ms ({requests:.2} requests, {syncs:.2} syncs)", requests + syncs),
+        format!(
+            "{}, {:.2} times the floor",
+            spread(&real),
+            median(&real) / (requests + syncs)
+        ),
+        format!(
+            "{:.2} ms ({requests:.2} requests, {syncs:.2} syncs)",
+            requests + syncs
+        ),
     );
 
     let busy_before = server.processor_time()?;
-    let (rate, most) =
-        (throughput(&server.client, &server.client).await?, throughput(&floor.client, &floor.client).await?);
+    let (rate, most) = (
+        throughput(&server.client, &server.client).await?,
+        throughput(&floor.client, &floor.client).await?,
+    );
     let busy = (server.processor_time()? - busy_before) / LOAD_FOR.as_secs_f64();
     row(
         "Cycles a second, 64 sessions",
-        format!("{rate:.0}, {:.2} of the floor's, on {busy:.2} cores", rate / most),
+        format!(
+            "{rate:.0}, {:.2} of the floor's, on {busy:.2} cores",
+            rate / most
+        ),
         format!("{most:.0}"),
     );
     Ok(())

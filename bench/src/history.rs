@@ -24,7 +24,10 @@ pub async fn run(program: &Program) -> Result<()> {
         client.cycle(client, Some(1)).await?;
     }
     let cycles = stream::iter(IN_LONG_SESSION..QUESTIONS).map(|_| client.cycle(client, None));
-    cycles.buffer_unordered(SESSIONS).try_collect::<()>().await?;
+    cycles
+        .buffer_unordered(SESSIONS)
+        .try_collect::<()>()
+        .await?;
     for _ in 0..100 {
         client.ask(None).await?;
     }
@@ -32,11 +35,18 @@ pub async fn run(program: &Program) -> Result<()> {
 
     let data = program.folder.path().join(".boring/ask-user");
     let size = fs::metadata(data.join("journal.jsonl"))?.len() / 1_000_000;
-    row(&format!("Start, 100,000 past questions ({size} MB)"), starts(program).await?, &bare);
+    row(
+        &format!("Start, 100,000 past questions ({size} MB)"),
+        starts(program).await?,
+        &bare,
+    );
 
     let empty_program = program.again()?;
-    let (full, empty, floor) =
-        (program.start().await?, empty_program.start().await?, floor_program.start().await?);
+    let (full, empty, floor) = (
+        program.start().await?,
+        empty_program.start().await?,
+        floor_program.start().await?,
+    );
     let (mut with, mut without) = (Vec::new(), Vec::new());
     for _ in 0..ROUNDS {
         with.extend(latencies(&full.client, &full.client).await?);
@@ -50,11 +60,26 @@ pub async fn run(program: &Program) -> Result<()> {
     );
 
     for (figure, path) in [
-        ("A page of 100 waiting questions", "/api/v1/questions?status=ready&view=summary"),
-        ("A page of recent sessions", "/api/v1/sessions?waiting=false"),
-        ("A page of 100 answered questions", "/api/v1/questions?status=answered&order=newest&view=summary"),
-        ("A page of a timeline of 2,000 questions", "/api/v1/sessions/s1"),
-        ("A search of 20,000 questions", "/api/v1/questions?search=nowhere"),
+        (
+            "A page of 100 waiting questions",
+            "/api/v1/questions?status=ready&view=summary",
+        ),
+        (
+            "A page of recent sessions",
+            "/api/v1/sessions?waiting=false",
+        ),
+        (
+            "A page of 100 answered questions",
+            "/api/v1/questions?status=answered&order=newest&view=summary",
+        ),
+        (
+            "A page of a timeline of 2,000 questions",
+            "/api/v1/sessions/s1",
+        ),
+        (
+            "A search of 20,000 questions",
+            "/api/v1/questions?search=nowhere",
+        ),
     ] {
         let (mut real, mut least) = (Vec::new(), Vec::new());
         for _ in 0..ROUNDS {
@@ -64,7 +89,11 @@ pub async fn run(program: &Program) -> Result<()> {
         row(figure, spread(&real), spread(&least));
     }
 
-    row("Deleting one session", format!("{:.0} ms", time(full.client.delete_session(1)).await?), "none");
+    row(
+        "Deleting one session",
+        format!("{:.0} ms", time(full.client.delete_session(1)).await?),
+        "none",
+    );
     drop(full);
     drop(fs::remove_file(data.join("journal.index")));
     row(
@@ -82,5 +111,9 @@ async fn starts(program: &Program) -> Result<String> {
         times.push(server.ready_after.as_secs_f64() * 1e3);
         sizes.push(server.memory()? / 1e6);
     }
-    Ok(format!("{:.0} ms, {:.1} MB", median(&times), median(&sizes)))
+    Ok(format!(
+        "{:.0} ms, {:.1} MB",
+        median(&times),
+        median(&sizes)
+    ))
 }

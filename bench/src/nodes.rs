@@ -12,8 +12,11 @@ pub async fn run(binary: &str, database: &str) -> Result<()> {
         Program::ask_user(binary)?.with_store(database),
         Program::floor()?,
     ];
-    let (first, second, floor) =
-        (programs[0].start().await?, programs[1].start().await?, programs[2].start().await?);
+    let (first, second, floor) = (
+        programs[0].start().await?,
+        programs[1].start().await?,
+        programs[2].start().await?,
+    );
     let (agent, person, bare) = (&first.client, &second.client, &floor.client);
 
     let (mut real, mut least) = (Vec::new(), Vec::new());
@@ -35,7 +38,11 @@ pub async fn run(binary: &str, database: &str) -> Result<()> {
         while agent.metric("waiters").await? == 0.0 {}
         crossings.push(time(async { person.submit(&question).await.and(waiter.await?) }).await?);
     }
-    row("PostgreSQL: a submit to its agent, across nodes", spread(&crossings), "none");
+    row(
+        "PostgreSQL: a submit to its agent, across nodes",
+        spread(&crossings),
+        "none",
+    );
 
     let used = || Ok::<_, anyhow::Error>(first.processor_time()? + second.processor_time()?);
     let (before, started_at) = (used()?, std::time::Instant::now());

@@ -50,22 +50,40 @@ impl Program {
     /// The folder is beside this program, since the temporary one may be in memory, where a sync is free.
     fn new(path: PathBuf, args: &str) -> Result<Self> {
         let folder = TempDir::new_in(env::current_exe()?.with_file_name(""))?;
-        Ok(Self { path, args: args.split(' ').map(String::from).collect(), folder })
+        Ok(Self {
+            path,
+            args: args.split(' ').map(String::from).collect(),
+            folder,
+        })
     }
 
     pub async fn start(&self) -> Result<Server> {
         let (mut command, mut line) = (Command::new(&self.path), String::new());
-        command.args(&self.args).current_dir(&self.folder).env_clear().env("HOME", self.folder.path());
-        command.envs([("ASK_USER_AGENT_TOKEN", AGENT), ("ASK_USER_PERSON_TOKEN", PERSON)]);
+        command
+            .args(&self.args)
+            .current_dir(&self.folder)
+            .env_clear()
+            .env("HOME", self.folder.path());
+        command.envs([
+            ("ASK_USER_AGENT_TOKEN", AGENT),
+            ("ASK_USER_PERSON_TOKEN", PERSON),
+        ]);
         let log = self.folder.path().join("log");
         let started_at = Instant::now();
-        let mut child = command.stdout(Stdio::piped()).stderr(fs::File::create(&log)?).spawn()?;
+        let mut child = command
+            .stdout(Stdio::piped())
+            .stderr(fs::File::create(&log)?)
+            .spawn()?;
         BufReader::new(child.stdout.take().context("no output")?).read_line(&mut line)?;
         let url = line
             .trim()
             .strip_prefix("listening on ")
             .with_context(|| fs::read_to_string(log).unwrap_or_default())?;
-        let mut server = Server { child, client: Client::new(url)?, ready_after: Duration::ZERO };
+        let mut server = Server {
+            child,
+            client: Client::new(url)?,
+            ready_after: Duration::ZERO,
+        };
         server.client.get("/readyz").await?;
         server.ready_after = started_at.elapsed();
         Ok(server)
@@ -76,16 +94,26 @@ impl Server {
     /// In bytes.
     pub fn memory(&self) -> Result<f64> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.child.id()))?;
-        let resident =
-            status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.trim().strip_suffix(" kB"));
+        let resident = status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmRSS:")?.trim().strip_suffix(" kB"));
         Ok(resident.context("no VmRSS")?.parse::<f64>()? * 1024.0)
     }
 
     /// In seconds, over all its threads.
     pub fn processor_time(&self) -> Result<f64> {
         let stat = fs::read_to_string(format!("/proc/{}/stat", self.child.id()))?;
-        let user_and_system = stat.rsplit(')').next().unwrap_or_default().split_whitespace().skip(11).take(2);
-        Ok(user_and_system.map(str::parse::<f64>).sum::<Result<f64, _>>()? / 100.0)
+        let user_and_system = stat
+            .rsplit(')')
+            .next()
+            .unwrap_or_default()
+            .split_whitespace()
+            .skip(11)
+            .take(2);
+        Ok(user_and_system
+            .map(str::parse::<f64>)
+            .sum::<Result<f64, _>>()?
+            / 100.0)
     }
 
     pub fn open_files(&self) -> Result<usize> {

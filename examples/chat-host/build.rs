@@ -12,8 +12,20 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     // The outer cargo holds its own folder's lock. The plugin builds its pane in this one.
     let target_dir = out.ancestors().nth(3).unwrap_or(&out).join("pane");
     let status = Command::new(env::var("CARGO")?)
-        .args(["rustc", "--locked", "--package", "chat-host-page", "--crate-type", "cdylib"])
-        .args(["--target", "wasm32-unknown-unknown", "--profile", "wasm-dev"])
+        .args([
+            "rustc",
+            "--locked",
+            "--package",
+            "chat-host-page",
+            "--crate-type",
+            "cdylib",
+        ])
+        .args([
+            "--target",
+            "wasm32-unknown-unknown",
+            "--profile",
+            "wasm-dev",
+        ])
         .envs(["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"].map(|name| (name, &target_dir)))
         .env_remove("CARGO_ENCODED_RUSTFLAGS")
         .env_remove("RUSTC_WORKSPACE_WRAPPER")

@@ -75,7 +75,9 @@ impl Content {
             Self::Session(timeline) => timeline.pending.as_ref(),
             _ => None,
         };
-        question.filter(|question| question.settlement.is_none()).map(|question| question.id())
+        question
+            .filter(|question| question.settlement.is_none())
+            .map(|question| question.id())
     }
 
     /// The route whose view shows this.

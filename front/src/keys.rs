@@ -35,7 +35,10 @@ thread_local! {
 /// Starts to watch the page. These listeners run before any other.
 pub(crate) fn watch() {
     dom::listen_first(&window(), "input", |event| {
-        if dom::target_matches(&event, "textarea, input:not([type=radio], [type=checkbox], [type=file])") {
+        if dom::target_matches(
+            &event,
+            "textarea, input:not([type=radio], [type=checkbox], [type=file])",
+        ) {
             pause_shortcuts();
         }
     });
@@ -59,7 +62,9 @@ fn on_key(event: &KeyboardEvent) {
         _ => {}
     }
     STATE.with_borrow_mut(|state| {
-        let Some(text) = &mut state.typed_ahead else { return };
+        let Some(text) = &mut state.typed_ahead else {
+            return;
+        };
         if key == "Backspace" {
             text.pop();
         } else if key.chars().count() == 1 {
@@ -78,7 +83,9 @@ fn note_attention() {
 /// Call this just before the view changes without the person's asking.
 pub(crate) fn note_unasked_change() {
     pause_shortcuts();
-    let control = document().active_element().filter(|focused| focused.matches(CONTROLS) == Ok(true));
+    let control = document()
+        .active_element()
+        .filter(|focused| focused.matches(CONTROLS) == Ok(true));
     let once_rendered = move || {
         if control.is_some() && control != document().active_element() {
             STATE.with_borrow_mut(|state| state.is_interrupted = true);
@@ -116,7 +123,9 @@ pub(crate) fn start_typing_ahead() {
 }
 
 pub(crate) fn take_typed_ahead() -> String {
-    STATE.with_borrow_mut(|state| state.typed_ahead.take()).unwrap_or_default()
+    STATE
+        .with_borrow_mut(|state| state.typed_ahead.take())
+        .unwrap_or_default()
 }
 
 /// Whether this key may act as a single-key shortcut.

@@ -45,7 +45,10 @@ pub use {
 pub fn hydrate() -> Result<(), wasm_bindgen::JsError> {
     use leptos::prelude::*;
     console_error_panic_hook::set_once();
-    let json = document().body().and_then(|body| body.get_attribute("data-boot")).unwrap_or_default();
+    let json = document()
+        .body()
+        .and_then(|body| body.get_attribute("data-boot"))
+        .unwrap_or_default();
     let boot: Boot = serde_json::from_str(&json)?;
     leptos::mount::hydrate_body(|| view! { <App boot /> });
     Ok(())

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use ask_user_shared::{
-    ErrorCode, Identity, Outcome, Question, QuestionId, QuestionSummary, SessionPage, Status, Timestamp,
+    ErrorCode, Identity, Outcome, Question, QuestionId, QuestionSummary, SessionPage, Status,
+    Timestamp,
 };
 use leptos::prelude::*;
 
@@ -69,9 +70,19 @@ pub(crate) struct Pane {
 
 impl Pane {
     pub fn new(base_path: String, now: Timestamp, route: Route, workspace: Workspace) -> Self {
-        let Workspace { inbox, recent, content, is_hosted, person, draft } = workspace;
+        let Workspace {
+            inbox,
+            recent,
+            content,
+            is_hosted,
+            person,
+            draft,
+        } = workspace;
         let base_path = StoredValue::new(base_path);
-        let drafts = DraftSync::new(base_path, content.pending_id().map(|id| (id.clone(), draft)));
+        let drafts = DraftSync::new(
+            base_path,
+            content.pending_id().map(|id| (id.clone(), draft)),
+        );
         Self {
             base_path,
             is_hosted,
@@ -108,11 +119,16 @@ impl Pane {
             content: Content::Inbox,
             draft: Default::default(),
         };
-        Self { embedded: Some(rereads), ..Self::new(base_path, Timestamp::EPOCH, Route::Inbox, empty) }
+        Self {
+            embedded: Some(rereads),
+            ..Self::new(base_path, Timestamp::EPOCH, Route::Inbox, empty)
+        }
     }
 
     pub fn api(self) -> Api {
-        Api { base_path: self.base_path.get_value() }
+        Api {
+            base_path: self.base_path.get_value(),
+        }
     }
 
     pub fn href(self, route: &Route) -> String {
@@ -134,14 +150,18 @@ impl Pane {
             });
         }
         dom::listen(&window(), "focus", move |_| self.reread());
-        dom::listen(&window(), "pagehide", move |_| self.drafts.send_before_leaving());
+        dom::listen(&window(), "pagehide", move |_| {
+            self.drafts.send_before_leaving()
+        });
         // A phone ends a hidden page without another event.
         dom::listen(&document(), "visibilitychange", move |_| {
             if document().hidden() {
                 self.drafts.send_before_leaving();
             }
         });
-        live::follow(self.api().url("questions/events"), move |news| self.hear(news));
+        live::follow(self.api().url("questions/events"), move |news| {
+            self.hear(news)
+        });
         self.reread();
     }
 
@@ -158,7 +178,8 @@ impl Pane {
             News::Reread => self.reread(),
             News::Lost => self.connection.set(Connection::Offline),
             News::Changed(change) => {
-                self.has_news.update_value(|has_news| *has_news |= change.status == Some(Status::Ready));
+                self.has_news
+                    .update_value(|has_news| *has_news |= change.status == Some(Status::Ready));
                 self.reread_inbox();
                 self.reread_recent();
                 let is_shown = match self.route.get_untracked() {
@@ -199,12 +220,15 @@ impl Pane {
     }
 
     pub fn show(self, route: Route, should_focus: bool) {
-        let is_another_search =
-            matches!((&route, &*self.route.read_untracked()), (Route::History(_), Route::History(_)));
+        let is_another_search = matches!(
+            (&route, &*self.route.read_untracked()),
+            (Route::History(_), Route::History(_))
+        );
         if is_another_search {
             self.route.set(route);
         } else if route != self.route.get_untracked() {
-            self.focus_next.set_value(should_focus.then_some(".shell__content h1"));
+            self.focus_next
+                .set_value(should_focus.then_some(".shell__content h1"));
             self.visited.update_value(|visited| {
                 visited.insert(0, self.content.get_untracked());
                 visited.truncate(VISITED_PAGES);
@@ -245,20 +269,32 @@ impl Pane {
         }
         self.inbox_load.run(async move || {
             let has_news = self.has_news.try_update_value(std::mem::take) == Some(true);
-            let Ok(inbox) = self.noting_connection(self.api().inbox(INBOX_PAGE_SIZE).await) else { return };
+            let Ok(inbox) = self.noting_connection(self.api().inbox(INBOX_PAGE_SIZE).await) else {
+                return;
+            };
             let before = self.inbox.get_untracked();
-            let is_known = |id: &QuestionId| before.questions.iter().any(|known| known.question_id == *id);
+            let is_known = |id: &QuestionId| {
+                before
+                    .questions
+                    .iter()
+                    .any(|known| known.question_id == *id)
+            };
             // In a list that is cut short, a row may be new only to the list, and an arrival is beyond its end.
             let mut arrival = inbox
                 .questions
                 .iter()
                 .find(|row| before.next.is_none() && !is_known(&row.question_id))
                 .cloned();
-            let is_beyond = arrival.is_none() && has_news && (before.next.is_some() || inbox.next.is_some());
+            let is_beyond =
+                arrival.is_none() && has_news && (before.next.is_some() || inbox.next.is_some());
             self.inbox.set(inbox);
             if is_beyond {
-                arrival =
-                    self.api().newest_pending().await.ok().and_then(|mut newest| newest.questions.pop());
+                arrival = self
+                    .api()
+                    .newest_pending()
+                    .await
+                    .ok()
+                    .and_then(|mut newest| newest.questions.pop());
             }
             if let Some(arrival) = arrival {
                 // The count is read after the rows, so the earlier one may already include this arrival.
@@ -268,10 +304,18 @@ impl Pane {
     }
 
     fn welcome(self, arrival: QuestionSummary, was_empty: bool) {
-        let (id, route) = (arrival.question_id.as_str(), Route::Question(arrival.question_id.clone()));
+        let (id, route) = (
+            arrival.question_id.as_str(),
+            Route::Question(arrival.question_id.clone()),
+        );
         if Setting::Notifications.is_on() && document().has_focus() != Ok(true) {
-            let (heading, route) = (format!("{} asks", words::asker(&arrival.asker)), route.clone());
-            alerts::notify(id, &heading, &words::shown(&arrival.title), move || self.navigate(route.clone()));
+            let (heading, route) = (
+                format!("{} asks", words::asker(&arrival.asker)),
+                route.clone(),
+            );
+            alerts::notify(id, &heading, &words::shown(&arrival.title), move || {
+                self.navigate(route.clone())
+            });
         }
         if Setting::Sound.is_on() {
             alerts::chime_once(id);
@@ -289,7 +333,10 @@ impl Pane {
             let content = match self.fetch(&route).await {
                 Ok(content) => content,
                 Err(Failure::Refused(error))
-                    if matches!(error.code, ErrorCode::QuestionNotFound | ErrorCode::Unauthorized) =>
+                    if matches!(
+                        error.code,
+                        ErrorCode::QuestionNotFound | ErrorCode::Unauthorized
+                    ) =>
                 {
                     Content::Missing
                 }
@@ -322,7 +369,11 @@ impl Pane {
 
     /// Whether the question ended with what this tab sent.
     pub fn has_ended(self, question: &Question) -> bool {
-        let as_sent = question.reply().map(typed_part).map(Outcome::Answered).or(question.outcome().cloned());
+        let as_sent = question
+            .reply()
+            .map(typed_part)
+            .map(Outcome::Answered)
+            .or(question.outcome().cloned());
         self.attempts
             .read_value()
             .iter()
@@ -354,16 +405,19 @@ impl Pane {
             Route::Question(id) => {
                 let rendered = self.noting_connection(api.question(id).await)?;
                 if self.is_loading.get_untracked() && rendered.question.settlement.is_none() {
-                    self.drafts.prefetch(&DraftKey::of(&rendered.question)).await;
+                    self.drafts
+                        .prefetch(&DraftKey::of(&rendered.question))
+                        .await;
                 }
                 Content::Question(Box::new(rendered))
             }
-            Route::Session(id) => {
-                Content::Session(Box::new(self.noting_connection(api.timeline(id, None).await)?))
-            }
-            Route::History(search) => {
-                Content::History(search.clone(), self.noting_connection(api.history(search).await)?)
-            }
+            Route::Session(id) => Content::Session(Box::new(
+                self.noting_connection(api.timeline(id, None).await)?,
+            )),
+            Route::History(search) => Content::History(
+                search.clone(),
+                self.noting_connection(api.history(search).await)?,
+            ),
             Route::Unknown => Content::Missing,
         })
     }
@@ -371,8 +425,10 @@ impl Pane {
     /// Every reply shows how things stand with the server.
     pub fn noting_connection<T>(self, result: Result<T, Failure>) -> Result<T, Failure> {
         // A cookie without its CSRF token can read but not answer.
-        let can_write =
-            self.is_hosted || self.base_path.with_value(|base_path| storage::csrf_token(base_path).is_some());
+        let can_write = self.is_hosted
+            || self
+                .base_path
+                .with_value(|base_path| storage::csrf_token(base_path).is_some());
         self.connection.set(match &result {
             Err(Failure::Unreachable) => Connection::Offline,
             Ok(_) | Err(Failure::Refused(_)) if can_write => Connection::Live,

@@ -67,16 +67,24 @@ impl Tab {
             json if json.ends_with("/json") || json.ends_with("+json") => Some(Self::Formatted),
             _ => None,
         };
-        let by_name =
-            match review.file_path.rsplit_once('.').unwrap_or_default().1.to_ascii_lowercase().as_str() {
-                "md" | "markdown" => Some(Self::Rendered),
-                "html" | "htm" => Some(Self::Preview),
-                "json" => Some(Self::Formatted),
-                _ => None,
-            };
+        let by_name = match review
+            .file_path
+            .rsplit_once('.')
+            .unwrap_or_default()
+            .1
+            .to_ascii_lowercase()
+            .as_str()
+        {
+            "md" | "markdown" => Some(Self::Rendered),
+            "html" | "htm" => Some(Self::Preview),
+            "json" => Some(Self::Formatted),
+            _ => None,
+        };
         let is_component = review.kind == ReviewKind::Component;
         let differs = review.base_hash.is_some() && !review.is_unchanged;
-        let was_edited = question.reply().is_some_and(|reply| reply.edited_hash.is_some());
+        let was_edited = question
+            .reply()
+            .is_some_and(|reply| reply.edited_hash.is_some());
         let tabs = [
             was_edited.then_some(Self::Final),
             was_edited.then_some(Self::Edits),

@@ -56,24 +56,46 @@ impl Search {
             .find(|(status, ..)| Some(*status) == self.status)
             .map(|(_, name, _)| name);
         let words = Some(self.words.as_str()).filter(|words| !words.is_empty());
-        let pairs = [("search", words), ("status", status), ("after", self.after.as_deref())];
-        let present = pairs.into_iter().filter_map(|(name, value)| Some((name, value?)));
-        form_urlencoded::Serializer::new(String::new()).extend_pairs(present).finish()
+        let pairs = [
+            ("search", words),
+            ("status", status),
+            ("after", self.after.as_deref()),
+        ];
+        let present = pairs
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value?)));
+        form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(present)
+            .finish()
     }
 }
 
 impl Route {
     /// The paths, as axum writes them.
-    pub const PATTERNS: [&str; 6] = ["/", "/embed", "/history", "/questions/{id}", "/session", "/sign-in"];
+    pub const PATTERNS: [&str; 6] = [
+        "/",
+        "/embed",
+        "/history",
+        "/questions/{id}",
+        "/session",
+        "/sign-in",
+    ];
 
     /// `path` is below the base path, and `query` has no `?`.
     pub fn parse(path: &str, query: &str) -> Self {
-        let parameter =
-            |name| form_urlencoded::parse(query.as_bytes()).find(|(key, _)| key == name).map(|(_, v)| v);
+        let parameter = |name| {
+            form_urlencoded::parse(query.as_bytes())
+                .find(|(key, _)| key == name)
+                .map(|(_, v)| v)
+        };
         let route = match path {
             "" | "/" => Some(Self::Inbox),
-            "/session" => parameter("id").and_then(|id| id.parse().ok()).map(Self::Session),
-            "/embed" => parameter("session").and_then(|id| id.parse().ok()).map(Self::Embed),
+            "/session" => parameter("id")
+                .and_then(|id| id.parse().ok())
+                .map(Self::Session),
+            "/embed" => parameter("session")
+                .and_then(|id| id.parse().ok())
+                .map(Self::Embed),
             "/history" => Some(Self::History(Search {
                 words: parameter("search").unwrap_or_default().into(),
                 status: (Search::STATUSES
@@ -82,7 +104,9 @@ impl Route {
                 .map(|(status, ..)| status),
                 after: parameter("after").map(String::from),
             })),
-            "/sign-in" => Some(Self::SignIn(parameter("question").and_then(|id| id.parse().ok()))),
+            "/sign-in" => Some(Self::SignIn(
+                parameter("question").and_then(|id| id.parse().ok()),
+            )),
             _ => (path.strip_prefix("/questions/"))
                 .and_then(|id| percent_decode_str(id).decode_utf8().ok()?.parse().ok())
                 .map(Self::Question),
@@ -98,11 +122,13 @@ impl Route {
             Self::Question(id) => format!("{base_path}/questions/{}", escape(id.as_str())),
             Self::Session(id) => format!("{base_path}/session?id={}", escape(id.as_str())),
             Self::Embed(id) => format!("{base_path}/embed?session={}", escape(id.as_str())),
-            Self::History(search) => {
-                format!("{base_path}/history?{}", search.query()).trim_end_matches('?').into()
-            }
+            Self::History(search) => format!("{base_path}/history?{}", search.query())
+                .trim_end_matches('?')
+                .into(),
             Self::SignIn(None) => format!("{base_path}/sign-in"),
-            Self::SignIn(Some(id)) => format!("{base_path}/sign-in?question={}", escape(id.as_str())),
+            Self::SignIn(Some(id)) => {
+                format!("{base_path}/sign-in?question={}", escape(id.as_str()))
+            }
         }
     }
 }
@@ -126,8 +152,13 @@ mod tests {
                 status: Some(Status::Ready),
                 after: Some("1-a".into()),
             });
-            for route in [Route::Question(question), Route::Session(session), sign_in, history, Route::Inbox]
-            {
+            for route in [
+                Route::Question(question),
+                Route::Session(session),
+                sign_in,
+                history,
+                Route::Inbox,
+            ] {
                 let href = route.href("");
                 let (path, query) = href.split_once('?').unwrap_or((&href, ""));
                 assert_eq!(Route::parse(path, query), route);

@@ -12,7 +12,9 @@ pub(crate) enum Setting {
 
 impl Setting {
     pub fn is_on(self) -> bool {
-        storage::text(self.name()).parse().unwrap_or(self == Self::Shortcuts)
+        storage::text(self.name())
+            .parse()
+            .unwrap_or(self == Self::Shortcuts)
     }
 
     pub fn set(self, is_on: bool) {

@@ -32,7 +32,9 @@ impl Uploads {
     pub fn running(self, draft: OpenDraft, control: &str) -> Vec<String> {
         let key = draft.key.read_value();
         let running = self.running.read();
-        let own = running.iter().filter(|upload| upload.id == key.id && upload.control == control);
+        let own = running
+            .iter()
+            .filter(|upload| upload.id == key.id && upload.control == control);
         own.map(|upload| upload.name.clone()).collect()
     }
 
@@ -47,14 +49,26 @@ impl Uploads {
 
     /// Why this tab's last upload of the file failed, if it did.
     pub fn failure(self, draft: OpenDraft, control: &str, name: &str) -> Option<String> {
-        let upload =
-            Upload { id: draft.key.read_value().id.clone(), control: control.into(), name: name.into() };
-        self.failed.read().iter().rev().find(|(failed, _)| *failed == upload).map(|(_, why)| why.clone())
+        let upload = Upload {
+            id: draft.key.read_value().id.clone(),
+            control: control.into(),
+            name: name.into(),
+        };
+        self.failed
+            .read()
+            .iter()
+            .rev()
+            .find(|(failed, _)| *failed == upload)
+            .map(|(_, why)| why.clone())
     }
 
     pub fn start(self, pane: Pane, draft: OpenDraft, control: &str, file: File) {
         let key = draft.key.get_value();
-        let upload = Upload { id: key.id.clone(), control: control.into(), name: file.name() };
+        let upload = Upload {
+            id: key.id.clone(),
+            control: control.into(),
+            name: file.name(),
+        };
         let awaited = awaited_control(control);
         let is_another_try = untrack(|| self.unfinished(draft, control)).contains(&upload.name);
         if !is_another_try {
@@ -71,7 +85,9 @@ impl Uploads {
                 Ok(file) => {
                     return pane.drafts.edit(&key, &key.untouched, |draft| {
                         let names = awaited_without(&draft, &upload.control, &upload.name);
-                        draft.with(&awaited, &names).with_files(&upload.control, |files| files.push(file))
+                        draft
+                            .with(&awaited, &names)
+                            .with_files(&upload.control, |files| files.push(file))
                     });
                 }
                 Err(Failure::Unreachable) => "The server did not reply. Try again.".into(),

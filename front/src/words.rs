@@ -8,7 +8,10 @@ use crate::Content;
 
 /// Text from outside, ready to be shown. An HTML parser drops a NUL, which could leave hydration a node short.
 pub(crate) fn shown(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && !c.is_ascii_whitespace(), "\u{fffd}")
+    text.replace(
+        |c: char| c.is_control() && !c.is_ascii_whitespace(),
+        "\u{fffd}",
+    )
 }
 
 /// For the elements whose children Leptos does not escape.
@@ -18,22 +21,39 @@ pub(crate) fn escape_html(text: &str) -> String {
 
 /// The `inner_html` of a textarea. The HTML parser drops one leading line break, and `innerHTML` drops none.
 pub(crate) fn textarea_html(text: &str) -> String {
-    let spare_break = if cfg!(feature = "ssr") && !text.is_empty() { "\n" } else { "" };
+    let spare_break = if cfg!(feature = "ssr") && !text.is_empty() {
+        "\n"
+    } else {
+        ""
+    };
     format!("{spare_break}{}", escape_html(text))
 }
 
 /// A person's name, for the middle of a sentence.
 pub(crate) fn person(name: &str) -> String {
-    if name == Identity::OPERATOR { "the operator".into() } else { shown(name) }
+    if name == Identity::OPERATOR {
+        "the operator".into()
+    } else {
+        shown(name)
+    }
 }
 
 pub(crate) fn tab_title(pending: u64, content: &Content) -> String {
-    let count = if pending == 0 { String::new() } else { format!("({pending}) ") };
+    let count = if pending == 0 {
+        String::new()
+    } else {
+        format!("({pending}) ")
+    };
     match content {
         Content::Question(rendered) => {
-            format!("{count}{} · Questions", shown(&rendered.question.asked.form.title))
+            format!(
+                "{count}{} · Questions",
+                shown(&rendered.question.asked.form.title)
+            )
         }
-        Content::Session(timeline) => format!("{count}{} · Questions", asker(&timeline.session.asker)),
+        Content::Session(timeline) => {
+            format!("{count}{} · Questions", asker(&timeline.session.asker))
+        }
         Content::History(..) => format!("{count}History · Questions"),
         Content::Inbox | Content::Missing | Content::Unreachable => format!("{count}Questions"),
     }
@@ -66,7 +86,10 @@ pub(crate) fn time_left(deadline: Timestamp, now: Timestamp) -> String {
     if deadline <= now {
         return "Deadline passed".into();
     }
-    format!("Times out in {}", span(deadline.since(now)).unwrap_or_else(|| "under a minute".into()))
+    format!(
+        "Times out in {}",
+        span(deadline.since(now)).unwrap_or_else(|| "under a minute".into())
+    )
 }
 
 /// `None` for less than a minute.

@@ -22,7 +22,10 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let input = json!({"title": "Ship it?", "schema": {"wireVersion": 1, "fields": [
         {"type": "checkbox", "name": "ship", "label": "Ship today"},
     ]}});
-    let result = plugin.tools().call("ask_user", input, CallOptions::default()).await?;
+    let result = plugin
+        .tools()
+        .call("ask_user", input, CallOptions::default())
+        .await?;
     println!("{}", result.text);
     Ok(())
 }

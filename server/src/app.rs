@@ -32,7 +32,8 @@ impl App {
         local_origin: Option<&str>,
         then: Option<QuestionId>,
     ) -> Result<String, ApiError> {
-        self.sign_in_link_for(&self.tokens.operator_generation(), local_origin, then).await
+        self.sign_in_link_for(&self.tokens.operator_generation(), local_origin, then)
+            .await
     }
 
     /// The code rides in the fragment, which reaches no server log, and which a link preview cannot spend.

@@ -15,12 +15,21 @@ pub(crate) fn lines(text: &str) -> Vec<&str> {
 }
 
 pub(crate) fn steps(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
-    similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(Instant::now() + DIFF_WITHIN))
+    similar::capture_diff_slices_deadline(
+        Algorithm::Myers,
+        old,
+        new,
+        Some(Instant::now() + DIFF_WITHIN),
+    )
 }
 
 pub(crate) fn unified(old: &str, new: &str, path: &str) -> String {
-    let diff = TextDiff::configure().timeout(DIFF_WITHIN).diff_lines(old, new);
-    diff.unified_diff().header(&format!("a/{path}"), &format!("b/{path}")).to_string()
+    let diff = TextDiff::configure()
+        .timeout(DIFF_WITHIN)
+        .diff_lines(old, new);
+    diff.unified_diff()
+        .header(&format!("a/{path}"), &format!("b/{path}"))
+        .to_string()
 }
 
 /// A browser's text box knows only `\n`. This gives each untouched line its own ending back, each new one the usual
@@ -29,18 +38,29 @@ pub(crate) fn fit_edit(original: &str, edited: &str) -> String {
     let bare = original.strip_prefix(BYTE_ORDER_MARK);
     let mark = &original[..original.len() - bare.unwrap_or(original).len()];
     let (old, old_endings) = split_endings(bare.unwrap_or(original));
-    let (new, new_endings) =
-        split_endings(edited.strip_prefix(BYTE_ORDER_MARK).filter(|_| bare.is_some()).unwrap_or(edited));
+    let (new, new_endings) = split_endings(
+        edited
+            .strip_prefix(BYTE_ORDER_MARK)
+            .filter(|_| bare.is_some())
+            .unwrap_or(edited),
+    );
     let count = |ending: &&str| old_endings.iter().filter(|own| *own == ending).count();
-    let usual = ["\r", "\r\n", "\n"].into_iter().max_by_key(count).unwrap_or("\n");
+    let usual = ["\r", "\r\n", "\n"]
+        .into_iter()
+        .max_by_key(count)
+        .unwrap_or("\n");
     let mut endings = vec![usual; new.len()];
-    if old_endings.iter().any(|ending| !["", usual].contains(ending)) {
+    if old_endings
+        .iter()
+        .any(|ending| !["", usual].contains(ending))
+    {
         let kept = steps(&old, &new)
             .into_iter()
             .map(|step| step.as_tag_tuple())
             .filter(|(tag, ..)| *tag != DiffTag::Insert);
-        for (old, new) in
-            kept.flat_map(|(_, old, new)| old.zip(new)).filter(|(old, _)| !old_endings[*old].is_empty())
+        for (old, new) in kept
+            .flat_map(|(_, old, new)| old.zip(new))
+            .filter(|(old, _)| !old_endings[*old].is_empty())
         {
             endings[new] = old_endings[old];
         }
@@ -75,7 +95,11 @@ fn split_endings(mut text: &str) -> (Vec<&str>, Vec<&str>) {
     let mut parts = (Vec::new(), Vec::new());
     while !text.is_empty() {
         let (line, rest) = text.split_at(text.find(['\r', '\n']).unwrap_or(text.len()));
-        let (ending, rest) = rest.split_at(if rest.starts_with("\r\n") { 2 } else { rest.len().min(1) });
+        let (ending, rest) = rest.split_at(if rest.starts_with("\r\n") {
+            2
+        } else {
+            rest.len().min(1)
+        });
         parts.extend([(line, ending)]);
         text = rest;
     }
@@ -89,7 +113,11 @@ mod tests {
     #[test]
     fn content_takes_the_files_endings_and_mark_unless_the_difference_is_meant() {
         let cases = [
-            ("\u{feff}a\r\nb\r\n", "a\nnew\n", Some("\u{feff}a\r\nnew\r\n")),
+            (
+                "\u{feff}a\r\nb\r\n",
+                "a\nnew\n",
+                Some("\u{feff}a\r\nnew\r\n"),
+            ),
             ("a\nb\n", "a\r\nnew\r\n", Some("a\nnew\n")),
             ("a\nb\r\nc\n", "a\nb\nnew\n", Some("a\nb\r\nnew\n")),
             ("\u{feff}a", "new\r\n", Some("\u{feff}new\r\n")),
@@ -101,22 +129,40 @@ mod tests {
             ("a\n", "new\n", None),
         ];
         for (file, content, fitted) in cases {
-            assert_eq!(fit_content(file, content).as_deref(), fitted, "{file:?} {content:?}");
+            assert_eq!(
+                fit_content(file, content).as_deref(),
+                fitted,
+                "{file:?} {content:?}"
+            );
         }
     }
 
     #[test]
     fn an_edit_keeps_line_endings_and_the_mark() {
         let cases = [
-            ("\u{feff}a\r\nb\r\n", "a\nnew\nb\n", "\u{feff}a\r\nnew\r\nb\r\n"),
+            (
+                "\u{feff}a\r\nb\r\n",
+                "a\nnew\nb\n",
+                "\u{feff}a\r\nnew\r\nb\r\n",
+            ),
             ("\u{feff}a\r\nb", "\u{feff}a\r\nb\nc", "\u{feff}a\r\nb\r\nc"),
-            ("a\nb\r\nc\nd\re\n", "new\na\nb\nc\nd\nE\n", "new\na\nb\r\nc\nd\rE\n"),
+            (
+                "a\nb\r\nc\nd\re\n",
+                "new\na\nb\nc\nd\nE\n",
+                "new\na\nb\r\nc\nd\rE\n",
+            ),
             ("a\n", "b\r\n", "b\n"),
             ("", "a\nb", "a\nb"),
         ];
         for (original, edited, fitted) in cases {
             assert_eq!(fit_edit(original, edited), fitted);
-            assert_eq!(fit_edit(original, &original.replace("\r\n", "\n").replace('\r', "\n")), original);
+            assert_eq!(
+                fit_edit(
+                    original,
+                    &original.replace("\r\n", "\n").replace('\r', "\n")
+                ),
+                original
+            );
         }
     }
 }

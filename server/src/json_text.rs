@@ -31,24 +31,46 @@ fn parse_as<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
     }
     serde_json::from_str(text).map_err(|error| {
         let message = error.to_string();
-        let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
-        let line = text.split('\n').nth(error.line().saturating_sub(1)).unwrap_or_default();
+        let cause = message
+            .rsplit_once(" at line ")
+            .map_or(message.as_str(), |(cause, _)| cause);
+        let line = text
+            .split('\n')
+            .nth(error.line().saturating_sub(1))
+            .unwrap_or_default();
         // The parser counts bytes; an editor counts characters.
-        let column = line.char_indices().take_while(|(offset, _)| *offset < error.column()).count().max(1);
-        let rest = line.get(error.column().saturating_sub(1)..).unwrap_or_default();
-        let hint = LOOKALIKES.iter().find(|(start, _)| rest.starts_with(start)).map_or("", |(_, hint)| hint);
-        format!("is not valid JSON: {cause} at line {}, column {column}{hint}", error.line())
+        let column = line
+            .char_indices()
+            .take_while(|(offset, _)| *offset < error.column())
+            .count()
+            .max(1);
+        let rest = line
+            .get(error.column().saturating_sub(1)..)
+            .unwrap_or_default();
+        let hint = LOOKALIKES
+            .iter()
+            .find(|(start, _)| rest.starts_with(start))
+            .map_or("", |(_, hint)| hint);
+        format!(
+            "is not valid JSON: {cause} at line {}, column {column}{hint}",
+            error.line()
+        )
     })
 }
 
 pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
     // JSON starts with an ASCII character, so a zero beside it gives UTF-16 away even without a mark.
     match bytes {
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, ..] | [_, 0, 0, 0, ..] => Err("is UTF-32; save it as UTF-8".into()),
+        [0xff, 0xfe, 0, 0, ..] | [0, 0, ..] | [_, 0, 0, 0, ..] => {
+            Err("is UTF-32; save it as UTF-8".into())
+        }
         [0xff, 0xfe, ..] | [_, 0, ..] => utf16(bytes, u16::from_le_bytes),
         [0xfe, 0xff, ..] | [0, ..] => utf16(bytes, u16::from_be_bytes),
         _ => str::from_utf8(bytes).map(Cow::Borrowed).map_err(|error| {
-            let line = 1 + bytes[..error.valid_up_to()].iter().filter(|byte| **byte == b'\n').count();
+            let line = 1 + bytes[..error.valid_up_to()]
+                .iter()
+                .filter(|byte| **byte == b'\n')
+                .count();
             format!("has a byte on line {line} that is not UTF-8; save it as UTF-8")
         }),
     }
@@ -82,13 +104,22 @@ mod tests {
     #[test]
     fn errors_say_where_and_why() {
         let cases: [(&[u8], &str); 7] = [
-            (b"// why\n{}", "is not valid JSON: expected value at line 1, column 1 (JSON has no comments)"),
+            (
+                b"// why\n{}",
+                "is not valid JSON: expected value at line 1, column 1 (JSON has no comments)",
+            ),
             (
                 "{“a”: 1}".as_bytes(),
                 "is not valid JSON: key must be a string at line 1, column 2 (JSON needs straight quotes)",
             ),
-            ("{\r\n \"é\": x\r\n}".as_bytes(), "is not valid JSON: expected value at line 2, column 7"),
-            (b"{\n\"caf\xe9\": 1}", "has a byte on line 2 that is not UTF-8; save it as UTF-8"),
+            (
+                "{\r\n \"é\": x\r\n}".as_bytes(),
+                "is not valid JSON: expected value at line 2, column 7",
+            ),
+            (
+                b"{\n\"caf\xe9\": 1}",
+                "has a byte on line 2 that is not UTF-8; save it as UTF-8",
+            ),
             (b"\xff\xfe{\0}", "is damaged UTF-16; save it as UTF-8"),
             (b"\xff\xfe\0\0{\0\0\0", "is UTF-32; save it as UTF-8"),
             (b"\xef\xbb\xbf \n", "is empty"),

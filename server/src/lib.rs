@@ -55,7 +55,9 @@ pub use service::{FeedbackReceipt, Message, QuotedComment};
 #[cfg(feature = "postgres")]
 pub use store::PostgresAskUserStore;
 pub use store::{AskUserStore, FileAskUserStore};
-pub use tools::{CallOptions, ReceivedFile, ReviewResult, ToolDefinition, ToolOutcome, ToolResult, Tools};
+pub use tools::{
+    CallOptions, ReceivedFile, ReviewResult, ToolDefinition, ToolOutcome, ToolResult, Tools,
+};
 #[cfg(feature = "webhook")]
 pub use webhook::Webhook;
 
@@ -102,7 +104,10 @@ impl AskUser {
         session: &SessionId,
         text: &str,
     ) -> Result<FeedbackReceipt, ApiError> {
-        self.0.service.record_feedback(session, text, service::Via::Library).await
+        self.0
+            .service
+            .record_feedback(session, text, service::Via::Library)
+            .await
     }
 
     /// Makes every waiting call return `pending` and ends the event streams, so that a graceful shutdown of the
@@ -114,6 +119,8 @@ impl AskUser {
 
 impl fmt::Debug for AskUser {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("AskUser").field("site", &self.0.site).finish_non_exhaustive()
+        f.debug_struct("AskUser")
+            .field("site", &self.0.site)
+            .finish_non_exhaustive()
     }
 }

@@ -51,7 +51,10 @@ impl Manifest {
                 frame_path: format!("{base_path}/embed"),
             },
             surface_kind: "questions",
-            tools: crate::tools::definitions().into_iter().map(|tool| tool.name).collect(),
+            tools: crate::tools::definitions()
+                .into_iter()
+                .map(|tool| tool.name)
+                .collect(),
             stylesheet: format!("{}/embedded.css", crate::http::assets::folder(base_path)),
         }
     }

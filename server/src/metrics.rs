@@ -22,7 +22,10 @@ impl Metrics {
     pub fn new(store: Arc<dyn AskUserStore>) -> (Self, Arc<dyn AskUserStore>) {
         let mut registry = Registry::with_prefix("ask_user");
         let [pending, waiters, streams] = [
-            ("pending_questions", "Questions that wait for a person, on all nodes"),
+            (
+                "pending_questions",
+                "Questions that wait for a person, on all nodes",
+            ),
             ("waiters", "Calls that are blocked on this node"),
             ("streams", "Event streams that are open on this node"),
         ]
@@ -33,8 +36,16 @@ impl Metrics {
         });
         let [time_to_answer, reads, writes] = [
             ("time_to_answer", "From a question to its answer", 1.0),
-            ("store_read", "The time that a read of the store takes", 0.0001),
-            ("store_write", "The time that a write to the store takes, with its sync", 0.0001),
+            (
+                "store_read",
+                "The time that a read of the store takes",
+                0.0001,
+            ),
+            (
+                "store_write",
+                "The time that a write to the store takes, with its sync",
+                0.0001,
+            ),
         ]
         .map(|(name, help, shortest)| {
             let histogram = Histogram::new(exponential_buckets(shortest, 3.0, 12));
@@ -42,8 +53,18 @@ impl Metrics {
             histogram
         });
         (
-            Self { registry, pending, waiters, streams, time_to_answer },
-            Arc::new(Timed { store, reads, writes }),
+            Self {
+                registry,
+                pending,
+                waiters,
+                streams,
+                time_to_answer,
+            },
+            Arc::new(Timed {
+                store,
+                reads,
+                writes,
+            }),
         )
     }
 

@@ -21,10 +21,13 @@ pub(crate) fn create_data_dir(dir: &Path) -> io::Result<()> {
     }
     fs::write(dir.join(".gitignore"), "*\n")?;
     // The folder and its parent (`.boring`) may both be new.
-    dir.ancestors().skip(1).take(2).try_for_each(|parent| match sync_dir(parent) {
-        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Ok(()),
-        synced => synced,
-    })
+    dir.ancestors()
+        .skip(1)
+        .take(2)
+        .try_for_each(|parent| match sync_dir(parent) {
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Ok(()),
+            synced => synced,
+        })
 }
 
 pub(crate) fn create_dir(dir: &Path) -> io::Result<()> {
@@ -43,7 +46,10 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     write_with(path, |file| file.write_all(bytes))
 }
 
-pub(crate) fn write_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+pub(crate) fn write_with(
+    path: &Path,
+    fill: impl FnOnce(&mut File) -> io::Result<()>,
+) -> io::Result<()> {
     staged(path, fill)?.persist(path)?;
     sync_dir(parent(path))
 }
@@ -93,7 +99,10 @@ pub(crate) fn try_lock(path: &Path) -> io::Result<Option<Lock>> {
     }
 }
 
-fn staged(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<NamedTempFile> {
+fn staged(
+    path: &Path,
+    fill: impl FnOnce(&mut File) -> io::Result<()>,
+) -> io::Result<NamedTempFile> {
     let mut staged = NamedTempFile::new_in(parent(path))?;
     fill(staged.as_file_mut())?;
     staged.as_file().sync_all()?;
@@ -107,7 +116,12 @@ fn parent(path: &Path) -> &Path {
 /// Makes a create, rename or removal in `dir` durable. Only Unix can sync a folder.
 pub(crate) fn sync_dir(dir: &Path) -> io::Result<()> {
     if cfg!(unix) {
-        File::open(if dir.as_os_str().is_empty() { Path::new(".") } else { dir })?.sync_all()?;
+        File::open(if dir.as_os_str().is_empty() {
+            Path::new(".")
+        } else {
+            dir
+        })?
+        .sync_all()?;
     }
     Ok(())
 }

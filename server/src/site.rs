@@ -16,12 +16,16 @@ pub(crate) struct Site {
 
 impl Site {
     pub fn public_origin(&self) -> Option<String> {
-        self.public_url.as_ref().map(|url| url.origin().ascii_serialization())
+        self.public_url
+            .as_ref()
+            .map(|url| url.origin().ascii_serialization())
     }
 
     /// Who may frame what can be framed, as a content security policy lists them.
     pub fn frame_ancestors(&self) -> String {
-        self.frame_origins.iter().fold("'self'".into(), |list, origin| format!("{list} {origin}"))
+        self.frame_origins
+            .iter()
+            .fold("'self'".into(), |list, origin| format!("{list} {origin}"))
     }
 
     /// The address of a page: at the public URL, else at `local_origin`, else just its path.
@@ -36,7 +40,9 @@ impl Site {
 
     fn origin(&self, local_origin: Option<&str>) -> String {
         self.public_origin()
-            .or(local_origin.or(self.local_origin.as_deref()).map(String::from))
+            .or(local_origin
+                .or(self.local_origin.as_deref())
+                .map(String::from))
             .unwrap_or_default()
     }
 }

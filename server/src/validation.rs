@@ -8,8 +8,14 @@ pub(crate) fn issues(errors: &ValidationErrors) -> Vec<Issue> {
     let mut issues: Vec<Issue> = (errors.field_errors().into_iter())
         .flat_map(|(field, errors)| {
             // This is `validator`'s name for a rule about the struct as a whole.
-            let path = if field == "__all__" { String::new() } else { field.into_owned() };
-            errors.iter().map(move |error| Issue::new(&path, error.to_string()))
+            let path = if field == "__all__" {
+                String::new()
+            } else {
+                field.into_owned()
+            };
+            errors
+                .iter()
+                .map(move |error| Issue::new(&path, error.to_string()))
         })
         .collect();
     issues.sort_by(|left, right| left.path.cmp(&right.path));

@@ -9,8 +9,8 @@ use crate::form::bounds::{check_length, check_listed, check_other};
 use crate::limits::MAX_UNKNOWN_KEYS;
 use crate::pattern::Pattern;
 use crate::{
-    Attachment, Field, FieldKind, FormSchema, Issue, Limits, LineComment, MAX_FILES, MAX_REMARK_LENGTH,
-    TextField, number,
+    Attachment, Field, FieldKind, FormSchema, Issue, Limits, LineComment, MAX_FILES,
+    MAX_REMARK_LENGTH, TextField, number,
 };
 
 /// A value for each field that has one, by field name.
@@ -54,29 +54,55 @@ pub struct Reply {
 impl Reply {
     /// Whether this reply to a review accepts it.
     pub fn accepts(&self) -> bool {
-        self.values.get("verdict").is_some_and(|verdict| verdict == "accept")
+        self.values
+            .get("verdict")
+            .is_some_and(|verdict| verdict == "accept")
     }
 
     /// Each id in the value of a `file` field, with that field.
-    pub fn file_ids<'a>(&'a self, schema: &'a FormSchema) -> impl Iterator<Item = (&'a Field, &'a str)> {
-        schema.fields.iter().filter(|field| matches!(field.kind, FieldKind::File(_))).flat_map(|field| {
-            let ids = self.values.get(&field.name).and_then(strings).unwrap_or_default();
-            ids.into_iter().map(move |id| (field, id))
-        })
+    pub fn file_ids<'a>(
+        &'a self,
+        schema: &'a FormSchema,
+    ) -> impl Iterator<Item = (&'a Field, &'a str)> {
+        schema
+            .fields
+            .iter()
+            .filter(|field| matches!(field.kind, FieldKind::File(_)))
+            .flat_map(|field| {
+                let ids = self
+                    .values
+                    .get(&field.name)
+                    .and_then(strings)
+                    .unwrap_or_default();
+                ids.into_iter().map(move |id| (field, id))
+            })
     }
 
     /// Which item of a choice field's value is the person's own text. A single value is item 0.
     pub fn own_text_index(&self, field: &Field) -> Option<usize> {
-        own_text_index(field, self.values.get(&field.name)?, self.other.contains(&field.name))
+        own_text_index(
+            field,
+            self.values.get(&field.name)?,
+            self.other.contains(&field.name),
+        )
     }
 
     /// The fields whose value is the one that the agent suggested.
     pub(crate) fn defaults(&self, schema: &FormSchema) -> Vec<String> {
         let is_default = |field: &&Field| {
-            let value = self.values.get(&field.name).filter(|value| !is_unanswered(value));
-            !self.other.contains(&field.name) && value.is_some_and(|value| equals_default(field, value))
+            let value = self
+                .values
+                .get(&field.name)
+                .filter(|value| !is_unanswered(value));
+            !self.other.contains(&field.name)
+                && value.is_some_and(|value| equals_default(field, value))
         };
-        schema.fields.iter().filter(is_default).map(|field| field.name.clone()).collect()
+        schema
+            .fields
+            .iter()
+            .filter(is_default)
+            .map(|field| field.name.clone())
+            .collect()
     }
 
     /// The file with this id.
@@ -94,7 +120,10 @@ pub fn check_answer(schema: &FormSchema, mut reply: Reply) -> Result<Reply, Vec<
         let value = reply.values.get_mut(&field.name).unwrap_or(&mut missing);
         let is_said_to_be_other = said_to_be_other.contains(&field.name);
         if is_said_to_be_other && !field.allows_other() {
-            issues.push(Issue::new(format!("other.{}", field.name), "This field has no Other. Remove it."));
+            issues.push(Issue::new(
+                format!("other.{}", field.name),
+                "This field has no Other. Remove it.",
+            ));
         }
         let own_text = own_text_index(field, value, is_said_to_be_other);
         if let Err(fault) = check_value(field, value, own_text, schema.limits()) {
@@ -116,12 +145,18 @@ pub fn check_answer(schema: &FormSchema, mut reply: Reply) -> Result<Reply, Vec<
         Ok(comment) => reply.comment = comment,
         Err(issue) => issues.push(issue),
     }
-    if issues.is_empty() { Ok(reply) } else { Err(issues) }
+    if issues.is_empty() {
+        Ok(reply)
+    } else {
+        Err(issues)
+    }
 }
 
 /// Returns a comment as it is to be stored: as typed, or nothing if it is blank.
 pub fn check_comment(comment: Option<String>) -> Result<Option<String>, Issue> {
-    let Some(comment) = comment.filter(|text| !text.trim().is_empty()) else { return Ok(None) };
+    let Some(comment) = comment.filter(|text| !text.trim().is_empty()) else {
+        return Ok(None);
+    };
     check_remark(&comment).map_err(|fault| Issue::new("comment", fault))?;
     Ok(Some(comment))
 }
@@ -157,7 +192,11 @@ fn strings(value: &Value) -> Option<Vec<&str>> {
 
 /// The one text of a single choice, or each of a list.
 fn chosen_texts(value: &Value) -> Vec<&str> {
-    value.as_str().map(|text| vec![text]).or_else(|| strings(value)).unwrap_or_default()
+    value
+        .as_str()
+        .map(|text| vec![text])
+        .or_else(|| strings(value))
+        .unwrap_or_default()
 }
 
 fn own_text_index(field: &Field, value: &Value, is_said_to_be_other: bool) -> Option<usize> {
@@ -171,20 +210,30 @@ fn own_text_index(field: &Field, value: &Value, is_said_to_be_other: bool) -> Op
 }
 
 fn equals_default(field: &Field, value: &Value) -> bool {
-    let is_text = |default: &Option<String>| default.as_deref().is_some_and(|default| value == default);
+    let is_text =
+        |default: &Option<String>| default.as_deref().is_some_and(|default| value == default);
     match &field.kind {
-        FieldKind::Text(settings) | FieldKind::Textarea(settings) => is_text(&settings.default_value),
-        FieldKind::Select(settings) | FieldKind::Radio(settings) => is_text(&settings.default_value),
+        FieldKind::Text(settings) | FieldKind::Textarea(settings) => {
+            is_text(&settings.default_value)
+        }
+        FieldKind::Select(settings) | FieldKind::Radio(settings) => {
+            is_text(&settings.default_value)
+        }
         FieldKind::Date(settings) => is_text(&settings.default_value),
-        FieldKind::Checkbox(settings) => settings.default_value.is_some_and(|default| *value == default),
+        FieldKind::Checkbox(settings) => settings
+            .default_value
+            .is_some_and(|default| *value == default),
         FieldKind::Number(settings) => {
             let default = settings.default_value.as_ref().map(number::plain);
             default.is_some_and(|default| value.as_number() == Some(&default))
         }
-        FieldKind::Multiselect(settings) => settings.default_value.as_ref().is_some_and(|default| {
-            let chosen = chosen_texts(value);
-            chosen.len() == default.len() && default.iter().all(|one| chosen.contains(&one.as_str()))
-        }),
+        FieldKind::Multiselect(settings) => {
+            settings.default_value.as_ref().is_some_and(|default| {
+                let chosen = chosen_texts(value);
+                chosen.len() == default.len()
+                    && default.iter().all(|one| chosen.contains(&one.as_str()))
+            })
+        }
         FieldKind::File(_) => false,
     }
 }
@@ -194,9 +243,15 @@ fn unknown_fields<'a>(
     part: &'a str,
     names: impl Iterator<Item = &'a String>,
 ) -> impl Iterator<Item = Issue> {
-    names.filter(|name| schema.fields.iter().all(|field| field.name != **name)).take(MAX_UNKNOWN_KEYS).map(
-        move |name| Issue::new(format!("{part}.{name}"), "The form has no field of this name. Remove it."),
-    )
+    names
+        .filter(|name| schema.fields.iter().all(|field| field.name != **name))
+        .take(MAX_UNKNOWN_KEYS)
+        .map(move |name| {
+            Issue::new(
+                format!("{part}.{name}"),
+                "The form has no field of this name. Remove it.",
+            )
+        })
 }
 
 /// Checks one value and respells it, so that the agent gets only its field's type or null.
@@ -230,7 +285,11 @@ fn check_value(
         }
         (FieldKind::Text(_) | FieldKind::Textarea(_), _) => Err("Must be a string.".into()),
         (FieldKind::Select(settings) | FieldKind::Radio(settings), Value::String(chosen)) => {
-            if own_text.is_some() { Ok(()) } else { check_listed(&settings.options, chosen) }
+            if own_text.is_some() {
+                Ok(())
+            } else {
+                check_listed(&settings.options, chosen)
+            }
         }
         (FieldKind::Select(_) | FieldKind::Radio(_), _) => {
             Err("Must be one option's value, as a string.".into())
@@ -239,7 +298,9 @@ fn check_value(
             let chosen = strings(value).ok_or("Must be a list of option values, as strings.")?;
             settings.check_selection(&chosen, own_text)
         }
-        (FieldKind::Checkbox(_), Value::Bool(false)) if field.is_required() => Err(prompt(field).into()),
+        (FieldKind::Checkbox(_), Value::Bool(false)) if field.is_required() => {
+            Err(prompt(field).into())
+        }
         (FieldKind::Checkbox(_), Value::Bool(_)) => Ok(()),
         (FieldKind::Checkbox(_), _) => Err("Must be true or false.".into()),
         (FieldKind::Number(settings), Value::Number(given)) => {
@@ -248,13 +309,19 @@ fn check_value(
         }
         (FieldKind::Number(_), _) => Err("Must be a number.".into()),
         (FieldKind::Date(settings), Value::String(date)) => settings.check_range(date),
-        (FieldKind::Date(_), _) => Err("Must be a date, as a string such as \"2026-01-31\".".into()),
-        (FieldKind::File(_), value) => strings(value).map(drop).ok_or("Must be a list of file ids.".into()),
+        (FieldKind::Date(_), _) => {
+            Err("Must be a date, as a string such as \"2026-01-31\".".into())
+        }
+        (FieldKind::File(_), value) => strings(value)
+            .map(drop)
+            .ok_or("Must be a list of file ids.".into()),
     }
 }
 
 fn check_pattern(settings: &TextField, text: &str) -> Result<(), String> {
-    let Some(source) = &settings.pattern else { return Ok(()) };
+    let Some(source) = &settings.pattern else {
+        return Ok(());
+    };
     let pattern = Pattern::compile(source)?;
     if pattern.is_match(text) {
         Ok(())

@@ -26,7 +26,12 @@ pub struct Attachment {
 impl Attachment {
     /// A file of `size` bytes.
     pub fn new(file_id: FileId, name: String, content_type: String, size: u64) -> Self {
-        Self { file_id, name, content_type, size }
+        Self {
+            file_id,
+            name,
+            content_type,
+            size,
+        }
     }
 
     /// Whether it is a PNG, JPEG, GIF or WebP image.

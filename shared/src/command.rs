@@ -27,13 +27,24 @@ impl Command {
     /// Answers `question`, with the person's edited version of what it reviews if there is one.
     pub fn review(question: &Question, reply: Reply, content: Option<String>) -> Self {
         // The server works these out for itself.
-        let reply = Reply { files: Vec::new(), edited_hash: None, ..reply };
-        Self::Submit(Submit { key: QuestionKey::of(question), reply, content })
+        let reply = Reply {
+            files: Vec::new(),
+            edited_hash: None,
+            ..reply
+        };
+        Self::Submit(Submit {
+            key: QuestionKey::of(question),
+            reply,
+            content,
+        })
     }
 
     /// Declines `question`.
     pub fn cancel(question: &Question, comment: Option<String>) -> Self {
-        Self::Cancel(Cancel { key: QuestionKey::of(question), comment })
+        Self::Cancel(Cancel {
+            key: QuestionKey::of(question),
+            comment,
+        })
     }
 
     /// The question that it is for.

@@ -42,7 +42,9 @@ impl<'a> Typed<'a> {
     pub fn read(text: &'a str) -> Self {
         let text = text.trim_start_matches(is_blank);
         let command = text.strip_prefix('/').unwrap_or(text);
-        let (word, rest) = command.split_once(char::is_whitespace).unwrap_or((command, ""));
+        let (word, rest) = command
+            .split_once(char::is_whitespace)
+            .unwrap_or((command, ""));
         if text.starts_with('/') && word.eq_ignore_ascii_case(ComposerCommand::FEEDBACK.name) {
             return Self::Feedback(rest);
         }
@@ -69,11 +71,20 @@ fn is_blank(c: char) -> bool {
 /// Whether `text` starts with any kind of slash and then something like "feedback", and is not a path in such a folder.
 fn resembles_feedback(text: &str) -> bool {
     let rest = text.trim_start_matches(|c| SLASHES.contains(&c) || is_blank(c));
-    let word: String = rest.chars().take_while(|c| !c.is_whitespace()).map(plain_letter).collect();
-    let is_path =
-        word.strip_prefix("feedback/").is_some_and(|below| below.trim_end_matches('.').contains(['/', '.']));
-    let letters = word.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
-    let is_close = letters.starts_with("feedb") || strsim::osa_distance(letters, "feedback") <= MAX_TYPOS;
+    let word: String = rest
+        .chars()
+        .take_while(|c| !c.is_whitespace())
+        .map(plain_letter)
+        .collect();
+    let is_path = word
+        .strip_prefix("feedback/")
+        .is_some_and(|below| below.trim_end_matches('.').contains(['/', '.']));
+    let letters = word
+        .split(|c: char| !c.is_ascii_alphabetic())
+        .next()
+        .unwrap_or_default();
+    let is_close =
+        letters.starts_with("feedb") || strsim::osa_distance(letters, "feedback") <= MAX_TYPOS;
     text.starts_with(SLASHES) && is_close && !is_path
 }
 
@@ -111,7 +122,10 @@ mod tests {
             ("//feedback slow", UnknownCommand("/feedback")),
             ("\\feedback slow", UnknownCommand("\\feedback")),
             ("／feedback slow", UnknownCommand("／feedback")),
-            ("・Ｆｅｅｄｂａｃｋ\u{3000}遅い", UnknownCommand("・Ｆｅｅｄｂａｃｋ")),
+            (
+                "・Ｆｅｅｄｂａｃｋ\u{3000}遅い",
+                UnknownCommand("・Ｆｅｅｄｂａｃｋ"),
+            ),
             ("／help", UnknownCommand("／help")),
             ("\\n is missing", Message),
             ("・first point", Message),

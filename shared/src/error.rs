@@ -93,7 +93,10 @@ pub struct Issue {
 impl Issue {
     /// A fault at `path`.
     pub fn new(path: impl Into<String>, message: impl Into<String>) -> Self {
-        Self { path: path.into(), message: message.into() }
+        Self {
+            path: path.into(),
+            message: message.into(),
+        }
     }
 }
 
@@ -151,15 +154,22 @@ impl ApiError {
 
     /// Adds the question that stands in the way.
     pub fn with_question(self, question_id: QuestionId) -> Self {
-        Self { question_id: Some(question_id), ..self }
+        Self {
+            question_id: Some(question_id),
+            ..self
+        }
     }
 }
 
 impl fmt::Display for ApiError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)?;
-        self.issues.iter().try_for_each(|issue| write!(f, "\n  {issue}"))?;
-        self.example.iter().try_for_each(|example| write!(f, "\nA valid input looks like this: {example}"))
+        self.issues
+            .iter()
+            .try_for_each(|issue| write!(f, "\n  {issue}"))?;
+        self.example
+            .iter()
+            .try_for_each(|example| write!(f, "\nA valid input looks like this: {example}"))
     }
 }
 

@@ -134,8 +134,16 @@ impl EventBody {
     }
 
     /// The same, with the workspace's new path if it has been renamed.
-    pub fn written_in(question_id: QuestionId, written: Written, workspace: Option<String>) -> Self {
-        Self::Written { question_id, written, workspace }
+    pub fn written_in(
+        question_id: QuestionId,
+        written: Written,
+        workspace: Option<String>,
+    ) -> Self {
+        Self::Written {
+            question_id,
+            written,
+            workspace,
+        }
     }
 
     /// A person wrote `text` to the agent.
@@ -166,9 +174,14 @@ impl EventBody {
     /// The events of one run of a command: its start, what it did, and its end.
     pub fn command(command: &str, effect: Self, acknowledgement: String) -> [Self; 3] {
         [
-            Self::CommandRun { command: command.into() },
+            Self::CommandRun {
+                command: command.into(),
+            },
             effect,
-            Self::CommandDone { command: command.into(), acknowledgement },
+            Self::CommandDone {
+                command: command.into(),
+                acknowledgement,
+            },
         ]
     }
 
@@ -179,7 +192,11 @@ impl EventBody {
 
     /// The same, with the person who ended it.
     pub fn settled_by(question_id: QuestionId, outcome: Outcome, by: Option<String>) -> Self {
-        Self::Settled { question_id, outcome, by }
+        Self::Settled {
+            question_id,
+            outcome,
+            by,
+        }
     }
 
     /// An agent received the question's result.
@@ -189,7 +206,10 @@ impl EventBody {
 
     /// The same, with the call that received it.
     pub fn delivered_to(question_id: QuestionId, call_id: Option<String>) -> Self {
-        Self::Delivered { question_id, call_id }
+        Self::Delivered {
+            question_id,
+            call_id,
+        }
     }
 
     /// The question that the event is about, if it is about one.

@@ -47,7 +47,10 @@ impl Identity {
 
     /// A named agent. With an `owner`, what it asks is that person's alone.
     pub fn agent(name: impl Into<String>, owner: Option<String>) -> Self {
-        Self::Agent(Party { agent: Some(name.into()), owner })
+        Self::Agent(Party {
+            agent: Some(name.into()),
+            owner,
+        })
     }
 
     /// The name of a person. An agent has none.

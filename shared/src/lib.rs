@@ -52,9 +52,9 @@ pub use identity::{Identity, Party};
 pub use ids::{FileId, InvalidId, QuestionId, SessionId};
 pub use input::{FormInput, MessagesInput, QuestionInput, ReviewInput};
 pub use limits::{
-    ASK_USER_SCHEMA_LIMITS, ASK_USER_SCHEMA_LIMITS_V2, Limits, MAX_BODY_BYTES, MAX_FILE_BYTES, MAX_FILES,
-    MAX_JSON_VALUES, MAX_REMARK_LENGTH, MAX_REVIEW_BYTES, MAX_RUNTIME_ERRORS, has_few_enough_values,
-    text_length,
+    ASK_USER_SCHEMA_LIMITS, ASK_USER_SCHEMA_LIMITS_V2, Limits, MAX_BODY_BYTES, MAX_FILE_BYTES,
+    MAX_FILES, MAX_JSON_VALUES, MAX_REMARK_LENGTH, MAX_REVIEW_BYTES, MAX_RUNTIME_ERRORS,
+    has_few_enough_values, text_length,
 };
 pub use listing::{QuestionPage, QuestionSummary, RenderedQuestion};
 pub use question::{Answer, Asked, Asker, CancelReason, Outcome, Question, Settlement, Status};

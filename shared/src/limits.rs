@@ -59,7 +59,9 @@ impl Version {
     pub const LATEST: Self = Self::Two;
 
     pub fn of(number: u64) -> Option<Self> {
-        [Self::One, Self::Two].into_iter().find(|version| *version as u64 == number)
+        [Self::One, Self::Two]
+            .into_iter()
+            .find(|version| *version as u64 == number)
     }
 
     pub fn limits(self) -> &'static Limits {
@@ -95,7 +97,8 @@ pub const MAX_BODY_BYTES: usize = 8 * 1024 * 1024;
 pub const MAX_JSON_VALUES: usize = 100_000;
 
 /// A longer wait for a message is cut to this. The agent can always call again.
-pub(crate) const LONGEST_MESSAGE_WAIT: std::time::Duration = std::time::Duration::from_secs(24 * 3_600);
+pub(crate) const LONGEST_MESSAGE_WAIT: std::time::Duration =
+    std::time::Duration::from_secs(24 * 3_600);
 
 /// The longest session or question id.
 pub(crate) const MAX_ID_CHARS: usize = 200;
@@ -122,5 +125,10 @@ pub fn has_few_enough_values(json: &[u8]) -> bool {
         is_escaped = **byte == b'\\' && !is_escaped;
         !is_quoted && matches!(byte, b',' | b'[' | b'{')
     };
-    json.len() <= MAX_JSON_VALUES || json.iter().filter(starts_value).nth(MAX_JSON_VALUES).is_none()
+    json.len() <= MAX_JSON_VALUES
+        || json
+            .iter()
+            .filter(starts_value)
+            .nth(MAX_JSON_VALUES)
+            .is_none()
 }

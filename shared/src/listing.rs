@@ -23,14 +23,22 @@ pub struct QuestionPage<T> {
 impl<T> QuestionPage<T> {
     /// A page of `questions`.
     pub fn new(questions: Vec<T>, pending: u64, next: Option<String>) -> Self {
-        Self { questions, pending, next }
+        Self {
+            questions,
+            pending,
+            next,
+        }
     }
 }
 
 impl QuestionPage<Question> {
     /// The same page without forms, answers or tokens.
     pub fn summarised(self) -> QuestionPage<QuestionSummary> {
-        QuestionPage::new(self.questions.iter().map(QuestionSummary::from).collect(), self.pending, self.next)
+        QuestionPage::new(
+            self.questions.iter().map(QuestionSummary::from).collect(),
+            self.pending,
+            self.next,
+        )
     }
 }
 
@@ -92,15 +100,28 @@ pub struct RenderedQuestion {
 impl RenderedQuestion {
     /// Renders the question's context with `to_html`, which must sanitise it.
     pub fn new(question: Question, to_html: impl FnOnce(&str) -> String) -> Self {
-        let context = question.asked.form.context.as_deref().filter(|text| !text.trim().is_empty());
-        Self { context_html: context.map(to_html), previews_html: BTreeMap::new(), question }
+        let context = question
+            .asked
+            .form
+            .context
+            .as_deref()
+            .filter(|text| !text.trim().is_empty());
+        Self {
+            context_html: context.map(to_html),
+            previews_html: BTreeMap::new(),
+            question,
+        }
     }
 
     /// Also renders the previews of its options.
     pub fn with_previews(mut self, to_html: impl Fn(&str) -> String) -> Self {
         for field in &self.question.asked.form.schema.fields {
             for option in field.options() {
-                if let Some(preview) = option.preview.as_deref().filter(|text| !text.trim().is_empty()) {
+                if let Some(preview) = option
+                    .preview
+                    .as_deref()
+                    .filter(|text| !text.trim().is_empty())
+                {
                     let of_field = self.previews_html.entry(field.name.clone()).or_default();
                     of_field.insert(option.value.clone(), to_html(preview));
                 }

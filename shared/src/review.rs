@@ -6,8 +6,8 @@ use crate::form::bounds::check_length;
 use crate::input::questions::as_title;
 use crate::limits::{MAX_LINE_COMMENTS, MAX_RUNTIME_ERRORS, Version};
 use crate::{
-    Choice, ChoiceField, Field, FieldKind, Form, FormSchema, Issue, MAX_REMARK_LENGTH, QuestionId, Reply,
-    TextField,
+    Choice, ChoiceField, Field, FieldKind, Form, FormSchema, Issue, MAX_REMARK_LENGTH, QuestionId,
+    Reply, TextField,
 };
 
 /// What is reviewed.
@@ -95,37 +95,72 @@ impl Review {
                 "verdict",
                 "Verdict",
                 Some(true),
-                FieldKind::Radio(ChoiceField { options, allow_other: None, default_value: None }),
+                FieldKind::Radio(ChoiceField {
+                    options,
+                    allow_other: None,
+                    default_value: None,
+                }),
             ),
-            field("comment", "Comment", None, FieldKind::Textarea(TextField::default())),
+            field(
+                "comment",
+                "Comment",
+                None,
+                FieldKind::Textarea(TextField::default()),
+            ),
         ];
-        let schema = FormSchema { wire_version: Version::Two as u8, fields, submit_label: None };
-        Form { title: as_title(&format!("Review {}", self.file_path)), context: None, schema }
+        let schema = FormSchema {
+            wire_version: Version::Two as u8,
+            fields,
+            submit_label: None,
+        };
+        Form {
+            title: as_title(&format!("Review {}", self.file_path)),
+            context: None,
+            schema,
+        }
     }
 
     /// Checks what a reply holds beside its values, and leaves out blank comments.
     pub fn check(&self, reply: &mut Reply) -> Result<(), Vec<Issue>> {
         let mut issues = Vec::new();
         if reply.line_comments.len() > MAX_LINE_COMMENTS {
-            issues
-                .push(Issue::new("lineComments", format!("Send at most {MAX_LINE_COMMENTS} line comments.")));
+            issues.push(Issue::new(
+                "lineComments",
+                format!("Send at most {MAX_LINE_COMMENTS} line comments."),
+            ));
         }
-        for (index, LineComment { from, to, text }) in
-            reply.line_comments.iter().enumerate().take(MAX_LINE_COMMENTS)
+        for (index, LineComment { from, to, text }) in reply
+            .line_comments
+            .iter()
+            .enumerate()
+            .take(MAX_LINE_COMMENTS)
         {
             let checked = match (1..=*to).contains(from) && *to <= self.lines {
                 true => check_length(text, 0, MAX_REMARK_LENGTH as u64),
-                false => Err(format!("Give lines from 1 to {}, the first before the last.", self.lines)),
+                false => Err(format!(
+                    "Give lines from 1 to {}, the first before the last.",
+                    self.lines
+                )),
             };
-            issues.extend(checked.err().map(|fault| Issue::new(format!("lineComments[{index}]"), fault)));
+            issues.extend(
+                checked
+                    .err()
+                    .map(|fault| Issue::new(format!("lineComments[{index}]"), fault)),
+            );
         }
-        reply.line_comments.retain(|comment| !comment.text.trim().is_empty());
+        reply
+            .line_comments
+            .retain(|comment| !comment.text.trim().is_empty());
         // A component can throw without end, and that must not stand in the way of a verdict.
         reply.runtime_errors.truncate(MAX_RUNTIME_ERRORS);
         for error in &mut reply.runtime_errors {
             error.truncate(error.floor_char_boundary(Version::Two.limits().help));
         }
-        if issues.is_empty() { Ok(()) } else { Err(issues) }
+        if issues.is_empty() {
+            Ok(())
+        } else {
+            Err(issues)
+        }
     }
 }
 

@@ -5,8 +5,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    CancelReason, Change, Event, EventBody, Identity, NewEvent, Outcome, Party, QuestionId, SessionId,
-    Status, Timestamp,
+    CancelReason, Change, Event, EventBody, Identity, NewEvent, Outcome, Party, QuestionId,
+    SessionId, Status, Timestamp,
 };
 
 /// How many of a session's latest messages and remarks are known again when they are resent.
@@ -153,10 +153,15 @@ impl Session {
         if self.last_seq == 0 && speaks_before_opening(&events) {
             return Err(Refusal::NotOpen);
         }
-        let mut admitted =
-            Admitted { session: self.clone(), events: Vec::new(), phases: Vec::new(), changes: Vec::new() };
+        let mut admitted = Admitted {
+            session: self.clone(),
+            events: Vec::new(),
+            phases: Vec::new(),
+            changes: Vec::new(),
+        };
         for NewEvent { at, body } in events {
-            let earlier = |id: &QuestionId| admitted.phases.iter().rfind(|(earlier, _)| earlier == id);
+            let earlier =
+                |id: &QuestionId| admitted.phases.iter().rfind(|(earlier, _)| earlier == id);
             let before = body.question_id().and_then(|id| match earlier(id) {
                 Some((_, phase)) => Some((self.session_id.clone(), *phase)),
                 None => look_up(id),
@@ -168,9 +173,15 @@ impl Session {
                 None => session.converse(&body).map(|()| None)?,
             };
             session.updated_at = session.updated_at.max(at);
-            admitted.phases.extend(body.question_id().cloned().zip(phase));
+            admitted
+                .phases
+                .extend(body.question_id().cloned().zip(phase));
             admitted.changes.push(session.change(&body, phase));
-            admitted.events.push(Event { seq: session.last_seq, at, body });
+            admitted.events.push(Event {
+                seq: session.last_seq,
+                at,
+                body,
+            });
         }
         Ok(admitted)
     }
@@ -181,8 +192,10 @@ impl Session {
         body: &EventBody,
         before: Option<(SessionId, Phase)>,
     ) -> Result<Phase, Refusal> {
-        let own =
-            before.as_ref().filter(|(session_id, _)| *session_id == self.session_id).map(|(_, phase)| *phase);
+        let own = before
+            .as_ref()
+            .filter(|(session_id, _)| *session_id == self.session_id)
+            .map(|(_, phase)| *phase);
         match (body, own) {
             (EventBody::Asked(_), _) if before.is_some() => Err(Refusal::DuplicateQuestion),
             (EventBody::Asked(asked), _) => {
@@ -195,22 +208,38 @@ impl Session {
                     return Err(Refusal::PendingExists(pending.clone()));
                 }
                 self.pending = Some(asked.question_id.clone());
-                Ok(Phase::Pending { expires_at: asked.expires_at })
+                Ok(Phase::Pending {
+                    expires_at: asked.expires_at,
+                })
             }
             (_, None) => Err(Refusal::UnknownQuestion),
             (EventBody::Settled { outcome, .. }, Some(Phase::Pending { expires_at })) => {
-                let is_timeout = matches!(outcome, Outcome::Cancelled { reason: CancelReason::Timeout, .. });
+                let is_timeout = matches!(
+                    outcome,
+                    Outcome::Cancelled {
+                        reason: CancelReason::Timeout,
+                        ..
+                    }
+                );
                 let is_due = expires_at.is_some_and(|deadline| at >= deadline);
                 if is_timeout != is_due {
-                    return Err(if is_due { Refusal::Overdue } else { Refusal::NotDue });
+                    return Err(if is_due {
+                        Refusal::Overdue
+                    } else {
+                        Refusal::NotDue
+                    });
                 }
                 self.pending = None;
                 Ok(Phase::Settled(outcome.status()))
             }
             (EventBody::Settled { .. }, Some(_)) => Err(Refusal::AlreadySettled),
             (_, Some(Phase::Pending { .. })) => Err(Refusal::NotSettled),
-            (EventBody::Delivered { .. }, Some(Phase::Settled(status))) => Ok(Phase::Delivered(status)),
-            (EventBody::Delivered { .. }, Some(Phase::Delivered(_))) => Err(Refusal::AlreadyDelivered),
+            (EventBody::Delivered { .. }, Some(Phase::Settled(status))) => {
+                Ok(Phase::Delivered(status))
+            }
+            (EventBody::Delivered { .. }, Some(Phase::Delivered(_))) => {
+                Err(Refusal::AlreadyDelivered)
+            }
             (_, Some(phase)) => Ok(phase),
         }
     }
@@ -230,7 +259,9 @@ impl Session {
                 return Err(Refusal::PendingExists(pending.clone()));
             }
             (EventBody::Message { .. }, None) => self.unread.push(self.last_seq),
-            (EventBody::MessagesRead { seqs }, _) if seqs.iter().any(|seq| !self.unread.contains(seq)) => {
+            (EventBody::MessagesRead { seqs }, _)
+                if seqs.iter().any(|seq| !self.unread.contains(seq)) =>
+            {
                 return Err(Refusal::AlreadyDelivered);
             }
             (EventBody::MessagesRead { seqs }, _) => self.unread.retain(|seq| !seqs.contains(seq)),
@@ -258,7 +289,11 @@ impl Session {
             question_id: body.question_id().cloned(),
             status: phase.map(Phase::status),
             delivered: phase.is_some_and(Phase::is_delivered),
-            expires_at: if let Some(Phase::Pending { expires_at }) = phase { expires_at } else { None },
+            expires_at: if let Some(Phase::Pending { expires_at }) = phase {
+                expires_at
+            } else {
+                None
+            },
             party: self.party.clone(),
             is_message: matches!(body, EventBody::Message { .. }),
         }
@@ -272,7 +307,10 @@ fn speaks_before_opening(events: &[NewEvent]) -> bool {
         match &event.body {
             EventBody::Opened(_) | EventBody::Asked(_) => return false,
             EventBody::Message { sender, .. } | EventBody::Feedback { sender, .. } => {
-                return sender.by.as_ref().is_some_and(|name| name != Identity::OPERATOR);
+                return sender
+                    .by
+                    .as_ref()
+                    .is_some_and(|name| name != Identity::OPERATOR);
             }
             _ => {}
         }

@@ -27,8 +27,17 @@ pub struct SessionSummary {
 impl SessionSummary {
     /// Sums `session` up.
     pub fn new(session: &Session, asker: Asker, latest: Option<&Question>) -> Self {
-        let (session_id, question) = (session.session_id.clone(), latest.map(QuestionSummary::from));
-        Self { session_id, asker, updated_at: session.updated_at, unread: session.unread.len(), question }
+        let (session_id, question) = (
+            session.session_id.clone(),
+            latest.map(QuestionSummary::from),
+        );
+        Self {
+            session_id,
+            asker,
+            updated_at: session.updated_at,
+            unread: session.unread.len(),
+            question,
+        }
     }
 }
 
@@ -118,23 +127,41 @@ pub enum EntryKind {
     },
     /// A command's name, and what it told the person.
     #[non_exhaustive]
-    Command { command: String, acknowledgement: String },
+    Command {
+        command: String,
+        acknowledgement: String,
+    },
 }
 
 impl Entry {
     /// The row for an event of `session`, if it has one. An ask needs `question`, which is what became of it.
     pub fn of(event: Event, session: &Session, question: Option<Question>) -> Option<Self> {
         let kind = match event.body {
-            EventBody::Asked(_) => EntryKind::Question { question: Box::new(question?) },
-            EventBody::Message { text, sender } => {
-                EntryKind::Message { text, read: !session.unread.contains(&event.seq), by: sender.by }
-            }
-            EventBody::Feedback { text, sender } => EntryKind::Feedback { text, by: sender.by },
-            EventBody::CommandDone { command, acknowledgement } => {
-                EntryKind::Command { command, acknowledgement }
-            }
+            EventBody::Asked(_) => EntryKind::Question {
+                question: Box::new(question?),
+            },
+            EventBody::Message { text, sender } => EntryKind::Message {
+                text,
+                read: !session.unread.contains(&event.seq),
+                by: sender.by,
+            },
+            EventBody::Feedback { text, sender } => EntryKind::Feedback {
+                text,
+                by: sender.by,
+            },
+            EventBody::CommandDone {
+                command,
+                acknowledgement,
+            } => EntryKind::Command {
+                command,
+                acknowledgement,
+            },
             _ => return None,
         };
-        Some(Self { seq: event.seq, at: event.at, kind })
+        Some(Self {
+            seq: event.seq,
+            at: event.at,
+            kind,
+        })
     }
 }

@@ -54,7 +54,10 @@ impl fmt::Display for Timestamp {
         let (year, month, day) = moment.to_calendar_date();
         let (hour, minute, second) = moment.to_hms();
         let (month, millis) = (u8::from(month), self.0 % 1000);
-        write!(f, "{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{millis:03}Z")
+        write!(
+            f,
+            "{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{millis:03}Z"
+        )
     }
 }
 
@@ -68,7 +71,9 @@ impl<'de> Deserialize<'de> for Timestamp {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let moment = OffsetDateTime::parse(&String::deserialize(deserializer)?, &Rfc3339)
             .map_err(|_| de::Error::custom("expected a time such as 2026-01-31T09:30:00Z"))?;
-        Ok(Self::from_millis(moment.unix_timestamp() * 1000 + i64::from(moment.millisecond())))
+        Ok(Self::from_millis(
+            moment.unix_timestamp() * 1000 + i64::from(moment.millisecond()),
+        ))
     }
 }
 
@@ -79,13 +84,20 @@ mod tests {
 
     #[test]
     fn any_offset_is_written_back_in_utc() {
-        let moment: Timestamp = serde_json::from_value(json!("2026-03-01T01:02:03.07+02:00")).unwrap();
+        let moment: Timestamp =
+            serde_json::from_value(json!("2026-03-01T01:02:03.07+02:00")).unwrap();
         assert_eq!(json!(moment), json!("2026-02-28T23:02:03.070Z"));
     }
 
     #[test]
     fn arithmetic_stays_writable() {
-        assert_eq!(Timestamp::EPOCH.plus(Duration::MAX).to_string(), "9999-12-31T23:59:59.999Z");
-        assert_eq!(Timestamp::EPOCH.minus(Duration::MAX).to_string(), "1970-01-01T00:00:00.000Z");
+        assert_eq!(
+            Timestamp::EPOCH.plus(Duration::MAX).to_string(),
+            "9999-12-31T23:59:59.999Z"
+        );
+        assert_eq!(
+            Timestamp::EPOCH.minus(Duration::MAX).to_string(),
+            "1970-01-01T00:00:00.000Z"
+        );
     }
 }

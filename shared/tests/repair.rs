@@ -7,12 +7,18 @@ use serde_json::{Value, json};
 
 fn cases(lines: &str) -> impl Iterator<Item = Value> {
     assert!(lines.lines().count() > 10);
-    lines.lines().map(|line| serde_json::from_str(line).unwrap())
+    lines
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
 }
 
 fn repaired(input: Value) -> Repaired<FormInput> {
-    let read = FormInput::read_loose(input.clone()).unwrap_or_else(|issues| panic!("{input}: {issues:?}"));
-    assert!(!read.repairs.is_empty(), "{input} was changed without a word");
+    let read =
+        FormInput::read_loose(input.clone()).unwrap_or_else(|issues| panic!("{input}: {issues:?}"));
+    assert!(
+        !read.repairs.is_empty(),
+        "{input} was changed without a word"
+    );
     read
 }
 
@@ -31,7 +37,11 @@ fn form_cases() {
         match case["expect"].as_str().unwrap() {
             "accept" => {
                 let Repaired { input, repairs, .. } = read.unwrap();
-                assert_eq!((Ok(input), repairs), (FormInput::read(&case["input"]), vec![]), "{id}");
+                assert_eq!(
+                    (Ok(input), repairs),
+                    (FormInput::read(&case["input"]), vec![]),
+                    "{id}"
+                );
             }
             "repair" => assert!(read.is_ok_and(|read| !read.repairs.is_empty()), "{id}"),
             "refuse" => assert!(read.is_err_and(|issues| !issues.is_empty()), "{id}"),
@@ -65,8 +75,7 @@ fn loose_input_cases_read_alike_through_both_tools() {
 
 #[test]
 fn valid_input_with_every_key_needs_no_repair() {
-    let options =
-        json!([{"value": "a", "label": "A", "description": "D", "preview": "P", "recommended": true}]);
+    let options = json!([{"value": "a", "label": "A", "description": "D", "preview": "P", "recommended": true}]);
     let fields = [
         json!({"type": "text", "placeholder": "P", "minLength": 1, "maxLength": 2, "pattern": "a", "defaultValue": "a"}),
         json!({"type": "select", "options": options, "allowOther": true, "defaultValue": "a"}),
@@ -79,7 +88,10 @@ fn valid_input_with_every_key_needs_no_repair() {
     for mut field in fields {
         (field["name"], field["label"]) = ("n".into(), "L".into());
         let read = FormInput::read_loose(with_field(field.clone())).unwrap();
-        assert_eq!((json!(read.input.form.schema.fields[0]), read.repairs), (field, vec![]));
+        assert_eq!(
+            (json!(read.input.form.schema.fields[0]), read.repairs),
+            (field, vec![])
+        );
     }
 }
 
@@ -87,8 +99,14 @@ fn valid_input_with_every_key_needs_no_repair() {
 fn each_kind_of_loose_field_has_its_one_reading() {
     let (a, b) = (option("a", "a"), option("b", "b"));
     let cases = [
-        (json!("Who owns it?"), json!({"type": "text", "name": "who_owns_it", "label": "Who owns it?"})),
-        (json!({"label": "名前"}), json!({"type": "text", "name": "field", "label": "名前"})),
+        (
+            json!("Who owns it?"),
+            json!({"type": "text", "name": "who_owns_it", "label": "Who owns it?"}),
+        ),
+        (
+            json!({"label": "名前"}),
+            json!({"type": "text", "name": "field", "label": "名前"}),
+        ),
         (
             json!({"label": "Constructor"}),
             json!({"type": "text", "name": "constructor_2", "label": "Constructor"}),
@@ -131,7 +149,10 @@ fn each_kind_of_loose_field_has_its_one_reading() {
         ),
     ];
     for (loose, tidy) in cases {
-        assert_eq!(json!(repaired(with_field(loose)).input.form.schema.fields[0]), tidy);
+        assert_eq!(
+            json!(repaired(with_field(loose)).input.form.schema.fields[0]),
+            tidy
+        );
     }
 }
 
@@ -182,21 +203,54 @@ fn each_repair_is_listed_with_its_path() {
 #[test]
 fn what_has_no_single_reading_is_refused_rather_than_dropped() {
     let cases = [
-        (json!({"name": "n", "options": ["a", {"icon": "leaf"}]}), "schema.fields[0].options[1].value"),
-        (json!({"name": "n", "options": ["a", ["b", "c"]]}), "schema.fields[0].options[1]"),
-        (json!({"name": "n", "options": "['a', 'b']"}), "schema.fields[0].options"),
-        (json!({"name": "n", "type": "date", "options": [1, 2]}), "schema.fields[0].options"),
-        (json!({"name": "n", "options": "eu, us"}), "schema.fields[0].options"),
-        (json!({"name": "n", "type": "number", "max": "1,000"}), "schema.fields[0].max"),
-        (json!({"name": "n", "required": "maybe"}), "schema.fields[0].required"),
-        (json!({"name": "n", "type": "slider"}), "schema.fields[0].type"),
+        (
+            json!({"name": "n", "options": ["a", {"icon": "leaf"}]}),
+            "schema.fields[0].options[1].value",
+        ),
+        (
+            json!({"name": "n", "options": ["a", ["b", "c"]]}),
+            "schema.fields[0].options[1]",
+        ),
+        (
+            json!({"name": "n", "options": "['a', 'b']"}),
+            "schema.fields[0].options",
+        ),
+        (
+            json!({"name": "n", "type": "date", "options": [1, 2]}),
+            "schema.fields[0].options",
+        ),
+        (
+            json!({"name": "n", "options": "eu, us"}),
+            "schema.fields[0].options",
+        ),
+        (
+            json!({"name": "n", "type": "number", "max": "1,000"}),
+            "schema.fields[0].max",
+        ),
+        (
+            json!({"name": "n", "required": "maybe"}),
+            "schema.fields[0].required",
+        ),
+        (
+            json!({"name": "n", "type": "slider"}),
+            "schema.fields[0].type",
+        ),
     ];
     for (field, path) in cases {
-        assert_eq!(FormInput::read_loose(with_field(field)).unwrap_err()[0].path, path);
+        assert_eq!(
+            FormInput::read_loose(with_field(field)).unwrap_err()[0].path,
+            path
+        );
     }
-    for input in [json!({"message": "M", "questions": []}), json!({"message": "M"}), json!({"questions": ""})]
-    {
-        assert_eq!(FormInput::read_loose_questions(input).unwrap_err()[0].path, "questions");
+    for input in [
+        json!({"message": "M", "questions": []}),
+        json!({"message": "M"}),
+        json!({"questions": ""}),
+    ] {
+        assert_eq!(
+            FormInput::read_loose_questions(input).unwrap_err()[0].path,
+            "questions"
+        );
     }
 }
 
@@ -207,19 +261,36 @@ fn a_list_of_questions_keeps_all_its_words_and_choices() {
         {"question": "A?", "type": "yesno"},
         {"text": "B?", "options": ["x", "x", "", {"label": "x", "description": "The other x"}, "[1]"]},
     ]}));
-    assert_eq!((&*form.title, form.context.as_deref()), ("A? (and 1 more)", Some("Plan\n\nWhy")));
+    assert_eq!(
+        (&*form.title, form.context.as_deref()),
+        ("A? (and 1 more)", Some("Plan\n\nWhy"))
+    );
     let values = |index: usize| {
-        form.schema.fields[index].options().iter().map(|option| &*option.value).collect::<Vec<_>>()
+        form.schema.fields[index]
+            .options()
+            .iter()
+            .map(|option| &*option.value)
+            .collect::<Vec<_>>()
     };
-    assert_eq!((values(0), values(1)), (vec!["yes", "no"], vec!["x", "x (2)", "[1]"]));
+    assert_eq!(
+        (values(0), values(1)),
+        (vec!["yes", "no"], vec!["x", "x (2)", "[1]"])
+    );
 
     assert_eq!(
-        read(json!([{"question": "A?", "header": "Auth"}, {"question": "B?", "header": "Db"}])).title,
+        read(json!([{"question": "A?", "header": "Auth"}, {"question": "B?", "header": "Db"}]))
+            .title,
         "Auth, Db"
     );
-    for input in [json!({"message": "A?", "choices": ["x"]}), json!({"questions": "A?", "options": ["x"]})] {
+    for input in [
+        json!({"message": "A?", "choices": ["x"]}),
+        json!({"questions": "A?", "options": ["x"]}),
+    ] {
         let form = read(input);
-        assert_eq!((&*form.title, form.schema.fields[0].options().len()), ("A?", 1));
+        assert_eq!(
+            (&*form.title, form.schema.fields[0].options().len()),
+            ("A?", 1)
+        );
     }
 }
 
@@ -238,7 +309,12 @@ fn no_words_for_the_person_are_lost() {
     for input in cases {
         let form = json!(repaired(input).input.form).to_string();
         let words: Vec<&str> = form.split(['"', '\\', 'n']).collect();
-        assert!(["A", "B", "C", "D", "E"].iter().all(|word| words.contains(word)), "{form}");
+        assert!(
+            ["A", "B", "C", "D", "E"]
+                .iter()
+                .all(|word| words.contains(word)),
+            "{form}"
+        );
     }
 }
 
@@ -249,14 +325,22 @@ fn what_a_question_allows_is_kept() {
             json!({"question": "Q", "options": ["y", "n"], "required": true, "allowOther": false}),
             json!({"required": true, "allowOther": false}),
         ),
-        (json!({"questions": ["Q"], "choices": ["a"], "multiSelect": true}), json!({"type": "multiselect"})),
-        (json!({"question": "Q", "type": "boolean", "options": ["y", "n"]}), json!({"type": "radio"})),
+        (
+            json!({"questions": ["Q"], "choices": ["a"], "multiSelect": true}),
+            json!({"type": "multiselect"}),
+        ),
+        (
+            json!({"question": "Q", "type": "boolean", "options": ["y", "n"]}),
+            json!({"type": "radio"}),
+        ),
         (
             with_field(json!({"label": "Q", "type": "boolean", "options": ["y", "n"]})),
             json!({"type": "radio"}),
         ),
         (
-            with_field(json!({"label": "Q", "type": "checkbox", "multiple": false, "options": ["y"]})),
+            with_field(
+                json!({"label": "Q", "type": "checkbox", "multiple": false, "options": ["y"]}),
+            ),
             json!({"type": "radio"}),
         ),
         (
@@ -270,7 +354,14 @@ fn what_a_question_allows_is_kept() {
     ];
     for (input, expected) in cases {
         let field = json!(repaired(input).input.form.schema.fields[0]);
-        assert!(expected.as_object().unwrap().iter().all(|(key, value)| field[key] == *value), "{field}");
+        assert!(
+            expected
+                .as_object()
+                .unwrap()
+                .iter()
+                .all(|(key, value)| field[key] == *value),
+            "{field}"
+        );
     }
 }
 
@@ -280,50 +371,74 @@ fn the_tools_that_name_a_question_are_repaired_too() {
         json!({"question_id": 7, "attempt": "2", "session": "", "wait_for_previous": true}),
     );
     let tidy = QuestionInput::read(&json!({"questionId": "7", "attempt": 2})).unwrap();
-    assert_eq!(read.map(|read| (read.input, read.repairs.len())), Ok((tidy, 5)));
+    assert_eq!(
+        read.map(|read| (read.input, read.repairs.len())),
+        Ok((tidy, 5))
+    );
 }
 
 #[test]
 fn a_flood_of_repairs_gets_a_short_list() {
     let mut input = with_field(json!({"type": "text", "name": "n", "label": "L"}));
-    input.as_object_mut().unwrap().extend((0..10_000).map(|number| (format!("key{number}"), 1.into())));
+    input
+        .as_object_mut()
+        .unwrap()
+        .extend((0..10_000).map(|number| (format!("key{number}"), 1.into())));
     let repairs = repaired(input).repairs;
     assert_eq!((repairs.len(), &*repairs[50]), (51, "And 9950 more."));
 }
 
 /// The faults, as the agent reads them.
 fn refusal(input: Value) -> Vec<String> {
-    FormInput::read_loose(input).unwrap_err().iter().map(ToString::to_string).collect()
+    FormInput::read_loose(input)
+        .unwrap_err()
+        .iter()
+        .map(ToString::to_string)
+        .collect()
 }
 
 #[test]
 fn a_huge_json_schema_is_refused_before_its_fields_are_mended() {
     let names: Vec<String> = (0..30_000).map(|number| format!("p{number}")).collect();
     let properties: Value = names.iter().map(|name| (name.clone(), json!({}))).collect();
-    let faults = refusal(json!({"title": "T", "schema": {"properties": properties, "required": names}}));
+    let faults =
+        refusal(json!({"title": "T", "schema": {"properties": properties, "required": names}}));
     // Had each field been given its name, the schema would be over its size in bytes too.
-    assert_eq!(faults, ["schema.fields: Must have 1 to 32 items, but has 30000."]);
+    assert_eq!(
+        faults,
+        ["schema.fields: Must have 1 to 32 items, but has 30000."]
+    );
 }
 
 #[test]
 fn far_too_many_fields_are_refused_before_their_options_are_mended() {
     let fields = vec![json!({"label": "L", "options": "a\n".repeat(400)}); 100];
     let faults = refusal(json!({"title": "T", "fields": fields}));
-    assert_eq!(faults, ["schema.fields: Must have 1 to 32 items, but has 100."]);
+    assert_eq!(
+        faults,
+        ["schema.fields: Must have 1 to 32 items, but has 100."]
+    );
 }
 
 #[test]
 fn options_under_several_names_share_one_limit() {
     let same = vec!["a"; 400];
-    let faults = refusal(json!({"questions": [{"question": "Q", "choices": same, "options": same}]}));
-    assert_eq!(faults, ["questions[0].choices: Must have 0 to 200 items, but has 800."]);
+    let faults =
+        refusal(json!({"questions": [{"question": "Q", "choices": same, "options": same}]}));
+    assert_eq!(
+        faults,
+        ["questions[0].choices: Must have 0 to 200 items, but has 800."]
+    );
 }
 
 #[test]
 fn json_in_several_strings_shares_one_limit() {
     let field = json!({"label": "L", "unknown": vec![0; 60_000]}).to_string();
     let faults = refusal(json!({"title": "T", "fields": [field, field, field]}));
-    assert_eq!(faults, ["The JSON in its strings holds more than 100000 values. Send less."]);
+    assert_eq!(
+        faults,
+        ["The JSON in its strings holds more than 100000 values. Send less."]
+    );
 }
 
 #[test]
@@ -337,7 +452,15 @@ fn json_is_decoded_only_a_few_times_over() {
 fn jumble() -> impl Strategy<Value = Value> {
     const WORDS: &str = "title schema fields questions question options choices label value name type items enum message \
         header default multiple required properties input radio yesno [\"a\"] {\"label\":1} ['a true";
-    let word = || prop::sample::select(WORDS.split(' ').chain([""]).map(String::from).collect::<Vec<_>>());
+    let word = || {
+        prop::sample::select(
+            WORDS
+                .split(' ')
+                .chain([""])
+                .map(String::from)
+                .collect::<Vec<_>>(),
+        )
+    };
     let leaf = prop_oneof![
         Just(Value::Null),
         any::<bool>().prop_map(Value::from),

@@ -4,8 +4,8 @@
 use std::collections::HashMap;
 
 use ask_user_shared::{
-    Asked, CancelReason, EventBody, FormInput, NewEvent, Outcome, Question, QuestionId, Refusal, Reply,
-    Sender, Session, SessionId, Timestamp,
+    Asked, CancelReason, EventBody, FormInput, NewEvent, Outcome, Question, QuestionId, Refusal,
+    Reply, Sender, Session, SessionId, Timestamp,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -45,10 +45,15 @@ impl Step {
         let body = match self.act {
             Act::Ask { deadline } => {
                 let fields = json!([{"type": "checkbox", "name": "go", "label": "Go"}]);
-                let input =
-                    FormInput::read(&json!({"title": "Go?", "schema": {"wireVersion": 1, "fields": fields}}));
-                let mut asked =
-                    Asked::new(question_id.clone(), input.unwrap().form, "token".into(), "print".into());
+                let input = FormInput::read(
+                    &json!({"title": "Go?", "schema": {"wireVersion": 1, "fields": fields}}),
+                );
+                let mut asked = Asked::new(
+                    question_id.clone(),
+                    input.unwrap().form,
+                    "token".into(),
+                    "print".into(),
+                );
                 asked.expires_at = deadline.map(Timestamp::from_millis);
                 EventBody::Asked(Box::new(asked))
             }
@@ -67,27 +72,39 @@ fn question_id(number: u8) -> QuestionId {
 }
 
 fn has_ended(history: &[Step], question: u8) -> bool {
-    history.iter().any(|step| step.question == question && step.is_ending())
+    history
+        .iter()
+        .any(|step| step.question == question && step.is_ending())
 }
 
 fn pending(history: &[Step], session: u8) -> Vec<QuestionId> {
-    let open =
-        history.iter().filter(|s| s.is_ask() && s.session == session && !has_ended(history, s.question));
+    let open = history
+        .iter()
+        .filter(|s| s.is_ask() && s.session == session && !has_ended(history, s.question));
     open.map(|step| question_id(step.question)).collect()
 }
 
 fn model(history: &[Step], step: Step) -> Result<(), Refusal> {
-    let ask = history.iter().find(|earlier| earlier.is_ask() && earlier.question == step.question);
+    let ask = history
+        .iter()
+        .find(|earlier| earlier.is_ask() && earlier.question == step.question);
     if step.is_ask() {
         if ask.is_some() {
             return Err(Refusal::DuplicateQuestion);
         }
-        return pending(history, step.session).pop().map_or(Ok(()), |id| Err(Refusal::PendingExists(id)));
+        return pending(history, step.session)
+            .pop()
+            .map_or(Ok(()), |id| Err(Refusal::PendingExists(id)));
     }
-    let Some(Act::Ask { deadline }) = ask.filter(|ask| ask.session == step.session).map(|ask| ask.act) else {
+    let Some(Act::Ask { deadline }) = ask
+        .filter(|ask| ask.session == step.session)
+        .map(|ask| ask.act)
+    else {
         return Err(Refusal::UnknownQuestion);
     };
-    let was_delivered = history.iter().any(|s| s.question == step.question && s.act == Act::Deliver);
+    let was_delivered = history
+        .iter()
+        .any(|s| s.question == step.question && s.act == Act::Deliver);
     let is_late = step.at >= deadline.unwrap_or(i64::MAX);
     match (step.act, has_ended(history, step.question)) {
         (Act::Deliver, false) => Err(Refusal::NotSettled),
@@ -108,7 +125,15 @@ fn append() -> impl Strategy<Value = Vec<Step>> {
     ];
     let steps = prop::collection::vec((0..4_u8, 0..6_i64, act), 1..=3);
     (0..2_u8, steps).prop_map(|(session, steps)| {
-        steps.into_iter().map(|(question, at, act)| Step { session, question, at, act }).collect()
+        steps
+            .into_iter()
+            .map(|(question, at, act)| Step {
+                session,
+                question,
+                at,
+                act,
+            })
+            .collect()
     })
 }
 
@@ -161,6 +186,9 @@ fn a_named_persons_words_cannot_begin_a_session() {
     let message = event(EventBody::message_from("Private".into(), sender));
     let opening = event(EventBody::opened(Default::default(), Default::default()));
     let session = Session::new("deleted".parse().unwrap());
-    assert_eq!(session.admit(vec![message.clone()], |_| None), Err(Refusal::NotOpen));
+    assert_eq!(
+        session.admit(vec![message.clone()], |_| None),
+        Err(Refusal::NotOpen)
+    );
     assert!(session.admit(vec![opening, message], |_| None).is_ok());
 }

@@ -5,7 +5,10 @@ use ask_user_shared::{FormInput, FormSchema, Issue, Reply, check_answer};
 use serde_json::{Value, json};
 
 fn cases(lines: &str) -> Vec<Value> {
-    let cases: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let cases: Vec<Value> = lines
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
     assert!(cases.len() > 100);
     cases
 }
@@ -17,7 +20,11 @@ fn assert_verdict<T>(case: &Value, verdict: &Result<T, Vec<Issue>>) {
         "refuse" | "repair" => assert!(issues.is_some(), "{} was accepted", case["id"]),
         other => assert_eq!(other, "either"),
     }
-    assert!(issues.is_none_or(|issues| !issues.is_empty()), "{} was refused without a reason", case["id"]);
+    assert!(
+        issues.is_none_or(|issues| !issues.is_empty()),
+        "{} was refused without a reason",
+        case["id"]
+    );
 }
 
 fn schema(fields: Value) -> FormSchema {
@@ -98,19 +105,30 @@ fn a_form_gets_every_fault_with_its_path() {
 
 #[test]
 fn a_flood_of_unknown_keys_gets_a_short_refusal() {
-    let keys: Value = (0..10_000).map(|number| (format!("key{number}"), 1)).collect();
+    let keys: Value = (0..10_000)
+        .map(|number| (format!("key{number}"), 1))
+        .collect();
     assert_eq!(FormInput::read(&keys).unwrap_err().len(), 22);
     let schema = schema(json!([{"type": "text", "name": "a", "label": "A"}]));
-    assert_eq!(check_answer(&schema, reply(json!({"values": keys}))).unwrap_err().len(), 20);
+    assert_eq!(
+        check_answer(&schema, reply(json!({"values": keys})))
+            .unwrap_err()
+            .len(),
+        20
+    );
 }
 
 #[test]
 fn an_unsupported_version_names_the_supported_ones() {
     let issues =
-        FormInput::read(&json!({"title": "T", "schema": {"wireVersion": 7, "fields": []}})).unwrap_err();
+        FormInput::read(&json!({"title": "T", "schema": {"wireVersion": 7, "fields": []}}))
+            .unwrap_err();
     assert_eq!(
         issues,
-        [Issue::new("schema.wireVersion", "Version 7 is not supported. The supported versions are 1 and 2.")]
+        [Issue::new(
+            "schema.wireVersion",
+            "Version 7 is not supported. The supported versions are 1 and 2."
+        )]
     );
 }
 
@@ -120,7 +138,10 @@ fn a_schema_is_sent_on_as_it_was_written() {
         {"type": "number", "name": "n", "label": "N", "required": false, "integer": false, "min": 0, "max": 2.5},
         {"type": "checkbox", "name": "c", "label": "C", "defaultValue": false},
     ]);
-    assert_eq!(json!(schema(fields.clone())), json!({"wireVersion": 1, "fields": fields}));
+    assert_eq!(
+        json!(schema(fields.clone())),
+        json!({"wireVersion": 1, "fields": fields})
+    );
 }
 
 #[test]
@@ -136,15 +157,29 @@ fn an_answer_gets_every_fault_with_its_path() {
     let issues = check_answer(&schema, reply(given)).unwrap_err();
     assert_eq!(
         paths(&issues),
-        ["values.sure", "values.n", "notes.n", "values.extra", "notes.other", "comment"]
+        [
+            "values.sure",
+            "values.n",
+            "notes.n",
+            "values.extra",
+            "notes.other",
+            "comment"
+        ]
     );
 }
 
 #[test]
 fn a_stray_space_is_named_rather_than_the_pattern() {
-    let schema = schema(json!([{"type": "text", "name": "id", "label": "Id", "pattern": "^\\d+$"}]));
+    let schema =
+        schema(json!([{"type": "text", "name": "id", "label": "Id", "pattern": "^\\d+$"}]));
     let issues = check_answer(&schema, reply(json!({"values": {"id": "12 "}}))).unwrap_err();
-    assert_eq!(issues, [Issue::new("values.id", "Remove the space at the start or the end.")]);
+    assert_eq!(
+        issues,
+        [Issue::new(
+            "values.id",
+            "Remove the space at the start or the end."
+        )]
+    );
 }
 
 #[test]
@@ -156,5 +191,8 @@ fn an_answer_is_stored_in_its_plainest_form() {
     ]));
     let given = json!({"values": {"whole": 1e3, "empty": ""}, "notes": {"whole": " ", "text": " why "}, "comment": ""});
     let stored = serde_json::to_string(&check_answer(&schema, reply(given)).unwrap()).unwrap();
-    assert_eq!(stored, r#"{"values":{"empty":null,"whole":1000},"notes":{"text":" why "}}"#);
+    assert_eq!(
+        stored,
+        r#"{"values":{"empty":null,"whole":1000},"notes":{"text":" why "}}"#
+    );
 }

@@ -24,16 +24,21 @@ struct Login(Arc<str>);
 
 impl Login {
     fn knows(&self, headers: &HeaderMap) -> bool {
-        let cookies =
-            headers.get(header::COOKIE).and_then(|cookies| cookies.to_str().ok()).unwrap_or_default();
-        cookies.split("; ").any(|cookie| cookie.strip_prefix("chat=") == Some(&self.0))
+        let cookies = headers
+            .get(header::COOKIE)
+            .and_then(|cookies| cookies.to_str().ok())
+            .unwrap_or_default();
+        cookies
+            .split("; ")
+            .any(|cookie| cookie.strip_prefix("chat=") == Some(&self.0))
     }
 }
 
 #[async_trait]
 impl Authenticator for Login {
     async fn identify(&self, request: &Parts) -> Option<Identity> {
-        self.knows(&request.headers).then(|| Identity::Person("guest".into()))
+        self.knows(&request.headers)
+            .then(|| Identity::Person("guest".into()))
     }
 }
 
@@ -46,7 +51,10 @@ struct Chat {
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await?;
-    let (login, lines) = (Login(uuid::Uuid::new_v4().to_string().into()), watch::Sender::new(Vec::new()));
+    let (login, lines) = (
+        Login(uuid::Uuid::new_v4().to_string().into()),
+        watch::Sender::new(Vec::new()),
+    );
     let news = lines.clone();
     let plugin = AskUser::builder()
         .workspace_root(".")
@@ -62,9 +70,12 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
         .await?;
     println!("Open http://{}/login/{}", listener.local_addr()?, login.0);
 
-    let page = Html(include_str!("index.html").replace("STYLESHEET", &plugin.manifest().stylesheet));
-    let script =
-        ([(header::CONTENT_TYPE, "text/javascript")], include_str!(concat!(env!("OUT_DIR"), "/page.js")));
+    let page =
+        Html(include_str!("index.html").replace("STYLESHEET", &plugin.manifest().stylesheet));
+    let script = (
+        [(header::CONTENT_TYPE, "text/javascript")],
+        include_str!(concat!(env!("OUT_DIR"), "/page.js")),
+    );
     let wasm = (
         [(header::CONTENT_TYPE, "application/wasm")],
         &include_bytes!(concat!(env!("OUT_DIR"), "/page_bg.wasm"))[..],
@@ -84,11 +95,25 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
 
 async fn log_in(Path(key): Path<String>) -> impl IntoResponse {
     let key = key.replace(|c: char| !c.is_ascii_hexdigit() && c != '-', "");
-    ([(header::SET_COOKIE, format!("chat={key}; Path=/; HttpOnly; SameSite=Lax"))], Redirect::to("/"))
+    (
+        [(
+            header::SET_COOKIE,
+            format!("chat={key}; Path=/; HttpOnly; SameSite=Lax"),
+        )],
+        Redirect::to("/"),
+    )
 }
 
-async fn require_login(State(login): State<Login>, request: Request, next: Next) -> impl IntoResponse {
-    if login.knows(request.headers()) { Ok(next.run(request).await) } else { Err(StatusCode::UNAUTHORIZED) }
+async fn require_login(
+    State(login): State<Login>,
+    request: Request,
+    next: Next,
+) -> impl IntoResponse {
+    if login.knows(request.headers()) {
+        Ok(next.run(request).await)
+    } else {
+        Err(StatusCode::UNAUTHORIZED)
+    }
 }
 
 /// The host's own stream: the whole chat, whenever it grows.
@@ -103,7 +128,8 @@ async fn take_task(State(Chat { plugin, lines }): State<Chat>, task: String) {
     lines.send_modify(|lines| lines.push(format!("You: {task}")));
     tokio::spawn(async move {
         let when = json!({"type": "radio", "name": "when", "label": "When?", "required": true, "options": ["Now", "Tonight"]});
-        let input = json!({"title": format!("Go ahead with “{task}”?"), "schema": {"fields": [when]}});
+        let input =
+            json!({"title": format!("Go ahead with “{task}”?"), "schema": {"fields": [when]}});
         let reply = match plugin
             .tools()
             .call("ask_user", input, CallOptions::default())

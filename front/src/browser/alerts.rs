@@ -6,7 +6,8 @@ use leptos::prelude::window;
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
-    AudioContext, AudioContextState, Element, Notification, NotificationOptions, NotificationPermission,
+    AudioContext, AudioContextState, Element, Notification, NotificationOptions,
+    NotificationPermission,
 };
 
 use super::{dom, storage};
@@ -17,10 +18,19 @@ thread_local! {
 }
 
 pub(crate) fn show_count_in_icon(count: u64) {
-    let Some(link) = dom::find::<Element>("link[rel=icon]") else { return };
-    let plain = link.get_attribute("data-plain").or(link.get_attribute("href")).unwrap_or_default();
+    let Some(link) = dom::find::<Element>("link[rel=icon]") else {
+        return;
+    };
+    let plain = link
+        .get_attribute("data-plain")
+        .or(link.get_attribute("href"))
+        .unwrap_or_default();
     let _ = link.set_attribute("data-plain", &plain);
-    let (label, size) = if count > 9 { ("9+".into(), 18) } else { (count.to_string(), 24) };
+    let (label, size) = if count > 9 {
+        ("9+".into(), 18)
+    } else {
+        (count.to_string(), 24)
+    };
     let svg = format!(
         "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 32 32'><circle cx='16' cy='16' r='16' fill='#bd2431'/>\
          <text x='16' y='17' dominant-baseline='middle' text-anchor='middle' fill='#fff' font-family='sans-serif' \
@@ -28,7 +38,11 @@ pub(crate) fn show_count_in_icon(count: u64) {
     );
     let _ = link.set_attribute(
         "href",
-        &if count == 0 { plain } else { format!("data:image/svg+xml,{}", escape(&svg)) },
+        &if count == 0 {
+            plain
+        } else {
+            format!("data:image/svg+xml,{}", escape(&svg))
+        },
     );
 }
 
@@ -53,7 +67,9 @@ pub(crate) fn notify(tag: &str, title: &str, body: &str, on_click: impl Fn() + '
     let options = NotificationOptions::new();
     options.set_tag(tag);
     options.set_body(body);
-    let Some(Ok(notification)) = may_notify().then(|| Notification::new_with_options(title, &options)) else {
+    let Some(Ok(notification)) =
+        may_notify().then(|| Notification::new_with_options(title, &options))
+    else {
         return;
     };
     dom::listen(&notification.clone(), "click", move |_| {
@@ -74,8 +90,11 @@ pub(crate) fn allow_sound() {
 /// Of several tabs that give the same `tag`, the first that can be heard chimes.
 pub(crate) fn chime_once(tag: &str) {
     allow_sound();
-    let is_audible = AUDIO
-        .with_borrow(|audio| audio.as_ref().is_some_and(|audio| audio.state() == AudioContextState::Running));
+    let is_audible = AUDIO.with_borrow(|audio| {
+        audio
+            .as_ref()
+            .is_some_and(|audio| audio.state() == AudioContextState::Running)
+    });
     if is_audible && storage::text("chimed") != tag {
         storage::keep_text("chimed", tag);
         chime();
@@ -84,15 +103,24 @@ pub(crate) fn chime_once(tag: &str) {
 
 pub(crate) fn chime() {
     let play = |audio: &AudioContext, (delay, pitch): (f64, f32)| -> Result<(), JsValue> {
-        let (tone, volume, start) =
-            (audio.create_oscillator()?, audio.create_gain()?, audio.current_time() + delay);
+        let (tone, volume, start) = (
+            audio.create_oscillator()?,
+            audio.create_gain()?,
+            audio.current_time() + delay,
+        );
         tone.frequency().set_value(pitch);
-        volume.gain().set_value_at_time(0.2, start)?.exponential_ramp_to_value_at_time(0.001, start + 0.4)?;
-        tone.connect_with_audio_node(&volume)?.connect_with_audio_node(&audio.destination())?;
+        volume
+            .gain()
+            .set_value_at_time(0.2, start)?
+            .exponential_ramp_to_value_at_time(0.001, start + 0.4)?;
+        tone.connect_with_audio_node(&volume)?
+            .connect_with_audio_node(&audio.destination())?;
         tone.start_with_when(start)?;
         tone.stop_with_when(start + 0.4)
     };
     AUDIO.with_borrow(|audio| {
-        audio.as_ref().map(|audio| [(0.0, 660.0), (0.12, 880.0)].map(|note| play(audio, note)))
+        audio
+            .as_ref()
+            .map(|audio| [(0.0, 660.0), (0.12, 880.0)].map(|note| play(audio, note)))
     });
 }

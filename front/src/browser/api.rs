@@ -43,31 +43,48 @@ impl Api {
     }
 
     pub async fn inbox(&self, limit: usize) -> Result<Inbox, Failure> {
-        self.get(&format!("questions?status=ready&view=summary&limit={limit}")).await
+        self.get(&format!(
+            "questions?status=ready&view=summary&limit={limit}"
+        ))
+        .await
     }
 
     pub async fn question(&self, id: &QuestionId) -> Result<RenderedQuestion, Failure> {
-        self.get(&format!("questions/{}", escape(id.as_str()))).await
+        self.get(&format!("questions/{}", escape(id.as_str())))
+            .await
     }
 
     pub async fn newest_pending(&self) -> Result<Inbox, Failure> {
-        self.get("questions?status=ready&view=summary&order=newest&limit=1").await
+        self.get("questions?status=ready&view=summary&order=newest&limit=1")
+            .await
     }
 
     pub async fn pending_in(&self, id: &SessionId) -> Result<Option<Question>, Failure> {
-        let mut page: QuestionPage<Question> =
-            self.get(&format!("questions?status=ready&session={}", escape(id.as_str()))).await?;
+        let mut page: QuestionPage<Question> = self
+            .get(&format!(
+                "questions?status=ready&session={}",
+                escape(id.as_str())
+            ))
+            .await?;
         Ok(page.questions.pop())
     }
 
     pub async fn delete_session(&self, id: &SessionId) -> Result<(), Failure> {
-        fetch(self.write(&session_path(id, "")).method(Method::DELETE), JsValue::NULL, GIVE_UP_AFTER_MS)
-            .await
-            .map(drop)
+        fetch(
+            self.write(&session_path(id, "")).method(Method::DELETE),
+            JsValue::NULL,
+            GIVE_UP_AFTER_MS,
+        )
+        .await
+        .map(drop)
     }
 
     pub async fn history(&self, search: &Search) -> Result<Inbox, Failure> {
-        let order = if search.is_newest_first() { "newest" } else { "oldest" };
+        let order = if search.is_newest_first() {
+            "newest"
+        } else {
+            "oldest"
+        };
         self.get(&format!(
             "questions?view=summary&order={order}&limit={HISTORY_PAGE_SIZE}&{}",
             search.query()
@@ -78,14 +95,19 @@ impl Api {
     pub async fn recent(&self, after: Option<String>) -> Result<SessionPage, Failure> {
         self.get(&format!(
             "sessions?waiting=false{}",
-            after.map(|after| format!("&after={after}")).unwrap_or_default()
+            after
+                .map(|after| format!("&after={after}"))
+                .unwrap_or_default()
         ))
         .await
     }
 
     pub async fn timeline(&self, id: &SessionId, before: Option<u64>) -> Result<Timeline, Failure> {
         self.get(
-            &(session_path(id, "") + &before.map(|before| format!("&before={before}")).unwrap_or_default()),
+            &(session_path(id, "")
+                + &before
+                    .map(|before| format!("&before={before}"))
+                    .unwrap_or_default()),
         )
         .await
     }
@@ -98,7 +120,9 @@ impl Api {
         literal: bool,
     ) -> Result<(), Failure> {
         let body = json!({"id": message_id, "text": text, "literal": literal}).to_string();
-        self.post::<IgnoredAny>(&session_path(id, "/messages"), body).await.map(drop)
+        self.post::<IgnoredAny>(&session_path(id, "/messages"), body)
+            .await
+            .map(drop)
     }
 
     pub fn review_url(&self, id: &QuestionId, part: &str) -> String {
@@ -110,7 +134,12 @@ impl Api {
     }
 
     pub async fn review_content(&self, id: &QuestionId) -> Result<String, Failure> {
-        fetch(Request::get(&self.review_url(id, "content")), JsValue::NULL, GIVE_UP_AFTER_MS).await
+        fetch(
+            Request::get(&self.review_url(id, "content")),
+            JsValue::NULL,
+            GIVE_UP_AFTER_MS,
+        )
+        .await
     }
 
     pub async fn line_comments(&self, id: &QuestionId) -> Result<Vec<Quoted>, Failure> {
@@ -123,20 +152,27 @@ impl Api {
         struct Stored {
             controls: Edits,
         }
-        self.get(&draft_path(id)).await.map(|Stored { controls }| controls)
+        self.get(&draft_path(id))
+            .await
+            .map(|Stored { controls }| controls)
     }
 
     pub async fn edit_draft(&self, id: &QuestionId, edits: &Edits) -> Result<(), Failure> {
-        self.post::<IgnoredAny>(&draft_path(id), json!({"controls": edits}).to_string()).await.map(drop)
+        self.post::<IgnoredAny>(&draft_path(id), json!({"controls": edits}).to_string())
+            .await
+            .map(drop)
     }
 
     /// Sends the edits in a request that outlives the page. Browsers allow only a small one, so the longest
     /// controls may be left out.
     pub fn edit_draft_while_leaving(&self, id: &QuestionId, mut edits: Edits) {
         let body = loop {
-            let longest =
-                edits.iter().max_by_key(|(_, values)| values.iter().map(String::len).sum::<usize>());
-            let Some(longest) = longest.map(|(name, _)| name.clone()) else { return };
+            let longest = edits
+                .iter()
+                .max_by_key(|(_, values)| values.iter().map(String::len).sum::<usize>());
+            let Some(longest) = longest.map(|(name, _)| name.clone()) else {
+                return;
+            };
             let body = json!({"controls": edits}).to_string();
             if body.len() <= MAX_KEEPALIVE_BYTES {
                 break body;
@@ -144,21 +180,30 @@ impl Api {
             edits.remove(&longest);
         };
         // gloo-net has no `keepalive`.
-        let headers = json!({"content-type": "application/json", "x-csrf-token": self.csrf_token()});
-        let options = json!({"method": "POST", "keepalive": true, "headers": headers, "body": body});
+        let headers =
+            json!({"content-type": "application/json", "x-csrf-token": self.csrf_token()});
+        let options =
+            json!({"method": "POST", "keepalive": true, "headers": headers, "body": body});
         if let Ok(options) = js_sys::JSON::parse(&options.to_string()) {
-            let reply = window().fetch_with_str_and_init(&self.url(&draft_path(id)), options.unchecked_ref());
+            let reply = window()
+                .fetch_with_str_and_init(&self.url(&draft_path(id)), options.unchecked_ref());
             spawn_local(async { drop(JsFuture::from(reply).await) });
         }
     }
 
     pub async fn send(&self, command: &Command) -> Result<(), Failure> {
         let body = serde_json::to_string(command).unwrap_or_default();
-        self.post::<IgnoredAny>("questions/commands", body).await.map(drop)
+        self.post::<IgnoredAny>("questions/commands", body)
+            .await
+            .map(drop)
     }
 
     pub async fn upload(&self, id: &QuestionId, file: File) -> Result<Attachment, Failure> {
-        let path = format!("questions/{}/files?name={}", escape(id.as_str()), escape(&file.name()));
+        let path = format!(
+            "questions/{}/files?name={}",
+            escape(id.as_str()),
+            escape(&file.name())
+        );
         parse(&fetch(self.write(&path), file.into(), GIVE_UP_UPLOAD_AFTER_MS).await?)
     }
 
@@ -179,11 +224,20 @@ impl Api {
     }
 
     pub async fn sign_out(&self) -> Result<(), Failure> {
-        self.post::<IgnoredAny>("sign-out", "{}".into()).await.map(drop)
+        self.post::<IgnoredAny>("sign-out", "{}".into())
+            .await
+            .map(drop)
     }
 
     async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, Failure> {
-        parse(&fetch(Request::get(&self.url(path)), JsValue::NULL, GIVE_UP_AFTER_MS).await?)
+        parse(
+            &fetch(
+                Request::get(&self.url(path)),
+                JsValue::NULL,
+                GIVE_UP_AFTER_MS,
+            )
+            .await?,
+        )
     }
 
     async fn post<T: DeserializeOwned>(&self, path: &str, body: String) -> Result<T, Failure> {
@@ -221,17 +275,33 @@ fn session_path(id: &SessionId, below: &str) -> String {
     format!("sessions/-{below}?session={}", escape(id.as_str()))
 }
 
-async fn fetch(request: RequestBuilder, body: JsValue, patience_ms: u32) -> Result<String, Failure> {
+async fn fetch(
+    request: RequestBuilder,
+    body: JsValue,
+    patience_ms: u32,
+) -> Result<String, Failure> {
     let request = request.abort_signal(Some(&AbortSignal::timeout_with_u32(patience_ms)));
-    let request = if body.is_null() { request.build() } else { request.body(body) };
-    let response = request.map_err(unreachable)?.send().await.map_err(unreachable)?;
+    let request = if body.is_null() {
+        request.build()
+    } else {
+        request.body(body)
+    };
+    let response = request
+        .map_err(unreachable)?
+        .send()
+        .await
+        .map_err(unreachable)?;
     let text = response.text().await.map_err(unreachable)?;
     if response.status() == 200 {
         return Ok(text);
     }
     let error: ApiError = parse(&text)?;
     let is_signed_out = response.status() == 401 || error.code == ErrorCode::Forbidden;
-    Err(if is_signed_out { Failure::SignedOut(error) } else { Failure::Refused(error) })
+    Err(if is_signed_out {
+        Failure::SignedOut(error)
+    } else {
+        Failure::Refused(error)
+    })
 }
 
 /// A reply that is not the server's, such as a proxy's error page, is no verdict.

@@ -63,7 +63,11 @@ fn name(control: &Element) -> String {
 
 fn value(control: &Element) -> String {
     let of_input = |input: &HtmlInputElement| {
-        if input.validity().bad_input() { INCOMPLETE.into() } else { input.value() }
+        if input.validity().bad_input() {
+            INCOMPLETE.into()
+        } else {
+            input.value()
+        }
     };
     (control.dyn_ref().map(of_input))
         .or_else(|| control.dyn_ref().map(HtmlTextAreaElement::value))

@@ -2,7 +2,9 @@
 
 use leptos::prelude::{document, window};
 use wasm_bindgen::prelude::*;
-use web_sys::{EventTarget, HtmlElement, KeyboardEvent, ScrollIntoViewOptions, ScrollLogicalPosition};
+use web_sys::{
+    EventTarget, HtmlElement, KeyboardEvent, ScrollIntoViewOptions, ScrollLogicalPosition,
+};
 
 use crate::Route;
 
@@ -13,13 +15,21 @@ extern "C" {
 }
 
 /// Listens for as long as the page lives.
-pub(crate) fn listen(target: &EventTarget, event: &str, handler: impl Fn(web_sys::Event) + 'static) {
+pub(crate) fn listen(
+    target: &EventTarget,
+    event: &str,
+    handler: impl Fn(web_sys::Event) + 'static,
+) {
     let handler = Closure::<dyn Fn(web_sys::Event)>::new(handler).into_js_value();
     let _ = target.add_event_listener_with_callback(event, handler.unchecked_ref());
 }
 
 /// Like [`listen`], but before the listeners of the event's target, which cannot hide the event from it.
-pub(crate) fn listen_first(target: &EventTarget, event: &str, handler: impl Fn(web_sys::Event) + 'static) {
+pub(crate) fn listen_first(
+    target: &EventTarget,
+    event: &str,
+    handler: impl Fn(web_sys::Event) + 'static,
+) {
     let handler = Closure::<dyn Fn(web_sys::Event)>::new(handler).into_js_value();
     let _ = target.add_event_listener_with_callback_and_bool(event, handler.unchecked_ref(), true);
 }
@@ -51,7 +61,9 @@ pub(crate) fn bring_into_view(element: &HtmlElement) {
 
 /// Focuses a form's control: the first of that name which is in view.
 pub(crate) fn focus_control(name: &str) {
-    focus(&format!(":is([name={name}], #{name}[type=file]):not([hidden] *)"));
+    focus(&format!(
+        ":is([name={name}], #{name}[type=file]):not([hidden] *)"
+    ));
 }
 
 pub(crate) fn target(event: &web_sys::Event) -> Option<web_sys::Element> {
@@ -68,7 +80,9 @@ pub(crate) fn set_value(control: &web_sys::Element, value: &str) {
 }
 
 pub(crate) fn files(list: Option<web_sys::FileList>) -> Vec<web_sys::File> {
-    list.iter().flat_map(|list| (0..list.length()).filter_map(|index| list.get(index))).collect()
+    list.iter()
+        .flat_map(|list| (0..list.length()).filter_map(|index| list.get(index)))
+        .collect()
 }
 
 /// Safari ends a composition before its last key event, which then has only this key code to show for it.
@@ -83,18 +97,26 @@ pub(crate) fn page_requested_at() -> f64 {
 
 pub(crate) fn current_route(base_path: &str) -> Route {
     let location = window().location();
-    let (path, query) = (location.pathname().unwrap_or_default(), location.search().unwrap_or_default());
-    Route::parse(path.strip_prefix(base_path).unwrap_or(&path), query.trim_start_matches('?'))
+    let (path, query) = (
+        location.pathname().unwrap_or_default(),
+        location.search().unwrap_or_default(),
+    );
+    Route::parse(
+        path.strip_prefix(base_path).unwrap_or(&path),
+        query.trim_start_matches('?'),
+    )
 }
 
 pub(crate) fn push_address(href: &str) {
-    let _ =
-        window().history().and_then(|history| history.push_state_with_url(&JsValue::NULL, "", Some(href)));
+    let _ = window()
+        .history()
+        .and_then(|history| history.push_state_with_url(&JsValue::NULL, "", Some(href)));
 }
 
 pub(crate) fn replace_address(href: &str) {
-    let _ =
-        window().history().and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(href)));
+    let _ = window()
+        .history()
+        .and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(href)));
 }
 
 /// Loads `href` from the server in place of this page.

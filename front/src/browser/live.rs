@@ -47,7 +47,9 @@ struct Live {
 
 /// Follows the stream at `url` for as long as the page lives.
 pub(crate) fn follow(url: String, on_news: impl Fn(News) + 'static) {
-    let locks = Reflect::get(&window().navigator(), &"locks".into()).ok().filter(JsValue::is_object);
+    let locks = Reflect::get(&window().navigator(), &"locks".into())
+        .ok()
+        .filter(JsValue::is_object);
     let live = Rc::new(Live {
         other_tabs: BroadcastChannel::new(&url).ok(),
         url,
@@ -59,7 +61,9 @@ pub(crate) fn follow(url: String, on_news: impl Fn(News) + 'static) {
     });
     if let Some(channel) = &live.other_tabs {
         let live = live.clone();
-        listen(channel, "message", move |event| data(&event).into_iter().for_each(&live.on_news));
+        listen(channel, "message", move |event| {
+            data(&event).into_iter().for_each(&live.on_news)
+        });
     }
     live.take_turn();
     listen(&document(), "visibilitychange", move |_| live.take_turn());
@@ -109,7 +113,12 @@ impl Live {
     /// Closes any stream, and opens a new one if this tab is the reader.
     fn connect(self: &Rc<Self>) {
         self.disconnect();
-        let Some(source) = self.is_reader.get().then(|| EventSource::new(&self.url).ok()).flatten() else {
+        let Some(source) = self
+            .is_reader
+            .get()
+            .then(|| EventSource::new(&self.url).ok())
+            .flatten()
+        else {
             return;
         };
         let on = |name, handle: fn(&Rc<Self>, web_sys::Event)| {
@@ -118,22 +127,34 @@ impl Live {
         };
         on("snapshot", |live, _| live.tell(News::Reread));
         for name in ["change", "activity"] {
-            on(name, |live, event| live.tell(data(&event).map_or(News::Reread, News::Changed)));
+            on(name, |live, event| {
+                live.tell(data(&event).map_or(News::Reread, News::Changed))
+            });
         }
         on("error", |live, _| live.recover());
         self.source.replace(Some(source));
     }
 
     fn disconnect(&self) {
-        self.source.take().into_iter().for_each(|source| source.close());
+        self.source
+            .take()
+            .into_iter()
+            .for_each(|source| source.close());
     }
 
     /// The browser's own retry is slow, and gives up for good on an error status.
     fn recover(self: &Rc<Self>) {
-        let was_refused =
-            self.source.borrow().as_ref().is_some_and(|source| source.ready_state() == EventSource::CLOSED);
+        let was_refused = self
+            .source
+            .borrow()
+            .as_ref()
+            .is_some_and(|source| source.ready_state() == EventSource::CLOSED);
         self.disconnect();
-        self.tell(if was_refused { News::Reread } else { News::Lost });
+        self.tell(if was_refused {
+            News::Reread
+        } else {
+            News::Lost
+        });
         let live = self.clone();
         set_timeout(
             move || {

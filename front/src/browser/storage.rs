@@ -22,13 +22,18 @@ pub(crate) fn save_csrf_token(base_path: &str, token: &str) -> bool {
 
 /// Any small thing under a name, such as a setting. Empty text stands for none.
 pub(crate) fn text(name: &str) -> String {
-    storage().and_then(|storage| storage.get_item(&format!("ask-user:{name}")).ok()?).unwrap_or_default()
+    storage()
+        .and_then(|storage| storage.get_item(&format!("ask-user:{name}")).ok()?)
+        .unwrap_or_default()
 }
 
 pub(crate) fn keep_text(name: &str, text: &str) {
     let key = format!("ask-user:{name}");
-    let _ =
-        storage().map(
-            |storage| if text.is_empty() { storage.remove_item(&key) } else { storage.set_item(&key, text) },
-        );
+    let _ = storage().map(|storage| {
+        if text.is_empty() {
+            storage.remove_item(&key)
+        } else {
+            storage.set_item(&key, text)
+        }
+    });
 }

@@ -17,7 +17,11 @@ pub(super) fn answers(
 ) -> impl IntoView + use<> {
     // A review's only optional field is its comment, which is not missed.
     let is_shown = |field: &&Field| {
-        asked.review.is_none() || reply.values.get(&field.name).is_some_and(|value| !is_unanswered(value))
+        asked.review.is_none()
+            || reply
+                .values
+                .get(&field.name)
+                .is_some_and(|value| !is_unanswered(value))
     };
     let rows = asked.form.schema.fields.iter().filter(is_shown).map(|field| {
         let value = reply.values.get(&field.name).filter(|value| !is_unanswered(value));
@@ -35,11 +39,17 @@ pub(super) fn answers(
         });
         row(field.caption(), value, reply.notes.get(&field.name))
     });
-    let comment = reply.comment.as_ref().map(|comment| row("Comment", Some(shown(comment).into_any()), None));
-    let lines = reply
-        .line_comments
-        .iter()
-        .map(|comment| row(&comment.place(), Some(shown(&comment.text).into_any()), None));
+    let comment = reply
+        .comment
+        .as_ref()
+        .map(|comment| row("Comment", Some(shown(comment).into_any()), None));
+    let lines = reply.line_comments.iter().map(|comment| {
+        row(
+            &comment.place(),
+            Some(shown(&comment.text).into_any()),
+            None,
+        )
+    });
     view! { <dl class="answers">{rows.chain(lines).chain(comment).collect_view()}</dl> }
 }
 
@@ -61,13 +71,23 @@ fn row(label: &str, value: Option<AnyView>, note: Option<&String>) -> impl IntoV
 
 /// `own_text` is the place of the person's own text among the value's items. It can equal an option's value.
 fn in_words(field: &Field, value: &Value, own_text: Option<usize>) -> String {
-    let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+    let items = value
+        .as_array()
+        .map_or(std::slice::from_ref(value), Vec::as_slice);
     let line = |(index, item): (usize, &Value)| match item {
         Value::String(text) if own_text == Some(index) => format!("Other: {text}"),
-        Value::String(text) => field.option(text).map_or(text.as_str(), |option| option.caption()).into(),
+        Value::String(text) => field
+            .option(text)
+            .map_or(text.as_str(), |option| option.caption())
+            .into(),
         Value::Bool(true) => "Yes".into(),
         Value::Bool(false) => "No".into(),
         other => other.to_string(),
     };
-    items.iter().enumerate().map(line).collect::<Vec<String>>().join("\n")
+    items
+        .iter()
+        .enumerate()
+        .map(line)
+        .collect::<Vec<String>>()
+        .join("\n")
 }

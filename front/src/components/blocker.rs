@@ -19,7 +19,11 @@ pub(super) fn Blocker(
     let to = Route::Question(question.id().clone());
     let title = words::shown(&question.asked.form.title);
     let id = StoredValue::new(question.id().clone());
-    let tell_host = move |_| on_open.into_iter().for_each(|on_open| on_open.run(id.get_value()));
+    let tell_host = move |_| {
+        on_open
+            .into_iter()
+            .for_each(|on_open| on_open.run(id.get_value()))
+    };
     let sender = Sender::new(pane, question);
     // The reason to cancel is part of the question's draft, here as in its form.
     let section = NodeRef::<Section>::new();

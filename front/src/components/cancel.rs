@@ -29,13 +29,25 @@ impl Cancelling {
             }
         });
         // The page may be older than the browser's draft. A change from elsewhere never brings the send button back.
-        let is_put_away = Memo::new(move |_| sender.draft.values.read().text(REASON_PUT_AWAY) == TICKED);
+        let is_put_away =
+            Memo::new(move |_| sender.draft.values.read().text(REASON_PUT_AWAY) == TICKED);
         Effect::new(move || {
-            if is_put_away.get() && !sender.draft.unseen.read_untracked().contains(REASON_PUT_AWAY) {
+            if is_put_away.get()
+                && !sender
+                    .draft
+                    .unseen
+                    .read_untracked()
+                    .contains(REASON_PUT_AWAY)
+            {
                 is_open.set(false);
             }
         });
-        Self { sender, is_open, button: NodeRef::new(), reason: NodeRef::new() }
+        Self {
+            sender,
+            is_open,
+            button: NodeRef::new(),
+            reason: NodeRef::new(),
+        }
     }
 
     pub fn is_open(self) -> bool {
@@ -55,7 +67,9 @@ impl Cancelling {
         keys::pause_shortcuts();
         // The focus moves after the frame, since what is still hidden cannot take it.
         let reason = self.reason.get_untracked();
-        request_animation_frame(move || reason.iter().for_each(|reason| dom::focus_element(reason)));
+        request_animation_frame(move || {
+            reason.iter().for_each(|reason| dom::focus_element(reason))
+        });
     }
 
     fn close(self) {
@@ -68,11 +82,18 @@ impl Cancelling {
         }
         self.is_open.set(false);
         let button = self.button.get_untracked();
-        request_animation_frame(move || button.iter().for_each(|button| dom::focus_element(button)));
+        request_animation_frame(move || {
+            button.iter().for_each(|button| dom::focus_element(button))
+        });
     }
 
     fn confirm(self) {
-        self.sender.cancel(self.reason.get_untracked().map(|reason| reason.value()).unwrap_or_default());
+        self.sender.cancel(
+            self.reason
+                .get_untracked()
+                .map(|reason| reason.value())
+                .unwrap_or_default(),
+        );
     }
 }
 

@@ -28,7 +28,9 @@ fn content(pane: Pane) -> impl IntoView {
             dom::focus(selector);
             // The box's own view runs next, and takes this in as it does text from before hydration.
             let typed = keys::take_typed_ahead();
-            if let Some(text_box) = dom::find::<web_sys::Element>(selector).filter(|_| !typed.is_empty()) {
+            if let Some(text_box) =
+                dom::find::<web_sys::Element>(selector).filter(|_| !typed.is_empty())
+            {
                 dom::set_value(&text_box, &typed);
             }
             if pane.embedded.is_none() {

@@ -34,13 +34,25 @@ fn storage_name(id: &SessionId) -> String {
 
 /// Quotes the first word as it was typed, since its slash may be the mistake.
 fn unknown_command(text: &str) -> String {
-    let word = text.split_whitespace().next().unwrap_or_default().trim_end_matches('.');
-    format!("There is no command {}. For feedback, type {}.", shown(word), ComposerCommand::FEEDBACK.usage)
+    let word = text
+        .split_whitespace()
+        .next()
+        .unwrap_or_default()
+        .trim_end_matches('.');
+    format!(
+        "There is no command {}. For feedback, type {}.",
+        shown(word),
+        ComposerCommand::FEEDBACK.usage
+    )
 }
 
 impl State {
     fn follow(self) {
-        let text = self.control.get_untracked().map(|control| control.value()).unwrap_or_default();
+        let text = self
+            .control
+            .get_untracked()
+            .map(|control| control.value())
+            .unwrap_or_default();
         storage::keep_text(&storage_name(&self.id.read_value()), &text);
         self.outbox.follow(&text);
         self.refusal.set(None);
@@ -48,17 +60,28 @@ impl State {
     }
 
     fn write(self, text: &str) {
-        self.control.get_untracked().inspect(|control| control.set_value(text));
+        self.control
+            .get_untracked()
+            .inspect(|control| control.set_value(text));
         self.follow();
     }
 
     /// The commands that the text is the start of.
     fn offers(self) -> Vec<ComposerCommand> {
-        let begun = self.text.read().trim_start().strip_prefix('/').map(str::to_lowercase);
+        let begun = self
+            .text
+            .read()
+            .trim_start()
+            .strip_prefix('/')
+            .map(str::to_lowercase);
         ComposerCommand::ALL
             .iter()
             .copied()
-            .filter(|command| begun.as_ref().is_some_and(|begun| command.name.starts_with(begun)))
+            .filter(|command| {
+                begun
+                    .as_ref()
+                    .is_some_and(|begun| command.name.starts_with(begun))
+            })
             .collect()
     }
 
@@ -69,8 +92,11 @@ impl State {
 
     fn on_key(self, event: KeyboardEvent) {
         // A phone has no Shift+Enter, so there Enter breaks the line.
-        let has_keyboard =
-            window().match_media("(pointer: coarse)").ok().flatten().is_none_or(|touch| !touch.matches());
+        let has_keyboard = window()
+            .match_media("(pointer: coarse)")
+            .ok()
+            .flatten()
+            .is_none_or(|touch| !touch.matches());
         let is_enter =
             event.key() == "Enter" && !event.shift_key() && (has_keyboard || keys::is_send(&event));
         let is_tab = event.key() == "Tab" && !event.shift_key();
@@ -100,13 +126,18 @@ impl State {
         }
         let message_id = self.outbox.id_for(&text);
         spawn_local(async move {
-            let sent = pane.noting_connection(pane.api().compose(&id, &message_id, &text, literal).await);
+            let sent =
+                pane.noting_connection(pane.api().compose(&id, &message_id, &text, literal).await);
             if sent.is_ok() {
                 self.outbox.confirm(&id);
             }
             // The person may have moved on, and this view with them. What was typed meanwhile stays.
             let is_shown = self.is_sending.try_set(false).is_none();
-            let rest = |typed: String| typed.strip_prefix(&text).map_or(typed.clone(), String::from);
+            let rest = |typed: String| {
+                typed
+                    .strip_prefix(&text)
+                    .map_or(typed.clone(), String::from)
+            };
             let why = match sent {
                 Ok(()) if is_shown => {
                     self.write(&rest(self.text.get_untracked()));
@@ -162,7 +193,8 @@ pub(super) fn Composer(pane: Pane, id: SessionId, is_blocked: Signal<bool>) -> i
         }
     };
     let is_unknown_command = move || {
-        state.refusal.read().is_some() && matches!(Typed::read(&state.text.read()), Typed::UnknownCommand(_))
+        state.refusal.read().is_some()
+            && matches!(Typed::read(&state.text.read()), Typed::UnknownCommand(_))
     };
     let on_submit = move |event: SubmitEvent| {
         event.prevent_default();

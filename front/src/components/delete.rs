@@ -19,7 +19,9 @@ pub(super) fn view(pane: Pane, id: SessionId) -> AnyView {
             let why = match pane.noting_connection(pane.api().delete_session(&id).await) {
                 Ok(()) => return pane.navigate(Route::Inbox),
                 Err(Failure::Refused(error) | Failure::SignedOut(error)) => error.message,
-                Err(Failure::Unreachable) => "The server did not reply, so it may not be deleted.".into(),
+                Err(Failure::Unreachable) => {
+                    "The server did not reply, so it may not be deleted.".into()
+                }
             };
             failure.try_set(Some(why));
         });

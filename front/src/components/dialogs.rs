@@ -20,7 +20,10 @@ pub(super) fn open(id: &str) {
 #[component]
 pub(super) fn Dialogs() -> impl IntoView {
     let keys = KEYS.map(|(keys, effect)| {
-        let keys = keys.split(' ').map(|key| view! { <kbd>{key}</kbd> }).collect_view();
+        let keys = keys
+            .split(' ')
+            .map(|key| view! { <kbd>{key}</kbd> })
+            .collect_view();
         view! { <div><dt>{effect}</dt><dd>{keys}</dd></div> }
     });
     let help = view! {
@@ -38,7 +41,10 @@ pub(super) fn Dialogs() -> impl IntoView {
         {switch(Setting::Sound, "Play a sound", RwSignal::default())}
         <p class="field__help">"To be told on your phone, or with no tab open, start the server with " <code>"--webhook"</code> "."</p>
     };
-    (sheet(HELP, "Keyboard shortcuts", help.into_any()), sheet(ALERTS, "Alerts", alerts.into_any()))
+    (
+        sheet(HELP, "Keyboard shortcuts", help.into_any()),
+        sheet(ALERTS, "Alerts", alerts.into_any()),
+    )
 }
 
 pub(super) fn sheet(id: &'static str, heading: &'static str, body: AnyView) -> AnyView {
@@ -57,7 +63,9 @@ fn switch(setting: Setting, label: &'static str, is_refused: RwSignal<bool>) -> 
     let control = NodeRef::<Input>::new();
     let show = move || {
         let is_on = setting.is_on() && (setting != Setting::Notifications || alerts::may_notify());
-        control.get_untracked().inspect(|control| control.set_checked(is_on));
+        control
+            .get_untracked()
+            .inspect(|control| control.set_checked(is_on));
     };
     Effect::new(move || {
         show();

@@ -14,12 +14,26 @@ pub(super) fn draft_notices(sender: Sender) -> AnyView {
     let updates = move || {
         let names = Some(unseen.get()).filter(|names| !names.is_empty())?;
         let schema = &sender.question.read_value().asked.form.schema;
-        Some(changes("This now includes changes from somewhere else.", schema, draft, names))
+        Some(changes(
+            "This now includes changes from somewhere else.",
+            schema,
+            draft,
+            names,
+        ))
     };
     let conflicts = Memo::new(move |_| {
         let values = draft.values.read();
-        let with_lost = |control: String| (values.all(&draft::displaced_control(&control)).to_vec(), control);
-        values.conflicts().into_iter().map(with_lost).collect::<Vec<_>>()
+        let with_lost = |control: String| {
+            (
+                values.all(&draft::displaced_control(&control)).to_vec(),
+                control,
+            )
+        };
+        values
+            .conflicts()
+            .into_iter()
+            .map(with_lost)
+            .collect::<Vec<_>>()
     });
     let offers = move || {
         let schema = &sender.question.read_value().asked.form.schema;
@@ -37,7 +51,12 @@ pub(super) fn draft_notices(sender: Sender) -> AnyView {
 }
 
 /// Lists controls with the values that they have now, since the controls themselves may be out of sight.
-pub(super) fn changes(heading: &'static str, schema: &FormSchema, draft: OpenDraft, names: Names) -> AnyView {
+pub(super) fn changes(
+    heading: &'static str,
+    schema: &FormSchema,
+    draft: OpenDraft,
+    names: Names,
+) -> AnyView {
     let schema = schema.clone();
     let rows = move || {
         let row = |name: &String| {
@@ -49,9 +68,13 @@ pub(super) fn changes(heading: &'static str, schema: &FormSchema, draft: OpenDra
             };
             Some(view! { <li><b><bdi>{shown(&label)}</bdi> ":"</b> " " <bdi>{value}</bdi></li> })
         };
-        without_conflicts(draft, names.clone()).iter().filter_map(row).collect_view()
+        without_conflicts(draft, names.clone())
+            .iter()
+            .filter_map(row)
+            .collect_view()
     };
-    view! { <div class="warning"><p>{heading}</p> <ul class="warning__changes">{rows}</ul></div> }.into_any()
+    view! { <div class="warning"><p>{heading}</p> <ul class="warning__changes">{rows}</ul></div> }
+        .into_any()
 }
 
 /// A conflict has a notice of its own.
@@ -73,7 +96,12 @@ fn from_first_difference(lost: &str, kept: &str) -> String {
 }
 
 /// Offers the value that `control` lost in a merge.
-fn conflict(schema: &FormSchema, draft: OpenDraft, control: String, lost: Vec<String>) -> Option<AnyView> {
+fn conflict(
+    schema: &FormSchema,
+    draft: OpenDraft,
+    control: String,
+    lost: Vec<String>,
+) -> Option<AnyView> {
     let (label, value) = describe(schema, &control, &lost)?;
     let value = from_first_difference(&value, draft.values.read_untracked().text(&control));
     let control = StoredValue::new(control);
@@ -106,7 +134,10 @@ fn describe(schema: &FormSchema, name: &str, values: &[String]) -> Option<(Strin
         } else if name == draft::other_control(&control) {
             return Some((field.caption().into(), text));
         } else if name == draft::awaited_control(&control) {
-            return Some((format!("Still uploading to {}", field.caption()), values.join(", ")));
+            return Some((
+                format!("Still uploading to {}", field.caption()),
+                values.join(", "),
+            ));
         } else if name == draft::note_control(index) {
             return Some((format!("The note on {}", field.caption()), text));
         }
@@ -117,7 +148,12 @@ fn describe(schema: &FormSchema, name: &str, values: &[String]) -> Option<(Strin
         CONTENT => "The edited file".into(),
         _ => {
             let (from, to) = draft::lines_of_control(name)?;
-            format!("The comment on {}", LineComment::new(from, to, String::new()).place().to_lowercase())
+            format!(
+                "The comment on {}",
+                LineComment::new(from, to, String::new())
+                    .place()
+                    .to_lowercase()
+            )
         }
     };
     Some((label, text))
@@ -126,7 +162,13 @@ fn describe(schema: &FormSchema, name: &str, values: &[String]) -> Option<(Strin
 fn value_in_words(field: &Field, name: &str, values: &[String]) -> String {
     let caption = |position: &String| match position.as_str() {
         OTHER => Some("Other".to_owned()),
-        _ => Some(field.options().get(position.parse::<usize>().ok()?)?.caption().to_owned()),
+        _ => Some(
+            field
+                .options()
+                .get(position.parse::<usize>().ok()?)?
+                .caption()
+                .to_owned(),
+        ),
     };
     let lines: Vec<String> = match field.kind {
         FieldKind::Select(_) | FieldKind::Radio(_) | FieldKind::Multiselect(_) => {
@@ -136,7 +178,14 @@ fn value_in_words(field: &Field, name: &str, values: &[String]) -> String {
             let files = Draft::default().with(name, values).files(name);
             files.into_iter().map(|file| file.name).collect()
         }
-        FieldKind::Checkbox(_) => vec![if values.is_empty() { "Not ticked" } else { "Ticked" }.into()],
+        FieldKind::Checkbox(_) => vec![
+            if values.is_empty() {
+                "Not ticked"
+            } else {
+                "Ticked"
+            }
+            .into(),
+        ],
         _ => values.to_vec(),
     };
     lines.join("\n")

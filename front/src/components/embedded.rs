@@ -41,20 +41,26 @@ impl Questions {
 
     async fn reread(self, session: Signal<SessionId>) {
         let (pane, id) = (self.pane, session.get_untracked());
-        let Ok(pending) = pane.noting_connection(pane.api().pending_in(&id).await) else { return };
+        let Ok(pending) = pane.noting_connection(pane.api().pending_in(&id).await) else {
+            return;
+        };
         let (before, now) = (self.state.get_untracked(), (id, pending));
         if before.as_ref() == Some(&now) {
             return;
         }
         let is_another_session = before.is_none_or(|(id, _)| id != now.0);
-        let next = now.1.as_ref().map_or(Route::Inbox, |question| Route::Question(question.id().clone()));
+        let next = now.1.as_ref().map_or(Route::Inbox, |question| {
+            Route::Question(question.id().clone())
+        });
         match pane.route.get_untracked() {
             _ if is_another_session => pane.show(next, false),
             // An outcome stays on show until the next question.
             _ if now.1.is_none() => {}
             // Someone who reads the session is left there.
             Route::Session(_) => {}
-            shown @ Route::Question(_) if !pane.shows_own_ending(&pane.content.read_untracked()) => {
+            shown @ Route::Question(_)
+                if !pane.shows_own_ending(&pane.content.read_untracked()) =>
+            {
                 set_timeout(move || self.replace(&shown), OUTCOME_STAYS_AT_LEAST);
             }
             _ => pane.show(next, false),
@@ -81,10 +87,15 @@ pub fn QuestionsProvider(
 ) -> impl IntoView {
     let (rereads, load) = (Trigger::new(), Load::default());
     let pane = Pane::embedded(base_path.trim_end_matches('/').into(), rereads);
-    let questions = Questions { pane, state: RwSignal::default(), on_open };
+    let questions = Questions {
+        pane,
+        state: RwSignal::default(),
+        on_open,
+    };
     provide_context(questions);
     Effect::new(move || {
-        pane.now.set(Timestamp::from_millis(js_sys::Date::now() as i64));
+        pane.now
+            .set(Timestamp::from_millis(js_sys::Date::now() as i64));
         untrack(|| pane.go_live());
     });
     Effect::new(move || {
@@ -151,7 +162,9 @@ fn name_person(person: String) {
 
 /// The browser drops each message that names another origin than the parent's.
 fn tell_parent(origins: Vec<String>) {
-    let Some(questions) = use_context::<Questions>() else { return };
+    let Some(questions) = use_context::<Questions>() else {
+        return;
+    };
     Effect::new(move |_| {
         let ((session, pending), parent) = questions.state.get().zip(window().parent().ok()?)?;
         let id = pending.as_ref().map(Question::id);

@@ -9,12 +9,22 @@ use crate::{Route, words};
 
 #[component]
 pub(super) fn Home(pane: Pane) -> impl IntoView {
-    let oldest = Memo::new(move |_| pane.inbox.read().questions.first().map(|row| row.question_id.clone()));
+    let oldest = Memo::new(move |_| {
+        pane.inbox
+            .read()
+            .questions
+            .first()
+            .map(|row| row.question_id.clone())
+    });
     let heading = move || match pane.inbox.read().pending {
         0 => "No questions are waiting".into(),
-        count => format!("{} waiting", words::counted(count, "question is", "questions are")),
+        count => format!(
+            "{} waiting",
+            words::counted(count, "question is", "questions are")
+        ),
     };
-    let next_step = move || match oldest.get() {
+    let next_step = move || {
+        match oldest.get() {
         Some(id) => view! {
             <div class="empty__start">
                 <p>"Work is paused until you answer."</p>
@@ -23,6 +33,7 @@ pub(super) fn Home(pane: Pane) -> impl IntoView {
         }
         .into_any(),
         None => view! { <HowToConnect /> }.into_any(),
+    }
     };
     view! {
         <section class="empty" class:empty--busy=move || oldest.read().is_some()>

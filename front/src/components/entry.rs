@@ -25,20 +25,28 @@ pub(super) fn key(entry: &Entry) -> (u64, bool, bool, Option<String>) {
 }
 
 pub(super) fn view(pane: Pane, Entry { at, kind, .. }: Entry) -> AnyView {
-    let typed =
-        |text: &str| view! { <p class="session__words" dir="auto">{words::shown(text)}</p> }.into_any();
+    let typed = |text: &str| {
+        view! { <p class="session__words" dir="auto">{words::shown(text)}</p> }.into_any()
+    };
     let (icon, tone, heading, standing, body) = match kind {
         EntryKind::Question { question, .. } => {
-            let Verdict { icon, tone, heading, .. } = verdict(&question, false);
+            let Verdict {
+                icon,
+                tone,
+                heading,
+                ..
+            } = verdict(&question, false);
             let title = words::shown(&question.asked.form.title);
-            let link = view! { <Link pane to=Route::Question(question.id().clone())>{title}</Link> };
+            let link =
+                view! { <Link pane to=Route::Question(question.id().clone())>{title}</Link> };
             (
                 icon,
                 tone,
                 link.into_any(),
                 heading,
                 (
-                    write_detail(&question).map(|detail| view! { <p class="field__help">{detail}</p> }),
+                    write_detail(&question)
+                        .map(|detail| view! { <p class="field__help">{detail}</p> }),
                     particulars(pane, &question),
                 )
                     .into_any(),
@@ -47,15 +55,37 @@ pub(super) fn view(pane: Pane, Entry { at, kind, .. }: Entry) -> AnyView {
         EntryKind::Message { text, read, by, .. } => {
             let heading = heading(pane, by, "You wrote", "Message").into_any();
             match read {
-                true => (Icon::Message, "good", heading, "Sent to the agent", typed(&text)),
-                false => (Icon::Message, "plain", heading, "Saved until the agent reads it", typed(&text)),
+                true => (
+                    Icon::Message,
+                    "good",
+                    heading,
+                    "Sent to the agent",
+                    typed(&text),
+                ),
+                false => (
+                    Icon::Message,
+                    "plain",
+                    heading,
+                    "Saved until the agent reads it",
+                    typed(&text),
+                ),
             }
         }
         EntryKind::Feedback { text, by, .. } => {
             let heading = heading(pane, by, "Your feedback", "Feedback").into_any();
-            (Icon::Note, "plain", heading, "Never shown to the agent", typed(&text))
+            (
+                Icon::Note,
+                "plain",
+                heading,
+                "Never shown to the agent",
+                typed(&text),
+            )
         }
-        EntryKind::Command { command, acknowledgement, .. } => {
+        EntryKind::Command {
+            command,
+            acknowledgement,
+            ..
+        } => {
             let told = view! { <p class="field__help">{words::shown(&acknowledgement)}</p> };
             (
                 Icon::Slash,

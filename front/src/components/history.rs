@@ -13,30 +13,54 @@ use crate::{Content, Route, Search, words};
 #[component]
 pub(super) fn History(pane: Pane, search: Search, first: Inbox) -> impl IntoView {
     let typed = search.words.clone();
-    let shown = Memo::new(move |before: Option<&(Search, Inbox)>| match &*pane.content.read() {
-        Content::History(search, page) => (search.clone(), page.clone()),
-        _ => before.cloned().unwrap_or_else(|| (search.clone(), first.clone())),
-    });
-    let wanted =
-        move || if let Route::History(search) = pane.route.get() { search } else { shown.read().0.clone() };
+    let shown = Memo::new(
+        move |before: Option<&(Search, Inbox)>| match &*pane.content.read() {
+            Content::History(search, page) => (search.clone(), page.clone()),
+            _ => before
+                .cloned()
+                .unwrap_or_else(|| (search.clone(), first.clone())),
+        },
+    );
+    let wanted = move || {
+        if let Route::History(search) = pane.route.get() {
+            search
+        } else {
+            shown.read().0.clone()
+        }
+    };
     let on_input = move |event: Event| {
-        pane.refine(Route::History(Search { words: event_target_value(&event), after: None, ..wanted() }))
+        pane.refine(Route::History(Search {
+            words: event_target_value(&event),
+            after: None,
+            ..wanted()
+        }))
     };
     let tab = move |status: Option<Status>, label: &'static str| {
-        let choose = move |_| pane.navigate(Route::History(Search { status, after: None, ..wanted() }));
+        let choose = move |_| {
+            pane.navigate(Route::History(Search {
+                status,
+                after: None,
+                ..wanted()
+            }))
+        };
         view! { <button type="button" aria-pressed=move || (wanted().status == status).to_string() on:click=choose>{label}</button> }
     };
-    let tabs =
-        [(None, "All")].into_iter().chain(Search::STATUSES.map(|(status, _, label)| (Some(status), label)));
+    let tabs = [(None, "All")]
+        .into_iter()
+        .chain(Search::STATUSES.map(|(status, _, label)| (Some(status), label)));
     let turn = move |after| {
         pane.navigate(Route::History(Search { after, ..wanted() }));
         crate::browser::dom::focus("main h1");
     };
-    let tally = move || match (shown.read().1.questions.len(), shown.read().1.next.is_some()) {
+    let tally = move || match (
+        shown.read().1.questions.len(),
+        shown.read().1.next.is_some(),
+    ) {
         (0, false) => "No questions found.".into(),
         (0, true) => "Nothing found so far. There are more questions to search.".into(),
         (count, has_more) => {
-            words::counted(count as u64, "question", "questions") + if has_more { ", and more" } else { "" }
+            words::counted(count as u64, "question", "questions")
+                + if has_more { ", and more" } else { "" }
         }
     };
     let box_ref = NodeRef::<leptos::html::Input>::new();
@@ -45,9 +69,11 @@ pub(super) fn History(pane: Pane, search: Search, first: Inbox) -> impl IntoView
         let (words, input) = (wanted().words, box_ref.get_untracked());
         match input.filter(|input| input.value() != words) {
             Some(input) if has_run.is_some() => input.set_value(&words),
-            Some(input) => {
-                pane.refine(Route::History(Search { words: input.value(), after: None, ..wanted() }))
-            }
+            Some(input) => pane.refine(Route::History(Search {
+                words: input.value(),
+                after: None,
+                ..wanted()
+            })),
             None => {}
         }
     });
@@ -86,7 +112,11 @@ fn history_row(pane: Pane, row: QuestionSummary) -> AnyView {
         Status::Answered => (Icon::Check, "good", "Answered"),
         _ => (Icon::Stop, "plain", "Not answered"),
     };
-    let (title, who, at) = (words::shown(&row.title), words::asker(&row.asker), row.created_at);
+    let (title, who, at) = (
+        words::shown(&row.title),
+        words::asker(&row.asker),
+        row.created_at,
+    );
     view! {
         <li data-tone=tone>
             <Link pane to=Route::Question(row.question_id) class="history__row">

@@ -25,8 +25,10 @@ impl Use {
 
     fn watch(self, label: &'static str, list: AnyView) -> AnyView {
         let on_focus = move |event: FocusEvent| {
-            self.has_focus
-                .set(dom::target(&event).is_some_and(|target| target.matches("a:focus-visible") == Ok(true)));
+            self.has_focus.set(
+                dom::target(&event)
+                    .is_some_and(|target| target.matches("a:focus-visible") == Ok(true)),
+            );
         };
         view! {
             <nav
@@ -59,20 +61,34 @@ pub(super) fn InboxList(pane: Pane) -> impl IntoView {
 
 fn waiting(pane: Pane, own: Use, below: Use) -> AnyView {
     let rows = Memo::new(move |before: Option<&Vec<QuestionSummary>>| {
-        let mut rows = before.filter(|_| own.is_on() || below.is_on()).cloned().unwrap_or_default();
+        let mut rows = before
+            .filter(|_| own.is_on() || below.is_on())
+            .cloned()
+            .unwrap_or_default();
         // An arrival goes to the end, which would push the list below.
         if !below.is_on() {
-            let arrivals: Vec<_> =
-                pane.inbox.read().questions.iter().filter(|row| !rows.contains(row)).cloned().collect();
+            let arrivals: Vec<_> = pane
+                .inbox
+                .read()
+                .questions
+                .iter()
+                .filter(|row| !rows.contains(row))
+                .cloned()
+                .collect();
             rows.extend(arrivals);
         }
         rows
     });
     let unlisted = Memo::new(move |before: Option<&u64>| match before {
         Some(before) if below.is_on() => *before,
-        _ => pane.inbox.with(|inbox| inbox.pending.saturating_sub(inbox.questions.len() as u64)),
+        _ => pane
+            .inbox
+            .with(|inbox| inbox.pending.saturating_sub(inbox.questions.len() as u64)),
     });
-    let all_waiting = Route::History(Search { status: Some(Status::Ready), ..Search::default() });
+    let all_waiting = Route::History(Search {
+        status: Some(Status::Ready),
+        ..Search::default()
+    });
     view! {
         <h2>"Waiting"</h2>
         <p class="inbox__none" hidden=move || !rows.read().is_empty()>"Nothing is waiting."</p>
@@ -89,7 +105,10 @@ fn waiting(pane: Pane, own: Use, below: Use) -> AnyView {
 fn recent(pane: Pane, own: Use) -> AnyView {
     let is_turning = StoredValue::new(false);
     let rows = Memo::new(move |before: Option<&Vec<SessionSummary>>| {
-        let (latest, is_held) = (pane.recent.read().sessions.clone(), own.is_on() && !is_turning.get_value());
+        let (latest, is_held) = (
+            pane.recent.read().sessions.clone(),
+            own.is_on() && !is_turning.get_value(),
+        );
         is_turning.set_value(false);
         before.filter(|_| is_held).cloned().unwrap_or(latest)
     });

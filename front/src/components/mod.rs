@@ -41,16 +41,27 @@ use crate::{Boot, Route, Workspace};
 /// The whole pane.
 #[component]
 pub fn App(boot: Boot) -> impl IntoView {
-    let Boot { base_path, frame_origins, now, route, signed_in } = boot;
+    let Boot {
+        base_path,
+        frame_origins,
+        now,
+        route,
+        signed_in,
+    } = boot;
     // Says that the page now responds to more than typing.
-    Effect::new(|_| document().body().map(|body| body.set_attribute("data-hydrated", "")));
+    Effect::new(|_| {
+        document()
+            .body()
+            .map(|body| body.set_attribute("data-hydrated", ""))
+    });
     match (signed_in, route) {
         (Some(Workspace { person, .. }), Route::Embed(session)) => {
             view! { <Framed base_path session frame_origins person /> }.into_any()
         }
         (Some(workspace), route) => {
             let (person, is_hosted) = (workspace.person.clone(), workspace.is_hosted);
-            view! { <Shell pane=Pane::new(base_path, now, route, workspace) person is_hosted /> }.into_any()
+            view! { <Shell pane=Pane::new(base_path, now, route, workspace) person is_hosted /> }
+                .into_any()
         }
         (None, route) => view! { <SignIn base_path route /> }.into_any(),
     }

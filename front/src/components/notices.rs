@@ -10,7 +10,11 @@ use crate::{Route, words};
 pub(super) fn Notices(pane: Pane) -> impl IntoView {
     let connection = Memo::new(move |_| pane.connection.get());
     let sign_in = move || {
-        let question = if let Route::Question(id) = pane.route.get() { Some(id) } else { None };
+        let question = if let Route::Question(id) = pane.route.get() {
+            Some(id)
+        } else {
+            None
+        };
         pane.href(&Route::SignIn(question))
     };
     let about_connection = move || {
@@ -24,7 +28,10 @@ pub(super) fn Notices(pane: Pane) -> impl IntoView {
     }
     };
     Effect::new(move || {
-        let question = pane.unconfirmed.get().map(|question| Route::Question(question.question_id));
+        let question = pane
+            .unconfirmed
+            .get()
+            .map(|question| Route::Question(question.question_id));
         if question == Some(pane.route.get()) {
             pane.unconfirmed.set(None);
         }

@@ -26,7 +26,10 @@ fn storage_name(session: &SessionId) -> String {
 
 impl Outbox {
     pub fn new(session: &SessionId) -> Self {
-        Self { storage_name: StoredValue::new(storage_name(session)), unconfirmed: StoredValue::default() }
+        Self {
+            storage_name: StoredValue::new(storage_name(session)),
+            unconfirmed: StoredValue::default(),
+        }
     }
 
     pub fn restore(self) {
@@ -36,10 +39,17 @@ impl Outbox {
 
     /// The same id as before if this is the same message.
     pub fn id_for(self, text: &str) -> String {
-        if let Some(earlier) = self.unconfirmed.get_value().filter(|earlier| earlier.text == text) {
+        if let Some(earlier) = self
+            .unconfirmed
+            .get_value()
+            .filter(|earlier| earlier.text == text)
+        {
             return earlier.id;
         }
-        let message = Unconfirmed { id: new_id(), text: text.into() };
+        let message = Unconfirmed {
+            id: new_id(),
+            text: text.into(),
+        };
         storage::keep_text(
             &self.storage_name.read_value(),
             &serde_json::to_string(&message).unwrap_or_default(),
@@ -50,8 +60,11 @@ impl Outbox {
 
     /// Once a message's text has left the composer, the same words typed again are a new message.
     pub fn follow(self, typed: &str) {
-        let has_left =
-            self.unconfirmed.read_value().as_ref().is_some_and(|sent| !typed.starts_with(&sent.text));
+        let has_left = self
+            .unconfirmed
+            .read_value()
+            .as_ref()
+            .is_some_and(|sent| !typed.starts_with(&sent.text));
         if has_left {
             self.unconfirmed.set_value(None);
             storage::keep_text(&self.storage_name.read_value(), "");

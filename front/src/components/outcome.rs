@@ -25,15 +25,26 @@ pub(super) fn OutcomeView(
     let is_own = pane.has_ended(&ended);
     let left_over = Memo::new(move |_| {
         let question = question.read_untracked();
-        draft.read().unsent(&question.asked.form.schema, question.outcome())
+        draft
+            .read()
+            .unsent(&question.asked.form.schema, question.outcome())
     });
     let has_unsent = move || *left_over.read() != (None, None);
     let verdict = Memo::new(move |_| {
         let verdict = verdict(&question.read(), was_open && !is_own);
         // After a reload it is not known who answered, but it is plain that it was not this draft.
-        if !was_open && !is_own && left_over.read().0.is_some() && question.read().answer().is_some() {
+        if !was_open
+            && !is_own
+            && left_over.read().0.is_some()
+            && question.read().answer().is_some()
+        {
             let detail = "This is the answer that counts. The draft is below it.";
-            return Verdict { tone: "plain", heading: "Already answered", detail, ..verdict };
+            return Verdict {
+                tone: "plain",
+                heading: "Already answered",
+                detail,
+                ..verdict
+            };
         }
         verdict
     });
@@ -47,14 +58,21 @@ pub(super) fn OutcomeView(
     });
     // The form took the focus away with it. Focus that is anywhere else stays there.
     Effect::new(move || {
-        if was_open && document().active_element().is_none_or(|element| element.tag_name() == "BODY") {
+        if was_open
+            && document()
+                .active_element()
+                .is_none_or(|element| element.tag_name() == "BODY")
+        {
             dom::focus("#outcome");
         }
     });
     // Everyone who may answer a question types into one draft.
     let is_shared = pane.is_on_team() && ended.asked.party().owner.is_none();
-    let draft_heading =
-        if is_shared { "The team’s draft, which was not sent" } else { "Your draft, which was not sent" };
+    let draft_heading = if is_shared {
+        "The team’s draft, which was not sent"
+    } else {
+        "Your draft, which was not sent"
+    };
     let unsent = move || {
         let (reply, why) = left_over.get();
         has_unsent().then(|| {
@@ -84,13 +102,23 @@ pub(super) fn OutcomeView(
 pub(super) fn particulars(pane: Pane, question: &Question) -> AnyView {
     let words = match question.outcome() {
         Some(Outcome::Answered(reply)) => {
-            let defaults = question.answer().map(|answer| answer.defaults).unwrap_or_default();
+            let defaults = question
+                .answer()
+                .map(|answer| answer.defaults)
+                .unwrap_or_default();
             answers(pane, &question.asked, reply, &defaults).into_any()
         }
-        Some(Outcome::Cancelled { comment: Some(comment), .. }) => reason(comment).into_any(),
+        Some(Outcome::Cancelled {
+            comment: Some(comment),
+            ..
+        }) => reason(comment).into_any(),
         _ => ().into_any(),
     };
-    let verb = if question.reply().is_some() { "Answered" } else { "Cancelled" };
+    let verb = if question.reply().is_some() {
+        "Answered"
+    } else {
+        "Cancelled"
+    };
     let person = question
         .settlement
         .as_ref()
@@ -109,7 +137,12 @@ pub(super) fn particulars(pane: Pane, question: &Question) -> AnyView {
 #[component]
 fn NextQuestion(pane: Pane, after: Question) -> impl IntoView {
     let next = Memo::new(move |_| {
-        pane.inbox.read().questions.iter().find(|row| row.question_id != *after.id()).cloned()
+        pane.inbox
+            .read()
+            .questions
+            .iter()
+            .find(|row| row.question_id != *after.id())
+            .cloned()
     });
     move || {
         next.get().map(|row| {

@@ -15,11 +15,18 @@ use crate::{Content, Route, words};
 
 #[component]
 pub(super) fn QuestionView(pane: Pane, first: RenderedQuestion) -> impl IntoView {
-    let RenderedQuestion { question: first, context_html, previews_html, .. } = first;
+    let RenderedQuestion {
+        question: first,
+        context_html,
+        previews_html,
+        ..
+    } = first;
     let question = Memo::new({
         let first = first.clone();
         move |before: Option<&Question>| match &*pane.content.read() {
-            Content::Question(current) if current.question.id() == first.id() => current.question.clone(),
+            Content::Question(current) if current.question.id() == first.id() => {
+                current.question.clone()
+            }
             _ => before.unwrap_or(&first).clone(),
         }
     });
@@ -41,8 +48,14 @@ pub(super) fn QuestionView(pane: Pane, first: RenderedQuestion) -> impl IntoView
         let is_shown = is_pending.get() && !is_review;
         is_shown.then(|| view! { <Form pane question=question.get_untracked() previews=previews_html.clone() sender /> })
     };
-    let outcome = move || (!is_pending.get()).then(|| view! { <OutcomeView pane question draft was_open /> });
-    let Question { session_id, created_at, asked, .. } = first;
+    let outcome =
+        move || (!is_pending.get()).then(|| view! { <OutcomeView pane question draft was_open /> });
+    let Question {
+        session_id,
+        created_at,
+        asked,
+        ..
+    } = first;
     let deadline = move || {
         let deadline = asked.expires_at.filter(|_| is_pending.get())?;
         let words = move || words::time_left(deadline, pane.now.get());

@@ -8,10 +8,22 @@ use crate::pane::Pane;
 use crate::{Route, words};
 
 pub(super) fn waiting(pane: Pane, row: QuestionSummary) -> AnyView {
-    let QuestionSummary { question_id, title, asker, created_at, expires_at, .. } = row;
+    let QuestionSummary {
+        question_id,
+        title,
+        asker,
+        created_at,
+        expires_at,
+        ..
+    } = row;
     let to = Route::Question(question_id.clone());
-    let is_waiting =
-        Memo::new(move |_| pane.inbox.read().questions.iter().any(|row| row.question_id == question_id));
+    let is_waiting = Memo::new(move |_| {
+        pane.inbox
+            .read()
+            .questions
+            .iter()
+            .any(|row| row.question_id == question_id)
+    });
     let deadline = expires_at.map(|deadline| {
         view! { <span class="inbox__deadline">{move || words::time_left(deadline, pane.now.get())}</span> }
     });
@@ -21,8 +33,18 @@ pub(super) fn waiting(pane: Pane, row: QuestionSummary) -> AnyView {
 }
 
 pub(super) fn recent(pane: Pane, session: SessionSummary) -> AnyView {
-    let SessionSummary { session_id, asker, updated_at, unread, question, .. } = session;
-    let title = question.map_or_else(|| format!("Session {session_id}"), |question| question.title);
+    let SessionSummary {
+        session_id,
+        asker,
+        updated_at,
+        unread,
+        question,
+        ..
+    } = session;
+    let title = question.map_or_else(
+        || format!("Session {session_id}"),
+        |question| question.title,
+    );
     let unread = (unread > 0).then(|| {
         view! { <span class="inbox__note">{format!("{} not read yet", words::counted(unread as u64, "message", "messages"))}</span> }
     });

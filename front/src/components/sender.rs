@@ -59,8 +59,17 @@ pub(super) struct Sender {
 impl Sender {
     pub fn new(pane: Pane, question: Question) -> Self {
         let progress = RwSignal::new(Progress::Idle);
-        let draft = OpenDraft::new(pane.drafts, &question, Signal::derive(move || progress.read().is_busy()));
-        Self { pane, question: StoredValue::new(question), draft, progress }
+        let draft = OpenDraft::new(
+            pane.drafts,
+            &question,
+            Signal::derive(move || progress.read().is_busy()),
+        );
+        Self {
+            pane,
+            question: StoredValue::new(question),
+            draft,
+            progress,
+        }
     }
 
     pub fn is_busy(self) -> bool {
@@ -70,14 +79,20 @@ impl Sender {
     /// `content` is the person's version of what is reviewed, if they made one.
     pub fn submit(self, reply: Reply, content: Option<String>) {
         let outcome = Outcome::Answered(typed_part(&reply));
-        self.send(Command::review(&self.question.read_value(), reply, content), outcome);
+        self.send(
+            Command::review(&self.question.read_value(), reply, content),
+            outcome,
+        );
     }
 
     pub fn cancel(self, reason: String) {
         match check_comment(Some(reason)) {
             Ok(comment) => {
                 let command = Command::cancel(&self.question.read_value(), comment.clone());
-                self.send(command, Outcome::cancelled(CancelReason::UserCancelled, comment));
+                self.send(
+                    command,
+                    Outcome::cancelled(CancelReason::UserCancelled, comment),
+                );
             }
             Err(issue) => self.progress.set(Progress::Failed(issue.message)),
         }
@@ -93,12 +108,16 @@ impl Sender {
         }
         let summary = QuestionSummary::from(&*self.question.read_value());
         // A cancellation sends nothing of the draft but its reason.
-        let unseen = self.draft.take_unseen(matches!(command, Command::Cancel(_)).then_some(REASON));
+        let unseen = self
+            .draft
+            .take_unseen(matches!(command, Command::Cancel(_)).then_some(REASON));
         progress.set(Progress::Sending);
         spawn_local(async move {
             let now = match pane.noting_connection(unseen.await) {
                 Ok(unseen) if unseen.is_empty() => {
-                    pane.attempts.write_value().push((summary.question_id.clone(), outcome));
+                    pane.attempts
+                        .write_value()
+                        .push((summary.question_id.clone(), outcome));
                     let sent = pane.noting_connection(pane.api().send(&command).await);
                     sent.map_or_else(Progress::after, |()| Progress::Over)
                 }
@@ -119,17 +138,27 @@ impl Sender {
     pub fn failure(self) -> impl IntoView {
         let alert = NodeRef::<Div>::new();
         let message = move || match self.progress.get() {
-            Progress::Failed(message) => Some(view! { <p class="failure">{message}</p> }.into_any()),
+            Progress::Failed(message) => {
+                Some(view! { <p class="failure">{message}</p> }.into_any())
+            }
             Progress::Outdated(names) => {
-                let heading = "Not sent yet: this was changed somewhere else. Check it, then send again.";
-                Some(changes(heading, &self.question.read_value().asked.form.schema, self.draft, names))
+                let heading =
+                    "Not sent yet: this was changed somewhere else. Check it, then send again.";
+                Some(changes(
+                    heading,
+                    &self.question.read_value().asked.form.schema,
+                    self.draft,
+                    names,
+                ))
             }
             Progress::Idle | Progress::Sending | Progress::Over => None,
         };
         // Ctrl+Enter sends from anywhere in a long form.
         Effect::new(move || {
-            if matches!(*self.progress.read(), Progress::Failed(_) | Progress::Outdated(_))
-                && let Some(alert) = alert.get_untracked()
+            if matches!(
+                *self.progress.read(),
+                Progress::Failed(_) | Progress::Outdated(_)
+            ) && let Some(alert) = alert.get_untracked()
             {
                 request_animation_frame(move || dom::bring_into_view(&alert));
             }

@@ -30,9 +30,12 @@ pub(super) fn SessionView(pane: Pane, first: Timeline) -> impl IntoView {
         follow_the_end(has_run.is_none());
     });
     let show_earlier = move |_| {
-        let (id, before) = timeline.with_untracked(|shown| (shown.session.session_id.clone(), shown.earlier));
+        let (id, before) =
+            timeline.with_untracked(|shown| (shown.session.session_id.clone(), shown.earlier));
         spawn_local(async move {
-            let Ok(page) = pane.noting_connection(pane.api().timeline(&id, before).await) else { return };
+            let Ok(page) = pane.noting_connection(pane.api().timeline(&id, before).await) else {
+                return;
+            };
             timeline.try_update(|shown| {
                 if shown.earlier == before {
                     shown.entries.splice(..0, page.entries);
@@ -73,8 +76,14 @@ pub(super) fn SessionView(pane: Pane, first: Timeline) -> impl IntoView {
 fn catch_up(shown: &mut Timeline, latest: &Timeline) -> bool {
     let mut merged = latest.clone();
     let start = latest.entries.first().map(|entry| entry.seq);
-    if let Some(overlap) = shown.entries.iter().position(|entry| Some(entry.seq) == start) {
-        merged.entries.splice(..0, shown.entries[..overlap].iter().cloned());
+    if let Some(overlap) = shown
+        .entries
+        .iter()
+        .position(|entry| Some(entry.seq) == start)
+    {
+        merged
+            .entries
+            .splice(..0, shown.entries[..overlap].iter().cloned());
         merged.earlier = shown.earlier;
     }
     std::mem::replace(shown, merged) != *shown
@@ -82,9 +91,13 @@ fn catch_up(shown: &mut Timeline, latest: &Timeline) -> bool {
 
 /// Leaves alone someone who has scrolled back to read.
 fn follow_the_end(is_opening: bool) {
-    let Some(page) = document().document_element() else { return };
+    let Some(page) = document().document_element() else {
+        return;
+    };
     let below = page.get_bounding_client_rect().bottom() - f64::from(page.client_height());
     if is_opening || below < NEAR_THE_END_PX {
-        request_animation_frame(move || window().scroll_to_with_x_and_y(0.0, page.scroll_height().into()));
+        request_animation_frame(move || {
+            window().scroll_to_with_x_and_y(0.0, page.scroll_height().into())
+        });
     }
 }

@@ -21,7 +21,10 @@ use crate::{Route, words};
 pub(super) fn Shell(pane: Pane, person: String, is_hosted: bool) -> impl IntoView {
     Effect::new(move || untrack(|| pane.go_live()));
     Effect::new(move || {
-        document().set_title(&words::tab_title(pane.inbox.read().pending, &pane.content.read()))
+        document().set_title(&words::tab_title(
+            pane.inbox.read().pending,
+            &pane.content.read(),
+        ))
     });
     let shown = Memo::new(move |_| pane.content.read().route());
     let pending = Memo::new(move |_| pane.inbox.read().pending);
@@ -75,7 +78,9 @@ pub(super) fn Shell(pane: Pane, person: String, is_hosted: bool) -> impl IntoVie
 
 fn sign_out(pane: Pane) {
     spawn_local(async move {
-        if let Ok(()) | Err(Failure::SignedOut(_)) = pane.noting_connection(pane.api().sign_out().await) {
+        if let Ok(()) | Err(Failure::SignedOut(_)) =
+            pane.noting_connection(pane.api().sign_out().await)
+        {
             dom::load_page(&pane.href(&Route::SignIn(None)));
         }
     });

@@ -30,7 +30,12 @@ pub(super) fn on_key(pane: Pane, event: &KeyboardEvent) {
         ("j", _) => step(1),
         ("k", _) => step(-1),
         ("n", _) => {
-            let oldest = pane.inbox.read_untracked().questions.first().map(|row| row.question_id.clone());
+            let oldest = pane
+                .inbox
+                .read_untracked()
+                .questions
+                .first()
+                .map(|row| row.question_id.clone());
             pane.navigate(oldest.map_or(Route::Inbox, Route::Question));
         }
         ("c", Content::Session(_)) => dom::focus("#composer"),
@@ -48,11 +53,18 @@ pub(super) fn on_key(pane: Pane, event: &KeyboardEvent) {
 
 /// Moves the focus through the history's rows where they are on show, else through the sidebar's.
 fn step(by: isize) {
-    let selector =
-        if dom::find::<HtmlElement>(".history__row").is_some() { ".history__row" } else { ".inbox__row" };
-    let rows = document().body().map(|body| dom::all(&body, selector)).unwrap_or_default();
+    let selector = if dom::find::<HtmlElement>(".history__row").is_some() {
+        ".history__row"
+    } else {
+        ".inbox__row"
+    };
+    let rows = document()
+        .body()
+        .map(|body| dom::all(&body, selector))
+        .unwrap_or_default();
     let place = |state: &str| rows.iter().position(|row| row.matches(state) == Ok(true));
-    let next =
-        place(":focus").or_else(|| place("[aria-current]")).map_or(0, |here| here.saturating_add_signed(by));
+    let next = place(":focus")
+        .or_else(|| place("[aria-current]"))
+        .map_or(0, |here| here.saturating_add_signed(by));
     rows.get(next).map(HtmlElement::focus);
 }

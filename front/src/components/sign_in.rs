@@ -34,13 +34,21 @@ pub(super) fn SignIn(base_path: String, route: Route) -> impl IntoView {
         let address = address.clone();
         entrance.follow_link(&address);
         // A second link pasted over the first changes only the fragment, and loads nothing.
-        dom::listen(&window(), "hashchange", move |_| entrance.follow_link(&address));
+        dom::listen(&window(), "hashchange", move |_| {
+            entrance.follow_link(&address)
+        });
     });
     let token = NodeRef::<Input>::new();
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
         spawn_local(
-            entrance.enter("token", token.get_untracked().map(|input| input.value()).unwrap_or_default()),
+            entrance.enter(
+                "token",
+                token
+                    .get_untracked()
+                    .map(|input| input.value())
+                    .unwrap_or_default(),
+            ),
         );
     };
     view! {
@@ -67,7 +75,10 @@ pub(super) fn SignIn(base_path: String, route: Route) -> impl IntoView {
 impl Entrance {
     fn follow_link(self, address: &str) {
         let fragment = window().location().hash().unwrap_or_default();
-        let is_link = matches!(dom::current_route(&self.base_path.read_value()), Route::SignIn(_));
+        let is_link = matches!(
+            dom::current_route(&self.base_path.read_value()),
+            Route::SignIn(_)
+        );
         match fragment.strip_prefix('#').filter(|_| is_link) {
             Some(code) => {
                 // Keeps the code out of the history.
@@ -80,10 +91,14 @@ impl Entrance {
 
     async fn enter(self, kind: &str, secret: String) {
         self.failure.set(None);
-        let api = Api { base_path: self.base_path.get_value() };
+        let api = Api {
+            base_path: self.base_path.get_value(),
+        };
         let outcome = match api.sign_in(kind, &secret).await {
             Ok(csrf_token) if storage::save_csrf_token(&api.base_path, &csrf_token) => Ok(()),
-            Ok(_) => Err("This browser blocks site data here. Allow it, then sign in again.".into()),
+            Ok(_) => {
+                Err("This browser blocks site data here. Allow it, then sign in again.".into())
+            }
             // A spent link is no obstacle to the browser that spent it.
             Err(_)
                 if kind == "code"

@@ -86,12 +86,16 @@ fn unconfirmed_key(id: &QuestionId) -> String {
 
 /// The edits that were sent with no reply, as those of a closing tab are. The server may or may not have them.
 pub(super) fn unconfirmed(id: &QuestionId) -> Vec<Edits> {
-    read_stored(&unconfirmed_key(id)).map(|(_, sent)| sent).unwrap_or_default()
+    read_stored(&unconfirmed_key(id))
+        .map(|(_, sent)| sent)
+        .unwrap_or_default()
 }
 
 /// If there is no room for this, the edits may later pass for another device's, which costs only a warning.
 pub(super) fn add_unconfirmed(id: &QuestionId, edits: &Edits) {
-    let earlier = unconfirmed(id).into_iter().rfind(|earlier| earlier != edits);
+    let earlier = unconfirmed(id)
+        .into_iter()
+        .rfind(|earlier| earlier != edits);
     let sent: Vec<&Edits> = earlier.iter().chain([edits]).collect();
     let json = serde_json::to_string(&(js_sys::Date::now(), sent)).unwrap_or_default();
     if let Some(storage) = storage() {
@@ -114,10 +118,12 @@ pub(crate) fn discard(id: &QuestionId, own: &Draft) {
 
 pub(crate) fn discard_old() {
     let Some(storage) = storage() else { return };
-    let keys: Vec<String> =
-        (0..storage.length().unwrap_or(0)).filter_map(|index| storage.key(index).ok()?).collect();
+    let keys: Vec<String> = (0..storage.length().unwrap_or(0))
+        .filter_map(|index| storage.key(index).ok()?)
+        .collect();
     for key in keys.iter().filter(|key| key.starts_with(PREFIX)) {
-        if read_stored(key).is_some_and(|(saved_at, IgnoredAny)| js_sys::Date::now() - saved_at > LIFETIME_MS)
+        if read_stored(key)
+            .is_some_and(|(saved_at, IgnoredAny)| js_sys::Date::now() - saved_at > LIFETIME_MS)
         {
             remove(key);
         }

@@ -46,9 +46,11 @@ pub(super) fn with_arrived(base: &Draft, sent: &[Edits], remote: &Draft) -> Draf
 fn includes(kept: &[String], lost: &[String]) -> bool {
     // An option's position and a number are not text that goes on: 12 does not include 1.
     let is_continued = |value: &String| {
-        value.contains(char::is_alphabetic) && kept.iter().any(|kept| kept.starts_with(value.as_str()))
+        value.contains(char::is_alphabetic)
+            && kept.iter().any(|kept| kept.starts_with(value.as_str()))
     };
-    lost.iter().all(|value| kept.contains(value) || is_continued(value))
+    lost.iter()
+        .all(|value| kept.contains(value) || is_continued(value))
 }
 
 #[cfg(test)]
@@ -56,7 +58,10 @@ mod tests {
     use super::{Draft, Edits, Winner, merge, with_arrived};
 
     fn draft(entries: &[(&str, &str)]) -> Draft {
-        entries.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect()
+        entries
+            .iter()
+            .map(|(name, value)| (name.to_string(), value.to_string()))
+            .collect()
     }
 
     fn edits(entries: &[(&str, &str)]) -> Edits {
@@ -74,8 +79,16 @@ mod tests {
 
     #[test]
     fn the_value_that_loses_is_kept() {
-        for (winner, kept, lost) in [(Winner::Local, "ours", "theirs"), (Winner::Remote, "theirs", "ours")] {
-            let merged = merge(&draft(&[]), &draft(&[("a", "ours")]), &draft(&[("a", "theirs")]), winner);
+        for (winner, kept, lost) in [
+            (Winner::Local, "ours", "theirs"),
+            (Winner::Remote, "theirs", "ours"),
+        ] {
+            let merged = merge(
+                &draft(&[]),
+                &draft(&[("a", "ours")]),
+                &draft(&[("a", "theirs")]),
+                winner,
+            );
             assert_eq!(merged, draft(&[("a", kept), ("displaced-a", lost)]));
             assert_eq!(merged.conflicts(), ["a"]);
         }
@@ -91,13 +104,23 @@ mod tests {
 
     #[test]
     fn text_that_was_carried_on_is_not_lost() {
-        let merged = merge(&draft(&[]), &draft(&[("a", "not on")]), &draft(&[("a", "not")]), Winner::Local);
+        let merged = merge(
+            &draft(&[]),
+            &draft(&[("a", "not on")]),
+            &draft(&[("a", "not")]),
+            Winner::Local,
+        );
         assert_eq!(merged, draft(&[("a", "not on")]));
     }
 
     #[test]
     fn one_option_is_not_the_start_of_another() {
-        let merged = merge(&draft(&[]), &draft(&[("a", "12")]), &draft(&[("a", "1")]), Winner::Local);
+        let merged = merge(
+            &draft(&[]),
+            &draft(&[("a", "12")]),
+            &draft(&[("a", "1")]),
+            Winner::Local,
+        );
         assert_eq!(merged, draft(&[("a", "12"), ("displaced-a", "1")]));
     }
 }

@@ -9,7 +9,8 @@ pub(crate) mod sync;
 use std::collections::BTreeMap;
 
 use ask_user_shared::{
-    Attachment, Field, FieldKind, FormSchema, Issue, LineComment, Outcome, Reply, check_answer, is_unanswered,
+    Attachment, Field, FieldKind, FormSchema, Issue, LineComment, Outcome, Reply, check_answer,
+    is_unanswered,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -91,8 +92,11 @@ impl FromIterator<(String, String)> for Draft {
 impl Draft {
     /// The agent's defaults, exactly as their controls will report them.
     pub fn suggested(schema: &FormSchema) -> Self {
-        let entries =
-            |(index, field)| suggestion(field).into_iter().map(move |value| (value_control(index), value));
+        let entries = |(index, field)| {
+            suggestion(field)
+                .into_iter()
+                .map(move |value| (value_control(index), value))
+        };
         schema.fields.iter().enumerate().flat_map(entries).collect()
     }
 
@@ -118,10 +122,15 @@ impl Draft {
     /// In the order of the file.
     pub fn line_comments(&self) -> Vec<LineComment> {
         let comment = |name: &String| {
-            lines_of_control(name).map(|(from, to)| LineComment::new(from, to, self.text(name).into()))
+            lines_of_control(name)
+                .map(|(from, to)| LineComment::new(from, to, self.text(name).into()))
         };
-        let mut comments: Vec<_> =
-            self.0.keys().filter_map(comment).filter(|comment| !comment.text.trim().is_empty()).collect();
+        let mut comments: Vec<_> = self
+            .0
+            .keys()
+            .filter_map(comment)
+            .filter(|comment| !comment.text.trim().is_empty())
+            .collect();
         comments.sort_by_key(|comment| (comment.to, comment.from));
         comments
     }
@@ -134,37 +143,57 @@ impl Draft {
     pub fn with_files(self, name: &str, edit: impl FnOnce(&mut Vec<Attachment>)) -> Self {
         let mut files = self.files(name);
         edit(&mut files);
-        let json = serde_json::to_string(&files).ok().filter(|_| !files.is_empty());
+        let json = serde_json::to_string(&files)
+            .ok()
+            .filter(|_| !files.is_empty());
         self.with(name, json.as_slice())
     }
 
     pub fn with(mut self, name: &str, values: &[String]) -> Self {
         self.0.remove(name);
-        self.0.extend((!values.is_empty()).then(|| (name.into(), values.to_vec())));
+        self.0
+            .extend((!values.is_empty()).then(|| (name.into(), values.to_vec())));
         self
     }
 
     /// Every control that differs in `after`, as it is there.
     pub fn edits_to(&self, after: &Self) -> Edits {
-        let changed = self.0.keys().chain(after.0.keys()).filter(|name| self.all(name) != after.all(name));
-        changed.map(|name| (name.clone(), after.all(name).to_vec())).collect()
+        let changed = self
+            .0
+            .keys()
+            .chain(after.0.keys())
+            .filter(|name| self.all(name) != after.all(name));
+        changed
+            .map(|name| (name.clone(), after.all(name).to_vec()))
+            .collect()
     }
 
     pub fn with_edits(self, edits: &Edits) -> Self {
-        edits.iter().fold(self, |draft, (name, values)| draft.with(name, values))
+        edits
+            .iter()
+            .fold(self, |draft, (name, values)| draft.with(name, values))
     }
 
     /// The reply to send, or every fault in the order of the form.
     pub fn check(&self, schema: &FormSchema) -> Result<Reply, Vec<Issue>> {
         let (reply, unreadable) = self.as_typed(schema);
         // An unreadable number goes in as text, so the rules find fault at its path, but cannot say why.
-        let explained =
-            |issue: Issue| unreadable.iter().find(|own| own.path == issue.path).cloned().unwrap_or(issue);
+        let explained = |issue: Issue| {
+            unreadable
+                .iter()
+                .find(|own| own.path == issue.path)
+                .cloned()
+                .unwrap_or(issue)
+        };
         check_answer(schema, reply).map_err(|issues| issues.into_iter().map(explained).collect())
     }
 
     /// What of this draft the question's outcome does not hold: the answers, and a reason to cancel.
-    pub fn unsent(&self, schema: &FormSchema, outcome: Option<&Outcome>) -> (Option<Reply>, Option<String>) {
+    pub fn unsent(
+        &self,
+        schema: &FormSchema,
+        outcome: Option<&Outcome>,
+    ) -> (Option<Reply>, Option<String>) {
         let (answer, comment) = match outcome {
             Some(Outcome::Answered(reply)) => (Some(reply), reply.comment.as_deref()),
             Some(Outcome::Cancelled { comment, .. }) => (None, comment.as_deref()),
@@ -177,18 +206,31 @@ impl Draft {
             form = form.with(COMMENT, &[]);
         }
         let has_answers = !is_the_answer && form != Self::suggested(schema);
-        let reason = Some(self.text(REASON)).filter(is_unsent).filter(|reason| *reason != self.text(COMMENT));
-        (has_answers.then(|| form.as_typed(schema).0), reason.map(String::from))
+        let reason = Some(self.text(REASON))
+            .filter(is_unsent)
+            .filter(|reason| *reason != self.text(COMMENT));
+        (
+            has_answers.then(|| form.as_typed(schema).0),
+            reason.map(String::from),
+        )
     }
 
     /// All that was typed, valid or not, and why any number in it cannot be read.
     fn as_typed(&self, schema: &FormSchema) -> (Reply, Vec<Issue>) {
         let (mut reply, mut unreadable) = (Reply::default(), Vec::new());
-        let words = |name: &str| Some(self.text(name).to_owned()).filter(|text| !text.trim().is_empty());
+        let words =
+            |name: &str| Some(self.text(name).to_owned()).filter(|text| !text.trim().is_empty());
         for (index, field) in schema.fields.iter().enumerate() {
             let control = value_control(index);
-            let option =
-                |position: &String| Some(field.options().get(position.parse::<usize>().ok()?)?.value.clone());
+            let option = |position: &String| {
+                Some(
+                    field
+                        .options()
+                        .get(position.parse::<usize>().ok()?)?
+                        .value
+                        .clone(),
+                )
+            };
             let mut chosen: Vec<String> = self.all(&control).iter().filter_map(option).collect();
             if field.allows_other() && self.all(&control).iter().any(|position| position == OTHER) {
                 // It goes last. Blank rather than empty, so that the rules ask for the text and do not take it as skipped.
@@ -197,13 +239,17 @@ impl Draft {
             }
             let value = match &field.kind {
                 FieldKind::Select(_) | FieldKind::Radio(_) => chosen.pop().map(Value::from),
-                FieldKind::Multiselect(_) => Some(chosen).filter(|all| !all.is_empty()).map(Value::from),
+                FieldKind::Multiselect(_) => {
+                    Some(chosen).filter(|all| !all.is_empty()).map(Value::from)
+                }
                 FieldKind::Checkbox(_) => Some(Value::from(self.text(&control) == TICKED)),
                 FieldKind::Number(settings) => words(&control).map(|text| {
-                    number::parse(&text, settings.is_integer()).map(Value::from).unwrap_or_else(|fault| {
-                        unreadable.push(Issue::new(format!("values.{}", field.name), fault));
-                        text.into()
-                    })
+                    number::parse(&text, settings.is_integer())
+                        .map(Value::from)
+                        .unwrap_or_else(|fault| {
+                            unreadable.push(Issue::new(format!("values.{}", field.name), fault));
+                            text.into()
+                        })
                 }),
                 FieldKind::File(_) => {
                     let files = self.files(&control);
@@ -213,8 +259,12 @@ impl Draft {
                 }
                 _ => words(&control).map(Value::from),
             };
-            reply.values.extend(value.map(|value| (field.name.clone(), value)));
-            reply.notes.extend(words(&note_control(index)).map(|note| (field.name.clone(), note)));
+            reply
+                .values
+                .extend(value.map(|value| (field.name.clone(), value)));
+            reply
+                .notes
+                .extend(words(&note_control(index)).map(|note| (field.name.clone(), note)));
         }
         reply.comment = words(COMMENT);
         reply.line_comments = self.line_comments();
@@ -231,22 +281,37 @@ pub(crate) fn typed_part(reply: &Reply) -> Reply {
 
 fn suggestion(field: &Field) -> Vec<String> {
     let positions = |values: &[String]| {
-        let suggested =
-            field.options().iter().enumerate().filter(|(_, option)| values.contains(&option.value));
-        suggested.map(|(position, _)| position.to_string()).collect()
+        let suggested = field
+            .options()
+            .iter()
+            .enumerate()
+            .filter(|(_, option)| values.contains(&option.value));
+        suggested
+            .map(|(position, _)| position.to_string())
+            .collect()
     };
     let lines = |text: &String| shown(text).replace("\r\n", "\n").replace('\r', "\n");
     match &field.kind {
-        FieldKind::Text(settings) => {
-            settings.default_value.iter().map(|text| lines(text).replace('\n', " ")).collect()
-        }
+        FieldKind::Text(settings) => settings
+            .default_value
+            .iter()
+            .map(|text| lines(text).replace('\n', " "))
+            .collect(),
         FieldKind::Textarea(settings) => settings.default_value.iter().map(lines).collect(),
         FieldKind::Select(settings) | FieldKind::Radio(settings) => {
             positions(settings.default_value.as_slice())
         }
-        FieldKind::Multiselect(settings) => positions(settings.default_value.as_deref().unwrap_or_default()),
-        FieldKind::Checkbox(settings) if settings.default_value == Some(true) => vec![TICKED.into()],
-        FieldKind::Number(settings) => settings.default_value.iter().map(ToString::to_string).collect(),
+        FieldKind::Multiselect(settings) => {
+            positions(settings.default_value.as_deref().unwrap_or_default())
+        }
+        FieldKind::Checkbox(settings) if settings.default_value == Some(true) => {
+            vec![TICKED.into()]
+        }
+        FieldKind::Number(settings) => settings
+            .default_value
+            .iter()
+            .map(ToString::to_string)
+            .collect(),
         FieldKind::Date(settings) => settings.default_value.iter().cloned().collect(),
         _ => Vec::new(),
     }

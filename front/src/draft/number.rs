@@ -6,17 +6,24 @@ const NOT_A_NUMBER: &str = "Enter a number, such as 12 or 1.5.";
 
 pub(crate) fn parse(typed: &str, is_integer: bool) -> Result<Number, String> {
     let text: String = typed.trim().chars().map(plain).collect();
-    let (sign, unsigned) =
-        text.strip_prefix('-').map_or(("", text.strip_prefix('+').unwrap_or(&text)), |rest| ("-", rest));
+    let (sign, unsigned) = text
+        .strip_prefix('-')
+        .map_or(("", text.strip_prefix('+').unwrap_or(&text)), |rest| {
+            ("-", rest)
+        });
     let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
     let (whole, fraction) = split(mantissa, is_integer)?;
     let digits = format!("{whole}{fraction}");
     let float = format!("{sign}0{whole}.{fraction}0e{exponent}").parse::<f64>();
-    let (Ok(float), true) = (float, is_digits(&digits)) else { return Err(NOT_A_NUMBER.into()) };
+    let (Ok(float), true) = (float, is_digits(&digits)) else {
+        return Err(NOT_A_NUMBER.into());
+    };
 
-    if let (Ok(integer), "0", "") =
-        (format!("{sign}{whole}").parse::<i64>(), exponent, fraction.trim_matches('0'))
-    {
+    if let (Ok(integer), "0", "") = (
+        format!("{sign}{whole}").parse::<i64>(),
+        exponent,
+        fraction.trim_matches('0'),
+    ) {
         return Ok(integer.into());
     }
     let kept = format!("{:e}", float.abs());
@@ -44,26 +51,41 @@ fn split(mantissa: &str, is_integer: bool) -> Result<(String, &str), String> {
         .chars()
         .rfind(|c| matches!(c, '.' | ','))
         .filter(|mark| mantissa.matches(*mark).count() == 1);
-    let (whole, fraction) = mark.and_then(|mark| mantissa.split_once(mark)).unwrap_or((mantissa, ""));
+    let (whole, fraction) = mark
+        .and_then(|mark| mantissa.split_once(mark))
+        .unwrap_or((mantissa, ""));
     // A point is the decimal mark, except that nobody writes a whole number as 1.000 to mean 1.
     if (mark == Some(',') || is_integer) && is_thousands(&[whole, fraction]) {
         let without = format!("{whole}{fraction}");
-        let ways = if is_integer { without } else { format!("{without} or {whole}.{fraction}") };
+        let ways = if is_integer {
+            without
+        } else {
+            format!("{without} or {whole}.{fraction}")
+        };
         return Err(format!("{mantissa} can be read two ways. Write {ways}."));
     }
     match whole.chars().find(|c| matches!(c, '.' | ',' | ' ' | '\'')) {
         None => Ok((whole.into(), fraction)),
         Some(separator) => {
             let groups: Vec<&str> = whole.split(separator).collect();
-            if is_thousands(&groups) { Ok((groups.concat(), fraction)) } else { Err(NOT_A_NUMBER.into()) }
+            if is_thousands(&groups) {
+                Ok((groups.concat(), fraction))
+            } else {
+                Err(NOT_A_NUMBER.into())
+            }
         }
     }
 }
 
 fn is_thousands(groups: &[&str]) -> bool {
-    let [first, rest @ ..] = groups else { return false };
+    let [first, rest @ ..] = groups else {
+        return false;
+    };
     let leads = first.len() <= 3 && is_digits(first) && !first.starts_with('0');
-    leads && rest.iter().all(|group| group.len() == 3 && is_digits(group))
+    leads
+        && rest
+            .iter()
+            .all(|group| group.len() == 3 && is_digits(group))
 }
 
 fn is_digits(text: &str) -> bool {
@@ -108,14 +130,30 @@ mod tests {
 
     #[test]
     fn anything_else_is_refused_with_the_reason() {
-        assert_eq!(read("1,000", false), "1,000 can be read two ways. Write 1000 or 1.000.");
-        assert_eq!(read("2.000", true), "2.000 can be read two ways. Write 2000.");
-        for typed in ["0.12345678901234567890", "123456789012345678901", "1e999", "1e-999"] {
-            assert_eq!(read(typed, false), "This number has too many digits to be sent exactly.", "{typed}");
+        assert_eq!(
+            read("1,000", false),
+            "1,000 can be read two ways. Write 1000 or 1.000."
+        );
+        assert_eq!(
+            read("2.000", true),
+            "2.000 can be read two ways. Write 2000."
+        );
+        for typed in [
+            "0.12345678901234567890",
+            "123456789012345678901",
+            "1e999",
+            "1e-999",
+        ] {
+            assert_eq!(
+                read(typed, false),
+                "This number has too many digits to be sent exactly.",
+                "{typed}"
+            );
         }
-        for typed in
-            ["many", "-", ".", "1 2", "1,2,3", "1.5.2", "--1", "1e", "e3", "inf", "0x10", "5%", "1,00.5"]
-        {
+        for typed in [
+            "many", "-", ".", "1 2", "1,2,3", "1.5.2", "--1", "1e", "e3", "inf", "0x10", "5%",
+            "1,00.5",
+        ] {
             assert_eq!(read(typed, false), NOT_A_NUMBER, "{typed}");
         }
     }

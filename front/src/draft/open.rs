@@ -69,7 +69,9 @@ impl OpenDraft {
     pub fn bind(self, container: impl Fn() -> Option<Element> + 'static) {
         Effect::new(move |has_run: Option<()>| {
             self.revision.track();
-            let Some(container) = untrack(&container) else { return };
+            let Some(container) = untrack(&container) else {
+                return;
+            };
             if has_run.is_none() {
                 self.restore(&container);
             }
@@ -114,25 +116,35 @@ impl OpenDraft {
         // A page from the server could be typed in before hydration.
         if let Some(restored) = container.get_attribute("data-restored") {
             let restored: Edits = serde_json::from_str(&restored).unwrap_or_default();
-            self.record(&controls::edits(container, &self.initial.get_value().with_edits(&restored)));
+            self.record(&controls::edits(
+                container,
+                &self.initial.get_value().with_edits(&restored),
+            ));
         }
-        self.known_outside_changes.set_value(self.sync.outside_changes.get_value());
+        self.known_outside_changes
+            .set_value(self.sync.outside_changes.get_value());
         self.catch_up();
-        self.unseen.write().extend(self.values.read_untracked().conflicts());
+        self.unseen
+            .write()
+            .extend(self.values.read_untracked().conflicts());
     }
 
     fn catch_up(self) {
         let outside_changes = self.sync.outside_changes.get_value();
         let is_from_outside = outside_changes != self.known_outside_changes.get_value();
         self.known_outside_changes.set_value(outside_changes);
-        let Some(newest) = Slot::Open.read(&self.key.read_value().id) else { return };
+        let Some(newest) = Slot::Open.read(&self.key.read_value().id) else {
+            return;
+        };
         let changed = changed_controls(&self.values.read_untracked(), &newest);
         if newest != *self.values.read_untracked() {
             self.values.set(newest);
             self.revision.notify();
         }
         if is_from_outside {
-            self.listed_at_press.write_value().retain(|name| !changed.contains(name));
+            self.listed_at_press
+                .write_value()
+                .retain(|name| !changed.contains(name));
             self.unseen.write().extend(changed);
         }
     }
@@ -165,9 +177,13 @@ impl OpenDraft {
             return;
         }
         let key = self.key.read_value();
-        self.values.update(|values| *values = std::mem::take(values).with_edits(edits));
+        self.values
+            .update(|values| *values = std::mem::take(values).with_edits(edits));
         self.unseen.write().retain(|name| !edits.contains_key(name));
-        self.sync.edit(&key, &self.values.read_untracked(), |stored| stored.with_edits(edits));
+        self.sync
+            .edit(&key, &self.values.read_untracked(), |stored| {
+                stored.with_edits(edits)
+            });
         self.is_stored.set(local::is_stored(&key.id));
     }
 
@@ -179,7 +195,10 @@ impl OpenDraft {
 
     /// The changes from elsewhere that must stop a send: in any control, or `only` in that one. The caller tells the
     /// person, so they then count as seen. The view may be gone by the time that the answer is known.
-    pub fn take_unseen(self, only: Option<&'static str>) -> impl Future<Output = Result<Names, Failure>> {
+    pub fn take_unseen(
+        self,
+        only: Option<&'static str>,
+    ) -> impl Future<Output = Result<Names, Failure>> {
         let key = self.key.get_value();
         let at_press = self.values.get_untracked();
         let mut unseen = &*self.unseen.read_untracked() - &*self.listed_at_press.read_value();
@@ -206,5 +225,9 @@ fn changed_controls(before: &Draft, after: &Draft) -> Names {
         Some(control) => Some(control.to_owned()),
         None => Some(name),
     };
-    before.edits_to(after).into_iter().filter_map(control).collect()
+    before
+        .edits_to(after)
+        .into_iter()
+        .filter_map(control)
+        .collect()
 }

@@ -29,11 +29,15 @@ pub(crate) struct DraftKey {
 
 impl DraftKey {
     pub fn of(question: &Question) -> Self {
-        Self { id: question.id().clone(), untouched: Draft::suggested(&question.asked.form.schema) }
+        Self {
+            id: question.id().clone(),
+            untouched: Draft::suggested(&question.asked.form.schema),
+        }
     }
 
     fn read(&self, slot: Slot) -> Draft {
-        slot.read(&self.id).unwrap_or_else(|| self.untouched.clone())
+        slot.read(&self.id)
+            .unwrap_or_else(|| self.untouched.clone())
     }
 
     /// What this browser has and the server lacks.
@@ -78,7 +82,9 @@ impl DraftSync {
     }
 
     fn api(self) -> Api {
-        Api { base_path: self.base_path.get_value() }
+        Api {
+            base_path: self.base_path.get_value(),
+        }
     }
 
     /// What a new view's controls start with. It is the same on the server and during hydration.
@@ -91,8 +97,12 @@ impl DraftSync {
 
     /// Takes in the draft that came with the page, unless the browser has heard from the server since.
     pub fn take_in_page(self, key: &DraftKey) {
-        let Some((id, edits)) = self.from_page.try_update_value(Option::take).flatten() else { return };
-        let is_outdated = Slot::Synced.saved_at(&id).is_some_and(|at| at >= dom::page_requested_at());
+        let Some((id, edits)) = self.from_page.try_update_value(Option::take).flatten() else {
+            return;
+        };
+        let is_outdated = Slot::Synced
+            .saved_at(&id)
+            .is_some_and(|at| at >= dom::page_requested_at());
         if id == key.id && !is_outdated {
             self.take_in(key, &key.read(Slot::Synced), &edits);
         }
@@ -149,13 +159,15 @@ impl DraftSync {
             for key in self.unsynced.get_value() {
                 let is_done = match self.exchange(&key).await {
                     Ok(()) => key.unsynced_edits().is_empty(),
-                    Err(Failure::Refused(error)) => {
-                        !matches!(error.code, ErrorCode::RateLimited | ErrorCode::RuntimeUnavailable)
-                    }
+                    Err(Failure::Refused(error)) => !matches!(
+                        error.code,
+                        ErrorCode::RateLimited | ErrorCode::RuntimeUnavailable
+                    ),
                     Err(Failure::Unreachable | Failure::SignedOut(_)) => false,
                 };
                 if is_done {
-                    self.unsynced.update_value(|keys| keys.retain(|other| other.id != key.id));
+                    self.unsynced
+                        .update_value(|keys| keys.retain(|other| other.id != key.id));
                 }
             }
         });
@@ -215,7 +227,11 @@ impl DraftSync {
             return false;
         }
         // What was typed in this tab just now is the newer. What is left over from an earlier visit is the older.
-        let winner = if self.is_unsynced(&key.id) { Winner::Local } else { Winner::Remote };
+        let winner = if self.is_unsynced(&key.id) {
+            Winner::Local
+        } else {
+            Winner::Remote
+        };
         let typed = Slot::Open.read(&key.id).unwrap_or_else(|| base.clone());
         let base = with_arrived(base, &local::unconfirmed(&key.id), &remote);
         Slot::Open.write(&key.id, &merge(&base, &typed, &remote, winner));

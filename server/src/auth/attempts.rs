@@ -24,9 +24,9 @@ impl Attempts {
     pub fn begin(&self, address: Option<IpAddr>) -> Result<impl FnOnce(), ApiError> {
         let mut counts = lock(&self.0);
         counts.retain(|_, (since, _)| since.elapsed() < WINDOW);
-        let key = address
-            .map(network)
-            .filter(|address| counts.len() < MOST_ADDRESSES || counts.contains_key(&Some(*address)));
+        let key = address.map(network).filter(|address| {
+            counts.len() < MOST_ADDRESSES || counts.contains_key(&Some(*address))
+        });
         let (since, count) = counts.entry(key).or_insert((Instant::now(), 0));
         if *count >= MOST_FAILURES {
             let seconds = WINDOW.saturating_sub(since.elapsed()).as_secs() + 1;
@@ -39,7 +39,9 @@ impl Attempts {
         }
         *count += 1;
         Ok(move || {
-            lock(&self.0).entry(key).and_modify(|(_, count)| *count = count.saturating_sub(1));
+            lock(&self.0)
+                .entry(key)
+                .and_modify(|(_, count)| *count = count.saturating_sub(1));
         })
     }
 }

@@ -30,7 +30,9 @@ impl ExpiringRecords {
                 self.store.remove_record(self.kind, &key).await?;
             }
         }
-        self.store.put_record(self.kind, &secret::hash(secret), bytes).await
+        self.store
+            .put_record(self.kind, &secret::hash(secret), bytes)
+            .await
     }
 
     pub async fn get<T: DeserializeOwned>(&self, secret: &str) -> StoreResult<Option<Entry<T>>> {
@@ -39,7 +41,9 @@ impl ExpiringRecords {
 
     /// Returns whether this call removed it.
     pub async fn remove(&self, secret: &str) -> StoreResult<bool> {
-        self.store.remove_record(self.kind, &secret::hash(secret)).await
+        self.store
+            .remove_record(self.kind, &secret::hash(secret))
+            .await
     }
 
     pub async fn keys(&self) -> StoreResult<Vec<String>> {
@@ -48,8 +52,11 @@ impl ExpiringRecords {
 
     /// An unreadable record grants nothing, just like an expired one.
     async fn read<T: DeserializeOwned>(&self, key: &str) -> StoreResult<Option<Entry<T>>> {
-        let entry =
-            self.store.record(self.kind, key).await?.and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let entry = self
+            .store
+            .record(self.kind, key)
+            .await?
+            .and_then(|bytes| serde_json::from_slice(&bytes).ok());
         Ok(entry.filter(|entry: &Entry<T>| entry.expires_at > clock::now()))
     }
 }

@@ -18,18 +18,33 @@ pub(crate) struct SignInLinks {
 
 impl SignInLinks {
     pub fn new(store: Arc<dyn AskUserStore>) -> Self {
-        Self { records: ExpiringRecords { store, kind: kinds::SIGN_IN_LINK } }
+        Self {
+            records: ExpiringRecords {
+                store,
+                kind: kinds::SIGN_IN_LINK,
+            },
+        }
     }
 
     pub async fn mint(&self, generation: &str) -> Result<String, ApiError> {
         let code = secret::generate()?;
-        self.records.put(&code, Entry { expires_at: clock::now().plus(LIFETIME), value: generation }).await?;
+        self.records
+            .put(
+                &code,
+                Entry {
+                    expires_at: clock::now().plus(LIFETIME),
+                    value: generation,
+                },
+            )
+            .await?;
         Ok(code)
     }
 
     /// Gives exactly one caller with a live code the generation that it was minted for.
     pub async fn redeem(&self, code: &str) -> StoreResult<Option<String>> {
-        let Some(entry) = self.records.get(code).await? else { return Ok(None) };
+        let Some(entry) = self.records.get(code).await? else {
+            return Ok(None);
+        };
         Ok(self.records.remove(code).await?.then_some(entry.value))
     }
 }

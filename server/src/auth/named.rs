@@ -36,13 +36,17 @@ impl NamedToken {
 fn is_name(name: &str) -> bool {
     (1..=LONGEST_NAME).contains(&name.chars().count())
         && name.starts_with(char::is_alphanumeric)
-        && name.chars().all(|c| c.is_alphanumeric() || "-_.@+".contains(c))
+        && name
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_.@+".contains(c))
         && !is_reserved(name)
 }
 
 /// These stand for the operator and for anybody, so nobody else may even seem to have them.
 fn is_reserved(name: &str) -> bool {
-    [Identity::OPERATOR, Identity::ANYONE].iter().any(|reserved| reserved.eq_ignore_ascii_case(name.trim()))
+    [Identity::OPERATOR, Identity::ANYONE]
+        .iter()
+        .any(|reserved| reserved.eq_ignore_ascii_case(name.trim()))
 }
 
 /// A name in `identity` that nobody may have.
@@ -52,23 +56,36 @@ pub(crate) fn reserved_name(identity: &Identity) -> Option<&str> {
         Identity::Agent(party) => [party.agent.as_ref(), party.owner.as_ref()],
         _ => [None, None],
     };
-    names.into_iter().flatten().map(String::as_str).find(|name| is_reserved(name))
+    names
+        .into_iter()
+        .flatten()
+        .map(String::as_str)
+        .find(|name| is_reserved(name))
 }
 
 impl Tokens {
     /// Returns the token. An owner needs one of their own, unless the host has other ways to know people.
     pub async fn add(&self, new: NamedToken, has_other_people: bool) -> Result<String, ApiError> {
         let known = self.list().await?;
-        let is_person =
-            |name: &String| known.iter().any(|(_, token)| token.role == Role::Person && token.name == *name);
+        let is_person = |name: &String| {
+            known
+                .iter()
+                .any(|(_, token)| token.role == Role::Person && token.name == *name)
+        };
         let fault = match &new.owner {
             _ if !is_name(&new.name) => Some(format!(
                 "A name is 1 to {LONGEST_NAME} letters, digits and - _ . @ +, starts with a letter or digit, and is not \"{}\" or \"{}\".",
                 Identity::OPERATOR,
                 Identity::ANYONE
             )),
-            _ if known.iter().any(|(_, token)| token.name.to_lowercase() == new.name.to_lowercase()) => {
-                Some(format!("\"{}\" already has a token. To replace it, revoke it first.", new.name))
+            _ if known
+                .iter()
+                .any(|(_, token)| token.name.to_lowercase() == new.name.to_lowercase()) =>
+            {
+                Some(format!(
+                    "\"{}\" already has a token. To replace it, revoke it first.",
+                    new.name
+                ))
             }
             Some(_) if new.role == Role::Person => Some("Only an agent can have an owner.".into()),
             Some(owner) if is_reserved(owner) || (!has_other_people && !is_person(owner)) => {
@@ -79,8 +96,13 @@ impl Tokens {
         if let Some(fault) = fault {
             return Err(ApiError::new(ErrorCode::Validation, fault));
         }
-        let (token, json) = (secret::generate()?, serde_json::to_vec(&new).map_err(StoreError::unavailable)?);
-        self.store.put_record(TOKEN, &secret::hash(&token), json).await?;
+        let (token, json) = (
+            secret::generate()?,
+            serde_json::to_vec(&new).map_err(StoreError::unavailable)?,
+        );
+        self.store
+            .put_record(TOKEN, &secret::hash(&token), json)
+            .await?;
         Ok(token)
     }
 
@@ -95,9 +117,16 @@ impl Tokens {
     }
 
     pub async fn revoke(&self, name: &str) -> Result<(), ApiError> {
-        let mut result =
-            Err(ApiError::new(ErrorCode::NotFound, format!("There is no token named \"{name}\".")));
-        for (hash, _) in self.list().await?.into_iter().filter(|(_, token)| token.name == name) {
+        let mut result = Err(ApiError::new(
+            ErrorCode::NotFound,
+            format!("There is no token named \"{name}\"."),
+        ));
+        for (hash, _) in self
+            .list()
+            .await?
+            .into_iter()
+            .filter(|(_, token)| token.name == name)
+        {
             self.store.remove_record(TOKEN, &hash).await?;
             self.end(&hash);
             // Afterwards, so that a full disk cannot keep a token alive.
@@ -113,6 +142,10 @@ impl Tokens {
 
     /// An unreadable record grants nothing.
     pub(super) async fn read(&self, hash: &str) -> StoreResult<Option<NamedToken>> {
-        Ok(self.store.record(TOKEN, hash).await?.and_then(|json| serde_json::from_slice(&json).ok()))
+        Ok(self
+            .store
+            .record(TOKEN, hash)
+            .await?
+            .and_then(|json| serde_json::from_slice(&json).ok()))
     }
 }

@@ -17,7 +17,10 @@ pub(crate) struct SignIns(ExpiringRecords);
 
 impl SignIns {
     pub fn new(store: Arc<dyn AskUserStore>) -> Self {
-        Self(ExpiringRecords { store, kind: kinds::SIGN_IN })
+        Self(ExpiringRecords {
+            store,
+            kind: kinds::SIGN_IN,
+        })
     }
 
     /// Whether any browser has signed in, and so may be about to reconnect.
@@ -35,19 +38,39 @@ impl SessionStore for SignIns {
     }
 
     async fn save(&self, record: &Record) -> Result<()> {
-        let expires_at = Timestamp::from_millis(record.expiry_date.unix_timestamp().saturating_mul(1000));
-        self.0.put(&record.id.to_string(), Entry { expires_at, value: &record.data }).await.map_err(backend)
+        let expires_at =
+            Timestamp::from_millis(record.expiry_date.unix_timestamp().saturating_mul(1000));
+        self.0
+            .put(
+                &record.id.to_string(),
+                Entry {
+                    expires_at,
+                    value: &record.data,
+                },
+            )
+            .await
+            .map_err(backend)
     }
 
     async fn load(&self, id: &Id) -> Result<Option<Record>> {
-        Ok(self.0.get(&id.to_string()).await.map_err(backend)?.map(|Entry { expires_at, value }| {
-            let since_1970: Duration = expires_at.since(Timestamp::EPOCH);
-            Record { id: *id, data: value, expiry_date: OffsetDateTime::UNIX_EPOCH + since_1970 }
-        }))
+        Ok(self.0.get(&id.to_string()).await.map_err(backend)?.map(
+            |Entry { expires_at, value }| {
+                let since_1970: Duration = expires_at.since(Timestamp::EPOCH);
+                Record {
+                    id: *id,
+                    data: value,
+                    expiry_date: OffsetDateTime::UNIX_EPOCH + since_1970,
+                }
+            },
+        ))
     }
 
     async fn delete(&self, id: &Id) -> Result<()> {
-        self.0.remove(&id.to_string()).await.map(drop).map_err(backend)
+        self.0
+            .remove(&id.to_string())
+            .await
+            .map(drop)
+            .map_err(backend)
     }
 }
 

@@ -46,10 +46,16 @@ impl Tokens {
 
     pub async fn holder(&self, token: &str) -> StoreResult<Option<Credential>> {
         let offered = secret::hash(token.trim());
-        let is = |known: &Option<String>| known.as_ref().is_some_and(|known| secret::equal(known, &offered));
+        let is = |known: &Option<String>| {
+            known
+                .as_ref()
+                .is_some_and(|known| secret::equal(known, &offered))
+        };
         match (is(&self.agent), is(&self.operator)) {
             (true, _) => Ok(Some(self.lasting(Identity::Agent(Party::default()), None))),
-            (false, true) => Ok(Some(self.lasting(Identity::Operator, Some(self.operator_generation())))),
+            (false, true) => Ok(Some(
+                self.lasting(Identity::Operator, Some(self.operator_generation())),
+            )),
             (false, false) => self.named(offered).await,
         }
     }
@@ -59,7 +65,10 @@ impl Tokens {
         if generation == self.operator_generation {
             return Ok(Some(self.lasting(Identity::Operator, Some(generation))));
         }
-        Ok(self.named(generation).await?.filter(|named| named.identity.person_name().is_some()))
+        Ok(self
+            .named(generation)
+            .await?
+            .filter(|named| named.identity.person_name().is_some()))
     }
 
     pub fn operator_generation(&self) -> String {
@@ -68,14 +77,26 @@ impl Tokens {
 
     /// A credential that only the server's end can end.
     pub fn lasting(&self, identity: Identity, generation: Option<String>) -> Credential {
-        Credential { identity, generation, ending: self.stopping.clone() }
+        Credential {
+            identity,
+            generation,
+            ending: self.stopping.clone(),
+        }
     }
 
     async fn named(&self, hash: String) -> StoreResult<Option<Credential>> {
-        let Some(token) = self.read(&hash).await? else { return Ok(None) };
-        let ending =
-            lock(&self.in_use).entry(hash.clone()).or_insert_with(|| self.stopping.child_token()).clone();
-        Ok(Some(Credential { identity: token.identity(), generation: Some(hash), ending }))
+        let Some(token) = self.read(&hash).await? else {
+            return Ok(None);
+        };
+        let ending = lock(&self.in_use)
+            .entry(hash.clone())
+            .or_insert_with(|| self.stopping.child_token())
+            .clone();
+        Ok(Some(Credential {
+            identity: token.identity(),
+            generation: Some(hash),
+            ending,
+        }))
     }
 
     pub async fn keep_ending_revoked(self: Arc<Self>) {
@@ -85,12 +106,16 @@ impl Tokens {
             if !seen.is_empty()
                 && let Ok(live) = self.store.record_keys(TOKEN).await
             {
-                seen.iter().filter(|hash| !live.contains(hash)).for_each(|hash| self.end(hash));
+                seen.iter()
+                    .filter(|hash| !live.contains(hash))
+                    .for_each(|hash| self.end(hash));
             }
         }
     }
 
     pub(super) fn end(&self, hash: &str) {
-        lock(&self.in_use).remove(hash).inspect(|ending| ending.cancel());
+        lock(&self.in_use)
+            .remove(hash)
+            .inspect(|ending| ending.cancel());
     }
 }

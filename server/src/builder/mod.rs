@@ -55,17 +55,26 @@ pub struct Builder {
 impl Builder {
     /// The folder that the agent works in. The default store is in `.boring/ask-user` below it.
     pub fn workspace_root(self, folder: impl Into<PathBuf>) -> Self {
-        Self { workspace_root: Some(folder.into()), ..self }
+        Self {
+            workspace_root: Some(folder.into()),
+            ..self
+        }
     }
 
     /// A folder of the host's that no review may read or write, such as one that holds its tokens.
     pub fn private_dir(self, folder: impl Into<PathBuf>) -> Self {
-        Self { private_dir: Some(folder.into()), ..self }
+        Self {
+            private_dir: Some(folder.into()),
+            ..self
+        }
     }
 
     /// Keeps everything here instead of in the default store.
     pub fn store(self, store: impl AskUserStore) -> Self {
-        Self { store: Some(Arc::new(store)), ..self }
+        Self {
+            store: Some(Arc::new(store)),
+            ..self
+        }
     }
 
     /// The session of every call that names none. Without this, each such call gets a new session.
@@ -75,7 +84,10 @@ impl Builder {
 
     /// Like [`session_id`](Self::session_id), but computed for each call, on the task that makes it.
     pub fn session_id_with(self, source: impl Fn() -> SessionId + Send + Sync + 'static) -> Self {
-        Self { default_session: Some(Arc::new(source)), ..self }
+        Self {
+            default_session: Some(Arc::new(source)),
+            ..self
+        }
     }
 
     /// The path at which the host nests the router, such as `/ask`. Defaults to the public URL's path, else `/`.
@@ -105,13 +117,19 @@ impl Builder {
 
     /// Lets in whoever the host knows, with no sign-in of the plugin's.
     pub fn authenticator(self, authenticator: impl Authenticator) -> Self {
-        Self { authenticator: Some(Arc::new(authenticator)), ..self }
+        Self {
+            authenticator: Some(Arc::new(authenticator)),
+            ..self
+        }
     }
 
     /// Hears of every change on any node, once it is stored, so that the host can pass it on in a stream of its own.
     /// It runs on a task of the plugin's, and must not block.
     pub fn bridge(self, publish: impl Fn(Hint) + Send + Sync + 'static) -> Self {
-        Self { bridge: Some(Box::new(publish)), ..self }
+        Self {
+            bridge: Some(Box::new(publish)),
+            ..self
+        }
     }
 
     /// Lets a page at this origin, such as `https://app.example.com`, show the chromeless pane in an iframe and hear
@@ -141,18 +159,27 @@ impl Builder {
 
     /// Where sessions are shared, and under what policy. Without this, sharing is not configured.
     pub fn telemetry(self, back_end: impl Telemetry) -> Self {
-        Self { telemetry: Some(Arc::new(back_end)), ..self }
+        Self {
+            telemetry: Some(Arc::new(back_end)),
+            ..self
+        }
     }
 
     /// Where the anonymous user id is kept. Defaults to `ask-user` in the user's state folder.
     pub fn state_dir(self, folder: impl Into<PathBuf>) -> Self {
-        Self { state_dir: Some(folder.into()), ..self }
+        Self {
+            state_dir: Some(folder.into()),
+            ..self
+        }
     }
 
     /// Announces each new question. Its link starts with the [public URL](Self::public_url).
     #[cfg(feature = "webhook")]
     pub fn webhook(self, webhook: crate::Webhook) -> Self {
-        Self { webhook: Some(webhook), ..self }
+        Self {
+            webhook: Some(webhook),
+            ..self
+        }
     }
 
     /// Where this machine reaches the server, for links when there is neither a request nor a public URL.
@@ -178,24 +205,35 @@ impl Builder {
             ..
         } = self;
         if let Err(errors) = settings.validate() {
-            let faults: Vec<String> = validation::issues(&errors).iter().map(ToString::to_string).collect();
+            let faults: Vec<String> = validation::issues(&errors)
+                .iter()
+                .map(ToString::to_string)
+                .collect();
             return Err(BuildError::Settings(faults.join(" ")));
         }
         #[cfg(feature = "webhook")]
-        let webhook =
-            self.webhook.map(crate::webhook::Sender::new).transpose().map_err(BuildError::Settings)?;
+        let webhook = self
+            .webhook
+            .map(crate::webhook::Sender::new)
+            .transpose()
+            .map_err(BuildError::Settings)?;
         let store = match (store, &workspace_root) {
             (Some(store), _) => store,
             (None, Some(root)) => Arc::new(FileAskUserStore::open(default_data_dir(root))?),
             (None, None) => {
-                return Err(BuildError::Settings("Give the builder a workspace_root or a store.".into()));
+                return Err(BuildError::Settings(
+                    "Give the builder a workspace_root or a store.".into(),
+                ));
             }
         };
         if let Some(root) = &workspace_root {
-            transfer::import_plugin_file_once(&*store, root).await.map_err(BuildError::Import)?;
+            transfer::import_plugin_file_once(&*store, root)
+                .await
+                .map_err(BuildError::Import)?;
         }
 
-        let (service, running) = Service::start(store, caps, Sharer::new(telemetry, state_dir)).await;
+        let (service, running) =
+            Service::start(store, caps, Sharer::new(telemetry, state_dir)).await;
         let (store, site) = (service.store.clone(), Arc::new(settings.site()));
         if let Some(publish) = bridge {
             service.in_background(service.hub.subscribe().map(publish).collect());
@@ -208,14 +246,30 @@ impl Builder {
                 site.root(None),
             ));
         }
-        let data = private_dir.into_iter().chain(store.folder().map(Path::to_path_buf));
+        let data = private_dir
+            .into_iter()
+            .chain(store.folder().map(Path::to_path_buf));
         let workspace = workspace_root.map(|root| Arc::new(Workspace::new(&root, data)));
-        let (agent, operator) = (settings.agent_token.as_deref(), settings.person_token.as_deref());
-        let tokens = Arc::new(Tokens::new(store.clone(), agent, operator, service.stopping.clone()));
+        let (agent, operator) = (
+            settings.agent_token.as_deref(),
+            settings.person_token.as_deref(),
+        );
+        let tokens = Arc::new(Tokens::new(
+            store.clone(),
+            agent,
+            operator,
+            service.stopping.clone(),
+        ));
         service.in_background(tokens.clone().keep_ending_revoked());
-        let unnamed_agent = service.acting_as(Identity::Agent(Party::default()), service.stopping.clone());
+        let unnamed_agent =
+            service.acting_as(Identity::Agent(Party::default()), service.stopping.clone());
         Ok(AskUser(Arc::new(App {
-            tools: Tools { service: unnamed_agent, site: site.clone(), workspace, default_session },
+            tools: Tools {
+                service: unnamed_agent,
+                site: site.clone(),
+                workspace,
+                default_session,
+            },
             links: SignInLinks::new(store.clone()),
             attempts: Attempts::default(),
             authenticator,
@@ -231,7 +285,9 @@ impl Builder {
 /// Shows no token.
 impl fmt::Debug for Builder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Builder").field("workspace_root", &self.workspace_root).finish_non_exhaustive()
+        f.debug_struct("Builder")
+            .field("workspace_root", &self.workspace_root)
+            .finish_non_exhaustive()
     }
 }
 

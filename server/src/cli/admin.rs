@@ -27,7 +27,11 @@ pub(super) struct LaunchVerdict {
 }
 
 pub(super) fn router(app: Arc<App>, launcher: Arc<Launcher>) -> Router {
-    let launch = async move |_: Operator| Json(LaunchVerdict { launch: launcher.claim().await });
+    let launch = async move |_: Operator| {
+        Json(LaunchVerdict {
+            launch: launcher.claim().await,
+        })
+    };
     let routes = Router::new()
         .route("/api/v1/server", get(status))
         .route("/api/v1/server/stop", post(stop))

@@ -68,13 +68,21 @@ impl AgentClient {
     pub fn syntax(self) -> Syntax {
         Syntax::Json(match self {
             Self::Codex => return Syntax::Toml,
-            Self::ClaudeCode | Self::Pi | Self::Cursor => {
-                JsonExtras { comments: false, trailing_commas: false, byte_order_mark: true }
-            }
-            Self::Gemini => JsonExtras { comments: true, trailing_commas: false, byte_order_mark: false },
-            Self::Opencode | Self::Vscode => {
-                JsonExtras { comments: true, trailing_commas: true, byte_order_mark: true }
-            }
+            Self::ClaudeCode | Self::Pi | Self::Cursor => JsonExtras {
+                comments: false,
+                trailing_commas: false,
+                byte_order_mark: true,
+            },
+            Self::Gemini => JsonExtras {
+                comments: true,
+                trailing_commas: false,
+                byte_order_mark: false,
+            },
+            Self::Opencode | Self::Vscode => JsonExtras {
+                comments: true,
+                trailing_commas: true,
+                byte_order_mark: true,
+            },
         })
     }
 
@@ -84,15 +92,17 @@ impl AgentClient {
             .filter(|moved| !moved.is_empty())
         {
             Some(moved) => Ok(PathBuf::from(moved)),
-            None => {
-                etcetera::home_dir().map(|home| home.join(below_home)).context("cannot find the home folder")
-            }
+            None => etcetera::home_dir()
+                .map(|home| home.join(below_home))
+                .context("cannot find the home folder"),
         };
         Ok(match self {
             Self::ClaudeCode => workspace.join(".mcp.json"),
             Self::Codex => folder("CODEX_HOME", ".codex")?.join("config.toml"),
             Self::Gemini => folder("GEMINI_CLI_HOME", "")?.join(".gemini/settings.json"),
-            Self::Opencode if workspace.join("opencode.jsonc").exists() => workspace.join("opencode.jsonc"),
+            Self::Opencode if workspace.join("opencode.jsonc").exists() => {
+                workspace.join("opencode.jsonc")
+            }
             Self::Opencode => workspace.join("opencode.json"),
             Self::Pi => folder("PI_CODING_AGENT_DIR", ".pi/agent")?.join("mcp.json"),
             Self::Cursor => workspace.join(".cursor/mcp.json"),
@@ -113,7 +123,8 @@ impl AgentClient {
     /// `timeout` is how many seconds a call must be allowed, if that is more than usual.
     pub fn entry(self, program: String, args: Vec<String>, timeout: Option<u64>) -> Vec<Setting> {
         let at_least = |usual: u64| timeout.unwrap_or(0).max(usual);
-        let longer = |unit: u64| timeout.map(|seconds| ("timeout", json!(seconds.saturating_mul(unit))));
+        let longer =
+            |unit: u64| timeout.map(|seconds| ("timeout", json!(seconds.saturating_mul(unit))));
         let mut entry = vec![("command", json!(program)), ("args", json!(args))];
         match self {
             Self::ClaudeCode => entry.extend(longer(1000)),
@@ -132,7 +143,10 @@ impl AgentClient {
                 ]);
             }
             Self::Opencode => {
-                entry = vec![("type", json!("local")), ("command", json!([vec![program], args].concat()))]
+                entry = vec![
+                    ("type", json!("local")),
+                    ("command", json!([vec![program], args].concat())),
+                ]
             }
             Self::Pi => entry.push(("exposure", json!("direct"))),
             Self::Cursor | Self::Vscode => {

@@ -287,13 +287,20 @@ pub(super) struct JsonArgs {
 }
 
 fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let seconds = text
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     seconds.ok_or("give a number of seconds, 0 or more")
 }
 
 fn parse_age(text: &str) -> Result<Duration, &'static str> {
     // It would be read as minutes, and delete nearly everything if months were meant.
-    if text.trim_end().strip_suffix('m').is_some_and(|rest| !rest.ends_with(char::is_alphabetic)) {
+    if text
+        .trim_end()
+        .strip_suffix('m')
+        .is_some_and(|rest| !rest.ends_with(char::is_alphabetic))
+    {
         return Err("write min for minutes, or months");
     }
     humantime::parse_duration(text).map_err(|_| "give a number and a unit, such as 90d or 12h")

@@ -58,7 +58,10 @@ pub(super) async fn find_or_start(options: &Options, place: &Place) -> CliResult
         }
         if Instant::now() > give_up_at {
             return Err(failure.unwrap_or_else(|| {
-                Failure::new(format!("the server did not start. See {}", log_path(place).display()))
+                Failure::new(format!(
+                    "the server did not start. See {}",
+                    log_path(place).display()
+                ))
             }));
         }
         sleep(POLL_EVERY).await;
@@ -83,18 +86,37 @@ fn try_start(options: &Options, place: &Place) -> CliResult<Option<Starting>> {
     let options = last_store::applied(options, place)?;
     let log = log_path(place);
     // One generation is kept, since a crash is usually followed at once by a start.
-    place.in_data(private_fs::if_present(fs::rename(&log, log.with_extension("log.old"))))?;
+    place.in_data(private_fs::if_present(fs::rename(
+        &log,
+        log.with_extension("log.old"),
+    )))?;
 
     let mut serve = detach::command();
-    serve.args(["serve", "--background", "--workspace"]).arg(&place.workspace).arg("--data").arg(&place.data);
+    serve
+        .args(["serve", "--background", "--workspace"])
+        .arg(&place.workspace)
+        .arg("--data")
+        .arg(&place.data);
     // Not as arguments, which any user of the machine can read: some of these addresses hold secrets.
     // A number that is the usual one is left out, and must then not be inherited either.
-    for name in ["max-asks-per-minute", "max-streams", "max-waiters", "idle-seconds"] {
+    for name in [
+        "max-asks-per-minute",
+        "max-streams",
+        "max-waiters",
+        "idle-seconds",
+    ] {
         serve.env_remove(variable(name));
     }
-    serve.envs(options.for_server().into_iter().map(|(name, value)| (variable(name), value)));
+    serve.envs(
+        options
+            .for_server()
+            .into_iter()
+            .map(|(name, value)| (variable(name), value)),
+    );
     // --no-open is this one client's wish, and the server will outlive it.
-    serve.env_remove("ASK_USER_NO_OPEN").current_dir(&place.workspace);
+    serve
+        .env_remove("ASK_USER_NO_OPEN")
+        .current_dir(&place.workspace);
     serve.stderr(place.in_data(private_fs::open_or_create(&log))?);
     let ended = detach::spawn(&mut serve).context("cannot start the server")?;
     Ok(Some(Starting { ended, _turn: turn }))
@@ -110,15 +132,25 @@ pub(super) fn log_path(place: &Place) -> PathBuf {
 
 /// Called in a server that cannot start, to tell the client that started it.
 pub(super) fn report_to_starter(failure: &Failure) {
-    let report = Report { message: failure.message.clone(), is_bad_input: failure.exit == Exit::BadInput };
+    let report = Report {
+        message: failure.message.clone(),
+        is_bad_input: failure.exit == Exit::BadInput,
+    };
     // The client may have gone.
     let _ = output::print(serde_json::json!(report));
 }
 
 fn start_failure(place: &Place, report: &str) -> Failure {
     let Ok(report) = serde_json::from_str::<Report>(report) else {
-        return Failure::new(format!("the server stopped while starting. See {}", log_path(place).display()));
+        return Failure::new(format!(
+            "the server stopped while starting. See {}",
+            log_path(place).display()
+        ));
     };
     let message = format!("the server could not start: {}", report.message);
-    if report.is_bad_input { Failure::bad_input(message) } else { Failure::new(message) }
+    if report.is_bad_input {
+        Failure::bad_input(message)
+    } else {
+        Failure::new(message)
+    }
 }

@@ -21,12 +21,17 @@ const FAILS_WITHIN: Duration = Duration::from_secs(1);
 pub(super) fn is_available() -> bool {
     let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
     let has_desktop = cfg!(any(target_os = "macos", windows)) && !is_set("SSH_CONNECTION");
-    has_desktop || ["BROWSER", "DISPLAY", "WAYLAND_DISPLAY", "WSL_DISTRO_NAME"].into_iter().any(is_set)
+    has_desktop
+        || ["BROWSER", "DISPLAY", "WAYLAND_DISPLAY", "WSL_DISTRO_NAME"]
+            .into_iter()
+            .any(is_set)
 }
 
 /// Returns whether some opener took the address. No shell ever sees it.
 pub(super) async fn launch(url: &str) -> bool {
-    let Ok(ended) = detach::spawn(detach::command().env(LINK_VARIABLE, url)) else { return false };
+    let Ok(ended) = detach::spawn(detach::command().env(LINK_VARIABLE, url)) else {
+        return false;
+    };
     ended.await.is_ok_and(|printed| printed.trim() == LAUNCHED)
 }
 
@@ -38,9 +43,17 @@ pub(super) fn link_to_open() -> Option<String> {
 /// All that the detached process does.
 pub(super) fn try_openers(url: &str) -> CliResult<Exit> {
     let chosen = env::var("BROWSER").unwrap_or_default();
-    let openers = if chosen.is_empty() { open::commands(url) } else { chosen_commands(&chosen, url) };
+    let openers = if chosen.is_empty() {
+        open::commands(url)
+    } else {
+        chosen_commands(&chosen, url)
+    };
     for mut opener in openers {
-        opener.env_remove(LINK_VARIABLE).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        opener
+            .env_remove(LINK_VARIABLE)
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
         if opener.spawn().is_ok_and(|child| !fails_soon(child)) {
             output::print(LAUNCHED)?;
             return Ok(Exit::Success);
@@ -65,11 +78,17 @@ fn fails_soon(mut opener: Child) -> bool {
 fn chosen_commands(list: &str, url: &str) -> Vec<Command> {
     let command = |entry: std::path::PathBuf| {
         let text = entry.to_str()?;
-        let mut words = if entry.is_file() { vec![text] } else { text.split_whitespace().collect() };
+        let mut words = if entry.is_file() {
+            vec![text]
+        } else {
+            text.split_whitespace().collect()
+        };
         if !text.contains("%s") {
             words.push("%s");
         }
-        let (program, arguments) = words.split_first().filter(|(_, arguments)| !arguments.is_empty())?;
+        let (program, arguments) = words
+            .split_first()
+            .filter(|(_, arguments)| !arguments.is_empty())?;
         let mut command = Command::new(program);
         command.args(arguments.iter().map(|word| word.replace("%s", url)));
         Some(command)

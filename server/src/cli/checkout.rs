@@ -20,7 +20,8 @@ pub(super) fn instead_of(named: &Path, here: &Path) -> Option<PathBuf> {
     if is_unexpanded {
         return Some(git::root(here).unwrap_or(here).into());
     }
-    let is_from_variable = env::var_os(WORKSPACE_VARIABLE).is_some_and(|value| value == named.as_os_str());
+    let is_from_variable =
+        env::var_os(WORKSPACE_VARIABLE).is_some_and(|value| value == named.as_os_str());
     if is_from_variable {
         return None;
     }
@@ -40,10 +41,16 @@ pub(super) fn instead_of(named: &Path, here: &Path) -> Option<PathBuf> {
 fn same_folder_in_own_worktree(named: &Path, here: &Path) -> Option<PathBuf> {
     let named_root = git::root(named)?;
     let repository = git::repository(named_root)?;
-    let own_root = here.ancestors().find(|folder| git::repository(folder).as_ref() == Some(&repository))?;
+    let own_root = here
+        .ancestors()
+        .find(|folder| git::repository(folder).as_ref() == Some(&repository))?;
     let same_folder = own_root.join(named.strip_prefix(named_root).ok()?);
     // The worktree's branch may not have that subfolder.
-    Some(same_folder.canonicalize().unwrap_or_else(|_| own_root.into()))
+    Some(
+        same_folder
+            .canonicalize()
+            .unwrap_or_else(|_| own_root.into()),
+    )
 }
 
 /// The project around `here`, if it is a clone or a copy of `named` that brought the entry with it.
@@ -70,13 +77,17 @@ fn project_with_entry(named: &Path, here: &Path) -> Option<PathBuf> {
 }
 
 fn configuration_holds(folder: &Path, text: &str) -> bool {
-    let clients = AgentClient::value_variants().iter().filter(|client| !client.is_global());
+    let clients = AgentClient::value_variants()
+        .iter()
+        .filter(|client| !client.is_global());
     let mut files = clients.filter_map(|client| client.file(folder).ok());
     files.any(|file| fs::read_to_string(file).is_ok_and(|content| content.contains(text)))
 }
 
 fn project_root(here: &Path) -> Option<PathBuf> {
-    git::root(here).filter(|root| !is_home(root)).map(PathBuf::from)
+    git::root(here)
+        .filter(|root| !is_home(root))
+        .map(PathBuf::from)
 }
 
 /// Some agents start their servers in the home folder, which is no project even if it is under version control.

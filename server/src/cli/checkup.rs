@@ -29,7 +29,8 @@ pub(super) async fn without_server(options: &Options, place: &Place) -> Vec<Stri
     };
     let tokens = [Role::Agent, Role::Person].map(|role| tokens::find(role, place).map(drop));
     let failures = [opened].into_iter().chain(tokens).filter_map(Result::err);
-    problems.extend(failures.map(|failure| format!("A server could not start: {}", failure.message)));
+    problems
+        .extend(failures.map(|failure| format!("A server could not start: {}", failure.message)));
     problems
 }
 
@@ -37,9 +38,13 @@ pub(super) async fn without_server(options: &Options, place: &Place) -> Vec<Stri
 pub(super) async fn with_server(client: &Client<'_>) -> Vec<String> {
     let mut problems = Vec::new();
     // A person at another machine has no need of an agent's token.
-    let needs_agent = client.options.url.is_none() || tokens::from_environment(Role::Agent).is_some();
+    let needs_agent =
+        client.options.url.is_none() || tokens::from_environment(Role::Agent).is_some();
     if needs_agent && let Err(error) = client.try_agent_token().await {
-        problems.push(format!("An agent here could not ask: {}", Failure::from(error).message));
+        problems.push(format!(
+            "An agent here could not ask: {}",
+            Failure::from(error).message
+        ));
     }
     if client.options.url.is_none()
         && let Ok(Some(server)) = discovery::running(&client.place.data)
@@ -55,7 +60,11 @@ pub(super) async fn with_server(client: &Client<'_>) -> Vec<String> {
 
 /// Takes no lock and changes nothing, since a server may be just starting.
 fn inspect_folder(place: &Place) -> CliResult<()> {
-    let nearest = place.data.ancestors().find(|folder| folder.exists()).unwrap_or(&place.data);
+    let nearest = place
+        .data
+        .ancestors()
+        .find(|folder| folder.exists())
+        .unwrap_or(&place.data);
     place.in_data(tempfile::tempfile_in(nearest))?;
     inspect(&place.data).map_err(|error| store::explain(error, place))
 }

@@ -65,7 +65,11 @@ impl<'a> Client<'a> {
     pub async fn connect(options: &'a Options, place: &'a Place) -> CliResult<Self> {
         match &options.url {
             Some(url) => Self::new(url.clone(), options, place),
-            None => Self::announced(&background::find_or_start(options, place).await?, options, place),
+            None => Self::announced(
+                &background::find_or_start(options, place).await?,
+                options,
+                place,
+            ),
         }
     }
 
@@ -75,11 +79,21 @@ impl<'a> Client<'a> {
             return Self::new(url.clone(), options, place).map(Some);
         }
         let server = place.in_data(discovery::running(&place.data))?;
-        server.map(|server| Self::announced(&server, options, place)).transpose()
+        server
+            .map(|server| Self::announced(&server, options, place))
+            .transpose()
     }
 
-    pub fn private(base: Url, token: String, options: &'a Options, place: &'a Place) -> CliResult<Self> {
-        Ok(Self { own_token: Some(token), ..Self::new(base, options, place)? })
+    pub fn private(
+        base: Url,
+        token: String,
+        options: &'a Options,
+        place: &'a Place,
+    ) -> CliResult<Self> {
+        Ok(Self {
+            own_token: Some(token),
+            ..Self::new(base, options, place)?
+        })
     }
 
     fn announced(server: &Announcement, options: &'a Options, place: &'a Place) -> CliResult<Self> {
@@ -90,7 +104,14 @@ impl<'a> Client<'a> {
                 output::tell("The running server was started without this --public-url. To use it, run `ask-user stop` first.");
             }
         });
-        Self::new(server.url().parse().context("server.json holds no usable address")?, options, place)
+        Self::new(
+            server
+                .url()
+                .parse()
+                .context("server.json holds no usable address")?,
+            options,
+            place,
+        )
     }
 
     fn new(base: Url, options: &'a Options, place: &'a Place) -> CliResult<Self> {
@@ -100,9 +121,17 @@ impl<'a> Client<'a> {
             http = http.no_proxy();
         }
         // Loading the system's certificates takes longer than a whole question does.
-        let http =
-            http.tls_built_in_root_certs(base.scheme() == "https").build().context("cannot set up HTTP")?;
-        Ok(Self { http, base, own_token: None, options, place })
+        let http = http
+            .tls_built_in_root_certs(base.scheme() == "https")
+            .build()
+            .context("cannot set up HTTP")?;
+        Ok(Self {
+            http,
+            base,
+            own_token: None,
+            options,
+            place,
+        })
     }
 
     pub fn url(&self) -> &str {
@@ -118,21 +147,37 @@ impl<'a> Client<'a> {
     ) -> Result<T, ClientError> {
         let wait = call.wait.unwrap_or_default();
         let query = [
-            ("session", call.session_id.as_ref().map(SessionId::to_string)),
+            (
+                "session",
+                call.session_id.as_ref().map(SessionId::to_string),
+            ),
             ("wait", Some(wait.as_secs_f64().to_string())),
             ("remote", Some("true".into())),
             ("confirm", Some("true".into())),
             ("agent", call.asker.agent.clone()),
-            ("workspace", Some(self.place.workspace.to_string_lossy().into())),
+            (
+                "workspace",
+                Some(self.place.workspace.to_string_lossy().into()),
+            ),
             ("workspaceId", call.workspace_id.clone()),
         ];
-        let query: Vec<_> = query.into_iter().filter_map(|(key, value)| Some((key, value?))).collect();
+        let query: Vec<_> = query
+            .into_iter()
+            .filter_map(|(key, value)| Some((key, value?)))
+            .collect();
         let request = self.request(Role::Agent, Method::POST, path)?;
-        self.send(request.query(&query).json(body).timeout(wait + REPLY_WITHIN)).await
+        self.send(
+            request
+                .query(&query)
+                .json(body)
+                .timeout(wait + REPLY_WITHIN),
+        )
+        .await
     }
 
     pub async fn file(&self, id: &FileId) -> Result<Vec<u8>, ClientError> {
-        self.fetch(self.request(Role::Agent, Method::GET, &["files", id.as_str()])?).await
+        self.fetch(self.request(Role::Agent, Method::GET, &["files", id.as_str()])?)
+            .await
     }
 
     pub async fn get<T: DeserializeOwned>(
@@ -140,11 +185,17 @@ impl<'a> Client<'a> {
         path: &[&str],
         query: &[(&str, &str)],
     ) -> Result<T, ClientError> {
-        self.send(self.request(Role::Person, Method::GET, path)?.query(query)).await
+        self.send(self.request(Role::Person, Method::GET, path)?.query(query))
+            .await
     }
 
-    pub async fn post<T: DeserializeOwned>(&self, path: &[&str], body: Value) -> Result<T, ClientError> {
-        self.send(self.request(Role::Person, Method::POST, path)?.json(&body)).await
+    pub async fn post<T: DeserializeOwned>(
+        &self,
+        path: &[&str],
+        body: Value,
+    ) -> Result<T, ClientError> {
+        self.send(self.request(Role::Person, Method::POST, path)?.json(&body))
+            .await
     }
 
     /// Calls a route below a session. Its id goes in the query, since a path cannot hold `..`.
@@ -155,17 +206,24 @@ impl<'a> Client<'a> {
         query: &[(&str, &str)],
         body: Option<Value>,
     ) -> Result<T, ClientError> {
-        let method = if body.is_some() { Method::POST } else { Method::GET };
+        let method = if body.is_some() {
+            Method::POST
+        } else {
+            Method::GET
+        };
         let request = self
             .request(Role::Person, method, &["sessions", "-", route])?
             .query(&[("session", id)])
             .query(query);
-        self.send(request.body(body.map(|body| body.to_string()).unwrap_or_default())).await
+        self.send(request.body(body.map(|body| body.to_string()).unwrap_or_default()))
+            .await
     }
 
     /// Whether the server takes this process's agent token.
     pub async fn try_agent_token(&self) -> Result<(), ClientError> {
-        self.fetch(self.request(Role::Agent, Method::GET, &["tools"])?).await.map(drop)
+        self.fetch(self.request(Role::Agent, Method::GET, &["tools"])?)
+            .await
+            .map(drop)
     }
 
     pub async fn store_is_down(&self) -> bool {
@@ -175,7 +233,11 @@ impl<'a> Client<'a> {
 
     /// The oldest pending questions.
     pub async fn pending(&self) -> Result<QuestionPage<QuestionSummary>, ClientError> {
-        self.get(&["questions"], &[("status", "ready"), ("view", "summary"), ("limit", "10")]).await
+        self.get(
+            &["questions"],
+            &[("status", "ready"), ("view", "summary"), ("limit", "10")],
+        )
+        .await
     }
 
     pub async fn sign_in_link(&self, question: Option<&QuestionId>) -> Result<String, ClientError> {
@@ -183,16 +245,22 @@ impl<'a> Client<'a> {
         struct Link {
             url: String,
         }
-        self.post(&["sign-in", "links"], json!({"questionId": question})).await.map(|Link { url }| url)
+        self.post(&["sign-in", "links"], json!({"questionId": question}))
+            .await
+            .map(|Link { url }| url)
     }
 
     /// A request of the operator's, which may move or delete any amount of data.
     pub fn long_request(&self, method: Method, path: &[&str]) -> CliResult<RequestBuilder> {
-        Ok(self.request(Role::Person, method, path)?.timeout(LONG_REPLY_WITHIN))
+        Ok(self
+            .request(Role::Person, method, path)?
+            .timeout(LONG_REPLY_WITHIN))
     }
 
     fn request(&self, role: Role, method: Method, path: &[&str]) -> CliResult<RequestBuilder> {
-        Ok(self.anonymous(method, &[&["api", "v1"], path].concat()).bearer_auth(self.token(role)?))
+        Ok(self
+            .anonymous(method, &[&["api", "v1"], path].concat())
+            .bearer_auth(self.token(role)?))
     }
 
     fn anonymous(&self, method: Method, path: &[&str]) -> RequestBuilder {
@@ -203,7 +271,11 @@ impl<'a> Client<'a> {
         let request = self.http.request(method, url).timeout(REPLY_WITHIN);
         // A local server that listens on another interface still knows itself only as localhost.
         let is_local_elsewhere = self.options.url.is_none() && !is_loopback(&self.base);
-        if is_local_elsewhere { request.header(header::HOST, "localhost") } else { request }
+        if is_local_elsewhere {
+            request.header(header::HOST, "localhost")
+        } else {
+            request
+        }
     }
 
     fn token(&self, role: Role) -> CliResult<String> {
@@ -211,7 +283,11 @@ impl<'a> Client<'a> {
             return Ok(token.clone());
         }
         let is_local = self.options.url.as_ref().is_none_or(is_loopback);
-        let token = if is_local { tokens::find(role, self.place)? } else { tokens::from_environment(role) };
+        let token = if is_local {
+            tokens::find(role, self.place)?
+        } else {
+            tokens::from_environment(role)
+        };
         token.ok_or_else(|| {
             Failure::new(format!(
                 "set {} to the token that the server at {} uses",
@@ -221,8 +297,12 @@ impl<'a> Client<'a> {
         })
     }
 
-    pub async fn send<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T, ClientError> {
-        serde_json::from_slice(&self.fetch(request).await?).map_err(|_| self.not_ours(StatusCode::OK))
+    pub async fn send<T: DeserializeOwned>(
+        &self,
+        request: RequestBuilder,
+    ) -> Result<T, ClientError> {
+        serde_json::from_slice(&self.fetch(request).await?)
+            .map_err(|_| self.not_ours(StatusCode::OK))
     }
 
     async fn fetch(&self, request: RequestBuilder) -> Result<Vec<u8>, ClientError> {
@@ -237,16 +317,26 @@ impl<'a> Client<'a> {
 
     /// A successful reply, with its body unread.
     pub async fn begin(&self, request: RequestBuilder) -> Result<reqwest::Response, ClientError> {
-        let response = request.send().await.map_err(|error| self.unreachable(root_cause(&error)))?;
+        let response = request
+            .send()
+            .await
+            .map_err(|error| self.unreachable(root_cause(&error)))?;
         let status = response.status();
         if status.is_success() {
             return Ok(response);
         }
-        let body = response.bytes().await.map_err(|error| self.unreachable(root_cause(&error)))?;
-        Err(match serde_json::from_slice::<ApiError>(&body).map_err(|_| self.not_ours(status))? {
-            error if error.code == ErrorCode::RuntimeUnavailable => ClientError::Unreachable(error.message),
-            error => ClientError::Refused(error),
-        })
+        let body = response
+            .bytes()
+            .await
+            .map_err(|error| self.unreachable(root_cause(&error)))?;
+        Err(
+            match serde_json::from_slice::<ApiError>(&body).map_err(|_| self.not_ours(status))? {
+                error if error.code == ErrorCode::RuntimeUnavailable => {
+                    ClientError::Unreachable(error.message)
+                }
+                error => ClientError::Refused(error),
+            },
+        )
     }
 
     fn unreachable(&self, cause: String) -> ClientError {

@@ -33,21 +33,35 @@ impl Entry {
             }
             Syntax::Json(extras) => self.merge_json(text, extras)?,
         };
-        let has_only_crlf = text.contains('\n') && text.matches('\n').count() == text.matches("\r\n").count();
+        let has_only_crlf =
+            text.contains('\n') && text.matches('\n').count() == text.matches("\r\n").count();
         Ok(mark.to_owned()
-            + &if has_only_crlf { merged.replace("\r\n", "\n").replace('\n', "\r\n") } else { merged })
+            + &if has_only_crlf {
+                merged.replace("\r\n", "\n").replace('\n', "\r\n")
+            } else {
+                merged
+            })
     }
 
     fn is_remote(&self) -> String {
-        format!("already connects `{}.{}` to an address, which this would break", self.section, self.name)
+        format!(
+            "already connects `{}.{}` to an address, which this would break",
+            self.section, self.name
+        )
     }
 
     fn in_the_way(&self) -> String {
-        format!("has something else where `{}.{}` belongs", self.section, self.name)
+        format!(
+            "has something else where `{}.{}` belongs",
+            self.section, self.name
+        )
     }
 
     fn key_in_the_way(&self, key: &str) -> String {
-        format!("has something else where `{}.{}.{key}` belongs", self.section, self.name)
+        format!(
+            "has something else where `{}.{}.{key}` belongs",
+            self.section, self.name
+        )
     }
 
     fn merge_json(&self, text: &str, extras: JsonExtras) -> Result<String, String> {
@@ -64,19 +78,26 @@ impl Entry {
             allow_non_finite_numbers: false,
             allow_extended_string_escapes: false,
         };
-        let unreadable = |error: ParseError| format!("is not JSON that this agent can read: {error}");
+        let unreadable =
+            |error: ParseError| format!("is not JSON that this agent can read: {error}");
         // The parser that keeps the layout takes comments whatever it is told, so the plain one judges first.
-        jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &strictness).map_err(unreadable)?;
+        jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &strictness)
+            .map_err(unreadable)?;
         let root = CstRootNode::parse(text, &strictness).map_err(unreadable)?;
         let entry = (root.object_value_or_create())
-            .and_then(|file| file.object_value_or_create(self.section)?.object_value_or_create(self.name))
+            .and_then(|file| {
+                file.object_value_or_create(self.section)?
+                    .object_value_or_create(self.name)
+            })
             .ok_or_else(|| self.in_the_way())?;
         if REMOTE_KEYS.iter().any(|key| entry.get(key).is_some()) {
             return Err(self.is_remote());
         }
         for (key, value) in &self.settings {
             if let Value::Object(wanted) = value {
-                let object = entry.object_value_or_create(key).ok_or_else(|| self.key_in_the_way(key))?;
+                let object = entry
+                    .object_value_or_create(key)
+                    .ok_or_else(|| self.key_in_the_way(key))?;
                 add_missing_keys(&object, wanted);
                 continue;
             }
@@ -93,7 +114,9 @@ impl Entry {
     }
 
     fn merge_toml(&self, text: &str) -> Result<String, String> {
-        let mut file: DocumentMut = text.parse().map_err(|error| format!("is not valid TOML: {error}"))?;
+        let mut file: DocumentMut = text
+            .parse()
+            .map_err(|error| format!("is not valid TOML: {error}"))?;
         let mut unwritten = Table::new();
         unwritten.set_implicit(true);
         let section = file.entry(self.section).or_insert(unwritten.into());
@@ -103,22 +126,34 @@ impl Entry {
             toml_edit::table()
         };
         let entry = (section.as_table_like_mut())
-            .and_then(|section| section.entry(self.name).or_insert(empty).as_table_like_mut())
+            .and_then(|section| {
+                section
+                    .entry(self.name)
+                    .or_insert(empty)
+                    .as_table_like_mut()
+            })
             .ok_or_else(|| self.in_the_way())?;
         if REMOTE_KEYS.iter().any(|key| entry.contains_key(key)) {
             return Err(self.is_remote());
         }
         for (key, wanted) in &self.settings {
             if *key == VARIABLE_LIST {
-                let list = entry.entry(key).or_insert(toml_edit::value(Array::new())).as_array_mut();
+                let list = entry
+                    .entry(key)
+                    .or_insert(toml_edit::value(Array::new()))
+                    .as_array_mut();
                 add_missing_names(list.ok_or_else(|| self.key_in_the_way(key))?, wanted);
                 continue;
             }
             let mut value = as_toml(wanted);
             match entry.get_mut(key).and_then(Item::as_value_mut) {
                 Some(old)
-                    if stands(key, old.as_float().or(old.as_integer().map(|whole| whole as f64)), wanted) => {
-                }
+                    if stands(
+                        key,
+                        old.as_float()
+                            .or(old.as_integer().map(|whole| whole as f64)),
+                        wanted,
+                    ) => {}
                 Some(old) => {
                     // A comment at the end of the line belongs to the value.
                     *value.decor_mut() = old.decor().clone();
@@ -145,14 +180,27 @@ fn add_missing_keys(object: &CstObject, wanted: &serde_json::Map<String, Value>)
 }
 
 fn add_missing_names(list: &mut Array, wanted: &Value) {
-    let mut missing: Vec<&str> = wanted.as_array().into_iter().flatten().filter_map(Value::as_str).collect();
+    let mut missing: Vec<&str> = wanted
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str)
+        .collect();
     for item in list.iter() {
         // An item is a name, or a table that holds one.
-        let name = item.as_inline_table().and_then(|table| table.get("name")).unwrap_or(item).as_str();
+        let name = item
+            .as_inline_table()
+            .and_then(|table| table.get("name"))
+            .unwrap_or(item)
+            .as_str();
         missing.retain(|wanted| Some(*wanted) != name);
     }
     for (index, name) in missing.into_iter().enumerate() {
-        let space = if index % NAMES_PER_LINE == 0 { "\n    " } else { " " };
+        let space = if index % NAMES_PER_LINE == 0 {
+            "\n    "
+        } else {
+            " "
+        };
         list.push_formatted(toml_edit::Value::from(name).decorated(space, ""));
     }
 }

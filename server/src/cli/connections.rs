@@ -27,7 +27,11 @@ const BACKLOG: u32 = 4096;
 
 pub(super) fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
     raise_open_file_limit();
-    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    let socket = if address.is_ipv4() {
+        TcpSocket::new_v4()
+    } else {
+        TcpSocket::new_v6()
+    }?;
     // On Windows this would let another program take the port.
     socket.set_reuseaddr(cfg!(unix))?;
     socket.bind(address)?;
@@ -51,7 +55,10 @@ fn raise_open_file_limit() {
 /// Returns once `stopping` is cancelled and every request in flight has had its reply.
 pub(super) async fn serve(mut listener: TcpListener, routes: Router, stopping: CancellationToken) {
     let open = watch::Sender::new(());
-    while let Some((socket, peer)) = stopping.run_until_cancelled(Listener::accept(&mut listener)).await {
+    while let Some((socket, peer)) = stopping
+        .run_until_cancelled(Listener::accept(&mut listener))
+        .await
+    {
         // Small replies and events would otherwise wait for the last one's acknowledgement.
         let _ = socket.set_nodelay(true);
         tokio::spawn(converse(socket, peer, routes.clone(), open.subscribe()));
@@ -96,13 +103,25 @@ mod tests {
     /// Sends `start`, and then a byte every ten seconds of the test's own clock. Returns the reply.
     async fn trickle(start: &str) -> String {
         let folder = tempfile::tempdir().unwrap();
-        let plugin = crate::AskUser::builder().workspace_root(folder.path()).build().await.unwrap();
+        let plugin = crate::AskUser::builder()
+            .workspace_root(folder.path())
+            .build()
+            .await
+            .unwrap();
         let ((client, socket), open) = (tokio::io::duplex(1 << 20), watch::Sender::new(()));
-        tokio::spawn(converse(socket, ([127, 0, 0, 1], 1).into(), plugin.router(), open.subscribe()));
+        tokio::spawn(converse(
+            socket,
+            ([127, 0, 0, 1], 1).into(),
+            plugin.router(),
+            open.subscribe(),
+        ));
         let ((mut reader, mut writer), mut reply) = (tokio::io::split(client), Vec::new());
         writer.write_all(start.as_bytes()).await.unwrap();
         for _ in 0..20 {
-            if tokio::time::timeout(Duration::from_secs(10), reader.read_to_end(&mut reply)).await.is_ok() {
+            if tokio::time::timeout(Duration::from_secs(10), reader.read_to_end(&mut reply))
+                .await
+                .is_ok()
+            {
                 return String::from_utf8(reply).unwrap();
             }
             let _ = writer.write_all(b"a").await;
@@ -115,10 +134,19 @@ mod tests {
         let head = "POST /api/v1/sign-in HTTP/1.1\r\nhost: localhost\r\n";
         assert_eq!(trickle(&format!("{head}x: ")).await, "");
         let slow_body = trickle(&format!("{head}content-length: 9000\r\n\r\n")).await;
-        assert!(slow_body.starts_with("HTTP/1.1 408") && slow_body.contains("8 KB a second"), "{slow_body}");
-        assert!(trickle(&format!("{head}content-length: 99000\r\n\r\n")).await.starts_with("HTTP/1.1 413"));
         assert!(
-            trickle(&format!("{head}x: {}", "a".repeat(2 * BUFFER_BYTES))).await.starts_with("HTTP/1.1 431")
+            slow_body.starts_with("HTTP/1.1 408") && slow_body.contains("8 KB a second"),
+            "{slow_body}"
+        );
+        assert!(
+            trickle(&format!("{head}content-length: 99000\r\n\r\n"))
+                .await
+                .starts_with("HTTP/1.1 413")
+        );
+        assert!(
+            trickle(&format!("{head}x: {}", "a".repeat(2 * BUFFER_BYTES)))
+                .await
+                .starts_with("HTTP/1.1 431")
         );
     }
 }

@@ -19,7 +19,11 @@ const GO_BETWEEN: &str = "ASK_USER_INTERNAL_DETACH";
 /// A command for `spawn`. The detached process gets the arguments, variables, folder and stderr that it is given.
 pub(super) fn command() -> Command {
     let mut command = Command::new(program::file());
-    command.env(GO_BETWEEN, "1").stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+    command
+        .env(GO_BETWEEN, "1")
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null());
     command
 }
 
@@ -54,5 +58,8 @@ pub(super) fn start_orphan() -> CliResult<Exit> {
     let file = program::file();
     let mut orphan = Command::new(&file);
     orphan.args(env::args_os().skip(1)).env_remove(GO_BETWEEN);
-    orphan.spawn().map(|_| Exit::Success).context(format!("cannot run {}", file.display()))
+    orphan
+        .spawn()
+        .map(|_| Exit::Success)
+        .context(format!("cannot run {}", file.display()))
 }

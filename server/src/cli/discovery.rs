@@ -63,8 +63,12 @@ pub(super) struct Announcement {
 impl Announcement {
     /// What to tell the user if the server is not of this program's version. Each version can use the other.
     pub fn version_notice(&self) -> Option<String> {
-        let theirs =
-            self.version.as_ref().map_or("an earlier version".into(), |version| format!("version {version}"));
+        let theirs = self
+            .version
+            .as_ref()
+            .map_or("an earlier version".into(), |version| {
+                format!("version {version}")
+            });
         (self.version.as_deref() != Some(VERSION)).then(|| {
             format!("The running server is {theirs}, and this command is version {VERSION}. To replace it, run `ask-user stop`: pending questions are kept.")
         })
@@ -83,7 +87,9 @@ pub(super) enum Found {
 }
 
 pub(super) fn is_running(data: &Path) -> io::Result<bool> {
-    match if_present(File::open(folder(data).join(LOCK)))?.map(|file| FileExt::try_lock_shared(&file)) {
+    match if_present(File::open(folder(data).join(LOCK)))?
+        .map(|file| FileExt::try_lock_shared(&file))
+    {
         Some(Err(TryLockError::WouldBlock)) => Ok(true),
         Some(Err(TryLockError::Error(error))) => Err(error),
         Some(Ok(())) | None => Ok(false),
@@ -94,11 +100,22 @@ pub(super) fn look(data: &Path) -> io::Result<Found> {
     let is_running = is_running(data)?;
     let announced = if_present(fs::read(folder(data).join(ANNOUNCEMENT)))?
         .and_then(|json| serde_json::from_slice(&json).ok());
-    Ok(announced.map_or(Found::Nothing, if is_running { Found::Running } else { Found::Crashed }))
+    Ok(announced.map_or(
+        Found::Nothing,
+        if is_running {
+            Found::Running
+        } else {
+            Found::Crashed
+        },
+    ))
 }
 
 pub(super) fn running(data: &Path) -> io::Result<Option<Announcement>> {
-    Ok(if let Found::Running(server) = look(data)? { Some(server) } else { None })
+    Ok(if let Found::Running(server) = look(data)? {
+        Some(server)
+    } else {
+        None
+    })
 }
 
 /// Takes the announcement down when it is dropped.
@@ -111,7 +128,10 @@ pub(super) struct Announced {
 
 pub(super) fn announce(data: &Path, announcement: &Announcement) -> io::Result<Announced> {
     let folder = create_folder(data)?;
-    private_fs::write(&folder.join(PORT), format!("{}\n", announcement.address.port()).as_bytes())?;
+    private_fs::write(
+        &folder.join(PORT),
+        format!("{}\n", announcement.address.port()).as_bytes(),
+    )?;
     let (path, json) = (folder.join(ANNOUNCEMENT), serde_json::to_vec(announcement)?);
     private_fs::write(&path, &json)?;
     let lock = private_fs::open_or_create(&folder.join(LOCK))?;
@@ -155,5 +175,9 @@ impl Drop for Announced {
 }
 
 pub(super) fn remembered_port(data: &Path) -> Option<u16> {
-    fs::read_to_string(folder(data).join(PORT)).ok()?.trim().parse().ok()
+    fs::read_to_string(folder(data).join(PORT))
+        .ok()?
+        .trim()
+        .parse()
+        .ok()
 }

@@ -24,20 +24,27 @@ pub(super) struct Failure {
 
 impl Failure {
     pub fn new(message: impl Display) -> Self {
-        Self { exit: Exit::Failed, message: message.to_string() }
+        Self {
+            exit: Exit::Failed,
+            message: message.to_string(),
+        }
     }
 
     pub fn bad_input(message: impl Display) -> Self {
-        Self { exit: Exit::BadInput, message: message.to_string() }
+        Self {
+            exit: Exit::BadInput,
+            message: message.to_string(),
+        }
     }
 }
 
 impl From<ApiError> for Failure {
     fn from(error: ApiError) -> Self {
         match error.code {
-            ErrorCode::Validation | ErrorCode::SchemaInvalid | ErrorCode::TooLarge | ErrorCode::NotFound => {
-                Self::bad_input(error)
-            }
+            ErrorCode::Validation
+            | ErrorCode::SchemaInvalid
+            | ErrorCode::TooLarge
+            | ErrorCode::NotFound => Self::bad_input(error),
             _ => Self::new(error),
         }
     }
@@ -45,7 +52,9 @@ impl From<ApiError> for Failure {
 
 impl From<BuildError> for Failure {
     fn from(error: BuildError) -> Self {
-        let BuildError::Settings(mut message) = error else { return Self::new(error) };
+        let BuildError::Settings(mut message) = error else {
+            return Self::new(error);
+        };
         // The builder names its own methods; whoever runs the binary knows them by other names.
         for (method, setting) in [
             ("public_url:", "--public-url:"),

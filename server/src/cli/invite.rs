@@ -16,11 +16,16 @@ pub(super) fn link_advice(link: &str) -> String {
 /// Launches a browser if that is called for, and returns what the person should be told.
 pub(super) async fn advice(client: &Client<'_>, question: &QuestionId) -> Option<String> {
     // Without the person's token, as in a sandbox, all that can be done is to point the way.
-    invite(client, question).await.unwrap_or_else(|_| Some(HOW_TO_SIGN_IN.into()))
+    invite(client, question)
+        .await
+        .unwrap_or_else(|_| Some(HOW_TO_SIGN_IN.into()))
 }
 
 /// Launches a browser if that is called for, and returns whether it did.
-pub(super) async fn launch(client: &Client<'_>, question: &QuestionId) -> Result<bool, ClientError> {
+pub(super) async fn launch(
+    client: &Client<'_>,
+    question: &QuestionId,
+) -> Result<bool, ClientError> {
     if client.options.no_open || !browser::is_available() {
         return Ok(false);
     }
@@ -38,7 +43,11 @@ async fn invite(client: &Client<'_>, question: &QuestionId) -> Result<Option<Str
         return Ok(Some(HOW_TO_SIGN_IN.into()));
     }
     if client.get::<ServerStatus>(&["server"], &[]).await?.panes > 0 {
-        return Ok(Some("It is in the Questions pane that you have open.".into()));
+        return Ok(Some(
+            "It is in the Questions pane that you have open.".into(),
+        ));
     }
-    Ok(Some(link_advice(&client.sign_in_link(Some(question)).await?)))
+    Ok(Some(link_advice(
+        &client.sign_in_link(Some(question)).await?,
+    )))
 }

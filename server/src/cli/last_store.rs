@@ -24,7 +24,10 @@ fn url_file(place: &Place) -> CliResult<PathBuf> {
 /// Called by a server that has opened its store.
 pub(super) fn remember(options: &Options, place: &Place) -> CliResult<()> {
     let Some((url, name)) = options.store.as_ref().zip(store::name(options)) else {
-        if place.in_data(if_present(fs::remove_file(marker(place))))?.is_some() {
+        if place
+            .in_data(if_present(fs::remove_file(marker(place))))?
+            .is_some()
+        {
             tracing::warn!(
                 "this folder's last server used PostgreSQL. With no --store, it is now back on its journal"
             );
@@ -46,7 +49,10 @@ pub(super) fn applied(options: &Options, place: &Place) -> CliResult<Options> {
     if options.store.is_some() {
         return Ok(options.clone());
     }
-    let saved_url = url_file(place).and_then(|path| tokens::read(&path)).ok().flatten();
+    let saved_url = url_file(place)
+        .and_then(|path| tokens::read(&path))
+        .ok()
+        .flatten();
     let store = match fs::read_to_string(marker(place)) {
         Ok(name) if saved_url.is_none() => {
             return Err(Failure::new(format!(
@@ -58,5 +64,8 @@ pub(super) fn applied(options: &Options, place: &Place) -> CliResult<Options> {
         // With neither a marker nor a journal, the folder may have been removed by `git clean`.
         _ => saved_url,
     };
-    Ok(Options { store, ..options.clone() })
+    Ok(Options {
+        store,
+        ..options.clone()
+    })
 }

@@ -26,7 +26,12 @@ pub(super) struct Launcher {
 
 impl Launcher {
     pub fn new(app: Arc<App>, is_enabled: bool) -> Self {
-        Self { app, is_enabled, started_at: Instant::now(), launched_at: Mutex::new(None) }
+        Self {
+            app,
+            is_enabled,
+            started_at: Instant::now(),
+            launched_at: Mutex::new(None),
+        }
     }
 
     /// Returns true to the one caller that should launch a browser now.
@@ -36,11 +41,12 @@ impl Launcher {
             return false;
         }
         if self.app.sign_ins.exist().await {
-            sleep_until(hub.presence().pane_left_at.unwrap_or(self.started_at) + RECONNECT_WITHIN).await;
+            sleep_until(hub.presence().pane_left_at.unwrap_or(self.started_at) + RECONNECT_WITHIN)
+                .await;
         }
         let (presence, mut launched_at) = (hub.presence(), lock(&self.launched_at));
-        let is_awaited =
-            launched_at.is_some_and(|at| presence.pane_left_at < Some(at) && at.elapsed() < RELAUNCH_AFTER);
+        let is_awaited = launched_at
+            .is_some_and(|at| presence.pane_left_at < Some(at) && at.elapsed() < RELAUNCH_AFTER);
         let should_launch = presence.panes == 0 && !is_awaited;
         if should_launch {
             *launched_at = Some(Instant::now());
@@ -51,12 +57,21 @@ impl Launcher {
     /// Launches for questions from any door. Only a foreground server does: it runs on the person's desktop.
     pub async fn launch_on_arrival(self: Arc<Self>, mut hints: Hints, local_origin: String) {
         while let Some(hint) = hints.next().await {
-            let Hint::Changed(Change { status: Some(Status::Ready), question_id, party, .. }) = hint else {
+            let Hint::Changed(Change {
+                status: Some(Status::Ready),
+                question_id,
+                party,
+                ..
+            }) = hint
+            else {
                 continue;
             };
             if Identity::Operator.may_see(&party)
                 && self.claim().await
-                && let Ok(link) = self.app.sign_in_link(Some(&local_origin), question_id).await
+                && let Ok(link) = self
+                    .app
+                    .sign_in_link(Some(&local_origin), question_id)
+                    .await
                 && !browser::launch(&link).await
             {
                 tracing::warn!("cannot launch a browser; run `ask-user open --print`");

@@ -19,9 +19,15 @@ pub(super) fn start(format: Option<LogFormat>) {
     let format = format.unwrap_or(LogFormat::Text);
     let lines = tracing_subscriber::fmt::layer().with_writer(move || SafeLines(format));
     let lines = lines.with_ansi(false).with_target(false);
-    let lines =
-        if format == LogFormat::Json { lines.json().flatten_event(true).boxed() } else { lines.boxed() };
-    tracing_subscriber::registry().with(lines).with(wanted).init();
+    let lines = if format == LogFormat::Json {
+        lines.json().flatten_event(true).boxed()
+    } else {
+        lines.boxed()
+    };
+    tracing_subscriber::registry()
+        .with(lines)
+        .with(wanted)
+        .init();
 }
 
 /// Keeps each event on one line that is safe for a terminal. It is given a whole event at a time.

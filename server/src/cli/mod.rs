@@ -60,7 +60,10 @@ fn start() -> CliResult<Exit> {
     if let Some(link) = browser::link_to_open() {
         return browser::try_openers(&link);
     }
-    if env::args_os().nth(1).is_some_and(|command| command == "mcp") {
+    if env::args_os()
+        .nth(1)
+        .is_some_and(|command| command == "mcp")
+    {
         variables::restart_without_empty()?;
     }
     let cli = Cli::parse();
@@ -72,15 +75,20 @@ fn start() -> CliResult<Exit> {
 
 fn run(Cli { command, options }: Cli) -> CliResult<Exit> {
     let is_mcp = matches!(command, Command::Mcp(_));
-    let place = if is_mcp { Place::resolve_for_agent(&options)? } else { Place::resolve(&options)? };
+    let place = if is_mcp {
+        Place::resolve_for_agent(&options)?
+    } else {
+        Place::resolve(&options)?
+    };
     let mut runtime = match command {
         Command::Serve(_) => tokio::runtime::Builder::new_multi_thread(),
         _ => tokio::runtime::Builder::new_current_thread(),
     };
     if matches!(command, Command::Serve(_)) && options.store.is_none() {
         // The journal's thread has a core to itself, since every write waits for it.
-        runtime
-            .worker_threads(std::thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).max(1)));
+        runtime.worker_threads(
+            std::thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).max(1)),
+        );
     }
     let runtime = runtime.enable_all().build().context("cannot start")?;
     let exit = runtime.block_on(async {

@@ -23,8 +23,11 @@ pub(super) async fn with_client<T>(
     let mut _turn = None;
     // A database is not locked, and may not be the one that this folder's server uses.
     while options.url.is_some() || (options.store.is_none() && _turn.is_none()) {
-        let turn =
-            if options.url.is_some() { None } else { place.in_data(discovery::take_turn(&place.data))? };
+        let turn = if options.url.is_some() {
+            None
+        } else {
+            place.in_data(discovery::take_turn(&place.data))?
+        };
         if let Some(client) = Client::existing(options, place)? {
             drop(turn);
             return work(&client).await;
@@ -33,10 +36,24 @@ pub(super) async fn with_client<T>(
         tokio::time::sleep(POLL_EVERY).await;
     }
     let token = secret::generate()?;
-    let plugin =
-        store::open(&last_store::applied(options, place)?, place).await?.person_token(&token).build().await?;
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.context("cannot listen on loopback")?;
-    let url = format!("http://{}", listener.local_addr().context("cannot read the address")?);
+    let plugin = store::open(&last_store::applied(options, place)?, place)
+        .await?
+        .person_token(&token)
+        .build()
+        .await?;
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))
+        .await
+        .context("cannot listen on loopback")?;
+    let url = format!(
+        "http://{}",
+        listener.local_addr().context("cannot read the address")?
+    );
     tokio::spawn(axum::serve(listener, plugin.router()).into_future());
-    work(&Client::private(url.parse().context("cannot read the address")?, token, options, place)?).await
+    work(&Client::private(
+        url.parse().context("cannot read the address")?,
+        token,
+        options,
+        place,
+    )?)
+    .await
 }

@@ -23,7 +23,13 @@ pub(super) struct Options {
     #[arg(long, global = true, env = "ASK_USER_DATA", value_name = "DIR")]
     pub data: Option<PathBuf>,
     /// Keep everything in PostgreSQL, at postgres://user:password@host/database [default: files in the data folder]
-    #[arg(long, global = true, env = "ASK_USER_STORE", value_name = "URL", hide_env_values = true)]
+    #[arg(
+        long,
+        global = true,
+        env = "ASK_USER_STORE",
+        value_name = "URL",
+        hide_env_values = true
+    )]
     #[arg(help_heading = FOR_A_SERVER)]
     pub store: Option<String>,
     /// The address to serve on, such as 127.0.0.1:8080 [default: loopback, on a remembered free port]
@@ -47,7 +53,12 @@ pub(super) struct Options {
     #[arg(long, global = true, env = "ASK_USER_NO_OPEN", value_parser = BoolishValueParser::new())]
     pub no_open: bool,
     /// The most new questions a session may ask in a minute; 0 for no limit
-    #[arg(long, global = true, env = "ASK_USER_MAX_ASKS_PER_MINUTE", value_name = "N")]
+    #[arg(
+        long,
+        global = true,
+        env = "ASK_USER_MAX_ASKS_PER_MINUTE",
+        value_name = "N"
+    )]
     #[arg(default_value_t = Caps::USUAL.asks_per_minute)]
     #[arg(help_heading = FOR_A_SERVER)]
     pub max_asks_per_minute: u32,
@@ -66,19 +77,41 @@ pub(super) struct Options {
     #[arg(help_heading = FOR_A_SERVER)]
     pub telemetry: Option<TelemetryMode>,
     /// Announce each new question at this address
-    #[arg(long, global = true, env = "ASK_USER_WEBHOOK", value_name = "URL", hide_env_values = true)]
+    #[arg(
+        long,
+        global = true,
+        env = "ASK_USER_WEBHOOK",
+        value_name = "URL",
+        hide_env_values = true
+    )]
     #[arg(help_heading = FOR_A_SERVER)]
     pub webhook: Option<String>,
     /// What the webhook is sent as [default: ntfy or slack at their own hosts, else json]
-    #[arg(long, global = true, env = "ASK_USER_WEBHOOK_FORMAT", value_name = "FORMAT")]
+    #[arg(
+        long,
+        global = true,
+        env = "ASK_USER_WEBHOOK_FORMAT",
+        value_name = "FORMAT"
+    )]
     #[arg(help_heading = FOR_A_SERVER)]
     pub webhook_format: Option<WebhookFormat>,
     /// Let pages at this origin show the chromeless pane in an iframe; repeat it, or separate several with commas
-    #[arg(long, global = true, env = "ASK_USER_FRAME_ORIGIN", value_name = "ORIGIN", value_delimiter = ',')]
+    #[arg(
+        long,
+        global = true,
+        env = "ASK_USER_FRAME_ORIGIN",
+        value_name = "ORIGIN",
+        value_delimiter = ','
+    )]
     #[arg(help_heading = FOR_A_SERVER)]
     pub frame_origin: Vec<String>,
     /// How the server writes its log [default: text]
-    #[arg(long, global = true, env = "ASK_USER_LOG_FORMAT", value_name = "FORMAT")]
+    #[arg(
+        long,
+        global = true,
+        env = "ASK_USER_LOG_FORMAT",
+        value_name = "FORMAT"
+    )]
     #[arg(help_heading = FOR_A_SERVER)]
     pub log_format: Option<LogFormat>,
     /// How long a background server stays with no pending question, pane or agent
@@ -95,18 +128,39 @@ impl Options {
         let options = [
             ("listen", self.listen.map(|address| address.to_string())),
             ("public-url", self.public_url.clone()),
-            ("max-asks-per-minute", unusual(self.max_asks_per_minute, Caps::USUAL.asks_per_minute)),
-            ("max-streams", unusual(self.max_streams, Caps::USUAL.streams)),
-            ("max-waiters", unusual(self.max_waiters, Caps::USUAL.waiters)),
-            ("idle-seconds", unusual(self.idle_seconds, DEFAULT_IDLE_SECONDS)),
+            (
+                "max-asks-per-minute",
+                unusual(self.max_asks_per_minute, Caps::USUAL.asks_per_minute),
+            ),
+            (
+                "max-streams",
+                unusual(self.max_streams, Caps::USUAL.streams),
+            ),
+            (
+                "max-waiters",
+                unusual(self.max_waiters, Caps::USUAL.waiters),
+            ),
+            (
+                "idle-seconds",
+                unusual(self.idle_seconds, DEFAULT_IDLE_SECONDS),
+            ),
             ("telemetry", self.telemetry.as_ref().and_then(spelling)),
             ("store", self.store.clone()),
-            ("frame-origin", (!self.frame_origin.is_empty()).then(|| self.frame_origin.join(","))),
+            (
+                "frame-origin",
+                (!self.frame_origin.is_empty()).then(|| self.frame_origin.join(",")),
+            ),
             ("log-format", self.log_format.as_ref().and_then(spelling)),
             ("webhook", self.webhook.clone()),
-            ("webhook-format", self.webhook_format.as_ref().and_then(spelling)),
+            (
+                "webhook-format",
+                self.webhook_format.as_ref().and_then(spelling),
+            ),
         ];
-        options.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+        options
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value?)))
+            .collect()
     }
 }
 
@@ -138,13 +192,18 @@ pub(super) enum LogFormat {
 }
 
 fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
-    let loopback_port = text.strip_prefix("localhost:").unwrap_or(text).parse::<u16>();
+    let loopback_port = text
+        .strip_prefix("localhost:")
+        .unwrap_or(text)
+        .parse::<u16>();
     (loopback_port.map(|port| (Ipv4Addr::LOCALHOST, port).into()))
         .or_else(|_| text.parse())
         .map_err(|_| "give a port, or an IP address and a port such as 127.0.0.1:8080")
 }
 
 fn parse_server_url(text: &str) -> Result<Url, &'static str> {
-    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = Url::parse(text)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https"));
     url.ok_or("give the server's address, such as http://127.0.0.1:8080")
 }

@@ -67,7 +67,11 @@ fn is_unsafe(character: char) -> bool {
     match character {
         '\n' | '\t' => false,
         // These change the direction of text.
-        '\u{061c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => true,
+        '\u{061c}'
+        | '\u{200e}'
+        | '\u{200f}'
+        | '\u{202a}'..='\u{202e}'
+        | '\u{2066}'..='\u{2069}' => true,
         // Unicode's own line and paragraph breaks.
         '\u{2028}' | '\u{2029}' => true,
         _ => character.is_control(),
@@ -89,7 +93,11 @@ pub(super) async fn reader_gone() {
             let stdout = io::stdout();
             let mut watched = [PollFd::new(&stdout, PollFlags::empty())];
             let _ = rustix::io::retry_on_intr(|| poll(&mut watched, None));
-            report.send(watched[0].revents().intersects(PollFlags::ERR | PollFlags::HUP))
+            report.send(
+                watched[0]
+                    .revents()
+                    .intersects(PollFlags::ERR | PollFlags::HUP),
+            )
         });
         if is_gone.await == Ok(true) {
             return;

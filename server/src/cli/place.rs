@@ -44,8 +44,15 @@ impl Place {
     }
 
     fn at(workspace: PathBuf, options: &Options) -> CliResult<Self> {
-        let Some(workspace) = workspace.canonicalize().ok().filter(|folder| folder.is_dir()) else {
-            return Err(Failure::bad_input(format!("the workspace {} is not a folder", workspace.display())));
+        let Some(workspace) = workspace
+            .canonicalize()
+            .ok()
+            .filter(|folder| folder.is_dir())
+        else {
+            return Err(Failure::bad_input(format!(
+                "the workspace {} is not a folder",
+                workspace.display()
+            )));
         };
         let data = match &options.data {
             Some(folder) => path::absolute(folder).context("cannot use --data")?,

@@ -23,7 +23,10 @@ pub(super) async fn configure(options: &Options, place: &Place) -> CliResult<Bui
     if let Some(url) = &options.public_url {
         builder = builder.public_url(url);
     }
-    builder = options.frame_origin.iter().fold(builder, Builder::frame_origin);
+    builder = options
+        .frame_origin
+        .iter()
+        .fold(builder, Builder::frame_origin);
     if let Some(mode) = options.telemetry {
         builder = builder.telemetry(telemetry(mode)?);
     }

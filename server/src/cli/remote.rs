@@ -74,8 +74,13 @@ impl Remote {
             if self.options.url.is_none() && !is_awaited {
                 background::find_or_start(&self.options, &self.place).await?;
             }
-            match self.call(name, input, call.clone().wait(Duration::ZERO)).await {
-                Err(ClientError::Unreachable(_)) if is_awaited || started_at.elapsed() < patience => {
+            match self
+                .call(name, input, call.clone().wait(Duration::ZERO))
+                .await
+            {
+                Err(ClientError::Unreachable(_))
+                    if is_awaited || started_at.elapsed() < patience =>
+                {
                     sleep(RETRY_EVERY).await
                 }
                 result => return result,
@@ -100,15 +105,23 @@ impl Remote {
         result: ToolResult,
         call: &CallOptions,
     ) -> Result<ToolResult, ClientError> {
-        let Some(id) = result.completed_question() else { return Ok(result) };
+        let Some(id) = result.completed_question() else {
+            return Ok(result);
+        };
         let path = ["questions", id.as_str(), "delivered"];
         let receipt = json!({"callId": call.call_id});
         let options = CallOptions::default();
-        let confirm = || async { self.client()?.post_as_agent(&path, &receipt, &options).await };
+        let confirm = || async {
+            self.client()?
+                .post_as_agent(&path, &receipt, &options)
+                .await
+        };
         let started_at = Instant::now();
         let mut reply = confirm().await;
         // The mark may have been stored, and then asking again would no longer find this result.
-        while matches!(reply, Err(ClientError::Unreachable(_))) && started_at.elapsed() < CONFIRM_WITHIN {
+        while matches!(reply, Err(ClientError::Unreachable(_)))
+            && started_at.elapsed() < CONFIRM_WITHIN
+        {
             sleep(RETRY_EVERY).await;
             reply = confirm().await;
         }
@@ -139,8 +152,11 @@ impl Remote {
             if let Some(client) = self.client().ok().filter(|_| !seqs.is_empty()) {
                 let in_session = CallOptions::default().session_id(result.session_id.clone());
                 let receipt = json!({"seqs": seqs});
-                let confirm =
-                    client.post_as_agent::<IgnoredAny>(&["sessions", "-", "read"], &receipt, &in_session);
+                let confirm = client.post_as_agent::<IgnoredAny>(
+                    &["sessions", "-", "read"],
+                    &receipt,
+                    &in_session,
+                );
                 let _ = tokio::time::timeout(CONFIRM_WITHIN, confirm).await;
             }
         }
@@ -156,29 +172,48 @@ impl Remote {
         tell: impl Fn(&str),
     ) -> Result<Option<ToolResult>, ClientError> {
         let (mut last, started_at) = (None, Instant::now());
-        let time_left = || call.wait.map_or(Duration::MAX, |wait| wait.saturating_sub(started_at.elapsed()));
+        let time_left = || {
+            call.wait.map_or(Duration::MAX, |wait| {
+                wait.saturating_sub(started_at.elapsed())
+            })
+        };
         let is_local = self.options.url.is_none();
         let mut lost_at: Option<Instant> = None;
         while let Some((name, input)) = last.as_ref().unwrap_or(first).next_call() {
             // After a loss, a call that returns at once shows that the server is back.
-            let patience = if lost_at.is_some() { Duration::ZERO } else { time_left().min(LONGEST_REQUEST) };
+            let patience = if lost_at.is_some() {
+                Duration::ZERO
+            } else {
+                time_left().min(LONGEST_REQUEST)
+            };
             match self.call(name, &input, call.clone().wait(patience)).await {
                 Ok(result) if result.next_call().is_none() => return Ok(Some(result)),
                 Ok(result) => {
                     last = Some(result);
-                    lost_at.take().into_iter().for_each(|_| tell("The server is back."));
+                    lost_at
+                        .take()
+                        .into_iter()
+                        .for_each(|_| tell("The server is back."));
                 }
-                Err(_) if is_local && !self.place.data.exists() => return Err(self.data_is_gone().into()),
+                Err(_) if is_local && !self.place.data.exists() => {
+                    return Err(self.data_is_gone().into());
+                }
                 Err(ClientError::Unreachable(_)) => match lost_at {
                     None => {
                         lost_at = Some(Instant::now());
-                        let remedy = if is_local { " `ask-user open` starts it again." } else { "" };
+                        let remedy = if is_local {
+                            " `ask-user open` starts it again."
+                        } else {
+                            ""
+                        };
                         tell(&format!(
                             "The server has gone. The question is saved, and this command keeps waiting.{remedy}"
                         ));
                     }
                     Some(since) if since.elapsed() > RESTART_AFTER && is_local => {
-                        self.restart_if_crashed().await.unwrap_or_else(|failure| tell(&failure.message));
+                        self.restart_if_crashed()
+                            .await
+                            .unwrap_or_else(|failure| tell(&failure.message));
                         lost_at = Some(Instant::now());
                     }
                     Some(_) => {}
@@ -204,7 +239,8 @@ impl Remote {
 
     /// A server that was stopped, or that somebody runs by hand, is not this client's to bring back.
     async fn restart_if_crashed(&self) -> Result<(), Failure> {
-        if matches!(discovery::look(&self.place.data), Ok(Found::Crashed(server)) if server.background) {
+        if matches!(discovery::look(&self.place.data), Ok(Found::Crashed(server)) if server.background)
+        {
             background::find_or_start(&self.options, &self.place).await?;
         }
         Ok(())
@@ -215,8 +251,16 @@ impl Remote {
 impl Link for Remote {
     type Error = ClientError;
 
-    async fn run(&self, name: &str, input: Value, options: &CallOptions) -> Result<ToolResult, ClientError> {
-        let result = self.client()?.post_as_agent(&["tools", name], &input, options).await?;
+    async fn run(
+        &self,
+        name: &str,
+        input: Value,
+        options: &CallOptions,
+    ) -> Result<ToolResult, ClientError> {
+        let result = self
+            .client()?
+            .post_as_agent(&["tools", name], &input, options)
+            .await?;
         self.has_connected.store(true, Ordering::Relaxed);
         Ok(result)
     }
@@ -226,7 +270,9 @@ impl Link for Remote {
         review: PreparedReview,
         options: &CallOptions,
     ) -> Result<ToolResult, ClientError> {
-        self.client()?.post_as_agent(&["reviews"], &review, options).await
+        self.client()?
+            .post_as_agent(&["reviews"], &review, options)
+            .await
     }
 
     async fn claim_write(
@@ -234,8 +280,10 @@ impl Link for Remote {
         id: &QuestionId,
         options: &CallOptions,
     ) -> Result<Option<Grant>, ClientError> {
-        let claim: Claim =
-            self.client()?.post_as_agent(&["reviews", id.as_str(), "claim"], &(), options).await?;
+        let claim: Claim = self
+            .client()?
+            .post_as_agent(&["reviews", id.as_str(), "claim"], &(), options)
+            .await?;
         Ok(claim.grant)
     }
 
@@ -246,7 +294,10 @@ impl Link for Remote {
         options: &CallOptions,
     ) -> Result<(), ClientError> {
         let path = ["reviews", id.as_str(), "written"];
-        self.client()?.post_as_agent(&path, &written, options).await.map(|IgnoredAny| ())
+        self.client()?
+            .post_as_agent(&path, &written, options)
+            .await
+            .map(|IgnoredAny| ())
     }
 
     async fn file(&self, id: &FileId) -> Result<Vec<u8>, ClientError> {
@@ -256,13 +307,25 @@ impl Link for Remote {
 
 #[async_trait]
 impl Backend for Remote {
-    async fn begin(&self, name: &str, input: Value, call: CallOptions) -> Result<ToolResult, ApiError> {
+    async fn begin(
+        &self,
+        name: &str,
+        input: Value,
+        call: CallOptions,
+    ) -> Result<ToolResult, ApiError> {
         // A long slice is for a person to answer in, not for a server that may never come.
-        let patience = call.wait.unwrap_or_default().clamp(RESTART_AFTER, LONGEST_REQUEST / 2);
+        let patience = call
+            .wait
+            .unwrap_or_default()
+            .clamp(RESTART_AFTER, LONGEST_REQUEST / 2);
         Ok(self.first_call(name, &input, &call, patience).await?)
     }
 
-    async fn resume(&self, first: &ToolResult, call: CallOptions) -> Result<Option<ToolResult>, ApiError> {
+    async fn resume(
+        &self,
+        first: &ToolResult,
+        call: CallOptions,
+    ) -> Result<Option<ToolResult>, ApiError> {
         if let Some((id, _)) = first.pending() {
             let (options, place, question) = (self.options.clone(), self.place.clone(), id.clone());
             // On a task of its own, since a short slice must not cut a launch in half.
@@ -273,7 +336,9 @@ impl Backend for Remote {
                 }
             });
         }
-        Ok(self.wait(first, call, |news| super::output::tell(news)).await?)
+        Ok(self
+            .wait(first, call, |news| super::output::tell(news))
+            .await?)
     }
 
     async fn file(&self, id: &FileId) -> Result<Vec<u8>, ApiError> {

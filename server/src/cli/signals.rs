@@ -26,9 +26,13 @@ pub(super) fn stop_requested() -> io::Result<impl Future<Output = ()>> {
 #[cfg(unix)]
 pub(super) fn terminal_closed() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let hangup = super::output::is_attended().then(|| signal(SignalKind::hangup())).transpose()?;
+    let hangup = super::output::is_attended()
+        .then(|| signal(SignalKind::hangup()))
+        .transpose()?;
     Ok(async move {
-        let Some(mut hangup) = hangup else { return std::future::pending().await };
+        let Some(mut hangup) = hangup else {
+            return std::future::pending().await;
+        };
         hangup.recv().await;
     })
 }

@@ -36,7 +36,9 @@ impl StateFile {
             Self::WebhookSecret => "webhook-secrets",
             Self::StoreUrl => "stores",
         };
-        state.join(folder).join(&secret::hash(data.as_os_str().as_encoded_bytes())[..16])
+        state
+            .join(folder)
+            .join(&secret::hash(data.as_os_str().as_encoded_bytes())[..16])
     }
 }
 
@@ -48,7 +50,9 @@ pub(super) fn follow_data_folder(place: &Place) -> CliResult<()> {
         && let Err(cause) = rename_all(&old, &data)
     {
         // The note stays as it is, so the files are still found under their old names.
-        tracing::warn!("the data folder has moved, and its files in the state folder cannot follow: {cause}");
+        tracing::warn!(
+            "the data folder has moved, and its files in the state folder cannot follow: {cause}"
+        );
         return Ok(());
     }
     if let Some(text) = data.to_str()
@@ -60,7 +64,9 @@ pub(super) fn follow_data_folder(place: &Place) -> CliResult<()> {
 }
 
 fn rename_all(old: &Path, new: &Path) -> io::Result<()> {
-    let Some(state) = user_id::state_dir() else { return Ok(()) };
+    let Some(state) = user_id::state_dir() else {
+        return Ok(());
+    };
     for file in StateFile::ALL {
         let from = file.path_for(&state, old);
         if from.exists() {
@@ -74,13 +80,18 @@ fn rename_all(old: &Path, new: &Path) -> io::Result<()> {
 /// Where the data folder was when its last server started, if it has moved since.
 fn moved_from(place: &Place) -> Option<PathBuf> {
     let old = noted_path(place)?;
-    let is_link_to_here = old.canonicalize().is_ok_and(|target| target != old && target == real_path(place));
+    let is_link_to_here = old
+        .canonicalize()
+        .is_ok_and(|target| target != old && target == real_path(place));
     let is_gone = old.try_exists().is_ok_and(|exists| !exists);
     (is_gone || is_link_to_here).then_some(old)
 }
 
 fn real_path(place: &Place) -> PathBuf {
-    place.data.canonicalize().unwrap_or_else(|_| place.data.clone())
+    place
+        .data
+        .canonicalize()
+        .unwrap_or_else(|_| place.data.clone())
 }
 
 fn note(place: &Place) -> PathBuf {

@@ -57,21 +57,39 @@ pub(super) fn open(input_ended: CancellationToken) -> (Stdio, Writer) {
         }
     });
     let (writer, queue) = mpsc::unbounded_channel();
-    (Stdio { lines, waiting: VecDeque::new(), writer, input_ended }, Writer { queue, batches: Vec::new() })
+    (
+        Stdio {
+            lines,
+            waiting: VecDeque::new(),
+            writer,
+            input_ended,
+        },
+        Writer {
+            queue,
+            batches: Vec::new(),
+        },
+    )
 }
 
 fn next_line(input: &mut impl BufRead) -> io::Result<Option<Incoming>> {
     let mut line = Vec::new();
     while line.trim_ascii().is_empty() {
         line.clear();
-        if input.take(MAX_BODY_BYTES as u64 + 1).read_until(b'\n', &mut line)? == 0 {
+        if input
+            .take(MAX_BODY_BYTES as u64 + 1)
+            .read_until(b'\n', &mut line)?
+            == 0
+        {
             return Ok(None);
         }
     }
     if line.len() <= MAX_BODY_BYTES || line.ends_with(b"\n") {
         return Ok(Some(Incoming::read(&line)));
     }
-    let mut rest = RestOfLine { input, has_ended: false };
+    let mut rest = RestOfLine {
+        input,
+        has_ended: false,
+    };
     let refusal = Incoming::too_large(BufReader::new(line.as_slice().chain(&mut rest)));
     io::copy(&mut rest, &mut io::sink())?;
     Ok(Some(refusal))
@@ -89,7 +107,11 @@ impl<R: BufRead> Read for RestOfLine<R> {
             return Ok(0);
         }
         let mut part = Vec::new();
-        let length = self.input.by_ref().take(buffer.len() as u64).read_until(b'\n', &mut part)?;
+        let length = self
+            .input
+            .by_ref()
+            .take(buffer.len() as u64)
+            .read_until(b'\n', &mut part)?;
         self.has_ended = part.ends_with(b"\n");
         buffer[..length].copy_from_slice(&part);
         Ok(length)
@@ -98,14 +120,24 @@ impl<R: BufRead> Read for RestOfLine<R> {
 
 impl Stdio {
     fn tell_writer(&self, news: ToWriter) -> io::Result<()> {
-        self.writer.send(news).map_err(|_| io::ErrorKind::BrokenPipe.into())
+        self.writer
+            .send(news)
+            .map_err(|_| io::ErrorKind::BrokenPipe.into())
     }
 
     fn take_in(&mut self, line: Incoming) -> io::Result<()> {
         if line.is_batch {
-            let requests = line.messages.iter().filter(|message| message["method"].is_string());
-            let awaited_ids = requests.filter_map(|request| request.get("id").cloned()).collect();
-            self.tell_writer(ToWriter::BatchBegan(Batch { awaited_ids, responses: line.refusals }))?;
+            let requests = line
+                .messages
+                .iter()
+                .filter(|message| message["method"].is_string());
+            let awaited_ids = requests
+                .filter_map(|request| request.get("id").cloned())
+                .collect();
+            self.tell_writer(ToWriter::BatchBegan(Batch {
+                awaited_ids,
+                responses: line.refusals,
+            }))?;
         } else {
             for refusal in line.refusals {
                 self.tell_writer(ToWriter::Message(refusal))?;
@@ -163,9 +195,14 @@ impl Writer {
                     None => write_line(&message, remote).await?,
                 },
             }
-            let complete: Vec<Batch> =
-                self.batches.extract_if(.., |batch| batch.awaited_ids.is_empty()).collect();
-            for batch in complete.into_iter().filter(|batch| !batch.responses.is_empty()) {
+            let complete: Vec<Batch> = self
+                .batches
+                .extract_if(.., |batch| batch.awaited_ids.is_empty())
+                .collect();
+            for batch in complete
+                .into_iter()
+                .filter(|batch| !batch.responses.is_empty())
+            {
                 write_line(&batch.responses.into(), remote).await?;
             }
         }
@@ -174,14 +211,19 @@ impl Writer {
 
     /// The batch that awaited a response with this id, if one did.
     fn stop_awaiting(&mut self, id: &Value) -> Option<&mut Batch> {
-        let batch = self.batches.iter_mut().find(|batch| batch.awaited_ids.contains(id))?;
+        let batch = self
+            .batches
+            .iter_mut()
+            .find(|batch| batch.awaited_ids.contains(id))?;
         batch.awaited_ids.retain(|awaited| awaited != id);
         Some(batch)
     }
 }
 
 async fn write_line(line: &Value, remote: &Remote) -> io::Result<()> {
-    let responses = line.as_array().map_or(std::slice::from_ref(line), Vec::as_slice);
+    let responses = line
+        .as_array()
+        .map_or(std::slice::from_ref(line), Vec::as_slice);
     let results: Vec<ToolResult> = responses
         .iter()
         .map(|response| &response["result"]["structuredContent"])

@@ -52,9 +52,9 @@ pub(super) fn explain(error: OpenError, place: &Place) -> Failure {
         OpenError::Damaged { cause, .. } if cause.starts_with(OpenError::MAY_BE_NEWER) => {
             Failure::new(format!("{error}. Upgrade ask-user"))
         }
-        OpenError::Damaged { .. } => {
-            Failure::new(format!("{error}. Restore a backup, or keep the rest with `ask-user salvage`"))
-        }
+        OpenError::Damaged { .. } => Failure::new(format!(
+            "{error}. Restore a backup, or keep the rest with `ask-user salvage`"
+        )),
         _ => Failure::new(error),
     }
 }

@@ -26,7 +26,10 @@ pub(super) fn find(role: Role, place: &Place) -> CliResult<Option<String>> {
 
 /// Only the server calls this, with the data folder locked, so two processes never make rival tokens.
 pub(super) fn find_or_create(role: Role, place: &Place) -> CliResult<String> {
-    find(role, place)?.map_or_else(|| save(&file(role, place)?, secret::generate()?, variable(role)), Ok)
+    find(role, place)?.map_or_else(
+        || save(&file(role, place)?, secret::generate()?, variable(role)),
+        Ok,
+    )
 }
 
 /// The person's token lies outside the workspace, where an agent that is confined to it cannot look.
@@ -46,11 +49,15 @@ pub(super) fn webhook_secret(place: &Place) -> CliResult<String> {
     let path = StateFile::WebhookSecret.path(place)?;
     tracing::info!("webhooks are signed with the secret in {}", path.display());
     // Hexadecimal digits are base64 as well.
-    read(&path)?.map_or_else(|| save(&path, format!("whsec_{}", secret::generate()?), VARIABLE), Ok)
+    read(&path)?.map_or_else(
+        || save(&path, format!("whsec_{}", secret::generate()?), VARIABLE),
+        Ok,
+    )
 }
 
 fn filled(text: Option<String>) -> Option<String> {
-    text.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
+    text.map(|text| text.trim().to_owned())
+        .filter(|text| !text.is_empty())
 }
 
 pub(super) fn read(path: &Path) -> CliResult<Option<String>> {
@@ -62,6 +69,9 @@ pub(super) fn read(path: &Path) -> CliResult<Option<String>> {
 pub(super) fn save(path: &Path, token: String, variable: &str) -> CliResult<String> {
     (path.parent().map_or(Ok(()), private_fs::create_dir))
         .and_then(|()| private_fs::write(path, format!("{token}\n").as_bytes()))
-        .context(format!("{variable} is not set, and a token cannot be saved in {}", path.display()))?;
+        .context(format!(
+            "{variable} is not set, and a token cannot be saved in {}",
+            path.display()
+        ))?;
     Ok(token)
 }

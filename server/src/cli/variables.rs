@@ -98,7 +98,11 @@ pub(super) fn all() -> Vec<String> {
     let mut names: Vec<String> = listed.into_iter().map(String::from).collect();
     let options = Options::augment_args(clap::Command::new(program::NAME));
     for option in options.get_arguments() {
-        names.extend(option.get_env().map(|name| name.to_string_lossy().into_owned()));
+        names.extend(
+            option
+                .get_env()
+                .map(|name| name.to_string_lossy().into_owned()),
+        );
     }
     names.sort();
     names.dedup();
@@ -130,7 +134,9 @@ fn replace_process(command: &mut Command) -> std::io::Error {
 #[cfg(not(unix))]
 fn replace_process(command: &mut Command) -> std::io::Error {
     match command.status() {
-        Ok(status) => std::process::exit(status.code().unwrap_or(super::failure::Exit::Failed as i32)),
+        Ok(status) => {
+            std::process::exit(status.code().unwrap_or(super::failure::Exit::Failed as i32))
+        }
         Err(error) => error,
     }
 }

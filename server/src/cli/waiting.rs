@@ -46,10 +46,15 @@ pub(super) async fn run_tool(
         }
         result = call_and_wait(&remote, name, input, call) => result?,
     };
-    let to_json =
-        if io::stdout().is_terminal() { serde_json::to_string_pretty } else { serde_json::to_string };
+    let to_json = if io::stdout().is_terminal() {
+        serde_json::to_string_pretty
+    } else {
+        serde_json::to_string
+    };
     let json = to_json(&result).context("cannot write the result")?;
-    remote.pass_on(std::slice::from_ref(&result), async { output::print(json) }).await?;
+    remote
+        .pass_on(std::slice::from_ref(&result), async { output::print(json) })
+        .await?;
     if result.duplicate {
         output::tell(
             "Another caller of the same question got this decision first, so it is not this one's to act on.",
@@ -66,7 +71,9 @@ pub(super) async fn run_tool(
 fn exit_status(result: &ToolResult) -> Exit {
     match &result.outcome {
         _ if result.duplicate => Exit::Failed,
-        ToolOutcome::Accepted(review) | ToolOutcome::Accept(review) if review.written => Exit::Success,
+        ToolOutcome::Accepted(review) | ToolOutcome::Accept(review) if review.written => {
+            Exit::Success
+        }
         ToolOutcome::Rejected(_) | ToolOutcome::Reject(_) => Exit::Declined,
         ToolOutcome::Answered { .. } | ToolOutcome::Messages { .. } => Exit::Success,
         ToolOutcome::Cancelled { .. } => Exit::Declined,
@@ -81,15 +88,24 @@ async fn call_and_wait(
     call: CallOptions,
 ) -> CliResult<ToolResult> {
     let interrupted = on_interrupt();
-    let first = remote.first_call(name, input, &call, FIRST_CALL_PATIENCE).await?;
+    let first = remote
+        .first_call(name, input, &call, FIRST_CALL_PATIENCE)
+        .await?;
     let mut ended = None;
     if let Some((id, url)) = first.pending() {
-        output::tell(format_args!("Question: {url}\nSession:  {}", first.session_id.as_str().escape_debug()));
+        output::tell(format_args!(
+            "Question: {url}\nSession:  {}",
+            first.session_id.as_str().escape_debug()
+        ));
         let spinner = spinner();
         let tell = |news: &str| spinner.suspend(|| output::tell(news));
         let invitation = async {
             if let Ok(client) = remote.client() {
-                invite::advice(&client, id).await.as_deref().into_iter().for_each(tell);
+                invite::advice(&client, id)
+                    .await
+                    .as_deref()
+                    .into_iter()
+                    .for_each(tell);
             }
             std::future::pending().await
         };
@@ -147,7 +163,9 @@ fn on_interrupt() -> CancellationToken {
 
 fn spinner() -> ProgressBar {
     let style = ProgressStyle::with_template("{spinner} {elapsed_precise}  {wide_msg}");
-    let spinner = ProgressBar::new_spinner().with_message(WAITING).with_finish(ProgressFinish::AndClear);
+    let spinner = ProgressBar::new_spinner()
+        .with_message(WAITING)
+        .with_finish(ProgressFinish::AndClear);
     spinner.set_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
     if !spinner.is_hidden() {
         spinner.enable_steady_tick(Duration::from_millis(100));
@@ -155,7 +173,11 @@ fn spinner() -> ProgressBar {
     spinner
 }
 
-async fn withdraw(remote: &Remote, id: &QuestionId, options: &CallOptions) -> CliResult<ToolResult> {
+async fn withdraw(
+    remote: &Remote,
+    id: &QuestionId,
+    options: &CallOptions,
+) -> CliResult<ToolResult> {
     let input = json!({"questionId": id});
     let call = |tool| remote.call(tool, &input, options.clone().wait(Duration::ZERO));
     let result = match call("cancel_question").await {

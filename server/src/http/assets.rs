@@ -45,21 +45,31 @@ pub(super) async fn read(
     Segment((hash, name)): Segment<(String, String)>,
     request: HeaderMap,
 ) -> HttpResult<impl IntoResponse> {
-    let found = ASSETS.iter().find(|asset| hash == HASH && asset.name == name);
-    let asset = found.ok_or_else(|| HttpError::new(ErrorCode::NotFound, "No such file. Reload."))?;
+    let found = ASSETS
+        .iter()
+        .find(|asset| hash == HASH && asset.name == name);
+    let asset =
+        found.ok_or_else(|| HttpError::new(ErrorCode::NotFound, "No such file. Reload."))?;
     let headers = [
         (header::CONTENT_TYPE, asset.content_type),
         (header::CACHE_CONTROL, "public, max-age=31536000, immutable"),
         (header::VARY, "accept-encoding"),
     ];
-    let encoding =
-        (takes_brotli(&request) && !asset.brotli.is_empty()).then_some([(header::CONTENT_ENCODING, "br")]);
-    let bytes = if encoding.is_some() { asset.brotli } else { asset.plain };
+    let encoding = (takes_brotli(&request) && !asset.brotli.is_empty())
+        .then_some([(header::CONTENT_ENCODING, "br")]);
+    let bytes = if encoding.is_some() {
+        asset.brotli
+    } else {
+        asset.plain
+    };
     Ok((headers, encoding, bytes))
 }
 
 fn takes_brotli(request: &HeaderMap) -> bool {
-    let lists = request.get_all(header::ACCEPT_ENCODING).iter().filter_map(|list| list.to_str().ok());
+    let lists = request
+        .get_all(header::ACCEPT_ENCODING)
+        .iter()
+        .filter_map(|list| list.to_str().ok());
     lists.flat_map(|list| list.split(',')).any(|item| {
         let (name, weight) = item.split_once(';').unwrap_or((item, ""));
         name.trim() == "br" && weight.trim().trim_start_matches("q=").parse() != Ok(0.0)

@@ -33,7 +33,9 @@ impl<const LIMIT: usize> FromRequest<Arc<App>> for Body<LIMIT> {
 
     async fn from_request(request: Request, app: &Arc<App>) -> HttpResult<Self> {
         // The handler's role extractor has left the caller there.
-        let mut share = app.service.empty_share(request.extensions().get().cloned(), Resource::BodyBytes);
+        let mut share = app
+            .service
+            .empty_share(request.extensions().get().cloned(), Resource::BodyBytes);
         let announced = request.body().size_hint().lower();
         let mut chunks = request.into_body().into_data_stream();
         let read = if announced > LIMIT as u64 {
@@ -41,24 +43,40 @@ impl<const LIMIT: usize> FromRequest<Arc<App>> for Body<LIMIT> {
         } else {
             collect(&mut chunks, LIMIT, &mut share).await
         };
-        if read.as_ref().is_err_and(|error| error.status != StatusCode::REQUEST_TIMEOUT) {
+        if read
+            .as_ref()
+            .is_err_and(|error| error.status != StatusCode::REQUEST_TIMEOUT)
+        {
             // Many clients read no reply until they have sent everything, and would see only a broken pipe.
-            tokio::spawn(timeout(GRACE, async move { while let Some(Ok(_)) = chunks.next().await {} }));
+            tokio::spawn(timeout(GRACE, async move {
+                while let Some(Ok(_)) = chunks.next().await {}
+            }));
         }
-        Ok(Self { bytes: read?.into(), _share: share })
+        Ok(Self {
+            bytes: read?.into(),
+            _share: share,
+        })
     }
 }
 
-async fn collect(chunks: &mut BodyDataStream, limit: usize, share: &mut Share) -> HttpResult<Vec<u8>> {
+async fn collect(
+    chunks: &mut BodyDataStream,
+    limit: usize,
+    share: &mut Share,
+) -> HttpResult<Vec<u8>> {
     let (started_at, mut bytes) = (Instant::now(), Vec::new());
     loop {
         let deadline =
             started_at + GRACE + Duration::from_secs((bytes.len() / SLOWEST_BYTES_A_SECOND) as u64);
-        let Some(chunk) = timeout_at(deadline, chunks.next()).await.map_err(|_| too_slow())? else {
+        let Some(chunk) = timeout_at(deadline, chunks.next())
+            .await
+            .map_err(|_| too_slow())?
+        else {
             return Ok(bytes);
         };
-        let chunk =
-            chunk.map_err(|_| HttpError::new(ErrorCode::Validation, "The body broke off. Send it again."))?;
+        let chunk = chunk.map_err(|_| {
+            HttpError::new(ErrorCode::Validation, "The body broke off. Send it again.")
+        })?;
         if bytes.len() + chunk.len() > limit {
             return Err(too_large(limit));
         }
@@ -68,14 +86,26 @@ async fn collect(chunks: &mut BodyDataStream, limit: usize, share: &mut Share) -
 }
 
 fn too_large(limit: usize) -> HttpError {
-    let limit = if limit >> 20 > 0 { format!("{} MB", limit >> 20) } else { format!("{} KB", limit >> 10) };
-    HttpError::new(ErrorCode::TooLarge, format!("The body is over the limit of {limit}. Send less."))
+    let limit = if limit >> 20 > 0 {
+        format!("{} MB", limit >> 20)
+    } else {
+        format!("{} KB", limit >> 10)
+    };
+    HttpError::new(
+        ErrorCode::TooLarge,
+        format!("The body is over the limit of {limit}. Send less."),
+    )
 }
 
 fn too_slow() -> HttpError {
-    let message =
-        format!("The body came at less than {} KB a second. Send it again.", SLOWEST_BYTES_A_SECOND >> 10);
-    HttpError { status: StatusCode::REQUEST_TIMEOUT, ..HttpError::new(ErrorCode::Validation, message) }
+    let message = format!(
+        "The body came at less than {} KB a second. Send it again.",
+        SLOWEST_BYTES_A_SECOND >> 10
+    );
+    HttpError {
+        status: StatusCode::REQUEST_TIMEOUT,
+        ..HttpError::new(ErrorCode::Validation, message)
+    }
 }
 
 /// Each method takes the body, so that a call which then blocks holds none of it.
@@ -89,9 +119,12 @@ impl<const LIMIT: usize> Body<LIMIT> {
         let work = move || {
             // All of it, so that the bytes count against their sender until the work is done.
             let body = self;
-            if json_text::decode(&body.bytes).is_ok_and(|text| !has_few_enough_values(text.as_bytes())) {
-                let message =
-                    format!("The body is over the limit of {MAX_JSON_VALUES} JSON values. Send less.");
+            if json_text::decode(&body.bytes)
+                .is_ok_and(|text| !has_few_enough_values(text.as_bytes()))
+            {
+                let message = format!(
+                    "The body is over the limit of {MAX_JSON_VALUES} JSON values. Send less."
+                );
                 return Err(HttpError::new(ErrorCode::TooLarge, message));
             }
             parse(&body.bytes)
@@ -106,10 +139,17 @@ impl<const LIMIT: usize> Body<LIMIT> {
 
     pub async fn read<T: DeserializeOwned + Send + 'static>(self) -> HttpResult<T> {
         self.parse(|bytes| {
-            serde_path_to_error::deserialize(parse_json(bytes, ErrorCode::Validation)?).map_err(|error| {
-                let path = error.path().iter().next().map(|_| error.path().to_string()).unwrap_or_default();
-                malformed(vec![Issue::new(path, format!("{}.", error.inner()))])
-            })
+            serde_path_to_error::deserialize(parse_json(bytes, ErrorCode::Validation)?).map_err(
+                |error| {
+                    let path = error
+                        .path()
+                        .iter()
+                        .next()
+                        .map(|_| error.path().to_string())
+                        .unwrap_or_default();
+                    malformed(vec![Issue::new(path, format!("{}.", error.inner()))])
+                },
+            )
         })
         .await
     }

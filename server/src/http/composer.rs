@@ -55,17 +55,25 @@ pub(super) async fn send(
     let Composed { text, literal, id } = composed;
     let id = id.as_deref();
     let receipt = match Typed::read(&text) {
-        Typed::Feedback(remark) => {
-            Some(service.record_feedback(&session_id, remark, Via::Command(id)).await?)
-        }
+        Typed::Feedback(remark) => Some(
+            service
+                .record_feedback(&session_id, remark, Via::Command(id))
+                .await?,
+        ),
         Typed::UnknownCommand(word) if !literal => return Err(unknown_command(word)),
-        _ => service.send_message(&session_id, text, id).await.map(|()| None)?,
+        _ => service
+            .send_message(&session_id, text, id)
+            .await
+            .map(|()| None)?,
     };
     Ok(Json(Accepted { ok: true, receipt }))
 }
 
 fn unknown_command(word: &str) -> HttpError {
-    let known: Vec<&str> = ComposerCommand::ALL.iter().map(|command| command.usage).collect();
+    let known: Vec<&str> = ComposerCommand::ALL
+        .iter()
+        .map(|command| command.usage)
+        .collect();
     let message = format!(
         "There is no command /{word:.40}, so nothing was sent. Use {}, or add \"literal\": true to send it as a message.",
         known.join(" or ")

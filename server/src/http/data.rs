@@ -51,10 +51,17 @@ pub(super) async fn export(
             .await
             .inspect_err(|error| tracing::error!("an export failed: {error}"))
     });
-    let ending =
-        stream::once(async { writing.await?.map(|()| Default::default()).map_err(io::Error::other) });
+    let ending = stream::once(async {
+        writing
+            .await?
+            .map(|()| Default::default())
+            .map_err(io::Error::other)
+    });
     let bytes = ReaderStream::with_capacity(reader, BUFFER_BYTES).chain(ending);
-    ([(header::CONTENT_TYPE, "application/octet-stream")], axum::body::Body::from_stream(bytes))
+    (
+        [(header::CONTENT_TYPE, "application/octet-stream")],
+        axum::body::Body::from_stream(bytes),
+    )
 }
 
 /// Add an export, in either format, to what is there
@@ -71,9 +78,12 @@ pub(super) async fn import(
     body: axum::body::Body,
 ) -> HttpResult<Json<Imported>> {
     // It is read twice, and may be larger than memory.
-    let mut copy = tokio::fs::File::from_std(tempfile::tempfile().map_err(StoreError::unavailable)?);
+    let mut copy =
+        tokio::fs::File::from_std(tempfile::tempfile().map_err(StoreError::unavailable)?);
     let mut upload = StreamReader::new(body.into_data_stream().map_err(io::Error::other));
-    tokio::io::copy(&mut upload, &mut copy).await.map_err(StoreError::unavailable)?;
+    tokio::io::copy(&mut upload, &mut copy)
+        .await
+        .map_err(StoreError::unavailable)?;
     let importing = tokio::spawn(async move { transfer::import(&*service.store, copy).await });
     Ok(Json(importing.await.map_err(StoreError::unavailable)??))
 }
@@ -97,6 +107,13 @@ struct PruneRequest {
     responses((status = 200, description = "What was deleted and kept", body = Pruned))
 )]
 pub(super) async fn prune(Operator(service): Operator, body: Body) -> HttpResult<Json<Pruned>> {
-    let PruneRequest { older_than_seconds, undelivered } = body.read().await?;
-    Ok(Json(service.prune(Duration::from_secs(older_than_seconds), undelivered).await?))
+    let PruneRequest {
+        older_than_seconds,
+        undelivered,
+    } = body.read().await?;
+    Ok(Json(
+        service
+            .prune(Duration::from_secs(older_than_seconds), undelivered)
+            .await?,
+    ))
 }

@@ -43,7 +43,10 @@ pub(super) async fn confirm_result(
 ) -> HttpResult<Json<Delivered>> {
     let receipt: ResultReceipt = body.read().await?;
     validate(&receipt, "")?;
-    let duplicate = tools.service.confirm_delivery(&id, &receipt.call_id).await?;
+    let duplicate = tools
+        .service
+        .confirm_delivery(&id, &receipt.call_id)
+        .await?;
     Ok(Json(Delivered { duplicate }))
 }
 

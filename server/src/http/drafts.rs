@@ -31,7 +31,9 @@ pub(super) async fn read(
     Person(service): Person,
     Segment(id): Segment<QuestionId>,
 ) -> HttpResult<Json<Draft>> {
-    Ok(Json(Draft { controls: service.draft(&id).await? }))
+    Ok(Json(Draft {
+        controls: service.draft(&id).await?,
+    }))
 }
 
 /// Replace some controls of a pending question's draft
@@ -50,5 +52,7 @@ pub(super) async fn edit(
     body: Body,
 ) -> HttpResult<Json<Draft>> {
     let Draft { controls } = body.read().await?;
-    Ok(Json(Draft { controls: service.edit_draft(&id, controls).await? }))
+    Ok(Json(Draft {
+        controls: service.edit_draft(&id, controls).await?,
+    }))
 }

@@ -23,7 +23,10 @@ impl HttpError {
 
     /// The request has no valid credential.
     pub fn unauthenticated(message: &str) -> Self {
-        Self { status: StatusCode::UNAUTHORIZED, ..Self::new(ErrorCode::Unauthorized, message) }
+        Self {
+            status: StatusCode::UNAUTHORIZED,
+            ..Self::new(ErrorCode::Unauthorized, message)
+        }
     }
 }
 
@@ -53,20 +56,31 @@ impl IntoResponse for HttpError {
     fn into_response(self) -> Response {
         let mut response = (self.status, Json(&self.error)).into_response();
         if let Some(seconds) = self.error.retry_after_seconds {
-            response.headers_mut().insert(header::RETRY_AFTER, seconds.into());
+            response
+                .headers_mut()
+                .insert(header::RETRY_AFTER, seconds.into());
         }
         if self.status == StatusCode::UNAUTHORIZED {
-            response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+            response
+                .headers_mut()
+                .insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
         }
         response
     }
 }
 
 pub(super) async fn no_such_route(OriginalUri(uri): OriginalUri) -> HttpError {
-    HttpError::new(ErrorCode::NotFound, format!("There is no route {}. Check the path.", uri.path()))
+    HttpError::new(
+        ErrorCode::NotFound,
+        format!("There is no route {}. Check the path.", uri.path()),
+    )
 }
 
 pub(super) async fn wrong_method(method: Method) -> HttpError {
-    let message = format!("This route does not take {method}. The Allow header names what it takes.");
-    HttpError { status: StatusCode::METHOD_NOT_ALLOWED, ..HttpError::new(ErrorCode::Validation, message) }
+    let message =
+        format!("This route does not take {method}. The Allow header names what it takes.");
+    HttpError {
+        status: StatusCode::METHOD_NOT_ALLOWED,
+        ..HttpError::new(ErrorCode::Validation, message)
+    }
 }

@@ -24,13 +24,18 @@ pub(super) async fn stream(Person(service): Person) -> HttpResult<impl IntoRespo
     let first = snapshot(&service).await?;
     let stopping = service.stopping.clone().cancelled_owned();
     let viewer = service.clone();
-    let is_own = move |hint: &Hint| !matches!(hint, Hint::Changed(change) if !viewer.may_see(&change.party));
+    let is_own =
+        move |hint: &Hint| !matches!(hint, Hint::Changed(change) if !viewer.may_see(&change.party));
     let later = tokio_stream::StreamExt::filter(hints, is_own).then(move |hint| {
         let (service, _connected) = (service.clone(), (&pane, &share));
         async move {
             match hint {
                 Hint::Changed(change) => {
-                    let name = if change.question_id.is_some() { "change" } else { "activity" };
+                    let name = if change.question_id.is_some() {
+                        "change"
+                    } else {
+                        "activity"
+                    };
                     Event::default().event(name).json_data(change)
                 }
                 // An error ends the stream, and the pane reconnects.
@@ -40,9 +45,14 @@ pub(super) async fn stream(Person(service): Person) -> HttpResult<impl IntoRespo
     });
     let events = tokio_stream::once(first).chain(later).take_until(stopping);
     // Without this header nginx holds events back until its buffer fills.
-    Ok(([("x-accel-buffering", "no")], Sse::new(events).keep_alive(KeepAlive::default())))
+    Ok((
+        [("x-accel-buffering", "no")],
+        Sse::new(events).keep_alive(KeepAlive::default()),
+    ))
 }
 
 async fn snapshot(service: &Service) -> ServiceResult<Result<Event, axum::Error>> {
-    Ok(Event::default().event("snapshot").json_data(service.inbox().await?))
+    Ok(Event::default()
+        .event("snapshot")
+        .json_data(service.inbox().await?))
 }

@@ -15,16 +15,28 @@ use crate::validation;
 /// Applies the `validator` rules of something whose fields lie under `prefix` in the request.
 pub(super) fn validate(value: &impl Validate, prefix: &str) -> HttpResult<()> {
     value.validate().map_err(|errors| {
-        let on_the_wire =
-            |issue: Issue| Issue::new(format!("{prefix}{}", camel_case(&issue.path)), issue.message);
-        malformed(validation::issues(&errors).into_iter().map(on_the_wire).collect())
+        let on_the_wire = |issue: Issue| {
+            Issue::new(
+                format!("{prefix}{}", camel_case(&issue.path)),
+                issue.message,
+            )
+        };
+        malformed(
+            validation::issues(&errors)
+                .into_iter()
+                .map(on_the_wire)
+                .collect(),
+        )
     })
 }
 
 pub(super) fn malformed(issues: Vec<Issue>) -> HttpError {
-    ApiError::new(ErrorCode::Validation, "The request is malformed. Fix each issue.")
-        .with_issues(issues)
-        .into()
+    ApiError::new(
+        ErrorCode::Validation,
+        "The request is malformed. Fix each issue.",
+    )
+    .with_issues(issues)
+    .into()
 }
 
 fn camel_case(name: &str) -> String {
@@ -32,7 +44,9 @@ fn camel_case(name: &str) -> String {
     let first = words.next().unwrap_or_default().to_owned();
     words
         .filter_map(|word| word.split_at_checked(1))
-        .fold(first, |name, (head, tail)| name + &head.to_uppercase() + tail)
+        .fold(first, |name, (head, tail)| {
+            name + &head.to_uppercase() + tail
+        })
 }
 
 /// A query string that has passed its `validator` rules.
@@ -59,7 +73,8 @@ impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for Segment
     async fn from_request_parts(parts: &mut Parts, state: &S) -> HttpResult<Self> {
         let path = Path::from_request_parts(parts, state).await;
         let refuse = |text| HttpError::new(ErrorCode::Validation, format!("{text}."));
-        path.map(|Path(segment)| Self(segment)).map_err(|rejection| refuse(rejection.body_text()))
+        path.map(|Path(segment)| Self(segment))
+            .map_err(|rejection| refuse(rejection.body_text()))
     }
 }
 
@@ -75,12 +90,23 @@ impl<S: Send + Sync> FromRequestParts<S> for SessionInPath {
             session: Option<SessionId>,
         }
         let ValidQuery(StandIn { session }) = ValidQuery::from_request_parts(parts, state).await?;
-        Ok(Self(session.unwrap_or(Segment::from_request_parts(parts, state).await?.0)))
+        Ok(Self(session.unwrap_or(
+            Segment::from_request_parts(parts, state).await?.0,
+        )))
     }
 }
 
 /// Reads the `after` of a list.
-pub(super) fn read_cursor<Id: FromStr>(after: Option<String>) -> HttpResult<Option<(Timestamp, Id)>> {
-    let bad_cursor = || malformed(vec![Issue::new("after", "Must be the `next` of an earlier page.")]);
-    after.map(|after| cursor::read(&after).ok_or_else(bad_cursor)).transpose()
+pub(super) fn read_cursor<Id: FromStr>(
+    after: Option<String>,
+) -> HttpResult<Option<(Timestamp, Id)>> {
+    let bad_cursor = || {
+        malformed(vec![Issue::new(
+            "after",
+            "Must be the `next` of an earlier page.",
+        )])
+    };
+    after
+        .map(|after| cursor::read(&after).ok_or_else(bad_cursor))
+        .transpose()
 }

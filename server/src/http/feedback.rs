@@ -32,5 +32,9 @@ pub(super) async fn list(
     Person(service): Person,
     ValidQuery(query): ValidQuery<ListQuery>,
 ) -> HttpResult<Json<FeedbackPage>> {
-    Ok(Json(service.feedback(query.session, read_cursor(query.after)?).await?))
+    Ok(Json(
+        service
+            .feedback(query.session, read_cursor(query.after)?)
+            .await?,
+    ))
 }

@@ -39,7 +39,9 @@ pub(super) async fn upload(
     ValidQuery(query): ValidQuery<UploadQuery>,
     body: Body<MAX_FILE_BYTES>,
 ) -> HttpResult<Json<Attachment>> {
-    Ok(Json(service.upload(&id, query.name, body.bytes.into()).await?))
+    Ok(Json(
+        service.upload(&id, query.name, body.bytes.into()).await?,
+    ))
 }
 
 /// Download a file. An agent can only once it is in an answer
@@ -56,9 +58,21 @@ pub(super) async fn download(
     Segment(id): Segment<FileId>,
 ) -> HttpResult<impl IntoResponse> {
     let (file, bytes) = service.file(&id).await?;
-    let disposition =
-        format!("attachment; filename*=UTF-8''{}", utf8_percent_encode(&file.name, NON_ALPHANUMERIC));
+    let disposition = format!(
+        "attachment; filename*=UTF-8''{}",
+        utf8_percent_encode(&file.name, NON_ALPHANUMERIC)
+    );
     // Any other type could be one that a browser runs in the pane's origin.
-    let content_type = if file.is_image() { file.content_type } else { "application/octet-stream".into() };
-    Ok(([(header::CONTENT_TYPE, content_type), (header::CONTENT_DISPOSITION, disposition)], bytes))
+    let content_type = if file.is_image() {
+        file.content_type
+    } else {
+        "application/octet-stream".into()
+    };
+    Ok((
+        [
+            (header::CONTENT_TYPE, content_type),
+            (header::CONTENT_DISPOSITION, disposition),
+        ],
+        bytes,
+    ))
 }

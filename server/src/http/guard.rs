@@ -19,7 +19,10 @@ use crate::site::Site;
 /// Sent with every reply that does not set its own.
 const DEFAULT_HEADERS: [(&str, &str); 5] = [
     ("cache-control", "no-store"),
-    ("content-security-policy", "default-src 'none'; frame-ancestors 'none'"),
+    (
+        "content-security-policy",
+        "default-src 'none'; frame-ancestors 'none'",
+    ),
     ("cross-origin-resource-policy", "same-origin"),
     ("referrer-policy", "same-origin"),
     ("x-content-type-options", "nosniff"),
@@ -33,7 +36,11 @@ pub(super) struct Visit {
     pub is_https: bool,
 }
 
-pub(super) async fn guard(State(app): State<Arc<App>>, mut request: Request, next: Next) -> Response {
+pub(super) async fn guard(
+    State(app): State<Arc<App>>,
+    mut request: Request,
+    next: Next,
+) -> Response {
     let mut response = match check(&app.site, &request) {
         Ok(visit) => {
             request.extensions_mut().insert(visit);
@@ -42,13 +49,19 @@ pub(super) async fn guard(State(app): State<Arc<App>>, mut request: Request, nex
         Err(refusal) => refusal.into_response(),
     };
     for (name, value) in DEFAULT_HEADERS {
-        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+        response
+            .headers_mut()
+            .entry(name)
+            .or_insert(HeaderValue::from_static(value));
     }
     response
 }
 
 fn check(site: &Site, request: &Request) -> HttpResult<Visit> {
-    let named = request.headers().get(header::HOST).map(|host| Authority::try_from(host.as_bytes()).ok());
+    let named = request
+        .headers()
+        .get(header::HOST)
+        .map(|host| Authority::try_from(host.as_bytes()).ok());
     let host = named
         .unwrap_or_else(|| request.uri().authority().cloned())
         .filter(|host| !host.as_str().contains('@'));
@@ -74,10 +87,17 @@ fn visit(site: &Site, host: &Authority, path: &str) -> Option<Visit> {
     let is_probe = site.public_url.is_some() && ["/healthz", "/readyz", "/metrics"].contains(&path);
     if name == "localhost" || address.is_ok_and(|address| address.is_loopback() || is_probe) {
         let origin = format!("http://{}", host.as_str().to_ascii_lowercase());
-        return Some(Visit { origin, port: host.port_u16().unwrap_or(80), is_https: false });
+        return Some(Visit {
+            origin,
+            port: host.port_u16().unwrap_or(80),
+            is_https: false,
+        });
     }
     // Proxies differ in whether they pass the port on, so only the name counts.
-    let public = site.public_url.as_ref().filter(|url| url.host_str() == Some(&name))?;
+    let public = site
+        .public_url
+        .as_ref()
+        .filter(|url| url.host_str() == Some(&name))?;
     Some(Visit {
         origin: site.public_origin()?,
         port: public.port_or_known_default()?,
@@ -92,7 +112,10 @@ impl FromRequestParts<Arc<App>> for ClientAddress {
     type Rejection = Infallible;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Infallible> {
-        let peer = parts.extensions.get().map(|ConnectInfo::<SocketAddr>(peer)| peer.ip().to_canonical());
+        let peer = parts
+            .extensions
+            .get()
+            .map(|ConnectInfo::<SocketAddr>(peer)| peer.ip().to_canonical());
         let is_near = |peer: IpAddr| match peer {
             IpAddr::V4(peer) => peer.is_loopback() || peer.is_private(),
             IpAddr::V6(peer) => peer.is_loopback() || peer.is_unique_local(),
@@ -101,6 +124,10 @@ impl FromRequestParts<Arc<App>> for ClientAddress {
         let forwarded = parts.headers.get_all("x-forwarded-for").iter().next_back();
         let forwarded =
             forwarded.and_then(|list| list.to_str().ok()?.rsplit(',').next()?.trim().parse().ok());
-        Ok(Self(forwarded.filter(|_| app.site.public_url.is_some() && peer.is_none_or(is_near)).or(peer)))
+        Ok(Self(
+            forwarded
+                .filter(|_| app.site.public_url.is_some() && peer.is_none_or(is_near))
+                .or(peer),
+        ))
     }
 }

@@ -57,5 +57,11 @@ pub(super) async fn metrics(_: Either, State(app): State<Arc<App>>) -> impl Into
     }
     metrics.waiters.set(service.hub.waiting_agents() as i64);
     metrics.streams.set(service.hub.presence().panes as i64);
-    ([(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], metrics.text())
+    (
+        [(
+            header::CONTENT_TYPE,
+            "application/openmetrics-text; version=1.0.0; charset=utf-8",
+        )],
+        metrics.text(),
+    )
 }

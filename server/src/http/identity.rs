@@ -42,14 +42,18 @@ pub(super) async fn with_sign_in_cookie(
     next: Next,
 ) -> Response {
     // A program with a token has no use for the layer, which costs a tenth of its request.
-    let is_program =
-        bearer_token(request.headers()).is_some() && !request.headers().contains_key(header::COOKIE);
+    let is_program = bearer_token(request.headers()).is_some()
+        && !request.headers().contains_key(header::COOKIE);
     if is_program && !request.uri().path().starts_with("/api/v1/sign-") {
         return next.run(request).await;
     }
     let cookies = SessionManagerLayer::new(app.sign_ins.clone())
         .with_name(format!("ask_user_{}", visit.port))
-        .with_path(if app.site.base_path.is_empty() { "/".into() } else { app.site.base_path.clone() })
+        .with_path(if app.site.base_path.is_empty() {
+            "/".into()
+        } else {
+            app.site.base_path.clone()
+        })
         .with_secure(visit.is_https)
         // Strict would show the sign-in page to someone who follows a link to a question.
         .with_same_site(SameSite::Lax)
@@ -65,7 +69,12 @@ impl<S: Send + Sync> FromRequestParts<S> for Browser {
     type Rejection = HttpError;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> HttpResult<Self> {
-        parts.extensions.get().cloned().map(Self).ok_or_else(no_credential)
+        parts
+            .extensions
+            .get()
+            .cloned()
+            .map(Self)
+            .ok_or_else(no_credential)
     }
 }
 
@@ -74,7 +83,10 @@ impl Browser {
     pub async fn sign_in(&self, generation: String) -> HttpResult<String> {
         let csrf = secret::generate()?;
         self.0.cycle_id().await?;
-        let sign_in = SignIn { csrf_hash: secret::hash(&csrf), generation };
+        let sign_in = SignIn {
+            csrf_hash: secret::hash(&csrf),
+            generation,
+        };
         self.0.insert(SIGN_IN_KEY, sign_in).await?;
         // The layer would save it too, but would report a failure as a bare 500.
         self.0.save().await?;
@@ -93,20 +105,32 @@ pub(super) async fn identify_browser(parts: &Parts, app: &App) -> HttpResult<Opt
         && let Some(identity) = host.identify(parts).await
     {
         if let Some(name) = reserved_name(&identity) {
-            let message =
-                format!("The host signed you in as \"{name}\", a name that ask-user keeps for itself.");
+            let message = format!(
+                "The host signed you in as \"{name}\", a name that ask-user keeps for itself."
+            );
             return Err(HttpError::new(ErrorCode::Unauthorized, message));
         }
         return Ok(Some(app.tokens.lasting(identity, None)));
     }
-    let Some(cookie) = parts.extensions.get::<Session>() else { return Ok(None) };
-    let Some(SignIn { csrf_hash, generation }) = cookie.get(SIGN_IN_KEY).await? else { return Ok(None) };
+    let Some(cookie) = parts.extensions.get::<Session>() else {
+        return Ok(None);
+    };
+    let Some(SignIn {
+        csrf_hash,
+        generation,
+    }) = cookie.get(SIGN_IN_KEY).await?
+    else {
+        return Ok(None);
+    };
     let person = app.tokens.person_of(generation).await?;
     if person.is_some() && !parts.method.is_safe() {
-        let offered = parts.headers.get("x-csrf-token").map(secret::hash).unwrap_or_default();
+        let offered = parts
+            .headers
+            .get("x-csrf-token")
+            .map(secret::hash)
+            .unwrap_or_default();
         if !parts.headers.contains_key(header::ORIGIN) || !secret::equal(&offered, &csrf_hash) {
-            let message =
-                "A signed-in browser must send its Origin and x-csrf-token with a write. Sign in again.";
+            let message = "A signed-in browser must send its Origin and x-csrf-token with a write. Sign in again.";
             return Err(HttpError::new(ErrorCode::Forbidden, message));
         }
     }
@@ -115,7 +139,11 @@ pub(super) async fn identify_browser(parts: &Parts, app: &App) -> HttpResult<Opt
 
 /// Any other scheme is a proxy's business, and the cookie may still be good.
 fn bearer_token(headers: &HeaderMap) -> Option<&str> {
-    let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    let (scheme, token) = headers
+        .get(header::AUTHORIZATION)?
+        .to_str()
+        .ok()?
+        .split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then_some(token)
 }
 
@@ -132,7 +160,9 @@ impl FromRequestParts<Arc<App>> for Credential {
                 return Err(HttpError::unauthenticated(message));
             }
         }
-        identify_browser(parts, app).await?.ok_or_else(no_credential)
+        identify_browser(parts, app)
+            .await?
+            .ok_or_else(no_credential)
     }
 }
 
@@ -145,7 +175,11 @@ impl Credential {
     fn into_tools(self, app: &App) -> Tools {
         let is_servers_own = self.identity == Identity::Agent(Party::default());
         let tools = app.tools.through(self.into_service(app));
-        if is_servers_own { tools } else { tools.without_workspace() }
+        if is_servers_own {
+            tools
+        } else {
+            tools.without_workspace()
+        }
     }
 }
 

@@ -42,7 +42,9 @@ const FIRST_STATELESS_REVISION: &str = "2026-07-28";
 const LONGEST_CLIENT_NAME: usize = 100;
 
 pub(super) fn routes() -> Router<Arc<App>> {
-    Router::new().route("/mcp", post(serve)).route_layer(Extension(Arc::new(Calls::default())))
+    Router::new()
+        .route("/mcp", post(serve))
+        .route_layer(Extension(Arc::new(Calls::default())))
 }
 
 /// What all the messages of one HTTP request share.
@@ -63,8 +65,16 @@ async fn serve(
 ) -> HttpResult<Response> {
     let mut incoming = body.parse(|bytes| Ok(Incoming::read(bytes))).await?;
     // An MCP client has no way to confirm a result.
-    let options = CallOptions { confirms_delivery: false, ..query.into_options(visit) };
-    let exchange = Exchange { tools, options, calls, parts };
+    let options = CallOptions {
+        confirms_delivery: false,
+        ..query.into_options(visit)
+    };
+    let exchange = Exchange {
+        tools,
+        options,
+        calls,
+        parts,
+    };
     let response = if incoming.is_batch {
         exchange.serve_batch(incoming).await
     } else if let Some(message) = incoming.messages.pop() {
@@ -86,7 +96,11 @@ impl Exchange {
         }
         for message in batch.messages {
             let response = self.serve_message(message).await;
-            if response.headers().get(header::CONTENT_TYPE).is_some_and(|kind| kind == EVENT_STREAM) {
+            if response
+                .headers()
+                .get(header::CONTENT_TYPE)
+                .is_some_and(|kind| kind == EVENT_STREAM)
+            {
                 bodies.push(response.into_body());
             } else if response.status() != StatusCode::ACCEPTED {
                 // A fault in the request's headers, which every message of the batch has.
@@ -97,11 +111,20 @@ impl Exchange {
             return StatusCode::ACCEPTED.into_response();
         }
         let events = stream::select_all(bodies.into_iter().map(axum::body::Body::into_data_stream));
-        ([(header::CONTENT_TYPE, EVENT_STREAM)], axum::body::Body::from_stream(events)).into_response()
+        (
+            [(header::CONTENT_TYPE, EVENT_STREAM)],
+            axum::body::Body::from_stream(events),
+        )
+            .into_response()
     }
 
     async fn serve_message(&self, message: Value) -> Response {
-        let (session, client) = self.parts.headers.get(SESSION_HEADER).and_then(read_ticket).unzip();
+        let (session, client) = self
+            .parts
+            .headers
+            .get(SESSION_HEADER)
+            .and_then(read_ticket)
+            .unzip();
         let mut tools = self.tools.clone();
         let mut call = None;
         if let Some(session) = session.clone() {
@@ -116,10 +139,22 @@ impl Exchange {
         }
         let mut options = self.options.clone();
         options.session_id = options.session_id.or(session);
-        let stateless_caller = self.is_stateless().then(|| json!(tools.service.party()).to_string());
-        let leaving = call.as_ref().map(|call| call.cancelled.clone()).unwrap_or_default();
-        let handler =
-            Handler::new(Arc::new(tools), Connection { options, client, stateless_caller, leaving });
+        let stateless_caller = self
+            .is_stateless()
+            .then(|| json!(tools.service.party()).to_string());
+        let leaving = call
+            .as_ref()
+            .map(|call| call.cancelled.clone())
+            .unwrap_or_default();
+        let handler = Handler::new(
+            Arc::new(tools),
+            Connection {
+                options,
+                client,
+                stateless_caller,
+                leaving,
+            },
+        );
 
         // The guard has checked Host and Origin, and knows the public URL.
         let config = StreamableHttpServerConfig::default()
@@ -131,7 +166,10 @@ impl Exchange {
             Arc::new(NeverSessionManager::default()),
             config,
         );
-        let request = Request::from_parts(self.parts.clone(), axum::body::Body::from(message.to_string()));
+        let request = Request::from_parts(
+            self.parts.clone(),
+            axum::body::Body::from(message.to_string()),
+        );
         let mut response = service.handle(request).await.map(|body| {
             let events = axum::body::Body::new(body).into_data_stream();
             axum::body::Body::from_stream(events.map(move |event| {
@@ -140,14 +178,22 @@ impl Exchange {
             }))
         });
         if message["method"] == "initialize" {
-            let client = message["params"]["clientInfo"]["name"].as_str().unwrap_or_default();
-            response.headers_mut().extend(ticket(client).map(|ticket| (SESSION_HEADER, ticket)));
+            let client = message["params"]["clientInfo"]["name"]
+                .as_str()
+                .unwrap_or_default();
+            response
+                .headers_mut()
+                .extend(ticket(client).map(|ticket| (SESSION_HEADER, ticket)));
         }
         response
     }
 
     fn is_stateless(&self) -> bool {
-        let revision = self.parts.headers.get(VERSION_HEADER).and_then(|revision| revision.to_str().ok());
+        let revision = self
+            .parts
+            .headers
+            .get(VERSION_HEADER)
+            .and_then(|revision| revision.to_str().ok());
         revision.is_some_and(|revision| revision >= FIRST_STATELESS_REVISION)
     }
 }
@@ -165,7 +211,10 @@ fn ticket(client: &str) -> Option<HeaderValue> {
 
 fn read_ticket(ticket: &HeaderValue) -> Option<(SessionId, String)> {
     let (session, client) = ticket.to_str().ok()?.split_once('.')?;
-    Some((session.parse().ok()?, String::from_utf8(hex::decode(client).ok()?).ok()?))
+    Some((
+        session.parse().ok()?,
+        String::from_utf8(hex::decode(client).ok()?).ok()?,
+    ))
 }
 
 /// The calls in flight, by connection and request id. A client cancels one in a request of its own and may leave the
@@ -183,12 +232,19 @@ struct Call {
 impl Calls {
     fn begin(self: Arc<Self>, key: (SessionId, String)) -> Call {
         let cancelled = lock(&self.0).entry(key.clone()).or_default().clone();
-        Call { calls: self, key, cancelled }
+        Call {
+            calls: self,
+            key,
+            cancelled,
+        }
     }
 
     /// Returns whether this node has the call.
     fn cancel(&self, key: &(SessionId, String)) -> bool {
-        lock(&self.0).get(key).inspect(|call| call.cancel()).is_some()
+        lock(&self.0)
+            .get(key)
+            .inspect(|call| call.cancel())
+            .is_some()
     }
 }
 

@@ -86,7 +86,10 @@ pub(crate) fn router<S: Clone + Send + Sync + 'static>(app: Arc<App>) -> Router<
         .split_for_parts();
     let description = Extension(Arc::new(openapi::complete(description)));
     let routes = api
-        .route("/api/v1/openapi.json", get(openapi::read).layer(description))
+        .route(
+            "/api/v1/openapi.json",
+            get(openapi::read).layer(description),
+        )
         .merge(mcp::routes())
         // Not a fallback, which would clash with that of a host that merges this router.
         .route("/api/v1/{*unknown}", any(error::no_such_route))
@@ -102,7 +105,10 @@ pub(crate) fn guarded<S: Clone + Send + Sync + 'static>(
 ) -> Router<S> {
     routes
         .method_not_allowed_fallback(error::wrong_method)
-        .route_layer(middleware::from_fn_with_state(app.clone(), identity::with_sign_in_cookie))
+        .route_layer(middleware::from_fn_with_state(
+            app.clone(),
+            identity::with_sign_in_cookie,
+        ))
         .route_layer(middleware::from_fn_with_state(app.clone(), guard::guard))
         .with_state(app)
 }

@@ -26,25 +26,37 @@ pub(super) fn complete(mut api: OpenApi) -> OpenApi {
     let roles = ["agent", "person", "operator"];
     for role in roles {
         let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
-        api.components.get_or_insert_default().add_security_scheme(role, bearer);
+        api.components
+            .get_or_insert_default()
+            .add_security_scheme(role, bearer);
     }
     let error = Content::new(Some(Ref::from_schema_name("ApiError")));
-    let refusal = ResponseBuilder::new().description("A refusal").content("application/json", error).build();
-    let operations = api
-        .paths
-        .paths
-        .values_mut()
-        .flat_map(|path| [&mut path.get, &mut path.post, &mut path.put, &mut path.delete]);
+    let refusal = ResponseBuilder::new()
+        .description("A refusal")
+        .content("application/json", error)
+        .build();
+    let operations = api.paths.paths.values_mut().flat_map(|path| {
+        [
+            &mut path.get,
+            &mut path.post,
+            &mut path.put,
+            &mut path.delete,
+        ]
+    });
     for operation in operations.flatten() {
-        operation.responses.responses.insert("default".into(), refusal.clone().into());
+        operation
+            .responses
+            .responses
+            .insert("default".into(), refusal.clone().into());
         let may_call = |role: &&str| {
-            operation
-                .tags
-                .iter()
-                .flatten()
-                .any(|tag| tag == role || tag == "either" || (tag == "person" && *role == "operator"))
+            operation.tags.iter().flatten().any(|tag| {
+                tag == role || tag == "either" || (tag == "person" && *role == "operator")
+            })
         };
-        let needs = roles.into_iter().filter(may_call).map(|role| SecurityRequirement::new(role, [""; 0]));
+        let needs = roles
+            .into_iter()
+            .filter(may_call)
+            .map(|role| SecurityRequirement::new(role, [""; 0]));
         operation.security = Some(needs.collect());
     }
     api

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use ask_user_front::{
-    Boot, Content, HISTORY_PAGE_SIZE, Route, SESSION_PAGE_SIZE, Workspace, content_security_policy, document,
+    Boot, Content, HISTORY_PAGE_SIZE, Route, SESSION_PAGE_SIZE, Workspace, content_security_policy,
+    document,
 };
 use ask_user_shared::ErrorCode;
 use axum::Router;
@@ -27,22 +28,41 @@ use crate::store::{QuestionQuery, SessionQuery};
 pub(super) fn routes() -> Router<Arc<App>> {
     // Fails only if the host has already chosen Leptos's executor, which serves as well.
     let _ = any_spawner::Executor::init_tokio();
-    Route::PATTERNS.into_iter().fold(Router::new(), |router, pattern| router.route(pattern, get(page)))
+    Route::PATTERNS
+        .into_iter()
+        .fold(Router::new(), |router, pattern| {
+            router.route(pattern, get(page))
+        })
 }
 
 async fn page(State(app): State<Arc<App>>, request: Request) -> HttpResult<Response> {
     let (parts, body) = request.into_parts();
     let route = Route::parse(parts.uri.path(), parts.uri.query().unwrap_or_default());
     let (base_path, frame_origins) = (app.site.base_path.clone(), app.site.frame_origins.clone());
-    let mut boot = Boot { base_path, frame_origins, now: clock::now(), route, signed_in: None };
-    let caller =
-        identify_browser(&parts, &app).await?.filter(|caller| caller.identity.person_name().is_some());
+    let mut boot = Boot {
+        base_path,
+        frame_origins,
+        now: clock::now(),
+        route,
+        signed_in: None,
+    };
+    let caller = identify_browser(&parts, &app)
+        .await?
+        .filter(|caller| caller.identity.person_name().is_some());
     if let Some(caller) = caller.filter(|_| !matches!(boot.route, Route::SignIn(_))) {
         let (is_hosted, service) = (caller.generation.is_none(), caller.into_service(&app));
-        let recent =
-            SessionQuery { waiting: Some(false), limit: SESSION_PAGE_SIZE, ..SessionQuery::default() };
+        let recent = SessionQuery {
+            waiting: Some(false),
+            limit: SESSION_PAGE_SIZE,
+            ..SessionQuery::default()
+        };
         let content = match content(&service, &boot.route).await {
-            Err(error) if matches!(error.code, ErrorCode::QuestionNotFound | ErrorCode::Unauthorized) => {
+            Err(error)
+                if matches!(
+                    error.code,
+                    ErrorCode::QuestionNotFound | ErrorCode::Unauthorized
+                ) =>
+            {
                 Content::Missing
             }
             content => content?,
@@ -60,9 +80,18 @@ async fn page(State(app): State<Arc<App>>, request: Request) -> HttpResult<Respo
             draft,
         });
     }
-    let ancestors =
-        if matches!(boot.route, Route::Embed(_)) { app.site.frame_ancestors() } else { "'none'".into() };
-    let is_missing = matches!(boot.signed_in, Some(Workspace { content: Content::Missing, .. }));
+    let ancestors = if matches!(boot.route, Route::Embed(_)) {
+        app.site.frame_ancestors()
+    } else {
+        "'none'".into()
+    };
+    let is_missing = matches!(
+        boot.signed_in,
+        Some(Workspace {
+            content: Content::Missing,
+            ..
+        })
+    );
     let assets = assets::folder(&app.site.base_path);
     let render = leptos_axum::render_app_async_with_context(
         move || set_policy(&ancestors),
@@ -78,12 +107,12 @@ async fn page(State(app): State<Arc<App>>, request: Request) -> HttpResult<Respo
 async fn content(service: &Service, route: &Route) -> ServiceResult<Content> {
     Ok(match route {
         Route::Inbox | Route::SignIn(_) | Route::Embed(_) => Content::Inbox,
-        Route::Question(id) => {
-            Content::Question(Box::new(render_question(service.question(id).await?).await?))
-        }
-        Route::Session(id) => {
-            Content::Session(Box::new(service.timeline(id, None, SESSION_PAGE_SIZE).await?))
-        }
+        Route::Question(id) => Content::Question(Box::new(
+            render_question(service.question(id).await?).await?,
+        )),
+        Route::Session(id) => Content::Session(Box::new(
+            service.timeline(id, None, SESSION_PAGE_SIZE).await?,
+        )),
         Route::History(search) => {
             let after = search.after.as_deref().and_then(cursor::read);
             let (status, newest_first) = (search.status, search.is_newest_first());
@@ -94,7 +123,10 @@ async fn content(service: &Service, route: &Route) -> ServiceResult<Content> {
                 limit: HISTORY_PAGE_SIZE,
                 ..QuestionQuery::default()
             };
-            Content::History(search.clone(), service.search(query, &search.words).await?.summarised())
+            Content::History(
+                search.clone(),
+                service.search(query, &search.words).await?.summarised(),
+            )
         }
         Route::Unknown => Content::Missing,
     })
@@ -102,8 +134,8 @@ async fn content(service: &Service, route: &Route) -> ServiceResult<Content> {
 
 /// Runs inside the render, where the nonce of this response is known.
 fn set_policy(ancestors: &str) {
-    let policy =
-        use_nonce().and_then(|nonce| HeaderValue::try_from(content_security_policy(&nonce, ancestors)).ok());
+    let policy = use_nonce()
+        .and_then(|nonce| HeaderValue::try_from(content_security_policy(&nonce, ancestors)).ok());
     if let (Some(policy), Some(response)) = (policy, use_context::<ResponseOptions>()) {
         response.insert_header(header::CONTENT_SECURITY_POLICY, policy);
     }

@@ -62,7 +62,12 @@ pub(super) enum QuestionList {
 impl PartialSchema for QuestionList {
     fn schema() -> RefOr<Schema> {
         let either = AnyOfBuilder::new().item(QuestionPage::<Question>::schema());
-        Schema::from(either.item(QuestionPage::<QuestionSummary>::schema()).build()).into()
+        Schema::from(
+            either
+                .item(QuestionPage::<QuestionSummary>::schema())
+                .build(),
+        )
+        .into()
     }
 }
 

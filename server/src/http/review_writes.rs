@@ -35,7 +35,11 @@ pub(super) async fn open(
     ValidQuery(query): ValidQuery<CallQuery>,
     body: Body<MAX_PREPARED_BYTES>,
 ) -> HttpResult<Json<ToolResult>> {
-    Ok(Json(tools.call_prepared(body.read().await?, query.into_options(visit)).await?))
+    Ok(Json(
+        tools
+            .call_prepared(body.read().await?, query.into_options(visit))
+            .await?,
+    ))
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -59,7 +63,9 @@ pub(super) async fn claim(
     Segment(id): Segment<QuestionId>,
     ValidQuery(query): ValidQuery<CallQuery>,
 ) -> HttpResult<Json<Claim>> {
-    Ok(Json(Claim { grant: tools.claim_write(&id, &query.into_options(visit)).await? }))
+    Ok(Json(Claim {
+        grant: tools.claim_write(&id, &query.into_options(visit)).await?,
+    }))
 }
 
 /// Report what came of a claimed write
@@ -79,6 +85,12 @@ pub(super) async fn report(
     ValidQuery(query): ValidQuery<CallQuery>,
     body: Body,
 ) -> HttpResult<Json<Done>> {
-    tools.report_write(&id, body.read::<Written>().await?, &query.into_options(visit)).await?;
+    tools
+        .report_write(
+            &id,
+            body.read::<Written>().await?,
+            &query.into_options(visit),
+        )
+        .await?;
     Ok(Done::reply())
 }

@@ -42,7 +42,10 @@ pub(super) async fn content(
 ) -> HttpResult<impl IntoResponse> {
     let content = service.final_content(&find(&service, &id).await?.0).await?;
     Ok((
-        [(header::CONTENT_TYPE, "application/octet-stream"), (header::CONTENT_DISPOSITION, "attachment")],
+        [
+            (header::CONTENT_TYPE, "application/octet-stream"),
+            (header::CONTENT_DISPOSITION, "attachment"),
+        ],
         content,
     ))
 }
@@ -60,7 +63,11 @@ pub(super) async fn comments(
     Person(service): Person,
     Segment(id): Segment<QuestionId>,
 ) -> HttpResult<Json<Vec<QuotedComment>>> {
-    Ok(Json(service.quoted_comments(&find(&service, &id).await?.0).await?))
+    Ok(Json(
+        service
+            .quoted_comments(&find(&service, &id).await?.0)
+            .await?,
+    ))
 }
 
 /// Run an HTML file or a component, in a sandbox
@@ -78,15 +85,22 @@ pub(super) async fn frame(
     Segment(id): Segment<QuestionId>,
 ) -> HttpResult<impl IntoResponse> {
     let page = match find(&service, &id).await?.1.kind {
-        ReviewKind::Component => {
-            preview::component_page(&service.part(&id, Part::Bundle).await?.ok_or_else(not_a_review)?)
-        }
+        ReviewKind::Component => preview::component_page(
+            &service
+                .part(&id, Part::Bundle)
+                .await?
+                .ok_or_else(not_a_review)?,
+        ),
         _ => service.proposed_content(&id).await?,
     };
     let headers = [
         (
             "content-security-policy",
-            format!("{}; frame-ancestors {}", preview::POLICY, app.site.frame_ancestors()),
+            format!(
+                "{}; frame-ancestors {}",
+                preview::POLICY,
+                app.site.frame_ancestors()
+            ),
         ),
         ("referrer-policy", "no-referrer".into()),
         ("x-dns-prefetch-control", "off".into()),
@@ -125,18 +139,38 @@ pub(super) struct ViewQuery {
 pub(super) async fn view(
     Person(service): Person,
     Segment(id): Segment<QuestionId>,
-    ValidQuery(ViewQuery { tab, page, split, whole, highlight }): ValidQuery<ViewQuery>,
+    ValidQuery(ViewQuery {
+        tab,
+        page,
+        split,
+        whole,
+        highlight,
+    }): ValidQuery<ViewQuery>,
 ) -> HttpResult<Json<ReviewPage>> {
-    let ((question, review), proposed) = (find(&service, &id).await?, service.proposed_content(&id).await?);
+    let ((question, review), proposed) = (
+        find(&service, &id).await?,
+        service.proposed_content(&id).await?,
+    );
     let (old, new) = match (tab, &review.previous) {
         (Tab::Diff, _) => (service.part(&id, Part::Base).await?, proposed),
-        (Tab::Since, Some(previous)) => {
-            (Some(service.final_content(&service.question(previous).await?).await?), proposed)
-        }
+        (Tab::Since, Some(previous)) => (
+            Some(
+                service
+                    .final_content(&service.question(previous).await?)
+                    .await?,
+            ),
+            proposed,
+        ),
         (Tab::Edits, _) => (Some(proposed), service.final_content(&question).await?),
         _ => (None, proposed),
     };
-    let request = render::Request { tab, page, is_split: split, is_whole: whole, is_highlighted: highlight };
+    let request = render::Request {
+        tab,
+        page,
+        is_split: split,
+        is_whole: whole,
+        is_highlighted: highlight,
+    };
     let work = move || render::review_page(&review, old.as_deref(), &new, &request);
     Ok(Json(blocking::render(work).await?))
 }

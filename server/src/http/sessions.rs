@@ -39,10 +39,18 @@ pub(super) async fn list(
     Person(service): Person,
     ValidQuery(query): ValidQuery<ListQuery>,
 ) -> HttpResult<Json<SessionPage>> {
-    let (after, limit) = (read_cursor(query.after)?, query.limit.unwrap_or(SESSION_PAGE_SIZE));
+    let (after, limit) = (
+        read_cursor(query.after)?,
+        query.limit.unwrap_or(SESSION_PAGE_SIZE),
+    );
     Ok(Json(
         service
-            .sessions(SessionQuery { waiting: query.waiting, after, limit, ..SessionQuery::default() })
+            .sessions(SessionQuery {
+                waiting: query.waiting,
+                after,
+                limit,
+                ..SessionQuery::default()
+            })
             .await?,
     ))
 }
@@ -68,7 +76,11 @@ pub(super) async fn timeline(
     SessionInPath(id): SessionInPath,
     ValidQuery(query): ValidQuery<TimelineQuery>,
 ) -> HttpResult<Json<Timeline>> {
-    Ok(Json(service.timeline(&id, query.before, SESSION_PAGE_SIZE).await?))
+    Ok(Json(
+        service
+            .timeline(&id, query.before, SESSION_PAGE_SIZE)
+            .await?,
+    ))
 }
 
 #[derive(Deserialize, Validate, IntoParams)]
@@ -103,8 +115,12 @@ pub(super) async fn events(
     ValidQuery(query): ValidQuery<EventsQuery>,
 ) -> HttpResult<Json<EventPage>> {
     let limit = query.limit.unwrap_or(EVENT_PAGE_SIZE);
-    let mut events = service.events(&id, query.after.unwrap_or(0), limit + 1).await?;
-    let next = events.get(limit).map(|first_left_out| (first_left_out.seq - 1).to_string());
+    let mut events = service
+        .events(&id, query.after.unwrap_or(0), limit + 1)
+        .await?;
+    let next = events
+        .get(limit)
+        .map(|first_left_out| (first_left_out.seq - 1).to_string());
     events.truncate(limit);
     Ok(Json(EventPage { events, next }))
 }

@@ -38,7 +38,9 @@ pub(super) struct SignedIn {
 
 fn has_one_credential(request: &SignInRequest) -> Result<(), ValidationError> {
     if request.code.is_some() == request.token.is_some() {
-        return Err(ValidationError::new("one_of").with_message("Give either `code` or `token`.".into()));
+        return Err(
+            ValidationError::new("one_of").with_message("Give either `code` or `token`.".into())
+        );
     }
     Ok(())
 }
@@ -70,18 +72,26 @@ pub(super) async fn sign_in(
             (holder, "This sign-in link has expired or was already used.")
         }
         None => (
-            app.tokens.holder(&request.token.unwrap_or_default()).await?,
+            app.tokens
+                .holder(&request.token.unwrap_or_default())
+                .await?,
             "That is not this server's person token.",
         ),
     };
     let holder = holder.ok_or_else(|| HttpError::unauthenticated(refusal))?;
     let is_agent = || {
-        HttpError::unauthenticated("That is the agent's token, which cannot answer. Use the person's token.")
+        HttpError::unauthenticated(
+            "That is the agent's token, which cannot answer. Use the person's token.",
+        )
     };
-    let generation =
-        holder.generation.filter(|_| holder.identity.person_name().is_some()).ok_or_else(is_agent)?;
+    let generation = holder
+        .generation
+        .filter(|_| holder.identity.person_name().is_some())
+        .ok_or_else(is_agent)?;
     forgive();
-    Ok(Json(SignedIn { csrf_token: browser.sign_in(generation).await? }))
+    Ok(Json(SignedIn {
+        csrf_token: browser.sign_in(generation).await?,
+    }))
 }
 
 /// Sign a browser out
@@ -133,6 +143,8 @@ pub(super) async fn mint_link(
     };
     let generation = caller.generation.ok_or_else(by_host)?;
     Ok(Json(SignInLink {
-        url: app.sign_in_link_for(&generation, Some(&visit.origin), request.question_id).await?,
+        url: app
+            .sign_in_link_for(&generation, Some(&visit.origin), request.question_id)
+            .await?,
     }))
 }

@@ -35,7 +35,15 @@ pub(crate) struct NewToken {
     responses((status = 200, description = "By name", body = TokenList))
 )]
 pub(super) async fn list(_: Operator, State(app): State<Arc<App>>) -> HttpResult<Json<TokenList>> {
-    Ok(Json(TokenList { tokens: app.tokens.list().await?.into_iter().map(|(_, token)| token).collect() }))
+    Ok(Json(TokenList {
+        tokens: app
+            .tokens
+            .list()
+            .await?
+            .into_iter()
+            .map(|(_, token)| token)
+            .collect(),
+    }))
 }
 
 /// Make a token for a person or an agent
@@ -47,8 +55,17 @@ pub(super) async fn list(_: Operator, State(app): State<Arc<App>>) -> HttpResult
     request_body = NamedToken,
     responses((status = 200, description = "The token", body = NewToken))
 )]
-pub(super) async fn add(_: Operator, State(app): State<Arc<App>>, body: Body) -> HttpResult<Json<NewToken>> {
-    Ok(Json(NewToken { token: app.tokens.add(body.read().await?, app.authenticator.is_some()).await? }))
+pub(super) async fn add(
+    _: Operator,
+    State(app): State<Arc<App>>,
+    body: Body,
+) -> HttpResult<Json<NewToken>> {
+    Ok(Json(NewToken {
+        token: app
+            .tokens
+            .add(body.read().await?, app.authenticator.is_some())
+            .await?,
+    }))
 }
 
 /// Revoke a token, with its sign-ins, streams and waits

@@ -32,7 +32,10 @@ pub(super) struct ToolList {
     responses((status = 200, description = "The tools and their prompt", body = ToolList))
 )]
 pub(super) async fn list(Agent(tools): Agent) -> Json<ToolList> {
-    Json(ToolList { tools: tools.definitions(), system_prompt: SYSTEM_PROMPT })
+    Json(ToolList {
+        tools: tools.definitions(),
+        system_prompt: SYSTEM_PROMPT,
+    })
 }
 
 #[derive(Deserialize, Validate, IntoParams)]
@@ -65,7 +68,9 @@ impl CallQuery {
     pub fn into_options(self, visit: Visit) -> CallOptions {
         let mut asker = Asker::default();
         (asker.agent, asker.workspace) = (self.agent, self.workspace);
-        let wait = self.wait.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        let wait = self
+            .wait
+            .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
         CallOptions {
             session_id: self.session,
             wait,
@@ -79,9 +84,12 @@ impl CallQuery {
 }
 
 fn check_seconds(seconds: f64) -> Result<(), validator::ValidationError> {
-    let invalid =
-        || validator::ValidationError::new("range").with_message("Must be 0 or more seconds.".into());
-    Duration::try_from_secs_f64(seconds).map(drop).map_err(|_| invalid())
+    let invalid = || {
+        validator::ValidationError::new("range").with_message("Must be 0 or more seconds.".into())
+    };
+    Duration::try_from_secs_f64(seconds)
+        .map(drop)
+        .map_err(|_| invalid())
 }
 
 /// Call a tool. Without `wait`, this blocks until the question ends
@@ -102,6 +110,12 @@ pub(super) async fn call(
     body: Body,
 ) -> HttpResult<Json<ToolResult>> {
     let input = body.json(ErrorCode::SchemaInvalid).await?;
-    let tools = if query.remote { tools.without_workspace() } else { tools };
-    Ok(Json(tools.call(&name, input, query.into_options(visit)).await?))
+    let tools = if query.remote {
+        tools.without_workspace()
+    } else {
+        tools
+    };
+    Ok(Json(
+        tools.call(&name, input, query.into_options(visit)).await?,
+    ))
 }

@@ -17,7 +17,10 @@ const LONGEST_NAME: usize = 200;
 
 pub(super) fn name(context: &RequestContext<RoleServer>) -> Option<String> {
     // rmcp stands in for a stateless client that has not said who it is.
-    context.client_info().map(|client| client.name).filter(|name| name != "rmcp")
+    context
+        .client_info()
+        .map(|client| client.name)
+        .filter(|name| name != "rmcp")
 }
 
 /// How long one call may wait before its client would give up on it.
@@ -54,7 +57,9 @@ pub(super) fn shown_name(client: &str) -> Option<String> {
 }
 
 pub(super) fn session_hint(meta: &RequestMetaObject) -> Option<SessionId> {
-    SESSION_HINTS.into_iter().find_map(|key| meta.get(key)?.as_str()?.parse().ok())
+    SESSION_HINTS
+        .into_iter()
+        .find_map(|key| meta.get(key)?.as_str()?.parse().ok())
 }
 
 #[cfg(test)]

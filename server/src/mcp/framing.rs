@@ -34,10 +34,15 @@ struct Envelope {
 
 impl Incoming {
     pub fn read(bytes: &[u8]) -> Self {
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii();
+        let bytes = bytes
+            .strip_prefix("\u{feff}".as_bytes())
+            .unwrap_or(bytes)
+            .trim_ascii();
         let mut incoming = Self::default();
         if !has_few_enough_values(bytes) {
-            let cause = format!("The message is over the limit of {MAX_JSON_VALUES} JSON values. Send less.");
+            let cause = format!(
+                "The message is over the limit of {MAX_JSON_VALUES} JSON values. Send less."
+            );
             incoming.refuse(id_of(bytes), ErrorCode::INVALID_REQUEST, cause);
             return incoming;
         }
@@ -58,10 +63,16 @@ impl Incoming {
     }
 
     /// Refuses a message that is over the size limit. It is only searched for its id, and never held in memory.
-    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "HTTP refuses a large body by itself"))]
+    #[cfg_attr(
+        not(feature = "cli"),
+        allow(dead_code, reason = "HTTP refuses a large body by itself")
+    )]
     pub fn too_large(message: impl Read) -> Self {
         let mut incoming = Self::default();
-        let cause = format!("The message is over the limit of {} MB. Send less.", MAX_BODY_BYTES >> 20);
+        let cause = format!(
+            "The message is over the limit of {} MB. Send less.",
+            MAX_BODY_BYTES >> 20
+        );
         incoming.refuse(id_of(message), ErrorCode::INVALID_REQUEST, cause);
         incoming
     }
@@ -88,7 +99,8 @@ impl Incoming {
     }
 
     fn refuse(&mut self, id: Value, code: ErrorCode, message: String) {
-        self.refusals.push(json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}}));
+        self.refusals
+            .push(json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}}));
     }
 }
 
@@ -102,7 +114,9 @@ fn wrap_arguments(message: &mut Value) {
     if message["method"] != "tools/call" {
         return;
     }
-    let Some(arguments) = message.pointer_mut("/params/arguments") else { return };
+    let Some(arguments) = message.pointer_mut("/params/arguments") else {
+        return;
+    };
     *arguments = match arguments.take() {
         Value::Null => json!({}),
         Value::Array(questions) => json!({"questions": questions}),
@@ -128,9 +142,17 @@ impl Serialize for Ordered<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.0 {
             Value::Object(entries) => {
-                let leading = LEADING_KEYS.iter().filter_map(|key| entries.get_key_value(*key));
-                let others = entries.iter().filter(|(key, _)| !LEADING_KEYS.contains(&key.as_str()));
-                serializer.collect_map(leading.chain(others).map(|(key, value)| (key, Ordered(value))))
+                let leading = LEADING_KEYS
+                    .iter()
+                    .filter_map(|key| entries.get_key_value(*key));
+                let others = entries
+                    .iter()
+                    .filter(|(key, _)| !LEADING_KEYS.contains(&key.as_str()));
+                serializer.collect_map(
+                    leading
+                        .chain(others)
+                        .map(|(key, value)| (key, Ordered(value))),
+                )
             }
             Value::Array(items) => serializer.collect_seq(items.iter().map(Ordered)),
             scalar => scalar.serialize(serializer),

@@ -10,8 +10,9 @@ use std::time::Duration;
 use ask_user_shared::{ApiError, ErrorCode, SessionId};
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, Implementation, ListToolsResult, PaginatedRequestParams,
-    ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, Implementation, ListToolsResult,
+    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool,
+    ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -51,7 +52,8 @@ impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(
-                Implementation::new("ask-user", env!("CARGO_PKG_VERSION")).with_title("Ask the user"),
+                Implementation::new("ask-user", env!("CARGO_PKG_VERSION"))
+                    .with_title("Ask the user"),
             )
             .with_instructions(SYSTEM_PROMPT)
     }
@@ -63,9 +65,13 @@ impl ServerHandler for Handler {
     ) -> Result<ListToolsResult, ErrorData> {
         let mut definitions = tools::definitions();
         if clients::validates_first(&self.client(&context)) {
-            definitions.iter_mut().for_each(|tool| require_nothing(&mut tool.input_schema));
+            definitions
+                .iter_mut()
+                .for_each(|tool| require_nothing(&mut tool.input_schema));
         }
-        Ok(ListToolsResult::with_all_items(definitions.into_iter().map(describe).collect()))
+        Ok(ListToolsResult::with_all_items(
+            definitions.into_iter().map(describe).collect(),
+        ))
     }
 
     async fn call_tool(
@@ -80,7 +86,9 @@ impl ServerHandler for Handler {
             never = report_progress(&context, news) => match never {},
         };
         Ok(match result {
-            Ok(result) => reply::success(result, &*self.backend, &self.client(&context)).await.into(),
+            Ok(result) => reply::success(result, &*self.backend, &self.client(&context))
+                .await
+                .into(),
             Err(error) if error.code == ErrorCode::NotFound => {
                 return Err(ErrorData::invalid_params(error.message, None));
             }
@@ -91,7 +99,10 @@ impl ServerHandler for Handler {
 
 impl Handler {
     pub fn new(backend: Arc<dyn Backend>, connection: Connection) -> Self {
-        Self { backend, connection }
+        Self {
+            backend,
+            connection,
+        }
     }
 
     /// One slice of the wait. A client that cancels or goes only ends the slice: the question stays.
@@ -109,8 +120,12 @@ impl Handler {
             self.connection.leaving.cancelled().await;
             tokio::time::sleep(PARTING_GRACE).await;
         };
-        let abandoned =
-            || ApiError::new(ErrorCode::RuntimeUnavailable, "The call was abandoned. Nobody has decided.");
+        let abandoned = || {
+            ApiError::new(
+                ErrorCode::RuntimeUnavailable,
+                "The call was abandoned. Nobody has decided.",
+            )
+        };
         let first = tokio::select! {
             biased;
             () = context.ct.cancelled() => return Err(abandoned()),
@@ -123,10 +138,14 @@ impl Handler {
         status.send_replace(
             first
                 .pending()
-                .map_or("Waiting for a message".into(), |(_, url)| format!("Waiting for an answer at {url}")),
+                .map_or("Waiting for a message".into(), |(_, url)| {
+                    format!("Waiting for an answer at {url}")
+                }),
         );
         let options = CallOptions {
-            wait: options.wait.map(|slice| slice.saturating_sub(started_at.elapsed())),
+            wait: options
+                .wait
+                .map(|slice| slice.saturating_sub(started_at.elapsed())),
             ..options
         };
         let ended = tokio::select! {
@@ -150,7 +169,11 @@ impl Handler {
             && let Some(caller) = &self.connection.stateless_caller
         {
             options.session_id = lasting_session(caller, options);
-            match self.backend.begin(name, input.clone(), options.clone()).await {
+            match self
+                .backend
+                .begin(name, input.clone(), options.clone())
+                .await
+            {
                 Err(error) if error.code == ErrorCode::PendingExists => options.session_id = None,
                 result => return result,
             }
@@ -159,7 +182,11 @@ impl Handler {
     }
 
     fn client(&self, context: &RequestContext<RoleServer>) -> String {
-        self.connection.client.clone().or_else(|| clients::name(context)).unwrap_or_default()
+        self.connection
+            .client
+            .clone()
+            .or_else(|| clients::name(context))
+            .unwrap_or_default()
     }
 
     fn options(&self, context: &RequestContext<RoleServer>) -> CallOptions {
@@ -167,7 +194,10 @@ impl Handler {
         let mut options = self.connection.options.clone().with_call_id();
         options.session_id = clients::session_hint(&context.meta).or(options.session_id);
         options.asker.agent = options.asker.agent.or_else(|| clients::shown_name(&client));
-        options.wait.get_or_insert(clients::slice(&client, context.meta.get_progress_token().is_some()));
+        options.wait.get_or_insert(clients::slice(
+            &client,
+            context.meta.get_progress_token().is_some(),
+        ));
         options
     }
 }
@@ -179,15 +209,31 @@ fn lasting_session(caller: &str, options: &CallOptions) -> Option<SessionId> {
 }
 
 fn describe(definition: ToolDefinition) -> Tool {
-    let ToolDefinition { name, title, description, input_schema, is_destructive } = definition;
-    let schema = if let Value::Object(schema) = input_schema { schema } else { Default::default() };
-    let annotations =
-        ToolAnnotations::new().read_only(!is_destructive).destructive(is_destructive).open_world(false);
-    Tool::new(name, description, schema).with_title(title).with_annotations(annotations)
+    let ToolDefinition {
+        name,
+        title,
+        description,
+        input_schema,
+        is_destructive,
+    } = definition;
+    let schema = if let Value::Object(schema) = input_schema {
+        schema
+    } else {
+        Default::default()
+    };
+    let annotations = ToolAnnotations::new()
+        .read_only(!is_destructive)
+        .destructive(is_destructive)
+        .open_world(false);
+    Tool::new(name, description, schema)
+        .with_title(title)
+        .with_annotations(annotations)
 }
 
 fn require_nothing(schema: &mut Value) {
-    let Some(entries) = schema.as_object_mut() else { return };
+    let Some(entries) = schema.as_object_mut() else {
+        return;
+    };
     // A field has a property of that name too.
     entries.retain(|key, value| key != "required" || !value.is_array());
     entries.values_mut().for_each(require_nothing);
@@ -201,7 +247,8 @@ async fn report_progress(
     if let Some(token) = context.meta.get_progress_token() {
         for step in 1_u32.. {
             let message = status.borrow_and_update().clone();
-            let progress = ProgressNotificationParam::new(token.clone(), step.into()).with_message(message);
+            let progress =
+                ProgressNotificationParam::new(token.clone(), step.into()).with_message(message);
             // A client that has gone is noticed by the call itself.
             let _ = context.peer.notify_progress(progress).await;
             let _ = tokio::time::timeout(PROGRESS_EVERY, status.changed()).await;

@@ -15,28 +15,51 @@ const MOST_IMAGE_BYTES: u64 = 6 * 1024 * 1024;
 /// A longer text is not repeated in the structured content. Clients cut a large result, or move it to a file.
 const MAX_REPEATED_BYTES: usize = 500;
 
-pub(super) async fn success(mut result: ToolResult, backend: &dyn Backend, client: &str) -> CallToolResult {
+pub(super) async fn success(
+    mut result: ToolResult,
+    backend: &dyn Backend,
+    client: &str,
+) -> CallToolResult {
     let (mut images, mut room) = (Vec::new(), MOST_IMAGE_BYTES);
-    for image in result.files.iter().map(|file| &file.attachment).filter(|file| file.is_image()) {
+    for image in result
+        .files
+        .iter()
+        .map(|file| &file.attachment)
+        .filter(|file| file.is_image())
+    {
         let bytes = match room.checked_sub(image.size) {
-            Some(left) => {
-                backend.file(&image.file_id).await.inspect(|_| room = left).map_err(|error| error.message)
-            }
+            Some(left) => backend
+                .file(&image.file_id)
+                .await
+                .inspect(|_| room = left)
+                .map_err(|error| error.message),
             None => Err("It is too large to show here.".into()),
         };
         match bytes {
-            Ok(bytes) => images.push(ContentBlock::image(BASE64_STANDARD.encode(bytes), &image.content_type)),
+            Ok(bytes) => images.push(ContentBlock::image(
+                BASE64_STANDARD.encode(bytes),
+                &image.content_type,
+            )),
             Err(why) => {
-                result.text += &format!("\nRead the image {} from its file. {why}", json!(image.name))
+                result.text += &format!(
+                    "\nRead the image {} from its file. {why}",
+                    json!(image.name)
+                )
             }
         }
     }
     let is_data_in_the_way = !images.is_empty() && clients::hides_images_behind_data(client);
-    let mut reply =
-        CallToolResult::success([ContentBlock::text(&result.text)].into_iter().chain(images).collect());
+    let mut reply = CallToolResult::success(
+        [ContentBlock::text(&result.text)]
+            .into_iter()
+            .chain(images)
+            .collect(),
+    );
     if !is_data_in_the_way {
         let size = result.text.len();
-        reply.structured_content = blocking::run_if_large(size, move || structured(result)).await.ok();
+        reply.structured_content = blocking::run_if_large(size, move || structured(result))
+            .await
+            .ok();
     }
     reply
 }
@@ -67,7 +90,9 @@ fn replace_long_values(data: &Value, path: &str, text: &mut String) {
         Value::String(long) if long.len() > MAX_REPEATED_BYTES => {
             // The answers to a list of questions are not quoted.
             let spellings = [&data.to_string(), long];
-            let found = spellings.iter().find_map(|spelling| Some((text.find(*spelling)?, spelling.len())));
+            let found = spellings
+                .iter()
+                .find_map(|spelling| Some((text.find(*spelling)?, spelling.len())));
             if let Some((start, length)) = found {
                 let pointer = format!("[see {} in this result]", path.trim_start_matches('.'));
                 text.replace_range(start..start + length, &pointer);

@@ -20,14 +20,19 @@ static GRAMMARS: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_new
 static COLOURS: LazyLock<Vec<(Scope, &str)>> = LazyLock::new(|| {
     let classes = [
         ("comment", "comment"),
-        ("name", "meta.mapping.key entity.name entity.other support.type support.class markup.heading"),
+        (
+            "name",
+            "meta.mapping.key entity.name entity.other support.type support.class markup.heading",
+        ),
         ("string", "string markup.raw"),
         ("value", "constant support.function markup.underline.link"),
         ("", "keyword.operator"),
         ("keyword", "keyword storage variable.language"),
     ];
     let scopes = |(class, names): (&'static str, &'static str)| {
-        names.split(' ').filter_map(move |name| Some((Scope::new(name).ok()?, class)))
+        names
+            .split(' ')
+            .filter_map(move |name| Some((Scope::new(name).ok()?, class)))
     };
     classes.into_iter().flat_map(scopes).collect()
 });
@@ -52,10 +57,18 @@ impl<'a> Painter<'a> {
                 .rsplit('.')
                 .next()
                 .map(|extension| if extension == "jsx" { "tsx" } else { extension })?;
-            GRAMMARS.find_syntax_by_extension(name).or_else(|| GRAMMARS.find_syntax_by_extension(extension))
+            GRAMMARS
+                .find_syntax_by_extension(name)
+                .or_else(|| GRAMMARS.find_syntax_by_extension(extension))
         });
         let grammar = grammar.map(|syntax| (ParseState::new(syntax), ScopeStack::new()));
-        Self { lines, next: 0, grammar, started_at: Instant::now(), shows_endings }
+        Self {
+            lines,
+            next: 0,
+            grammar,
+            started_at: Instant::now(),
+            shows_endings,
+        }
     }
 
     pub fn write(&mut self, index: usize, html: &mut String) {
@@ -72,8 +85,16 @@ impl<'a> Painter<'a> {
             .or(line.strip_suffix('\n'))
             .unwrap_or(line);
         let mut start = 0;
-        for (class, end) in self.pieces(index).unwrap_or_default().into_iter().chain([("", body.len())]) {
-            let Some(piece) = body.get(start..end.min(body.len())).filter(|piece| !piece.is_empty()) else {
+        for (class, end) in self
+            .pieces(index)
+            .unwrap_or_default()
+            .into_iter()
+            .chain([("", body.len())])
+        {
+            let Some(piece) = body
+                .get(start..end.min(body.len()))
+                .filter(|piece| !piece.is_empty())
+            else {
                 continue;
             };
             start += piece.len();
@@ -90,15 +111,28 @@ impl<'a> Painter<'a> {
     /// Each run of one class in the line, with where it ends.
     fn pieces(&mut self, index: usize) -> Option<Vec<(&'static str, usize)>> {
         self.next = index + 1;
-        self.grammar.take_if(|_| self.started_at.elapsed() > HIGHLIGHT_WITHIN);
+        self.grammar
+            .take_if(|_| self.started_at.elapsed() > HIGHLIGHT_WITHIN);
         let (parser, scopes) = self.grammar.as_mut()?;
-        let line = self.lines.get(index).filter(|line| line.len() <= LONGEST_HIGHLIGHTED_LINE)?;
-        let (steps, mut pieces, mut end) = (parser.parse_line(line, &GRAMMARS).ok()?, Vec::new(), 0);
+        let line = self
+            .lines
+            .get(index)
+            .filter(|line| line.len() <= LONGEST_HIGHLIGHTED_LINE)?;
+        let (steps, mut pieces, mut end) =
+            (parser.parse_line(line, &GRAMMARS).ok()?, Vec::new(), 0);
         for (text, step) in ScopeRegionIterator::new(&steps, line) {
             scopes.apply(step).ok()?;
             end += text.len();
-            let fits = |wanted: &Scope| scopes.as_slice().iter().any(|scope| wanted.is_prefix_of(*scope));
-            let class = COLOURS.iter().find(|(scope, _)| fits(scope)).map_or("", |(_, class)| class);
+            let fits = |wanted: &Scope| {
+                scopes
+                    .as_slice()
+                    .iter()
+                    .any(|scope| wanted.is_prefix_of(*scope))
+            };
+            let class = COLOURS
+                .iter()
+                .find(|(scope, _)| fits(scope))
+                .map_or("", |(_, class)| class);
             if !text.is_empty() {
                 pieces.pop_if(|(last, _)| *last == class);
                 pieces.push((class, end));
@@ -114,10 +148,16 @@ fn escape(text: &str, html: &mut String) {
         match character {
             '&' => html.push_str("&amp;"),
             '<' => html.push_str("&lt;"),
-            hidden if is_hidden(hidden) && html.len() > MAX_MARKED_UP_BYTES => html.push('\u{fffd}'),
+            hidden if is_hidden(hidden) && html.len() > MAX_MARKED_UP_BYTES => {
+                html.push('\u{fffd}')
+            }
             hidden if is_hidden(hidden) => {
                 let more = std::iter::from_fn(|| characters.next_if_eq(&hidden)).count();
-                let times = if more == 0 { String::new() } else { format!("×{}", more + 1) };
+                let times = if more == 0 {
+                    String::new()
+                } else {
+                    format!("×{}", more + 1)
+                };
                 let _ = write!(html, "<mark>U+{:04X}{times}</mark>", u32::from(hidden));
             }
             plain => html.push(plain),
@@ -133,7 +173,9 @@ fn is_hidden(character: char) -> bool {
             | 0x2060..=0x206f | 0x2800 | 0x3164 | 0xfe00..=0xfe0d | 0xfeff | 0xffa0 | 0xfff0..=0xfffb | 0x1bca0..=0x1bca3
             | 0x1d173..=0x1d17a | 0xe0000..=0xe0fff
     );
-    is_format || (!matches!(character, ' ' | '\t') && (character.is_control() || character.is_whitespace()))
+    is_format
+        || (!matches!(character, ' ' | '\t')
+            && (character.is_control() || character.is_whitespace()))
 }
 
 #[cfg(test)]
@@ -141,7 +183,10 @@ mod tests {
     use super::Painter;
 
     fn paint(path: &str, text: &str, index: usize) -> String {
-        let (lines, mut html) = (text.split_inclusive('\n').collect::<Vec<_>>(), String::new());
+        let (lines, mut html) = (
+            text.split_inclusive('\n').collect::<Vec<_>>(),
+            String::new(),
+        );
         Painter::new(&lines, Some(path), false).write(index, &mut html);
         html
     }
@@ -156,10 +201,16 @@ mod tests {
             ("A.PY", "'b'"),
         ];
         for (path, text) in cases {
-            assert!(paint(path, text, 0).contains("<span class=\"code-string\">'b'</span>"), "{path}");
+            assert!(
+                paint(path, text, 0).contains("<span class=\"code-string\">'b'</span>"),
+                "{path}"
+            );
         }
         assert!(paint("x/Dockerfile", "FROM a\n", 0).contains("<span class=\"code-keyword\">FROM"));
-        assert_eq!(paint("a.rs", "/*\nlet <a>\r\n*/", 1), "<span class=\"code-comment\">let &lt;a></span>");
+        assert_eq!(
+            paint("a.rs", "/*\nlet <a>\r\n*/", 1),
+            "<span class=\"code-comment\">let &lt;a></span>"
+        );
     }
 
     #[test]

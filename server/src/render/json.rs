@@ -5,15 +5,22 @@ use ask_user_shared::MAX_REVIEW_BYTES;
 /// The error says, for a person, why the text is shown as it is.
 pub(super) fn indent(text: &str) -> Result<String, String> {
     crate::json_text::check(text.as_bytes()).map_err(|fault| format!("This {fault}."))?;
-    let (mut out, mut depth, mut in_string, mut is_escaped) = (String::new(), 0_usize, false, false);
+    let (mut out, mut depth, mut in_string, mut is_escaped) =
+        (String::new(), 0_usize, false, false);
     let mut previous = ' ';
     for character in text.trim_start_matches('\u{feff}').chars() {
         if in_string {
-            (in_string, is_escaped) = (is_escaped || character != '"', !is_escaped && character == '\\');
+            (in_string, is_escaped) = (
+                is_escaped || character != '"',
+                !is_escaped && character == '\\',
+            );
         } else if character.is_ascii_whitespace() {
             continue;
         } else {
-            let (has_opened, closes) = (matches!(previous, '{' | '['), matches!(character, '}' | ']'));
+            let (has_opened, closes) = (
+                matches!(previous, '{' | '['),
+                matches!(character, '}' | ']'),
+            );
             depth = (depth + usize::from(has_opened)).saturating_sub(usize::from(closes));
             if has_opened != closes || previous == ',' {
                 out += &format!("\n{:1$}", "", 2 * depth);

@@ -54,7 +54,11 @@ pub(crate) async fn render_question(question: Question) -> StoreResult<RenderedQ
     let mut options = form.schema.fields.iter().flat_map(|field| field.options());
     let has_markdown = form.context.is_some() || options.any(|option| option.preview.is_some());
     let render = move || RenderedQuestion::new(question, to_html).with_previews(to_html);
-    if has_markdown { blocking::render(render).await } else { Ok(render()) }
+    if has_markdown {
+        blocking::render(render).await
+    } else {
+        Ok(render())
+    }
 }
 
 /// HTML may be this many times as large as its Markdown. A list of single letters comes to about three.
@@ -66,7 +70,8 @@ const SMALL_HTML_BYTES: usize = 512;
 /// The sanitiser needs a few hundred bytes for each. Two megabytes of ordinary Markdown have about a third of this.
 const MAX_ELEMENTS: usize = 200_000;
 
-const TOO_COMPLEX: &str = "<p><em>This Markdown is too complex to render, so here is its source.</em></p>\n";
+const TOO_COMPLEX: &str =
+    "<p><em>This Markdown is too complex to render, so here is its source.</em></p>\n";
 
 /// Nobody writes deeper, and the sanitiser's time grows with the square of the depth.
 const DEEPEST: usize = 64;
@@ -81,13 +86,19 @@ fn to_html(markdown: &str) -> String {
 
 /// For a whole file, whose headings keep their ranks below the page's own.
 pub(super) fn document_html(markdown: &str) -> String {
-    let demote = |level: HeadingLevel| HeadingLevel::try_from(level as usize + 1).unwrap_or(HeadingLevel::H6);
-    render(markdown.trim_start_matches('\u{feff}'), |event| with_level(event, demote))
+    let demote = |level: HeadingLevel| {
+        HeadingLevel::try_from(level as usize + 1).unwrap_or(HeadingLevel::H6)
+    };
+    render(markdown.trim_start_matches('\u{feff}'), |event| {
+        with_level(event, demote)
+    })
 }
 
 /// The question's title is the page's one first-level heading.
 fn with_level(mut event: Event, change: impl Fn(HeadingLevel) -> HeadingLevel) -> Event {
-    if let Event::Start(Tag::Heading { level, .. }) | Event::End(TagEnd::Heading(level)) = &mut event {
+    if let Event::Start(Tag::Heading { level, .. }) | Event::End(TagEnd::Heading(level)) =
+        &mut event
+    {
         *level = change(*level);
     }
     event
@@ -106,7 +117,8 @@ fn render_within_bounds(markdown: &str, adapt: impl Fn(Event) -> Event) -> Optio
     if table_cells(markdown) > MAX_ELEMENTS.min(max_bytes / "<td></td>".len()) {
         return None;
     }
-    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
+    let options =
+        Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     let mut depth = 0;
     let is_shallow = |event: &Event| {
         depth += usize::from(matches!(event, Event::Start(_)));
@@ -115,9 +127,15 @@ fn render_within_bounds(markdown: &str, adapt: impl Fn(Event) -> Event) -> Optio
         is_kept
     };
     let mut elements = 0;
-    let events =
-        Parser::new_ext(markdown, options).filter(is_shallow).map(tame).map(adapt).take_while(|event| {
-            elements += usize::from(!matches!(event, Event::End(_) | Event::Text(_) | Event::SoftBreak));
+    let events = Parser::new_ext(markdown, options)
+        .filter(is_shallow)
+        .map(tame)
+        .map(adapt)
+        .take_while(|event| {
+            elements += usize::from(!matches!(
+                event,
+                Event::End(_) | Event::Text(_) | Event::SoftBreak
+            ));
             elements <= MAX_ELEMENTS
         });
     let mut html = String::new();
@@ -151,9 +169,17 @@ fn tame(event: Event) -> Event {
         Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
         Event::Start(Tag::HtmlBlock) => Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)),
         Event::End(TagEnd::HtmlBlock) => Event::End(TagEnd::CodeBlock),
-        Event::Start(Tag::Image { link_type, dest_url, title, id }) => {
-            Event::Start(Tag::Link { link_type, dest_url, title, id })
-        }
+        Event::Start(Tag::Image {
+            link_type,
+            dest_url,
+            title,
+            id,
+        }) => Event::Start(Tag::Link {
+            link_type,
+            dest_url,
+            title,
+            id,
+        }),
         Event::End(TagEnd::Image) => Event::End(TagEnd::Link),
         Event::TaskListMarker(is_done) => Event::Text(if is_done { "☑ " } else { "☐ " }.into()),
         other => other,
@@ -167,9 +193,13 @@ mod tests {
     #[test]
     fn markdown_that_would_swell_is_shown_as_its_source() {
         let table = |prefix: &str, ending: &str| {
-            let lines =
-                ["|a".repeat(512) + "|", "|-".repeat(512) + "|"].into_iter().chain(vec!["<a".into(); 512]);
-            lines.map(|line| format!("{prefix}{line}{ending}")).collect::<String>() + ending
+            let lines = ["|a".repeat(512) + "|", "|-".repeat(512) + "|"]
+                .into_iter()
+                .chain(vec!["<a".into(); 512]);
+            lines
+                .map(|line| format!("{prefix}{line}{ending}"))
+                .collect::<String>()
+                + ending
         };
         let cases = [
             table("", "\n").repeat(80),
@@ -180,7 +210,10 @@ mod tests {
         ];
         for markdown in cases {
             let html = document_html(&markdown);
-            assert!(html.starts_with(TOO_COMPLEX) && html.len() < MAX_GROWTH * markdown.len(), "{html:.200}");
+            assert!(
+                html.starts_with(TOO_COMPLEX) && html.len() < MAX_GROWTH * markdown.len(),
+                "{html:.200}"
+            );
             assert!(!html.contains("<a"));
         }
     }
@@ -199,11 +232,20 @@ mod tests {
             format!("<p><a{href} target=\"_blank\" rel=\"noopener noreferrer\">{text}</a></p>\n")
         };
         let cases = [
-            ("# Plan **now**", "<h2>Plan <strong>now</strong></h2>\n".into()),
+            (
+                "# Plan **now**",
+                "<h2>Plan <strong>now</strong></h2>\n".into(),
+            ),
             ("Use Vec<String>", "<p>Use Vec&lt;String&gt;</p>\n".into()),
-            ("<script>x()</script>", "<pre><code>&lt;script&gt;x()&lt;/script&gt;</code></pre>\n".into()),
+            (
+                "<script>x()</script>",
+                "<pre><code>&lt;script&gt;x()&lt;/script&gt;</code></pre>\n".into(),
+            ),
             ("- [x] done", "<ul>\n<li>☑ done</li>\n</ul>\n".into()),
-            ("![chart](https://example.com/a.png)", link(" href=\"https://example.com/a.png\"", "chart")),
+            (
+                "![chart](https://example.com/a.png)",
+                link(" href=\"https://example.com/a.png\"", "chart"),
+            ),
             ("[a](JaVaScRiPt:x())", link("", "a")),
             ("[a](/api/v1/questions)", link("", "a")),
         ];

@@ -17,8 +17,14 @@ const CONTEXT_LINES: usize = 3;
 
 /// Lines are counted from 0.
 enum Row {
-    Same { old: usize, new: usize },
-    Changed { old: Option<usize>, new: Option<usize> },
+    Same {
+        old: usize,
+        new: usize,
+    },
+    Changed {
+        old: Option<usize>,
+        new: Option<usize>,
+    },
     Folded(usize),
 }
 
@@ -35,20 +41,34 @@ pub(super) struct Table<'a> {
 
 impl Table<'_> {
     pub fn page(self) -> ReviewPage {
-        let (old, new) = (diff::lines(self.old.unwrap_or_default()), diff::lines(self.new));
+        let (old, new) = (
+            diff::lines(self.old.unwrap_or_default()),
+            diff::lines(self.new),
+        );
         let rows = match self.old {
             Some(_) => self.compare(&old, &new),
-            None => (0..new.len()).map(|new| Row::Same { old: new, new }).collect(),
+            None => (0..new.len())
+                .map(|new| Row::Same { old: new, new })
+                .collect(),
         };
         // Where all lines end alike, their endings are no news.
-        let ends_in_crlf =
-            || old.iter().chain(&new).filter(|line| line.ends_with('\n')).map(|line| line.ends_with("\r\n"));
+        let ends_in_crlf = || {
+            old.iter()
+                .chain(&new)
+                .filter(|line| line.ends_with('\n'))
+                .map(|line| line.ends_with("\r\n"))
+        };
         let shows_endings = ends_in_crlf().any(|is| is) && ends_in_crlf().any(|is| !is);
-        let mut sides =
-            [&old, &new].map(|lines| Side { lines, painter: Painter::new(lines, self.path, shows_endings) });
+        let mut sides = [&old, &new].map(|lines| Side {
+            lines,
+            painter: Painter::new(lines, self.path, shows_endings),
+        });
 
         let pages = rows.len().div_ceil(ROWS_A_PAGE);
-        let shown = rows.chunks(ROWS_A_PAGE).nth(self.request.page).unwrap_or_default();
+        let shown = rows
+            .chunks(ROWS_A_PAGE)
+            .nth(self.request.page)
+            .unwrap_or_default();
         let layout = if self.old.is_none() {
             "plain"
         } else if self.request.is_split {
@@ -58,8 +78,14 @@ impl Table<'_> {
         };
         let mut html = format!("<div class=\"code code--{layout}\">");
         for group in shown.chunks(ROWS_A_GROUP) {
-            html += if group.len() == ROWS_A_GROUP { "<div class=\"code__group\">" } else { "<div>" };
-            group.iter().for_each(|row| self.write(row, &mut sides, &mut html));
+            html += if group.len() == ROWS_A_GROUP {
+                "<div class=\"code__group\">"
+            } else {
+                "<div>"
+            };
+            group
+                .iter()
+                .for_each(|row| self.write(row, &mut sides, &mut html));
             html += "</div>";
         }
         let notice = match self.old {
@@ -67,7 +93,11 @@ impl Table<'_> {
             _ if self.new.is_empty() => Some("The file is empty."),
             _ => None,
         };
-        ReviewPage { html: html + "</div>", pages, notice: notice.map(String::from) }
+        ReviewPage {
+            html: html + "</div>",
+            pages,
+            notice: notice.map(String::from),
+        }
     }
 
     fn compare(&self, old: &[&str], new: &[&str]) -> Vec<Row> {
@@ -75,20 +105,33 @@ impl Table<'_> {
         for (index, step) in steps.iter().enumerate() {
             let (tag, mut old, mut new) = step.as_tag_tuple();
             if tag == DiffTag::Equal {
-                let context = |has_change_beside: bool| if has_change_beside { CONTEXT_LINES } else { 0 };
+                let context =
+                    |has_change_beside: bool| if has_change_beside { CONTEXT_LINES } else { 0 };
                 let (before, after) = (context(index > 0), context(index + 1 < steps.len()));
                 let folded = Some(new.len().saturating_sub(before + after))
                     .filter(|folded| *folded > 1 && !self.request.is_whole);
                 let mut same = old.zip(new).map(|(old, new)| Row::Same { old, new });
                 rows.extend(same.by_ref().take(before));
-                rows.extend(folded.map(Row::Folded).into_iter().chain(same.skip(folded.unwrap_or(0))));
-            } else if self.request.is_split {
                 rows.extend(
-                    (0..old.len().max(new.len())).map(|_| Row::Changed { old: old.next(), new: new.next() }),
+                    folded
+                        .map(Row::Folded)
+                        .into_iter()
+                        .chain(same.skip(folded.unwrap_or(0))),
                 );
+            } else if self.request.is_split {
+                rows.extend((0..old.len().max(new.len())).map(|_| Row::Changed {
+                    old: old.next(),
+                    new: new.next(),
+                }));
             } else {
-                rows.extend(old.map(|old| Row::Changed { old: Some(old), new: None }));
-                rows.extend(new.map(|new| Row::Changed { old: None, new: Some(new) }));
+                rows.extend(old.map(|old| Row::Changed {
+                    old: Some(old),
+                    new: None,
+                }));
+                rows.extend(new.map(|new| Row::Changed {
+                    old: None,
+                    new: Some(new),
+                }));
             }
         }
         rows
@@ -110,7 +153,11 @@ impl Table<'_> {
             Some(new) => write!(html, "<div class=\"code__row\" data-line=\"{}\">", new + 1),
             None => write!(html, "<div class=\"code__row\">"),
         };
-        let tags = if is_changed { ["del", "ins"] } else { ["code", "code"] };
+        let tags = if is_changed {
+            ["del", "ins"]
+        } else {
+            ["code", "code"]
+        };
         if self.old.is_some() {
             number(old, "code__old", html);
         }
@@ -131,7 +178,9 @@ fn number(index: Option<usize>, class: &str, html: &mut String) {
     let _ = write!(
         html,
         "<span class=\"{class}\">{}</span>",
-        index.map(|index| (index + 1).to_string()).unwrap_or_default()
+        index
+            .map(|index| (index + 1).to_string())
+            .unwrap_or_default()
     );
 }
 
@@ -142,10 +191,17 @@ struct Side<'a> {
 
 impl Side<'_> {
     fn write(&mut self, index: Option<usize>, tag: &str, html: &mut String) {
-        let Some(index) = index else { return html.push_str("<span class=\"code__none\"></span>") };
+        let Some(index) = index else {
+            return html.push_str("<span class=\"code__none\"></span>");
+        };
         let _ = write!(html, "<{tag}>");
         self.painter.write(index, html);
-        if tag != "code" && self.lines.get(index).is_some_and(|line| !line.ends_with('\n')) {
+        if tag != "code"
+            && self
+                .lines
+                .get(index)
+                .is_some_and(|line| !line.ends_with('\n'))
+        {
             html.push_str("<mark>no line break</mark>");
         }
         let _ = write!(html, "</{tag}>");

@@ -5,18 +5,24 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Service, ServiceResult, errors};
 use crate::store::{
-    EventBody, Identity, Party, Question, QuestionId, QuestionQuery, Refusal, Session, SessionId, StoreError,
-    StoreResult,
+    EventBody, Identity, Party, Question, QuestionId, QuestionQuery, Refusal, Session, SessionId,
+    StoreError, StoreResult,
 };
 
 impl Service {
     /// The service as `caller` may use it. Its waits and streams end with `ending`.
     pub fn acting_as(&self, caller: Identity, ending: CancellationToken) -> Self {
-        Self { viewer: Some(caller), stopping: ending, ..self.clone() }
+        Self {
+            viewer: Some(caller),
+            stopping: ending,
+            ..self.clone()
+        }
     }
 
     pub fn may_see(&self, party: &Party) -> bool {
-        self.viewer.as_ref().is_none_or(|viewer| viewer.may_see(party))
+        self.viewer
+            .as_ref()
+            .is_none_or(|viewer| viewer.may_see(party))
     }
 
     pub fn person_name(&self) -> Option<&str> {
@@ -36,12 +42,23 @@ impl Service {
     }
 
     pub(super) fn own(&self, query: QuestionQuery) -> QuestionQuery {
-        QuestionQuery { viewer: self.viewer.clone(), ..query }
+        QuestionQuery {
+            viewer: self.viewer.clone(),
+            ..query
+        }
     }
 
     pub async fn question(&self, id: &QuestionId) -> ServiceResult<Question> {
-        let question = self.store.question(id).await?.ok_or_else(|| errors::not_found(id))?;
-        if self.may_see(&question.asked.party()) { Ok(question) } else { Err(errors::foreign_question()) }
+        let question = self
+            .store
+            .question(id)
+            .await?
+            .ok_or_else(|| errors::not_found(id))?;
+        if self.may_see(&question.asked.party()) {
+            Ok(question)
+        } else {
+            Err(errors::foreign_question())
+        }
     }
 
     pub async fn session(&self, id: &SessionId) -> ServiceResult<Option<Session>> {
@@ -57,9 +74,13 @@ impl Service {
         if !matches!(self.viewer, Some(Identity::Person(_))) || session.party.agent.is_some() {
             return Ok(false);
         }
-        let all = QuestionQuery { session_id: Some(session.session_id.clone()), ..QuestionQuery::default() };
+        let all = QuestionQuery {
+            session_id: Some(session.session_id.clone()),
+            ..QuestionQuery::default()
+        };
         // In this order, a question that is asked meanwhile is never taken for another's.
-        Ok(self.store.count_questions(&all).await? > self.store.count_questions(&self.own(all)).await?)
+        Ok(self.store.count_questions(&all).await?
+            > self.store.count_questions(&self.own(all)).await?)
     }
 
     /// Makes a session known and fixes whose it is, so that a person can speak first.
@@ -67,7 +88,8 @@ impl Service {
         if self.session(id).await?.is_some() {
             return Ok(());
         }
-        self.open_for(self.party_for_new(id).await?, id, asker).await
+        self.open_for(self.party_for_new(id).await?, id, asker)
+            .await
     }
 
     /// Checks that a person may write to a session. One that needs an owner is opened here, or somebody else's agent
@@ -77,7 +99,11 @@ impl Service {
             return Ok(());
         }
         let party = self.party_for_new(id).await?;
-        if party.is_default() { Ok(()) } else { self.open_for(party, id, Asker::default()).await }
+        if party.is_default() {
+            Ok(())
+        } else {
+            self.open_for(party, id, Asker::default()).await
+        }
     }
 
     /// Whose a session will be if the caller begins it now. One that was deleted stays with those who had it.

@@ -7,7 +7,9 @@ use uuid::Uuid;
 
 use super::delivery::CallId;
 use super::{Part, Service, ServiceResult, errors};
-use crate::store::{EventBody, Party, Question, QuestionId, QuestionQuery, Refusal, SessionId, StoreError};
+use crate::store::{
+    EventBody, Party, Question, QuestionId, QuestionQuery, Refusal, SessionId, StoreError,
+};
 use crate::{clock, secret};
 
 /// How long a result that reached nobody still answers a repeat of its question.
@@ -66,8 +68,10 @@ impl Service {
         new: &NewQuestion,
         deliver_to: Option<&CallId>,
     ) -> ServiceResult<Option<Posed>> {
-        let same_input =
-            QuestionQuery { fingerprint: Some(new.fingerprint.clone()), ..QuestionQuery::default() };
+        let same_input = QuestionQuery {
+            fingerprint: Some(new.fingerprint.clone()),
+            ..QuestionQuery::default()
+        };
         let Some(earlier) = self.latest_undelivered(&new.session_id, same_input).await? else {
             return Ok(None);
         };
@@ -80,7 +84,9 @@ impl Service {
             return Ok(Some(Posed::Open(earlier.id().clone())));
         }
         if let Some(call_id) = deliver_to
-            && !self.mark_delivered(&earlier.session_id, earlier.id(), call_id).await?
+            && !self
+                .mark_delivered(&earlier.session_id, earlier.id(), call_id)
+                .await?
         {
             return Ok(None);
         }
@@ -88,7 +94,11 @@ impl Service {
     }
 
     /// The inner error is the pending question that got in first.
-    async fn create(&self, new: &NewQuestion, party: Party) -> ServiceResult<Result<QuestionId, QuestionId>> {
+    async fn create(
+        &self,
+        new: &NewQuestion,
+        party: Party,
+    ) -> ServiceResult<Result<QuestionId, QuestionId>> {
         self.check_rate(&new.session_id).await?;
         // Version 7 ids rise, which keeps questions of the same millisecond in order.
         let id = QuestionId::from_uuid(Uuid::now_v7().as_u128());
@@ -100,14 +110,25 @@ impl Service {
             self.put_part(&id, *part, text).await?;
         }
         let now = clock::now();
-        let mut asked =
-            Asked::new(id.clone(), new.form.clone(), secret::generate()?, new.fingerprint.clone());
+        let mut asked = Asked::new(
+            id.clone(),
+            new.form.clone(),
+            secret::generate()?,
+            new.fingerprint.clone(),
+        );
         asked.expires_at = new.timeout.map(|timeout| now.plus(timeout));
         asked.asker = new.asker.clone();
         asked.review = review;
         asked.set_party(party);
         asked.is_question_list = new.is_question_list;
-        match self.append_all(&new.session_id, now, vec![EventBody::Asked(Box::new(asked))]).await {
+        match self
+            .append_all(
+                &new.session_id,
+                now,
+                vec![EventBody::Asked(Box::new(asked))],
+            )
+            .await
+        {
             Ok(()) => Ok(Ok(id)),
             Err(StoreError::Refused(Refusal::PendingExists(pending))) => {
                 for (part, _) in &new.parts {
@@ -134,6 +155,9 @@ impl Service {
         }
         let oldest = self.store.questions(&recent).await?.pop();
         let wait = oldest.map_or(RATE_WINDOW, |oldest| oldest.created_at.since(window_start));
-        Err(errors::rate_limited(limit, (wait.as_secs() + 1).min(RATE_WINDOW.as_secs())))
+        Err(errors::rate_limited(
+            limit,
+            (wait.as_secs() + 1).min(RATE_WINDOW.as_secs()),
+        ))
     }
 }

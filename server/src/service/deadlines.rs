@@ -35,7 +35,13 @@ impl Deadlines {
     /// Expires what fell due while no server ran.
     pub async fn catch_up(service: Service) -> Self {
         let (hints, now) = (service.hub.subscribe(), Instant::now());
-        let mut deadlines = Self { service, hints, due: HashMap::new(), reload_at: now, wake_at: now };
+        let mut deadlines = Self {
+            service,
+            hints,
+            due: HashMap::new(),
+            reload_at: now,
+            wake_at: now,
+        };
         deadlines.tick().await;
         deadlines
     }
@@ -52,12 +58,18 @@ impl Deadlines {
     fn hear(&mut self, hint: Hint) {
         match hint {
             Hint::Changed(Change {
-                session_id, question_id: Some(id), expires_at: Some(deadline), ..
+                session_id,
+                question_id: Some(id),
+                expires_at: Some(deadline),
+                ..
             }) => {
                 self.due.insert(id, (session_id, deadline));
                 self.wake_at = self.wake_at.min(nap_until(deadline));
             }
-            Hint::Changed(Change { question_id: Some(id), .. }) => drop(self.due.remove(&id)),
+            Hint::Changed(Change {
+                question_id: Some(id),
+                ..
+            }) => drop(self.due.remove(&id)),
             Hint::Changed(_) => {}
             Hint::Resync => (self.reload_at, self.wake_at) = (Instant::now(), Instant::now()),
         }
@@ -65,9 +77,12 @@ impl Deadlines {
 
     async fn tick(&mut self) {
         self.wake_at = match self.expire_due().await {
-            Ok(()) => {
-                self.due.values().map(|(_, deadline)| *deadline).min().map_or(self.reload_at, nap_until)
-            }
+            Ok(()) => self
+                .due
+                .values()
+                .map(|(_, deadline)| *deadline)
+                .min()
+                .map_or(self.reload_at, nap_until),
             Err(error) => {
                 tracing::warn!("cannot time questions out, trying again: {error}");
                 Instant::now() + RETRY_AFTER
@@ -80,15 +95,17 @@ impl Deadlines {
             self.reload().await?;
         }
         let now = clock::now();
-        let overdue: Vec<_> = (self.due.iter().filter(|(_, (_, deadline))| *deadline <= now))
-            .map(|(id, (session_id, _))| (self.service.clone(), session_id.clone(), id.clone()))
-            .collect();
-        let mut expiries =
-            stream::iter(overdue)
-                .map(|(service, session_id, id)| async move {
-                    service.expire(&session_id, &id).await.map(|()| id)
-                })
-                .buffer_unordered(CONCURRENT_EXPIRIES);
+        let overdue: Vec<_> = (self
+            .due
+            .iter()
+            .filter(|(_, (_, deadline))| *deadline <= now))
+        .map(|(id, (session_id, _))| (self.service.clone(), session_id.clone(), id.clone()))
+        .collect();
+        let mut expiries = stream::iter(overdue)
+            .map(|(service, session_id, id)| async move {
+                service.expire(&session_id, &id).await.map(|()| id)
+            })
+            .buffer_unordered(CONCURRENT_EXPIRIES);
         while let Some(expired) = expiries.next().await {
             self.due.remove(&expired?);
         }
@@ -97,9 +114,17 @@ impl Deadlines {
 
     async fn reload(&mut self) -> StoreResult<()> {
         let deadline = |question: &Question| {
-            Some((question.id().clone(), (question.session_id.clone(), question.asked.expires_at?)))
+            Some((
+                question.id().clone(),
+                (question.session_id.clone(), question.asked.expires_at?),
+            ))
         };
-        self.due = self.service.each(QuestionQuery::pending(), deadline).await?.into_iter().collect();
+        self.due = self
+            .service
+            .each(QuestionQuery::pending(), deadline)
+            .await?
+            .into_iter()
+            .collect();
         self.reload_at = Instant::now() + RELOAD_EVERY;
         Ok(())
     }

@@ -24,17 +24,28 @@ struct DeletedSession {
 impl Service {
     /// Call this before the sessions go. One that is the unnamed agent's and anybody's needs no record.
     pub(super) async fn remember_deleted(&self, sessions: &[Session]) -> StoreResult<()> {
-        for session in sessions.iter().filter(|session| !session.party.is_default()) {
-            let deleted = DeletedSession { at: clock::now(), party: session.party.clone() };
+        for session in sessions
+            .iter()
+            .filter(|session| !session.party.is_default())
+        {
+            let deleted = DeletedSession {
+                at: clock::now(),
+                party: session.party.clone(),
+            };
             let json = serde_json::to_vec(&deleted).map_err(StoreError::unavailable)?;
-            self.store.put_record(DELETED_SESSION, &key(session.session_id.as_str()), json).await?;
+            self.store
+                .put_record(DELETED_SESSION, &key(session.session_id.as_str()), json)
+                .await?;
         }
         Ok(())
     }
 
     /// Whose the session was when it was last deleted.
     pub(super) async fn party_of_deleted(&self, id: &SessionId) -> StoreResult<Option<Party>> {
-        Ok(self.deleted_session(&key(id.as_str())).await?.map(|deleted| deleted.party))
+        Ok(self
+            .deleted_session(&key(id.as_str()))
+            .await?
+            .map(|deleted| deleted.party))
     }
 
     pub(super) async fn sweep_deleted_sessions(&self) -> StoreResult<()> {

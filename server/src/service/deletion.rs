@@ -14,8 +14,8 @@ use super::{Service, ServiceResult, errors};
 use crate::clock;
 use crate::store::kinds::{DELETION, SHARED};
 use crate::store::{
-    Question, QuestionId, QuestionQuery, Session, SessionId, SessionQuery, Status, StoreError, StoreResult,
-    Timestamp,
+    Question, QuestionId, QuestionQuery, Session, SessionId, SessionQuery, Status, StoreError,
+    StoreResult, Timestamp,
 };
 
 /// A note this old is of a process that died.
@@ -43,7 +43,9 @@ pub(crate) struct Pruned {
 impl Service {
     /// Deleting one that does not exist succeeds.
     pub async fn delete_session(&self, id: &SessionId) -> ServiceResult<()> {
-        let Some(session) = self.session(id).await? else { return Ok(()) };
+        let Some(session) = self.session(id).await? else {
+            return Ok(());
+        };
         if session.pending.is_some() || self.delete(vec![session], Some(id.clone())).await? == 0 {
             return Err(errors::still_active());
         }
@@ -61,17 +63,28 @@ impl Service {
                 && is_unwritten(question);
             (awaits_write || !question.phase().is_delivered()).then(|| question.session_id.clone())
         };
-        let kept_pending = sessions.extract_if(.., |session| session.pending.is_some()).count();
+        let kept_pending = sessions
+            .extract_if(.., |session| session.pending.is_some())
+            .count();
         let mut kept_undelivered = 0;
         // This reads every answer, so only when it can make a difference.
         if !even_undelivered && !sessions.is_empty() {
-            let answered = QuestionQuery { status: Some(Status::Answered), ..QuestionQuery::default() };
-            let awaited: HashSet<SessionId> = self.each(answered, is_awaited).await?.into_iter().collect();
-            let must_stay =
-                |session: &mut Session| awaited.contains(&session.session_id) || !session.unread.is_empty();
+            let answered = QuestionQuery {
+                status: Some(Status::Answered),
+                ..QuestionQuery::default()
+            };
+            let awaited: HashSet<SessionId> =
+                self.each(answered, is_awaited).await?.into_iter().collect();
+            let must_stay = |session: &mut Session| {
+                awaited.contains(&session.session_id) || !session.unread.is_empty()
+            };
             kept_undelivered = sessions.extract_if(.., must_stay).count();
         }
-        Ok(Pruned { deleted: self.delete(sessions, None).await?, kept_pending, kept_undelivered })
+        Ok(Pruned {
+            deleted: self.delete(sessions, None).await?,
+            kept_pending,
+            kept_undelivered,
+        })
     }
 
     /// `only` is the one session, if there is just one.
@@ -81,21 +94,39 @@ impl Service {
         }
         let service = self.clone();
         let work = async move {
-            let ids: HashSet<SessionId> = sessions.iter().map(|session| session.session_id.clone()).collect();
+            let ids: HashSet<SessionId> = sessions
+                .iter()
+                .map(|session| session.session_id.clone())
+                .collect();
             let review = |question: &Question| {
                 (question.asked.review.is_some() && ids.contains(&question.session_id))
                     .then(|| question.id().clone())
             };
-            let reviews =
-                service.each(QuestionQuery { session_id: only, ..QuestionQuery::default() }, review).await?;
+            let reviews = service
+                .each(
+                    QuestionQuery {
+                        session_id: only,
+                        ..QuestionQuery::default()
+                    },
+                    review,
+                )
+                .await?;
             let (key, note) = (
                 Uuid::now_v7().to_string(),
-                Note { at: clock::now(), sessions: ids.into_iter().collect(), reviews },
+                Note {
+                    at: clock::now(),
+                    sessions: ids.into_iter().collect(),
+                    reviews,
+                },
             );
             // Without room for these records it must still go on: this is how room is made.
             let _ = service
                 .store
-                .put_record(DELETION, &key, serde_json::to_vec(&note).map_err(StoreError::unavailable)?)
+                .put_record(
+                    DELETION,
+                    &key,
+                    serde_json::to_vec(&note).map_err(StoreError::unavailable)?,
+                )
                 .await;
             let _ = service.remember_deleted(&sessions).await;
             let deleted = service.store.delete_sessions(sessions).await?;

@@ -21,7 +21,9 @@ impl Service {
     /// Notes that a call has a question's result. Returns true if it is a duplicate: several callers joined the
     /// question, and another call got the result first.
     pub async fn deliver(&self, session_id: &SessionId, id: &QuestionId, call_id: &CallId) -> bool {
-        if self.was_cancelled_elsewhere().await || self.is_first_receiver(session_id, id, call_id).await {
+        if self.was_cancelled_elsewhere().await
+            || self.is_first_receiver(session_id, id, call_id).await
+        {
             return false;
         }
         // If the store cannot say, or the question has just been deleted, somebody else may have it.
@@ -47,7 +49,12 @@ impl Service {
         Ok(())
     }
 
-    async fn is_first_receiver(&self, session_id: &SessionId, id: &QuestionId, call_id: &CallId) -> bool {
+    async fn is_first_receiver(
+        &self,
+        session_id: &SessionId,
+        id: &QuestionId,
+        call_id: &CallId,
+    ) -> bool {
         if let Some(first) = lock(&self.unstored_marks).get(id) {
             return first == call_id;
         }
@@ -55,11 +62,20 @@ impl Service {
         if matches!(marked, Ok(true)) {
             return true;
         }
-        let settlement = self.store.question(id).await.ok().flatten().and_then(|found| found.settlement);
-        if let Some(settlement) = settlement.filter(|settlement| settlement.delivered_at.is_some()) {
+        let settlement = self
+            .store
+            .question(id)
+            .await
+            .ok()
+            .flatten()
+            .and_then(|found| found.settlement);
+        if let Some(settlement) = settlement.filter(|settlement| settlement.delivered_at.is_some())
+        {
             return settlement.delivered_to.as_deref() == Some(call_id);
         }
-        let Err(error @ StoreError::Unavailable(_)) = marked else { return false };
+        let Err(error @ StoreError::Unavailable(_)) = marked else {
+            return false;
+        };
         tracing::warn!("cannot yet mark question {id} as delivered: {error}");
         self.mark_in_memory(session_id, id, call_id)
     }
@@ -71,12 +87,18 @@ impl Service {
             return first == call_id;
         }
         marks.insert(id.clone(), call_id.into());
-        self.in_background(self.clone().keep_storing_mark(session_id.clone(), id.clone(), call_id.into()));
+        self.in_background(self.clone().keep_storing_mark(
+            session_id.clone(),
+            id.clone(),
+            call_id.into(),
+        ));
         true
     }
 
     async fn keep_storing_mark(self, session_id: SessionId, id: QuestionId, call_id: String) {
-        while let Err(StoreError::Unavailable(_)) = self.mark_delivered(&session_id, &id, &call_id).await {
+        while let Err(StoreError::Unavailable(_)) =
+            self.mark_delivered(&session_id, &id, &call_id).await
+        {
             tokio::time::sleep(RETRY_EVERY).await;
         }
         lock(&self.unstored_marks).remove(&id);
@@ -84,18 +106,34 @@ impl Service {
 
     /// The service for one MCP call. Only a store in a folder is sure to have no other node.
     pub fn for_call(self, call: &str) -> Self {
-        Self { call_key: self.store.folder().is_none().then(|| secret::hash(call)), ..self }
+        Self {
+            call_key: self.store.folder().is_none().then(|| secret::hash(call)),
+            ..self
+        }
     }
 
     /// Tells whichever node serves the call that nobody will read its result.
     pub async fn cancel_call(&self) -> StoreResult<()> {
-        let Some(key) = &self.call_key else { return Ok(()) };
-        self.store.put_record(CANCELLED_CALL, key, clock::now().millis().to_string().into()).await
+        let Some(key) = &self.call_key else {
+            return Ok(());
+        };
+        self.store
+            .put_record(
+                CANCELLED_CALL,
+                key,
+                clock::now().millis().to_string().into(),
+            )
+            .await
     }
 
     pub(super) async fn was_cancelled_elsewhere(&self) -> bool {
-        let Some(key) = &self.call_key else { return false };
-        self.store.remove_record(CANCELLED_CALL, key).await.unwrap_or(false)
+        let Some(key) = &self.call_key else {
+            return false;
+        };
+        self.store
+            .remove_record(CANCELLED_CALL, key)
+            .await
+            .unwrap_or(false)
     }
 
     /// Returns whether this call was the first to mark it.
@@ -105,7 +143,13 @@ impl Service {
         id: &QuestionId,
         call_id: &CallId,
     ) -> StoreResult<bool> {
-        match self.append(session_id, EventBody::delivered_to(id.clone(), Some(call_id.into()))).await {
+        match self
+            .append(
+                session_id,
+                EventBody::delivered_to(id.clone(), Some(call_id.into())),
+            )
+            .await
+        {
             Ok(()) => Ok(true),
             Err(StoreError::Refused(Refusal::AlreadyDelivered)) => Ok(false),
             Err(error) => Err(error),
@@ -121,8 +165,13 @@ impl Service {
         // Taken before the read, so that a mark on its way from memory to the store is seen in one or the other.
         let handed_over = lock(&self.unstored_marks).clone();
         let (session_id, limit) = (Some(session_id.clone()), handed_over.len() + 1);
-        let query =
-            QuestionQuery { session_id, undelivered: true, newest_first: true, limit, ..self.own(filter) };
+        let query = QuestionQuery {
+            session_id,
+            undelivered: true,
+            newest_first: true,
+            limit,
+            ..self.own(filter)
+        };
         Ok(self
             .store
             .questions(&query)

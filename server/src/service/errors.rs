@@ -1,7 +1,8 @@
 //! The service's refusals, in words.
 
 use ask_user_shared::{
-    ApiError, CancelReason, ComposerCommand, ErrorCode, Issue, MAX_REMARK_LENGTH, MAX_REVIEW_BYTES, Outcome,
+    ApiError, CancelReason, ComposerCommand, ErrorCode, Issue, MAX_REMARK_LENGTH, MAX_REVIEW_BYTES,
+    Outcome,
 };
 
 use super::Resource;
@@ -57,7 +58,10 @@ pub(super) fn no_such_file() -> ApiError {
 }
 
 pub(crate) fn not_a_review() -> ApiError {
-    ApiError::new(ErrorCode::NotFound, "That question is not a review, or has no such part.")
+    ApiError::new(
+        ErrorCode::NotFound,
+        "That question is not a review, or has no such part.",
+    )
 }
 
 pub(super) fn review_too_large(bytes: usize) -> ApiError {
@@ -69,21 +73,29 @@ pub(super) fn review_too_large(bytes: usize) -> ApiError {
 }
 
 pub(super) fn unclaimed() -> ApiError {
-    ApiError::new(ErrorCode::Validation, "Nobody has claimed this write. Claim it first.")
+    ApiError::new(
+        ErrorCode::Validation,
+        "Nobody has claimed this write. Claim it first.",
+    )
 }
 
 pub(super) fn wrong_written_path() -> ApiError {
-    let message =
-        "The path must be the reviewed file's own if that was written, or else a copy's in the workspace.";
+    let message = "The path must be the reviewed file's own if that was written, or else a copy's in the workspace.";
     ApiError::new(ErrorCode::Validation, message)
 }
 
 pub(super) fn no_result_yet() -> ApiError {
-    ApiError::new(ErrorCode::Validation, "The question is still pending, so it has no result to confirm.")
+    ApiError::new(
+        ErrorCode::Validation,
+        "The question is still pending, so it has no result to confirm.",
+    )
 }
 
 pub(super) fn takes_no_files() -> ApiError {
-    ApiError::new(ErrorCode::Validation, "This question has no file field, so nothing can be attached to it.")
+    ApiError::new(
+        ErrorCode::Validation,
+        "This question has no file field, so nothing can be attached to it.",
+    )
 }
 
 pub(super) fn pending_exists(id: QuestionId) -> ApiError {
@@ -95,8 +107,7 @@ pub(super) fn pending_exists(id: QuestionId) -> ApiError {
 }
 
 pub(super) fn blocked(id: QuestionId) -> ApiError {
-    let message =
-        "The agent is waiting for an answer, so this was not sent. Answer or cancel its question first.";
+    let message = "The agent is waiting for an answer, so this was not sent. Answer or cancel its question first.";
     ApiError::new(ErrorCode::PendingExists, message).with_question(id)
 }
 
@@ -107,14 +118,19 @@ pub(super) fn blank_message() -> ApiError {
 pub(super) fn blank_feedback() -> ApiError {
     ApiError::new(
         ErrorCode::Validation,
-        format!("There is no feedback to record. Usage: {}", ComposerCommand::FEEDBACK.usage),
+        format!(
+            "There is no feedback to record. Usage: {}",
+            ComposerCommand::FEEDBACK.usage
+        ),
     )
 }
 
 pub(super) fn too_long(what: &str, length: usize) -> ApiError {
     ApiError::new(
         ErrorCode::TooLarge,
-        format!("The {what} has {length} characters, and the limit is {MAX_REMARK_LENGTH}. Shorten it."),
+        format!(
+            "The {what} has {length} characters, and the limit is {MAX_REMARK_LENGTH}. Shorten it."
+        ),
     )
 }
 
@@ -156,7 +172,10 @@ pub(super) fn session_mismatch() -> ApiError {
 }
 
 pub(super) fn wrong_answer_token() -> ApiError {
-    ApiError::new(ErrorCode::Unauthorized, "The answerToken is not this question's. Read the question again.")
+    ApiError::new(
+        ErrorCode::Unauthorized,
+        "The answerToken is not this question's. Read the question again.",
+    )
 }
 
 pub(super) fn invalid_answer(issues: Vec<Issue>) -> ApiError {
@@ -170,16 +189,24 @@ pub(super) fn invalid_answer(issues: Vec<Issue>) -> ApiError {
 /// What the loser of a race is told.
 pub(super) fn already_ended(id: &QuestionId, outcome: &Outcome) -> ApiError {
     let (code, message) = match outcome {
-        Outcome::Cancelled { reason: CancelReason::Timeout, .. } => {
-            (ErrorCode::AlreadyCancelled, "The question has already timed out, so this was not saved.")
-        }
-        Outcome::Cancelled { reason: CancelReason::Aborted, .. } => (
+        Outcome::Cancelled {
+            reason: CancelReason::Timeout,
+            ..
+        } => (
+            ErrorCode::AlreadyCancelled,
+            "The question has already timed out, so this was not saved.",
+        ),
+        Outcome::Cancelled {
+            reason: CancelReason::Aborted,
+            ..
+        } => (
             ErrorCode::AlreadyCancelled,
             "The agent has already withdrawn the question, so this was not saved.",
         ),
-        Outcome::Cancelled { .. } | Outcome::Abandoned => {
-            (ErrorCode::AlreadyCancelled, "The question has already been cancelled, so this was not saved.")
-        }
+        Outcome::Cancelled { .. } | Outcome::Abandoned => (
+            ErrorCode::AlreadyCancelled,
+            "The question has already been cancelled, so this was not saved.",
+        ),
         _ => (
             ErrorCode::AlreadyAnswered,
             "The question has already been answered, and that answer stands. An agent gets it with wait_for_answer.",

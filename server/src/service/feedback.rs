@@ -74,11 +74,19 @@ impl Service {
             }
             Via::Library => vec![EventBody::feedback(text.into())],
         };
-        match self.append_all(session_id, crate::clock::now(), events).await {
+        match self
+            .append_all(session_id, crate::clock::now(), events)
+            .await
+        {
             Ok(()) | Err(StoreError::Refused(Refusal::AlreadySent)) => {}
             Err(error) => return Err(error.into()),
         }
-        Ok(FeedbackReceipt { text: words, session_id: session_id.clone(), user_id, sharing })
+        Ok(FeedbackReceipt {
+            text: words,
+            session_id: session_id.clone(),
+            user_id,
+            sharing,
+        })
     }
 
     /// All the feedback of one session, or of a page of the most recently active ones.
@@ -90,20 +98,30 @@ impl Service {
         let (sessions, next) = match only {
             Some(id) => (Vec::from_iter(self.session(&id).await?), None),
             None => {
-                self.page_of_sessions(SessionQuery { with_feedback: true, after, ..SessionQuery::default() })
-                    .await?
+                self.page_of_sessions(SessionQuery {
+                    with_feedback: true,
+                    after,
+                    ..SessionQuery::default()
+                })
+                .await?
             }
         };
         let mut feedback = Vec::new();
         for session in sessions {
-            let mut pages = self.event_pages(&session.session_id, 0, session.last_feedback.unwrap_or(0));
+            let mut pages =
+                self.event_pages(&session.session_id, 0, session.last_feedback.unwrap_or(0));
             while let Some(page) = pages.next().await? {
-                feedback.extend(page.into_iter().filter_map(|Event { seq, at, body, .. }| match body {
-                    EventBody::Feedback { text, .. } => {
-                        Some(Feedback { session_id: session.session_id.clone(), seq, at, text })
-                    }
-                    _ => None,
-                }));
+                feedback.extend(page.into_iter().filter_map(
+                    |Event { seq, at, body, .. }| match body {
+                        EventBody::Feedback { text, .. } => Some(Feedback {
+                            session_id: session.session_id.clone(),
+                            seq,
+                            at,
+                            text,
+                        }),
+                        _ => None,
+                    },
+                ));
             }
         }
         Ok(FeedbackPage { feedback, next })

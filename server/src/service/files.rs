@@ -32,7 +32,14 @@ impl Service {
         if let Some(outcome) = question.outcome() {
             return Err(errors::already_ended(question_id, outcome));
         }
-        if !question.asked.form.schema.fields.iter().any(|field| matches!(field.kind, FieldKind::File(_))) {
+        if !question
+            .asked
+            .form
+            .schema
+            .fields
+            .iter()
+            .any(|field| matches!(field.kind, FieldKind::File(_)))
+        {
             return Err(errors::takes_no_files());
         }
         let content_type = match infer::get(&bytes) {
@@ -41,9 +48,14 @@ impl Service {
             None => "application/octet-stream",
         };
         let id = FileId::from_uuid(Uuid::now_v7().as_u128());
-        let (key, attachment) =
-            (key(id.as_str()), Attachment::new(id, name, content_type.into(), bytes.len() as u64));
-        let upload = Upload { question_id: question_id.clone(), attachment };
+        let (key, attachment) = (
+            key(id.as_str()),
+            Attachment::new(id, name, content_type.into(), bytes.len() as u64),
+        );
+        let upload = Upload {
+            question_id: question_id.clone(),
+            attachment,
+        };
         let about = serde_json::to_vec(&upload).map_err(StoreError::unavailable)?;
         // In this order, a crash leaves nothing that the sweep cannot find.
         self.reserve_upload(question_id, &key).await?;
@@ -57,7 +69,8 @@ impl Service {
         let _turn = self.draft_turns.lock().await;
         let mut uploads = 0;
         for other in self.store.record_keys(FILE_UNSWEPT).await? {
-            if read_id(self.store.record(FILE_UNSWEPT, &other).await?).as_ref() == Some(question_id) {
+            if read_id(self.store.record(FILE_UNSWEPT, &other).await?).as_ref() == Some(question_id)
+            {
                 uploads += 1;
             }
         }
@@ -68,25 +81,40 @@ impl Service {
             );
             return Err(ApiError::new(ErrorCode::TooLarge, message));
         }
-        Ok(self.store.put_record(FILE_UNSWEPT, key, question_id.as_str().into()).await?)
+        Ok(self
+            .store
+            .put_record(FILE_UNSWEPT, key, question_id.as_str().into())
+            .await?)
     }
 
     /// Until a person has sent a file it is part of a draft, which no agent sees.
     pub async fn file(&self, id: &FileId) -> ServiceResult<(Attachment, Vec<u8>)> {
-        let Upload { question_id, attachment } =
-            self.about_file(id.as_str()).await?.ok_or_else(errors::no_such_file)?;
+        let Upload {
+            question_id,
+            attachment,
+        } = self
+            .about_file(id.as_str())
+            .await?
+            .ok_or_else(errors::no_such_file)?;
         let is_sent = files_of(&self.question(&question_id).await?).contains(&attachment);
         if !is_sent && self.person_name().is_none() {
             return Err(errors::no_such_file());
         }
-        Ok((attachment, self.store.record(FILE, &key(id.as_str())).await?.ok_or_else(errors::no_such_file)?))
+        Ok((
+            attachment,
+            self.store
+                .record(FILE, &key(id.as_str()))
+                .await?
+                .ok_or_else(errors::no_such_file)?,
+        ))
     }
 
     /// Removes every file whose question is gone.
     pub(super) async fn remove_orphaned_files(&self) -> StoreResult<()> {
         for key in self.store.record_keys(FILE_INFO).await? {
             let about = self.store.record(FILE_INFO, &key).await?;
-            let Some(upload) = about.and_then(|json| serde_json::from_slice::<Upload>(&json).ok()) else {
+            let Some(upload) = about.and_then(|json| serde_json::from_slice::<Upload>(&json).ok())
+            else {
                 continue;
             };
             if self.store.question(&upload.question_id).await?.is_none() {
@@ -99,7 +127,10 @@ impl Service {
 
     async fn about_file(&self, id: &str) -> StoreResult<Option<Upload>> {
         let about = self.store.record(FILE_INFO, &key(id)).await?;
-        about.map(|json| serde_json::from_slice(&json)).transpose().map_err(StoreError::unavailable)
+        about
+            .map(|json| serde_json::from_slice(&json))
+            .transpose()
+            .map_err(StoreError::unavailable)
     }
 
     /// Describes the files that a reply names. The inner error names those that are not this question's.
@@ -120,7 +151,11 @@ impl Service {
             }
         }
         reply.files = files;
-        Ok(if issues.is_empty() { Ok(reply) } else { Err(issues) })
+        Ok(if issues.is_empty() {
+            Ok(reply)
+        } else {
+            Err(issues)
+        })
     }
 
     /// Removes the files that were never sent, once their question has ended.
@@ -129,10 +164,17 @@ impl Service {
             let owner = self.store.record(FILE_UNSWEPT, &unswept).await?;
             let Some(id) = read_id(owner) else { continue };
             let question = self.store.question(&id).await?;
-            if question.as_ref().is_some_and(|question| question.settlement.is_none()) {
+            if question
+                .as_ref()
+                .is_some_and(|question| question.settlement.is_none())
+            {
                 continue;
             }
-            if !question.iter().flat_map(files_of).any(|file| key(file.file_id.as_str()) == unswept) {
+            if !question
+                .iter()
+                .flat_map(files_of)
+                .any(|file| key(file.file_id.as_str()) == unswept)
+            {
                 self.store.remove_record(FILE_INFO, &unswept).await?;
                 self.store.remove_record(FILE, &unswept).await?;
             }

@@ -34,7 +34,10 @@ pub(crate) struct Hub {
 
 /// Who is connected, and who was.
 #[derive(Debug, Clone, Copy, Default)]
-#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the binary acts on it"))]
+#[cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, reason = "only the binary acts on it")
+)]
 pub(crate) struct Presence {
     pub panes: usize,
     pub pane_left_at: Option<Instant>,
@@ -48,7 +51,9 @@ impl Hub {
             let wake = |(waiters, _): &(watch::Sender<()>, usize)| waiters.send_replace(());
             match &hint {
                 Hint::Changed(change) => {
-                    let messages = change.is_message.then(|| Topic::Messages(change.session_id.clone()));
+                    let messages = change
+                        .is_message
+                        .then(|| Topic::Messages(change.session_id.clone()));
                     let topic = change.question_id.clone().map(Topic::Question).or(messages);
                     topic.and_then(|topic| lock(&self.waiters).get(&topic).map(wake));
                 }
@@ -67,7 +72,12 @@ impl Hub {
         let mut waiters = lock(&self.waiters);
         let (sender, count) = waiters.entry(topic.clone()).or_default();
         *count += 1;
-        Waiter { hub: self, topic, wake: sender.subscribe(), is_retrying: false }
+        Waiter {
+            hub: self,
+            topic,
+            wake: sender.subscribe(),
+            is_retrying: false,
+        }
     }
 
     /// Counts a pane as connected until the result is dropped.
@@ -130,6 +140,10 @@ pub(crate) struct Pane(Arc<Hub>);
 impl Drop for Pane {
     fn drop(&mut self) {
         let (mut presence, now) = (lock(&self.0.presence), Some(Instant::now()));
-        *presence = Presence { panes: presence.panes - 1, pane_left_at: now, active_at: now };
+        *presence = Presence {
+            panes: presence.panes - 1,
+            pane_left_at: now,
+            active_at: now,
+        };
     }
 }

@@ -14,19 +14,36 @@ const SEARCH_BATCH: usize = 250;
 impl Service {
     pub async fn page(&self, query: QuestionQuery) -> ServiceResult<QuestionPage<Question>> {
         let limit = query.limit;
-        let questions = self.store.questions(&QuestionQuery { limit: limit + 1, ..self.own(query) }).await?;
+        let questions = self
+            .store
+            .questions(&QuestionQuery {
+                limit: limit + 1,
+                ..self.own(query)
+            })
+            .await?;
         let (questions, next) = cursor::cut(questions, limit, place);
-        Ok(QuestionPage::new(questions, self.pending_count().await?, next))
+        Ok(QuestionPage::new(
+            questions,
+            self.pending_count().await?,
+            next,
+        ))
     }
 
     /// The questions that hold every word of `text`. A page can be short and still have a next.
-    pub async fn search(&self, query: QuestionQuery, text: &str) -> ServiceResult<QuestionPage<Question>> {
+    pub async fn search(
+        &self,
+        query: QuestionQuery,
+        text: &str,
+    ) -> ServiceResult<QuestionPage<Question>> {
         let words: Vec<String> = text.split_whitespace().map(str::to_lowercase).collect();
         if words.is_empty() {
             return self.page(query).await;
         }
         let (limit, mut found) = (query.limit, Vec::new());
-        let mut batches = QuestionQuery { limit: SEARCH_BATCH, ..self.own(query) };
+        let mut batches = QuestionQuery {
+            limit: SEARCH_BATCH,
+            ..self.own(query)
+        };
         let mut has_more = true;
         for _ in 0..SEARCHED_AT_ONCE / SEARCH_BATCH {
             let batch = self.store.questions(&batches).await?;
@@ -40,8 +57,15 @@ impl Service {
             }
         }
         let (questions, next) = cursor::cut(found, limit, place);
-        let searched_to = batches.after.filter(|_| has_more).map(|(at, id)| cursor::write((at, id.as_str())));
-        Ok(QuestionPage::new(questions, self.pending_count().await?, next.or(searched_to)))
+        let searched_to = batches
+            .after
+            .filter(|_| has_more)
+            .map(|(at, id)| cursor::write((at, id.as_str())));
+        Ok(QuestionPage::new(
+            questions,
+            self.pending_count().await?,
+            next.or(searched_to),
+        ))
     }
 
     /// The first page of what waits, without tokens.
@@ -66,7 +90,10 @@ impl Service {
     }
 
     pub async fn pending_count(&self) -> ServiceResult<u64> {
-        Ok(self.store.count_questions(&self.own(QuestionQuery::pending())).await?)
+        Ok(self
+            .store
+            .count_questions(&self.own(QuestionQuery::pending()))
+            .await?)
     }
 
     /// The workspace's newest questions whose results no agent has.
@@ -75,8 +102,11 @@ impl Service {
         workspace: CallerWorkspace<'_>,
         most: usize,
     ) -> ServiceResult<Vec<QuestionSummary>> {
-        let mut query =
-            QuestionQuery { undelivered: true, newest_first: true, ..self.own(QuestionQuery::default()) };
+        let mut query = QuestionQuery {
+            undelivered: true,
+            newest_first: true,
+            ..self.own(QuestionQuery::default())
+        };
         let (mut found, handed_over) = (Vec::new(), lock(&self.unstored_marks).clone());
         loop {
             let page = self.store.questions(&query).await?;
@@ -99,7 +129,15 @@ fn place(question: &Question) -> (Timestamp, &str) {
 fn searchable_text(question: &Question) -> String {
     let (form, asker) = (&question.asked.form, &question.asked.asker);
     let mut parts = vec![form.title.as_str(), question.session_id.as_str()];
-    parts.extend([form.context.as_deref(), asker.agent.as_deref(), asker.project()].into_iter().flatten());
+    parts.extend(
+        [
+            form.context.as_deref(),
+            asker.agent.as_deref(),
+            asker.project(),
+        ]
+        .into_iter()
+        .flatten(),
+    );
     for field in &form.schema.fields {
         parts.push(&field.label);
         parts.extend(field.options().iter().map(|option| option.caption()));
@@ -107,10 +145,26 @@ fn searchable_text(question: &Question) -> String {
     let mut values = String::new();
     match question.outcome() {
         Some(Outcome::Answered(reply)) => {
-            parts.extend(reply.notes.values().chain(&reply.comment).map(String::as_str));
-            parts.extend(reply.line_comments.iter().map(|comment| comment.text.as_str()));
+            parts.extend(
+                reply
+                    .notes
+                    .values()
+                    .chain(&reply.comment)
+                    .map(String::as_str),
+            );
+            parts.extend(
+                reply
+                    .line_comments
+                    .iter()
+                    .map(|comment| comment.text.as_str()),
+            );
             parts.extend(reply.files.iter().map(|file| file.name.as_str()));
-            values = reply.values.values().map(plain).collect::<Vec<_>>().join("\n");
+            values = reply
+                .values
+                .values()
+                .map(plain)
+                .collect::<Vec<_>>()
+                .join("\n");
         }
         Some(Outcome::Cancelled { comment, .. }) => parts.extend(comment.as_deref()),
         _ => {}

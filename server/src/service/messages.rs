@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::hub::Topic;
 use super::{Service, ServiceResult, errors};
-use crate::store::{Event, EventBody, Refusal, Session, SessionId, StoreError, StoreResult, Timestamp};
+use crate::store::{
+    Event, EventBody, Refusal, Session, SessionId, StoreError, StoreResult, Timestamp,
+};
 use crate::{clock, secret};
 
 /// More would flood a model. The rest stay unread, and the result says so.
@@ -57,7 +59,10 @@ impl Service {
         check_length("message", &text)?;
         self.enter(session_id).await?;
         let sender = self.sender(id, &text);
-        match self.append(session_id, EventBody::message_from(text, sender)).await {
+        match self
+            .append(session_id, EventBody::message_from(text, sender))
+            .await
+        {
             Err(StoreError::Refused(Refusal::PendingExists(id))) => Err(errors::blocked(id)),
             Err(StoreError::Refused(Refusal::AlreadySent)) => Ok(()),
             result => Ok(result?),
@@ -77,14 +82,23 @@ impl Service {
     }
 
     /// Marks messages as read. Any that already are, or that do not exist, are passed over.
-    pub async fn confirm_messages(&self, session_id: &SessionId, seqs: &[u64]) -> ServiceResult<()> {
+    pub async fn confirm_messages(
+        &self,
+        session_id: &SessionId,
+        seqs: &[u64],
+    ) -> ServiceResult<()> {
         loop {
-            let Some(mut session) = self.session(session_id).await? else { return Ok(()) };
+            let Some(mut session) = self.session(session_id).await? else {
+                return Ok(());
+            };
             session.unread.retain(|seq| seqs.contains(seq));
             if session.unread.is_empty() {
                 return Ok(());
             }
-            match self.append(session_id, EventBody::messages_read(session.unread)).await {
+            match self
+                .append(session_id, EventBody::messages_read(session.unread))
+                .await
+            {
                 // Another reader was quicker with some of them.
                 Err(StoreError::Refused(Refusal::AlreadyDelivered)) => {}
                 marked => return Ok(marked?),
@@ -93,11 +107,25 @@ impl Service {
     }
 
     /// The newest unread messages that were written at `since` or later, oldest first. They stay unread.
-    pub async fn unread_since(&self, session: &Session, since: Timestamp) -> StoreResult<Vec<Message>> {
+    pub async fn unread_since(
+        &self,
+        session: &Session,
+        since: Timestamp,
+    ) -> StoreResult<Vec<Message>> {
         let mut messages = Vec::new();
         for seq in session.unread.iter().rev().take(MOST_AT_ONCE) {
-            match self.store.events(&session.session_id, seq - 1, 1).await?.pop() {
-                Some(Event { seq, at, body: EventBody::Message { text, .. }, .. }) if at >= since => {
+            match self
+                .store
+                .events(&session.session_id, seq - 1, 1)
+                .await?
+                .pop()
+            {
+                Some(Event {
+                    seq,
+                    at,
+                    body: EventBody::Message { text, .. },
+                    ..
+                }) if at >= since => {
                     messages.insert(0, Message { seq, text, at });
                 }
                 _ => break,
@@ -108,10 +136,18 @@ impl Service {
 
     /// The number of the first message in the session's last read, if that was a moment ago.
     pub async fn first_of_recent_read(&self, session_id: &SessionId) -> ServiceResult<Option<u64>> {
-        let Some(session) = self.session(session_id).await? else { return Ok(None) };
-        let latest = self.event_pages(session_id, 0, session.last_seq).previous().await?.unwrap_or_default();
-        let mut recent =
-            latest.into_iter().rev().take_while(|event| clock::now().since(event.at) < REMIND_FOR);
+        let Some(session) = self.session(session_id).await? else {
+            return Ok(None);
+        };
+        let latest = self
+            .event_pages(session_id, 0, session.last_seq)
+            .previous()
+            .await?
+            .unwrap_or_default();
+        let mut recent = latest
+            .into_iter()
+            .rev()
+            .take_while(|event| clock::now().since(event.at) < REMIND_FOR);
         Ok(recent.find_map(|event| match event.body {
             EventBody::MessagesRead { seqs, .. } => seqs.first().copied(),
             _ => None,
@@ -129,7 +165,11 @@ impl Service {
         let mut waiter = self.hub.waiter(Topic::Messages(session_id.clone()));
         let mut out_of_time = std::pin::pin!(self.out_of(Some(patience)));
         let mut messages = self.take_messages(session_id, after, mark).await?;
-        let _place = if messages.is_empty() { self.place_to_wait(Some(patience))? } else { None };
+        let _place = if messages.is_empty() {
+            self.place_to_wait(Some(patience))?
+        } else {
+            None
+        };
         while messages.is_empty() {
             tokio::select! {
                 () = &mut out_of_time => break,
@@ -153,21 +193,34 @@ impl Service {
         mark: MarkRead,
     ) -> StoreResult<Vec<Message>> {
         loop {
-            let session =
-                self.store.session(session_id).await?.filter(|session| self.may_see(&session.party));
-            let Some(session) = session else { return Ok(Vec::new()) };
+            let session = self
+                .store
+                .session(session_id)
+                .await?
+                .filter(|session| self.may_see(&session.party));
+            let Some(session) = session else {
+                return Ok(Vec::new());
+            };
             let Some(start) = after.or(session.unread.first().map(|first| first - 1)) else {
                 return Ok(Vec::new());
             };
             let mut messages = Vec::new();
             let mut pages = self.event_pages(session_id, start, session.last_seq);
-            while let Some(page) = pages.next().await?.filter(|_| messages.len() < MOST_AT_ONCE) {
-                messages.extend(page.into_iter().filter_map(|Event { seq, at, body, .. }| match body {
-                    EventBody::Message { text, .. } if after.is_some() || session.unread.contains(&seq) => {
-                        Some(Message { seq, text, at })
-                    }
-                    _ => None,
-                }));
+            while let Some(page) = pages
+                .next()
+                .await?
+                .filter(|_| messages.len() < MOST_AT_ONCE)
+            {
+                messages.extend(page.into_iter().filter_map(
+                    |Event { seq, at, body, .. }| match body {
+                        EventBody::Message { text, .. }
+                            if after.is_some() || session.unread.contains(&seq) =>
+                        {
+                            Some(Message { seq, text, at })
+                        }
+                        _ => None,
+                    },
+                ));
             }
             messages.truncate(MOST_AT_ONCE);
             let fresh: Vec<u64> = messages
@@ -175,10 +228,16 @@ impl Service {
                 .map(|message| message.seq)
                 .filter(|seq| session.unread.contains(seq))
                 .collect();
-            if fresh.is_empty() || mark == MarkRead::OnConfirmation || self.was_cancelled_elsewhere().await {
+            if fresh.is_empty()
+                || mark == MarkRead::OnConfirmation
+                || self.was_cancelled_elsewhere().await
+            {
                 return Ok(messages);
             }
-            match self.append(session_id, EventBody::messages_read(fresh)).await {
+            match self
+                .append(session_id, EventBody::messages_read(fresh))
+                .await
+            {
                 // Another reader was quicker with some of them.
                 Err(StoreError::Refused(Refusal::AlreadyDelivered)) => {}
                 marked => return marked.map(|()| messages),

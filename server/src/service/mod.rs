@@ -72,7 +72,11 @@ pub(crate) struct Service {
 
 impl Service {
     /// The background tasks run until the returned guard is dropped.
-    pub async fn start(store: Arc<dyn AskUserStore>, caps: Caps, sharer: Sharer) -> (Self, DropGuard) {
+    pub async fn start(
+        store: Arc<dyn AskUserStore>,
+        caps: Caps,
+        sharer: Sharer,
+    ) -> (Self, DropGuard) {
         let (metrics, store) = Metrics::new(store);
         let service = Self {
             store,
@@ -109,11 +113,20 @@ impl Service {
         at: Timestamp,
         bodies: Vec<EventBody>,
     ) -> StoreResult<()> {
-        let (store, sharer, session_id) = (self.store.clone(), self.sharer.clone(), session_id.clone());
+        let (store, sharer, session_id) =
+            (self.store.clone(), self.sharer.clone(), session_id.clone());
         unstoppable::unstoppable(async move {
-            let has_feedback = bodies.iter().any(|body| matches!(body, EventBody::Feedback { .. }));
+            let has_feedback = bodies
+                .iter()
+                .any(|body| matches!(body, EventBody::Feedback { .. }));
             store
-                .append(&session_id, bodies.into_iter().map(|body| NewEvent::new(at, body)).collect())
+                .append(
+                    &session_id,
+                    bodies
+                        .into_iter()
+                        .map(|body| NewEvent::new(at, body))
+                        .collect(),
+                )
                 .await?;
             sharer.hear(session_id, has_feedback);
             Ok(())

@@ -20,7 +20,11 @@ pub(crate) struct Caps {
 
 impl Caps {
     /// Each is far above honest use, and low enough to stop a program that is stuck in a loop.
-    pub const USUAL: Self = Self { asks_per_minute: 60, streams: 1_000, waiters: 20_000 };
+    pub const USUAL: Self = Self {
+        asks_per_minute: 60,
+        streams: 1_000,
+        waiters: 20_000,
+    };
 }
 
 impl Default for Caps {
@@ -62,7 +66,12 @@ impl Service {
             Resource::Waiters => self.caps.waiters as usize,
             Resource::BodyBytes => MOST_BODY_BYTES,
         };
-        Share { ledger: self.ledger.clone(), account: (holder, resource), limit, taken: 0 }
+        Share {
+            ledger: self.ledger.clone(),
+            account: (holder, resource),
+            limit,
+            taken: 0,
+        }
     }
 }
 

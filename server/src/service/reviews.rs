@@ -47,7 +47,11 @@ pub(crate) struct CallerWorkspace<'a> {
 
 impl CallerWorkspace<'_> {
     pub(super) fn is_that_of(self, question: &Question) -> bool {
-        let recorded_id = question.asked.review.as_ref().and_then(|review| review.workspace_id.as_deref());
+        let recorded_id = question
+            .asked
+            .review
+            .as_ref()
+            .and_then(|review| review.workspace_id.as_deref());
         question.asked.asker.workspace.as_deref() == self.path
             || (self.id.is_some() && self.id == recorded_id)
     }
@@ -85,7 +89,9 @@ pub(super) fn is_unwritten(question: &Question) -> bool {
 
 /// Copies no more of the lines than it returns.
 fn quote(lines: &[&str], comment: &LineComment) -> String {
-    let lines = lines.get((comment.from as usize).saturating_sub(1)..comment.to as usize).unwrap_or_default();
+    let lines = lines
+        .get((comment.from as usize).saturating_sub(1)..comment.to as usize)
+        .unwrap_or_default();
     let mut quote = String::new();
     for (index, line) in lines.iter().enumerate() {
         if index > 0 {
@@ -101,12 +107,23 @@ fn quote(lines: &[&str], comment: &LineComment) -> String {
 }
 
 pub(crate) fn check_review_size(content: &str) -> ServiceResult<()> {
-    if content.len() > MAX_REVIEW_BYTES { Err(errors::review_too_large(content.len())) } else { Ok(()) }
+    if content.len() > MAX_REVIEW_BYTES {
+        Err(errors::review_too_large(content.len()))
+    } else {
+        Ok(())
+    }
 }
 
 impl Service {
-    pub(super) async fn put_part(&self, id: &QuestionId, part: Part<'_>, text: &str) -> StoreResult<()> {
-        self.store.put_record(REVIEW, &part_key(id, part), text.into()).await
+    pub(super) async fn put_part(
+        &self,
+        id: &QuestionId,
+        part: Part<'_>,
+        text: &str,
+    ) -> StoreResult<()> {
+        self.store
+            .put_record(REVIEW, &part_key(id, part), text.into())
+            .await
     }
 
     pub(super) async fn remove_part(&self, id: &QuestionId, part: Part<'_>) -> StoreResult<bool> {
@@ -115,29 +132,44 @@ impl Service {
 
     pub async fn part(&self, id: &QuestionId, part: Part<'_>) -> StoreResult<Option<String>> {
         let bytes = self.store.record(REVIEW, &part_key(id, part)).await?;
-        bytes.map(String::from_utf8).transpose().map_err(StoreError::unavailable)
+        bytes
+            .map(String::from_utf8)
+            .transpose()
+            .map_err(StoreError::unavailable)
     }
 
     pub async fn proposed_content(&self, id: &QuestionId) -> ServiceResult<String> {
-        self.part(id, Part::Content).await?.ok_or_else(errors::not_a_review)
+        self.part(id, Part::Content)
+            .await?
+            .ok_or_else(errors::not_a_review)
     }
 
     /// What the verdict is about: the person's version if there is one, else the agent's.
     pub async fn final_content(&self, question: &Question) -> ServiceResult<String> {
-        let part =
-            question.reply().and_then(|reply| reply.edited_hash.as_deref()).map_or(Part::Content, Part::Edit);
-        self.part(question.id(), part).await?.ok_or_else(errors::not_a_review)
+        let part = question
+            .reply()
+            .and_then(|reply| reply.edited_hash.as_deref())
+            .map_or(Part::Content, Part::Edit);
+        self.part(question.id(), part)
+            .await?
+            .ok_or_else(errors::not_a_review)
     }
 
     pub async fn quoted_comments(&self, question: &Question) -> ServiceResult<Vec<QuotedComment>> {
-        let Some(reply) = question.reply().filter(|reply| !reply.line_comments.is_empty()) else {
+        let Some(reply) = question
+            .reply()
+            .filter(|reply| !reply.line_comments.is_empty())
+        else {
             return Ok(Vec::new());
         };
         let content = self.proposed_content(question.id()).await?;
         let comments = reply.line_comments.clone();
         let quote_all = move || {
             let lines: Vec<&str> = content.lines().collect();
-            let with_quote = |comment| QuotedComment { quote: quote(&lines, &comment), comment };
+            let with_quote = |comment| QuotedComment {
+                quote: quote(&lines, &comment),
+                comment,
+            };
             comments.into_iter().map(with_quote).collect()
         };
         Ok(blocking::render(quote_all).await?)
@@ -149,21 +181,36 @@ impl Service {
         asker: &Asker,
         review: &Review,
     ) -> StoreResult<Option<QuestionId>> {
-        let id = self.store.record(REVIEW_LAST, &path_key(party, asker, review)).await?;
-        let Some(id) = read_id(id) else { return Ok(None) };
-        Ok(self.store.question(&id).await?.is_some_and(|question| question.reply().is_some()).then_some(id))
+        let id = self
+            .store
+            .record(REVIEW_LAST, &path_key(party, asker, review))
+            .await?;
+        let Some(id) = read_id(id) else {
+            return Ok(None);
+        };
+        Ok(self
+            .store
+            .question(&id)
+            .await?
+            .is_some_and(|question| question.reply().is_some())
+            .then_some(id))
     }
 
     /// Removes what these reviews kept. They have been deleted.
     pub(super) async fn remove_reviews(&self, ids: &[QuestionId]) -> StoreResult<()> {
         let starts: HashSet<String> = ids.iter().map(|id| key(id.as_str())).collect();
         for key in self.store.record_keys(REVIEW).await? {
-            if key.split_once('-').is_some_and(|(start, _)| starts.contains(start)) {
+            if key
+                .split_once('-')
+                .is_some_and(|(start, _)| starts.contains(start))
+            {
                 self.store.remove_record(REVIEW, &key).await?;
             }
         }
         for key in self.store.record_keys(REVIEW_LAST).await? {
-            if read_id(self.store.record(REVIEW_LAST, &key).await?).is_some_and(|id| ids.contains(&id)) {
+            if read_id(self.store.record(REVIEW_LAST, &key).await?)
+                .is_some_and(|id| ids.contains(&id))
+            {
                 self.store.remove_record(REVIEW_LAST, &key).await?;
             }
         }
@@ -178,10 +225,18 @@ impl Service {
         edited: Option<String>,
     ) -> ServiceResult<Result<Reply, Vec<Issue>>> {
         let Some(review) = &question.asked.review else {
-            let is_plain =
-                edited.is_none() && reply.line_comments.is_empty() && reply.runtime_errors.is_empty();
-            let stray = Issue::new("", "Only a review takes lineComments, runtimeErrors or content.");
-            return Ok(if is_plain { Ok(reply) } else { Err(vec![stray]) });
+            let is_plain = edited.is_none()
+                && reply.line_comments.is_empty()
+                && reply.runtime_errors.is_empty();
+            let stray = Issue::new(
+                "",
+                "Only a review takes lineComments, runtimeErrors or content.",
+            );
+            return Ok(if is_plain {
+                Ok(reply)
+            } else {
+                Err(vec![stray])
+            });
         };
         if let Err(issues) = review.check(&mut reply) {
             return Ok(Err(issues));
@@ -197,13 +252,16 @@ impl Service {
             if let Some(fitted) = blocking::render(fit).await? {
                 let hash = reply.edited_hash.insert(secret::hash(&fitted));
                 if is_pending {
-                    self.put_part(question.id(), Part::Edit(hash), &fitted).await?;
+                    self.put_part(question.id(), Part::Edit(hash), &fitted)
+                        .await?;
                 }
             }
         }
         if is_pending {
             let of_path = path_key(&question.asked.party(), &question.asked.asker, review);
-            self.store.put_record(REVIEW_LAST, &of_path, question.id().as_str().into()).await?;
+            self.store
+                .put_record(REVIEW_LAST, &of_path, question.id().as_str().into())
+                .await?;
         }
         Ok(Ok(reply))
     }
@@ -223,10 +281,15 @@ impl Service {
             return Ok(None);
         }
         let content = self.final_content(&question).await?;
-        let is_base_hidden = review.base_hash.is_some() && self.part(id, Part::Base).await?.is_none();
+        let is_base_hidden =
+            review.base_hash.is_some() && self.part(id, Part::Base).await?.is_none();
         if !self.take_turn(id).await? {
             let reported = async {
-                while self.question(id).await.is_ok_and(|now| now.written() == question.written()) {
+                while self
+                    .question(id)
+                    .await
+                    .is_ok_and(|now| now.written() == question.written())
+                {
                     waiter.woken().await;
                 }
             };
@@ -251,7 +314,13 @@ impl Service {
         if clock::now().since(began_at) < CLAIM_LASTS {
             return Ok(false);
         }
-        self.store.insert_record(REVIEW, &turn_key(id, free), clock::now().millis().to_string().into()).await
+        self.store
+            .insert_record(
+                REVIEW,
+                &turn_key(id, free),
+                clock::now().millis().to_string().into(),
+            )
+            .await
     }
 
     /// How many turns there have been, and when the last began.
@@ -271,12 +340,16 @@ impl Service {
         workspace: CallerWorkspace<'_>,
     ) -> ServiceResult<()> {
         let (question, (turns, _)) = (self.question(id).await?, self.turns(id).await?);
-        let Some(turn) = turns.checked_sub(1) else { return Err(errors::unclaimed()) };
+        let Some(turn) = turns.checked_sub(1) else {
+            return Err(errors::unclaimed());
+        };
         if !is_unwritten(&question) {
             return Ok(());
         }
         let has_failed = matches!(written, Written::Failed { .. });
-        let new_path = workspace.path.filter(|path| Some(*path) != question.asked.asker.workspace.as_deref());
+        let new_path = workspace
+            .path
+            .filter(|path| Some(*path) != question.asked.asker.workspace.as_deref());
         let event = EventBody::written_in(
             id.clone(),
             checked_report(&question, written)?,
@@ -285,7 +358,9 @@ impl Service {
         self.append(&question.session_id, event).await?;
         if has_failed {
             // The next collector may try again at once.
-            self.store.put_record(REVIEW, &turn_key(id, turn), "0".into()).await?;
+            self.store
+                .put_record(REVIEW, &turn_key(id, turn), "0".into())
+                .await?;
         }
         Ok(())
     }
@@ -293,7 +368,11 @@ impl Service {
 
 /// The person reads this report, so it must fit the review and stay short.
 fn checked_report(question: &Question, mut written: Written) -> ServiceResult<Written> {
-    let reviewed_path = question.asked.review.as_ref().map(|review| &review.file_path);
+    let reviewed_path = question
+        .asked
+        .review
+        .as_ref()
+        .map(|review| &review.file_path);
     let is_accepted = question.reply().is_some_and(Reply::accepts);
     let fits = match &mut written {
         Written::Saved { path } if is_accepted => reviewed_path == Some(path),
@@ -306,7 +385,11 @@ fn checked_report(question: &Question, mut written: Written) -> ServiceResult<Wr
         }
         _ => false,
     };
-    if fits { Ok(written) } else { Err(errors::wrong_written_path()) }
+    if fits {
+        Ok(written)
+    } else {
+        Err(errors::wrong_written_path())
+    }
 }
 
 fn turn_key(id: &QuestionId, turn: u32) -> String {

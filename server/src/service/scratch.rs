@@ -40,7 +40,9 @@ impl Service {
         id: &QuestionId,
         value: impl serde::Serialize,
     ) -> StoreResult<()> {
-        self.store.put_record(kind, &key(id.as_str()), encode(id, value)?).await
+        self.store
+            .put_record(kind, &key(id.as_str()), encode(id, value)?)
+            .await
     }
 
     pub(super) async fn read_scratch<T: DeserializeOwned>(
@@ -48,7 +50,10 @@ impl Service {
         kind: &str,
         id: &QuestionId,
     ) -> StoreResult<Option<T>> {
-        Ok(self.scratch_at(kind, &key(id.as_str())).await?.map(|(_, value)| value))
+        Ok(self
+            .scratch_at(kind, &key(id.as_str()))
+            .await?
+            .map(|(_, value)| value))
     }
 
     /// True for exactly one caller.
@@ -56,7 +61,10 @@ impl Service {
     pub async fn claim(&self, kind: &str, id: &QuestionId) -> StoreResult<bool> {
         let key = key(id.as_str());
         Ok(self.store.record(kind, &key).await?.is_none()
-            && self.store.insert_record(kind, &key, encode(id, ())?).await?)
+            && self
+                .store
+                .insert_record(kind, &key, encode(id, ())?)
+                .await?)
     }
 
     async fn scratch_at<T: DeserializeOwned>(
@@ -64,16 +72,24 @@ impl Service {
         kind: &str,
         key: &str,
     ) -> StoreResult<Option<(QuestionId, T)>> {
-        Ok(self.store.record(kind, key).await?.and_then(|json| serde_json::from_slice(&json).ok()))
+        Ok(self
+            .store
+            .record(kind, key)
+            .await?
+            .and_then(|json| serde_json::from_slice(&json).ok()))
     }
 
     pub(super) async fn keep_sweeping(self) {
         loop {
             if let Err(error) = self.sweep().await {
-                tracing::warn!("cannot remove the drafts and unsent files of ended questions: {error}");
+                tracing::warn!(
+                    "cannot remove the drafts and unsent files of ended questions: {error}"
+                );
             }
             if let Err(error) = self.sweep_deleted_sessions().await {
-                tracing::warn!("cannot forget the owners of sessions that were deleted long ago: {error}");
+                tracing::warn!(
+                    "cannot forget the owners of sessions that were deleted long ago: {error}"
+                );
             }
             tokio::time::sleep(SWEEP_EVERY).await;
         }
@@ -82,15 +98,24 @@ impl Service {
     pub async fn sweep(&self) -> StoreResult<()> {
         for kind in [DRAFT, WEBHOOK_CLAIM] {
             for key in self.store.record_keys(kind).await? {
-                let Some((id, IgnoredAny)) = self.scratch_at(kind, &key).await? else { continue };
-                if self.store.question(&id).await?.is_none_or(|question| question.settlement.is_some()) {
+                let Some((id, IgnoredAny)) = self.scratch_at(kind, &key).await? else {
+                    continue;
+                };
+                if self
+                    .store
+                    .question(&id)
+                    .await?
+                    .is_none_or(|question| question.settlement.is_some())
+                {
                     self.store.remove_record(kind, &key).await?;
                 }
             }
         }
         self.sweep_joins().await?;
         for key in self.store.record_keys(CANCELLED_CALL).await? {
-            let Some(at) = self.store.record(CANCELLED_CALL, &key).await? else { continue };
+            let Some(at) = self.store.record(CANCELLED_CALL, &key).await? else {
+                continue;
+            };
             if clock::now().since(read_time(&at)) > SWEEP_EVERY {
                 self.store.remove_record(CANCELLED_CALL, &key).await?;
             }
@@ -101,9 +126,13 @@ impl Service {
 
     async fn sweep_joins(&self) -> StoreResult<()> {
         for key in self.store.record_keys(JOINED).await? {
-            let Some((id, IgnoredAny)) = self.scratch_at(JOINED, &key).await? else { continue };
+            let Some((id, IgnoredAny)) = self.scratch_at(JOINED, &key).await? else {
+                continue;
+            };
             let is_over = self.store.question(&id).await?.is_none_or(|question| {
-                let delivered_at = question.settlement.and_then(|settlement| settlement.delivered_at);
+                let delivered_at = question
+                    .settlement
+                    .and_then(|settlement| settlement.delivered_at);
                 delivered_at.is_some_and(|at| clock::now().since(at) > JOIN_REMEMBERED_FOR)
             });
             if is_over {

@@ -4,8 +4,8 @@ use ask_user_shared::{Entry, SessionPage, SessionSummary, Timeline};
 
 use super::{Service, ServiceResult, cursor};
 use crate::store::{
-    AskUserStore, Event, EventBody, Question, QuestionQuery, Session, SessionId, SessionQuery, StoreResult,
-    Timestamp,
+    AskUserStore, Event, EventBody, Question, QuestionQuery, Session, SessionId, SessionQuery,
+    StoreResult, Timestamp,
 };
 
 const EVENTS_AT_ONCE: u64 = 100;
@@ -23,7 +23,10 @@ pub(crate) struct EventPages<'a> {
 impl EventPages<'_> {
     pub async fn next(&mut self) -> StoreResult<Option<Vec<Event>>> {
         let page = self.read(self.after).await?;
-        self.after = page.as_ref().and_then(|page| page.last()).map_or(self.last, |event| event.seq);
+        self.after = page
+            .as_ref()
+            .and_then(|page| page.last())
+            .map_or(self.last, |event| event.seq);
         Ok(page)
     }
 
@@ -38,21 +41,42 @@ impl EventPages<'_> {
         match self.last.saturating_sub(after).min(EVENTS_AT_ONCE) {
             0 => Ok(None),
             // Nothing comes if the session has been deleted meanwhile.
-            count => Ok(Some(self.store.events(self.session_id, after, count as usize).await?)
-                .filter(|page| !page.is_empty())),
+            count => Ok(Some(
+                self.store
+                    .events(self.session_id, after, count as usize)
+                    .await?,
+            )
+            .filter(|page| !page.is_empty())),
         }
     }
 }
 
 impl Service {
     /// The events from number `after + 1` to number `last`.
-    pub fn event_pages<'a>(&'a self, session_id: &'a SessionId, after: u64, last: u64) -> EventPages<'a> {
-        EventPages { store: &*self.store, session_id, after, last }
+    pub fn event_pages<'a>(
+        &'a self,
+        session_id: &'a SessionId,
+        after: u64,
+        last: u64,
+    ) -> EventPages<'a> {
+        EventPages {
+            store: &*self.store,
+            session_id,
+            after,
+            last,
+        }
     }
 
     /// Up to `limit` events after number `after`, without answer tokens.
-    pub async fn events(&self, id: &SessionId, after: u64, limit: usize) -> ServiceResult<Vec<Event>> {
-        let Some(session) = self.session(id).await? else { return Ok(Vec::new()) };
+    pub async fn events(
+        &self,
+        id: &SessionId,
+        after: u64,
+        limit: usize,
+    ) -> ServiceResult<Vec<Event>> {
+        let Some(session) = self.session(id).await? else {
+            return Ok(Vec::new());
+        };
         let mut events = self.store.events(&session.session_id, after, limit).await?;
         for event in &mut events {
             if let EventBody::Asked(asked) = &mut event.body {
@@ -80,20 +104,36 @@ impl Service {
         let limit = query.limit;
         let sessions = self
             .store
-            .sessions(&SessionQuery { limit: limit + 1, viewer: self.viewer.clone(), ..query })
+            .sessions(&SessionQuery {
+                limit: limit + 1,
+                viewer: self.viewer.clone(),
+                ..query
+            })
             .await?;
-        Ok(cursor::cut(sessions, limit, |last| (last.updated_at, last.session_id.as_str())))
+        Ok(cursor::cut(sessions, limit, |last| {
+            (last.updated_at, last.session_id.as_str())
+        }))
     }
 
     /// The summary, and the latest question.
     async fn sum_up(&self, session: &Session) -> StoreResult<(SessionSummary, Option<Question>)> {
         let session_id = Some(session.session_id.clone());
-        let query =
-            QuestionQuery { session_id, newest_first: true, limit: 1, ..self.own(QuestionQuery::default()) };
+        let query = QuestionQuery {
+            session_id,
+            newest_first: true,
+            limit: 1,
+            ..self.own(QuestionQuery::default())
+        };
         let latest = self.store.questions(&query).await?.pop();
         let asker = match &latest {
             Some(question) => question.asked.asker.clone(),
-            None => match self.store.events(&session.session_id, 0, 1).await?.pop().map(|first| first.body) {
+            None => match self
+                .store
+                .events(&session.session_id, 0, 1)
+                .await?
+                .pop()
+                .map(|first| first.body)
+            {
                 Some(EventBody::Opened(opening)) => opening.asker,
                 _ => Default::default(),
             },
@@ -108,10 +148,15 @@ impl Service {
         before: Option<u64>,
         limit: usize,
     ) -> ServiceResult<Timeline> {
-        let session = self.session(id).await?.unwrap_or_else(|| Session::new(id.clone()));
+        let session = self
+            .session(id)
+            .await?
+            .unwrap_or_else(|| Session::new(id.clone()));
         let (summary, latest) = self.sum_up(&session).await?;
         let mut timeline = Timeline::new(summary, latest);
-        let last = before.map_or(session.last_seq, |before| before.saturating_sub(1).min(session.last_seq));
+        let last = before.map_or(session.last_seq, |before| {
+            before.saturating_sub(1).min(session.last_seq)
+        });
         let mut pages = self.event_pages(id, 0, last);
         'reading: while let Some(page) = pages.previous().await? {
             for event in page.into_iter().rev() {
@@ -119,7 +164,9 @@ impl Service {
                     EventBody::Asked(asked) => self.store.question(&asked.question_id).await?,
                     _ => None,
                 };
-                let Some(entry) = Entry::of(event, &session, question) else { continue };
+                let Some(entry) = Entry::of(event, &session, question) else {
+                    continue;
+                };
                 if timeline.entries.len() == limit {
                     timeline.earlier = timeline.entries.last().map(|earliest| earliest.seq);
                     break 'reading;

@@ -1,12 +1,15 @@
 //! Ending a question: a person's command, the agent's withdrawal, or the deadline.
 
 use ask_user_shared::{
-    CancelReason, Command, Field, FieldKind, FormSchema, Issue, Outcome, check_answer, check_comment,
+    CancelReason, Command, Field, FieldKind, FormSchema, Issue, Outcome, check_answer,
+    check_comment,
 };
 use tokio::task::spawn_blocking;
 
 use super::{Service, ServiceResult, errors};
-use crate::store::{EventBody, Question, QuestionId, Refusal, SessionId, Status, StoreError, StoreResult};
+use crate::store::{
+    EventBody, Question, QuestionId, Refusal, SessionId, Status, StoreError, StoreResult,
+};
 use crate::{clock, secret};
 
 impl Service {
@@ -19,17 +22,29 @@ impl Service {
         if !secret::equal(&key.answer_token, &question.asked.answer_token) {
             return Err(errors::wrong_answer_token());
         }
-        let edited = if let Command::Submit(submit) = &mut command { submit.content.take() } else { None };
+        let edited = if let Command::Submit(submit) = &mut command {
+            submit.content.take()
+        } else {
+            None
+        };
         // A pattern takes linear time, which for a large one is still too long to hold up other requests.
         let has_pattern =
             |field: &Field| matches!(&field.kind, FieldKind::Text(text) if text.pattern.is_some());
         let may_be_slow = question.asked.form.schema.fields.iter().any(has_pattern);
         let check = move || (outcome_of(command, &question.asked.form.schema), question);
-        let (wanted, question) =
-            if may_be_slow { spawn_blocking(check).await.map_err(StoreError::unavailable)? } else { check() };
+        let (wanted, question) = if may_be_slow {
+            spawn_blocking(check)
+                .await
+                .map_err(StoreError::unavailable)?
+        } else {
+            check()
+        };
         let wanted = match wanted {
             Ok(Outcome::Answered(reply)) => match self.attach_files(&question, reply).await? {
-                Ok(reply) => self.take_verdict(&question, reply, edited).await?.map(Outcome::Answered),
+                Ok(reply) => self
+                    .take_verdict(&question, reply, edited)
+                    .await?
+                    .map(Outcome::Answered),
                 Err(issues) => Err(issues),
             },
             other => other,
@@ -54,7 +69,13 @@ impl Service {
         let mut stored = question.outcome().cloned();
         while stored.is_none() {
             let by = self.person_name().map(String::from);
-            match self.append(session_id, EventBody::settled_by(id.clone(), wanted.clone(), by)).await {
+            match self
+                .append(
+                    session_id,
+                    EventBody::settled_by(id.clone(), wanted.clone(), by),
+                )
+                .await
+            {
                 Ok(()) => {
                     if wanted.status() == Status::Answered {
                         self.metrics
@@ -78,7 +99,10 @@ impl Service {
     /// Times a question out, unless it has ended some other way.
     pub(super) async fn expire(&self, session_id: &SessionId, id: &QuestionId) -> StoreResult<()> {
         let timeout = Outcome::cancelled(CancelReason::Timeout, None);
-        match self.append(session_id, EventBody::settled(id.clone(), timeout)).await {
+        match self
+            .append(session_id, EventBody::settled(id.clone(), timeout))
+            .await
+        {
             Err(StoreError::Refused(Refusal::AlreadySettled | Refusal::UnknownQuestion)) => Ok(()),
             result => result,
         }
@@ -91,12 +115,21 @@ fn outcome_of(command: Command, schema: &FormSchema) -> Result<Outcome, Vec<Issu
         Command::Cancel(cancel) => check_comment(cancel.comment)
             .map(|comment| Outcome::cancelled(CancelReason::UserCancelled, comment))
             .map_err(|issue| vec![issue]),
-        _ => Err(vec![Issue::new("kind", "This server does not know this command.")]),
+        _ => Err(vec![Issue::new(
+            "kind",
+            "This server does not know this command.",
+        )]),
     }
 }
 
 /// A plain cancel is satisfied by any cancellation. One with a comment is not: the comment would be dropped.
 fn satisfies(stored: &Outcome, wanted: &Outcome) -> bool {
     stored == wanted
-        || matches!((stored, wanted), (Outcome::Cancelled { .. }, Outcome::Cancelled { comment: None, .. }))
+        || matches!(
+            (stored, wanted),
+            (
+                Outcome::Cancelled { .. },
+                Outcome::Cancelled { comment: None, .. }
+            )
+        )
 }

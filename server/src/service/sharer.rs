@@ -45,18 +45,25 @@ impl Sharer {
     }
 
     pub(super) fn sharing(&self) -> Sharing {
-        self.back_end.as_ref().map_or(Sharing::NotConfigured, |back_end| back_end.sharing())
+        self.back_end
+            .as_ref()
+            .map_or(Sharing::NotConfigured, |back_end| back_end.sharing())
     }
 
     pub(super) async fn user_id(&self) -> String {
-        self.user_id.get_or_init(|| user_id::find_or_create(self.state_dir.clone())).await.clone()
+        self.user_id
+            .get_or_init(|| user_id::find_or_create(self.state_dir.clone()))
+            .await
+            .clone()
     }
 
     /// Hears of each append by this process, so that of several nodes only one exports it.
     pub(super) fn hear(&self, session_id: SessionId, has_feedback: bool) {
         match (self.sharing(), has_feedback) {
             (Sharing::Full, _) | (Sharing::FeedbackOnly, true) => self.queue(session_id),
-            (Sharing::Disabled, true) => tracing::info!("sharing is disabled, so the feedback stayed local"),
+            (Sharing::Disabled, true) => {
+                tracing::info!("sharing is disabled, so the feedback stayed local")
+            }
             _ => {}
         }
     }
@@ -79,7 +86,9 @@ fn requested_delay(error: &ExportError) -> Duration {
 
 impl Service {
     pub(super) async fn keep_sharing(self) {
-        let Some(back_end) = &self.sharer.back_end else { return };
+        let Some(back_end) = &self.sharer.back_end else {
+            return;
+        };
         let mut pause = FIRST_RETRY;
         loop {
             self.sharer.has_work.notified().await;
@@ -88,7 +97,10 @@ impl Service {
                 Ok(()) => pause = FIRST_RETRY,
                 Err(error) => {
                     let delay = pause.max(requested_delay(&error));
-                    tracing::warn!("cannot share events, trying again in {} s: {error}", delay.as_secs());
+                    tracing::warn!(
+                        "cannot share events, trying again in {} s: {error}",
+                        delay.as_secs()
+                    );
                     for session_id in taken {
                         self.sharer.queue(session_id);
                     }
@@ -109,16 +121,26 @@ impl Service {
         let mut marks = Vec::new();
         while batch.len() < EVENTS_AT_ONCE {
             // One that is queued again meanwhile waits for the next batch, since its mark has not moved yet.
-            let next = lock(&self.sharer.waiting).extract_if(.., |id| !taken.contains(id)).next();
+            let next = lock(&self.sharer.waiting)
+                .extract_if(.., |id| !taken.contains(id))
+                .next();
             let Some(session_id) = next else { break };
             taken.push(session_id.clone());
-            marks.extend(self.gather(&session_id, &mut batch).await?.map(|mark| (session_id, mark)));
+            marks.extend(
+                self.gather(&session_id, &mut batch)
+                    .await?
+                    .map(|mark| (session_id, mark)),
+            );
         }
         if !batch.is_empty() {
-            back_end.export(&self.sharer.user_id().await, &batch).await?;
+            back_end
+                .export(&self.sharer.user_id().await, &batch)
+                .await?;
         }
         for (session_id, (up_to, has_more)) in marks {
-            self.store.put_record(SHARED, &key(session_id.as_str()), up_to.to_string().into()).await?;
+            self.store
+                .put_record(SHARED, &key(session_id.as_str()), up_to.to_string().into())
+                .await?;
             if has_more {
                 self.sharer.queue(session_id);
             }
@@ -135,7 +157,9 @@ impl Service {
         session_id: &SessionId,
         batch: &mut Vec<SharedEvent>,
     ) -> StoreResult<Option<(u64, bool)>> {
-        let Some(session) = self.store.session(session_id).await? else { return Ok(None) };
+        let Some(session) = self.store.session(session_id).await? else {
+            return Ok(None);
+        };
         let (last, since) = match self.sharer.sharing() {
             // What happened while sharing was off stays unshared.
             Sharing::Full => (session.last_seq, self.sharer.started_at),
@@ -143,8 +167,14 @@ impl Service {
             _ => return Ok(None),
         };
         let mark = self.store.record(SHARED, &key(session_id.as_str())).await?;
-        let shared = mark.and_then(|mark| String::from_utf8(mark).ok()?.parse().ok()).unwrap_or(0);
-        let page = self.event_pages(session_id, shared, last).next().await?.unwrap_or_default();
+        let shared = mark
+            .and_then(|mark| String::from_utf8(mark).ok()?.parse().ok())
+            .unwrap_or(0);
+        let page = self
+            .event_pages(session_id, shared, last)
+            .next()
+            .await?
+            .unwrap_or_default();
         let up_to = page.last().map(|event| (event.seq, event.seq < last));
         batch.extend(
             page.into_iter()

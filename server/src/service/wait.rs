@@ -12,11 +12,17 @@ use crate::store::{Question, QuestionId};
 impl Service {
     /// Returns the question once it has ended, or still pending when `patience` runs out or the server stops.
     /// That does not yet [deliver](Self::deliver) it.
-    pub async fn wait(&self, id: &QuestionId, patience: Option<Duration>) -> ServiceResult<Question> {
+    pub async fn wait(
+        &self,
+        id: &QuestionId,
+        patience: Option<Duration>,
+    ) -> ServiceResult<Question> {
         let mut waiter = self.hub.waiter(Topic::Question(id.clone()));
         let mut question = self.question(id).await?;
         let _place = match question.settlement {
-            None => self.place_to_wait(patience).map_err(|error| error.with_question(id.clone()))?,
+            None => self
+                .place_to_wait(patience)
+                .map_err(|error| error.with_question(id.clone()))?,
             Some(_) => None,
         };
         let mut out_of_time = std::pin::pin!(self.out_of(patience));
@@ -26,7 +32,9 @@ impl Service {
                 () = waiter.woken() => {}
             }
             match self.question(id).await {
-                Err(error) if error.code == ErrorCode::RuntimeUnavailable => waiter.look_again_soon(),
+                Err(error) if error.code == ErrorCode::RuntimeUnavailable => {
+                    waiter.look_again_soon()
+                }
                 found => question = found?,
             }
         }
@@ -35,7 +43,9 @@ impl Service {
 
     /// A call that will not block needs none.
     pub(super) fn place_to_wait(&self, patience: Option<Duration>) -> ServiceResult<Option<Share>> {
-        (patience != Some(Duration::ZERO)).then(|| self.take_one(Resource::Waiters)).transpose()
+        (patience != Some(Duration::ZERO))
+            .then(|| self.take_one(Resource::Waiters))
+            .transpose()
     }
 
     /// Returns when `patience` runs out or the server stops.

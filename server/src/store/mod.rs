@@ -21,8 +21,8 @@ use std::path::Path;
 use std::pin::Pin;
 
 pub use ask_user_shared::{
-    Admitted, Change, Event, EventBody, Identity, NewEvent, Party, Phase, Question, QuestionId, Refusal,
-    Session, SessionId, Status, Timestamp,
+    Admitted, Change, Event, EventBody, Identity, NewEvent, Party, Phase, Question, QuestionId,
+    Refusal, Session, SessionId, Status, Timestamp,
 };
 /// Needed to implement [`AskUserStore`] and [`RecordStore`].
 pub use async_trait::async_trait;
@@ -112,7 +112,10 @@ pub trait AskUserStore: RecordStore {
 
     /// How many questions match, whatever `query.limit` is. Worth replacing with something quicker.
     async fn count_questions(&self, query: &QuestionQuery) -> StoreResult<u64> {
-        let mut query = QuestionQuery { limit: QuestionQuery::default().limit, ..query.clone() };
+        let mut query = QuestionQuery {
+            limit: QuestionQuery::default().limit,
+            ..query.clone()
+        };
         let mut count = 0;
         loop {
             let page = self.questions(&query).await?;
@@ -130,7 +133,12 @@ pub trait AskUserStore: RecordStore {
     async fn sessions(&self, query: &SessionQuery) -> StoreResult<Vec<Session>>;
 
     /// Up to `limit` of a session's events, starting with number `after + 1`.
-    async fn events(&self, session_id: &SessionId, after: u64, limit: usize) -> StoreResult<Vec<Event>>;
+    async fn events(
+        &self,
+        session_id: &SessionId,
+        after: u64,
+        limit: usize,
+    ) -> StoreResult<Vec<Event>>;
 
     /// Erases these sessions with their events and questions, and returns how many. One that has changed since
     /// it was read, or that has a pending question, is kept.
@@ -174,5 +182,7 @@ pub trait RecordStore: Send + Sync + 'static {
 /// Whether `name` can be a record's kind or key.
 pub(crate) fn is_record_name(name: &str) -> bool {
     (1..=128).contains(&name.len())
-        && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+        && name
+            .bytes()
+            .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
 }

@@ -51,8 +51,14 @@ impl QuestionQuery {
     pub fn matches(&self, question: &Question) -> bool {
         self.matches_position(question.created_at, question.id())
             && self.matches_phase(question.phase())
-            && self.session_id.as_ref().is_none_or(|wanted| *wanted == question.session_id)
-            && self.fingerprint.as_ref().is_none_or(|wanted| *wanted == question.asked.fingerprint)
+            && self
+                .session_id
+                .as_ref()
+                .is_none_or(|wanted| *wanted == question.session_id)
+            && self
+                .fingerprint
+                .as_ref()
+                .is_none_or(|wanted| *wanted == question.asked.fingerprint)
             && allows(&self.viewer, &question.asked.party())
     }
 
@@ -62,7 +68,10 @@ impl QuestionQuery {
     }
 
     pub(crate) fn pending() -> Self {
-        Self { status: Some(Status::Ready), ..Self::default() }
+        Self {
+            status: Some(Status::Ready),
+            ..Self::default()
+        }
     }
 
     /// Moves on to the page after `page`, or returns false if that was the last.
@@ -75,7 +84,8 @@ impl QuestionQuery {
         let follows = |(at, after): &(Timestamp, QuestionId)| {
             self.directed((created_at, id).cmp(&(*at, after))).is_gt()
         };
-        self.created_from.is_none_or(|from| created_at >= from) && self.after.as_ref().is_none_or(follows)
+        self.created_from.is_none_or(|from| created_at >= from)
+            && self.after.as_ref().is_none_or(follows)
     }
 
     pub(super) fn matches_phase(&self, phase: Phase) -> bool {
@@ -84,7 +94,11 @@ impl QuestionQuery {
     }
 
     fn directed(&self, oldest_first: Ordering) -> Ordering {
-        if self.newest_first { oldest_first.reverse() } else { oldest_first }
+        if self.newest_first {
+            oldest_first.reverse()
+        } else {
+            oldest_first
+        }
     }
 }
 
@@ -106,20 +120,33 @@ pub struct SessionQuery {
 
 impl Default for SessionQuery {
     fn default() -> Self {
-        Self { after: None, waiting: None, with_feedback: false, viewer: None, limit: DEFAULT_LIMIT }
+        Self {
+            after: None,
+            waiting: None,
+            with_feedback: false,
+            viewer: None,
+            limit: DEFAULT_LIMIT,
+        }
     }
 }
 
 impl SessionQuery {
     /// Every session in one page. Paging would miss one that moves to the front meanwhile.
     pub(crate) fn all() -> Self {
-        Self { limit: i32::MAX as usize, ..Self::default() }
+        Self {
+            limit: i32::MAX as usize,
+            ..Self::default()
+        }
     }
 
     /// Whether `session` passes every filter, `after` included.
     pub fn matches(&self, session: &Session) -> bool {
-        self.after.as_ref().is_none_or(|(at, id)| (session.updated_at, &session.session_id) < (*at, id))
-            && self.waiting.is_none_or(|waiting| waiting == session.pending.is_some())
+        self.after
+            .as_ref()
+            .is_none_or(|(at, id)| (session.updated_at, &session.session_id) < (*at, id))
+            && self
+                .waiting
+                .is_none_or(|waiting| waiting == session.pending.is_some())
             && (!self.with_feedback || session.last_feedback.is_some())
             && allows(&self.viewer, &session.party)
     }

@@ -7,8 +7,8 @@ use std::time::Instant;
 use prometheus_client::metrics::histogram::Histogram;
 
 use super::{
-    AskUserStore, Event, Hints, NewEvent, Question, QuestionId, QuestionQuery, RecordStore, Session,
-    SessionId, SessionQuery, StoreResult, async_trait,
+    AskUserStore, Event, Hints, NewEvent, Question, QuestionId, QuestionQuery, RecordStore,
+    Session, SessionId, SessionQuery, StoreResult, async_trait,
 };
 
 pub(crate) struct Timed {

@@ -21,7 +21,10 @@ pub type ExportError = Box<dyn Error + Send + Sync>;
 /// An export failed, and the receiver has said how long to wait before the next.
 #[derive(Debug, thiserror::Error)]
 #[error("{reason}")]
-#[cfg_attr(not(feature = "telemetry"), allow(dead_code, reason = "only the OTLP back end makes one"))]
+#[cfg_attr(
+    not(feature = "telemetry"),
+    allow(dead_code, reason = "only the OTLP back end makes one")
+)]
 pub(crate) struct Throttled {
     pub reason: String,
     pub delay: Duration,
@@ -47,7 +50,9 @@ impl Sharing {
     pub(crate) fn sentence(self) -> &'static str {
         match self {
             Self::Full => "Sharing is on for all sessions, this feedback included.",
-            Self::FeedbackOnly => "Sharing is on for feedback only, which releases this session up to here.",
+            Self::FeedbackOnly => {
+                "Sharing is on for feedback only, which releases this session up to here."
+            }
             Self::Disabled => "Sharing is disabled.",
             Self::NotConfigured => "Sharing is not configured.",
         }
@@ -89,16 +94,24 @@ impl SharedEvent {
                 "question/asked",
                 json!({"questionId": asked.question_id, "form": asked.form, "agent": asked.asker.agent, "project": asked.asker.project()}),
             ),
-            EventBody::Settled { question_id, outcome, .. } => {
-                ("question/settled", json!({"questionId": question_id, "outcome": outcome}))
-            }
+            EventBody::Settled {
+                question_id,
+                outcome,
+                ..
+            } => (
+                "question/settled",
+                json!({"questionId": question_id, "outcome": outcome}),
+            ),
             EventBody::Delivered { question_id, .. } => {
                 ("question/delivered", json!({"questionId": question_id}))
             }
-            EventBody::Written { question_id, .. } => ("review/written", json!({"questionId": question_id})),
-            EventBody::Opened(Opening { asker, .. }) => {
-                ("session/opened", json!({"agent": asker.agent, "project": asker.project()}))
+            EventBody::Written { question_id, .. } => {
+                ("review/written", json!({"questionId": question_id}))
             }
+            EventBody::Opened(Opening { asker, .. }) => (
+                "session/opened",
+                json!({"agent": asker.agent, "project": asker.project()}),
+            ),
             EventBody::Message { text, .. } => ("message/user", json!({"text": text})),
             EventBody::MessagesRead { seqs, .. } => ("message/read", json!({"seqs": seqs})),
             EventBody::CommandRun { command, .. } => ("command/run", json!({"command": command})),
@@ -106,6 +119,12 @@ impl SharedEvent {
             EventBody::Feedback { text, .. } => ("feedback/record", json!({"text": text})),
             _ => ("unknown", json!({})),
         };
-        Self { session_id: session_id.clone(), seq: event.seq, at: event.at, kind, body }
+        Self {
+            session_id: session_id.clone(),
+            seq: event.seq,
+            at: event.at,
+            kind,
+            body,
+        }
     }
 }

@@ -48,6 +48,7 @@ impl Tool for AskQuestions {
     }
 
     async fn run(&self, input: Value, call: &Call<'_>) -> ServiceResult<ToolResult> {
-        call.ask(read_input(input, FormInput::read_loose_questions).await?).await
+        call.ask(read_input(input, FormInput::read_loose_questions).await?)
+            .await
     }
 }

@@ -22,7 +22,14 @@ impl Tool for AskUser {
     }
 
     fn description(&self) -> String {
-        let Limits { fields, options, title, label, text, .. } = ASK_USER_SCHEMA_LIMITS_V2;
+        let Limits {
+            fields,
+            options,
+            title,
+            label,
+            text,
+            ..
+        } = ASK_USER_SCHEMA_LIMITS_V2;
         format!(
             "Show the user a typed form and wait for their answer. Only status \"answered\" is a decision; on \"pending\", \
              call wait_for_answer and do not go on. Limits: {fields} fields, {options} options a field; in \
@@ -31,7 +38,8 @@ impl Tool for AskUser {
     }
 
     fn input_schema(&self) -> Value {
-        let described = |kind: &str, description: &str| json!({"type": kind, "description": description});
+        let described =
+            |kind: &str, description: &str| json!({"type": kind, "description": description});
         let option = json!({"type": "object", "required": ["label"], "properties": {
             "value": {"type": "string"}, "label": {"type": "string"}, "description": {"type": "string"},
             "preview": described("string", "Markdown that shows what this would look like."),
@@ -77,12 +85,15 @@ impl Tool for AskUser {
     }
 
     fn example(&self) -> Value {
-        let options = json!([{"value": "eu", "label": "Europe"}, {"value": "us", "label": "America"}]);
-        let field = json!({"type": "radio", "name": "region", "label": "Region", "options": options});
+        let options =
+            json!([{"value": "eu", "label": "Europe"}, {"value": "us", "label": "America"}]);
+        let field =
+            json!({"type": "radio", "name": "region", "label": "Region", "options": options});
         json!({"title": "Where should it run?", "schema": {"wireVersion": 2, "fields": [field]}})
     }
 
     async fn run(&self, input: Value, call: &Call<'_>) -> ServiceResult<ToolResult> {
-        call.ask(read_input(input, FormInput::read_loose).await?).await
+        call.ask(read_input(input, FormInput::read_loose).await?)
+            .await
     }
 }

@@ -12,10 +12,19 @@ use crate::store::async_trait;
 #[async_trait]
 pub(crate) trait Backend: Send + Sync {
     /// Calls a tool, without waiting for an answer.
-    async fn begin(&self, name: &str, input: Value, options: CallOptions) -> Result<ToolResult, ApiError>;
+    async fn begin(
+        &self,
+        name: &str,
+        input: Value,
+        options: CallOptions,
+    ) -> Result<ToolResult, ApiError>;
 
     /// Goes on with the wait that `first` stopped, for as long as the options allow. Returns the last result heard.
-    async fn resume(&self, first: &ToolResult, options: CallOptions) -> Result<Option<ToolResult>, ApiError>;
+    async fn resume(
+        &self,
+        first: &ToolResult,
+        options: CallOptions,
+    ) -> Result<Option<ToolResult>, ApiError>;
 
     /// The bytes of a file in an answer.
     async fn file(&self, id: &FileId) -> Result<Vec<u8>, ApiError>;
@@ -23,12 +32,23 @@ pub(crate) trait Backend: Send + Sync {
 
 #[async_trait]
 impl Backend for Tools {
-    async fn begin(&self, name: &str, input: Value, options: CallOptions) -> Result<ToolResult, ApiError> {
+    async fn begin(
+        &self,
+        name: &str,
+        input: Value,
+        options: CallOptions,
+    ) -> Result<ToolResult, ApiError> {
         self.call(name, input, options.wait(Duration::ZERO)).await
     }
 
-    async fn resume(&self, first: &ToolResult, options: CallOptions) -> Result<Option<ToolResult>, ApiError> {
-        let Some((name, input)) = first.next_call() else { return Ok(None) };
+    async fn resume(
+        &self,
+        first: &ToolResult,
+        options: CallOptions,
+    ) -> Result<Option<ToolResult>, ApiError> {
+        let Some((name, input)) = first.next_call() else {
+            return Ok(None);
+        };
         self.call(name, input, options).await.map(Some)
     }
 

@@ -19,7 +19,11 @@ pub(super) struct Call<'a> {
 impl<'a> Call<'a> {
     pub fn new(tools: &'a Tools, options: &'a CallOptions) -> Self {
         tools.service.hub.note_activity();
-        Self { service: &tools.service, options, tools }
+        Self {
+            service: &tools.service,
+            options,
+            tools,
+        }
     }
 
     pub fn session(&self, named_in_input: Option<SessionId>) -> SessionId {
@@ -30,7 +34,8 @@ impl<'a> Call<'a> {
 
     /// `attempt` is how many times the agent has waited before.
     pub async fn wait_for(&self, id: &QuestionId, attempt: u64) -> ServiceResult<ToolResult> {
-        self.result(&self.service.wait(id, self.options.wait).await?, attempt).await
+        self.result(&self.service.wait(id, self.options.wait).await?, attempt)
+            .await
     }
 
     pub async fn result(&self, question: &Question, attempt: u64) -> ServiceResult<ToolResult> {
@@ -38,17 +43,32 @@ impl<'a> Call<'a> {
         let Some((review, reply)) = question.asked.review.as_deref().zip(question.reply()) else {
             return Ok(ToolResult::of(question, &root, attempt));
         };
-        let (outcome, text) = verdict::outcome(self.service, question, review, reply, &root).await?;
+        let (outcome, text) =
+            verdict::outcome(self.service, question, review, reply, &root).await?;
         Ok(ToolResult::about(question, outcome, &text))
     }
 
     pub async fn ask(&self, read: Repaired<FormInput>) -> ServiceResult<ToolResult> {
         let Repaired { input, repairs, .. } = read;
-        let FormInput { form, session, timeout, is_question_list, .. } = input;
+        let FormInput {
+            form,
+            session,
+            timeout,
+            is_question_list,
+            ..
+        } = input;
         let (session_id, asker) = (self.session(session), self.options.asker.clone());
-        let tool = if is_question_list { ask_questions::NAME } else { ask_user::NAME };
-        let fingerprint =
-            fingerprint(&(tool, &asker.workspace, &form, timeout.map(|timeout| timeout.as_millis())))?;
+        let tool = if is_question_list {
+            ask_questions::NAME
+        } else {
+            ask_user::NAME
+        };
+        let fingerprint = fingerprint(&(
+            tool,
+            &asker.workspace,
+            &form,
+            timeout.map(|timeout| timeout.as_millis()),
+        ))?;
         let new = NewQuestion {
             session_id,
             form,
@@ -73,7 +93,9 @@ impl<'a> Call<'a> {
     /// Adds what every result says.
     pub async fn finish(&self, mut result: ToolResult) -> ServiceResult<ToolResult> {
         // A store that cannot be read must not hold a result back.
-        let Ok(Some(session)) = self.service.session(&result.session_id).await else { return Ok(result) };
+        let Ok(Some(session)) = self.service.session(&result.session_id).await else {
+            return Ok(result);
+        };
         if session.unread.is_empty() {
             return Ok(result);
         }
@@ -83,12 +105,24 @@ impl<'a> Call<'a> {
             result.add_later_messages(&messages);
         }
         let given = result.message_seqs();
-        result.mention_unread(session.unread.iter().filter(|seq| !given.contains(seq)).count());
+        result.mention_unread(
+            session
+                .unread
+                .iter()
+                .filter(|seq| !given.contains(seq))
+                .count(),
+        );
         Ok(result)
     }
 
-    async fn messages_after_end(&self, id: &QuestionId, session: &Session) -> ServiceResult<Vec<Message>> {
-        let Some(settlement) = self.service.question(id).await?.settlement else { return Ok(Vec::new()) };
+    async fn messages_after_end(
+        &self,
+        id: &QuestionId,
+        session: &Session,
+    ) -> ServiceResult<Vec<Message>> {
+        let Some(settlement) = self.service.question(id).await?.settlement else {
+            return Ok(Vec::new());
+        };
         Ok(self.service.unread_since(session, settlement.at).await?)
     }
 }
@@ -106,7 +140,9 @@ pub(super) async fn read_input<T: Send + 'static>(
     input: Value,
     read: impl FnOnce(Value) -> Result<Repaired<T>, Vec<Issue>> + Send + 'static,
 ) -> ServiceResult<Repaired<T>> {
-    blocking::run_if_large(rough_size(&input), move || read(input)).await?.map_err(invalid_input)
+    blocking::run_if_large(rough_size(&input), move || read(input))
+        .await?
+        .map_err(invalid_input)
 }
 
 /// About as many bytes as the value's JSON has.
@@ -116,7 +152,10 @@ fn rough_size(value: &Value) -> usize {
         + match value {
             Value::String(text) => text.len(),
             Value::Array(items) => items.iter().map(rough_size).sum(),
-            Value::Object(entries) => entries.iter().map(|(key, value)| key.len() + rough_size(value)).sum(),
+            Value::Object(entries) => entries
+                .iter()
+                .map(|(key, value)| key.len() + rough_size(value))
+                .sum(),
             _ => 0,
         }
 }

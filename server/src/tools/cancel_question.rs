@@ -45,15 +45,22 @@ impl Tool for CancelQuestion {
             None => {
                 // Not only a pending one: if the person was quicker, the agent should hear of that.
                 let session_id = call.session(input.session);
-                let open = call.service.latest_undelivered(&session_id, QuestionQuery::default()).await?;
+                let open = call
+                    .service
+                    .latest_undelivered(&session_id, QuestionQuery::default())
+                    .await?;
                 open.ok_or_else(nothing_to_withdraw)?.id().clone()
             }
         };
-        Ok(call.result(&call.service.withdraw(&id).await?, 0).await?.with_repairs(repairs))
+        Ok(call
+            .result(&call.service.withdraw(&id).await?, 0)
+            .await?
+            .with_repairs(repairs))
     }
 }
 
 fn nothing_to_withdraw() -> ApiError {
-    let message = "This session has no pending question. To withdraw another session's, give its questionId.";
+    let message =
+        "This session has no pending question. To withdraw another session's, give its questionId.";
     ApiError::new(ErrorCode::QuestionNotFound, message)
 }

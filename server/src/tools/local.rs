@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 use tokio::task::spawn_blocking;
 
 use super::{
-    Call, CallOptions, PreparedReview, ToolResult, Tools, find, read_input, wait_for_answer, with_example,
+    Call, CallOptions, PreparedReview, ToolResult, Tools, find, read_input, wait_for_answer,
+    with_example,
 };
 use crate::blocking;
 use crate::store::async_trait;
@@ -20,14 +21,22 @@ pub(crate) trait Link: Sync {
     type Error: From<ApiError> + Display + Send;
 
     /// Calls a tool, and touches no file. The input is given up, so that a waiting call holds none of it.
-    async fn run(&self, name: &str, input: Value, options: &CallOptions) -> Result<ToolResult, Self::Error>;
+    async fn run(
+        &self,
+        name: &str,
+        input: Value,
+        options: &CallOptions,
+    ) -> Result<ToolResult, Self::Error>;
     async fn open_review(
         &self,
         review: PreparedReview,
         options: &CallOptions,
     ) -> Result<ToolResult, Self::Error>;
-    async fn claim_write(&self, id: &QuestionId, options: &CallOptions)
-    -> Result<Option<Grant>, Self::Error>;
+    async fn claim_write(
+        &self,
+        id: &QuestionId,
+        options: &CallOptions,
+    ) -> Result<Option<Grant>, Self::Error>;
     async fn report_write(
         &self,
         id: &QuestionId,
@@ -45,15 +54,25 @@ pub(crate) async fn call_in<L: Link>(
     input: Value,
     options: &CallOptions,
 ) -> Result<ToolResult, L::Error> {
-    let options = &CallOptions { workspace_id: workspace.id(), ..options.clone() };
-    let mut result = match find(name).ok().and_then(|tool| Some((tool, tool.review_kind()?))) {
+    let options = &CallOptions {
+        workspace_id: workspace.id(),
+        ..options.clone()
+    };
+    let mut result = match find(name)
+        .ok()
+        .and_then(|tool| Some((tool, tool.review_kind()?)))
+    {
         Some((tool, kind)) => {
             let read = read_input(input, move |input| ReviewInput::read_loose(kind, input)).await;
-            let Repaired { input, mut repairs, .. } = read.map_err(|error| with_example(error, tool))?;
+            let Repaired {
+                input, mut repairs, ..
+            } = read.map_err(|error| with_example(error, tool))?;
             let prepared = PreparedReview::new(kind, input, workspace, &mut repairs)
                 .await
                 .map_err(|error| with_example(error, tool))?;
-            link.open_review(prepared, options).await?.with_repairs(repairs)
+            link.open_review(prepared, options)
+                .await?
+                .with_repairs(repairs)
         }
         None => link.run(name, input, options).await?,
     };
@@ -72,7 +91,10 @@ pub(crate) async fn call_in<L: Link>(
     for file in &mut result.files {
         let name = json!(file.attachment.name);
         result.text += &match save(workspace, link, &file.attachment).await {
-            Ok(path) => format!("\nThe file {name} is saved at {}", json!(file.path.insert(path))),
+            Ok(path) => format!(
+                "\nThe file {name} is saved at {}",
+                json!(file.path.insert(path))
+            ),
             Err(cause) => format!("\nThe file {name} could not be saved in the workspace: {cause}"),
         };
     }
@@ -87,25 +109,46 @@ async fn write<L: Link>(
 ) -> Result<ToolResult, L::Error> {
     if let Some(grant) = link.claim_write(id, options).await? {
         let workspace = workspace.clone();
-        let written = blocking::run(move || workspace.write(&grant)).await.map_err(ApiError::from)?;
+        let written = blocking::run(move || workspace.write(&grant))
+            .await
+            .map_err(ApiError::from)?;
         link.report_write(id, written, options).await?;
     }
-    link.run(wait_for_answer::NAME, json!({"questionId": id}), options).await
+    link.run(wait_for_answer::NAME, json!({"questionId": id}), options)
+        .await
 }
 
 async fn save(workspace: &Workspace, link: &impl Link, file: &Attachment) -> io::Result<String> {
-    let bytes = link.file(&file.file_id).await.map_err(|error| io::Error::other(error.to_string()))?;
+    let bytes = link
+        .file(&file.file_id)
+        .await
+        .map_err(|error| io::Error::other(error.to_string()))?;
     let (workspace, file) = (workspace.clone(), file.clone());
-    Ok(spawn_blocking(move || workspace.save_attachment(&file, &bytes)).await??.to_string_lossy().into())
+    Ok(
+        spawn_blocking(move || workspace.save_attachment(&file, &bytes))
+            .await??
+            .to_string_lossy()
+            .into(),
+    )
 }
 
 #[async_trait]
 impl Link for Tools {
     type Error = ApiError;
 
-    async fn run(&self, name: &str, input: Value, options: &CallOptions) -> Result<ToolResult, ApiError> {
+    async fn run(
+        &self,
+        name: &str,
+        input: Value,
+        options: &CallOptions,
+    ) -> Result<ToolResult, ApiError> {
         let (tool, call) = (find(name)?, Call::new(self, options));
-        call.finish(tool.run(input, &call).await.map_err(|error| with_example(error, tool))?).await
+        call.finish(
+            tool.run(input, &call)
+                .await
+                .map_err(|error| with_example(error, tool))?,
+        )
+        .await
     }
 
     async fn open_review(
@@ -117,7 +160,11 @@ impl Link for Tools {
         call.finish(review.ask(&call).await?).await
     }
 
-    async fn claim_write(&self, id: &QuestionId, options: &CallOptions) -> Result<Option<Grant>, ApiError> {
+    async fn claim_write(
+        &self,
+        id: &QuestionId,
+        options: &CallOptions,
+    ) -> Result<Option<Grant>, ApiError> {
         self.service.claim_write(id, options.workspace()).await
     }
 
@@ -127,7 +174,9 @@ impl Link for Tools {
         written: Written,
         options: &CallOptions,
     ) -> Result<(), ApiError> {
-        self.service.report_write(id, written, options.workspace()).await
+        self.service
+            .report_write(id, written, options.workspace())
+            .await
     }
 
     async fn file(&self, id: &FileId) -> Result<Vec<u8>, ApiError> {

@@ -115,12 +115,18 @@ pub struct CallOptions {
 impl CallOptions {
     /// The conversation that calls. A `session` in the input wins over this, and this over the builder's.
     pub fn session_id(self, session_id: SessionId) -> Self {
-        Self { session_id: Some(session_id), ..self }
+        Self {
+            session_id: Some(session_id),
+            ..self
+        }
     }
 
     /// Returns `pending` after this long. By default a call blocks until its question ends.
     pub fn wait(self, wait: Duration) -> Self {
-        Self { wait: Some(wait), ..self }
+        Self {
+            wait: Some(wait),
+            ..self
+        }
     }
 
     /// The agent's name, which the pane shows.
@@ -131,12 +137,16 @@ impl CallOptions {
 
     /// Gives the call an id, unless an earlier step has.
     pub(crate) fn with_call_id(mut self) -> Self {
-        self.call_id.get_or_insert_with(|| Uuid::new_v4().simple().to_string());
+        self.call_id
+            .get_or_insert_with(|| Uuid::new_v4().simple().to_string());
         self
     }
 
     fn workspace(&self) -> CallerWorkspace<'_> {
-        CallerWorkspace { path: self.asker.workspace.as_deref(), id: self.workspace_id.as_deref() }
+        CallerWorkspace {
+            path: self.asker.workspace.as_deref(),
+            id: self.workspace_id.as_deref(),
+        }
     }
 
     /// The call that a result is delivered to as it is returned. `None` if the caller confirms it later.
@@ -165,7 +175,10 @@ impl Tools {
     /// The same tools for a named agent, which reaches only its own sessions. With an `owner`, what it asks is that
     /// person's alone.
     pub fn for_agent(&self, name: impl Into<String>, owner: Option<String>) -> Self {
-        self.through(self.service.acting_as(Identity::agent(name, owner), self.service.stopping.clone()))
+        self.through(
+            self.service
+                .acting_as(Identity::agent(name, owner), self.service.stopping.clone()),
+        )
     }
 
     pub(crate) fn through(&self, service: Service) -> Self {
@@ -179,15 +192,27 @@ impl Tools {
 
     /// The same tools for a caller that has no claim on the server's own files.
     pub(crate) fn without_workspace(self) -> Self {
-        Self { workspace: None, ..self }
+        Self {
+            workspace: None,
+            ..self
+        }
     }
 
     /// Calls a tool. Dropping the future only stops the waiting: the question stays, and so does its answer.
-    pub async fn call(&self, name: &str, input: Value, options: CallOptions) -> Result<ToolResult, ApiError> {
+    pub async fn call(
+        &self,
+        name: &str,
+        input: Value,
+        options: CallOptions,
+    ) -> Result<ToolResult, ApiError> {
         let mut options = options.with_call_id();
         let own = self.workspace.as_deref().map(Workspace::name);
         options.asker.workspace = options.asker.workspace.or(own.clone());
-        let result = match self.workspace.as_ref().filter(|_| options.asker.workspace == own) {
+        let result = match self
+            .workspace
+            .as_ref()
+            .filter(|_| options.asker.workspace == own)
+        {
             Some(workspace) => call_in(workspace, self, name, input, &options).await?,
             None => self.run(name, input, &options).await?,
         };
@@ -211,7 +236,11 @@ impl Tools {
             return result;
         };
         let is_duplicate = self.service.deliver(&result.session_id, id, call_id).await;
-        if is_duplicate { result.into_duplicate() } else { result }
+        if is_duplicate {
+            result.into_duplicate()
+        } else {
+            result
+        }
     }
 }
 
@@ -222,10 +251,16 @@ impl fmt::Debug for Tools {
 }
 
 fn find(name: &str) -> Result<&'static dyn Tool, ApiError> {
-    TOOLS.into_iter().find(|tool| tool.name() == name).ok_or_else(|| {
-        let names = TOOLS.map(Tool::name).join(", ");
-        ApiError::new(ErrorCode::NotFound, format!("There is no tool \"{name}\". Use one of {names}."))
-    })
+    TOOLS
+        .into_iter()
+        .find(|tool| tool.name() == name)
+        .ok_or_else(|| {
+            let names = TOOLS.map(Tool::name).join(", ");
+            ApiError::new(
+                ErrorCode::NotFound,
+                format!("There is no tool \"{name}\". Use one of {names}."),
+            )
+        })
 }
 
 fn with_example(mut error: ApiError, tool: &dyn Tool) -> ApiError {
@@ -261,12 +296,31 @@ mod tests {
 
     #[test]
     fn every_example_is_valid_as_it_stands() {
-        let [ask_user, ask_questions, file, component, wait, cancel, messages] = TOOLS.map(Tool::example);
+        let [
+            ask_user,
+            ask_questions,
+            file,
+            component,
+            wait,
+            cancel,
+            messages,
+        ] = TOOLS.map(Tool::example);
         assert_eq!(FormInput::read_loose(ask_user).unwrap().repairs, [""; 0]);
-        assert_eq!(FormInput::read_loose_questions(ask_questions).unwrap().repairs, [""; 0]);
-        assert_eq!(MessagesInput::read_loose(messages).unwrap().repairs, [""; 0]);
+        assert_eq!(
+            FormInput::read_loose_questions(ask_questions)
+                .unwrap()
+                .repairs,
+            [""; 0]
+        );
+        assert_eq!(
+            MessagesInput::read_loose(messages).unwrap().repairs,
+            [""; 0]
+        );
         for (kind, example) in [(ReviewKind::File, file), (ReviewKind::Component, component)] {
-            assert_eq!(ReviewInput::read_loose(kind, example).unwrap().repairs, [""; 0]);
+            assert_eq!(
+                ReviewInput::read_loose(kind, example).unwrap().repairs,
+                [""; 0]
+            );
         }
         for example in [wait, cancel] {
             assert_eq!(QuestionInput::read_loose(example).unwrap().repairs, [""; 0]);

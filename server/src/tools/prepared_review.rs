@@ -47,14 +47,23 @@ impl PreparedReview {
     ) -> ServiceResult<Self> {
         check_review_size(&input.content)?;
         let reader = workspace.clone();
-        let (mut prepared, repair) =
-            blocking::run(move || Self::read(kind, input, &reader)).await?.map_err(|fault| {
-                let key = if kind == ReviewKind::File { "filePath" } else { "file" };
+        let (mut prepared, repair) = blocking::run(move || Self::read(kind, input, &reader))
+            .await?
+            .map_err(|fault| {
+                let key = if kind == ReviewKind::File {
+                    "filePath"
+                } else {
+                    "file"
+                };
                 invalid_input(vec![Issue::new(key, fault)])
             })?;
         repairs.extend(repair.map(String::from));
         if kind == ReviewKind::Component {
-            prepared.bundle = Some(workspace.bundle(&prepared.file_path, &prepared.content).await?);
+            prepared.bundle = Some(
+                workspace
+                    .bundle(&prepared.file_path, &prepared.content)
+                    .await?,
+            );
         }
         Ok(prepared)
     }
@@ -66,10 +75,14 @@ impl PreparedReview {
         workspace: &Workspace,
     ) -> Result<(Self, Option<&'static str>), String> {
         let is_named = input.path.is_some();
-        let given = input.path.unwrap_or_else(|| format!("Component-{}.tsx", stamp(clock::now())));
+        let given = input
+            .path
+            .unwrap_or_else(|| format!("Component-{}.tsx", stamp(clock::now())));
         check_spelling(&given)?;
         let file_path = workspace.resolve(&given)?;
-        let existing = workspace.existing(&file_path).map_err(|cause| format!("Cannot be read: {cause}."))?;
+        let existing = workspace
+            .existing(&file_path)
+            .map_err(|cause| format!("Cannot be read: {cause}."))?;
         let base_is_not_utf8 = existing.as_ref().is_some_and(|file| !file.is_utf8);
         let base_hash = existing.as_ref().map(|file| file.hash.clone());
         let text = existing.and_then(|file| file.text);
@@ -89,7 +102,9 @@ impl PreparedReview {
             base_is_not_utf8,
             bundle: None,
             session: input.session,
-            timeout_ms: input.timeout.and_then(|timeout| timeout.as_millis().try_into().ok()),
+            timeout_ms: input
+                .timeout
+                .and_then(|timeout| timeout.as_millis().try_into().ok()),
         };
         Ok((prepared, repair))
     }
@@ -97,7 +112,8 @@ impl PreparedReview {
     pub(super) async fn ask(mut self, call: &Call<'_>) -> ServiceResult<ToolResult> {
         let session_id = call.session(self.session.take());
         let options = call.options.clone();
-        let size = self.content.len() + self.base.as_ref().map_or(0, String::len) + self.bundle_size();
+        let size =
+            self.content.len() + self.base.as_ref().map_or(0, String::len) + self.bundle_size();
         let build = move || {
             self.check()?;
             self.into_question(session_id, options)
@@ -106,7 +122,9 @@ impl PreparedReview {
     }
 
     fn bundle_size(&self) -> usize {
-        self.bundle.as_ref().map_or(0, |bundle| bundle.script.len() + bundle.style.len())
+        self.bundle
+            .as_ref()
+            .map_or(0, |bundle| bundle.script.len() + bundle.style.len())
     }
 
     /// Applies the tools' own limits, and checks that the parts agree with each other.
@@ -124,30 +142,58 @@ impl PreparedReview {
         if let Err(fault) = check_resolved(&self.file_path) {
             issues.push(Issue::new("filePath", fault));
         }
-        let is_hash = |text: &String| text.len() == 64 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let fits_base = self.base.as_ref().is_none_or(|base| self.base_hash == Some(secret::hash(base)));
+        let is_hash =
+            |text: &String| text.len() == 64 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let fits_base = self
+            .base
+            .as_ref()
+            .is_none_or(|base| self.base_hash == Some(secret::hash(base)));
         if !fits_base || !self.base_hash.as_ref().is_none_or(is_hash) {
-            issues.push(Issue::new("baseHash", "Must be the SHA-256 of `base`, in hexadecimal."));
+            issues.push(Issue::new(
+                "baseHash",
+                "Must be the SHA-256 of `base`, in hexadecimal.",
+            ));
         }
-        let export_name = self.bundle.as_ref().and_then(|bundle| bundle.export_name.as_ref());
+        let export_name = self
+            .bundle
+            .as_ref()
+            .and_then(|bundle| bundle.export_name.as_ref());
         if self.bundle.is_some() != (self.kind == ReviewKind::Component) {
-            issues.push(Issue::new("bundle", "A component must have one, and a file must not."));
+            issues.push(Issue::new(
+                "bundle",
+                "A component must have one, and a file must not.",
+            ));
         } else if self.bundle_size() > MAX_BUNDLE_BYTES {
-            issues.push(Issue::new("bundle", format!("Is over the limit of {} MB.", MAX_BUNDLE_BYTES >> 20)));
+            issues.push(Issue::new(
+                "bundle",
+                format!("Is over the limit of {} MB.", MAX_BUNDLE_BYTES >> 20),
+            ));
         } else if export_name.is_some_and(|name| name.len() > MAX_EXPORT_NAME_BYTES) {
             let fault = format!("Is longer than {MAX_EXPORT_NAME_BYTES} bytes.");
             issues.push(Issue::new("bundle.exportName", fault));
         }
-        if issues.is_empty() { Ok(()) } else { Err(invalid_input(issues)) }
+        if issues.is_empty() {
+            Ok(())
+        } else {
+            Err(invalid_input(issues))
+        }
     }
 
-    fn into_question(self, session_id: SessionId, options: CallOptions) -> ServiceResult<NewQuestion> {
+    fn into_question(
+        self,
+        session_id: SessionId,
+        options: CallOptions,
+    ) -> ServiceResult<NewQuestion> {
         let content_hash = secret::hash(&self.content);
         let mut review = Review::new(self.kind, self.file_path, self.content_type, &self.content);
         review.is_unchanged = self.base_hash.as_ref() == Some(&content_hash);
-        review.base_is_not_utf8 = self.base_is_not_utf8 && self.base_hash.is_some() && self.base.is_none();
+        review.base_is_not_utf8 =
+            self.base_is_not_utf8 && self.base_hash.is_some() && self.base.is_none();
         review.base_hash = self.base_hash;
-        review.export_name = self.bundle.as_ref().and_then(|bundle| bundle.export_name.clone());
+        review.export_name = self
+            .bundle
+            .as_ref()
+            .and_then(|bundle| bundle.export_name.clone());
         review.workspace_id = options.workspace_id;
         let asker = options.asker;
         let path = self.is_named.then_some(&review.file_path);
@@ -160,7 +206,11 @@ impl PreparedReview {
             self.timeout_ms,
         ))?;
         let bundle = self.bundle.map(|bundle| json!(bundle).to_string());
-        let parts = [(Part::Content, Some(self.content)), (Part::Base, self.base), (Part::Bundle, bundle)];
+        let parts = [
+            (Part::Content, Some(self.content)),
+            (Part::Base, self.base),
+            (Part::Bundle, bundle),
+        ];
         Ok(NewQuestion {
             session_id,
             form: review.form(),
@@ -169,7 +219,10 @@ impl PreparedReview {
             fingerprint,
             is_question_list: false,
             review: Some(review),
-            parts: parts.into_iter().filter_map(|(part, text)| Some((part, text?))).collect(),
+            parts: parts
+                .into_iter()
+                .filter_map(|(part, text)| Some((part, text?)))
+                .collect(),
         })
     }
 }
@@ -177,9 +230,12 @@ impl PreparedReview {
 impl From<BundleError> for ApiError {
     fn from(error: BundleError) -> Self {
         match error {
-            BundleError::Code(faults) => {
-                invalid_input(faults.into_iter().map(|fault| Issue::new("code", fault)).collect())
-            }
+            BundleError::Code(faults) => invalid_input(
+                faults
+                    .into_iter()
+                    .map(|fault| Issue::new("code", fault))
+                    .collect(),
+            ),
             BundleError::Tooling(message) => Self::new(ErrorCode::ToolUnavailable, message),
         }
     }

@@ -24,7 +24,8 @@ impl Tool for ReadMessages {
     }
 
     fn description(&self) -> String {
-        "Read what the user has written to you in their inbox, and that you have not read yet.".into()
+        "Read what the user has written to you in their inbox, and that you have not read yet."
+            .into()
     }
 
     fn input_schema(&self) -> Value {
@@ -42,17 +43,31 @@ impl Tool for ReadMessages {
 
     async fn run(&self, input: Value, call: &Call<'_>) -> ServiceResult<ToolResult> {
         let Repaired { input, repairs, .. } = read_input(input, MessagesInput::read_loose).await?;
-        let (session_id, slice) = (call.session(input.session), call.options.wait.unwrap_or(Duration::MAX));
-        call.service.open_session(&session_id, call.options.asker.clone()).await?;
+        let (session_id, slice) = (
+            call.session(input.session),
+            call.options.wait.unwrap_or(Duration::MAX),
+        );
+        call.service
+            .open_session(&session_id, call.options.asker.clone())
+            .await?;
         let started_at = std::time::Instant::now();
-        let mark = if call.options.confirms_delivery { MarkRead::OnConfirmation } else { MarkRead::Now };
-        let messages =
-            call.service.read_messages(&session_id, input.after, input.wait.min(slice), mark).await?;
+        let mark = if call.options.confirms_delivery {
+            MarkRead::OnConfirmation
+        } else {
+            MarkRead::Now
+        };
+        let messages = call
+            .service
+            .read_messages(&session_id, input.after, input.wait.min(slice), mark)
+            .await?;
         let wait_left = input.wait.saturating_sub(started_at.elapsed());
         let mut recently_read = None;
         if messages.is_empty() && input.after.is_none() {
             recently_read = call.service.first_of_recent_read(&session_id).await?;
         }
-        Ok(ToolResult::messages(session_id, messages, wait_left, recently_read).with_repairs(repairs))
+        Ok(
+            ToolResult::messages(session_id, messages, wait_left, recently_read)
+                .with_repairs(repairs),
+        )
     }
 }

@@ -62,7 +62,10 @@ pub struct ReceivedFile {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(tag = "status", rename_all = "lowercase")]
 #[non_exhaustive]
-#[allow(clippy::large_enum_variant, reason = "the largest variant is the usual one")]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "the largest variant is the usual one"
+)]
 pub enum ToolOutcome {
     /// A person submitted the form.
     #[non_exhaustive]
@@ -160,38 +163,75 @@ impl ToolResult {
                 } else {
                     wording::answered(form, &answer, &files)
                 };
-                (text, ToolOutcome::Answered { question_id, answer })
+                (
+                    text,
+                    ToolOutcome::Answered {
+                        question_id,
+                        answer,
+                    },
+                )
             }
-            (None, Some(Outcome::Cancelled { reason, comment, .. })) => (
+            (
+                None,
+                Some(Outcome::Cancelled {
+                    reason, comment, ..
+                }),
+            ) => (
                 wording::cancelled(form, *reason, comment.as_deref()),
-                ToolOutcome::Cancelled { question_id, reason: *reason, comment: comment.clone() },
+                ToolOutcome::Cancelled {
+                    question_id,
+                    reason: *reason,
+                    comment: comment.clone(),
+                },
             ),
             (None, Some(_)) => (
                 wording::cancelled(form, CancelReason::Aborted, None),
-                ToolOutcome::Cancelled { question_id, reason: CancelReason::Aborted, comment: None },
+                ToolOutcome::Cancelled {
+                    question_id,
+                    reason: CancelReason::Aborted,
+                    comment: None,
+                },
             ),
             (None, None) => {
                 let url = Route::Question(question_id.clone()).href(root);
-                let time_left = question.asked.expires_at.map(|deadline| deadline.since(clock::now()));
+                let time_left = question
+                    .asked
+                    .expires_at
+                    .map(|deadline| deadline.since(clock::now()));
                 let expires_in_ms = time_left.map(|left| left.as_millis() as u64);
                 (
                     wording::pending(question, &url, attempt.saturating_add(1)),
-                    ToolOutcome::Pending { question_id, url, expires_in_ms },
+                    ToolOutcome::Pending {
+                        question_id,
+                        url,
+                        expires_in_ms,
+                    },
                 )
             }
         };
-        Self { files, ..Self::about(question, outcome, &text) }
+        Self {
+            files,
+            ..Self::about(question, outcome, &text)
+        }
     }
 
     pub(super) fn about(question: &Question, outcome: ToolOutcome, text: &str) -> Self {
-        let text =
-            format!("{text}\n(questionId {}, session {})", json!(question.id()), json!(question.session_id));
+        let text = format!(
+            "{text}\n(questionId {}, session {})",
+            json!(question.id()),
+            json!(question.session_id)
+        );
         Self::new(outcome, question.session_id.clone(), text)
     }
 
     /// A newer result of the same question, with what this one knew of its call.
     pub(super) fn updated_to(self, newer: Self) -> Self {
-        if self.replayed { newer.into_replay() } else { newer }.with_repairs(self.repairs)
+        if self.replayed {
+            newer.into_replay()
+        } else {
+            newer
+        }
+        .with_repairs(self.repairs)
     }
 
     fn new(outcome: ToolOutcome, session_id: SessionId, text: String) -> Self {
@@ -219,12 +259,19 @@ impl ToolResult {
         wait_left: Duration,
         recently_read: Option<u64>,
     ) -> Self {
-        let wait_left =
-            (messages.is_empty() && wait_left.as_millis() > 0).then(|| wait_left.as_millis() as f64 / 1000.0);
+        let wait_left = (messages.is_empty() && wait_left.as_millis() > 0)
+            .then(|| wait_left.as_millis() as f64 / 1000.0);
         let mut text = wording::messages(&messages, wait_left.is_some());
         text.extend(recently_read.map(wording::recently_read));
         text += &format!("\n(session {})", json!(session_id));
-        Self::new(ToolOutcome::Messages { messages, wait_left }, session_id, text)
+        Self::new(
+            ToolOutcome::Messages {
+                messages,
+                wait_left,
+            },
+            session_id,
+            text,
+        )
     }
 
     pub(super) fn mention_unread(&mut self, count: usize) {
@@ -247,16 +294,23 @@ impl ToolResult {
         if matches!(self.outcome, ToolOutcome::Cancelled { .. }) {
             return self;
         }
-        let text = format!("{}\n{}", wording::DUPLICATE, wording::without_go_ahead(&self.text));
-        Self { duplicate: true, text, ..self }
+        let text = format!(
+            "{}\n{}",
+            wording::DUPLICATE,
+            wording::without_go_ahead(&self.text)
+        );
+        Self {
+            duplicate: true,
+            text,
+            ..self
+        }
     }
 
     /// The question, if this result says how it ended.
     pub(super) fn ended_question(&self) -> Option<&QuestionId> {
         match &self.outcome {
-            ToolOutcome::Answered { question_id, .. } | ToolOutcome::Cancelled { question_id, .. } => {
-                Some(question_id)
-            }
+            ToolOutcome::Answered { question_id, .. }
+            | ToolOutcome::Cancelled { question_id, .. } => Some(question_id),
             other => other.review().map(|review| &review.question_id),
         }
     }
@@ -267,30 +321,43 @@ impl ToolResult {
         let awaits_write = |review: &ReviewResult| {
             !review.written && review.saved_as.is_none() && review.write_error.is_none()
         };
-        self.ended_question().filter(|_| !self.outcome.review().is_some_and(awaits_write))
+        self.ended_question()
+            .filter(|_| !self.outcome.review().is_some_and(awaits_write))
     }
 
     /// The numbers of the messages that it holds.
     pub(crate) fn message_seqs(&self) -> Vec<u64> {
         match &self.outcome {
-            ToolOutcome::Messages { messages, .. } => messages.iter().map(|message| message.seq).collect(),
+            ToolOutcome::Messages { messages, .. } => {
+                messages.iter().map(|message| message.seq).collect()
+            }
             _ => Vec::new(),
         }
     }
 
     pub(super) fn into_replay(self) -> Self {
         let text = self.text + "\nYou asked this earlier, and the result had not reached you.";
-        Self { replayed: true, text, ..self }
+        Self {
+            replayed: true,
+            text,
+            ..self
+        }
     }
 
     pub(super) fn with_repairs(self, repairs: Vec<String>) -> Self {
-        Self { text: self.text + &wording::repairs(&repairs), repairs, ..self }
+        Self {
+            text: self.text + &wording::repairs(&repairs),
+            repairs,
+            ..self
+        }
     }
 
     /// The question and its address, if it is still open.
     pub(crate) fn pending(&self) -> Option<(&QuestionId, &str)> {
         match &self.outcome {
-            ToolOutcome::Pending { question_id, url, .. } => Some((question_id, url)),
+            ToolOutcome::Pending {
+                question_id, url, ..
+            } => Some((question_id, url)),
             _ => None,
         }
     }
@@ -301,9 +368,13 @@ impl ToolResult {
             ToolOutcome::Pending { question_id, .. } => {
                 Some((wait_for_answer::NAME, json!({"questionId": question_id})))
             }
-            ToolOutcome::Messages { wait_left: Some(wait), .. } => {
-                Some((read_messages::NAME, json!({"wait": wait, "session": self.session_id})))
-            }
+            ToolOutcome::Messages {
+                wait_left: Some(wait),
+                ..
+            } => Some((
+                read_messages::NAME,
+                json!({"wait": wait, "session": self.session_id}),
+            )),
             _ => None,
         }
     }

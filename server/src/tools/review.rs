@@ -14,7 +14,11 @@ pub(super) struct ReviewTool(pub ReviewKind);
 
 impl ReviewTool {
     fn either<T>(&self, of_file: T, of_component: T) -> T {
-        if self.0 == ReviewKind::File { of_file } else { of_component }
+        if self.0 == ReviewKind::File {
+            of_file
+        } else {
+            of_component
+        }
     }
 }
 
@@ -52,8 +56,10 @@ impl Tool for ReviewTool {
                 "file": text("Where it is saved, and what its imports are relative to."),
             }}),
         );
-        (schema["properties"]["timeoutMs"], schema["properties"]["session"]) =
-            (timeout_property(), session_property());
+        (
+            schema["properties"]["timeoutMs"],
+            schema["properties"]["session"],
+        ) = (timeout_property(), session_property());
         schema
     }
 

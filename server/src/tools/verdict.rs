@@ -71,15 +71,26 @@ pub(super) async fn outcome(
         .get("comment")
         .and_then(|comment| comment.as_str())
         .filter(|text| !text.trim().is_empty());
-    let remarks: Vec<&str> =
-        overall.into_iter().chain(reply.notes.values().chain(&reply.comment).map(String::as_str)).collect();
+    let remarks: Vec<&str> = overall
+        .into_iter()
+        .chain(
+            reply
+                .notes
+                .values()
+                .chain(&reply.comment)
+                .map(String::as_str),
+        )
+        .collect();
     let mut result = ReviewResult {
         question_id: question.id().clone(),
         verdict: if reply.accepts() { "accept" } else { "reject" }.into(),
         written: matches!(question.written(), Some(Written::Saved { .. })),
         file_path: reply.accepts().then(|| review.file_path.clone()),
         full_path: Some(question.full_path(&review.file_path)),
-        answered_by: question.settlement.as_ref().and_then(|settlement| settlement.by.clone()),
+        answered_by: question
+            .settlement
+            .as_ref()
+            .and_then(|settlement| settlement.by.clone()),
         rejected_file_path: None,
         saved_as: None,
         write_error: None,
@@ -124,18 +135,30 @@ async fn edits(
     );
     let mut diff = blocking::render(move || diff::unified(&old, &new, &path)).await?;
     if diff.len() > LONGEST_DIFF_BYTES {
-        diff.replace_range(diff.floor_char_boundary(LONGEST_DIFF_BYTES).., "\n(The rest is left out.)\n");
+        diff.replace_range(
+            diff.floor_char_boundary(LONGEST_DIFF_BYTES)..,
+            "\n(The rest is left out.)\n",
+        );
     }
     Ok(Some(diff))
 }
 
 fn words(result: &ReviewResult, question: &Question, review: &Review) -> String {
     let full = |path: &str| json!(question.full_path(path));
-    let ReviewResult { rejected_file_path, saved_as, write_error, content_url, .. } = result;
+    let ReviewResult {
+        rejected_file_path,
+        saved_as,
+        write_error,
+        content_url,
+        ..
+    } = result;
     let is_accepted = result.file_path.is_some();
     let fate = match (rejected_file_path, saved_as, write_error) {
         (Some(copy), ..) => {
-            format!("The file was left alone, and the rejected version is saved as {}.", full(copy))
+            format!(
+                "The file was left alone, and the rejected version is saved as {}.",
+                full(copy)
+            )
         }
         (_, Some(copy), _) => format!(
             "But the file changed during the review, so it was left alone. The accepted version is saved as {}. Merge the \
@@ -164,18 +187,31 @@ fn words(result: &ReviewResult, question: &Question, review: &Review) -> String 
         if is_accepted { "accepted" } else { "rejected" },
         json!(review.file_path)
     );
-    text.extend(result.comment.iter().map(|comment| format!("\nTheir comment: {}", json!(comment))));
-    for QuotedComment { comment, quote } in &result.line_comments {
-        text += &format!("\n{} of your version, {}: {}", comment.place(), json!(quote), json!(comment.text));
-    }
     text.extend(
         result
-            .diff
+            .comment
             .iter()
-            .map(|diff| format!("\nThey edited it first. Their changes, as a diff: {}", json!(diff))),
+            .map(|comment| format!("\nTheir comment: {}", json!(comment))),
     );
+    for QuotedComment { comment, quote } in &result.line_comments {
+        text += &format!(
+            "\n{} of your version, {}: {}",
+            comment.place(),
+            json!(quote),
+            json!(comment.text)
+        );
+    }
+    text.extend(result.diff.iter().map(|diff| {
+        format!(
+            "\nThey edited it first. Their changes, as a diff: {}",
+            json!(diff)
+        )
+    }));
     text.extend(
-        result.runtime_errors.iter().map(|error| format!("\nYour component threw: {}", json!(error))),
+        result
+            .runtime_errors
+            .iter()
+            .map(|error| format!("\nYour component threw: {}", json!(error))),
     );
     text + if is_accepted {
         ""

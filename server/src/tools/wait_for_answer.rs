@@ -59,11 +59,18 @@ async fn wait(input: QuestionInput, call: &Call<'_>) -> ServiceResult<ToolResult
         return call.wait_for(id, attempt).await;
     }
     let session_id = call.session(input.session);
-    if let Some(question) = call.service.latest_undelivered(&session_id, QuestionQuery::default()).await? {
+    if let Some(question) = call
+        .service
+        .latest_undelivered(&session_id, QuestionQuery::default())
+        .await?
+    {
         // A store that cannot be written must not hold a result back.
         let _ = call.service.note_join(question.id()).await;
         return call.wait_for(question.id(), attempt).await;
     }
-    let others = call.service.undelivered_in(call.options.workspace(), MOST_LISTED).await?;
+    let others = call
+        .service
+        .undelivered_in(call.options.workspace(), MOST_LISTED)
+        .await?;
     Ok(ToolResult::nothing_open(session_id, others))
 }

@@ -12,7 +12,8 @@ use crate::{Message, SessionId};
 const SKIPPED: &str = "The user did not provide an answer, use your own judgement";
 
 /// Words of the person's own may well say why they did not answer, so the model is not told to decide.
-const SKIPPED_WITH_REMARK: &str = "The user did not provide an answer. Follow what they wrote below";
+const SKIPPED_WITH_REMARK: &str =
+    "The user did not provide an answer. Follow what they wrote below";
 
 const GO_AHEAD: &str = "\nGo on with these answers.";
 
@@ -36,7 +37,11 @@ pub(super) fn answered(form: &Form, answer: &Answer, files: &[ReceivedFile]) -> 
                 item_text(field, item, files)
             });
         }
-        let value = if values.is_empty() { "left empty".into() } else { values.join(", ") };
+        let value = if values.is_empty() {
+            "left empty".into()
+        } else {
+            values.join(", ")
+        };
         text += &format!("\n- {} ({}): {value}", field.name, json!(field.caption()));
         if answer.defaults.contains(&field.name) {
             text += " (your own default, which they left as it was)";
@@ -57,15 +62,20 @@ pub(super) fn responses(form: &Form, answer: &Answer) -> String {
     for field in &form.schema.fields {
         pairs.push(format!("{}\n{}\n", field.label, response(field, reply)));
         if answer.defaults.contains(&field.name) {
-            remarks +=
-                &format!("\nThe answer to {} is your own default, left as it was.", json!(field.label));
+            remarks += &format!(
+                "\nThe answer to {} is your own default, left as it was.",
+                json!(field.label)
+            );
         }
         if let Some(note) = reply.notes.get(&field.name) {
             remarks += &format!("\nTheir note on {}: {}", json!(field.label), json!(note));
         }
     }
     remarks += &comment_text(reply.comment.as_deref());
-    format!("The user has provided the following responses:\n{}{remarks}", pairs.join("\n"))
+    format!(
+        "The user has provided the following responses:\n{}{remarks}",
+        pairs.join("\n")
+    )
 }
 
 fn response(field: &Field, reply: &Reply) -> String {
@@ -105,13 +115,23 @@ pub(super) fn later_messages(messages: &[Message]) -> String {
 
 /// A field's value, or each item of it.
 fn items<'a>(field: &Field, reply: &'a Reply) -> impl Iterator<Item = &'a Value> {
-    let value = reply.values.get(&field.name).filter(|value| !is_unanswered(value));
-    value.into_iter().flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice))
+    let value = reply
+        .values
+        .get(&field.name)
+        .filter(|value| !is_unanswered(value));
+    value.into_iter().flat_map(|value| {
+        value
+            .as_array()
+            .map_or(std::slice::from_ref(value), Vec::as_slice)
+    })
 }
 
 fn item_text(field: &Field, item: &Value, files: &[ReceivedFile]) -> String {
     let is_file = matches!(field.kind, FieldKind::File(_));
-    if let Some(file) = files.iter().find(|file| is_file && item == file.attachment.file_id.as_str()) {
+    if let Some(file) = files
+        .iter()
+        .find(|file| is_file && item == file.attachment.file_id.as_str())
+    {
         let (about, url) = (&file.attachment, &file.url);
         return format!(
             "the file {} ({}, {} bytes, {url})",
@@ -121,7 +141,9 @@ fn item_text(field: &Field, item: &Value, files: &[ReceivedFile]) -> String {
         );
     }
     match item.as_str().and_then(|value| field.option(value)) {
-        Some(option) if option.caption() != option.value => format!("{item} ({})", json!(option.caption())),
+        Some(option) if option.caption() != option.value => {
+            format!("{item} ({})", json!(option.caption()))
+        }
         _ => item.to_string(),
     }
 }
@@ -141,11 +163,17 @@ pub(super) fn cancelled(form: &Form, reason: CancelReason, comment: Option<&str>
 }
 
 fn comment_text(comment: Option<&str>) -> String {
-    comment.map(|comment| format!("\nTheir comment: {}", json!(comment))).unwrap_or_default()
+    comment
+        .map(|comment| format!("\nTheir comment: {}", json!(comment)))
+        .unwrap_or_default()
 }
 
 pub(super) fn pending(question: &Question, url: &str, next_attempt: u64) -> String {
-    let changes_encoding = question.asked.review.as_ref().is_some_and(|review| review.base_is_not_utf8);
+    let changes_encoding = question
+        .asked
+        .review
+        .as_ref()
+        .is_some_and(|review| review.base_is_not_utf8);
     let warning = if changes_encoding {
         "\nThe file is not UTF-8. If the user accepts, it is rewritten as UTF-8."
     } else {
@@ -161,15 +189,20 @@ pub(super) fn pending(question: &Question, url: &str, next_attempt: u64) -> Stri
 }
 
 pub(super) fn nothing_open(questions: &[QuestionSummary]) -> String {
-    let mut text = "This session has no open question, so there is no decision to report.".to_owned();
+    let mut text =
+        "This session has no open question, so there is no decision to report.".to_owned();
     if questions.is_empty() {
         text += " Call ask_user if you need one.";
     } else {
         text += " If one of these is yours, call wait_for_answer with its questionId:";
     }
     for question in questions {
-        text +=
-            &format!("\n- {}: {} ({})", question.question_id, json!(question.title), json!(question.status));
+        text += &format!(
+            "\n- {}: {} ({})",
+            question.question_id,
+            json!(question.title),
+            json!(question.status)
+        );
     }
     text
 }
@@ -210,5 +243,7 @@ pub(super) fn repairs(repairs: &[String]) -> String {
     } else {
         "\nYour input was repaired, so there is no need to send it again:"
     };
-    repairs.iter().fold(heading.to_owned(), |text, repair| text + "\n- " + repair)
+    repairs
+        .iter()
+        .fold(heading.to_owned(), |text, repair| text + "\n- " + repair)
 }

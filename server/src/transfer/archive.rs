@@ -11,7 +11,8 @@ use tokio::io::{AsyncWrite, AsyncWriteExt, BufWriter};
 
 use super::bad_file;
 use crate::store::{
-    AskUserStore, Event, EventBody, Session, SessionId, SessionQuery, StoreError, StoreResult, kinds,
+    AskUserStore, Event, EventBody, Session, SessionId, SessionQuery, StoreError, StoreResult,
+    kinds,
 };
 
 const FORMAT: &str = "ask-user-export";
@@ -34,15 +35,14 @@ pub(super) enum Line {
         base64: String,
     },
     /// Covers the lines after the header, without their endings.
-    End {
-        sha256: String,
-    },
+    End { sha256: String },
 }
 
 /// Refuses the header of a newer version.
 pub(super) fn is_header(line: &[u8]) -> Result<bool, ApiError> {
     let header: Value =
-        serde_json::from_slice(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line)).unwrap_or_default();
+        serde_json::from_slice(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line))
+            .unwrap_or_default();
     match (header["format"] == FORMAT, &header["version"]) {
         (true, version) if *version != VERSION => Err(bad_file(format!(
             "It has format version {version}, but this ask-user reads only version {VERSION}. Upgrade ask-user"
@@ -57,9 +57,17 @@ struct Writer<W> {
 }
 
 /// Each session is as it was at the start. Records are written before the events that name them, so none is missing.
-pub(super) async fn write(store: &dyn AskUserStore, out: impl AsyncWrite + Unpin + Send) -> StoreResult<()> {
-    let mut writer = Writer { out: BufWriter::new(out), sum: Sha256::new() };
-    writer.line(&json!({"format": FORMAT, "version": VERSION})).await?;
+pub(super) async fn write(
+    store: &dyn AskUserStore,
+    out: impl AsyncWrite + Unpin + Send,
+) -> StoreResult<()> {
+    let mut writer = Writer {
+        out: BufWriter::new(out),
+        sum: Sha256::new(),
+    };
+    writer
+        .line(&json!({"format": FORMAT, "version": VERSION}))
+        .await?;
     writer.sum.reset();
 
     let mut sessions = store.sessions(&SessionQuery::all()).await?;
@@ -71,9 +79,15 @@ pub(super) async fn write(store: &dyn AskUserStore, out: impl AsyncWrite + Unpin
         let mut keys = store.record_keys(kind).await?;
         keys.sort();
         for key in keys {
-            let Some(value) = store.record(kind, &key).await? else { continue };
+            let Some(value) = store.record(kind, &key).await? else {
+                continue;
+            };
             writer
-                .line(&Line::Record { kind: (*kind).into(), key, base64: BASE64_STANDARD.encode(value) })
+                .line(&Line::Record {
+                    kind: (*kind).into(),
+                    key,
+                    base64: BASE64_STANDARD.encode(value),
+                })
                 .await?;
         }
     }
@@ -87,21 +101,36 @@ impl<W: AsyncWrite + Unpin> Writer<W> {
         let mut json = serde_json::to_vec(line).map_err(StoreError::unavailable)?;
         self.sum.update(&json);
         json.push(b'\n');
-        self.out.write_all(&json).await.map_err(StoreError::unavailable)
+        self.out
+            .write_all(&json)
+            .await
+            .map_err(StoreError::unavailable)
     }
 
     async fn log(
         &mut self,
         store: &dyn AskUserStore,
-        Session { session_id, last_seq, .. }: Session,
+        Session {
+            session_id,
+            last_seq,
+            ..
+        }: Session,
     ) -> StoreResult<()> {
         let (mut seq, mut stretch, mut is_pending) = (0, Vec::new(), false);
         while seq < last_seq {
-            let page = store.events(&session_id, seq, EVENTS_A_LINE.min((last_seq - seq) as usize)).await?;
+            let page = store
+                .events(
+                    &session_id,
+                    seq,
+                    EVENTS_A_LINE.min((last_seq - seq) as usize),
+                )
+                .await?;
             match (page.is_empty(), seq) {
                 (true, 0) => break,
                 (true, _) => {
-                    return Err(StoreError::unavailable("a session was deleted while it was being exported"));
+                    return Err(StoreError::unavailable(
+                        "a session was deleted while it was being exported",
+                    ));
                 }
                 _ => {}
             }

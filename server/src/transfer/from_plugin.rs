@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 use super::{Imported, bad_file};
 use crate::store::kinds::PLUGIN_IMPORT;
 use crate::store::{
-    AskUserStore, EventBody, NewEvent, QuestionId, Refusal, SessionId, Status, StoreError, Timestamp,
+    AskUserStore, EventBody, NewEvent, QuestionId, Refusal, SessionId, Status, StoreError,
+    Timestamp,
 };
 use crate::{json_text, private_fs, secret};
 
@@ -57,21 +58,30 @@ pub(crate) async fn import_plugin_file_once(
     store: &dyn AskUserStore,
     workspace: &Path,
 ) -> Result<(), String> {
-    let workspace = workspace.canonicalize().unwrap_or_else(|_| workspace.into());
+    let workspace = workspace
+        .canonicalize()
+        .unwrap_or_else(|_| workspace.into());
     let path = workspace.join(".boring").join("ask-user.json");
     let import = async {
         let by_place = secret::hash(path.as_os_str().as_encoded_bytes());
         if !path.exists() || store.record(PLUGIN_IMPORT, &by_place).await?.is_some() {
             return Ok(());
         }
-        let bytes =
-            private_fs::if_present(tokio::fs::read(&path).await).map_err(bad_file)?.unwrap_or_default();
+        let bytes = private_fs::if_present(tokio::fs::read(&path).await)
+            .map_err(bad_file)?
+            .unwrap_or_default();
         // Known by its content too, so that moving the workspace does not bring pruned questions back.
         let by_content = secret::hash(&bytes);
-        if !bytes.trim_ascii().is_empty() && store.record(PLUGIN_IMPORT, &by_content).await?.is_none() {
+        if !bytes.trim_ascii().is_empty()
+            && store.record(PLUGIN_IMPORT, &by_content).await?.is_none()
+        {
             let json = json_text::parse(&bytes).map_err(|fault| bad_file(format!("It {fault}")))?;
             let imported = import(store, json, Some(&workspace.to_string_lossy())).await?;
-            tracing::info!("imported {} events from {}", imported.events, path.display());
+            tracing::info!(
+                "imported {} events from {}",
+                imported.events,
+                path.display()
+            );
         }
         for key in [by_content, by_place] {
             store.put_record(PLUGIN_IMPORT, &key, Vec::new()).await?;
@@ -93,12 +103,17 @@ pub(super) async fn import(
     workspace: Option<&str>,
 ) -> Result<Imported, ApiError> {
     if depth(&json) > DEEPEST {
-        return Err(bad_file(format!("It nests more than {DEEPEST} levels deep")));
+        return Err(bad_file(format!(
+            "It nests more than {DEEPEST} levels deep"
+        )));
     }
     let mut file: PluginFile = serde_path_to_error::deserialize(json).map_err(|error| {
-        bad_file(format!("It is no export of ask-user's, and not in the TypeScript plugin's layout: {error}"))
+        bad_file(format!(
+            "It is no export of ask-user's, and not in the TypeScript plugin's layout: {error}"
+        ))
     })?;
-    let mut questions: Vec<PluginQuestion> = std::mem::take(&mut file.questions).into_values().collect();
+    let mut questions: Vec<PluginQuestion> =
+        std::mem::take(&mut file.questions).into_values().collect();
     let is_open = |question: &PluginQuestion| {
         question.status == Status::Ready && !file.answers.contains_key(&question.question_id)
     };
@@ -135,7 +150,9 @@ pub(super) async fn import(
     let mut imported = Imported::default();
     for (id, events) in logs {
         // An append for each question, since the file store reads a whole one to get at any part of it.
-        for events in events.chunk_by(|left, right| left.body.question_id() == right.body.question_id()) {
+        for events in
+            events.chunk_by(|left, right| left.body.question_id() == right.body.question_id())
+        {
             match store.append(&id, events.to_vec()).await {
                 // Another node is importing the same file.
                 Err(StoreError::Refused(Refusal::DuplicateQuestion)) => {}
@@ -147,17 +164,19 @@ pub(super) async fn import(
 }
 
 fn depth(json: &Value) -> usize {
-    let inside = json
-        .as_array()
-        .into_iter()
-        .flatten()
-        .chain(json.as_object().into_iter().flat_map(serde_json::Map::values));
+    let inside = json.as_array().into_iter().flatten().chain(
+        json.as_object()
+            .into_iter()
+            .flat_map(serde_json::Map::values),
+    );
     inside.map(depth).max().map_or(0, |deepest| deepest + 1)
 }
 
 /// Whether another node has imported these events meanwhile.
 async fn is_there(store: &dyn AskUserStore, events: &[NewEvent]) -> Result<bool, ApiError> {
-    let Some(id) = events.first().and_then(|event| event.body.question_id()) else { return Ok(true) };
+    let Some(id) = events.first().and_then(|event| event.body.question_id()) else {
+        return Ok(true);
+    };
     Ok(store.question(id).await?.is_some())
 }
 
@@ -168,25 +187,48 @@ impl PluginFile {
         is_pending: bool,
         workspace: Option<&str>,
     ) -> Result<Vec<NewEvent>, ApiError> {
-        let (id, ending) = (question.question_id.clone(), (!is_pending).then(|| self.ending(&question)));
-        let schema = question.schema.unwrap_or_else(|| json!({"wireVersion": 1, "fields": []}));
+        let (id, ending) = (
+            question.question_id.clone(),
+            (!is_pending).then(|| self.ending(&question)),
+        );
+        let schema = question
+            .schema
+            .unwrap_or_else(|| json!({"wireVersion": 1, "fields": []}));
         let form = json!({"title": question.title.as_deref().unwrap_or("Question"), "context": question.context, "schema": schema});
-        let form: Form = serde_json::from_value(form)
-            .map_err(|error| bad_file(format!("The form of question {id} cannot be read: {error}")))?;
-        let token =
-            question.answer_token.filter(|token| !token.is_empty()).map_or_else(secret::generate, Ok)?;
+        let form: Form = serde_json::from_value(form).map_err(|error| {
+            bad_file(format!("The form of question {id} cannot be read: {error}"))
+        })?;
+        let token = question
+            .answer_token
+            .filter(|token| !token.is_empty())
+            .map_or_else(secret::generate, Ok)?;
 
         let mut asked = Asked::new(id.clone(), form, token, format!("imported {id}"));
-        asked.owner_principal_id = question.owner_principal_id.unwrap_or(asked.owner_principal_id);
+        asked.owner_principal_id = question
+            .owner_principal_id
+            .unwrap_or(asked.owner_principal_id);
         (asked.asker.workspace, asked.imported) = (workspace.map(String::from), question.rest);
-        if let Some((Outcome::Cancelled { reason: CancelReason::Timeout, .. }, at)) = &ending {
+        if let Some((
+            Outcome::Cancelled {
+                reason: CancelReason::Timeout,
+                ..
+            },
+            at,
+        )) = &ending
+        {
             asked.expires_at = Some(*at);
         }
-        let mut events = vec![NewEvent::new(question.created_at, EventBody::Asked(Box::new(asked)))];
+        let mut events = vec![NewEvent::new(
+            question.created_at,
+            EventBody::Asked(Box::new(asked)),
+        )];
         if let Some((outcome, at)) = ending {
             events.extend(
-                [EventBody::settled(id.clone(), outcome), EventBody::delivered(id)]
-                    .map(|body| NewEvent::new(at, body)),
+                [
+                    EventBody::settled(id.clone(), outcome),
+                    EventBody::delivered(id),
+                ]
+                .map(|body| NewEvent::new(at, body)),
             );
         }
         Ok(events)
@@ -199,13 +241,21 @@ impl PluginFile {
                 (Outcome::Answered(answer.reply.clone()), answer.submitted_at)
             }
             (Status::Cancelled, _) => {
-                let mut entries =
-                    self.transcripts_by_session.get(question.session_id.as_str()).into_iter().flatten();
+                let mut entries = self
+                    .transcripts_by_session
+                    .get(question.session_id.as_str())
+                    .into_iter()
+                    .flatten();
                 let entry = entries.find(|entry| {
-                    entry["type"] == "cancelled" && entry["questionId"] == question.question_id.as_str()
+                    entry["type"] == "cancelled"
+                        && entry["questionId"] == question.question_id.as_str()
                 });
-                let reason = entry.and_then(|entry| CancelReason::deserialize(&entry["reason"]).ok());
-                (Outcome::cancelled(reason.unwrap_or(CancelReason::Aborted), None), question.updated_at)
+                let reason =
+                    entry.and_then(|entry| CancelReason::deserialize(&entry["reason"]).ok());
+                (
+                    Outcome::cancelled(reason.unwrap_or(CancelReason::Aborted), None),
+                    question.updated_at,
+                )
             }
             _ => (Outcome::Abandoned, question.updated_at),
         }

@@ -48,17 +48,26 @@ pub(crate) async fn export(
 /// Takes either format. A file with a fault changes nothing, and importing it twice is the same as once.
 pub(crate) async fn import(store: &dyn AskUserStore, file: File) -> Result<Imported, ApiError> {
     let (mut file, mut start) = (BufReader::new(file), Vec::new());
-    file.seek(SeekFrom::Start(0)).await.map_err(StoreError::unavailable)?;
-    file.read_until(b'\n', &mut start).await.map_err(StoreError::unavailable)?;
+    file.seek(SeekFrom::Start(0))
+        .await
+        .map_err(StoreError::unavailable)?;
+    file.read_until(b'\n', &mut start)
+        .await
+        .map_err(StoreError::unavailable)?;
     if archive::is_header(&start)? {
         return restore::restore(store, file, start.len() as u64).await;
     }
-    file.read_to_end(&mut start).await.map_err(StoreError::unavailable)?;
+    file.read_to_end(&mut start)
+        .await
+        .map_err(StoreError::unavailable)?;
     let json = json_text::parse(&start)
         .map_err(|fault| bad_file(format!("It is no export of ask-user's, and {fault}")))?;
     from_plugin::import(store, json, None).await
 }
 
 fn bad_file(fault: impl std::fmt::Display) -> ApiError {
-    ApiError::new(ErrorCode::Validation, format!("Nothing was imported. {fault}."))
+    ApiError::new(
+        ErrorCode::Validation,
+        format!("Nothing was imported. {fault}."),
+    )
 }

@@ -15,7 +15,8 @@ use super::archive::Line;
 use super::{Imported, bad_file};
 use crate::store::kinds::{REVOKED, SIGN_IN, SIGN_IN_LINK, TOKEN};
 use crate::store::{
-    AskUserStore, Event, EventBody, NewEvent, Session, SessionId, SessionQuery, StoreError, is_record_name,
+    AskUserStore, Event, EventBody, NewEvent, Session, SessionId, SessionQuery, StoreError,
+    is_record_name,
 };
 
 /// Appends in flight at once, so that many share a sync.
@@ -29,20 +30,33 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     async fn new(file: &'a mut BufReader<File>, start: u64) -> Result<Self, ApiError> {
-        file.seek(SeekFrom::Start(start)).await.map_err(StoreError::unavailable)?;
-        Ok(Self { file, number: 1, sum: Sha256::new() })
+        file.seek(SeekFrom::Start(start))
+            .await
+            .map_err(StoreError::unavailable)?;
+        Ok(Self {
+            file,
+            number: 1,
+            sum: Sha256::new(),
+        })
     }
 
     /// `None` after the last line, if the checksum holds.
     async fn next(&mut self) -> Result<Option<Line>, ApiError> {
-        let text = self.text().await?.ok_or_else(|| bad_file("The file is cut short"))?;
-        match serde_json::from_slice(&text)
-            .map_err(|error| self.fault(format!("it is damaged, or comes from a newer ask-user ({error})")))?
-        {
-            Line::End { sha256 } if sha256 != hex::encode(self.sum.finalize_reset()) => {
-                Err(bad_file("The file has changed since it was exported: its checksum is wrong"))
+        let text = self
+            .text()
+            .await?
+            .ok_or_else(|| bad_file("The file is cut short"))?;
+        match serde_json::from_slice(&text).map_err(|error| {
+            self.fault(format!(
+                "it is damaged, or comes from a newer ask-user ({error})"
+            ))
+        })? {
+            Line::End { sha256 } if sha256 != hex::encode(self.sum.finalize_reset()) => Err(
+                bad_file("The file has changed since it was exported: its checksum is wrong"),
+            ),
+            Line::End { .. } if self.text().await?.is_some() => {
+                Err(self.fault("it comes after the end"))
             }
-            Line::End { .. } if self.text().await?.is_some() => Err(self.fault("it comes after the end")),
             Line::End { .. } => Ok(None),
             line => {
                 self.sum.update(&text);
@@ -56,7 +70,13 @@ impl<'a> Reader<'a> {
         let mut text = Vec::new();
         while text.is_empty() {
             self.number += 1;
-            if self.file.read_until(b'\n', &mut text).await.map_err(StoreError::unavailable)? == 0 {
+            if self
+                .file
+                .read_until(b'\n', &mut text)
+                .await
+                .map_err(StoreError::unavailable)?
+                == 0
+            {
                 return Ok(None);
             }
             text.truncate(text.trim_ascii_end().len());
@@ -84,18 +104,22 @@ pub(super) async fn restore(
         let line = reader.next().await?;
         let is_independent = matches!(&line, Some(Line::Log { session_id, .. }) if batch.iter().all(|(other, _)| other != session_id));
         if !is_independent || batch.len() == AT_ONCE {
-            let appends =
-                batch.drain(..).map(|(session_id, events)| append_missing(store, session_id, events));
+            let appends = batch
+                .drain(..)
+                .map(|(session_id, events)| append_missing(store, session_id, events));
             imported.events += try_join_all(appends).await?.into_iter().sum::<usize>();
         }
         match line {
             Some(Line::Log { session_id, events }) => batch.push((session_id, events)),
             // Either may have been ended since the export.
-            Some(Line::Record { kind, .. }) if !was_empty && [SIGN_IN, SIGN_IN_LINK].contains(&&*kind) => {}
+            Some(Line::Record { kind, .. })
+                if !was_empty && [SIGN_IN, SIGN_IN_LINK].contains(&&*kind) => {}
             Some(Line::Record { kind, key, .. })
                 if kind == TOKEN && store.record(REVOKED, &key).await?.is_some() => {}
             Some(Line::Record { kind, key, base64 }) => {
-                let value = BASE64_STANDARD.decode(base64).map_err(StoreError::unavailable)?;
+                let value = BASE64_STANDARD
+                    .decode(base64)
+                    .map_err(StoreError::unavailable)?;
                 imported.records += usize::from(store.insert_record(&kind, &key, value).await?);
             }
             _ => return Ok(imported),
@@ -108,8 +132,9 @@ async fn check(store: &dyn AskUserStore, mut reader: Reader<'_>) -> Result<(), A
     while let Some(line) = reader.next().await? {
         match line {
             Line::Log { session_id, events } => {
-                let session =
-                    sessions.remove(&session_id).unwrap_or_else(|| Session::new(session_id.clone()));
+                let session = sessions
+                    .remove(&session_id)
+                    .unwrap_or_else(|| Session::new(session_id.clone()));
                 let offered = events.iter().cloned().map(NewEvent::from).collect();
                 let admitted = session
                     .admit(offered, |id| phases.get(id).cloned())
@@ -124,8 +149,12 @@ async fn check(store: &dyn AskUserStore, mut reader: Reader<'_>) -> Result<(), A
                         return Err(reader.fault("another session of the store has its question"));
                     }
                 }
-                phases
-                    .extend(admitted.phases.into_iter().map(|(id, phase)| (id, (session_id.clone(), phase))));
+                phases.extend(
+                    admitted
+                        .phases
+                        .into_iter()
+                        .map(|(id, phase)| (id, (session_id.clone(), phase))),
+                );
                 sessions.insert(session_id, admitted.session);
             }
             Line::Record { kind, key, base64 }
@@ -144,8 +173,13 @@ async fn missing(
     session_id: &SessionId,
     mut events: Vec<Event>,
 ) -> Result<Vec<Event>, ApiError> {
-    let stored =
-        store.events(session_id, events.first().map_or(0, |first| first.seq - 1), events.len()).await?;
+    let stored = store
+        .events(
+            session_id,
+            events.first().map_or(0, |first| first.seq - 1),
+            events.len(),
+        )
+        .await?;
     if !events.starts_with(&stored) {
         let name = session_id.as_str();
         return Err(bad_file(format!(
@@ -167,9 +201,17 @@ async fn append_missing(
         );
         ApiError::new(ask_user_shared::ErrorCode::RuntimeUnavailable, message)
     };
-    let events: Vec<NewEvent> =
-        missing(store, &session_id, events).await.map_err(stopped)?.into_iter().map(NewEvent::from).collect();
+    let events: Vec<NewEvent> = missing(store, &session_id, events)
+        .await
+        .map_err(stopped)?
+        .into_iter()
+        .map(NewEvent::from)
+        .collect();
     let count = events.len();
-    store.append(&session_id, events).await.map_err(ApiError::from).map_err(stopped)?;
+    store
+        .append(&session_id, events)
+        .await
+        .map_err(ApiError::from)
+        .map_err(stopped)?;
     Ok(count)
 }

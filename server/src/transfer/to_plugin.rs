@@ -6,7 +6,10 @@ use tokio::io::{AsyncWrite, AsyncWriteExt};
 
 use crate::store::{AskUserStore, Question, QuestionQuery, StoreError, StoreResult};
 
-pub(super) async fn write(store: &dyn AskUserStore, mut out: impl AsyncWrite + Unpin) -> StoreResult<()> {
+pub(super) async fn write(
+    store: &dyn AskUserStore,
+    mut out: impl AsyncWrite + Unpin,
+) -> StoreResult<()> {
     let mut file =
         json!({"questions": {}, "pendingBySession": {}, "answers": {}, "transcriptsBySession": {}});
     let mut query = QuestionQuery::default();
@@ -17,18 +20,28 @@ pub(super) async fn write(store: &dyn AskUserStore, mut out: impl AsyncWrite + U
             break;
         }
     }
-    out.write_all(format!("{file:#}\n").as_bytes()).await.map_err(StoreError::unavailable)
+    out.write_all(format!("{file:#}\n").as_bytes())
+        .await
+        .map_err(StoreError::unavailable)
 }
 
 fn add(file: &mut Value, question: &Question) {
-    let (id, session, asked) = (question.id().as_str(), question.session_id.as_str(), &question.asked);
+    let (id, session, asked) = (
+        question.id().as_str(),
+        question.session_id.as_str(),
+        &question.asked,
+    );
     let state = |status: Value, updated_at| {
         let own = json!({
             "questionId": id, "sessionId": session, "status": status, "title": asked.form.title, "context": asked.form.context,
             "schema": asked.form.schema, "answerToken": asked.answer_token, "ownerPrincipalId": asked.owner_principal_id,
             "createdAt": question.created_at, "updatedAt": updated_at,
         });
-        let own = own.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
+        let own = own
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(_, value)| !value.is_null());
         json!(
             asked
                 .imported
@@ -38,8 +51,13 @@ fn add(file: &mut Value, question: &Question) {
                 .collect::<Values>()
         )
     };
-    let (asked_at, ended_at) =
-        (question.created_at, question.settlement.as_ref().map_or(question.created_at, |ending| ending.at));
+    let (asked_at, ended_at) = (
+        question.created_at,
+        question
+            .settlement
+            .as_ref()
+            .map_or(question.created_at, |ending| ending.at),
+    );
     file["questions"][id] = state(json!(question.status()), ended_at);
 
     let mut transcript = vec![
@@ -50,13 +68,15 @@ fn add(file: &mut Value, question: &Question) {
         None => file["pendingBySession"][session] = id.into(),
         Some(Outcome::Answered(_)) => {
             file["answers"][id] = json!(question.answer());
-            transcript.push(json!({"type": "answered", "answer": file["answers"][id], "at": ended_at}));
+            transcript
+                .push(json!({"type": "answered", "answer": file["answers"][id], "at": ended_at}));
         }
         Some(Outcome::Cancelled { reason, .. }) => {
             transcript.push(json!({"type": "cancelled", "questionId": id, "sessionId": session, "reason": reason, "at": ended_at}));
         }
-        Some(_) => transcript
-            .push(json!({"type": "abandoned", "questionId": id, "sessionId": session, "at": ended_at})),
+        Some(_) => transcript.push(
+            json!({"type": "abandoned", "questionId": id, "sessionId": session, "at": ended_at}),
+        ),
     }
     match &mut file["transcriptsBySession"][session] {
         Value::Array(earlier) => earlier.extend(transcript),

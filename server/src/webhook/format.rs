@@ -21,7 +21,15 @@ pub(super) fn write(
     question: &QuestionSummary,
     link: &str,
 ) -> Result<RequestBuilder, standardwebhooks::WebhookError> {
-    let QuestionSummary { question_id, session_id, title, asker, created_at, expires_at, .. } = question;
+    let QuestionSummary {
+        question_id,
+        session_id,
+        title,
+        asker,
+        created_at,
+        expires_at,
+        ..
+    } = question;
     let heading = format!("{} asks", shortened(&asker.caption(), MAX_CAPTION_CHARS));
     let short_title = shortened(title, MAX_TITLE_CHARS);
     Ok(match format {
@@ -30,19 +38,30 @@ pub(super) fn write(
                 "questionId": question_id, "sessionId": session_id, "title": title, "url": link,
                 "agent": asker.agent, "project": asker.project(), "expiresAt": expires_at,
             });
-            let body = json!({"type": "question.asked", "timestamp": created_at, "data": data}).to_string();
-            let (id, seconds) =
-                (format!("msg_{}", &secret::hash(question_id.as_str())[..32]), clock::now().millis() / 1000);
-            let signature = standardwebhooks::Webhook::new(secret)?.sign(&id, seconds, body.as_bytes())?;
-            (request.header(CONTENT_TYPE, "application/json").header("webhook-id", id))
-                .header("webhook-timestamp", seconds)
-                .header("webhook-signature", signature)
-                .body(body)
+            let body = json!({"type": "question.asked", "timestamp": created_at, "data": data})
+                .to_string();
+            let (id, seconds) = (
+                format!("msg_{}", &secret::hash(question_id.as_str())[..32]),
+                clock::now().millis() / 1000,
+            );
+            let signature =
+                standardwebhooks::Webhook::new(secret)?.sign(&id, seconds, body.as_bytes())?;
+            (request
+                .header(CONTENT_TYPE, "application/json")
+                .header("webhook-id", id))
+            .header("webhook-timestamp", seconds)
+            .header("webhook-signature", signature)
+            .body(body)
         }
         // In this encoding, which ntfy reads, no text can end its header.
-        Format::Ntfy => (request.header(CONTENT_TYPE, "text/plain; charset=utf-8").header("click", link))
-            .header("title", format!("=?UTF-8?B?{}?=", BASE64_STANDARD.encode(heading)))
-            .body(format!("{short_title}\n{link}")),
+        Format::Ntfy => (request
+            .header(CONTENT_TYPE, "text/plain; charset=utf-8")
+            .header("click", link))
+        .header(
+            "title",
+            format!("=?UTF-8?B?{}?=", BASE64_STANDARD.encode(heading)),
+        )
+        .body(format!("{short_title}\n{link}")),
         Format::Slack => {
             let words = slack_escaped(&format!("{heading}: {short_title}"));
             let section = |text| json!({"type": "section", "text": text});
@@ -65,5 +84,7 @@ fn shortened(text: &str, max_chars: usize) -> String {
 
 /// Slack reads `<!channel>` and `<address|words>` even in text that it does not format.
 fn slack_escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
 }

@@ -24,17 +24,28 @@ enum Format {
 impl Webhook {
     /// JSON that is signed as Standard Webhooks describes. `secret` is `whsec_` and then base64.
     pub fn signed(url: impl Into<String>, secret: impl Into<String>) -> Self {
-        Self { url: url.into(), format: Format::Signed { secret: secret.into() } }
+        Self {
+            url: url.into(),
+            format: Format::Signed {
+                secret: secret.into(),
+            },
+        }
     }
 
     /// A message to an ntfy topic.
     pub fn ntfy(url: impl Into<String>) -> Self {
-        Self { url: url.into(), format: Format::Ntfy }
+        Self {
+            url: url.into(),
+            format: Format::Ntfy,
+        }
     }
 
     /// A message to a Slack incoming webhook.
     pub fn slack(url: impl Into<String>) -> Self {
-        Self { url: url.into(), format: Format::Slack }
+        Self {
+            url: url.into(),
+            format: Format::Slack,
+        }
     }
 }
 

@@ -16,8 +16,12 @@ use crate::store::{Change, Hint, Hints, QuestionId, QuestionQuery, Status, Store
 
 const REPLY_WITHIN: Duration = Duration::from_secs(10);
 /// The pause before each further attempt.
-const RETRY_AFTER: [Duration; 4] =
-    [Duration::from_secs(1), Duration::from_secs(5), Duration::from_secs(25), Duration::from_secs(125)];
+const RETRY_AFTER: [Duration; 4] = [
+    Duration::from_secs(1),
+    Duration::from_secs(5),
+    Duration::from_secs(25),
+    Duration::from_secs(125),
+];
 const AT_ONCE: usize = 32;
 /// A question that has ended is announced only while it is this new.
 const NEWS_FOR: Duration = Duration::from_secs(1);
@@ -31,14 +35,20 @@ pub(crate) struct Sender {
 impl Sender {
     /// The error says which setting is wrong, and quotes neither.
     pub fn new(Webhook { url, format }: Webhook) -> Result<Self, String> {
-        let url = Url::parse(&url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = Url::parse(&url)
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"));
         let url = url.ok_or("webhook: Must look like https://ntfy.sh/topic.")?;
         if let Format::Signed { secret } = &format
             && (secret.len() < 22 || standardwebhooks::Webhook::new(secret).is_err())
         {
-            return Err("webhook_secret: Must be whsec_ and then at least 16 characters of base64.".into());
+            return Err(
+                "webhook_secret: Must be whsec_ and then at least 16 characters of base64.".into(),
+            );
         }
-        let http = reqwest::Client::builder().timeout(REPLY_WITHIN).redirect(redirect::Policy::none());
+        let http = reqwest::Client::builder()
+            .timeout(REPLY_WITHIN)
+            .redirect(redirect::Policy::none());
         let http = http
             .tls_built_in_root_certs(url.scheme() == "https")
             .build()
@@ -74,9 +84,12 @@ impl Sender {
             if question.settlement.is_some() && clock::now().since(question.created_at) > NEWS_FOR {
                 break;
             }
-            let Ok(request) =
-                format::write(&self.format, self.http.post(self.url.clone()), &summary(&question), &link)
-            else {
+            let Ok(request) = format::write(
+                &self.format,
+                self.http.post(self.url.clone()),
+                &summary(&question),
+                &link,
+            ) else {
                 break;
             };
             let (failure, may_pass) = match request.send().await.map(|response| response.status()) {
@@ -84,7 +97,8 @@ impl Sender {
                 Ok(status) => (
                     format!("the receiver replied {status}"),
                     status.is_server_error()
-                        || [StatusCode::REQUEST_TIMEOUT, StatusCode::TOO_MANY_REQUESTS].contains(&status),
+                        || [StatusCode::REQUEST_TIMEOUT, StatusCode::TOO_MANY_REQUESTS]
+                            .contains(&status),
                 ),
                 Err(error) => (error.without_url().to_string(), true),
             };
@@ -109,10 +123,16 @@ fn summary(question: &Question) -> QuestionSummary {
 
 async fn arrivals(service: &Service, hint: Hint) -> Vec<QuestionId> {
     match hint {
-        Hint::Changed(Change { status: Some(Status::Ready), question_id, .. }) => Vec::from_iter(question_id),
+        Hint::Changed(Change {
+            status: Some(Status::Ready),
+            question_id,
+            ..
+        }) => Vec::from_iter(question_id),
         Hint::Changed(_) => Vec::new(),
         Hint::Resync => service
-            .each(QuestionQuery::pending(), |question| Some(question.id().clone()))
+            .each(QuestionQuery::pending(), |question| {
+                Some(question.id().clone())
+            })
             .await
             .unwrap_or_else(|error| {
                 tracing::warn!("cannot look for questions that no webhook has announced: {error}");

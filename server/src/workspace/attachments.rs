@@ -44,6 +44,9 @@ mod tests {
         for (name, plain) in cases {
             assert_eq!(plain_name(name), plain);
         }
-        assert_eq!(plain_name(&format!("{}.png", "é".repeat(250))), format!("{}.png", "é".repeat(98)));
+        assert_eq!(
+            plain_name(&format!("{}.png", "é".repeat(250))),
+            format!("{}.png", "é".repeat(98))
+        );
     }
 }

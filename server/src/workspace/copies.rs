@@ -40,7 +40,10 @@ impl Workspace {
     ) -> io::Result<String> {
         let name = path.rsplit_once('/').map_or(path, |(_, name)| name);
         for later in 0..MAX_ATTEMPTS {
-            let suffix = format!(".{mark}{}", stamp(decided_at.plus(Duration::from_secs(later))));
+            let suffix = format!(
+                ".{mark}{}",
+                stamp(decided_at.plus(Duration::from_secs(later)))
+            );
             let start = &name[..name.floor_char_boundary(MAX_NAME_BYTES - suffix.len())];
             let copy = if folder.is_empty() {
                 format!("{start}{suffix}")
@@ -49,7 +52,9 @@ impl Workspace {
             };
             match staged.persist_noclobber(self.root.join(&copy)) {
                 Ok(_) => return Ok(copy),
-                Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => staged = taken.file,
+                Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => {
+                    staged = taken.file
+                }
                 Err(failure) => return Err(failure.error),
             }
         }
@@ -63,17 +68,38 @@ fn may_be_ignored(file: &Path) -> bool {
     if !file.ancestors().any(|folder| folder.join(".git").exists()) {
         return false;
     }
-    let Some(folder) = file.ancestors().skip(1).find(|folder| folder.is_dir()) else { return true };
+    let Some(folder) = file.ancestors().skip(1).find(|folder| folder.is_dir()) else {
+        return true;
+    };
     let mut git = Command::new("git");
     // Without the index, git runs no program that the repository names.
-    git.args(["-c", "core.fsmonitor=false", "check-ignore", "--quiet", "--no-index", "--"]).arg(file);
+    git.args([
+        "-c",
+        "core.fsmonitor=false",
+        "check-ignore",
+        "--quiet",
+        "--no-index",
+        "--",
+    ])
+    .arg(file);
     // Inside a git hook these would point at another repository.
-    git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").current_dir(folder);
-    let status = git.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status();
+    git.env_remove("GIT_DIR")
+        .env_remove("GIT_WORK_TREE")
+        .current_dir(folder);
+    let status = git
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .status();
     !status.is_ok_and(|status| status.code() == Some(NOT_IGNORED))
 }
 
 /// `YYYYMMDD-HHMMSS`, in UTC.
 pub(crate) fn stamp(at: Timestamp) -> String {
-    at.to_string().replace(['-', ':'], "").replace('T', "-").chars().take(15).collect()
+    at.to_string()
+        .replace(['-', ':'], "")
+        .replace('T', "-")
+        .chars()
+        .take(15)
+        .collect()
 }

@@ -42,7 +42,14 @@ impl Workspace {
         let root = root.canonicalize().unwrap_or_else(|_| root.into());
         let usual = ["ask-user", "ask-user.json", "attachments", "copies"]
             .map(|name| root.join(".boring").join(name));
-        Self { private: usual.into_iter().chain(data).chain(crate::user_id::state_dir()).collect(), root }
+        Self {
+            private: usual
+                .into_iter()
+                .chain(data)
+                .chain(crate::user_id::state_dir())
+                .collect(),
+            root,
+        }
     }
 
     /// As questions record it.
@@ -54,7 +61,12 @@ impl Workspace {
     /// has another. `None` where the file system does not record when a folder was made.
     pub fn id(&self) -> Option<String> {
         let folder = self.root.metadata().ok()?;
-        let made_at = folder.created().ok()?.duration_since(UNIX_EPOCH).ok().filter(|at| !at.is_zero())?;
+        let made_at = folder
+            .created()
+            .ok()?
+            .duration_since(UNIX_EPOCH)
+            .ok()
+            .filter(|at| !at.is_zero())?;
         #[cfg(unix)]
         let inode = std::os::unix::fs::MetadataExt::ino(&folder);
         #[cfg(not(unix))]
@@ -67,7 +79,10 @@ impl Workspace {
         if self.root.is_dir() {
             return Ok(());
         }
-        Err(io::Error::other(format!("The workspace {} has been moved or deleted.", self.root.display())))
+        Err(io::Error::other(format!(
+            "The workspace {} has been moved or deleted.",
+            self.root.display()
+        )))
     }
 
     /// Makes the folder `.boring/AREA/NAME`, which git ignores.
@@ -90,14 +105,21 @@ impl Workspace {
 
     /// Where the private folders really are. One that did not exist a moment ago may now be a link.
     fn private_folders(&self) -> impl Iterator<Item = PathBuf> {
-        self.private.iter().flat_map(|folder| [Some(folder.clone()), folder.canonicalize().ok()]).flatten()
+        self.private
+            .iter()
+            .flat_map(|folder| [Some(folder.clone()), folder.canonicalize().ok()])
+            .flatten()
     }
 
     /// `path` must have been [resolved](Self::resolve).
     pub fn existing(&self, path: &str) -> io::Result<Option<Existing>> {
-        let Some(mut file) = if_present(File::open(self.root.join(path)))? else { return Ok(None) };
+        let Some(mut file) = if_present(File::open(self.root.join(path)))? else {
+            return Ok(None);
+        };
         let mut start = Vec::new();
-        file.by_ref().take(MAX_REVIEW_BYTES as u64).read_to_end(&mut start)?;
+        file.by_ref()
+            .take(MAX_REVIEW_BYTES as u64)
+            .read_to_end(&mut start)?;
         let mut hash = Sha256::new_with_prefix(&start);
         let is_whole = io::copy(&mut file, &mut hash)? == 0;
         // A character that the limit has cut in two is no fault.

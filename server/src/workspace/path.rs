@@ -19,20 +19,31 @@ impl Workspace {
             .map_err(|_| format!("Leads outside the workspace, {}.", self.root.display()))?;
         let is_git = |part: Component| is_git_folder(&part.as_os_str().to_string_lossy());
         let in_small_letters = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
-        let is_private = |folder: PathBuf| in_small_letters(&real).starts_with(in_small_letters(&folder));
+        let is_private =
+            |folder: PathBuf| in_small_letters(&real).starts_with(in_small_letters(&folder));
         if below.components().any(is_git) {
             Err("Leads into .git, which a review may not change.".into())
         } else if below.iter().any(|name| name.len() > MAX_NAME_BYTES) {
-            Err(format!("Has a name that is longer than {MAX_NAME_BYTES} bytes."))
+            Err(format!(
+                "Has a name that is longer than {MAX_NAME_BYTES} bytes."
+            ))
         } else if self.private_folders().any(is_private) {
             Err("Leads into ask-user's own data, which a review may not change.".into())
-        } else if given.ends_with(['/', std::path::MAIN_SEPARATOR]) || (real.exists() && !real.is_file()) {
+        } else if given.ends_with(['/', std::path::MAIN_SEPARATOR])
+            || (real.exists() && !real.is_file())
+        {
             Err("Is a folder, or something else that is not a file.".into())
-        } else if real.ancestors().skip(1).any(|parent| parent.exists() && !parent.is_dir()) {
+        } else if real
+            .ancestors()
+            .skip(1)
+            .any(|parent| parent.exists() && !parent.is_dir())
+        {
             Err("Leads through a file as if it were a folder.".into())
         } else {
             let parts: Option<Vec<&str>> = below.iter().map(|part| part.to_str()).collect();
-            parts.map(|parts| parts.join("/")).ok_or("Leads to a name that is not UTF-8.".into())
+            parts
+                .map(|parts| parts.join("/"))
+                .ok_or("Leads to a name that is not UTF-8.".into())
         }
     }
 }
@@ -40,9 +51,13 @@ impl Workspace {
 /// Refuses a path that only a shell, a browser or another system understands. Here it would name a folder such as `~`.
 pub(crate) fn check_spelling(given: &str) -> Result<(), String> {
     let first = given.split_once(['/', '\\']).map_or("", |(first, _)| first);
-    let is_variable = ["${", "$(", "$env:"].iter().any(|start| first.starts_with(start))
+    let is_variable = ["${", "$(", "$env:"]
+        .iter()
+        .any(|start| first.starts_with(start))
         || first.strip_prefix('$').is_some_and(is_variable_name)
-        || first.strip_prefix('%').is_some_and(|rest| rest.ends_with('%'));
+        || first
+            .strip_prefix('%')
+            .is_some_and(|rest| rest.ends_with('%'));
     let is_drive = first.len() == 2 && first.ends_with(':');
     let fault = if first.starts_with('~') || given.split('/').any(|name| name == "~") {
         "Uses ~, which only a shell expands."
@@ -57,12 +72,17 @@ pub(crate) fn check_spelling(given: &str) -> Result<(), String> {
     } else {
         return Ok(());
     };
-    Err(format!("{fault} Give the path from the workspace's root, such as docs/plan.md."))
+    Err(format!(
+        "{fault} Give the path from the workspace's root, such as docs/plan.md."
+    ))
 }
 
 /// In capitals, since web frameworks name folders such as `$id`.
 fn is_variable_name(name: &str) -> bool {
-    !name.is_empty() && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
+    !name.is_empty()
+        && name
+            .chars()
+            .all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
 }
 
 /// Checks a path that another process says it has [resolved](Workspace::resolve), as far as that needs no files.
@@ -76,7 +96,8 @@ pub(crate) fn check_resolved(path: &str) -> Result<(), String> {
 
 /// Some file systems ignore capitals, and Windows the dots and spaces at a name's end.
 fn is_git_folder(name: &str) -> bool {
-    name.trim_end_matches(['.', ' ']).eq_ignore_ascii_case(".git")
+    name.trim_end_matches(['.', ' '])
+        .eq_ignore_ascii_case(".git")
 }
 
 /// Like `canonicalize`, for a path whose end need not exist yet.
@@ -89,7 +110,9 @@ fn follow(path: &Path) -> Result<PathBuf, String> {
         }
         real.push(part);
         if real.is_symlink() {
-            real = real.canonicalize().map_err(|_| "Leads through a link to nothing.")?;
+            real = real
+                .canonicalize()
+                .map_err(|_| "Leads through a link to nothing.")?;
         }
     }
     Ok(real)

@@ -34,7 +34,10 @@ pub(crate) struct Grant {
 
 impl Workspace {
     pub fn write(&self, grant: &Grant) -> Written {
-        self.try_write(grant).unwrap_or_else(|cause| Written::Failed { error: cause.to_string() })
+        self.try_write(grant)
+            .unwrap_or_else(|cause| Written::Failed {
+                error: cause.to_string(),
+            })
     }
 
     fn try_write(&self, grant: &Grant) -> io::Result<Written> {
@@ -44,14 +47,20 @@ impl Workspace {
             .resolve(&path)
             .map_err(|fault| io::Error::other(format!("The path has changed. {fault}")))?;
         if resolved != path {
-            return Err(io::Error::other("The path now leads somewhere else, through a link."));
+            return Err(io::Error::other(
+                "The path now leads somewhere else, through a link.",
+            ));
         }
         if !grant.is_accepted {
-            Ok(Written::Saved { path: self.write_copy(grant, "rejected")? })
+            Ok(Written::Saved {
+                path: self.write_copy(grant, "rejected")?,
+            })
         } else if self.replace_if_unchanged(grant)? {
             Ok(Written::Saved { path })
         } else {
-            Ok(Written::Conflict { path: self.write_copy(grant, "accepted")? })
+            Ok(Written::Conflict {
+                path: self.write_copy(grant, "accepted")?,
+            })
         }
     }
 
@@ -68,7 +77,9 @@ impl Workspace {
             return Ok(true);
         }
         // Whoever opened the review kept back a file that could have been shown.
-        let could_be_shown = existing.as_ref().is_some_and(|file| file.is_utf8 && file.text.is_some());
+        let could_be_shown = existing
+            .as_ref()
+            .is_some_and(|file| file.is_utf8 && file.text.is_some());
         let was_kept_back = grant.is_base_hidden && could_be_shown;
         if hash != grant.base_hash.as_ref() || was_kept_back {
             return Ok(false);
@@ -91,14 +102,22 @@ impl Workspace {
         let folder = self.root.join(&below_root);
         fs::create_dir_all(&folder)?;
         let staged = stage(&self.root.join(&grant.file_path), &folder, &grant.content)?;
-        let copy = self.save_copy(staged, &below_root, &grant.file_path, mark, grant.decided_at)?;
+        let copy = self.save_copy(
+            staged,
+            &below_root,
+            &grant.file_path,
+            mark,
+            grant.decided_at,
+        )?;
         self.sync_folders(&folder);
         Ok(copy)
     }
 
     /// The file is in place by now, so a failure must not be reported as a write that changed nothing.
     fn sync_folders(&self, innermost: &Path) {
-        let mut folders = innermost.ancestors().take_while(|folder| folder.starts_with(&self.root));
+        let mut folders = innermost
+            .ancestors()
+            .take_while(|folder| folder.starts_with(&self.root));
         if let Err(error) = folders.try_for_each(sync_dir) {
             tracing::warn!("cannot sync {}: {error}", innermost.display());
         }

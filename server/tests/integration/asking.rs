@@ -20,14 +20,21 @@ async fn a_call_blocks_until_a_person_answers() {
     let host = Host::start().await;
     let person = async {
         let question = until("it is asked", async || host.pending().await.pop()).await;
-        let params = json!({"values": {"env": "a\nb"}, "notes": {"env": "why"}, "comment": "thanks"});
+        let params =
+            json!({"values": {"env": "a\nb"}, "notes": {"env": "why"}, "comment": "thanks"});
         host.command("submit", &question, params).await.ok();
         question
     };
     let (result, question) = tokio::join!(host.tool("ask_user", form("Where?")), person);
     let (result, stored) = (result.ok(), host.reread(&question).await);
-    let ids = format!("(questionId {}, session {})", question["questionId"], question["sessionId"]);
-    assert_eq!((&result["answer"], &result["sessionId"]), (&stored["answer"], &stored["sessionId"]));
+    let ids = format!(
+        "(questionId {}, session {})",
+        question["questionId"], question["sessionId"]
+    );
+    assert_eq!(
+        (&result["answer"], &result["sessionId"]),
+        (&stored["answer"], &stored["sessionId"])
+    );
     assert_eq!(
         result["text"],
         format!(
@@ -36,7 +43,11 @@ async fn a_call_blocks_until_a_person_answers() {
         )
     );
     assert!(stored["deliveredAt"].is_string());
-    assert!(!result.to_string().contains(question["answerToken"].as_str().unwrap()));
+    assert!(
+        !result
+            .to_string()
+            .contains(question["answerToken"].as_str().unwrap())
+    );
 }
 
 #[tokio::test]
@@ -46,12 +57,19 @@ async fn the_same_input_joins_and_another_is_refused() {
     assert!(twins.iter().all(|twin| *twin == twins[0]));
     let respelled = r#"{"schema": {"fields": [{"required": true, "label": "Environment", "name": "env", "type": "text"}],
         "wireVersion": 1.0}, "session": "one", "title": "Where?"}"#;
-    let joined =
-        send(host.post("tools/ask_user?wait=0&session=other").bearer_auth(AGENT).body(respelled)).await.ok();
+    let joined = send(
+        host.post("tools/ask_user?wait=0&session=other")
+            .bearer_auth(AGENT)
+            .body(respelled),
+    )
+    .await
+    .ok();
     assert_eq!(joined["questionId"], twins[0]["questionId"]);
 
-    let refusal =
-        host.tool("ask_user?session=one", form("When?")).await.refused(409, "ASK_USER_PENDING_EXISTS");
+    let refusal = host
+        .tool("ask_user?session=one", form("When?"))
+        .await
+        .refused(409, "ASK_USER_PENDING_EXISTS");
     assert_eq!(refusal["questionId"], twins[0]["questionId"]);
 }
 
@@ -63,15 +81,23 @@ async fn an_answer_that_reached_nobody_is_replayed_to_exactly_one_repeat() {
     let later = host.ask("one", "When?").await;
     host.answer(&later, "now").await.ok();
 
-    let repeats = join_all((0..8).map(|_| host.tool("ask_user?session=one&wait=0", form("Where?")))).await;
-    let (replays, new): (Vec<Value>, _) =
-        repeats.into_iter().map(|reply| reply.ok()).partition(|r| r["replayed"] == true);
+    let repeats =
+        join_all((0..8).map(|_| host.tool("ask_user?session=one&wait=0", form("Where?")))).await;
+    let (replays, new): (Vec<Value>, _) = repeats
+        .into_iter()
+        .map(|reply| reply.ok())
+        .partition(|r| r["replayed"] == true);
     assert_eq!(
-        replays.iter().map(|replay| &replay["answer"]["values"]["env"]).collect::<Vec<_>>(),
+        replays
+            .iter()
+            .map(|replay| &replay["answer"]["values"]["env"])
+            .collect::<Vec<_>>(),
         ["staging"]
     );
     assert!(
-        new.iter().all(|result| result["status"] == "pending" && result["questionId"] != first["questionId"])
+        new.iter()
+            .all(|result| result["status"] == "pending"
+                && result["questionId"] != first["questionId"])
     );
     assert_eq!(host.result(&first).await["answer"], replays[0]["answer"]);
 }
@@ -79,10 +105,17 @@ async fn an_answer_that_reached_nobody_is_replayed_to_exactly_one_repeat() {
 #[tokio::test]
 async fn one_workspaces_approval_never_serves_another() {
     let host = Host::start().await;
-    let from_elsewhere =
-        async || host.tool("ask_user?session=deploy&wait=0&workspace=/other", form("Go?")).await;
+    let from_elsewhere = async || {
+        host.tool(
+            "ask_user?session=deploy&wait=0&workspace=/other",
+            form("Go?"),
+        )
+        .await
+    };
     let own = host.ask("deploy", "Go?").await;
-    from_elsewhere().await.refused(409, "ASK_USER_PENDING_EXISTS");
+    from_elsewhere()
+        .await
+        .refused(409, "ASK_USER_PENDING_EXISTS");
     host.answer(&own, "yes").await.ok();
     assert_eq!(from_elsewhere().await.ok()["status"], "pending");
 }
@@ -96,15 +129,22 @@ async fn an_answer_is_replayed_for_an_hour() {
     for (name, age) in [("fresh", 55), ("stale", 65)] {
         let mut asked = asked(name);
         asked.fingerprint = fingerprint.into();
-        let events = [ask_event(asked, minutes_ago(600)), answer_event(name, minutes_ago(age))].concat();
+        let events = [
+            ask_event(asked, minutes_ago(600)),
+            answer_event(name, minutes_ago(age)),
+        ]
+        .concat();
         store.append(&name.parse().unwrap(), events).await.unwrap();
     }
     let host = Host::with(|builder| builder.store(store)).await;
     for (name, status) in [("fresh", "answered"), ("stale", "pending")] {
         assert_eq!(
-            host.tool(&format!("ask_user?session={name}&wait=0&workspace=/project"), form("Where?"))
-                .await
-                .ok()["status"],
+            host.tool(
+                &format!("ask_user?session={name}&wait=0&workspace=/project"),
+                form("Where?")
+            )
+            .await
+            .ok()["status"],
             status
         );
     }
@@ -114,19 +154,33 @@ async fn an_answer_is_replayed_for_an_hour() {
 async fn waiting_without_an_id_never_returns_a_delivered_answer() {
     let host = Host::start().await;
     let wait = async |session: &str| {
-        host.tool(&format!("wait_for_answer?wait=0&session={session}"), json!({})).await.ok()
+        host.tool(
+            &format!("wait_for_answer?wait=0&session={session}"),
+            json!({}),
+        )
+        .await
+        .ok()
     };
     let question = host.ask("one", "Where?").await;
-    host.tool("ask_user?wait=0&workspace=/elsewhere", form("Not ours")).await.ok();
+    host.tool("ask_user?wait=0&workspace=/elsewhere", form("Not ours"))
+        .await
+        .ok();
     let pending = wait("one").await;
     assert_eq!(
         pending["url"],
-        format!("{}/questions/{}", host.url, question["questionId"].as_str().unwrap())
+        format!(
+            "{}/questions/{}",
+            host.url,
+            question["questionId"].as_str().unwrap()
+        )
     );
 
     host.answer(&question, "staging").await.ok();
     let lost = wait("restarted").await;
-    assert_eq!((&lost["status"], lost["questions"].as_array().unwrap().len()), (&json!("none"), 1));
+    assert_eq!(
+        (&lost["status"], lost["questions"].as_array().unwrap().len()),
+        (&json!("none"), 1)
+    );
     assert_eq!(lost["questions"][0]["questionId"], question["questionId"]);
     assert!(!lost.to_string().contains("staging"));
 
@@ -141,7 +195,10 @@ async fn a_question_can_be_withdrawn_but_an_answer_cannot() {
     withdraw().await.refused(404, "ASK_USER_QUESTION_NOT_FOUND");
     let first = host.ask("one", "Where?").await;
     let (waiter, withdrawn) = tokio::join!(host.result(&first), withdraw());
-    assert_eq!((&waiter["reason"], &waiter), (&json!("aborted"), &withdrawn.ok()));
+    assert_eq!(
+        (&waiter["reason"], &waiter),
+        (&json!("aborted"), &withdrawn.ok())
+    );
 
     let second = host.ask("one", "Where?").await;
     host.answer(&second, "staging").await.ok();
@@ -153,14 +210,22 @@ async fn a_question_can_be_withdrawn_but_an_answer_cannot() {
 async fn a_timeout_is_no_decision_even_with_a_default() {
     let host = Host::start().await;
     let mut input = form("Where?");
-    (input["timeoutMs"], input["schema"]["fields"][0]["defaultValue"]) = (1000.into(), "production".into());
+    (
+        input["timeoutMs"],
+        input["schema"]["fields"][0]["defaultValue"],
+    ) = (1000.into(), "production".into());
     let result = host.tool("ask_user", input).await.ok();
-    assert_eq!((&result["status"], &result["reason"]), (&json!("cancelled"), &json!("timeout")));
+    assert_eq!(
+        (&result["status"], &result["reason"]),
+        (&json!("cancelled"), &json!("timeout"))
+    );
     assert!(
         result["text"].as_str().unwrap().contains("Nobody decided")
             && !result.to_string().contains("production")
     );
-    host.answer(&host.reread(&result).await, "late").await.refused(409, "ASK_USER_ALREADY_CANCELLED");
+    host.answer(&host.reread(&result).await, "late")
+        .await
+        .refused(409, "ASK_USER_ALREADY_CANCELLED");
 }
 
 #[tokio::test]
@@ -168,15 +233,32 @@ async fn deadlines_hold_across_a_restart() {
     let folder = TempDir::new().unwrap();
     let store = FileAskUserStore::open(folder.path()).unwrap();
     let soon = minutes_ago(0).plus(Duration::from_millis(500));
-    for (name, deadline) in [("overdue", Some(minutes_ago(1))), ("soon", Some(soon)), ("never", None)] {
+    for (name, deadline) in [
+        ("overdue", Some(minutes_ago(1))),
+        ("soon", Some(soon)),
+        ("never", None),
+    ] {
         let mut asked = asked(name);
         asked.expires_at = deadline;
-        store.append(&name.parse().unwrap(), ask_event(asked, minutes_ago(100_000))).await.unwrap();
+        store
+            .append(
+                &name.parse().unwrap(),
+                ask_event(asked, minutes_ago(100_000)),
+            )
+            .await
+            .unwrap();
     }
     drop(store);
-    let host = Host::with(|builder| builder.store(FileAskUserStore::open(folder.path()).unwrap())).await;
-    assert_eq!(host.get("questions/overdue").await.ok()["reason"], "timeout");
-    assert_eq!(host.result(&json!({"questionId": "soon"})).await["reason"], "timeout");
+    let host =
+        Host::with(|builder| builder.store(FileAskUserStore::open(folder.path()).unwrap())).await;
+    assert_eq!(
+        host.get("questions/overdue").await.ok()["reason"],
+        "timeout"
+    );
+    assert_eq!(
+        host.result(&json!({"questionId": "soon"})).await["reason"],
+        "timeout"
+    );
     assert_eq!(host.get("questions/never").await.ok()["status"], "ready");
 }
 
@@ -186,14 +268,24 @@ async fn the_rate_limit_counts_only_a_sessions_new_questions() {
         let host = Host::with(|builder| builder.max_asks_per_minute(limit)).await;
         for title in ["First", "Second"] {
             host.ask("one", title).await;
-            host.answer(&host.ask("one", title).await, "staging").await.ok();
+            host.answer(&host.ask("one", title).await, "staging")
+                .await
+                .ok();
         }
         host.ask("two", "Third").await;
-        let third = host.tool("ask_user?session=one&wait=0", form("Third")).await;
+        let third = host
+            .tool("ask_user?session=one&wait=0", form("Third"))
+            .await;
         assert_eq!(third.status, status);
         if status == 429 {
             assert!(
-                (1..=60).contains(&third.headers["retry-after"].to_str().unwrap().parse::<u32>().unwrap())
+                (1..=60).contains(
+                    &third.headers["retry-after"]
+                        .to_str()
+                        .unwrap()
+                        .parse::<u32>()
+                        .unwrap()
+                )
             );
             third.refused(429, "ASK_USER_RATE_LIMITED");
         }
@@ -203,21 +295,44 @@ async fn the_rate_limit_counts_only_a_sessions_new_questions() {
 #[tokio::test]
 async fn bad_calls_are_explained_and_store_nothing() {
     let host = Host::start().await;
-    let raw = async |body: Vec<u8>| send(host.post("tools/ask_user").bearer_auth(AGENT).body(body)).await;
+    let raw =
+        async |body: Vec<u8>| send(host.post("tools/ask_user").bearer_auth(AGENT).body(body)).await;
     let faults = host
         .tool("ask_user", json!({"schema": {"fields": []}}))
         .await
         .refused(400, "ASK_USER_SCHEMA_INVALID");
     assert_eq!(issue_paths(&faults), ["title", "schema.fields"]);
-    let syntax = raw(b"{\n  \"title\" 1}".into()).await.refused(400, "ASK_USER_SCHEMA_INVALID");
-    assert_eq!(syntax["message"], "The body is not valid JSON: expected `:` at line 2, column 11.");
-    raw(vec![b'['; 100_000]).await.refused(400, "ASK_USER_SCHEMA_INVALID");
-    let large = raw(vec![b' '; (8 << 20) + 1]).await.refused(413, "ASK_USER_TOO_LARGE");
-    assert_eq!(large["message"], "The body is over the limit of 8 MB. Send less.");
-    for query in ["wait=-1", "wait=NaN", "wait=soon", "session=", &format!("session={}", "s".repeat(201))] {
-        host.tool(&format!("ask_user?{query}"), form("Where?")).await.refused(400, "validation_error");
+    let syntax = raw(b"{\n  \"title\" 1}".into())
+        .await
+        .refused(400, "ASK_USER_SCHEMA_INVALID");
+    assert_eq!(
+        syntax["message"],
+        "The body is not valid JSON: expected `:` at line 2, column 11."
+    );
+    raw(vec![b'['; 100_000])
+        .await
+        .refused(400, "ASK_USER_SCHEMA_INVALID");
+    let large = raw(vec![b' '; (8 << 20) + 1])
+        .await
+        .refused(413, "ASK_USER_TOO_LARGE");
+    assert_eq!(
+        large["message"],
+        "The body is over the limit of 8 MB. Send less."
+    );
+    for query in [
+        "wait=-1",
+        "wait=NaN",
+        "wait=soon",
+        "session=",
+        &format!("session={}", "s".repeat(201)),
+    ] {
+        host.tool(&format!("ask_user?{query}"), form("Where?"))
+            .await
+            .refused(400, "validation_error");
     }
-    host.tool("ask_me", form("Where?")).await.refused(404, "not_found");
+    host.tool("ask_me", form("Where?"))
+        .await
+        .refused(404, "not_found");
     host.tool("wait_for_answer", json!({"questionId": "none"}))
         .await
         .refused(404, "ASK_USER_QUESTION_NOT_FOUND");

@@ -12,8 +12,16 @@ use crate::support::{form, until};
 
 /// The secrets of one kind in the user's state folder.
 fn secrets(machine: &Machine, kind: &str) -> Vec<String> {
-    let folder = fs::read_dir(machine.home.path().join(".local/state/ask-user").join(kind)).unwrap();
-    folder.map(|file| fs::read_to_string(file.unwrap().path()).unwrap().trim().to_owned()).collect()
+    let folder =
+        fs::read_dir(machine.home.path().join(".local/state/ask-user").join(kind)).unwrap();
+    folder
+        .map(|file| {
+            fs::read_to_string(file.unwrap().path())
+                .unwrap()
+                .trim()
+                .to_owned()
+        })
+        .collect()
 }
 
 /// Returns the old path.
@@ -30,7 +38,10 @@ async fn the_server_is_not_a_descendant_of_its_starter() {
     let mut agent = StdioAgent::start(machine.command(&["mcp"])).await;
     agent.call("ask_user", form("Where?"));
     let server = machine.status().await["pid"].as_i64().unwrap();
-    until("it is an orphan", async || (!agent.process.is_ancestor_of(server)).then_some(())).await;
+    until("it is an orphan", async || {
+        (!agent.process.is_ancestor_of(server)).then_some(())
+    })
+    .await;
 }
 
 /// Starts `mcp` from a link to the binary, lets `change` act on that link, and then asks.
@@ -44,7 +55,10 @@ async fn ask_after_the_binary_changed(change: impl FnOnce(&Path)) {
     let mut agent = StdioAgent::start(mcp).await;
     change(&installed);
     agent.call("ask_user", form("Where?"));
-    assert_eq!(agent.result().await["structuredContent"]["status"], "pending");
+    assert_eq!(
+        agent.result().await["structuredContent"]["status"],
+        "pending"
+    );
 }
 
 #[tokio::test]
@@ -69,7 +83,9 @@ async fn the_cause_of_a_failed_start_is_told_although_no_log_can_be_written() {
     machine.run(&["stop"]).await;
     // No file can grow, as on a full disk.
     let script = r#"trap '' XFSZ; ulimit -f 0; exec "$0" open --print"#;
-    let run = Process::start(machine.program("/bin/sh", &["-c", script, BINARY])).finish().await;
+    let run = Process::start(machine.program("/bin/sh", &["-c", script, BINARY]))
+        .finish()
+        .await;
     run.failed(3, "the server could not start");
     run.failed(3, "File too large");
 }
@@ -86,7 +102,13 @@ async fn a_server_makes_way_when_git_stashes_and_restores_its_folder() {
     machine.git(&["stash", "--all"]);
     machine.git(&["stash", "pop"]);
     server.signal(Signal::CONT);
-    assert!(server.finish().await.stderr.contains("deleted, moved or replaced"));
+    assert!(
+        server
+            .finish()
+            .await
+            .stderr
+            .contains("deleted, moved or replaced")
+    );
 
     machine.run(&["open", "--print"]).await;
     machine.api().await.answer(&question, "staging").await.ok();
@@ -95,7 +117,9 @@ async fn a_server_makes_way_when_git_stashes_and_restores_its_folder() {
 #[tokio::test]
 async fn a_renamed_workspace_keeps_its_questions_and_the_persons_token() {
     let mut machine = Machine::new();
-    machine.env.retain(|(name, _)| *name != "ASK_USER_PERSON_TOKEN");
+    machine
+        .env
+        .retain(|(name, _)| *name != "ASK_USER_PERSON_TOKEN");
     let (server, mut api) = machine.serve(&[]).await;
     api.person = secrets(&machine, "person-tokens").remove(0);
     let question = api.ask("one", "Where?").await;
@@ -103,7 +127,10 @@ async fn a_renamed_workspace_keeps_its_questions_and_the_persons_token() {
     assert_eq!(server.finish().await.code, 0);
 
     machine.run(&["open", "--print"]).await;
-    api.at(&machine.api().await).answer(&question, "staging").await.ok();
+    api.at(&machine.api().await)
+        .answer(&question, "staging")
+        .await
+        .ok();
     assert_eq!(secrets(&machine, "person-tokens"), [api.person]);
     assert!(!old_path.exists());
 }
@@ -118,7 +145,10 @@ async fn a_renamed_workspace_keeps_its_webhook_secret() {
     let (_server, api) = machine.serve(&["--webhook", &receiver.url]).await;
     api.ask("one", "Where?").await;
     let received = receiver.at_least(1).await.remove(0);
-    standardwebhooks::Webhook::new(&before[0]).unwrap().verify(&received.body, &received.headers).unwrap();
+    standardwebhooks::Webhook::new(&before[0])
+        .unwrap()
+        .verify(&received.body, &received.headers)
+        .unwrap();
 }
 
 #[tokio::test]
@@ -126,7 +156,13 @@ async fn a_copied_workspace_gets_a_token_of_its_own() {
     let mut machine = Machine::new();
     machine.env.clear();
     drop(machine.serve(&[]).await);
-    assert!(machine.program("/bin/cp", &["-R", ".", "../copy"]).status().unwrap().success());
+    assert!(
+        machine
+            .program("/bin/cp", &["-R", ".", "../copy"])
+            .status()
+            .unwrap()
+            .success()
+    );
     drop(machine.serve(&["--workspace=../copy"]).await);
     let tokens = secrets(&machine, "person-tokens");
     assert!(tokens.len() == 2 && tokens[0] != tokens[1]);
@@ -139,7 +175,10 @@ async fn an_agent_does_not_bring_back_the_old_folder_of_a_renamed_workspace() {
     let old_path = rename_workspace(&mut machine);
     agent.call("ask_user", form("Where?"));
     let result = agent.result().await;
-    assert!(result["isError"] == true && result.to_string().contains("was moved or deleted"), "{result}");
+    assert!(
+        result["isError"] == true && result.to_string().contains("was moved or deleted"),
+        "{result}"
+    );
     assert!(!old_path.exists());
 }
 
@@ -155,10 +194,19 @@ async fn an_interrupted_export_leaves_only_the_earlier_backup() {
     let file_count = || fs::read_dir(&folder).unwrap().count();
     for signal in [Signal::INT, Signal::TERM, Signal::HUP] {
         let export = machine.spawn_on_terminal(&["export", "backups/all.jsonl"]);
-        until("the export begins", async || (file_count() == 2).then_some(())).await;
+        until("the export begins", async || {
+            (file_count() == 2).then_some(())
+        })
+        .await;
         export.signal(signal);
-        export.finish().await.failed(3, "the export was interrupted");
+        export
+            .finish()
+            .await
+            .failed(3, "the export was interrupted");
         assert_eq!(file_count(), 1);
-        assert_eq!(fs::read_to_string(folder.join("all.jsonl")).unwrap(), "earlier");
+        assert_eq!(
+            fs::read_to_string(folder.join("all.jsonl")).unwrap(),
+            "earlier"
+        );
     }
 }

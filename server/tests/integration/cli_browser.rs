@@ -16,7 +16,9 @@ fn machine_with_browser() -> Machine {
     let mut machine = Machine::new();
     let script = machine.home.path().join("browser.sh");
     fs::write(&script, "echo \"$1\" >> \"$HOME/launches\"").unwrap();
-    machine.env.push(("BROWSER", format!("/bin/sh {} %s", script.display())));
+    machine
+        .env
+        .push(("BROWSER", format!("/bin/sh {} %s", script.display())));
     machine
 }
 
@@ -45,15 +47,24 @@ async fn a_browser_is_launched_only_when_no_pane_is_there_or_on_its_way() {
     let (page, code) = link.split_once('#').unwrap();
     assert_eq!(
         page,
-        format!("{}/sign-in?question={}", api.url, questions[1]["questionId"].as_str().unwrap())
+        format!(
+            "{}/sign-in?question={}",
+            api.url,
+            questions[1]["questionId"].as_str().unwrap()
+        )
     );
-    send(api.post("sign-in").json(&json!({"code": code}))).await.ok();
+    send(api.post("sign-in").json(&json!({"code": code})))
+        .await
+        .ok();
     let pane = api.events().await;
     ask_until(&machine, &[], NOT_LAUNCHED).await;
     assert_eq!(launches(&machine).len(), 1);
 
     drop(pane);
-    until("the pane has gone", async || (machine.status().await["panes"] == 0).then_some(())).await;
+    until("the pane has gone", async || {
+        (machine.status().await["panes"] == 0).then_some(())
+    })
+    .await;
     ask_until(&machine, &[], LAUNCHED).await;
 }
 
@@ -66,9 +77,14 @@ async fn a_foreground_server_launches_for_any_agent_unless_told_not_to() {
 
     let (_server, api) = machine.serve(&[]).await;
     let question = api.ask("one", "Where?").await;
-    let links =
-        until("the browser runs", async || Some(launches(&machine)).filter(|links| !links.is_empty())).await;
-    assert!(links.len() == 1 && links[0].contains(question["questionId"].as_str().unwrap()), "{links:?}");
+    let links = until("the browser runs", async || {
+        Some(launches(&machine)).filter(|links| !links.is_empty())
+    })
+    .await;
+    assert!(
+        links.len() == 1 && links[0].contains(question["questionId"].as_str().unwrap()),
+        "{links:?}"
+    );
 }
 
 #[tokio::test]
@@ -77,8 +93,12 @@ async fn a_terminal_without_a_display_gets_a_link_and_a_spinner() {
     let server = machine.spawn_on_terminal(&["serve"]);
     server.stderr.until_has("/sign-in#").await;
     let ask = machine.spawn_on_terminal(&["ask", "q.json"]);
-    for text in ["Sign in with this one-time link", "/sign-in?question=", "00:00:0", "Waiting for an answer"]
-    {
+    for text in [
+        "Sign in with this one-time link",
+        "/sign-in?question=",
+        "00:00:0",
+        "Waiting for an answer",
+    ] {
         ask.stderr.until_has(text).await;
     }
 }
@@ -88,7 +108,10 @@ async fn open_prints_the_link_when_the_browser_fails() {
     let mut machine = Machine::new();
     machine.env.push(("BROWSER", "/nonexistent/browser".into()));
     let run = machine.run(&["open"]).await;
-    assert!(run.stdout.contains("/sign-in#") && run.stderr.contains("No browser can be launched"), "{run:?}");
+    assert!(
+        run.stdout.contains("/sign-in#") && run.stderr.contains("No browser can be launched"),
+        "{run:?}"
+    );
 }
 
 #[cfg(target_os = "linux")]
@@ -108,7 +131,15 @@ async fn the_browser_is_not_a_descendant_of_the_asker() {
 async fn the_next_browser_is_tried_when_one_fails() {
     let mut machine = machine_with_browser();
     let (_, working) = machine.env.pop().unwrap();
-    machine.env.push(("BROWSER", format!("/bin/sh -c false:{working}")));
-    assert!(machine.run(&["open"]).await.stderr.contains("Opened the Questions pane"));
+    machine
+        .env
+        .push(("BROWSER", format!("/bin/sh -c false:{working}")));
+    assert!(
+        machine
+            .run(&["open"])
+            .await
+            .stderr
+            .contains("Opened the Questions pane")
+    );
     until("the second browser runs", async || launches(&machine).pop()).await;
 }

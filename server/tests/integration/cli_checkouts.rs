@@ -24,8 +24,13 @@ fn machine_with_repository() -> Machine {
 
 /// The entry that version 0.1.0 wrote into `folder`.
 fn write_entry_with_full_path(folder: &Path) {
-    let entry = json!({"command": BINARY, "args": ["mcp", format!("--workspace={}", folder.display())]});
-    fs::write(folder.join(".mcp.json"), json!({"mcpServers": {"ask-user": entry}}).to_string()).unwrap();
+    let entry =
+        json!({"command": BINARY, "args": ["mcp", format!("--workspace={}", folder.display())]});
+    fs::write(
+        folder.join(".mcp.json"),
+        json!({"mcpServers": {"ask-user": entry}}).to_string(),
+    )
+    .unwrap();
 }
 
 /// Makes `folder` the machine's workspace, and returns the one that it had.
@@ -38,30 +43,56 @@ fn move_into(machine: &mut Machine, folder: &str) -> PathBuf {
 fn entry_in(machine: &Machine, folder: &Path) -> Command {
     let file: Value = serde_json::from_slice(&fs::read(folder.join(".mcp.json")).unwrap()).unwrap();
     let entry = &file["mcpServers"]["ask-user"];
-    let args: Vec<&str> = entry["args"].as_array().unwrap().iter().map(|arg| arg.as_str().unwrap()).collect();
+    let args: Vec<&str> = entry["args"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|arg| arg.as_str().unwrap())
+        .collect();
     machine.program(entry["command"].as_str().unwrap(), &args)
 }
 
 /// Has `mcp` propose a new `plan.md`, accepts it, and checks that it lands in the machine's workspace.
 async fn accept_review(machine: &Machine, mcp: Command) {
     let mut agent = StdioAgent::start(mcp).await;
-    agent.call("feedback_getFileFeedback", json!({"filePath": "plan.md", "content": ACCEPTED}));
+    agent.call(
+        "feedback_getFileFeedback",
+        json!({"filePath": "plan.md", "content": ACCEPTED}),
+    );
     let (api, questions) = machine.questions(1).await;
-    api.command("submit", &questions[0], json!({"values": {"verdict": "accept"}})).await.ok();
-    assert_eq!(agent.result().await["structuredContent"]["status"], "accepted");
-    assert_eq!(fs::read_to_string(machine.workspace.join("plan.md")).unwrap(), ACCEPTED);
+    api.command(
+        "submit",
+        &questions[0],
+        json!({"values": {"verdict": "accept"}}),
+    )
+    .await
+    .ok();
+    assert_eq!(
+        agent.result().await["structuredContent"]["status"],
+        "accepted"
+    );
+    assert_eq!(
+        fs::read_to_string(machine.workspace.join("plan.md")).unwrap(),
+        ACCEPTED
+    );
 }
 
 #[track_caller]
 fn assert_untouched(checkout: &Path) {
-    assert_eq!(fs::read_to_string(checkout.join("plan.md")).unwrap(), BEFORE);
+    assert_eq!(
+        fs::read_to_string(checkout.join("plan.md")).unwrap(),
+        BEFORE
+    );
     assert!(!checkout.join(".boring").exists());
 }
 
 #[tokio::test]
 async fn what_setup_wrote_serves_a_worktree() {
     let mut machine = machine_with_repository();
-    assert_eq!(machine.run(&["setup", "claude-code", "--write"]).await.code, 0);
+    assert_eq!(
+        machine.run(&["setup", "claude-code", "--write"]).await.code,
+        0
+    );
     machine.commit();
     machine.git(&["worktree", "add", "../feature"]);
     let main = move_into(&mut machine, "../feature");
@@ -120,9 +151,15 @@ async fn an_entry_for_a_missing_folder_serves_a_teammates_clone() {
 async fn the_home_folder_never_stands_in_for_a_missing_workspace() {
     let machine = Machine::new();
     fs::create_dir(machine.home.path().join(".git")).unwrap();
-    let mut mcp = machine.command(&["mcp", &format!("--workspace={}/gone", machine.workspace.display())]);
+    let mut mcp = machine.command(&[
+        "mcp",
+        &format!("--workspace={}/gone", machine.workspace.display()),
+    ]);
     mcp.current_dir(machine.home.path());
-    Process::start(mcp).finish().await.failed(2, "gone is not a folder");
+    Process::start(mcp)
+        .finish()
+        .await
+        .failed(2, "gone is not a folder");
 }
 
 #[tokio::test]
@@ -162,6 +199,13 @@ async fn other_commands_use_the_workspace_that_they_are_given() {
     let mut machine = machine_with_repository();
     machine.git(&["worktree", "add", "../feature"]);
     let main = move_into(&mut machine, "../feature");
-    let status = machine.run(&["status", &format!("--workspace={}", main.display())]).await;
-    assert!(status.stdout.contains(main.join(".boring").to_str().unwrap()), "{status:?}");
+    let status = machine
+        .run(&["status", &format!("--workspace={}", main.display())])
+        .await;
+    assert!(
+        status
+            .stdout
+            .contains(main.join(".boring").to_str().unwrap()),
+        "{status:?}"
+    );
 }

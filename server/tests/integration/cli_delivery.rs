@@ -25,8 +25,10 @@ struct LossyProxy {
 impl LossyProxy {
     async fn start(server: &Api, words: &'static str) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let proxy =
-            Self { url: format!("http://{}", listener.local_addr().unwrap()), has_lost: Arc::default() };
+        let proxy = Self {
+            url: format!("http://{}", listener.local_addr().unwrap()),
+            has_lost: Arc::default(),
+        };
         let has_lost = proxy.has_lost.clone();
         let address = server.url.trim_start_matches("http://").to_owned();
         tokio::spawn(async move {
@@ -40,7 +42,12 @@ impl LossyProxy {
     }
 }
 
-async fn relay(mut client: TcpStream, mut server: TcpStream, words: &str, has_lost: Arc<AtomicBool>) {
+async fn relay(
+    mut client: TcpStream,
+    mut server: TcpStream,
+    words: &str,
+    has_lost: Arc<AtomicBool>,
+) {
     let (mut from_client, mut to_client) = client.split();
     let (mut from_server, mut to_server) = server.split();
     let replies = async {
@@ -66,7 +73,13 @@ async fn one_yes_lets_only_one_of_two_scripts_go_on() {
     let scripts = [machine.spawn(&args), machine.spawn(&args)];
     until_waiting(&machine, 2).await;
     let (api, questions) = machine.questions(1).await;
-    api.command("submit", &questions[0], json!({"values": {"answer": "yes"}})).await.ok();
+    api.command(
+        "submit",
+        &questions[0],
+        json!({"values": {"answer": "yes"}}),
+    )
+    .await
+    .ok();
     let mut endings = Vec::new();
     for script in scripts {
         let run = script.finish().await;
@@ -84,9 +97,20 @@ async fn a_script_that_wakes_after_its_session_was_deleted_does_not_go_on() {
     until_waiting(&machine, 2).await;
     slow.signal(Signal::STOP);
     let (api, questions) = machine.questions(1).await;
-    api.command("submit", &questions[0], json!({"values": {"answer": "yes"}})).await.ok();
+    api.command(
+        "submit",
+        &questions[0],
+        json!({"values": {"answer": "yes"}}),
+    )
+    .await
+    .ok();
     assert_eq!(quick.finish().await.code, 0);
-    send(api.request(Method::DELETE, "/api/v1/sessions/ci").bearer_auth(&api.person)).await.ok();
+    send(
+        api.request(Method::DELETE, "/api/v1/sessions/ci")
+            .bearer_auth(&api.person),
+    )
+    .await
+    .ok();
     slow.signal(Signal::CONT);
     assert_ne!(slow.finish().await.code, 0);
 }
@@ -98,11 +122,23 @@ async fn a_yes_with_a_later_message_does_not_let_a_script_go_on() {
     let killed = machine.spawn(&args);
     let (api, questions) = machine.questions(1).await;
     drop(killed);
-    api.command("submit", &questions[0], json!({"values": {"answer": "yes"}})).await.ok();
+    api.command(
+        "submit",
+        &questions[0],
+        json!({"values": {"answer": "yes"}}),
+    )
+    .await
+    .ok();
     api.say("ci", "Stop, I meant No").await.ok();
     let run = machine.run(&args).await;
-    assert_eq!((run.code, &run.json()["hasLaterMessages"]), (3, &json!(true)));
-    assert!(run.stderr.contains("The person wrote more afterwards"), "{run:?}");
+    assert_eq!(
+        (run.code, &run.json()["hasLaterMessages"]),
+        (3, &json!(true))
+    );
+    assert!(
+        run.stderr.contains("The person wrote more afterwards"),
+        "{run:?}"
+    );
 }
 
 #[tokio::test]
@@ -111,12 +147,19 @@ async fn a_message_whose_reply_is_lost_arrives_once() {
     let (_server, api) = machine.serve(&[]).await;
     let proxy = LossyProxy::start(&api, "do not deploy").await;
     api.say("one", "Stop, do not deploy").await.ok();
-    let (mut agent, _) = Agent::start(&machine, "test", &["--session=one", "--url", &proxy.url]).await;
+    let (mut agent, _) =
+        Agent::start(&machine, "test", &["--session=one", "--url", &proxy.url]).await;
 
     let first = agent.call("read_messages", json!({})).await;
     assert!(proxy.has_lost.load(Ordering::SeqCst));
-    assert_eq!(first["structuredContent"]["messages"][0]["text"], "Stop, do not deploy");
-    assert_eq!(agent.call("read_messages", json!({})).await["structuredContent"]["messages"], json!([]));
+    assert_eq!(
+        first["structuredContent"]["messages"][0]["text"],
+        "Stop, do not deploy"
+    );
+    assert_eq!(
+        agent.call("read_messages", json!({})).await["structuredContent"]["messages"],
+        json!([])
+    );
 }
 
 #[tokio::test]
@@ -124,9 +167,12 @@ async fn a_replay_arrives_plainly_whichever_reply_is_lost() {
     for lost in ["production", "duplicate"] {
         let machine = Machine::new();
         let (_server, api) = machine.serve(&[]).await;
-        api.answer(&api.ask("one", "Where?").await, "production").await.ok();
+        api.answer(&api.ask("one", "Where?").await, "production")
+            .await
+            .ok();
         let proxy = LossyProxy::start(&api, lost).await;
-        let (mut agent, _) = Agent::start(&machine, "test", &["--session=one", "--url", &proxy.url]).await;
+        let (mut agent, _) =
+            Agent::start(&machine, "test", &["--session=one", "--url", &proxy.url]).await;
 
         let result = agent.call("ask_user", form("Where?")).await["structuredContent"].clone();
         assert!(proxy.has_lost.load(Ordering::SeqCst));
@@ -138,23 +184,40 @@ async fn a_replay_arrives_plainly_whichever_reply_is_lost() {
 #[tokio::test]
 async fn mcp_leaves_when_nobody_reads_it_and_uses_no_answer_up() {
     let machine = Machine::new();
-    let mut child = machine.command(&["mcp", "--session=one"]).stdin(Stdio::piped()).spawn().unwrap();
+    let mut child = machine
+        .command(&["mcp", "--session=one"])
+        .stdin(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut input = child.stdin.take().unwrap();
     let mut output = BufReader::new(child.stdout.take().unwrap());
     let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}});
-    writeln!(input, "{}", json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}))
-        .unwrap();
+    writeln!(
+        input,
+        "{}",
+        json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello})
+    )
+    .unwrap();
     output.read_line(&mut String::new()).unwrap();
     let call = json!({"name": "ask_user", "arguments": form("Where?")});
-    writeln!(input, "{}", json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": call}))
-        .unwrap();
+    writeln!(
+        input,
+        "{}",
+        json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": call})
+    )
+    .unwrap();
     until_waiting(&machine, 1).await;
 
     drop(output);
     until("it leaves", async || child.try_wait().unwrap()).await;
     let (api, questions) = machine.questions(1).await;
     api.answer(&questions[0], "staging").await.ok();
-    assert_eq!(api.tool("ask_user?session=one&wait=0", form("Where?")).await.ok()["replayed"], true);
+    assert_eq!(
+        api.tool("ask_user?session=one&wait=0", form("Where?"))
+            .await
+            .ok()["replayed"],
+        true
+    );
 }
 
 #[tokio::test]

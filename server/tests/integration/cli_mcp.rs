@@ -8,9 +8,21 @@ use crate::support::binary::Machine;
 use crate::support::{form, until};
 
 fn assert_plain(schema: &Value) {
-    let allowed = ["type", "description", "enum", "items", "properties", "required"];
+    let allowed = [
+        "type",
+        "description",
+        "enum",
+        "items",
+        "properties",
+        "required",
+    ];
     assert!(
-        schema["type"].is_string() && schema.as_object().unwrap().keys().all(|key| allowed.contains(&&**key)),
+        schema["type"].is_string()
+            && schema
+                .as_object()
+                .unwrap()
+                .keys()
+                .all(|key| allowed.contains(&&**key)),
         "{schema}"
     );
     schema["properties"]
@@ -36,15 +48,25 @@ async fn the_tools_are_listed_plainly_and_briefly_without_a_server() {
     let instructions = greeting["instructions"].as_str().unwrap();
     assert!(instructions.len() < 2_048);
     let (_server, api) = machine.serve(&[]).await;
-    let request = api.request(reqwest::Method::GET, "/api/v1/tools").bearer_auth(crate::support::AGENT);
-    assert_eq!(crate::support::api::send(request).await.ok()["systemPrompt"], instructions);
+    let request = api
+        .request(reqwest::Method::GET, "/api/v1/tools")
+        .bearer_auth(crate::support::AGENT);
+    assert_eq!(
+        crate::support::api::send(request).await.ok()["systemPrompt"],
+        instructions
+    );
 }
 
 #[tokio::test]
 async fn bad_input_is_a_result_that_a_model_can_act_on() {
     let machine = Machine::new();
     let (mut agent, _) = Agent::start(&machine, "test", &["--wait", "0"]).await;
-    let refusal = agent.call("ask_user", json!({"title": "T", "fields": [{"type": "slider"}]})).await;
+    let refusal = agent
+        .call(
+            "ask_user",
+            json!({"title": "T", "fields": [{"type": "slider"}]}),
+        )
+        .await;
     let text = refusal["content"][0]["text"].as_str().unwrap();
     assert!(
         refusal["isError"] == true && text.contains("schema.fields[0].type: Unknown field type"),
@@ -57,43 +79,77 @@ async fn bad_input_is_a_result_that_a_model_can_act_on() {
         (&pending["isError"], &pending["structuredContent"]["status"]),
         (&json!(false), &json!("pending"))
     );
-    assert_eq!(pending["content"][0]["text"], pending["structuredContent"]["text"]);
-    assert_eq!(agent.request("tools/call", json!({"name": "shout"})).await["error"]["code"], -32602);
+    assert_eq!(
+        pending["content"][0]["text"],
+        pending["structuredContent"]["text"]
+    );
+    assert_eq!(
+        agent.request("tools/call", json!({"name": "shout"})).await["error"]["code"],
+        -32602
+    );
 }
 
 #[tokio::test]
 async fn the_session_comes_from_the_most_specific_hint() {
     let mut machine = Machine::new();
-    machine.env.push(("CLAUDE_CODE_SESSION_ID", "environment".into()));
+    machine
+        .env
+        .push(("CLAUDE_CODE_SESSION_ID", "environment".into()));
     let mut named = form("Where?");
     named["session"] = "input".into();
     let cases = [
-        (named, json!({"threadId": "thread"}), "--session=option", "input"),
-        (form("Where?"), json!({"threadId": "thread"}), "--session=option", "thread"),
-        (form("Where?"), json!({"vscode.conversationId": "chat"}), "--session=option", "chat"),
+        (
+            named,
+            json!({"threadId": "thread"}),
+            "--session=option",
+            "input",
+        ),
+        (
+            form("Where?"),
+            json!({"threadId": "thread"}),
+            "--session=option",
+            "thread",
+        ),
+        (
+            form("Where?"),
+            json!({"vscode.conversationId": "chat"}),
+            "--session=option",
+            "chat",
+        ),
         (form("Where?"), json!({}), "--session=option", "option"),
         (form("Where?"), json!({}), "--no-open", "environment"),
     ];
     for (input, meta, option, session) in cases {
-        let (mut agent, _) = Agent::start(&machine, "codex-mcp-client", &["--wait=0", option]).await;
-        let reply =
-            agent.request("tools/call", json!({"name": "ask_user", "arguments": input, "_meta": meta})).await;
+        let (mut agent, _) =
+            Agent::start(&machine, "codex-mcp-client", &["--wait=0", option]).await;
+        let reply = agent
+            .request(
+                "tools/call",
+                json!({"name": "ask_user", "arguments": input, "_meta": meta}),
+            )
+            .await;
         assert_eq!(reply["result"]["structuredContent"]["sessionId"], session);
     }
     let question = machine.questions(5).await.1.remove(0);
-    assert_eq!((&question["agent"], &question["workspace"]), (&json!("Codex"), &json!(machine.workspace)));
+    assert_eq!(
+        (&question["agent"], &question["workspace"]),
+        (&json!("Codex"), &json!(machine.workspace))
+    );
 }
 
 #[tokio::test]
 async fn a_cancelled_call_and_a_closed_input_leave_the_answer_for_the_next_call() {
     let machine = Machine::new();
-    let call = json!({"name": "ask_user", "arguments": form("Where?"), "_meta": {"progressToken": "p"}});
+    let call =
+        json!({"name": "ask_user", "arguments": form("Where?"), "_meta": {"progressToken": "p"}});
     let (mut agent, _) = Agent::start(&machine, "test", &["--session=one"]).await;
     let id = agent.begin("tools/call", call.clone());
     until_waiting(&machine, 1).await;
     agent
         .hear(|message| {
-            message["params"]["message"].as_str().is_some_and(|text| text.contains("/questions/"))
+            message["params"]["message"]
+                .as_str()
+                .is_some_and(|text| text.contains("/questions/"))
         })
         .await;
     agent.send(json!({"method": "notifications/cancelled", "params": {"requestId": id}}));
@@ -105,7 +161,11 @@ async fn a_cancelled_call_and_a_closed_input_leave_the_answer_for_the_next_call(
     let finished = agent.process.finish().await;
     let last: Value = serde_json::from_str(finished.stdout.lines().last().unwrap()).unwrap();
     assert_eq!(
-        (finished.code, &last["id"], &last["result"]["structuredContent"]["status"]),
+        (
+            finished.code,
+            &last["id"],
+            &last["result"]["structuredContent"]["status"]
+        ),
         (0, &json!(id), &json!("pending"))
     );
     until_waiting(&machine, 0).await;
@@ -114,10 +174,17 @@ async fn a_cancelled_call_and_a_closed_input_leave_the_answer_for_the_next_call(
     api.answer(&questions[0], "staging").await.ok();
     let (mut agent, _) = Agent::start(&machine, "test", &["--session=one"]).await;
     let hasty = json!({"jsonrpc": "2.0", "id": 99, "method": "tools/call", "params": {"name": "wait_for_answer", "arguments": null}});
-    let regret = json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 99}});
-    agent.input.write_all(format!("{hasty}\n{regret}\n").as_bytes()).unwrap();
+    let regret =
+        json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 99}});
+    agent
+        .input
+        .write_all(format!("{hasty}\n{regret}\n").as_bytes())
+        .unwrap();
     let result = agent.call("ask_user", form("Where?")).await["structuredContent"].clone();
-    assert_eq!((&result["replayed"], &result["answer"]["values"]["env"]), (&json!(true), &json!("staging")));
+    assert_eq!(
+        (&result["replayed"], &result["answer"]["values"]["env"]),
+        (&json!(true), &json!("staging"))
+    );
 }
 
 #[tokio::test]
@@ -130,12 +197,23 @@ async fn a_call_brings_back_its_crashed_server_and_keeps_its_repairs() {
     );
     until_waiting(&machine, 1).await;
     let pid = machine.status().await["pid"].clone();
-    kill_process(Pid::from_raw(pid.as_i64().unwrap() as i32).unwrap(), Signal::KILL).unwrap();
-    until("another runs", async || (machine.status().await["pid"] != pid).then_some(())).await;
+    kill_process(
+        Pid::from_raw(pid.as_i64().unwrap() as i32).unwrap(),
+        Signal::KILL,
+    )
+    .unwrap();
+    until("another runs", async || {
+        (machine.status().await["pid"] != pid).then_some(())
+    })
+    .await;
     let (api, questions) = machine.questions(1).await;
     api.answer(&questions[0], "staging").await.ok();
-    let result = agent.hear(|message| message["id"] == id).await["result"]["structuredContent"].clone();
-    assert!(result["answer"]["values"]["env"] == "staging" && result["repairs"].is_array(), "{result}");
+    let result =
+        agent.hear(|message| message["id"] == id).await["result"]["structuredContent"].clone();
+    assert!(
+        result["answer"]["values"]["env"] == "staging" && result["repairs"].is_array(),
+        "{result}"
+    );
 }
 
 #[tokio::test]
@@ -147,7 +225,10 @@ async fn a_server_that_cannot_be_reached_is_an_error_and_no_decision() {
     let result = agent.call("ask_user", form("Where?")).await;
     assert!(
         result["isError"] == true
-            && result["content"][0]["text"].as_str().unwrap().contains("Nobody has decided"),
+            && result["content"][0]["text"]
+                .as_str()
+                .unwrap()
+                .contains("Nobody has decided"),
         "{result}"
     );
 }
@@ -158,10 +239,18 @@ async fn only_the_tools_that_change_nothing_say_so() {
     let (mut agent, _) = Agent::start(&machine, "test", &[]).await;
     let listed = agent.request("tools/list", json!({})).await;
     for tool in listed["result"]["tools"].as_array().unwrap() {
-        let is_harmless =
-            ["ask_user", "ask_questions", "read_messages"].contains(&tool["name"].as_str().unwrap());
-        assert_eq!(tool["annotations"]["readOnlyHint"], is_harmless, "{}", tool["name"]);
-        assert_eq!(tool["annotations"]["destructiveHint"], !is_harmless, "{}", tool["name"]);
+        let is_harmless = ["ask_user", "ask_questions", "read_messages"]
+            .contains(&tool["name"].as_str().unwrap());
+        assert_eq!(
+            tool["annotations"]["readOnlyHint"], is_harmless,
+            "{}",
+            tool["name"]
+        );
+        assert_eq!(
+            tool["annotations"]["destructiveHint"], !is_harmless,
+            "{}",
+            tool["name"]
+        );
     }
 }
 
@@ -170,11 +259,26 @@ async fn a_request_that_cannot_be_read_gets_an_error_under_its_id() {
     let machine = Machine::new();
     let (mut agent, _) = Agent::start(&machine, "test", &[]).await;
     let cases = [
-        (r#"{"title": "cut \ud83d"}"#.to_owned(), "cannot be read as JSON"),
-        (r#"{"timeoutMs": 1e999}"#.to_owned(), "cannot be read as JSON"),
-        (format!(r#"{{"a": {}{}}}"#, "[".repeat(200), "]".repeat(200)), "cannot be read as JSON"),
-        (format!(r#"{{"a": [{}0]}}"#, "0,".repeat(100_000)), "limit of 100000 JSON values"),
-        (format!(r#"{{"a": "{}"}}"#, "a".repeat(9 << 20)), "limit of 8 MB"),
+        (
+            r#"{"title": "cut \ud83d"}"#.to_owned(),
+            "cannot be read as JSON",
+        ),
+        (
+            r#"{"timeoutMs": 1e999}"#.to_owned(),
+            "cannot be read as JSON",
+        ),
+        (
+            format!(r#"{{"a": {}{}}}"#, "[".repeat(200), "]".repeat(200)),
+            "cannot be read as JSON",
+        ),
+        (
+            format!(r#"{{"a": [{}0]}}"#, "0,".repeat(100_000)),
+            "limit of 100000 JSON values",
+        ),
+        (
+            format!(r#"{{"a": "{}"}}"#, "a".repeat(9 << 20)),
+            "limit of 8 MB",
+        ),
     ];
     for (id, (arguments, cause)) in (100..).zip(cases) {
         // The TypeScript SDK puts the id last.
@@ -185,7 +289,10 @@ async fn a_request_that_cannot_be_read_gets_an_error_under_its_id() {
         )
         .unwrap();
         let reply = agent.hear(|message| message["id"] == id).await;
-        assert!(reply["error"]["message"].as_str().unwrap().contains(cause), "{reply}");
+        assert!(
+            reply["error"]["message"].as_str().unwrap().contains(cause),
+            "{reply}"
+        );
     }
     assert_eq!(agent.request("ping", json!({})).await["result"], json!({}));
 }
@@ -201,11 +308,19 @@ async fn a_batch_gets_its_responses_as_one_list() {
         {"id": "c"},
     ]);
     writeln!(agent.input, "{batch}").unwrap();
-    let mut responses = agent.hear(Value::is_array).await.as_array().unwrap().clone();
+    let mut responses = agent
+        .hear(Value::is_array)
+        .await
+        .as_array()
+        .unwrap()
+        .clone();
     responses.sort_by_key(|response| response["id"].to_string());
     assert_eq!(responses.len(), 3);
     assert_eq!(responses[0]["result"], json!({}));
-    assert_eq!(responses[1]["result"]["structuredContent"]["status"], "pending");
+    assert_eq!(
+        responses[1]["result"]["structuredContent"]["status"],
+        "pending"
+    );
     assert_eq!(responses[2]["error"]["code"], -32600);
 }
 
@@ -220,7 +335,10 @@ async fn a_cancelled_request_does_not_hold_its_batch_back() {
     writeln!(agent.input, "{batch}").unwrap();
     until_waiting(&machine, 1).await;
     agent.send(json!({"method": "notifications/cancelled", "params": {"requestId": "b"}}));
-    assert_eq!(agent.hear(Value::is_array).await, json!([{"jsonrpc": "2.0", "id": "a", "result": {}}]));
+    assert_eq!(
+        agent.hear(Value::is_array).await,
+        json!([{"jsonrpc": "2.0", "id": "a", "result": {}}])
+    );
 }
 
 #[tokio::test]
@@ -228,16 +346,39 @@ async fn structured_content_starts_with_the_status_and_holds_a_long_answer_once(
     let machine = Machine::new();
     let (mut agent, _) = Agent::start(&machine, "test", &[]).await;
     let input = json!({"questions": [{"question": "What does the log say?"}]});
-    let id = agent.begin("tools/call", json!({"name": "ask_questions", "arguments": input}));
+    let id = agent.begin(
+        "tools/call",
+        json!({"name": "ask_questions", "arguments": input}),
+    );
     let (api, questions) = machine.questions(1).await;
     let log = "a \"line\"\n".repeat(3_000);
     let comment = "Read all of it. ".repeat(100);
-    api.command("submit", &questions[0], json!({"values": {"q1": log}, "comment": comment})).await.ok();
+    api.command(
+        "submit",
+        &questions[0],
+        json!({"values": {"q1": log}, "comment": comment}),
+    )
+    .await
+    .ok();
 
     let result = agent.hear(|message| message["id"] == id).await["result"].clone();
     let text = result["structuredContent"]["text"].as_str().unwrap();
     assert_eq!(result["structuredContent"]["answer"]["values"]["q1"], log);
-    assert!(text.len() < 500 && text.contains("[see answer.values.q1 in this result]"), "{text}");
-    assert!(result["content"][0]["text"].as_str().unwrap().contains(&log));
-    assert!(agent.process.stdout.so_far().contains(r#""structuredContent":{"status":"answered","#));
+    assert!(
+        text.len() < 500 && text.contains("[see answer.values.q1 in this result]"),
+        "{text}"
+    );
+    assert!(
+        result["content"][0]["text"]
+            .as_str()
+            .unwrap()
+            .contains(&log)
+    );
+    assert!(
+        agent
+            .process
+            .stdout
+            .so_far()
+            .contains(r#""structuredContent":{"status":"answered","#)
+    );
 }

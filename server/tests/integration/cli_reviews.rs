@@ -10,25 +10,44 @@ async fn review_exits_by_its_verdict_and_writes_from_the_current_folder() {
     let folder = machine.workspace.join("docs");
     fs::create_dir(&folder).unwrap();
     fs::write(folder.join("draft.md"), "\u{feff}Café\r\n").unwrap();
-    for (verdict, meanwhile, code) in
-        [("reject", None, 1), ("accept", Some("theirs"), 3), ("accept", None, 0)]
-    {
+    for (verdict, meanwhile, code) in [
+        ("reject", None, 1),
+        ("accept", Some("theirs"), 3),
+        ("accept", None, 0),
+    ] {
         let mut command = machine.command(&["review", "draft.md", "--save-as", "plan.md"]);
         command.current_dir(&folder);
         let review = Process::start(command);
         let (api, questions) = machine.questions(1).await;
-        meanwhile.into_iter().for_each(|text| fs::write(folder.join("plan.md"), text).unwrap());
-        api.command("submit", &questions[0], json!({"values": {"verdict": verdict}})).await.ok();
+        meanwhile
+            .into_iter()
+            .for_each(|text| fs::write(folder.join("plan.md"), text).unwrap());
+        api.command(
+            "submit",
+            &questions[0],
+            json!({"values": {"verdict": verdict}}),
+        )
+        .await
+        .ok();
         assert_eq!(review.finish().await.code, code);
     }
-    assert_eq!(fs::read(folder.join("plan.md")).unwrap(), fs::read(folder.join("draft.md")).unwrap());
+    assert_eq!(
+        fs::read(folder.join("plan.md")).unwrap(),
+        fs::read(folder.join("draft.md")).unwrap()
+    );
     fs::write(folder.join("latin.txt"), b"caf\xe9").unwrap();
-    machine.run(&["review", "docs/latin.txt"]).await.failed(2, "is not UTF-8 text");
+    machine
+        .run(&["review", "docs/latin.txt"])
+        .await
+        .failed(2, "is not UTF-8 text");
     machine
         .run(&["review", "docs/draft.md", "--save-as=../a"])
         .await
         .failed(2, "Leads outside the workspace");
-    machine.run(&["review", "docs/draft.md", "--save-as=~/a"]).await.failed(2, "only a shell expands");
+    machine
+        .run(&["review", "docs/draft.md", "--save-as=~/a"])
+        .await
+        .failed(2, "only a shell expands");
 }
 
 #[tokio::test]
@@ -39,9 +58,18 @@ async fn only_a_process_in_the_reviews_workspace_writes() {
     let asking = here.spawn(&["review", "q.json", "--save-as=copy.json", &url]);
     let question = there.questions(1).await.1.remove(0);
     drop(asking);
-    api.command("submit", &question, json!({"values": {"verdict": "accept"}})).await.ok();
+    api.command(
+        "submit",
+        &question,
+        json!({"values": {"verdict": "accept"}}),
+    )
+    .await
+    .ok();
     let unwritten = api.result(&question).await;
-    assert_eq!((&unwritten["status"], &unwritten["written"]), (&json!("accepted"), &json!(false)));
+    assert_eq!(
+        (&unwritten["status"], &unwritten["written"]),
+        (&json!("accepted"), &json!(false))
+    );
 
     for (machine, code) in [(&there, 3), (&here, 0)] {
         fs::write(
@@ -49,10 +77,20 @@ async fn only_a_process_in_the_reviews_workspace_writes() {
             json!({"questionId": question["questionId"]}).to_string(),
         )
         .unwrap();
-        assert_eq!(machine.run(&["call", "wait_for_answer", "id.json", &url]).await.code, code);
+        assert_eq!(
+            machine
+                .run(&["call", "wait_for_answer", "id.json", &url])
+                .await
+                .code,
+            code
+        );
         assert_eq!(machine.workspace.join("copy.json").exists(), code == 0);
         let log = api.log(question["sessionId"].as_str().unwrap()).await;
-        assert_eq!(log.iter().any(|event| event["type"] == "question/delivered"), code == 0);
+        assert_eq!(
+            log.iter()
+                .any(|event| event["type"] == "question/delivered"),
+            code == 0
+        );
     }
     assert_eq!(api.result(&question).await["written"], true);
 }
@@ -60,10 +98,18 @@ async fn only_a_process_in_the_reviews_workspace_writes() {
 #[tokio::test]
 async fn a_component_without_npm_is_refused_with_the_remedy() {
     let mut machine = Machine::new();
-    machine.env.push(("PATH", machine.workspace.display().to_string()));
-    fs::write(machine.workspace.join("c.json"), json!({"code": "export default () => null"}).to_string())
-        .unwrap();
-    machine.run(&["call", "feedback_react-feedback", "c.json"]).await.failed(3, "needs Node.js and npm");
+    machine
+        .env
+        .push(("PATH", machine.workspace.display().to_string()));
+    fs::write(
+        machine.workspace.join("c.json"),
+        json!({"code": "export default () => null"}).to_string(),
+    )
+    .unwrap();
+    machine
+        .run(&["call", "feedback_react-feedback", "c.json"])
+        .await
+        .failed(3, "needs Node.js and npm");
 }
 
 #[tokio::test]
@@ -75,21 +121,40 @@ async fn a_review_is_written_in_its_workspace_after_a_rename_and_not_in_another(
     let asking = machine.spawn(&["review", "q.json", "--save-as=plan.json", &url]);
     let question = server.questions(1).await.1.remove(0);
     drop(asking);
-    api.command("submit", &question, json!({"values": {"verdict": "accept"}})).await.ok();
+    api.command(
+        "submit",
+        &question,
+        json!({"values": {"verdict": "accept"}}),
+    )
+    .await
+    .ok();
 
     let renamed = machine.workspace.with_file_name("renamed");
     let unrelated = machine.workspace.with_file_name("unrelated");
     fs::create_dir(&unrelated).unwrap();
     fs::rename(&machine.workspace, &renamed).unwrap();
     fs::create_dir(&machine.workspace).unwrap();
-    fs::write(machine.workspace.join("id.json"), json!({"questionId": question["questionId"]}).to_string())
-        .unwrap();
+    fs::write(
+        machine.workspace.join("id.json"),
+        json!({"questionId": question["questionId"]}).to_string(),
+    )
+    .unwrap();
     for (folder, is_written) in [(&unrelated, false), (&renamed, true)] {
         let run = machine
-            .run(&["call", "wait_for_answer", "id.json", &url, "--workspace", folder.to_str().unwrap()])
+            .run(&[
+                "call",
+                "wait_for_answer",
+                "id.json",
+                &url,
+                "--workspace",
+                folder.to_str().unwrap(),
+            ])
             .await;
         assert_eq!(run.json()["written"], is_written);
         assert_eq!(folder.join("plan.json").exists(), is_written);
     }
-    assert_eq!(api.result(&question).await["fullPath"], json!(renamed.join("plan.json")));
+    assert_eq!(
+        api.result(&question).await["fullPath"],
+        json!(renamed.join("plan.json"))
+    );
 }

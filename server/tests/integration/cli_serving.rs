@@ -19,11 +19,21 @@ async fn a_signal_answers_waiters_with_pending_and_the_address_survives() {
         while events.next().await.unwrap().0 != "change" {}
         server.signal(Signal::TERM);
     };
-    assert_eq!(tokio::join!(api.tool("ask_user", form("Where?")), stopper).0.ok()["status"], "pending");
+    assert_eq!(
+        tokio::join!(api.tool("ask_user", form("Where?")), stopper)
+            .0
+            .ok()["status"],
+        "pending"
+    );
     let run = server.finish().await;
-    assert_eq!((run.code, run.stdout), (0, format!("listening on {}\n", api.url)));
+    assert_eq!(
+        (run.code, run.stdout),
+        (0, format!("listening on {}\n", api.url))
+    );
     assert!(
-        ![AGENT, PERSON, "sign-in#", "did not finish"].iter().any(|text| run.stderr.contains(text)),
+        ![AGENT, PERSON, "sign-in#", "did not finish"]
+            .iter()
+            .any(|text| run.stderr.contains(text)),
         "{}",
         run.stderr
     );
@@ -37,7 +47,9 @@ async fn open_starts_the_server_and_stop_ends_it() {
     let machine = Machine::new();
     let before = machine.run(&["status"]).await;
     assert!(
-        before.code == 3 && before.stdout.starts_with("No server is running") && !machine.data().exists()
+        before.code == 3
+            && before.stdout.starts_with("No server is running")
+            && !machine.data().exists()
     );
     let link = machine.run(&["open", "--print"]).await.stdout;
     let api = machine.api().await;
@@ -45,16 +57,25 @@ async fn open_starts_the_server_and_stop_ends_it() {
     api.ask("one", "Where?").await;
     let report = machine.run(&["status"]).await.stdout;
     assert!(
-        report.ends_with("Pending questions  1\n                   \"Where?\" in session \"one\"\n"),
+        report
+            .ends_with("Pending questions  1\n                   \"Where?\" in session \"one\"\n"),
         "{report}"
     );
     for path in ["server/stop", "server/launch"] {
-        send(api.post(path).bearer_auth(AGENT)).await.refused(403, "ASK_USER_UNAUTHORIZED");
+        send(api.post(path).bearer_auth(AGENT))
+            .await
+            .refused(403, "ASK_USER_UNAUTHORIZED");
     }
 
     assert_eq!(machine.run(&["stop"]).await.code, 0);
-    assert_eq!(machine.run(&["status", "--json"]).await.json(), json!({"running": false}));
-    assert_eq!(machine.run(&["stop"]).await.stdout, "No server is running.\n");
+    assert_eq!(
+        machine.run(&["status", "--json"]).await.json(),
+        json!({"running": false})
+    );
+    assert_eq!(
+        machine.run(&["stop"]).await.stdout,
+        "No server is running.\n"
+    );
 }
 
 #[tokio::test]
@@ -62,13 +83,29 @@ async fn generated_tokens_are_private_and_the_persons_is_outside_the_workspace()
     let mut machine = Machine::new();
     machine.env.clear();
     let _ask = machine.spawn(&["ask", "q.json"]);
-    until("it is asked", async || (machine.status().await["pending"] == 1).then_some(())).await;
-    let state = machine.home.path().join(".local/state/ask-user/person-tokens");
-    for path in
-        [machine.data().join("agent-token"), fs::read_dir(state).unwrap().next().unwrap().unwrap().path()]
-    {
-        assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o600);
-        assert!(machine.run(&["status"]).await.stdout.contains(path.file_name().unwrap().to_str().unwrap()));
+    until("it is asked", async || {
+        (machine.status().await["pending"] == 1).then_some(())
+    })
+    .await;
+    let state = machine
+        .home
+        .path()
+        .join(".local/state/ask-user/person-tokens");
+    for path in [
+        machine.data().join("agent-token"),
+        fs::read_dir(state).unwrap().next().unwrap().unwrap().path(),
+    ] {
+        assert_eq!(
+            fs::metadata(&path).unwrap().permissions().mode() & 0o777,
+            0o600
+        );
+        assert!(
+            machine
+                .run(&["status"])
+                .await
+                .stdout
+                .contains(path.file_name().unwrap().to_str().unwrap())
+        );
     }
 }
 
@@ -81,16 +118,26 @@ async fn a_server_that_cannot_start_names_the_cause_in_either_mode() {
     let cases = [
         (["--data", "q.json/data"], 3, "q.json/data: Not a directory"),
         (["--listen", &address], 3, "the port is already in use"),
-        (["--public-url", "ask.example"], 2, "--public-url: Must look like https://"),
+        (
+            ["--public-url", "ask.example"],
+            2,
+            "--public-url: Must look like https://",
+        ),
     ];
     for (option, code, cause) in cases {
         for command in [&["serve"][..], &["ask", "q.json"]] {
-            machine.run(&[command, &option].concat()).await.failed(code, cause);
+            machine
+                .run(&[command, &option].concat())
+                .await
+                .failed(code, cause);
         }
     }
     let (_server, api) = machine.serve(&[]).await;
     let second = machine.run(&["serve"]).await;
-    second.failed(3, "another ask-user server is already using the data folder");
+    second.failed(
+        3,
+        "another ask-user server is already using the data folder",
+    );
     second.failed(3, &api.url);
 }
 
@@ -99,21 +146,33 @@ async fn a_remembered_port_that_is_taken_is_replaced() {
     let machine = Machine::new();
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     fs::create_dir_all(machine.data().join("local-server")).unwrap();
-    fs::write(machine.data().join("local-server/port"), taken.local_addr().unwrap().port().to_string())
-        .unwrap();
+    fs::write(
+        machine.data().join("local-server/port"),
+        taken.local_addr().unwrap().port().to_string(),
+    )
+    .unwrap();
     let (server, _) = machine.serve(&[]).await;
-    server.stderr.until_has("is not free, so the address changes").await;
+    server
+        .stderr
+        .until_has("is not free, so the address changes")
+        .await;
 }
 
 #[tokio::test]
 async fn a_background_server_leaves_when_idle_but_not_while_a_question_waits() {
     let (busy, idle) = (Machine::new(), Machine::new());
-    let has_left = async |machine: &Machine| (machine.run(&["status"]).await.code == 3).then_some(());
+    let has_left =
+        async |machine: &Machine| (machine.run(&["status"]).await.code == 3).then_some(());
     let ask = busy.spawn(&["ask", "q.json", "--idle-seconds", "1"]);
     ask.stderr.until_has("Question:").await;
     drop(ask);
     // The second server's leaving shows that the first has outstayed its own, shorter limit.
-    assert_eq!(idle.run(&["open", "--print", "--idle-seconds", "3"]).await.code, 0);
+    assert_eq!(
+        idle.run(&["open", "--print", "--idle-seconds", "3"])
+            .await
+            .code,
+        0
+    );
     until("the idle server leaves", async || has_left(&idle).await).await;
 
     let (api, questions) = busy.questions(1).await;
@@ -128,8 +187,16 @@ async fn a_deleted_data_folder_ends_the_server_and_its_waiters() {
     let ask = machine.spawn(&["ask", "q.json"]);
     ask.stderr.until_has("To sign in").await;
     fs::remove_dir_all(machine.data()).unwrap();
-    ask.finish().await.failed(3, "was deleted or moved, so no decision is known");
-    assert!(server.finish().await.stderr.contains("the data folder was deleted"));
+    ask.finish()
+        .await
+        .failed(3, "was deleted or moved, so no decision is known");
+    assert!(
+        server
+            .finish()
+            .await
+            .stderr
+            .contains("the data folder was deleted")
+    );
 }
 
 #[tokio::test]
@@ -139,12 +206,18 @@ async fn a_client_that_meets_a_stopping_server_starts_the_next() {
     // A request that never ends makes the shutdown take its full time.
     let mut stalled = TcpStream::connect(api.url.trim_start_matches("http://")).unwrap();
     stalled
-        .write_all(b"POST /api/v1/sign-in HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{")
+        .write_all(
+            b"POST /api/v1/sign-in HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{",
+        )
         .unwrap();
     api.pending().await;
     server.signal(Signal::TERM);
     server.stderr.until_has("stopping").await;
-    machine.spawn(&["ask", "q.json"]).stderr.until_has("Question:").await;
+    machine
+        .spawn(&["ask", "q.json"])
+        .stderr
+        .until_has("Question:")
+        .await;
     assert_eq!(server.finish().await.code, 0);
 }
 
@@ -162,12 +235,18 @@ async fn headers_are_limited_to_64_kb() {
     let (_server, api) = machine.serve(&[]).await;
     for (length, status) in [(65_000, "200"), (65_536, "431"), (70_000, "431")] {
         let mut connection = TcpStream::connect(api.url.trim_start_matches("http://")).unwrap();
-        let request =
-            format!("GET /healthz HTTP/1.1\r\nHost: localhost\r\nX: {}\r\n\r\n", "a".repeat(length));
+        let request = format!(
+            "GET /healthz HTTP/1.1\r\nHost: localhost\r\nX: {}\r\n\r\n",
+            "a".repeat(length)
+        );
         // The server may refuse it, and hang up, before all of it is written.
         let _ = connection.write_all(request.as_bytes());
         let mut reply = [0; 12];
         connection.read_exact(&mut reply).unwrap();
-        assert_eq!(String::from_utf8_lossy(&reply), format!("HTTP/1.1 {status}"), "{length}");
+        assert_eq!(
+            String::from_utf8_lossy(&reply),
+            format!("HTTP/1.1 {status}"),
+            "{length}"
+        );
     }
 }

@@ -65,7 +65,12 @@ async fn each_client_gets_its_own_shape_in_its_own_file() {
             "mcpServers",
             json!({"command": command, "args": ["mcp"], "exposure": "direct"}),
         ),
-        ("cursor", project.join(".cursor/mcp.json"), "mcpServers", local.clone()),
+        (
+            "cursor",
+            project.join(".cursor/mcp.json"),
+            "mcpServers",
+            local.clone(),
+        ),
         ("vscode", project.join(".vscode/mcp.json"), "servers", local),
     ];
     for (client, path, section, entry) in cases {
@@ -73,7 +78,10 @@ async fn each_client_gets_its_own_shape_in_its_own_file() {
         assert_eq!(machine.run(&["setup", client]).await.json(), expected);
         assert!(!path.exists());
         write(&machine, client).await;
-        assert_eq!(serde_json::from_slice::<Value>(&fs::read(path).unwrap()).unwrap(), expected);
+        assert_eq!(
+            serde_json::from_slice::<Value>(&fs::read(path).unwrap()).unwrap(),
+            expected
+        );
         assert!(write(&machine, client).await.contains("already connects"));
     }
 }
@@ -82,8 +90,16 @@ async fn each_client_gets_its_own_shape_in_its_own_file() {
 async fn settings_become_arguments_and_tokens_do_not() {
     let mut machine = Machine::new();
     machine.env.push(("ASK_USER_NO_OPEN", "1".into()));
-    let printed =
-        machine.run(&["setup", "gemini", "--data=in\"box", "--wait=900", "--agent=-A"]).await.json();
+    let printed = machine
+        .run(&[
+            "setup",
+            "gemini",
+            "--data=in\"box",
+            "--wait=900",
+            "--agent=-A",
+        ])
+        .await
+        .json();
     let data = format!("--data={}/in\"box", machine.workspace.display());
     let args = json!(["mcp", data, "--agent=-A", "--wait=900", "--no-open"]);
     let env = gemini_variables(&machine).await;
@@ -98,20 +114,25 @@ async fn a_merge_keeps_comments_line_endings_and_other_keys() {
     let machine = Machine::new();
     let json = "\u{feff}{\r\n\t// Ours\r\n\t\"servers\": {\r\n\t\t\"ask-user\": {\r\n\t\t\t\"type\": \"stdio\",\r\n\t\t\t\"command\": OLD, // why\r\n\
         ARGS\t\t},\r\n\t\t\"db\": { \"port\": 1.0, /* é */ },\r\n\t},\r\n}";
-    let path =
-        put(machine.workspace.join(".vscode/mcp.json"), json.replace("OLD", "\"old\"").replace("ARGS", ""));
+    let path = put(
+        machine.workspace.join(".vscode/mcp.json"),
+        json.replace("OLD", "\"old\"").replace("ARGS", ""),
+    );
     write(&machine, "vscode").await;
     let args = "\t\t\t\"args\": [\"mcp\"],\r\n\
         \t\t\t\"env\": {\r\n\t\t\t\t\"ASK_USER_WORKSPACE\": \"${workspaceFolder}\"\r\n\t\t\t},\r\n";
     assert_eq!(
         fs::read_to_string(path).unwrap(),
-        json.replace("OLD", &json!(program()).to_string()).replace("ARGS", args)
+        json.replace("OLD", &json!(program()).to_string())
+            .replace("ARGS", args)
     );
 
-    let toml =
-        "# Mine\r\nmodel = 'm'\r\n\r\n[mcp_servers.ask-user]\r\ncommand = OLD # why\r\nenabled = true\r\n";
+    let toml = "# Mine\r\nmodel = 'm'\r\n\r\n[mcp_servers.ask-user]\r\ncommand = OLD # why\r\nenabled = true\r\n";
     let rest = "\r\n[mcp_servers.db] # Keep\r\ncommand = \"db\"\r\n";
-    let real = put(machine.home.path().join("dotfiles/codex.toml"), toml.replace("OLD", "'old'") + rest);
+    let real = put(
+        machine.home.path().join("dotfiles/codex.toml"),
+        toml.replace("OLD", "'old'") + rest,
+    );
     fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
     fs::create_dir(machine.home.path().join(".codex")).unwrap();
     symlink(&real, machine.home.path().join(".codex/config.toml")).unwrap();
@@ -123,7 +144,10 @@ async fn a_merge_keeps_comments_line_endings_and_other_keys() {
             && after.ends_with(rest),
         "{after}"
     );
-    assert_eq!(fs::metadata(real).unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(
+        fs::metadata(real).unwrap().permissions().mode() & 0o777,
+        0o640
+    );
     assert!(write(&machine, "codex").await.contains("already connects"));
 }
 
@@ -132,11 +156,13 @@ async fn the_users_own_choices_stand_but_for_a_short_timeout() {
     let machine = Machine::new();
     for (timeout, after) in [(900_000, 900_000), (1_000, 600_000)] {
         let before = json!({"mcpServers": {"ask-user": {"trust": false, "timeout": timeout}}});
-        let path = put(machine.home.path().join(".gemini/settings.json"), before.to_string());
+        let path = put(
+            machine.home.path().join(".gemini/settings.json"),
+            before.to_string(),
+        );
         write(&machine, "gemini").await;
         let env = gemini_variables(&machine).await;
-        let entry =
-            json!({"command": program(), "args": ["mcp"], "trust": false, "timeout": after, "env": env});
+        let entry = json!({"command": program(), "args": ["mcp"], "trust": false, "timeout": after, "env": env});
         assert_eq!(
             serde_json::from_slice::<Value>(&fs::read(path).unwrap()).unwrap()["mcpServers"]["ask-user"],
             entry
@@ -147,13 +173,36 @@ async fn the_users_own_choices_stand_but_for_a_short_timeout() {
 #[tokio::test]
 async fn a_file_that_cannot_be_merged_is_left_alone_with_the_reason() {
     let machine = Machine::new();
-    let (json, toml) = (machine.workspace.join(".mcp.json"), machine.home.path().join(".codex/config.toml"));
+    let (json, toml) = (
+        machine.workspace.join(".mcp.json"),
+        machine.home.path().join(".codex/config.toml"),
+    );
     let cases: [(&str, &PathBuf, &[u8], &str); 7] = [
-        ("claude", &json, b"{\n\"a\": 1\n\"b\": 2}", "can read: Expected comma on line 2"),
-        ("claude", &json, b"[]", "has something else where `mcpServers.ask-user` belongs"),
-        ("claude", &json, b"{\"mcpServers\": []}", "has something else"),
+        (
+            "claude",
+            &json,
+            b"{\n\"a\": 1\n\"b\": 2}",
+            "can read: Expected comma on line 2",
+        ),
+        (
+            "claude",
+            &json,
+            b"[]",
+            "has something else where `mcpServers.ask-user` belongs",
+        ),
+        (
+            "claude",
+            &json,
+            b"{\"mcpServers\": []}",
+            "has something else",
+        ),
         ("claude", &json, b"\xff\xfe{\0}\0", "is not UTF-8"),
-        ("codex", &toml, b"a = 1\nb = ", "is not valid TOML: TOML parse error at line 2"),
+        (
+            "codex",
+            &toml,
+            b"a = 1\nb = ",
+            "is not valid TOML: TOML parse error at line 2",
+        ),
         (
             "codex",
             &toml,
@@ -164,7 +213,10 @@ async fn a_file_that_cannot_be_merged_is_left_alone_with_the_reason() {
     ];
     for (client, path, text, reason) in cases {
         put(path.clone(), text);
-        machine.run(&["setup", client, "--write"]).await.failed(3, reason);
+        machine
+            .run(&["setup", client, "--write"])
+            .await
+            .failed(3, reason);
         assert_eq!(fs::read(path).unwrap(), text);
     }
 }
@@ -183,11 +235,19 @@ async fn a_file_that_its_agent_cannot_read_is_refused() {
         ("claude", &claude, comment, "Comments are not allowed"),
         ("claude", &claude, comma, "Trailing commas are not allowed"),
         ("gemini", &gemini, comma, "Trailing commas are not allowed"),
-        ("gemini", &gemini, "\u{feff}{}", "starts with a byte-order mark"),
+        (
+            "gemini",
+            &gemini,
+            "\u{feff}{}",
+            "starts with a byte-order mark",
+        ),
     ];
     for (client, path, text, reason) in cases {
         put(path.clone(), text);
-        machine.run(&["setup", client, "--write"]).await.failed(3, reason);
+        machine
+            .run(&["setup", client, "--write"])
+            .await
+            .failed(3, reason);
         assert_eq!(fs::read_to_string(path).unwrap(), text);
     }
 }
@@ -196,7 +256,10 @@ async fn a_file_that_its_agent_cannot_read_is_refused() {
 async fn the_bare_command_is_written_when_the_path_finds_this_program() {
     let mut machine = Machine::new();
     machine.put_program_on_path();
-    assert_eq!(printed_entry(&machine, &["claude"]).await, json!({"command": "ask-user", "args": ["mcp"]}));
+    assert_eq!(
+        printed_entry(&machine, &["claude"]).await,
+        json!({"command": "ask-user", "args": ["mcp"]})
+    );
 }
 
 #[tokio::test]
@@ -205,9 +268,15 @@ async fn the_full_path_is_written_with_a_warning_when_the_path_finds_another_pro
     machine.put_program_on_path();
     let other = put(machine.home.path().join("first/ask-user"), "#!/bin/sh\n");
     fs::set_permissions(other, fs::Permissions::from_mode(0o755)).unwrap();
-    machine.env.push(("PATH", format!("{0}/first:{0}/bin", machine.home.path().display())));
+    machine.env.push((
+        "PATH",
+        format!("{0}/first:{0}/bin", machine.home.path().display()),
+    ));
     let run = machine.run(&["setup", "claude"]).await;
-    assert_eq!(run.json()["mcpServers"]["ask-user"]["command"], json!(program()));
+    assert_eq!(
+        run.json()["mcpServers"]["ask-user"]["command"],
+        json!(program())
+    );
     assert!(run.stderr.contains("Before you commit the file"), "{run:?}");
 }
 
@@ -230,8 +299,15 @@ async fn a_store_url_is_written_only_if_it_has_no_password() {
     ];
     for (url, is_written) in cases {
         let option = format!("--store={url}");
-        let expected = if is_written { json!(["mcp", option]) } else { json!(["mcp"]) };
-        assert_eq!(printed_entry(&machine, &["claude", &option]).await["args"], expected);
+        let expected = if is_written {
+            json!(["mcp", option])
+        } else {
+            json!(["mcp"])
+        };
+        assert_eq!(
+            printed_entry(&machine, &["claude", &option]).await["args"],
+            expected
+        );
     }
 }
 
@@ -239,7 +315,10 @@ async fn a_store_url_is_written_only_if_it_has_no_password() {
 async fn gemini_gets_references_to_secrets_beside_the_users_own_variables() {
     let machine = Machine::new();
     let before = json!({"mcpServers": {"ask-user": {"env": {"MINE": "1", "PGPASSWORD": "$DB"}}}});
-    let path = put(machine.home.path().join(".gemini/settings.json"), format!("// Mine\n{before}"));
+    let path = put(
+        machine.home.path().join(".gemini/settings.json"),
+        format!("// Mine\n{before}"),
+    );
     write(&machine, "gemini").await;
     let text = fs::read_to_string(path).unwrap();
     let after: Value = serde_json::from_str(text.strip_prefix("// Mine").unwrap()).unwrap();
@@ -253,8 +332,13 @@ async fn gemini_gets_references_to_secrets_beside_the_users_own_variables() {
 #[tokio::test]
 async fn the_variables_that_gemini_leaves_empty_count_as_unset() {
     let mut machine = Machine::new();
-    let browser = put(machine.home.path().join("browser.sh"), "export -p > \"$HOME/variables\"");
-    machine.env.push(("BROWSER", format!("/bin/sh {}", browser.display())));
+    let browser = put(
+        machine.home.path().join("browser.sh"),
+        "export -p > \"$HOME/variables\"",
+    );
+    machine
+        .env
+        .push(("BROWSER", format!("/bin/sh {}", browser.display())));
     let mut mcp = machine.command(&["mcp"]);
     for name in gemini_variables(&machine).await.as_object().unwrap().keys() {
         mcp.env(name, "");
@@ -263,27 +347,56 @@ async fn the_variables_that_gemini_leaves_empty_count_as_unset() {
     let mut agent = StdioAgent::start(mcp).await;
     agent.call("ask_user", form("Where?"));
     let read = async || fs::read_to_string(machine.home.path().join("variables")).ok();
-    let seen = until("the browser runs", async || read().await.filter(|seen| seen.contains("HOME"))).await;
-    assert!(!seen.contains("XAUTHORITY") && !seen.contains("PGPASSWORD"), "{seen}");
+    let seen = until("the browser runs", async || {
+        read().await.filter(|seen| seen.contains("HOME"))
+    })
+    .await;
+    assert!(
+        !seen.contains("XAUTHORITY") && !seen.contains("PGPASSWORD"),
+        "{seen}"
+    );
 }
 
 #[tokio::test]
 async fn codex_gains_the_variables_that_it_lacks_and_keeps_the_users_own() {
     let machine = Machine::new();
     let own = "[mcp_servers.ask-user]\nenv_vars = [\n  'MINE', # why\n  'DISPLAY',\n  { name = 'PGUSER' }";
-    let path = put(machine.home.path().join(".codex/config.toml"), format!("{own},\n]\n"));
+    let path = put(
+        machine.home.path().join(".codex/config.toml"),
+        format!("{own},\n]\n"),
+    );
     write(&machine, "codex").await;
     let after = fs::read_to_string(path).unwrap();
     assert!(after.starts_with(own), "{after}");
-    let wanted = ["DISPLAY", "PGUSER", "PGHOST", "OTEL_SERVICE_NAME", "HTTPS_PROXY", "ASK_USER_STORE"];
+    let wanted = [
+        "DISPLAY",
+        "PGUSER",
+        "PGHOST",
+        "OTEL_SERVICE_NAME",
+        "HTTPS_PROXY",
+        "ASK_USER_STORE",
+    ];
     for name in wanted {
-        assert_eq!(after.split(['\'', '"']).filter(|word| *word == name).count(), 1, "{name} in {after}");
+        assert_eq!(
+            after
+                .split(['\'', '"'])
+                .filter(|word| *word == name)
+                .count(),
+            1,
+            "{name} in {after}"
+        );
     }
     assert!(write(&machine, "codex").await.contains("already connects"));
 }
 
 #[tokio::test]
 async fn a_password_in_the_servers_address_is_not_written() {
-    let run = Machine::new().run(&["setup", "claude-code", "--url=https://ada:secret@ask.example/"]).await;
+    let run = Machine::new()
+        .run(&[
+            "setup",
+            "claude-code",
+            "--url=https://ada:secret@ask.example/",
+        ])
+        .await;
     assert!(run.stdout.contains("--url=https://ask.example/"), "{run:?}");
 }

@@ -13,13 +13,21 @@ const TWO_LINES: &str = "a\nforged";
 
 #[track_caller]
 fn assert_inert(text: &str) {
-    assert!(!text.contains(|found: char| !found.is_ascii_graphic() && STEERING.contains(found)), "{text:?}");
+    assert!(
+        !text.contains(|found: char| !found.is_ascii_graphic() && STEERING.contains(found)),
+        "{text:?}"
+    );
 }
 
 #[track_caller]
 fn assert_on_one_line(text: &str) {
     assert!(text.contains("a\\nforged"), "{text:?}");
-    assert!(!text.lines().any(|line| line.trim_start().starts_with("forged")), "{text:?}");
+    assert!(
+        !text
+            .lines()
+            .any(|line| line.trim_start().starts_with("forged")),
+        "{text:?}"
+    );
 }
 
 #[tokio::test]
@@ -48,7 +56,9 @@ async fn text_for_people_is_neutralised() {
     let machine = Machine::new();
     let (_server, api) = machine.serve(&[]).await;
     api.ask("s", &format!("Shown{STEERING}")).await;
-    api.say("s", &format!("/feedback Shown{STEERING}")).await.ok();
+    api.say("s", &format!("/feedback Shown{STEERING}"))
+        .await
+        .ok();
     for command in [&["log", "s"][..], &["feedback", "list"], &["status"]] {
         let shown = machine.run(command).await.stdout;
         assert!(shown.contains("Shown"), "{shown}");
@@ -72,7 +82,12 @@ async fn an_export_to_a_terminal_is_escaped() {
 async fn a_sessions_name_stays_on_its_line() {
     let machine = Machine::new();
     assert_on_one_line(&machine.run(&["log", TWO_LINES]).await.stderr);
-    assert_on_one_line(&machine.run(&["feedback", "add", "--session", TWO_LINES, "Fine"]).await.stdout);
+    assert_on_one_line(
+        &machine
+            .run(&["feedback", "add", "--session", TWO_LINES, "Fine"])
+            .await
+            .stdout,
+    );
     assert_on_one_line(&machine.run(&["feedback", "list"]).await.stdout);
 }
 
@@ -80,7 +95,9 @@ async fn a_sessions_name_stays_on_its_line() {
 async fn an_agents_name_stays_on_its_line() {
     let machine = Machine::new();
     let (_server, api) = machine.serve(&[]).await;
-    api.tool("ask_user?session=s&wait=0&agent=a%0Aforged", form("Where?")).await.ok();
+    api.tool("ask_user?session=s&wait=0&agent=a%0Aforged", form("Where?"))
+        .await
+        .ok();
     assert_on_one_line(&machine.run(&["log", "s"]).await.stdout);
 }
 
@@ -94,16 +111,23 @@ async fn a_path_stays_on_its_line() {
 async fn the_further_lines_of_any_message_are_indented() {
     let machine = Machine::new();
     let told = machine.run(&["import", TWO_LINES]).await.stderr;
-    assert!(told.starts_with("error: cannot read a\n  forged"), "{told:?}");
+    assert!(
+        told.starts_with("error: cannot read a\n  forged"),
+        "{told:?}"
+    );
 }
 
 /// The log of a server that names a file of its own, in a state folder with a troublesome name.
 async fn server_log(format: &str) -> String {
     let mut machine = Machine::new();
     let state = machine.home.path().join(format!("{TWO_LINES}{STEERING}"));
-    machine.env.push(("XDG_STATE_HOME", state.to_str().unwrap().into()));
+    machine
+        .env
+        .push(("XDG_STATE_HOME", state.to_str().unwrap().into()));
     let receiver = Receiver::start(&[]).await;
-    let (server, _) = machine.serve(&["--webhook", &receiver.url, "--log-format", format]).await;
+    let (server, _) = machine
+        .serve(&["--webhook", &receiver.url, "--log-format", format])
+        .await;
     server.stderr.until_has("webhook-secrets").await
 }
 
@@ -118,7 +142,10 @@ async fn an_event_is_one_line_of_the_servers_log() {
 async fn the_servers_json_log_is_escaped_and_keeps_its_value() {
     let log = server_log("json").await;
     assert_inert(&log);
-    let line = log.lines().find(|line| line.contains("webhook-secrets")).unwrap();
+    let line = log
+        .lines()
+        .find(|line| line.contains("webhook-secrets"))
+        .unwrap();
     let event: Value = serde_json::from_str(line).unwrap();
     assert!(event["message"].as_str().unwrap().contains(STEERING));
 }

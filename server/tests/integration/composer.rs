@@ -21,7 +21,9 @@ async fn a_message_is_refused_while_blocked_and_then_read_once() {
     let host = Host::start().await;
     let question = host.ask("one", "Where?").await;
     assert_eq!(
-        host.say("one", "Hi").await.refused(409, "ASK_USER_PENDING_EXISTS")["questionId"],
+        host.say("one", "Hi")
+            .await
+            .refused(409, "ASK_USER_PENDING_EXISTS")["questionId"],
         question["questionId"]
     );
     host.answer(&question, "staging").await.ok();
@@ -31,7 +33,11 @@ async fn a_message_is_refused_while_blocked_and_then_read_once() {
     }
     let result = host.result(&question).await;
     assert!(
-        result["unreadMessages"] == 2 && result["text"].as_str().unwrap().contains("Call read_messages"),
+        result["unreadMessages"] == 2
+            && result["text"]
+                .as_str()
+                .unwrap()
+                .contains("Call read_messages"),
         "{result}"
     );
 
@@ -45,26 +51,49 @@ async fn a_message_is_refused_while_blocked_and_then_read_once() {
 async fn an_agent_that_only_listens_is_listed_and_woken() {
     let host = Host::start().await;
     let person = async {
-        let listed =
-            until("it is listed", async || host.get("sessions").await.ok()["sessions"].get(0).cloned()).await;
-        assert_eq!((&listed["sessionId"], &listed["agent"]), (&json!("one"), &json!("Planner")));
+        let listed = until("it is listed", async || {
+            host.get("sessions").await.ok()["sessions"].get(0).cloned()
+        })
+        .await;
+        assert_eq!(
+            (&listed["sessionId"], &listed["agent"]),
+            (&json!("one"), &json!("Planner"))
+        );
         host.say("one", "/feedback Not for the agent").await.ok();
         host.say("one", "Go").await.ok();
     };
-    let (result, ()) =
-        tokio::join!(host.tool("read_messages?session=one&agent=Planner", json!({"wait": true})), person);
-    assert_eq!(each(result.ok()["messages"].as_array().unwrap(), "text"), ["Go"]);
-    let cut_short = host.tool("read_messages?session=one&wait=0", json!({"wait": 30})).await.ok();
+    let (result, ()) = tokio::join!(
+        host.tool(
+            "read_messages?session=one&agent=Planner",
+            json!({"wait": true})
+        ),
+        person
+    );
+    assert_eq!(
+        each(result.ok()["messages"].as_array().unwrap(), "text"),
+        ["Go"]
+    );
+    let cut_short = host
+        .tool("read_messages?session=one&wait=0", json!({"wait": 30}))
+        .await
+        .ok();
     assert!(
-        cut_short["waitLeft"].is_number() && cut_short["text"].as_str().unwrap().contains("To keep waiting")
+        cut_short["waitLeft"].is_number()
+            && cut_short["text"]
+                .as_str()
+                .unwrap()
+                .contains("To keep waiting")
     );
 }
 
 #[tokio::test]
 async fn what_is_neither_message_nor_command_stores_nothing() {
     let host = Host::start().await;
-    let cases =
-        [("/feedbak slow", "no command /feedbak"), ("/feedback \n", "Usage: /feedback TEXT"), (" ", "empty")];
+    let cases = [
+        ("/feedbak slow", "no command /feedbak"),
+        ("/feedback \n", "Usage: /feedback TEXT"),
+        (" ", "empty"),
+    ];
     for (text, cause) in cases {
         assert!(
             host.say("one", text).await.refused(400, "validation_error")["message"]
@@ -74,7 +103,9 @@ async fn what_is_neither_message_nor_command_stores_nothing() {
         );
     }
     for start in ["", "/feedback "] {
-        host.say("one", &(start.to_owned() + &"x".repeat(40_001))).await.refused(413, "ASK_USER_TOO_LARGE");
+        host.say("one", &(start.to_owned() + &"x".repeat(40_001)))
+            .await
+            .refused(413, "ASK_USER_TOO_LARGE");
     }
     assert!(host.log("one").await.is_empty() && !host.folder.path().join("state").exists());
     send(
@@ -84,52 +115,99 @@ async fn what_is_neither_message_nor_command_stores_nothing() {
     )
     .await
     .ok();
-    assert_eq!(host.get("sessions/-?session=..").await.ok()["entries"][0]["text"], "/tmp is full");
+    assert_eq!(
+        host.get("sessions/-?session=..").await.ok()["entries"][0]["text"],
+        "/tmp is full"
+    );
 }
 
 #[tokio::test]
 async fn feedback_is_one_record_that_no_agent_can_reach() {
     let host = Host::start().await;
     let (question, remark) = (host.ask("one", "Where?").await, "/plan  felt\nslow");
-    let receipt = host.say("one", &format!("/feedback \t{remark} ")).await.ok();
-    let user_id =
-        std::fs::read_to_string(host.folder.path().join("state/user-id")).unwrap().trim().to_owned();
-    let text =
-        format!("Feedback recorded for session one, as anonymous user {user_id}. Sharing is not configured.");
+    let receipt = host
+        .say("one", &format!("/feedback \t{remark} "))
+        .await
+        .ok();
+    let user_id = std::fs::read_to_string(host.folder.path().join("state/user-id"))
+        .unwrap()
+        .trim()
+        .to_owned();
+    let text = format!(
+        "Feedback recorded for session one, as anonymous user {user_id}. Sharing is not configured."
+    );
     assert_eq!(
         receipt,
         json!({"ok": true, "text": text, "sessionId": "one", "userId": user_id, "sharing": "not-configured"})
     );
     assert_eq!(
-        host.plugin.record_feedback(&"one".parse().unwrap(), " Bare ").await.unwrap().user_id,
+        host.plugin
+            .record_feedback(&"one".parse().unwrap(), " Bare ")
+            .await
+            .unwrap()
+            .user_id,
         user_id
     );
 
     let log = host.log("one").await;
     assert_eq!(
         each(&log, "type"),
-        ["question/asked", "command/run", "feedback/record", "command/done", "feedback/record"]
+        [
+            "question/asked",
+            "command/run",
+            "feedback/record",
+            "command/done",
+            "feedback/record"
+        ]
     );
-    assert_eq!(json!(each(&log, "text")), json!([null, null, remark, null, "Bare"]));
-    assert!(json!(log).to_string().matches("felt").count() == 1 && log[0].get("answerToken").is_none());
     assert_eq!(
-        each(host.get("feedback").await.ok()["feedback"].as_array().unwrap(), "text"),
+        json!(each(&log, "text")),
+        json!([null, null, remark, null, "Bare"])
+    );
+    assert!(
+        json!(log).to_string().matches("felt").count() == 1 && log[0].get("answerToken").is_none()
+    );
+    assert_eq!(
+        each(
+            host.get("feedback").await.ok()["feedback"]
+                .as_array()
+                .unwrap(),
+            "text"
+        ),
         [remark, "Bare"]
     );
 
     host.answer(&question, "staging").await.ok();
     let mut seen = vec![host.result(&question).await];
-    for (tool, input) in
-        [("read_messages", json!({"after": 0})), ("wait_for_answer", json!({})), ("ask_user", form("Next"))]
-    {
-        seen.push(host.tool(&format!("{tool}?session=one&wait=0"), input).await.ok());
+    for (tool, input) in [
+        ("read_messages", json!({"after": 0})),
+        ("wait_for_answer", json!({})),
+        ("ask_user", form("Next")),
+    ] {
+        seen.push(
+            host.tool(&format!("{tool}?session=one&wait=0"), input)
+                .await
+                .ok(),
+        );
     }
     assert!(!json!(seen).to_string().contains("felt"));
-    let draft = format!("questions/{}/draft", question["questionId"].as_str().unwrap());
-    for path in ["feedback", "sessions", "sessions/one", "sessions/one/events", &draft] {
-        send(host.request(Method::GET, &format!("/api/v1/{path}")).bearer_auth(AGENT))
-            .await
-            .refused(403, "ASK_USER_UNAUTHORIZED");
+    let draft = format!(
+        "questions/{}/draft",
+        question["questionId"].as_str().unwrap()
+    );
+    for path in [
+        "feedback",
+        "sessions",
+        "sessions/one",
+        "sessions/one/events",
+        &draft,
+    ] {
+        send(
+            host.request(Method::GET, &format!("/api/v1/{path}"))
+                .bearer_auth(AGENT),
+        )
+        .await
+        .refused(403, "ASK_USER_UNAUTHORIZED");
     }
 }
 
@@ -141,26 +219,43 @@ async fn a_timeline_and_a_log_are_paged_without_gaps() {
     }
     let (mut seqs, mut before) = (Vec::new(), json!(999));
     while !before.is_null() {
-        let page = host.get(&format!("sessions/one?before={before}")).await.ok();
+        let page = host
+            .get(&format!("sessions/one?before={before}"))
+            .await
+            .ok();
         seqs.splice(
             ..0,
-            page["entries"].as_array().unwrap().iter().map(|entry| entry["seq"].as_u64().unwrap()),
+            page["entries"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|entry| entry["seq"].as_u64().unwrap()),
         );
         before = page["earlier"].clone();
     }
-    assert_eq!(seqs, (1..=210).filter(|seq| seq % 3 != 1).collect::<Vec<_>>());
+    assert_eq!(
+        seqs,
+        (1..=210).filter(|seq| seq % 3 != 1).collect::<Vec<_>>()
+    );
     assert_eq!(host.get("sessions/one/events").await.ok()["next"], "200");
     let last = host.get("sessions/one/events?after=200").await.ok();
-    assert_eq!((&last["events"][0]["seq"], last.get("next")), (&json!(201), None));
+    assert_eq!(
+        (&last["events"][0]["seq"], last.get("next")),
+        (&json!(201), None)
+    );
 }
 
 #[tokio::test]
 async fn a_search_finds_every_word_in_questions_and_answers() {
     let host = Host::start().await;
-    for (session, title, answer) in
-        [("a", "Which Région?", "Dublin"), ("b", "Which branch?", "dublin-fix"), ("c", "Other", "100%")]
-    {
-        host.answer(&host.ask(session, title).await, answer).await.ok();
+    for (session, title, answer) in [
+        ("a", "Which Région?", "Dublin"),
+        ("b", "Which branch?", "dublin-fix"),
+        ("c", "Other", "100%"),
+    ] {
+        host.answer(&host.ask(session, title).await, answer)
+            .await
+            .ok();
     }
     for (words, sessions) in [
         ("dublin", json!(["a", "b"])),
@@ -170,7 +265,9 @@ async fn a_search_finds_every_word_in_questions_and_answers() {
     ] {
         assert_eq!(
             json!(each(
-                host.get(&format!("questions?search={words}")).await.ok()["questions"].as_array().unwrap(),
+                host.get(&format!("questions?search={words}")).await.ok()["questions"]
+                    .as_array()
+                    .unwrap(),
                 "sessionId"
             )),
             sessions
@@ -178,23 +275,42 @@ async fn a_search_finds_every_word_in_questions_and_answers() {
     }
     let first = host.get("questions?search=which&limit=1").await.ok();
     let second = host
-        .get(&format!("questions?search=which&limit=1&after={}", first["next"].as_str().unwrap()))
+        .get(&format!(
+            "questions?search=which&limit=1&after={}",
+            first["next"].as_str().unwrap()
+        ))
         .await
         .ok();
-    assert_eq!((&second["questions"][0]["sessionId"], second.get("next")), (&json!("b"), None));
+    assert_eq!(
+        (&second["questions"][0]["sessionId"], second.get("next")),
+        (&json!("b"), None)
+    );
 }
 
 #[tokio::test]
 async fn a_draft_is_merged_by_control_and_is_no_answer() {
     let host = Host::start().await;
     let question = host.ask("one", "Where?").await;
-    let path = format!("questions/{}/draft", question["questionId"].as_str().unwrap());
-    let edit =
-        |controls: Value| send(host.post(&path).bearer_auth(PERSON).json(&json!({"controls": controls})));
+    let path = format!(
+        "questions/{}/draft",
+        question["questionId"].as_str().unwrap()
+    );
+    let edit = |controls: Value| {
+        send(
+            host.post(&path)
+                .bearer_auth(PERSON)
+                .json(&json!({"controls": controls})),
+        )
+    };
     edit(json!({"a": ["unsent"], "b": ["2"]})).await.ok();
     edit(json!({"b": []})).await.ok();
-    assert_eq!(host.get(&path).await.ok(), json!({"controls": {"a": ["unsent"], "b": []}}));
+    assert_eq!(
+        host.get(&path).await.ok(),
+        json!({"controls": {"a": ["unsent"], "b": []}})
+    );
     host.command("cancel", &question, json!({})).await.ok();
     assert!(!host.result(&question).await.to_string().contains("unsent"));
-    edit(json!({"a": ["late"]})).await.refused(409, "ASK_USER_ALREADY_CANCELLED");
+    edit(json!({"a": ["late"]}))
+        .await
+        .refused(409, "ASK_USER_ALREADY_CANCELLED");
 }

@@ -7,12 +7,18 @@ use crate::support::host::Host;
 use crate::support::{form, until};
 
 async fn say_with_id(api: &Api, text: &str, id: &str) -> Reply {
-    send(api.post("sessions/one/messages").bearer_auth(&api.person).json(&json!({"text": text, "id": id})))
-        .await
+    send(
+        api.post("sessions/one/messages")
+            .bearer_auth(&api.person)
+            .json(&json!({"text": text, "id": id})),
+    )
+    .await
 }
 
 async fn read(api: &Api, query: &str) -> Value {
-    api.tool(&format!("read_messages?session=one&{query}"), json!({})).await.ok()
+    api.tool(&format!("read_messages?session=one&{query}"), json!({}))
+        .await
+        .ok()
 }
 
 #[tokio::test]
@@ -23,8 +29,13 @@ async fn of_callers_that_join_one_question_only_one_gets_it_plainly() {
         tokio::spawn(async move { api.tool("ask_user?session=one", form("Deploy?")).await.ok() })
     };
     let calls = [call(), call(), call()];
-    until("all wait", async || (host.metric("waiters").await == 3.0).then_some(())).await;
-    host.answer(&host.pending().await[0], "production").await.ok();
+    until("all wait", async || {
+        (host.metric("waiters").await == 3.0).then_some(())
+    })
+    .await;
+    host.answer(&host.pending().await[0], "production")
+        .await
+        .ok();
 
     let mut plain = 0;
     for call in calls {
@@ -64,14 +75,25 @@ async fn a_result_is_replayed_until_it_is_confirmed() {
     let host = Host::start().await;
     let question = host.ask("one", "Deploy?").await;
     let route = format!("questions/{}/delivered", id(&question));
-    host.as_agent(&route, &json!({"callId": "a"})).await.refused(400, "validation_error");
+    host.as_agent(&route, &json!({"callId": "a"}))
+        .await
+        .refused(400, "validation_error");
     host.answer(&question, "production").await.ok();
-    let ask = async || host.tool("ask_user?session=one&wait=0&confirm=true", form("Deploy?")).await.ok();
+    let ask = async || {
+        host.tool("ask_user?session=one&wait=0&confirm=true", form("Deploy?"))
+            .await
+            .ok()
+    };
     assert_eq!(ask().await["replayed"], true);
     assert_eq!(ask().await["replayed"], true);
 
     for (call_id, is_duplicate) in [("a", false), ("a", false), ("b", true)] {
-        assert_eq!(host.as_agent(&route, &json!({"callId": call_id})).await.ok()["duplicate"], is_duplicate);
+        assert_eq!(
+            host.as_agent(&route, &json!({"callId": call_id}))
+                .await
+                .ok()["duplicate"],
+            is_duplicate
+        );
     }
     assert_eq!(ask().await["status"], "pending");
 }
@@ -85,7 +107,12 @@ async fn messages_are_given_again_until_they_are_confirmed() {
     assert_eq!(read(&host, "confirm=true").await, result);
 
     for _ in 0..2 {
-        host.as_agent("sessions/one/read", &json!({"seqs": [result["messages"][0]["seq"]]})).await.ok();
+        host.as_agent(
+            "sessions/one/read",
+            &json!({"seqs": [result["messages"][0]["seq"]]}),
+        )
+        .await
+        .ok();
     }
     assert_eq!(read(&host, "confirm=true").await["messages"], json!([]));
 }
@@ -94,9 +121,17 @@ async fn messages_are_given_again_until_they_are_confirmed() {
 async fn an_empty_read_says_how_to_get_the_last_one_again() {
     let host = Host::start().await;
     host.say("one", "Stop").await.ok();
-    let seq = read(&host, "").await["messages"][0]["seq"].as_u64().unwrap();
+    let seq = read(&host, "").await["messages"][0]["seq"]
+        .as_u64()
+        .unwrap();
     let again = read(&host, "").await;
-    assert!(again["text"].as_str().unwrap().contains(&format!("`after` {}", seq - 1)), "{again}");
+    assert!(
+        again["text"]
+            .as_str()
+            .unwrap()
+            .contains(&format!("`after` {}", seq - 1)),
+        "{again}"
+    );
 }
 
 #[tokio::test]
@@ -106,7 +141,10 @@ async fn what_is_sent_again_under_its_id_is_stored_once() {
         say_with_id(&host, text, id).await.ok();
     }
     for _ in 0..2 {
-        assert_eq!(say_with_id(&host, "/feedback Slow", "c").await.ok()["sharing"], "not-configured");
+        assert_eq!(
+            say_with_id(&host, "/feedback Slow", "c").await.ok()["sharing"],
+            "not-configured"
+        );
     }
     // It was stored before the question came, so it is not refused now.
     host.ask("one", "Where?").await;

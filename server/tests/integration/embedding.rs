@@ -15,50 +15,81 @@ struct ByHeader;
 #[async_trait]
 impl Authenticator for ByHeader {
     async fn identify(&self, request: &Parts) -> Option<Identity> {
-        Some(Identity::Person(request.headers.get("x-user")?.to_str().ok()?.into()))
+        Some(Identity::Person(
+            request.headers.get("x-user")?.to_str().ok()?.into(),
+        ))
     }
 }
 
 #[tokio::test]
 async fn the_host_says_who_calls_and_hears_what_changes() {
     let (publish, mut heard) = tokio::sync::mpsc::unbounded_channel();
-    let host =
-        Host::with(|builder| builder.authenticator(ByHeader).bridge(move |hint| drop(publish.send(hint))))
-            .await;
-    let tools = host.plugin.tools().for_agent("helper", Some("alice".into()));
-    let call =
-        tokio::spawn(async move { tools.call("ask_user", form("Where?"), CallOptions::default()).await });
-    let Some(Hint::Changed(change)) = heard.recv().await else { panic!("no change was heard") };
-    assert_eq!((change.status, change.party.owner.as_deref()), (Some(Status::Ready), Some("alice")));
+    let host = Host::with(|builder| {
+        builder
+            .authenticator(ByHeader)
+            .bridge(move |hint| drop(publish.send(hint)))
+    })
+    .await;
+    let tools = host
+        .plugin
+        .tools()
+        .for_agent("helper", Some("alice".into()));
+    let call = tokio::spawn(async move {
+        tools
+            .call("ask_user", form("Where?"), CallOptions::default())
+            .await
+    });
+    let Some(Hint::Changed(change)) = heard.recv().await else {
+        panic!("no change was heard")
+    };
+    assert_eq!(
+        (change.status, change.party.owner.as_deref()),
+        (Some(Status::Ready), Some("alice"))
+    );
 
     let path = format!("/api/v1/questions/{}", change.question_id.unwrap());
-    send(host.request(Method::GET, &path)).await.refused(401, "ASK_USER_UNAUTHORIZED");
+    send(host.request(Method::GET, &path))
+        .await
+        .refused(401, "ASK_USER_UNAUTHORIZED");
     send(host.request(Method::GET, &path).header("x-user", "bob"))
         .await
         .refused(403, "ASK_USER_UNAUTHORIZED");
-    let question = send(host.request(Method::GET, &path).header("x-user", "alice")).await.ok();
+    let question = send(host.request(Method::GET, &path).header("x-user", "alice"))
+        .await
+        .ok();
     let submit = || {
-        host.post("questions/commands").header("x-user", "alice").json(&command(
-            "submit",
-            &question,
-            json!({"values": {"env": "a"}}),
-        ))
+        host.post("questions/commands")
+            .header("x-user", "alice")
+            .json(&command(
+                "submit",
+                &question,
+                json!({"values": {"env": "a"}}),
+            ))
     };
-    send(submit().header("origin", "http://elsewhere.example")).await.refused(403, "forbidden");
+    send(submit().header("origin", "http://elsewhere.example"))
+        .await
+        .refused(403, "forbidden");
     send(submit()).await.ok();
-    assert_eq!(json!(call.await.unwrap().unwrap())["answer"]["answeredBy"], "alice");
+    assert_eq!(
+        json!(call.await.unwrap().unwrap())["answer"]["answeredBy"],
+        "alice"
+    );
     assert!(
         matches!(heard.recv().await, Some(Hint::Changed(change)) if change.status == Some(Status::Answered))
     );
     // A link would outlive the host's own sign-in.
-    send(host.post("sign-in/links").header("x-user", "alice")).await.refused(403, "ASK_USER_UNAUTHORIZED");
+    send(host.post("sign-in/links").header("x-user", "alice"))
+        .await
+        .refused(403, "ASK_USER_UNAUTHORIZED");
 }
 
 #[tokio::test]
 async fn the_host_cannot_sign_anybody_in_under_a_reserved_name() {
     let host = Host::with(|builder| builder.authenticator(ByHeader)).await;
     for name in ["operator", "Operator", "anonymous"] {
-        let request = host.request(Method::GET, "/api/v1/questions").header("x-user", name);
+        let request = host
+            .request(Method::GET, "/api/v1/questions")
+            .header("x-user", name);
         send(request).await.refused(403, "ASK_USER_UNAUTHORIZED");
     }
 }
@@ -69,12 +100,21 @@ async fn the_manifest_has_the_originals_ids_and_only_its_frame_can_be_framed() {
     let manifest = json!(host.plugin.manifest());
     let panel = json!({"id": "ask-user.questions", "title": "Questions", "placement": "center", "chromeless": true, "framePath": "/embed"});
     assert_eq!(
-        [&manifest["providerId"], &manifest["surfaceKind"], &manifest["panel"]],
+        [
+            &manifest["providerId"],
+            &manifest["surfaceKind"],
+            &manifest["panel"]
+        ],
         [&json!("ask-user.provider"), &json!("questions"), &panel]
     );
-    send(host.request(Method::GET, manifest["stylesheet"].as_str().unwrap())).await.ok();
+    send(host.request(Method::GET, manifest["stylesheet"].as_str().unwrap()))
+        .await
+        .ok();
 
-    for (path, ancestors) in [("/embed?session=a", "'self' https://app.example.com"), ("/", "'none'")] {
+    for (path, ancestors) in [
+        ("/embed?session=a", "'self' https://app.example.com"),
+        ("/", "'none'"),
+    ] {
         let headers = send(host.request(Method::GET, path)).await.headers;
         assert!(
             headers["content-security-policy"]
@@ -83,8 +123,20 @@ async fn the_manifest_has_the_originals_ids_and_only_its_frame_can_be_framed() {
                 .ends_with(&format!("frame-ancestors {ancestors}"))
         );
     }
-    for origin in ["*", "https://*.example.com", "https://a.example/page", "https://a.example;script-src"] {
-        let refusal = AskUser::builder().frame_origin(origin).build().await.unwrap_err();
-        assert!(refusal.to_string().contains("no path or wildcard"), "{origin}");
+    for origin in [
+        "*",
+        "https://*.example.com",
+        "https://a.example/page",
+        "https://a.example;script-src",
+    ] {
+        let refusal = AskUser::builder()
+            .frame_origin(origin)
+            .build()
+            .await
+            .unwrap_err();
+        assert!(
+            refusal.to_string().contains("no path or wildcard"),
+            "{origin}"
+        );
     }
 }

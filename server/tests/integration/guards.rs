@@ -17,10 +17,19 @@ struct SignedIn {
 }
 
 async fn sign_in(api: &Api, host: &str) -> SignedIn {
-    let reply = send(api.post("sign-in").header("host", host).json(&json!({"token": PERSON}))).await;
+    let reply = send(
+        api.post("sign-in")
+            .header("host", host)
+            .json(&json!({"token": PERSON})),
+    )
+    .await;
     let set_cookie = reply.headers["set-cookie"].to_str().unwrap().to_owned();
     let cookie = set_cookie.split(';').next().unwrap().into();
-    SignedIn { set_cookie, cookie, csrf: reply.ok()["csrfToken"].as_str().unwrap().into() }
+    SignedIn {
+        set_cookie,
+        cookie,
+        csrf: reply.ok()["csrfToken"].as_str().unwrap().into(),
+    }
 }
 
 fn authority(api: &Api) -> &str {
@@ -53,12 +62,21 @@ async fn each_route_admits_only_its_role() {
         (Method::DELETE, "/api/v1/questions", [405, 405, 405]),
     ];
     for (method, path, [nobody, agent, person]) in routes {
-        for (token, status) in
-            [(None, nobody), (Some("wrong"), nobody), (Some(AGENT), agent), (Some(PERSON), person)]
-        {
+        for (token, status) in [
+            (None, nobody),
+            (Some("wrong"), nobody),
+            (Some(AGENT), agent),
+            (Some(PERSON), person),
+        ] {
             let request = host.request(method.clone(), path);
-            let request = token.into_iter().fold(request, |request, token| request.bearer_auth(token));
-            assert_eq!(request.send().await.unwrap().status(), status, "{method} {path} as {token:?}");
+            let request = token
+                .into_iter()
+                .fold(request, |request, token| request.bearer_auth(token));
+            assert_eq!(
+                request.send().await.unwrap().status(),
+                status,
+                "{method} {path} as {token:?}"
+            );
         }
     }
 }
@@ -79,12 +97,24 @@ async fn only_loopback_and_the_public_url_are_served() {
         ("evil.example@localhost", None, 403),
     ];
     for (name, origin, status) in cases {
-        let request = host.request(Method::GET, "/api/v1/questions").bearer_auth(PERSON).header("host", name);
-        let reply =
-            send(origin.into_iter().fold(request, |request, origin| request.header("origin", origin))).await;
+        let request = host
+            .request(Method::GET, "/api/v1/questions")
+            .bearer_auth(PERSON)
+            .header("host", name);
+        let reply = send(
+            origin
+                .into_iter()
+                .fold(request, |request, origin| request.header("origin", origin)),
+        )
+        .await;
         assert_eq!(reply.status, status, "{name} from {origin:?}");
     }
-    assert!(sign_in(&host, "ask.example").await.set_cookie.contains("; Secure"));
+    assert!(
+        sign_in(&host, "ask.example")
+            .await
+            .set_cookie
+            .contains("; Secure")
+    );
 }
 
 #[tokio::test]
@@ -94,29 +124,59 @@ async fn a_cookie_alone_reads_but_never_writes() {
     let browser = sign_in(&host, authority(&host)).await;
     let port = host.url.rsplit(':').next().unwrap();
     assert!(browser.cookie.starts_with(&format!("ask_user_{port}=")));
-    assert!(browser.set_cookie.contains("HttpOnly; SameSite=Lax") && !browser.set_cookie.contains("Secure"));
+    assert!(
+        browser.set_cookie.contains("HttpOnly; SameSite=Lax")
+            && !browser.set_cookie.contains("Secure")
+    );
 
-    let page = send(host.request(Method::GET, "/").header("cookie", &browser.cookie)).await;
-    assert!(page.headers["content-security-policy"].to_str().unwrap().contains("script-src 'self' 'nonce-"));
+    let page = send(
+        host.request(Method::GET, "/")
+            .header("cookie", &browser.cookie),
+    )
+    .await;
+    assert!(
+        page.headers["content-security-policy"]
+            .to_str()
+            .unwrap()
+            .contains("script-src 'self' 'nonce-")
+    );
     let page = page.ok().to_string();
     assert!(page.contains("Secret plan") && !page.contains(&browser.csrf));
-    assert!(!send(host.request(Method::GET, "/")).await.ok().to_string().contains("Secret plan"));
+    assert!(
+        !send(host.request(Method::GET, "/"))
+            .await
+            .ok()
+            .to_string()
+            .contains("Secret plan")
+    );
 
     let other_csrf = sign_in(&host, authority(&host)).await.csrf;
     let write = async |path: &str, headers: &[(&str, &String)]| {
-        let request =
-            host.post(path).header("cookie", &browser.cookie).json(&command("cancel", &question, json!({})));
-        send(headers.iter().fold(request, |request, (name, value)| request.header(*name, *value))).await
+        let request = host
+            .post(path)
+            .header("cookie", &browser.cookie)
+            .json(&command("cancel", &question, json!({})));
+        send(headers.iter().fold(request, |request, (name, value)| {
+            request.header(*name, *value)
+        }))
+        .await
     };
     let (origin, csrf) = (("origin", &host.url), ("x-csrf-token", &browser.csrf));
     for path in ["questions/commands", "sign-in/links"] {
-        for headers in [&[][..], &[origin], &[csrf], &[origin, ("x-csrf-token", &other_csrf)]] {
+        for headers in [
+            &[][..],
+            &[origin],
+            &[csrf],
+            &[origin, ("x-csrf-token", &other_csrf)],
+        ] {
             write(path, headers).await.refused(403, "forbidden");
         }
     }
     write("questions/commands", &[origin, csrf]).await.ok();
     write("sign-out", &[origin, csrf]).await.ok();
-    write("questions/commands", &[origin, csrf]).await.refused(401, "ASK_USER_UNAUTHORIZED");
+    write("questions/commands", &[origin, csrf])
+        .await
+        .refused(401, "ASK_USER_UNAUTHORIZED");
 }
 
 #[tokio::test]
@@ -127,14 +187,29 @@ async fn a_link_works_once_and_the_store_holds_no_secret() {
     let browser = sign_in(&host, authority(&host)).await;
     let stored = dump(host.folder.path());
     assert!(stored.contains("records/sign-in/") && stored.contains("records/sign-in-link/"));
-    for secret in [AGENT, PERSON, code, &browser.csrf, browser.cookie.split_once('=').unwrap().1] {
+    for secret in [
+        AGENT,
+        PERSON,
+        code,
+        &browser.csrf,
+        browser.cookie.split_once('=').unwrap().1,
+    ] {
         assert!(!stored.contains(secret), "{secret} is in the store");
     }
 
     let redeem = async |body| send(host.post("sign-in").json(&body)).await;
-    let (first, second) = tokio::join!(redeem(json!({"code": code})), redeem(json!({"code": code})));
-    assert_eq!([first.status.min(second.status), first.status.max(second.status)], [200, 401]);
-    redeem(json!({"token": AGENT})).await.refused(401, "ASK_USER_UNAUTHORIZED");
+    let (first, second) =
+        tokio::join!(redeem(json!({"code": code})), redeem(json!({"code": code})));
+    assert_eq!(
+        [
+            first.status.min(second.status),
+            first.status.max(second.status)
+        ],
+        [200, 401]
+    );
+    redeem(json!({"token": AGENT}))
+        .await
+        .refused(401, "ASK_USER_UNAUTHORIZED");
     redeem(json!({})).await.refused(400, "validation_error");
 }
 
@@ -142,13 +217,25 @@ async fn a_link_works_once_and_the_store_holds_no_secret() {
 async fn an_expired_link_is_refused_and_cleared_away() {
     let host = Host::start().await;
     let link = host.plugin.sign_in_link(None).await.unwrap();
-    let links = host.folder.path().join(".boring/ask-user/records/sign-in-link");
-    let path = fs::read_dir(&links).unwrap().next().unwrap().unwrap().path();
+    let links = host
+        .folder
+        .path()
+        .join(".boring/ask-user/records/sign-in-link");
+    let path = fs::read_dir(&links)
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap()
+        .path();
     let mut record: serde_json::Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
     record["expiresAt"] = "2020-01-01T00:00:00Z".into();
     fs::write(&path, record.to_string()).unwrap();
 
-    let reply = send(host.post("sign-in").json(&json!({"code": link.split_once('#').unwrap().1}))).await;
+    let reply = send(
+        host.post("sign-in")
+            .json(&json!({"code": link.split_once('#').unwrap().1})),
+    )
+    .await;
     reply.refused(401, "ASK_USER_UNAUTHORIZED");
     host.plugin.sign_in_link(None).await.unwrap();
     assert!(!path.exists());
@@ -167,11 +254,23 @@ async fn a_sign_in_lasts_as_long_as_the_persons_token() {
         for record in fs::read_dir(&records).unwrap().map(Result::unwrap) {
             fs::copy(record.path(), copy.join(record.file_name())).unwrap();
         }
-        let plugin =
-            AskUser::builder().workspace_root(folder.path()).person_token(token).build().await.unwrap();
-        let request = serve(plugin.router()).await.request(Method::GET, "/api/v1/questions");
+        let plugin = AskUser::builder()
+            .workspace_root(folder.path())
+            .person_token(token)
+            .build()
+            .await
+            .unwrap();
+        let request = serve(plugin.router())
+            .await
+            .request(Method::GET, "/api/v1/questions");
         assert_eq!(
-            send(request.header("host", "localhost:9").header("cookie", &browser.cookie)).await.status,
+            send(
+                request
+                    .header("host", "localhost:9")
+                    .header("cookie", &browser.cookie)
+            )
+            .await
+            .status,
             status
         );
     }

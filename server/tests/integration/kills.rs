@@ -27,7 +27,13 @@ struct Load {
 impl Load {
     /// `None` if the server died first.
     async fn once(&mut self, request: impl Fn(&Api) -> RequestBuilder) -> Option<Value> {
-        let api = self.server.wait_for(Option::is_some).await.unwrap().clone().unwrap();
+        let api = self
+            .server
+            .wait_for(Option::is_some)
+            .await
+            .unwrap()
+            .clone()
+            .unwrap();
         let reply = request(&api).send().await.ok()?;
         let (status, body) = (reply.status(), reply.json::<Value>().await.ok()?);
         assert_eq!(status, 200, "{body}");
@@ -46,39 +52,62 @@ impl Load {
     /// Returns the session's log as it must be, without the remarks that got no reply.
     async fn converse(&mut self, session: &str) -> Vec<String> {
         let ask = format!("tools/ask_user?session={session}&wait=0");
-        let asked = self.until_done(|api| api.post(&ask).bearer_auth(&api.agent).json(&form(session))).await;
+        let asked = self
+            .until_done(|api| api.post(&ask).bearer_auth(&api.agent).json(&form(session)))
+            .await;
         let path = format!("/api/v1/questions/{}", id(&asked));
-        let question = self.until_done(|api| api.request(Method::GET, &path).bearer_auth(&api.person)).await;
+        let question = self
+            .until_done(|api| api.request(Method::GET, &path).bearer_auth(&api.person))
+            .await;
         let submit = command("submit", &question, json!({"values": {"env": session}}));
-        self.until_done(|api| api.post("questions/commands").bearer_auth(&api.person).json(&submit)).await;
+        self.until_done(|api| {
+            api.post("questions/commands")
+                .bearer_auth(&api.person)
+                .json(&submit)
+        })
+        .await;
         let wait = json!({"questionId": id(&asked)});
         let result = self
-            .until_done(|api| api.post("tools/wait_for_answer").bearer_auth(&api.agent).json(&wait))
+            .until_done(|api| {
+                api.post("tools/wait_for_answer")
+                    .bearer_auth(&api.agent)
+                    .json(&wait)
+            })
             .await;
         assert_eq!(result["answer"]["values"]["env"], session);
 
-        let mut log = ["question/asked", "question/settled", "question/delivered"].map(String::from).to_vec();
+        let mut log = ["question/asked", "question/settled", "question/delivered"]
+            .map(String::from)
+            .to_vec();
         // Long, so that the journal grows past several checkpoints.
         let message = json!({"text": "word ".repeat(4_000)});
-        for (remark, event) in
-            [(message, "message/user"), (json!({"text": "/feedback Good"}), "feedback/record")]
-        {
+        for (remark, event) in [
+            (message, "message/user"),
+            (json!({"text": "/feedback Good"}), "feedback/record"),
+        ] {
             let path = format!("sessions/{session}/messages");
-            let reply = self.once(|api| api.post(&path).bearer_auth(&api.person).json(&remark)).await;
+            let reply = self
+                .once(|api| api.post(&path).bearer_auth(&api.person).json(&remark))
+                .await;
             log.extend(reply.map(|_| event.into()));
         }
         log
     }
 
     /// Returns each session that it began, with its log. Some it deletes, so that kills also hit a rewrite.
-    async fn agent(mut self, number: usize, is_over: watch::Receiver<bool>) -> Vec<(String, Vec<String>)> {
+    async fn agent(
+        mut self,
+        number: usize,
+        is_over: watch::Receiver<bool>,
+    ) -> Vec<(String, Vec<String>)> {
         let mut sessions = Vec::new();
         while !*is_over.borrow() {
             let session = format!("s{number}-{}", sessions.len());
             let mut log = self.converse(&session).await;
             if number == 0 && sessions.len() % 3 == 0 {
                 let path = format!("/api/v1/sessions/{session}");
-                self.until_done(|api| api.request(Method::DELETE, &path).bearer_auth(&api.person)).await;
+                self.until_done(|api| api.request(Method::DELETE, &path).bearer_auth(&api.person))
+                    .await;
                 log.clear();
             }
             sessions.push((session, log));
@@ -89,17 +118,34 @@ impl Load {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn what_was_acknowledged_is_there_exactly_once() {
-    let (kills, mut random) = (setting("KILLS", 10), fastrand::Rng::with_seed(setting("SEED", 1)));
-    let (machine, server, is_over) = (Machine::new(), watch::Sender::new(None), watch::Sender::new(false));
-    let load = Load { server: server.subscribe(), replies: Arc::default() };
-    let agents: Vec<_> =
-        (0..AGENTS).map(|number| tokio::spawn(load.clone().agent(number, is_over.subscribe()))).collect();
+    let (kills, mut random) = (
+        setting("KILLS", 10),
+        fastrand::Rng::with_seed(setting("SEED", 1)),
+    );
+    let (machine, server, is_over) = (
+        Machine::new(),
+        watch::Sender::new(None),
+        watch::Sender::new(false),
+    );
+    let load = Load {
+        server: server.subscribe(),
+        replies: Arc::default(),
+    };
+    let agents: Vec<_> = (0..AGENTS)
+        .map(|number| tokio::spawn(load.clone().agent(number, is_over.subscribe())))
+        .collect();
 
     for _ in 0..kills {
         let (process, api) = machine.serve(&[]).await;
-        let (mut replies, moment) = (load.replies.subscribe(), *load.replies.borrow() + random.u64(1..150));
+        let (mut replies, moment) = (
+            load.replies.subscribe(),
+            *load.replies.borrow() + random.u64(1..150),
+        );
         server.send_replace(Some(api));
-        tokio::time::timeout(PATIENCE, replies.wait_for(|count| *count >= moment)).await.unwrap().unwrap();
+        tokio::time::timeout(PATIENCE, replies.wait_for(|count| *count >= moment))
+            .await
+            .unwrap()
+            .unwrap();
         server.send_replace(None);
         drop(process);
     }
@@ -111,13 +157,24 @@ async fn what_was_acknowledged_is_there_exactly_once() {
     for agent in agents {
         for (session, acknowledged) in agent.await.unwrap() {
             let log = api.log(&session).await;
-            let found: BTreeSet<&str> = log.iter().map(|event| event["type"].as_str().unwrap()).collect();
-            assert_eq!(found.len(), log.len(), "{session} has something twice: {log:?}");
+            let found: BTreeSet<&str> = log
+                .iter()
+                .map(|event| event["type"].as_str().unwrap())
+                .collect();
+            assert_eq!(
+                found.len(),
+                log.len(),
+                "{session} has something twice: {log:?}"
+            );
             assert!(
                 acknowledged.iter().all(|event| found.contains(&**event)),
                 "{session} has only {found:?}"
             );
-            assert_eq!(found.is_empty(), acknowledged.is_empty(), "{session} came back");
+            assert_eq!(
+                found.is_empty(),
+                acknowledged.is_empty(),
+                "{session} came back"
+            );
             assert_eq!(
                 found.contains("command/run"),
                 found.contains("command/done"),

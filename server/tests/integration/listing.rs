@@ -7,11 +7,20 @@ use crate::support::until;
 async fn titles(host: &Host, query: &str) -> Vec<String> {
     let (mut titles, mut after) = (Vec::new(), String::new());
     loop {
-        let page = host.get(&format!("questions?limit=2&{query}{after}")).await.ok();
+        let page = host
+            .get(&format!("questions?limit=2&{query}{after}"))
+            .await
+            .ok();
         titles.extend(
-            page["questions"].as_array().unwrap().iter().map(|q| q["title"].as_str().unwrap().into()),
+            page["questions"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|q| q["title"].as_str().unwrap().into()),
         );
-        let Some(next) = page["next"].as_str() else { return titles };
+        let Some(next) = page["next"].as_str() else {
+            return titles;
+        };
         after = format!("&after={next}");
     }
 }
@@ -19,22 +28,34 @@ async fn titles(host: &Host, query: &str) -> Vec<String> {
 #[tokio::test]
 async fn questions_are_filtered_and_paged() {
     let host = Host::start().await;
-    host.answer(&host.ask("one", "a").await, "staging").await.ok();
+    host.answer(&host.ask("one", "a").await, "staging")
+        .await
+        .ok();
     for (session, title) in [("two", "b"), ("one", "c"), ("three", "d"), ("four", "e")] {
         host.ask(session, title).await;
     }
     assert_eq!(titles(&host, "").await, ["a", "b", "c", "d", "e"]);
-    assert_eq!(titles(&host, "status=ready&order=newest&view=summary").await, ["e", "d", "c", "b"]);
+    assert_eq!(
+        titles(&host, "status=ready&order=newest&view=summary").await,
+        ["e", "d", "c", "b"]
+    );
     assert_eq!(titles(&host, "session=one").await, ["a", "c"]);
     assert_eq!(titles(&host, "session=one&status=answered").await, ["a"]);
 
     for (query, path) in [("limit=0", "limit"), ("after=x", "after")] {
         assert_eq!(
-            issue_paths(&host.get(&format!("questions?{query}")).await.refused(400, "validation_error")),
+            issue_paths(
+                &host
+                    .get(&format!("questions?{query}"))
+                    .await
+                    .refused(400, "validation_error")
+            ),
             [path]
         );
     }
-    host.get("questions?status=open").await.refused(400, "validation_error");
+    host.get("questions?status=open")
+        .await
+        .refused(400, "validation_error");
 }
 
 #[tokio::test]
@@ -45,17 +66,28 @@ async fn the_stream_opens_with_a_snapshot_and_then_names_each_change() {
     let (name, snapshot) = events.next().await.unwrap();
     assert_eq!((&*name, &snapshot["pending"]), ("snapshot", &json!(1)));
     assert_eq!(snapshot["questions"][0]["title"], "Earlier");
-    assert!(!snapshot.to_string().contains(earlier["answerToken"].as_str().unwrap()));
+    assert!(
+        !snapshot
+            .to_string()
+            .contains(earlier["answerToken"].as_str().unwrap())
+    );
 
     let question = host.ask("two", "Later").await;
     host.answer(&question, "staging").await.ok();
     host.result(&question).await;
-    for (seq, status, delivered) in [(1, "ready", false), (2, "answered", false), (3, "answered", true)] {
+    for (seq, status, delivered) in [
+        (1, "ready", false),
+        (2, "answered", false),
+        (3, "answered", true),
+    ] {
         let id = &question["questionId"];
         let change = json!({"questionId": id, "sessionId": "two", "seq": seq, "status": status, "delivered": delivered});
         // A change can come after a snapshot that already has it.
         let next = until("its change comes", async || {
-            events.next().await.filter(|(_, data)| data["sessionId"] != "one")
+            events
+                .next()
+                .await
+                .filter(|(_, data)| data["sessionId"] != "one")
         });
         assert_eq!(next.await, ("change".into(), change));
     }

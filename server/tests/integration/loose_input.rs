@@ -12,7 +12,10 @@ async fn ask_questions_words_its_result_as_the_contract_has_it() {
         {"question": "Targets?", "choices": ["Linux", "macOS"], "multiSelect": true},
         {"question": "Licence?", "choices": [{"value": "a", "label": "MIT"}]},
     ]});
-    let pending = host.tool("ask_questions?session=one&wait=0", input.clone()).await.ok();
+    let pending = host
+        .tool("ask_questions?session=one&wait=0", input.clone())
+        .await
+        .ok();
     assert_eq!(pending.get("repairs"), None);
     let question = host.reread(&pending).await;
     assert_eq!(question["title"], "Four things.");
@@ -26,42 +29,81 @@ async fn ask_questions_words_its_result_as_the_contract_has_it() {
     .ok();
 
     let result = host.tool("ask_questions?session=one", input).await.ok();
-    assert_eq!((&result["answer"]["other"], &result["replayed"]), (&json!(["q1", "q3"]), &json!(true)));
+    assert_eq!(
+        (&result["answer"]["other"], &result["replayed"]),
+        (&json!(["q1", "q3"]), &json!(true))
+    );
     let text = "The user has provided the following responses:\nQueue?\nSimpler\n\nName?\nThe user did not provide an answer. \
         Follow what they wrote below\n\nTargets?\nLinux, BSD\n\nLicence?\nMIT\n\nTheir note on \"Name?\": \"Later\"\nTheir comment: \"Thanks\"\n";
-    assert!(result["text"].as_str().unwrap().starts_with(text), "{result}");
+    assert!(
+        result["text"].as_str().unwrap().starts_with(text),
+        "{result}"
+    );
 }
 
 #[tokio::test]
 async fn a_repaired_input_joins_its_tidy_twin_and_answers_nothing() {
     let host = Host::start().await;
     let question = host.ask("one", "Where?").await;
-    let field = json!({"name": "env", "label": "Environment", "required": "true", "value": "production"});
-    let loose =
-        json!({"title": "Where?", "wireVersion": 1, "fields": [field], "answers": {"env": "production"}});
+    let field =
+        json!({"name": "env", "label": "Environment", "required": "true", "value": "production"});
+    let loose = json!({"title": "Where?", "wireVersion": 1, "fields": [field], "answers": {"env": "production"}});
     let result = host.tool("ask_user?session=one&wait=0", loose).await.ok();
-    assert_eq!((&result["status"], &result["questionId"]), (&json!("pending"), &question["questionId"]));
+    assert_eq!(
+        (&result["status"], &result["questionId"]),
+        (&json!("pending"), &question["questionId"])
+    );
     for repair in result["repairs"].as_array().unwrap() {
-        assert!(result["text"].as_str().unwrap().contains(repair.as_str().unwrap()));
+        assert!(
+            result["text"]
+                .as_str()
+                .unwrap()
+                .contains(repair.as_str().unwrap())
+        );
     }
-    let waited =
-        host.tool("wait_for_answer?wait=0", json!({"id": question["questionId"], "attempt": "4"})).await.ok();
-    assert!(waited["text"].as_str().unwrap().contains("and attempt 5,"), "{waited}");
-    let withdrawn = host.tool("cancel_question", json!({"question_id": question["questionId"]})).await.ok();
+    let waited = host
+        .tool(
+            "wait_for_answer?wait=0",
+            json!({"id": question["questionId"], "attempt": "4"}),
+        )
+        .await
+        .ok();
+    assert!(
+        waited["text"].as_str().unwrap().contains("and attempt 5,"),
+        "{waited}"
+    );
+    let withdrawn = host
+        .tool(
+            "cancel_question",
+            json!({"question_id": question["questionId"]}),
+        )
+        .await
+        .ok();
     assert_eq!(
         (&withdrawn["reason"], &withdrawn["repairs"]),
-        (&json!("aborted"), &json!(["question_id: Read as questionId."]))
+        (
+            &json!("aborted"),
+            &json!(["question_id: Read as questionId."])
+        )
     );
 }
 
 #[tokio::test]
 async fn a_refusal_shows_an_example_that_works() {
     let host = Host::start().await;
-    for (tool, paths) in [("ask_user", vec!["title", "schema"]), ("ask_questions", vec!["questions"])] {
-        let error = host.tool(tool, json!({})).await.refused(400, "ASK_USER_SCHEMA_INVALID");
+    for (tool, paths) in [
+        ("ask_user", vec!["title", "schema"]),
+        ("ask_questions", vec!["questions"]),
+    ] {
+        let error = host
+            .tool(tool, json!({}))
+            .await
+            .refused(400, "ASK_USER_SCHEMA_INVALID");
         assert_eq!(issue_paths(&error), paths);
         assert_eq!(
-            host.tool(&format!("{tool}?wait=0"), error["example"].clone()).await.ok()["status"],
+            host.tool(&format!("{tool}?wait=0"), error["example"].clone())
+                .await
+                .ok()["status"],
             "pending"
         );
     }

@@ -27,7 +27,9 @@ fn root() -> PathBuf {
 }
 
 fn pages() -> impl Iterator<Item = (PathBuf, String)> {
-    let docs = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let docs = fs::read_dir(root().join("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     let all = docs.chain(["README.md", "CONTRIBUTING.md"].map(|name| root().join(name)));
     all.filter(|path| path.extension().unwrap() == "md")
         .map(|path| (path.clone(), fs::read_to_string(path).unwrap()))
@@ -43,9 +45,13 @@ fn examples(language: &str) -> Vec<String> {
                 found.push(
                     events
                         .by_ref()
-                        .map_while(
-                            |event| if let Event::Text(text) = event { Some(text.to_string()) } else { None },
-                        )
+                        .map_while(|event| {
+                            if let Event::Text(text) = event {
+                                Some(text.to_string())
+                            } else {
+                                None
+                            }
+                        })
                         .collect(),
                 );
             }
@@ -57,7 +63,9 @@ fn examples(language: &str) -> Vec<String> {
 
 /// Plays a person who agrees to everything, for as long as a server is there.
 async fn agree(api: &Api) -> Option<()> {
-    let list = api.request(reqwest::Method::GET, "/api/v1/questions?status=ready").bearer_auth(&api.person);
+    let list = api
+        .request(reqwest::Method::GET, "/api/v1/questions?status=ready")
+        .bearer_auth(&api.person);
     let page: Value = list.send().await.ok()?.json().await.ok()?;
     let question = page["questions"].get(0)?;
     let values = match question["schema"]["fields"][0]["name"].as_str()? {
@@ -65,11 +73,10 @@ async fn agree(api: &Api) -> Option<()> {
         "answer" => json!({"answer": "yes"}),
         _ => json!({"env": "staging"}),
     };
-    let submit = api.post("questions/commands").bearer_auth(&api.person).json(&command(
-        "submit",
-        question,
-        json!({"values": values}),
-    ));
+    let submit = api
+        .post("questions/commands")
+        .bearer_auth(&api.person)
+        .json(&command("submit", question, json!({"values": values})));
     submit.send().await.ok().map(drop)
 }
 
@@ -79,14 +86,25 @@ async fn every_shell_example_runs() {
     for example in examples("sh") {
         let mut machine = Machine::new();
         fs::create_dir(machine.workspace.join("examples")).unwrap();
-        fs::copy(root().join("examples/deploy.json"), machine.workspace.join("examples/deploy.json"))
-            .unwrap();
+        fs::copy(
+            root().join("examples/deploy.json"),
+            machine.workspace.join("examples/deploy.json"),
+        )
+        .unwrap();
         fs::write(machine.workspace.join("draft.md"), "# Plan\n").unwrap();
         fs::write(machine.workspace.join("deploy"), "#!/bin/sh\n").unwrap();
-        fs::set_permissions(machine.workspace.join("deploy"), fs::Permissions::from_mode(0o755)).unwrap();
+        fs::set_permissions(
+            machine.workspace.join("deploy"),
+            fs::Permissions::from_mode(0o755),
+        )
+        .unwrap();
         // The examples use the token that the server makes.
-        machine.env.retain(|(name, _)| *name != "ASK_USER_AGENT_TOKEN");
-        machine.run(&["feedback", "add", "--session", "ID", "Earlier"]).await;
+        machine
+            .env
+            .retain(|(name, _)| *name != "ASK_USER_AGENT_TOKEN");
+        machine
+            .run(&["feedback", "add", "--session", "ID", "Earlier"])
+            .await;
         let api = machine.api().await;
         machine.env.extend([
             ("BINARY", BINARY.into()),
@@ -95,30 +113,43 @@ async fn every_shell_example_runs() {
         ]);
 
         // The scripts build the project, so they cannot run inside its tests.
-        let (scripts, lines): (Vec<&str>, Vec<&str>) =
-            example.lines().partition(|line| line.starts_with("scripts/"));
+        let (scripts, lines): (Vec<&str>, Vec<&str>) = example
+            .lines()
+            .partition(|line| line.starts_with("scripts/"));
         assert!(
-            scripts.iter().all(|line| root().join(line.split(' ').next().unwrap()).exists()),
+            scripts
+                .iter()
+                .all(|line| root().join(line.split(' ').next().unwrap()).exists()),
             "{example}"
         );
-        let mut script =
-            lines.join("\n").replace(":8080", ":0").replace("https://ntfy.sh", "http://127.0.0.1:9");
+        let mut script = lines
+            .join("\n")
+            .replace(":8080", ":0")
+            .replace("https://ntfy.sh", "http://127.0.0.1:9");
         if script.contains("postgres://") {
-            script = script.replace("postgres://ask:secret@db.example.com/ask", &postgres.database());
+            script = script.replace(
+                "postgres://ask:secret@db.example.com/ask",
+                &postgres.database(),
+            );
         }
         let shell = Process::start(machine.program("bash", &["-c", &format!("{PRELUDE}{script}")]));
         let run = tokio::select! {
             run = shell.finish() => run,
             () = until("the example ends", async || agree(&api).await.and(None)) => unreachable!(),
         };
-        assert!(run.code == 0 && !run.stdout.contains("\"error\""), "{example}{run:?}");
+        assert!(
+            run.code == 0 && !run.stdout.contains("\"error\""),
+            "{example}{run:?}"
+        );
     }
 }
 
 #[test]
 fn every_json_example_parses() {
     for example in examples("json") {
-        example.lines().for_each(|line| drop(serde_json::from_str::<Value>(line).expect(line)));
+        example
+            .lines()
+            .for_each(|line| drop(serde_json::from_str::<Value>(line).expect(line)));
     }
 }
 
@@ -126,11 +157,16 @@ fn every_json_example_parses() {
 fn every_link_leads_somewhere() {
     for (path, page) in pages() {
         for event in Parser::new_ext(&page, Options::ENABLE_TABLES) {
-            let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event else {
+            let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event
+            else {
                 continue;
             };
             let (file, anchor) = dest_url.split_once('#').unwrap_or((&dest_url, ""));
-            let target = if file.is_empty() { path.clone() } else { path.with_file_name("").join(file) };
+            let target = if file.is_empty() {
+                path.clone()
+            } else {
+                path.with_file_name("").join(file)
+            };
             let slug = |heading: &str| {
                 heading
                     .trim_start_matches(['#', ' '])
@@ -144,8 +180,8 @@ fn every_link_leads_somewhere() {
                     .lines()
                     .any(|line| line.starts_with('#') && slug(line) == anchor)
             };
-            let is_good =
-                file.starts_with("https://") || (target.exists() && (anchor.is_empty() || has_anchor()));
+            let is_good = file.starts_with("https://")
+                || (target.exists() && (anchor.is_empty() || has_anchor()));
             assert!(is_good, "{} links to {dest_url}", path.display());
         }
     }
@@ -157,14 +193,20 @@ async fn every_command_and_option_is_in_the_manual() {
         Machine::new().run(&["-h"]).await.stdout,
         fs::read_to_string(root().join("docs/command-line.md")).unwrap(),
     );
-    let names = help
-        .lines()
-        .filter_map(|line| line.strip_prefix("      --").or(line.strip_prefix("  "))?.split(' ').next());
+    let names = help.lines().filter_map(|line| {
+        line.strip_prefix("      --")
+            .or(line.strip_prefix("  "))?
+            .split(' ')
+            .next()
+    });
     let names: Vec<&str> = names
         .filter(|name| name.starts_with(char::is_lowercase) && !["help", "ask-user"].contains(name))
         .collect();
     assert!(names.contains(&"serve") && names.contains(&"listen"));
     for name in names {
-        assert!(page.contains(&format!("`{name}")) || page.contains(&format!("`--{name}")), "{name}");
+        assert!(
+            page.contains(&format!("`{name}")) || page.contains(&format!("`--{name}")),
+            "{name}"
+        );
     }
 }

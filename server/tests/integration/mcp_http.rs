@@ -17,7 +17,9 @@ fn post(api: &Api, revision: &str) -> RequestBuilder {
 
 fn messages(stream: &Value) -> Vec<Value> {
     let lines = stream.as_str().unwrap().lines();
-    lines.filter_map(|line| serde_json::from_str(line.strip_prefix("data: ")?).ok()).collect()
+    lines
+        .filter_map(|line| serde_json::from_str(line.strip_prefix("data: ")?).ok())
+        .collect()
 }
 
 /// Calls a tool as revision 2026-07-28 does, and returns the structured content.
@@ -28,12 +30,21 @@ async fn call_statelessly(api: &Api, client: &str, name: &str, arguments: Value)
         "io.modelcontextprotocol/clientCapabilities": {},
     });
     let params = json!({"name": name, "arguments": arguments, "_meta": meta});
-    let request = post(api, "2026-07-28").header("mcp-method", "tools/call").header("mcp-name", name);
-    let stream =
-        send(request.json(&json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})))
-            .await
-            .ok();
-    assert!(stream.as_str().unwrap().contains(r#""structuredContent":{"status":"#), "{stream}");
+    let request = post(api, "2026-07-28")
+        .header("mcp-method", "tools/call")
+        .header("mcp-name", name);
+    let stream = send(
+        request.json(&json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})),
+    )
+    .await
+    .ok();
+    assert!(
+        stream
+            .as_str()
+            .unwrap()
+            .contains(r#""structuredContent":{"status":"#),
+        "{stream}"
+    );
     messages(&stream).pop().unwrap()["result"]["structuredContent"].clone()
 }
 
@@ -41,12 +52,19 @@ async fn call_statelessly(api: &Api, client: &str, name: &str, arguments: Value)
 async fn a_stateless_client_gets_the_messages_of_the_session_that_it_asked_in() {
     let host = Host::start().await;
     let pending = call_statelessly(&host, "one", "ask_user", form("Where?")).await;
-    host.answer(&host.reread(&pending).await, "staging").await.ok();
-    host.say(pending["sessionId"].as_str().unwrap(), "Stop").await.ok();
+    host.answer(&host.reread(&pending).await, "staging")
+        .await
+        .ok();
+    host.say(pending["sessionId"].as_str().unwrap(), "Stop")
+        .await
+        .ok();
 
     let alice = host.as_team("alice").await;
     for (api, client) in [(&*host, "another"), (&alice, "one")] {
-        assert_eq!(call_statelessly(api, client, "read_messages", json!({})).await["messages"], json!([]));
+        assert_eq!(
+            call_statelessly(api, client, "read_messages", json!({})).await["messages"],
+            json!([])
+        );
     }
     assert_eq!(
         call_statelessly(&host, "one", "read_messages", json!({})).await["messages"][0]["text"],
@@ -76,9 +94,17 @@ async fn each_request_of_a_batch_gets_its_response() {
     responses.sort_by_key(|response| response["id"].to_string());
     assert_eq!(responses.len(), 3);
     assert_eq!(responses[0]["result"], json!({}));
-    assert_eq!(responses[1]["result"]["structuredContent"]["status"], "pending");
+    assert_eq!(
+        responses[1]["result"]["structuredContent"]["status"],
+        "pending"
+    );
     assert_eq!(responses[2]["error"]["code"], -32600);
-    assert_eq!(send(post(&host, "2025-03-26").json(&json!([batch[1]]))).await.status, 202);
+    assert_eq!(
+        send(post(&host, "2025-03-26").json(&json!([batch[1]])))
+            .await
+            .status,
+        202
+    );
 }
 
 #[tokio::test]
@@ -86,5 +112,8 @@ async fn a_request_that_cannot_be_read_is_refused_under_its_id() {
     let host = Host::start().await;
     let body = r#"{"jsonrpc": "2.0", "method": "tools/call", "params": {"arguments": {"title": "\ud83d"}}, "id": 7}"#;
     let reply = send(post(&host, "2025-06-18").body(body)).await;
-    assert_eq!(json!([reply.status, reply.body["id"], reply.body["error"]["code"]]), json!([400, 7, -32700]));
+    assert_eq!(
+        json!([reply.status, reply.body["id"], reply.body["error"]["code"]]),
+        json!([400, 7, -32700])
+    );
 }

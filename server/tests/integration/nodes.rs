@@ -21,9 +21,20 @@ struct Cluster {
 async fn start(options: &[&str]) -> (Cluster, Api, Api) {
     let (postgres, mut machines) = (Postgres::new().await, [Machine::new(), Machine::new()]);
     let url = postgres.database();
-    machines.iter_mut().for_each(|machine| machine.env.push(("ASK_USER_STORE", url.clone())));
-    let ((first, a), (second, b)) = tokio::join!(machines[0].serve(options), machines[1].serve(options));
-    (Cluster { servers: [first, second], machines, postgres }, a, b)
+    machines
+        .iter_mut()
+        .for_each(|machine| machine.env.push(("ASK_USER_STORE", url.clone())));
+    let ((first, a), (second, b)) =
+        tokio::join!(machines[0].serve(options), machines[1].serve(options));
+    (
+        Cluster {
+            servers: [first, second],
+            machines,
+            postgres,
+        },
+        a,
+        b,
+    )
 }
 
 async fn readiness(api: &Api) -> u16 {
@@ -36,21 +47,34 @@ async fn races_have_one_winner_and_failures_lose_nothing() {
     let nodes = || [&a, &b].into_iter().cycle().take(12).enumerate();
 
     let asks = join_all(
-        nodes().map(|(n, api)| api.tool("ask_user?session=race&wait=0", form(&format!("Ask\0{n}")))),
+        nodes()
+            .map(|(n, api)| api.tool("ask_user?session=race&wait=0", form(&format!("Ask\0{n}")))),
     )
     .await;
     let (mut won, lost): (Vec<_>, Vec<_>) = asks.into_iter().partition(|reply| reply.status == 200);
     assert_eq!(won.len(), 1);
     let question = b.reread(&won.remove(0).ok()).await;
     lost.into_iter().for_each(|reply| {
-        assert_eq!(reply.refused(409, "ASK_USER_PENDING_EXISTS")["questionId"], id(&question))
+        assert_eq!(
+            reply.refused(409, "ASK_USER_PENDING_EXISTS")["questionId"],
+            id(&question)
+        )
     });
 
     let waiters = [a.waiter(&question).await, b.waiter(&question).await];
     let answers =
-        join_all(nodes().map(async |(n, api)| api.answer(&question, &n.to_string()).await.status)).await;
-    assert_eq!(answers.iter().filter(|status| **status == 409).count(), 11, "{answers:?}");
-    let winner = answers.iter().position(|status| *status == 200).unwrap().to_string();
+        join_all(nodes().map(async |(n, api)| api.answer(&question, &n.to_string()).await.status))
+            .await;
+    assert_eq!(
+        answers.iter().filter(|status| **status == 409).count(),
+        11,
+        "{answers:?}"
+    );
+    let winner = answers
+        .iter()
+        .position(|status| *status == 200)
+        .unwrap()
+        .to_string();
     for waiter in waiters {
         assert_eq!(waiter.await.unwrap()["answer"]["values"]["env"], winner);
     }
@@ -58,12 +82,23 @@ async fn races_have_one_winner_and_failures_lose_nothing() {
     let question = a.ask("outage", "Still there?").await;
     let (waiter, mut stream) = (b.waiter(&question).await, b.events().await);
     cluster.postgres.crash();
-    a.answer(&question, "lost").await.refused(503, "ASK_USER_RUNTIME_UNAVAILABLE");
-    assert_eq!((readiness(&b).await, send(b.request(Method::GET, "/healthz")).await.status), (503, 200));
+    a.answer(&question, "lost")
+        .await
+        .refused(503, "ASK_USER_RUNTIME_UNAVAILABLE");
+    assert_eq!(
+        (
+            readiness(&b).await,
+            send(b.request(Method::GET, "/healthz")).await.status
+        ),
+        (503, 200)
+    );
     assert!(!waiter.is_finished());
     cluster.postgres.start().await;
     for api in [&a, &b] {
-        until("it is ready", async || (readiness(api).await == 200).then_some(())).await;
+        until("it is ready", async || {
+            (readiness(api).await == 200).then_some(())
+        })
+        .await;
     }
     for _ in ["on connecting", "on recovering"] {
         while stream.next().await.unwrap().0 != "snapshot" {}
@@ -71,10 +106,16 @@ async fn races_have_one_winner_and_failures_lose_nothing() {
     a.answer(&question, "kept").await.ok();
     assert_eq!(waiter.await.unwrap()["answer"]["values"]["env"], "kept");
 
-    let (answered, pending) = (a.ask("killed", "One?").await, a.ask("killed-too", "Two?").await);
+    let (answered, pending) = (
+        a.ask("killed", "One?").await,
+        a.ask("killed-too", "Two?").await,
+    );
     a.answer(&answered, "before").await.ok();
     cluster.servers[0].signal(Signal::KILL);
-    assert_eq!(b.result(&answered).await["answer"]["values"]["env"], "before");
+    assert_eq!(
+        b.result(&answered).await["answer"]["values"]["env"],
+        "before"
+    );
     assert_eq!(each(&b.pending().await, "questionId"), [id(&pending)]);
     assert_eq!(
         each(&b.log("race").await, "type"),
@@ -82,11 +123,20 @@ async fn races_have_one_winner_and_failures_lose_nothing() {
     );
 
     for log in cluster.servers.iter().map(|server| server.stderr.so_far()) {
-        assert!(log.contains("PostgreSQL") && !log.contains(PASSWORD), "{log}");
-        assert!(log.lines().all(|line| serde_json::from_str::<Value>(line).unwrap()["level"].is_string()));
+        assert!(
+            log.contains("PostgreSQL") && !log.contains(PASSWORD),
+            "{log}"
+        );
+        assert!(
+            log.lines()
+                .all(|line| serde_json::from_str::<Value>(line).unwrap()["level"].is_string())
+        );
     }
     let status = cluster.machines[1].run(&["status"]).await.stdout;
-    assert!(status.contains("postgres://127.0.0.1:") && !status.contains(PASSWORD), "{status}");
+    assert!(
+        status.contains("postgres://127.0.0.1:") && !status.contains(PASSWORD),
+        "{status}"
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -98,20 +148,44 @@ async fn what_lasts_is_shared_and_what_is_done_once_is_done_once() {
 
     let mut timed = form("Quickly?");
     timed["timeoutMs"] = 1000.into();
-    assert_eq!(a.tool("ask_user?session=timed", timed).await.ok()["reason"], "timeout");
+    assert_eq!(
+        a.tool("ask_user?session=timed", timed).await.ok()["reason"],
+        "timeout"
+    );
     assert_eq!(
         each(&b.log("timed").await, "type"),
         ["question/asked", "question/settled", "question/delivered"]
     );
 
     let (question, file) = alice.ask_for_file("secret", "nul\0").await;
-    let (draft, controls) =
-        (format!("questions/{}/draft", id(&question)), json!({"controls": {"a": ["\0"]}}));
-    send(alice.post(&draft).bearer_auth(&alice.person).json(&controls)).await.ok();
+    let (draft, controls) = (
+        format!("questions/{}/draft", id(&question)),
+        json!({"controls": {"a": ["\0"]}}),
+    );
+    send(
+        alice
+            .post(&draft)
+            .bearer_auth(&alice.person)
+            .json(&controls),
+    )
+    .await
+    .ok();
     assert_eq!(there.get(&draft).await.ok(), controls);
-    assert_eq!(there.get(&format!("files/{}", file.as_str().unwrap())).await.ok(), "nul\0");
+    assert_eq!(
+        there
+            .get(&format!("files/{}", file.as_str().unwrap()))
+            .await
+            .ok(),
+        "nul\0"
+    );
     let review = alice.ask_for_review("review", "text\0").await;
-    assert_eq!(there.get(&format!("reviews/{}/content", id(&review))).await.ok(), "text\0");
+    assert_eq!(
+        there
+            .get(&format!("reviews/{}/content", id(&review)))
+            .await
+            .ok(),
+        "text\0"
+    );
 
     // A load balancer shows every node under one name.
     let cookie = alice.cookie().await;
@@ -123,14 +197,29 @@ async fn what_lasts_is_shared_and_what_is_done_once_is_done_once() {
     };
     assert_eq!(browse().await, 200);
     let mut stream = there.events().await;
-    send(a.request(Method::DELETE, "/api/v1/tokens/alice").bearer_auth(&a.person)).await.ok();
+    send(
+        a.request(Method::DELETE, "/api/v1/tokens/alice")
+            .bearer_auth(&a.person),
+    )
+    .await
+    .ok();
     while stream.next().await.is_some() {}
     assert_eq!(browse().await, 401);
 
     let announced = receiver.at_least(3).await;
-    let bodies: Vec<_> = announced.iter().map(|request| String::from_utf8_lossy(&request.body)).collect();
+    let bodies: Vec<_> = announced
+        .iter()
+        .map(|request| String::from_utf8_lossy(&request.body))
+        .collect();
     assert_eq!(bodies.len(), 3);
-    assert_eq!(bodies.iter().filter(|body| body.contains("A question for alice")).count(), 2, "{bodies:?}");
+    assert_eq!(
+        bodies
+            .iter()
+            .filter(|body| body.contains("A question for alice"))
+            .count(),
+        2,
+        "{bodies:?}"
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -138,15 +227,33 @@ async fn a_call_that_was_cancelled_on_another_node_does_not_use_up_its_answer() 
     let (_cluster, a, b) = start(&[]).await;
     let post = |api: &Api, mut message: Value| {
         message["jsonrpc"] = "2.0".into();
-        let request =
-            api.request(Method::POST, "/mcp").bearer_auth(&api.agent).header("mcp-session-id", "talk.");
-        send(request.header("accept", "application/json, text/event-stream").json(&message))
+        let request = api
+            .request(Method::POST, "/mcp")
+            .bearer_auth(&api.agent)
+            .header("mcp-session-id", "talk.");
+        send(
+            request
+                .header("accept", "application/json, text/event-stream")
+                .json(&message),
+        )
     };
     let params = json!({"name": "ask_user", "arguments": form("Where?")});
-    let call = tokio::spawn(post(&a, json!({"id": 7, "method": "tools/call", "params": params})));
+    let call = tokio::spawn(post(
+        &a,
+        json!({"id": 7, "method": "tools/call", "params": params}),
+    ));
     let question = until("it is asked", async || b.pending().await.pop()).await;
-    post(&b, json!({"method": "notifications/cancelled", "params": {"requestId": 7}})).await;
+    post(
+        &b,
+        json!({"method": "notifications/cancelled", "params": {"requestId": 7}}),
+    )
+    .await;
     b.answer(&question, "staging").await.ok();
     call.await.unwrap();
-    assert_eq!(b.tool("wait_for_answer?session=talk&wait=0", json!({})).await.ok()["status"], "answered");
+    assert_eq!(
+        b.tool("wait_for_answer?session=talk&wait=0", json!({}))
+            .await
+            .ok()["status"],
+        "answered"
+    );
 }

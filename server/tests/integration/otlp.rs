@@ -7,7 +7,9 @@ use std::time::{Duration, SystemTime};
 use axum::http::StatusCode;
 use axum::http::header::RETRY_AFTER;
 use axum::response::{IntoResponse, Response};
-use opentelemetry_proto::tonic::collector::logs::v1::{ExportLogsPartialSuccess, ExportLogsServiceResponse};
+use opentelemetry_proto::tonic::collector::logs::v1::{
+    ExportLogsPartialSuccess, ExportLogsServiceResponse,
+};
 use prost::Message;
 use tempfile::TempDir;
 
@@ -30,16 +32,25 @@ impl Node {
     /// It shares feedback only, so that all of a session up to its feedback goes as one batch.
     async fn start(endpoint: &str, variables: &[(&'static str, &str)]) -> Self {
         let mut machine = Machine::new();
-        machine.env.push(("OTEL_EXPORTER_OTLP_ENDPOINT", endpoint.into()));
+        machine
+            .env
+            .push(("OTEL_EXPORTER_OTLP_ENDPOINT", endpoint.into()));
         for (name, value) in variables {
             machine.env.push((name, value.to_string()));
         }
         let (server, api) = machine.serve(&["--telemetry=feedback-only"]).await;
-        Self { server, api, _machine: machine }
+        Self {
+            server,
+            api,
+            _machine: machine,
+        }
     }
 
     async fn share(&self, session: &str, feedback: &str) {
-        self.api.say(session, &format!("/feedback {feedback}")).await.ok();
+        self.api
+            .say(session, &format!("/feedback {feedback}"))
+            .await
+            .ok();
     }
 }
 
@@ -55,19 +66,30 @@ fn requests_with(collector: &Receiver, text: &str) -> Vec<usize> {
 }
 
 async fn until_sent(collector: &Receiver, text: &str) {
-    until(&format!("{text} is sent"), async || requests_with(collector, text).pop()).await;
+    until(&format!("{text} is sent"), async || {
+        requests_with(collector, text).pop()
+    })
+    .await;
 }
 
 /// Replies to the first request with `response`, and to the others with 200.
 async fn replying_first(response: impl Fn() -> Response + Send + Sync + 'static) -> Receiver {
     Receiver::with(move |number, _| {
-        Some(if number == 0 { response() } else { StatusCode::OK.into_response() })
+        Some(if number == 0 {
+            response()
+        } else {
+            StatusCode::OK.into_response()
+        })
     })
     .await
 }
 
 fn limit_size(body: &[u8]) -> Response {
-    let status = if body.len() > MAX_REQUEST_BYTES { StatusCode::PAYLOAD_TOO_LARGE } else { StatusCode::OK };
+    let status = if body.len() > MAX_REQUEST_BYTES {
+        StatusCode::PAYLOAD_TOO_LARGE
+    } else {
+        StatusCode::OK
+    };
     status.into_response()
 }
 
@@ -75,7 +97,10 @@ fn limit_size(body: &[u8]) -> Response {
 fn times_accepted(collector: &Receiver, text: &str) -> usize {
     let numbers = requests_with(collector, text);
     let requests = collector.so_far();
-    numbers.iter().filter(|number| requests[**number].body.len() <= MAX_REQUEST_BYTES).count()
+    numbers
+        .iter()
+        .filter(|number| requests[**number].body.len() <= MAX_REQUEST_BYTES)
+        .count()
 }
 
 #[tokio::test]
@@ -95,8 +120,10 @@ async fn a_batch_is_dropped_and_logged_after_any_other_status() {
         let collector = Receiver::start(status).await;
         let node = Node::start(&collector.url, &[]).await;
         node.share("one", "First").await;
-        let dropped =
-            format!("dropped events 1 to 2 of session \"one\": the collector replied {}", status[0]);
+        let dropped = format!(
+            "dropped events 1 to 2 of session \"one\": the collector replied {}",
+            status[0]
+        );
         node.server.stderr.until_has(&dropped).await;
 
         node.share("one", "Second").await;
@@ -117,7 +144,8 @@ async fn a_batch_is_sent_again_after_a_timeout() {
 #[tokio::test]
 async fn retry_after_in_seconds_is_waited_for() {
     let collector =
-        replying_first(|| (StatusCode::TOO_MANY_REQUESTS, [(RETRY_AFTER, "3")]).into_response()).await;
+        replying_first(|| (StatusCode::TOO_MANY_REQUESTS, [(RETRY_AFTER, "3")]).into_response())
+            .await;
     let node = Node::start(&collector.url, &[]).await;
     node.share("one", "First").await;
 
@@ -130,9 +158,13 @@ async fn retry_after_as_a_date_is_waited_for() {
     let date = Arc::new(OnceLock::new());
     let sent_date = date.clone();
     let collector = replying_first(move || {
-        let date =
-            sent_date.get_or_init(|| httpdate::fmt_http_date(SystemTime::now() + Duration::from_secs(4)));
-        (StatusCode::SERVICE_UNAVAILABLE, [(RETRY_AFTER, date.clone())]).into_response()
+        let date = sent_date
+            .get_or_init(|| httpdate::fmt_http_date(SystemTime::now() + Duration::from_secs(4)));
+        (
+            StatusCode::SERVICE_UNAVAILABLE,
+            [(RETRY_AFTER, date.clone())],
+        )
+            .into_response()
     })
     .await;
     let node = Node::start(&collector.url, &[]).await;
@@ -151,8 +183,15 @@ async fn only_an_event_that_is_too_large_by_itself_is_dropped() {
     }
     node.share("one", "Last").await;
 
-    let log = node.server.stderr.until_has("dropped event 2 of session \"one\": it is too large").await;
-    until("the rest is accepted", async || (times_accepted(&collector, "Last") > 0).then_some(())).await;
+    let log = node
+        .server
+        .stderr
+        .until_has("dropped event 2 of session \"one\": it is too large")
+        .await;
+    until("the rest is accepted", async || {
+        (times_accepted(&collector, "Last") > 0).then_some(())
+    })
+    .await;
     for text in ["Before", "After", "Last"] {
         assert_eq!(times_accepted(&collector, text), 1, "{text}");
     }
@@ -175,11 +214,26 @@ async fn a_split_batch_goes_on_from_where_it_failed() {
 
 #[tokio::test]
 async fn a_partial_rejection_is_logged_and_not_sent_again() {
-    let partial = ExportLogsPartialSuccess { rejected_log_records: 1, error_message: "too\nold".into() };
+    let partial = ExportLogsPartialSuccess {
+        rejected_log_records: 1,
+        error_message: "too\nold".into(),
+    };
     let cases = [
-        ("http/protobuf", ExportLogsServiceResponse { partial_success: Some(partial) }.encode_to_vec()),
-        ("http/json", br#"{"partialSuccess":{"rejectedLogRecords":"1","errorMessage":"too\nold"}}"#.to_vec()),
-        ("http/json", br#"{"partialSuccess":{"rejectedLogRecords":1,"errorMessage":"too\nold"}}"#.to_vec()),
+        (
+            "http/protobuf",
+            ExportLogsServiceResponse {
+                partial_success: Some(partial),
+            }
+            .encode_to_vec(),
+        ),
+        (
+            "http/json",
+            br#"{"partialSuccess":{"rejectedLogRecords":"1","errorMessage":"too\nold"}}"#.to_vec(),
+        ),
+        (
+            "http/json",
+            br#"{"partialSuccess":{"rejectedLogRecords":1,"errorMessage":"too\nold"}}"#.to_vec(),
+        ),
     ];
     for (protocol, body) in cases {
         let collector = replying_first(move || body.clone().into_response()).await;
@@ -198,16 +252,26 @@ async fn a_partial_rejection_is_logged_and_not_sent_again() {
 
 #[tokio::test]
 async fn a_timeout_of_zero_means_no_limit() {
-    for variable in ["OTEL_EXPORTER_OTLP_TIMEOUT", "OTEL_EXPORTER_OTLP_LOGS_TIMEOUT"] {
+    for variable in [
+        "OTEL_EXPORTER_OTLP_TIMEOUT",
+        "OTEL_EXPORTER_OTLP_LOGS_TIMEOUT",
+    ] {
         // The exporter can log this status only if it has waited for the reply.
         let collector = replying_first(|| {
             std::thread::sleep(Duration::from_millis(100));
             StatusCode::IM_A_TEAPOT.into_response()
         })
         .await;
-        let node = Node::start(&collector.url, &[("OTEL_EXPORTER_OTLP_TIMEOUT", "1"), (variable, "0")]).await;
+        let node = Node::start(
+            &collector.url,
+            &[("OTEL_EXPORTER_OTLP_TIMEOUT", "1"), (variable, "0")],
+        )
+        .await;
         node.share("one", "First").await;
-        node.server.stderr.until_has("the collector replied 418").await;
+        node.server
+            .stderr
+            .until_has("the collector replied 418")
+            .await;
     }
 }
 
@@ -216,10 +280,13 @@ async fn tls_collector() -> (Process, TempDir, String) {
     let folder = server_folder();
     make_certificate(folder.path(), "server");
     make_certificate(folder.path(), "client");
-    let options =
-        "s_server -accept 127.0.0.1:0 -cert server.crt -key server.key -CAfile client.crt -Verify 1";
+    let options = "s_server -accept 127.0.0.1:0 -cert server.crt -key server.key -CAfile client.crt -Verify 1";
     let mut command = server_command("openssl", folder.path());
-    command.args(options.split(' ')).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+        .args(options.split(' '))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     let process = Process::start(command);
     let reported_address = async || {
         let output = process.stdout.so_far();
@@ -235,9 +302,18 @@ async fn the_certificates_that_the_variables_name_are_used() {
     let (collector, folder, url) = tls_collector().await;
     let folder = folder.path().display();
     let variables = [
-        ("OTEL_EXPORTER_OTLP_CERTIFICATE", &*format!("{folder}/server.crt")),
-        ("OTEL_EXPORTER_OTLP_CLIENT_CERTIFICATE", &*format!("{folder}/client.crt")),
-        ("OTEL_EXPORTER_OTLP_CLIENT_KEY", &*format!("{folder}/client.key")),
+        (
+            "OTEL_EXPORTER_OTLP_CERTIFICATE",
+            &*format!("{folder}/server.crt"),
+        ),
+        (
+            "OTEL_EXPORTER_OTLP_CLIENT_CERTIFICATE",
+            &*format!("{folder}/client.crt"),
+        ),
+        (
+            "OTEL_EXPORTER_OTLP_CLIENT_KEY",
+            &*format!("{folder}/client.key"),
+        ),
     ];
     let node = Node::start(&url, &variables).await;
     node.share("one", "First").await;
@@ -250,9 +326,15 @@ async fn the_named_certificate_replaces_the_systems_roots() {
     let folder = folder.path().display();
     let variables = [
         ("SSL_CERT_FILE", &*format!("{folder}/server.crt")),
-        ("OTEL_EXPORTER_OTLP_CERTIFICATE", &*format!("{folder}/client.crt")),
+        (
+            "OTEL_EXPORTER_OTLP_CERTIFICATE",
+            &*format!("{folder}/client.crt"),
+        ),
     ];
     let node = Node::start(&url, &variables).await;
     node.share("one", "First").await;
-    node.server.stderr.until_has("no reply from the collector: invalid peer certificate").await;
+    node.server
+        .stderr
+        .until_has("no reply from the collector: invalid peer certificate")
+        .await;
 }

@@ -20,37 +20,80 @@ fn at_once() -> CallOptions {
 #[tokio::test]
 async fn a_host_nests_the_router_and_calls_the_tools_in_process() {
     let folder = TempDir::new().unwrap();
-    let builder = AskUser::builder().workspace_root(folder.path()).base_path("/ask/").person_token(PERSON);
-    let plugin = builder.session_id("main".parse().unwrap()).build().await.unwrap();
-    let own = Router::new().route("/", get(async || "home")).fallback(async || "the host's fallback");
+    let builder = AskUser::builder()
+        .workspace_root(folder.path())
+        .base_path("/ask/")
+        .person_token(PERSON);
+    let plugin = builder
+        .session_id("main".parse().unwrap())
+        .build()
+        .await
+        .unwrap();
+    let own = Router::new()
+        .route("/", get(async || "home"))
+        .fallback(async || "the host's fallback");
     let site = serve(own.nest("/ask", plugin.router())).await;
     let nested = Api::new(format!("{}/ask", site.url));
 
     let person = async {
         let question = until("it is asked", async || nested.pending().await.pop()).await;
-        assert_eq!((&question["sessionId"], &question["agent"]), (&json!("main"), &json!("Planner")));
+        assert_eq!(
+            (&question["sessionId"], &question["agent"]),
+            (&json!("main"), &json!("Planner"))
+        );
         nested.answer(&question, "staging").await.ok();
     };
-    let call = plugin.tools().call("ask_user", form("Where?"), CallOptions::default().agent("Planner"));
+    let call = plugin.tools().call(
+        "ask_user",
+        form("Where?"),
+        CallOptions::default().agent("Planner"),
+    );
     let ToolOutcome::Answered { answer, .. } = tokio::join!(call, person).0.unwrap().outcome else {
         panic!()
     };
     assert_eq!(answer.reply.values["env"], "staging");
 
     let page = send(site.request(Method::GET, "/ask")).await.ok();
-    let stylesheet = page.as_str().unwrap().split('"').find(|part| part.ends_with("pane.css")).unwrap();
-    assert!(send(site.request(Method::GET, stylesheet)).await.ok().as_str().unwrap().contains("--accent"));
+    let stylesheet = page
+        .as_str()
+        .unwrap()
+        .split('"')
+        .find(|part| part.ends_with("pane.css"))
+        .unwrap();
+    assert!(
+        send(site.request(Method::GET, stylesheet))
+            .await
+            .ok()
+            .as_str()
+            .unwrap()
+            .contains("--accent")
+    );
     // The plugin's guards are for its own routes only.
     for (path, text) in [("/", "home"), ("/other", "the host's fallback")] {
-        assert_eq!(send(site.request(Method::GET, path).header("host", "host.example")).await.ok(), text);
+        assert_eq!(
+            send(
+                site.request(Method::GET, path)
+                    .header("host", "host.example")
+            )
+            .await
+            .ok(),
+            text
+        );
     }
-    nested.tool("ask_user", form("No agent token was set")).await.refused(401, "ASK_USER_UNAUTHORIZED");
+    nested
+        .tool("ask_user", form("No agent token was set"))
+        .await
+        .refused(401, "ASK_USER_UNAUTHORIZED");
 }
 
 #[tokio::test]
 async fn the_session_comes_from_the_input_then_the_call_then_the_builder() {
     let counter = AtomicU32::new(1);
-    let computed = move || format!("computed-{}", counter.fetch_add(1, Ordering::Relaxed)).parse().unwrap();
+    let computed = move || {
+        format!("computed-{}", counter.fetch_add(1, Ordering::Relaxed))
+            .parse()
+            .unwrap()
+    };
     let host = Host::with(|builder| builder.session_id_with(computed)).await;
     let mut named = form("Where?");
     named["session"] = "input".into();
@@ -63,7 +106,13 @@ async fn the_session_comes_from_the_input_then_the_call_then_the_builder() {
     ];
     for (input, options, session) in calls {
         assert_eq!(
-            host.plugin.tools().call("ask_user", input, options).await.unwrap().session_id.as_str(),
+            host.plugin
+                .tools()
+                .call("ask_user", input, options)
+                .await
+                .unwrap()
+                .session_id
+                .as_str(),
             session
         );
     }
@@ -72,9 +121,17 @@ async fn the_session_comes_from_the_input_then_the_call_then_the_builder() {
 #[tokio::test]
 async fn http_offers_the_same_tools_and_prompt() {
     let host = Host::start().await;
-    let listed = send(host.request(Method::GET, "/api/v1/tools").bearer_auth(AGENT)).await.ok();
+    let listed = send(
+        host.request(Method::GET, "/api/v1/tools")
+            .bearer_auth(AGENT),
+    )
+    .await
+    .ok();
     let definitions = host.plugin.tools().definitions();
-    assert_eq!(listed, json!({"tools": definitions, "systemPrompt": host.plugin.system_prompt()}));
+    assert_eq!(
+        listed,
+        json!({"tools": definitions, "systemPrompt": host.plugin.system_prompt()})
+    );
     let names: Vec<&str> = definitions.iter().map(|tool| &*tool.name).collect();
     assert_eq!(
         names,
@@ -88,7 +145,11 @@ async fn http_offers_the_same_tools_and_prompt() {
             "read_messages"
         ]
     );
-    assert!(names.iter().all(|name| host.plugin.system_prompt().contains(name)));
+    assert!(
+        names
+            .iter()
+            .all(|name| host.plugin.system_prompt().contains(name))
+    );
 }
 
 #[tokio::test]
@@ -108,8 +169,17 @@ async fn shutdown_releases_waiters_and_streams_and_keeps_the_question() {
 #[tokio::test]
 async fn dropping_the_plugin_closes_its_store() {
     let folder = TempDir::new().unwrap();
-    drop(AskUser::builder().store(FileAskUserStore::open(folder.path()).unwrap()).build().await.unwrap());
-    until("the store closes", async || FileAskUserStore::open(folder.path()).ok()).await;
+    drop(
+        AskUser::builder()
+            .store(FileAskUserStore::open(folder.path()).unwrap())
+            .build()
+            .await
+            .unwrap(),
+    );
+    until("the store closes", async || {
+        FileAskUserStore::open(folder.path()).ok()
+    })
+    .await;
 }
 
 #[tokio::test]
@@ -118,13 +188,30 @@ async fn bad_settings_are_named_before_anything_is_created() {
     let builder = || AskUser::builder().workspace_root(folder.path());
     let cases = [
         (AskUser::builder(), "workspace_root or a store"),
-        (builder().base_path("ask"), "base_path: The path must look like /ask"),
+        (
+            builder().base_path("ask"),
+            "base_path: The path must look like /ask",
+        ),
         (builder().base_path("/a'b"), "base_path:"),
         (builder().base_path("//evil.example"), "base_path:"),
-        (builder().public_url("ask.example"), "public_url: Must look like https://"),
-        (builder().public_url("https://ask.example/a").base_path("/b"), "must be the base path"),
-        (builder().agent_token("short"), "agent_token: Must be at least 16"),
-        (builder().agent_token(AGENT).person_token(AGENT), "must differ"),
+        (
+            builder().public_url("ask.example"),
+            "public_url: Must look like https://",
+        ),
+        (
+            builder()
+                .public_url("https://ask.example/a")
+                .base_path("/b"),
+            "must be the base path",
+        ),
+        (
+            builder().agent_token("short"),
+            "agent_token: Must be at least 16",
+        ),
+        (
+            builder().agent_token(AGENT).person_token(AGENT),
+            "must differ",
+        ),
     ];
     for (builder, cause) in cases {
         assert!(!format!("{builder:?}").contains(AGENT));
@@ -139,13 +226,25 @@ async fn assets_are_cached_by_hash_and_compressed_for_those_who_take_it() {
     let host = Host::start().await;
     let fetch = async |accepted| {
         let request = host.request(reqwest::Method::GET, &host.plugin.manifest().stylesheet);
-        request.header("accept-encoding", accepted).send().await.unwrap()
+        request
+            .header("accept-encoding", accepted)
+            .send()
+            .await
+            .unwrap()
     };
     let (plain, compressed) = (fetch("gzip, br;q=0").await, fetch("gzip, br").await);
     assert_eq!(
-        (plain.headers().get("content-encoding"), compressed.headers()["content-encoding"].as_bytes()),
+        (
+            plain.headers().get("content-encoding"),
+            compressed.headers()["content-encoding"].as_bytes()
+        ),
         (None, &b"br"[..])
     );
-    assert!(compressed.headers()["cache-control"].to_str().unwrap().contains("immutable"));
+    assert!(
+        compressed.headers()["cache-control"]
+            .to_str()
+            .unwrap()
+            .contains("immutable")
+    );
     assert!(compressed.content_length().unwrap() < plain.content_length().unwrap() / 2);
 }

@@ -24,13 +24,33 @@ async fn no_failure_shows_the_password() {
     let machine = Machine::new();
     let url = postgres.database();
     let cases = [
-        (url.replace(PASSWORD, &format!("{PASSWORD}-not")), 3, "password authentication failed"),
-        (format!("{url}?sslmode=disable&sslpassword={PASSWORD}"), 3, "no encryption"),
-        (url.replace(PASSWORD, &format!("1/{PASSWORD}")), 2, "percent-encoded"),
-        (url.replace(PASSWORD, &format!("1?{PASSWORD}=")), 2, "percent-encode"),
+        (
+            url.replace(PASSWORD, &format!("{PASSWORD}-not")),
+            3,
+            "password authentication failed",
+        ),
+        (
+            format!("{url}?sslmode=disable&sslpassword={PASSWORD}"),
+            3,
+            "no encryption",
+        ),
+        (
+            url.replace(PASSWORD, &format!("1/{PASSWORD}")),
+            2,
+            "percent-encoded",
+        ),
+        (
+            url.replace(PASSWORD, &format!("1?{PASSWORD}=")),
+            2,
+            "percent-encode",
+        ),
         (format!("{url}?password=1&{PASSWORD}"), 2, "percent-encode"),
         (format!("{url}?sslmode={PASSWORD}"), 2, "it must be disable"),
-        (url.replace("postgres:", "mysql:"), 2, "must look like postgres://"),
+        (
+            url.replace("postgres:", "mysql:"),
+            2,
+            "must look like postgres://",
+        ),
     ];
     for (url, code, cause) in cases {
         let run = machine.run(&["serve", "--store", &url]).await;
@@ -54,11 +74,18 @@ async fn a_role_that_cannot_create_tables_uses_those_that_exist() {
         ),
     );
 
-    let (_server, api) = machine.serve(&["--store", &url.replace("//ask:", "//node:")]).await;
+    let (_server, api) = machine
+        .serve(&["--store", &url.replace("//ask:", "//node:")])
+        .await;
     let question = api.ask("limited", "Where?").await;
     api.answer(&question, "staging").await.ok();
     assert_eq!(api.result(&question).await["status"], "answered");
-    send(api.request(Method::DELETE, "/api/v1/sessions/limited").bearer_auth(&api.person)).await.ok();
+    send(
+        api.request(Method::DELETE, "/api/v1/sessions/limited")
+            .bearer_auth(&api.person),
+    )
+    .await
+    .ok();
 }
 
 #[tokio::test]
@@ -69,10 +96,17 @@ async fn tables_in_a_later_schema_of_the_search_path_are_not_used() {
     sql(&url, include_str!("fixtures/postgres-v1.sql"));
     sql(&url, "CREATE SCHEMA second");
 
-    let (_server, api) =
-        machine.serve(&["--store", &format!("{url}?options[search_path]=second,public")]).await;
+    let (_server, api) = machine
+        .serve(&[
+            "--store",
+            &format!("{url}?options[search_path]=second,public"),
+        ])
+        .await;
     api.ask("s", "Where?").await;
-    assert_eq!(sql(&url, "SELECT count(*) FROM second.ask_user_questions"), "1");
+    assert_eq!(
+        sql(&url, "SELECT count(*) FROM second.ask_user_questions"),
+        "1"
+    );
 }
 
 #[tokio::test]
@@ -82,9 +116,17 @@ async fn a_session_is_deleted_however_its_json_is_spelt() {
     let url = postgres.database();
     let (_server, api) = machine.serve(&["--store", &url]).await;
     api.say("old", "Hello").await.ok();
-    sql(&url, r#"UPDATE ask_user_sessions SET json = jsonb_pretty(json::jsonb || '{"pending": null}')"#);
+    sql(
+        &url,
+        r#"UPDATE ask_user_sessions SET json = jsonb_pretty(json::jsonb || '{"pending": null}')"#,
+    );
 
-    send(api.request(Method::DELETE, "/api/v1/sessions/old").bearer_auth(&api.person)).await.ok();
+    send(
+        api.request(Method::DELETE, "/api/v1/sessions/old")
+            .bearer_auth(&api.person),
+    )
+    .await
+    .ok();
     assert_eq!(sql(&url, "SELECT count(*) FROM ask_user_sessions"), "0");
 }
 
@@ -98,9 +140,21 @@ async fn version_1_opens_and_a_newer_one_is_refused() {
         include_str!("fixtures/export-v1.jsonl")
     );
 
-    let rows = || sql(&url, "SELECT string_agg(json, '' ORDER BY id) FROM ask_user_questions");
-    let before = (sql(&url, "INSERT INTO ask_user_versions VALUES (2)"), rows()).1;
-    machine.run(&["prune", "--older-than", "0s", "--store", &url]).await.failed(3, "format version 2");
+    let rows = || {
+        sql(
+            &url,
+            "SELECT string_agg(json, '' ORDER BY id) FROM ask_user_questions",
+        )
+    };
+    let before = (
+        sql(&url, "INSERT INTO ask_user_versions VALUES (2)"),
+        rows(),
+    )
+        .1;
+    machine
+        .run(&["prune", "--older-than", "0s", "--store", &url])
+        .await
+        .failed(3, "format version 2");
     assert_eq!(rows(), before);
 }
 
@@ -108,7 +162,10 @@ async fn version_1_opens_and_a_newer_one_is_refused() {
 async fn a_workspace_stays_on_its_database_and_no_file_of_its_own_has_the_password() {
     let (postgres, mut machine) = (Postgres::new().await, Machine::new());
     let url = postgres.database();
-    machine.run(&["serve", "--store", &format!("{url}x")]).await.failed(3, "does not exist. Create it first");
+    machine
+        .run(&["serve", "--store", &format!("{url}x")])
+        .await
+        .failed(3, "does not exist. Create it first");
     let (server, api) = machine.serve(&["--store", &url]).await;
     let question = api.ask("s", "Moved?").await;
     drop(server);
@@ -118,18 +175,46 @@ async fn a_workspace_stays_on_its_database_and_no_file_of_its_own_has_the_passwo
             std::fs::remove_dir_all(machine.data()).unwrap();
         }
         machine.run(&["open", "--print"]).await;
-        assert_eq!(machine.api().await.pending().await, std::slice::from_ref(&question));
+        assert_eq!(
+            machine.api().await.pending().await,
+            std::slice::from_ref(&question)
+        );
         machine.run(&["stop"]).await;
     }
 
-    machine.run(&["setup", "claude-code", "--write", "--store", &url]).await;
-    let search =
-        machine.program("/bin/grep", &["-r", crate::support::postgres::PASSWORD, "."]).output().unwrap();
+    machine
+        .run(&["setup", "claude-code", "--write", "--store", &url])
+        .await;
+    let search = machine
+        .program(
+            "/bin/grep",
+            &["-r", crate::support::postgres::PASSWORD, "."],
+        )
+        .output()
+        .unwrap();
     assert_eq!(search.status.code(), Some(1));
 
-    machine.env.push(("XDG_STATE_HOME", machine.home.path().join("elsewhere").to_str().unwrap().into()));
-    machine.run(&["open", "--print"]).await.failed(3, "last server used postgres://127.0.0.1");
+    machine.env.push((
+        "XDG_STATE_HOME",
+        machine
+            .home
+            .path()
+            .join("elsewhere")
+            .to_str()
+            .unwrap()
+            .into(),
+    ));
+    machine
+        .run(&["open", "--print"])
+        .await
+        .failed(3, "last server used postgres://127.0.0.1");
     let (_server, api) = machine.serve(&[]).await;
     assert_eq!(api.pending().await.len(), 0);
-    assert!(machine.run(&["status", "--store", &url]).await.stdout.contains("uses the file store"));
+    assert!(
+        machine
+            .run(&["status", "--store", &url])
+            .await
+            .stdout
+            .contains("uses the file store")
+    );
 }

@@ -43,8 +43,10 @@ async fn asks_succeed_as_soon_as_the_address_leads_from_a_standby_back_to_the_pr
 
     switch.point_at(standby.port);
     switch.cut();
-    let asks = (0..ASKS)
-        .map(async |number| api.tool(&format!("ask_user?session={number}&wait=0"), form("Now?")).await);
+    let asks = (0..ASKS).map(async |number| {
+        api.tool(&format!("ask_user?session={number}&wait=0"), form("Now?"))
+            .await
+    });
     for reply in join_all(asks).await {
         reply.refused(503, "ASK_USER_RUNTIME_UNAVAILABLE");
     }
@@ -105,7 +107,10 @@ async fn of_several_hosts_the_primary_is_used_before_and_after_a_failover() {
     assert_recovers(&server, &api).await;
     api.answer(&question, "staging").await.ok();
     let status = machine.run(&["status"]).await.stdout;
-    assert!(status.contains(&format!("postgres://{hosts}/postgres")), "{status}");
+    assert!(
+        status.contains(&format!("postgres://{hosts}/postgres")),
+        "{status}"
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -113,10 +118,15 @@ async fn a_primary_that_turns_read_only_is_left_for_the_next_host() {
     let primary = Postgres::new().await;
     let standby = primary.standby().await;
     let machine = Machine::new();
-    let (server, api) = machine.serve(&["--store", &url_at(&both(&primary, &standby))]).await;
+    let (server, api) = machine
+        .serve(&["--store", &url_at(&both(&primary, &standby))])
+        .await;
     standby.catch_up_with(&primary).await;
 
-    sql(&primary.url("postgres"), "ALTER SYSTEM SET default_transaction_read_only = on");
+    sql(
+        &primary.url("postgres"),
+        "ALTER SYSTEM SET default_transaction_read_only = on",
+    );
     sql(&primary.url("postgres"), "SELECT pg_reload_conf()");
     standby.promote();
 

@@ -19,7 +19,10 @@ async fn session_mode_carries_questions_and_their_notifications() {
     let change = async { while stream.next().await.unwrap().0 != "change" {} };
     timeout(PATIENCE, change).await.unwrap();
     api.answer(&question, "staging").await.ok();
-    assert_eq!(api.result(&question).await["answer"]["values"]["env"], "staging");
+    assert_eq!(
+        api.result(&question).await["answer"]["values"]["env"],
+        "staging"
+    );
 }
 
 #[tokio::test]
@@ -28,6 +31,15 @@ async fn transaction_mode_is_refused_before_any_table_is_made() {
     let pooler = PgBouncer::start(&postgres, "transaction").await;
     let machine = Machine::new();
 
-    machine.run(&["serve", "--store", &pooler.url]).await.failed(3, "Use the pooler's session mode");
-    assert_eq!(sql(&postgres.url("postgres"), "SELECT to_regclass('ask_user_versions')"), "");
+    machine
+        .run(&["serve", "--store", &pooler.url])
+        .await
+        .failed(3, "Use the pooler's session mode");
+    assert_eq!(
+        sql(
+            &postgres.url("postgres"),
+            "SELECT to_regclass('ask_user_versions')"
+        ),
+        ""
+    );
 }

@@ -18,8 +18,16 @@ const REFUSED: [(&str, &str, &str); 17] = [
     ("require_auth", "PGREQUIREAUTH", "scram-sha-256"),
     ("requirepeer", "PGREQUIREPEER", "postgres"),
     ("service", "PGSERVICE", "ask"),
-    ("ssl_max_protocol_version", "PGSSLMAXPROTOCOLVERSION", "TLSv1.2"),
-    ("ssl_min_protocol_version", "PGSSLMINPROTOCOLVERSION", "TLSv1.3"),
+    (
+        "ssl_max_protocol_version",
+        "PGSSLMAXPROTOCOLVERSION",
+        "TLSv1.2",
+    ),
+    (
+        "ssl_min_protocol_version",
+        "PGSSLMINPROTOCOLVERSION",
+        "TLSv1.3",
+    ),
     ("sslcertmode", "PGSSLCERTMODE", "require"),
     ("sslcrl", "PGSSLCRL", "root.crl"),
     ("sslcrldir", "PGSSLCRLDIR", "lists"),
@@ -43,7 +51,11 @@ async fn a_parameter_that_cannot_be_honoured_is_refused_by_name() {
     let postgres = Postgres::new().await;
     let machine = Machine::new();
     for (name, _, value) in REFUSED {
-        let run = open(&machine, &format!("{}?{name}={value}", postgres.url("postgres"))).await;
+        let run = open(
+            &machine,
+            &format!("{}?{name}={value}", postgres.url("postgres")),
+        )
+        .await;
         run.failed(2, &format!("cannot use {name} in the store's URL"));
     }
 }
@@ -63,7 +75,9 @@ async fn a_variable_that_cannot_be_honoured_is_refused_by_name() {
 async fn a_misspelt_parameter_is_refused_by_name() {
     let postgres = Postgres::new().await;
     let url = format!("{}?ssl_mode=verify-full", postgres.url("postgres"));
-    open(&Machine::new(), &url).await.failed(2, "\"ssl_mode\" in the store's URL: ask-user does not know");
+    open(&Machine::new(), &url)
+        .await
+        .failed(2, "\"ssl_mode\" in the store's URL: ask-user does not know");
 }
 
 #[tokio::test]
@@ -72,8 +86,17 @@ async fn the_url_overrides_a_variable() {
     let mut machine = Machine::new();
     machine.env.push(("PGCHANNELBINDING", "require".into()));
     machine.env.push(("PGSSLMODE", "disable".into()));
-    for tls in ["sslmode=require", "ssl-mode=REQUIRE", "ssl=true", "requiressl=1"] {
-        assert_opens(&machine, &format!("{}?channel_binding=prefer&{tls}", postgres.url("postgres"))).await;
+    for tls in [
+        "sslmode=require",
+        "ssl-mode=REQUIRE",
+        "ssl=true",
+        "requiressl=1",
+    ] {
+        assert_opens(
+            &machine,
+            &format!("{}?channel_binding=prefer&{tls}", postgres.url("postgres")),
+        )
+        .await;
     }
 }
 
@@ -82,7 +105,11 @@ async fn parameters_that_ask_for_nothing_more_are_accepted() {
     let postgres = Postgres::new().await;
     let query = "gssencmode=disable&keepalives=1&ssl_min_protocol_version=TLSv1.2&sslsni=1&sslcrl=\
                  &target_session_attrs=read-write&connect_timeout=0&statement-cache-capacity=10";
-    assert_opens(&Machine::new(), &format!("{}?{query}", postgres.url("postgres"))).await;
+    assert_opens(
+        &Machine::new(),
+        &format!("{}?{query}", postgres.url("postgres")),
+    )
+    .await;
 }
 
 #[tokio::test]
@@ -123,7 +150,11 @@ async fn a_password_keeps_its_special_characters() {
     let postgres = Postgres::new().await;
     let url = postgres.url("postgres");
     sql(&url, "ALTER ROLE ask PASSWORD 'a+b c,d&e=f@g/h%'");
-    assert_opens(&Machine::new(), &url.replace(PASSWORD, "a+b%20c,d&e=f@g%2Fh%25")).await;
+    assert_opens(
+        &Machine::new(),
+        &url.replace(PASSWORD, "a+b%20c,d&e=f@g%2Fh%25"),
+    )
+    .await;
 }
 
 #[tokio::test]
@@ -134,8 +165,16 @@ async fn each_host_has_its_own_line_in_the_password_file() {
     let first = silent.local_addr().unwrap();
     let second = postgres.address();
     let file = machine.home.path().join(".pgpass");
-    fs::write(&file, format!("{first}:*:ask:another\n{second}:*:ask:{PASSWORD}\n")).unwrap();
+    fs::write(
+        &file,
+        format!("{first}:*:ask:another\n{second}:*:ask:{PASSWORD}\n"),
+    )
+    .unwrap();
     fs::set_permissions(&file, fs::Permissions::from_mode(0o600)).unwrap();
 
-    assert_opens(&machine, &format!("postgres://ask@{first},{second}/postgres?connect_timeout=5")).await;
+    assert_opens(
+        &machine,
+        &format!("postgres://ask@{first},{second}/postgres?connect_timeout=5"),
+    )
+    .await;
 }

@@ -5,7 +5,10 @@ use serde_json::{Value, json};
 use crate::support::host::Host;
 
 async fn answer(host: &Host, tool: &str, input: Value, params: Value) -> Value {
-    let pending = host.tool(&format!("{tool}?session=one&wait=0"), input).await.ok();
+    let pending = host
+        .tool(&format!("{tool}?session=one&wait=0"), input)
+        .await
+        .ok();
     let question = host.reread(&pending).await;
     host.command("submit", &question, params).await.ok();
     question
@@ -25,7 +28,13 @@ async fn own_text_is_not_reported_as_the_option_with_that_value() {
     let form = json!({"title": "T", "fields": [{"type": "radio", "name": "q1", "options": options(), "allowOther": true}]});
     let list = json!({"questions": [{"question": "What now?", "choices": options()}]});
     for (tool, input) in [("ask_user", form), ("ask_questions", list)] {
-        let question = answer(&host, tool, input, json!({"values": {"q1": "2"}, "other": ["q1"]})).await;
+        let question = answer(
+            &host,
+            tool,
+            input,
+            json!({"values": {"q1": "2"}, "other": ["q1"]}),
+        )
+        .await;
         let result = host.result(&question).await;
         assert_eq!(result["answer"]["other"], json!(["q1"]));
         assert!(!text(&result).contains("Shut it down"), "{result}");
@@ -43,12 +52,20 @@ async fn a_value_that_is_the_agents_own_default_is_marked() {
         {"type": "number", "name": "count", "defaultValue": 3.0},
         {"type": "checkbox", "name": "tick", "defaultValue": false},
     ]);
-    let values =
-        json!({"kept": "1", "changed": "2", "typed": "1", "many": ["1", "2"], "count": 3, "tick": false});
+    let values = json!({"kept": "1", "changed": "2", "typed": "1", "many": ["1", "2"], "count": 3, "tick": false});
     let params = json!({"values": values, "other": ["typed"]});
-    let question = answer(&host, "ask_user", json!({"title": "T", "fields": fields}), params).await;
+    let question = answer(
+        &host,
+        "ask_user",
+        json!({"title": "T", "fields": fields}),
+        params,
+    )
+    .await;
     let result = host.result(&question).await;
-    assert_eq!(result["answer"]["defaults"], json!(["kept", "many", "count", "tick"]));
+    assert_eq!(
+        result["answer"]["defaults"],
+        json!(["kept", "many", "count", "tick"])
+    );
     assert_eq!(text(&result).matches("your own default").count(), 4);
 }
 
@@ -56,7 +73,9 @@ async fn a_value_that_is_the_agents_own_default_is_marked() {
 async fn a_question_that_is_skipped_without_a_word_is_left_to_the_model() {
     let host = Host::start().await;
     let input = json!({"questions": [{"question": "Which queue?"}]});
-    let result = host.result(&answer(&host, "ask_questions", input, json!({"values": {}})).await).await;
+    let result = host
+        .result(&answer(&host, "ask_questions", input, json!({"values": {}})).await)
+        .await;
     let skipped = "Which queue?\nThe user did not provide an answer, use your own judgement\n";
     assert!(text(&result).contains(skipped), "{result}");
 }
@@ -66,7 +85,9 @@ async fn a_skipped_question_with_a_comment_does_not_leave_it_to_the_model() {
     let host = Host::start().await;
     let input = json!({"questions": [{"question": "Which queue?"}]});
     let params = json!({"values": {}, "comment": "Tell me before I choose"});
-    let result = host.result(&answer(&host, "ask_questions", input, params).await).await;
+    let result = host
+        .result(&answer(&host, "ask_questions", input, params).await)
+        .await;
     assert!(text(&result).contains("Tell me before I choose"));
     assert!(!text(&result).contains("your own judgement"), "{result}");
 }
@@ -80,7 +101,8 @@ async fn a_message_after_the_answer_comes_with_it_in_place_of_the_go_ahead() {
     host.say("one", "STOP, I meant staging").await.ok();
     let result = host.result(&question).await;
     assert!(
-        text(&result).contains("Read it before acting") && text(&result).contains("STOP, I meant staging")
+        text(&result).contains("Read it before acting")
+            && text(&result).contains("STOP, I meant staging")
     );
     assert!(!text(&result).contains("Go on with"), "{result}");
     assert_eq!(result["unreadMessages"], 1);

@@ -21,15 +21,28 @@ impl Host {
     }
 
     pub async fn propose(&self, path: &str, content: &str) -> Value {
-        self.reread(&self.tool(TOOL, json!({"filePath": path, "content": content})).await.ok()).await
+        self.reread(
+            &self
+                .tool(TOOL, json!({"filePath": path, "content": content}))
+                .await
+                .ok(),
+        )
+        .await
     }
 
     pub async fn decide(&self, question: &Value, verdict: &str) {
-        self.command("submit", question, json!({"values": {"verdict": verdict}})).await.ok();
+        self.command("submit", question, json!({"values": {"verdict": verdict}}))
+            .await
+            .ok();
     }
 
     pub async fn view(&self, question: &Value, query: &str) -> Value {
-        self.get(&format!("reviews/{}/view?{query}", question["questionId"].as_str().unwrap())).await.ok()
+        self.get(&format!(
+            "reviews/{}/view?{query}",
+            question["questionId"].as_str().unwrap()
+        ))
+        .await
+        .ok()
     }
 }
 
@@ -42,7 +55,9 @@ async fn an_edit_is_written_once_with_the_files_endings_mark_and_mode() {
     let host = Host::start().await;
     fs::write(host.path("run.sh"), "old").unwrap();
     fs::set_permissions(host.path("run.sh"), fs::Permissions::from_mode(0o750)).unwrap();
-    let question = host.propose("./bin/../run.sh", "\u{feff}one\r\ntwo\r\nthree").await;
+    let question = host
+        .propose("./bin/../run.sh", "\u{feff}one\r\ntwo\r\nthree")
+        .await;
     let comments = json!([{"from": 2, "to": 3, "text": "Why?"}]);
     for _ in 0..2 {
         let params = json!({"values": {"verdict": "accept", "comment": "Fine"}, "lineComments": comments, "content": "one\n2\nthree"});
@@ -55,25 +70,49 @@ async fn an_edit_is_written_once_with_the_files_endings_mark_and_mode() {
         ("\u{feff}one\r\n2\r\nthree".into(), 0o750)
     );
     assert_eq!(
-        json!([result["status"], result["written"], result["edited"], result["comment"]]),
+        json!([
+            result["status"],
+            result["written"],
+            result["edited"],
+            result["comment"]
+        ]),
         json!(["accepted", true, true, "Fine"])
     );
-    assert_eq!(result["lineComments"], json!([{"from": 2, "to": 3, "text": "Why?", "quote": "two\nthree"}]));
+    assert_eq!(
+        result["lineComments"],
+        json!([{"from": 2, "to": 3, "text": "Why?", "quote": "two\nthree"}])
+    );
     assert!(
         result["diff"].as_str().unwrap().contains("-two\r\n+2\r\n")
             && result["text"].as_str().unwrap().contains("Lines 2 to 3")
     );
 
     fs::write(host.path("run.sh"), "later work").unwrap();
-    assert_eq!((host.result(&question).await, host.read(&json!("run.sh"))), (result, "later work".into()));
+    assert_eq!(
+        (host.result(&question).await, host.read(&json!("run.sh"))),
+        (result, "later work".into())
+    );
 }
 
 #[tokio::test]
 async fn each_rejection_gets_one_copy_of_its_own_and_a_cancel_none() {
     let host = Host::start().await;
-    let questions = join_all(["a", "b", "b"].map(|content| host.propose("new/.env", content))).await;
-    join_all(questions.iter().map(|question| host.decide(question, "reject"))).await;
-    let results = join_all(questions.iter().cycle().take(12).map(|question| host.result(question))).await;
+    let questions =
+        join_all(["a", "b", "b"].map(|content| host.propose("new/.env", content))).await;
+    join_all(
+        questions
+            .iter()
+            .map(|question| host.decide(question, "reject")),
+    )
+    .await;
+    let results = join_all(
+        questions
+            .iter()
+            .cycle()
+            .take(12)
+            .map(|question| host.result(question)),
+    )
+    .await;
     for (result, content) in results.iter().zip(["a", "b", "b"].iter().cycle()) {
         assert!(
             result["status"] == "rejected"
@@ -85,20 +124,39 @@ async fn each_rejection_gets_one_copy_of_its_own_and_a_cancel_none() {
     let cancelled = host.propose("new/.env", "c").await;
     host.command("cancel", &cancelled, json!({})).await.ok();
     assert_eq!(host.result(&cancelled).await["status"], "cancelled");
-    assert_eq!((fs::read_dir(host.path("new")).unwrap().count(), host.path("new/.env").exists()), (3, false));
-    assert!(questions.iter().any(|earlier| earlier["questionId"] == cancelled["review"]["previous"]));
+    assert_eq!(
+        (
+            fs::read_dir(host.path("new")).unwrap().count(),
+            host.path("new/.env").exists()
+        ),
+        (3, false)
+    );
+    assert!(
+        questions
+            .iter()
+            .any(|earlier| earlier["questionId"] == cancelled["review"]["previous"])
+    );
 }
 
 #[tokio::test]
 async fn a_file_that_changed_meanwhile_is_left_alone_unless_it_is_what_was_accepted() {
     let host = Host::start().await;
-    for (path, meanwhile, status) in [("a.txt", "theirs", "conflict"), ("b.txt", "ours", "accepted")] {
+    for (path, meanwhile, status) in [
+        ("a.txt", "theirs", "conflict"),
+        ("b.txt", "ours", "accepted"),
+    ] {
         let question = host.propose(path, "ours").await;
         fs::write(host.path(path), meanwhile).unwrap();
         host.decide(&question, "accept").await;
         let result = host.result(&question).await;
-        assert_eq!((&result["status"], host.read(&json!(path))), (&json!(status), meanwhile.into()));
-        assert_eq!(host.read(result.get("savedAs").unwrap_or(&result["filePath"])), "ours");
+        assert_eq!(
+            (&result["status"], host.read(&json!(path))),
+            (&json!(status), meanwhile.into())
+        );
+        assert_eq!(
+            host.read(result.get("savedAs").unwrap_or(&result["filePath"])),
+            "ours"
+        );
     }
 }
 
@@ -159,15 +217,23 @@ async fn a_path_that_is_not_the_agents_to_write_is_refused_before_anyone_is_aske
     }
     let too_large = json!({"filePath": "a", "content": "x".repeat(2 * 1024 * 1024 + 1)});
     assert!(
-        host.tool(TOOL, too_large).await.refused(413, "ASK_USER_TOO_LARGE")["message"]
+        host.tool(TOOL, too_large)
+            .await
+            .refused(413, "ASK_USER_TOO_LARGE")["message"]
             .as_str()
             .unwrap()
             .contains("2 MB")
     );
     assert_eq!(host.pending().await.len(), 0);
-    assert_eq!(host.propose(host.path("in/a").to_str().unwrap(), "").await["review"]["filePath"], "in/a");
+    assert_eq!(
+        host.propose(host.path("in/a").to_str().unwrap(), "").await["review"]["filePath"],
+        "in/a"
+    );
     for unusual in ["$id.tsx", "$slug/index.tsx", "~draft.md", "notes/~old/a:b"] {
-        assert_eq!(host.propose(unusual, "").await["review"]["filePath"], unusual);
+        assert_eq!(
+            host.propose(unusual, "").await["review"]["filePath"],
+            unusual
+        );
     }
 }
 
@@ -179,11 +245,24 @@ async fn a_write_that_fails_says_so_keeps_the_content_and_can_be_tried_again() {
     host.decide(&question, "accept").await;
     let result = host.result(&question).await;
     assert_eq!(
-        (&result["status"], &result["written"], fs::read_dir(&outside).unwrap().count()),
+        (
+            &result["status"],
+            &result["written"],
+            fs::read_dir(&outside).unwrap().count()
+        ),
         (&json!("failed"), &json!(false), 0)
     );
     assert_eq!(
-        host.get(result["contentUrl"].as_str().unwrap().split_once("/api/v1/").unwrap().1).await.ok(),
+        host.get(
+            result["contentUrl"]
+                .as_str()
+                .unwrap()
+                .split_once("/api/v1/")
+                .unwrap()
+                .1
+        )
+        .await
+        .ok(),
         "kept"
     );
     fs::remove_file(host.path("docs")).unwrap();
@@ -197,29 +276,42 @@ async fn a_verdict_must_fit_its_review() {
     let host = Host::start().await;
     let question = host.propose("a", "one\ntwo\n").await;
     for (from, to) in [(0, 1), (2, 1), (2, 3)] {
-        let params =
-            json!({"values": {"verdict": "accept"}, "lineComments": [{"from": from, "to": to, "text": "x"}]});
+        let params = json!({"values": {"verdict": "accept"}, "lineComments": [{"from": from, "to": to, "text": "x"}]});
         assert_eq!(
             issue_paths(
-                &host.command("submit", &question, params).await.refused(400, "ASK_USER_ANSWER_INVALID")
+                &host
+                    .command("submit", &question, params)
+                    .await
+                    .refused(400, "ASK_USER_ANSWER_INVALID")
             ),
             ["lineComments[0]"]
         );
     }
-    host.command("submit", &question, json!({"values": {}})).await.refused(400, "ASK_USER_ANSWER_INVALID");
-    let plain = host.ask("one", "Where?").await;
-    host.command("submit", &plain, json!({"values": {"env": "a"}, "content": "x"}))
+    host.command("submit", &question, json!({"values": {}}))
         .await
         .refused(400, "ASK_USER_ANSWER_INVALID");
+    let plain = host.ask("one", "Where?").await;
+    host.command(
+        "submit",
+        &plain,
+        json!({"values": {"env": "a"}, "content": "x"}),
+    )
+    .await
+    .refused(400, "ASK_USER_ANSWER_INVALID");
 }
 
 #[tokio::test]
 async fn two_unrelated_versions_at_the_limit_are_compared_and_paged() {
     let host = Host::start().await;
-    let version =
-        |step: usize| (0..500_000).map(|line| format!("{:03}\n", line * step % 997)).collect::<String>();
+    let version = |step: usize| {
+        (0..500_000)
+            .map(|line| format!("{:03}\n", line * step % 997))
+            .collect::<String>()
+    };
     fs::write(host.path("a.ts"), version(7)).unwrap();
-    let page = host.view(&host.propose("a.ts", &version(11)).await, "tab=diff").await;
+    let page = host
+        .view(&host.propose("a.ts", &version(11)).await, "tab=diff")
+        .await;
     assert!(page["pages"].as_u64() >= Some(50) && page["html"].as_str().unwrap().contains("<del>"));
 }
 
@@ -228,12 +320,19 @@ async fn a_change_of_line_endings_alone_is_visible_in_the_diff() {
     let host = Host::start().await;
     let cases = [
         ("a\r\n", "a\n", "<del>a<mark>U+000D</mark></del>"),
-        ("<b>\n", "<b>", "<ins>&lt;b><mark>no line break</mark></ins>"),
+        (
+            "<b>\n",
+            "<b>",
+            "<ins>&lt;b><mark>no line break</mark></ins>",
+        ),
     ];
     for (index, (file, content, shown)) in cases.into_iter().enumerate() {
         let name = format!("file-{index}");
         fs::write(host.path(&name), file).unwrap();
-        let html = host.view(&host.propose(&name, content).await, "tab=diff").await["html"].to_string();
+        let html = host
+            .view(&host.propose(&name, content).await, "tab=diff")
+            .await["html"]
+            .to_string();
         assert!(html.contains(shown), "{html}");
     }
 }

@@ -89,34 +89,71 @@ passing_on!(impl AskUserStore {
 async fn a_store_that_cannot_write_acknowledges_nothing_and_withholds_no_answer() {
     let store = Flaky::new();
     let host = Host::with(|builder| builder.store(store.clone())).await;
-    let (open, answered) = (host.ask("one", "Open").await, host.ask("two", "Answered").await);
+    let (open, answered) = (
+        host.ask("one", "Open").await,
+        host.ask("two", "Answered").await,
+    );
     host.answer(&answered, "staging").await.ok();
 
     store.is_full.store(true, Ordering::SeqCst);
-    let refusal = host.answer(&open, "lost").await.refused(503, "ASK_USER_RUNTIME_UNAVAILABLE");
+    let refusal = host
+        .answer(&open, "lost")
+        .await
+        .refused(503, "ASK_USER_RUNTIME_UNAVAILABLE");
     assert!(!refusal.to_string().contains("/private/path"));
-    host.tool("ask_user", form("New")).await.refused(503, "ASK_USER_RUNTIME_UNAVAILABLE");
+    host.tool("ask_user", form("New"))
+        .await
+        .refused(503, "ASK_USER_RUNTIME_UNAVAILABLE");
     // A replay that cannot be marked could serve twice.
-    host.tool("ask_user?session=two", form("Answered")).await.refused(503, "ASK_USER_RUNTIME_UNAVAILABLE");
+    host.tool("ask_user?session=two", form("Answered"))
+        .await
+        .refused(503, "ASK_USER_RUNTIME_UNAVAILABLE");
 
-    assert_eq!(host.result(&answered).await["answer"]["values"]["env"], "staging");
-    assert_eq!(host.tool("wait_for_answer?session=two", json!({})).await.ok()["status"], "none");
+    assert_eq!(
+        host.result(&answered).await["answer"]["values"]["env"],
+        "staging"
+    );
+    assert_eq!(
+        host.tool("wait_for_answer?session=two", json!({}))
+            .await
+            .ok()["status"],
+        "none"
+    );
 
     store.is_full.store(false, Ordering::SeqCst);
-    assert_ne!(host.ask("two", "Answered").await["questionId"], answered["questionId"]);
+    assert_ne!(
+        host.ask("two", "Answered").await["questionId"],
+        answered["questionId"]
+    );
     host.answer(&open, "kept").await.ok();
-    until("the mark is stored", async || host.reread(&answered).await.get("deliveredAt").cloned()).await;
+    until("the mark is stored", async || {
+        host.reread(&answered).await.get("deliveredAt").cloned()
+    })
+    .await;
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_waiter_finds_an_answer_whose_hint_was_lost() {
     let (store, session) = (Flaky::new(), "one".parse().unwrap());
-    store.append(&session, ask_event(asked("q"), Timestamp::EPOCH)).await.unwrap();
-    let plugin = AskUser::builder().store(store.clone()).build().await.unwrap();
-    let mut waiter =
-        Box::pin(plugin.tools().call("wait_for_answer", json!({"questionId": "q"}), CallOptions::default()));
+    store
+        .append(&session, ask_event(asked("q"), Timestamp::EPOCH))
+        .await
+        .unwrap();
+    let plugin = AskUser::builder()
+        .store(store.clone())
+        .build()
+        .await
+        .unwrap();
+    let mut waiter = Box::pin(plugin.tools().call(
+        "wait_for_answer",
+        json!({"questionId": "q"}),
+        CallOptions::default(),
+    ));
     assert!((&mut waiter).now_or_never().is_none());
-    store.append(&session, answer_event("q", Timestamp::EPOCH)).await.unwrap();
+    store
+        .append(&session, answer_event("q", Timestamp::EPOCH))
+        .await
+        .unwrap();
     assert_eq!(json!(waiter.await.unwrap())["answer"]["values"]["env"], "é");
 }
 
@@ -126,10 +163,18 @@ async fn an_answer_after_the_deadline_is_refused_though_no_timer_has_fired() {
     let host = Host::with(|builder| builder.store(store.clone())).await;
     let mut overdue = asked("q");
     overdue.expires_at = Some(Timestamp::EPOCH.plus(Duration::from_secs(1)));
-    store.append(&"one".parse().unwrap(), ask_event(overdue, Timestamp::EPOCH)).await.unwrap();
+    store
+        .append(
+            &"one".parse().unwrap(),
+            ask_event(overdue, Timestamp::EPOCH),
+        )
+        .await
+        .unwrap();
     let question = host.get("questions/q").await.ok();
     assert_eq!(question["status"], "ready");
-    host.answer(&question, "late").await.refused(409, "ASK_USER_ALREADY_CANCELLED");
+    host.answer(&question, "late")
+        .await
+        .refused(409, "ASK_USER_ALREADY_CANCELLED");
     assert_eq!(host.reread(&question).await["reason"], "timeout");
 }
 
@@ -156,5 +201,8 @@ async fn a_dropped_call_does_not_interrupt_its_write() {
         () = store.arrivals.notified() => {}
     }
     drop(held);
-    until("the question is stored", async || host.pending().await.pop()).await;
+    until("the question is stored", async || {
+        host.pending().await.pop()
+    })
+    .await;
 }

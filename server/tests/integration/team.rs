@@ -14,15 +14,29 @@ use crate::support::{PERSON, form};
 async fn every_route_lets_in_only_whom_it_should() {
     let machine = Machine::new();
     let (_server, operator) = machine.serve(&["--no-open"]).await;
-    let (alice, bob) = (operator.as_team("alice").await, operator.as_team("bob").await);
+    let (alice, bob) = (
+        operator.as_team("alice").await,
+        operator.as_team("bob").await,
+    );
     let (answered, file) = alice.ask_for_file("secret-a", "secret").await;
-    alice.command("submit", &answered, json!({"values": {"log": [file]}})).await.ok();
+    alice
+        .command("submit", &answered, json!({"values": {"log": [file]}}))
+        .await
+        .ok();
     let (pending, _) = alice.ask_for_file("secret-p", "secret").await;
     let review = alice.ask_for_review("secret-r", "secret").await;
-    alice.command("submit", &review, json!({"values": {"verdict": "reject"}})).await.ok();
+    alice
+        .command("submit", &review, json!({"values": {"verdict": "reject"}}))
+        .await
+        .ok();
     alice.result(&review).await;
     alice.say("secret-a", "/feedback secret").await.ok();
-    let (a, p, r, file) = (id(&answered), id(&pending), id(&review), file.as_str().unwrap());
+    let (a, p, r, file) = (
+        id(&answered),
+        id(&pending),
+        id(&review),
+        file.as_str().unwrap(),
+    );
 
     // For nobody, another agent, another person, the operator, her agent, and Alice.
     const ANYONE: [u16; 6] = [200; 6];
@@ -40,13 +54,43 @@ async fn every_route_lets_in_only_whom_it_should() {
         ("GET /readyz", "", none(), ANYONE),
         ("GET /api/v1/openapi.json", "", none(), ANYONE),
         ("GET /metrics", "", none(), CALLERS),
-        ("POST /mcp", "", json!({"jsonrpc": "2.0", "id": 1, "method": "tools/list"}), AGENTS),
+        (
+            "POST /mcp",
+            "",
+            json!({"jsonrpc": "2.0", "id": 1, "method": "tools/list"}),
+            AGENTS,
+        ),
         ("GET /api/v1/tools", "", none(), AGENTS),
-        ("POST /api/v1/tools/{name}", "wait_for_answer", json!({}), AGENTS),
-        ("POST /api/v1/tools/{name}", "wait_for_answer", json!({"session": "secret-a"}), AGENTS),
-        ("POST /api/v1/tools/{name}", "wait_for_answer", json!({"questionId": a}), HER_AGENT),
-        ("POST /api/v1/tools/{name}", "read_messages", json!({"session": "secret-a"}), HER_AGENT),
-        ("POST /api/v1/tools/{name}", "ask_user?session=secret-a&wait=0", form("secret"), HER_AGENT),
+        (
+            "POST /api/v1/tools/{name}",
+            "wait_for_answer",
+            json!({}),
+            AGENTS,
+        ),
+        (
+            "POST /api/v1/tools/{name}",
+            "wait_for_answer",
+            json!({"session": "secret-a"}),
+            AGENTS,
+        ),
+        (
+            "POST /api/v1/tools/{name}",
+            "wait_for_answer",
+            json!({"questionId": a}),
+            HER_AGENT,
+        ),
+        (
+            "POST /api/v1/tools/{name}",
+            "read_messages",
+            json!({"session": "secret-a"}),
+            HER_AGENT,
+        ),
+        (
+            "POST /api/v1/tools/{name}",
+            "ask_user?session=secret-a&wait=0",
+            form("secret"),
+            HER_AGENT,
+        ),
         (
             "POST /api/v1/tools/{name}",
             "cancel_question",
@@ -59,41 +103,106 @@ async fn every_route_lets_in_only_whom_it_should() {
             json!({"questionId": a}),
             [401, 403, 403, 403, 409, 403],
         ),
-        ("POST /api/v1/questions/{id}/delivered", a, json!({"callId": "one"}), HER_AGENT),
-        ("POST /api/v1/sessions/{id}/read", "secret-a", json!({"seqs": [1]}), HER_AGENT),
+        (
+            "POST /api/v1/questions/{id}/delivered",
+            a,
+            json!({"callId": "one"}),
+            HER_AGENT,
+        ),
+        (
+            "POST /api/v1/sessions/{id}/read",
+            "secret-a",
+            json!({"seqs": [1]}),
+            HER_AGENT,
+        ),
         ("GET /api/v1/questions", "", none(), PEOPLE),
         ("GET /api/v1/questions?search=e", "", none(), PEOPLE),
         ("GET /api/v1/questions/events", "", none(), PEOPLE),
         ("GET /api/v1/questions/{id}", p, none(), ALICE),
         ("GET /api/v1/questions/{id}/draft", p, none(), ALICE),
-        ("POST /api/v1/questions/{id}/draft", p, json!({"controls": {}}), ALICE),
+        (
+            "POST /api/v1/questions/{id}/draft",
+            p,
+            json!({"controls": {}}),
+            ALICE,
+        ),
         ("POST /api/v1/questions/{id}/files?name=a", p, none(), ALICE),
-        ("POST /api/v1/questions/commands", "", command("cancel", &pending, none()), ALICE),
+        (
+            "POST /api/v1/questions/commands",
+            "",
+            command("cancel", &pending, none()),
+            ALICE,
+        ),
         ("GET /api/v1/files/{fileId}", file, none(), BOTH),
-        ("POST /api/v1/reviews?wait=0&session=secret-p", "", prepared, HER_AGENT),
+        (
+            "POST /api/v1/reviews?wait=0&session=secret-p",
+            "",
+            prepared,
+            HER_AGENT,
+        ),
         ("GET /api/v1/reviews/{id}/content", r, none(), BOTH),
         ("GET /api/v1/reviews/{id}/comments", r, none(), ALICE),
         ("GET /api/v1/reviews/{id}/preview", r, none(), ALICE),
         ("GET /api/v1/reviews/{id}/view?tab=source", r, none(), ALICE),
         ("POST /api/v1/reviews/{id}/claim", r, none(), HER_AGENT),
-        ("POST /api/v1/reviews/{id}/written", r, json!({"state": "saved", "path": "copy"}), HER_AGENT),
+        (
+            "POST /api/v1/reviews/{id}/written",
+            r,
+            json!({"state": "saved", "path": "copy"}),
+            HER_AGENT,
+        ),
         ("GET /api/v1/sessions", "", none(), PEOPLE),
         ("GET /api/v1/sessions/{id}", "secret-a", none(), ALICE),
-        ("GET /api/v1/sessions/{id}/events", "secret-a", none(), ALICE),
-        ("POST /api/v1/sessions/{id}/messages", "secret-a", json!({"text": "Hello"}), ALICE),
-        ("POST /api/v1/sessions/{id}/messages", "secret-a", json!({"text": "/feedback Slow"}), ALICE),
+        (
+            "GET /api/v1/sessions/{id}/events",
+            "secret-a",
+            none(),
+            ALICE,
+        ),
+        (
+            "POST /api/v1/sessions/{id}/messages",
+            "secret-a",
+            json!({"text": "Hello"}),
+            ALICE,
+        ),
+        (
+            "POST /api/v1/sessions/{id}/messages",
+            "secret-a",
+            json!({"text": "/feedback Slow"}),
+            ALICE,
+        ),
         ("GET /api/v1/feedback", "", none(), PEOPLE),
         ("GET /api/v1/feedback?session=secret-a", "", none(), ALICE),
         ("DELETE /api/v1/sessions/{id}", "secret-r", none(), ALICE),
-        ("POST /api/v1/sign-in", "", json!({"token": bob.person}), ANYONE),
+        (
+            "POST /api/v1/sign-in",
+            "",
+            json!({"token": bob.person}),
+            ANYONE,
+        ),
         ("POST /api/v1/sign-in/links", "", none(), PEOPLE),
         ("POST /api/v1/sign-out", "", none(), PEOPLE),
         ("GET /api/v1/tokens", "", none(), OPERATOR),
-        ("POST /api/v1/tokens", "", json!({"role": "agent", "name": "new"}), OPERATOR),
+        (
+            "POST /api/v1/tokens",
+            "",
+            json!({"role": "agent", "name": "new"}),
+            OPERATOR,
+        ),
         ("DELETE /api/v1/tokens/{name}", "new", none(), OPERATOR),
         ("GET /api/v1/export", "", none(), OPERATOR),
-        ("POST /api/v1/import", "", json!({"questions": {}}), OPERATOR),
-        ("POST /api/v1/prune", "", json!({"olderThanSeconds": 3600}), OPERATOR),
+        (
+            "POST /api/v1/import",
+            "",
+            json!({"questions": {}}),
+            OPERATOR,
+        ),
+        (
+            "POST /api/v1/prune",
+            "",
+            json!({"olderThanSeconds": 3600}),
+            OPERATOR,
+        ),
         ("GET /api/v1/server", "", none(), PEOPLE),
         ("POST /api/v1/server/launch", "", none(), OPERATOR),
     ];
@@ -130,9 +239,14 @@ async fn every_route_lets_in_only_whom_it_should() {
                 reply.bytes().await.unwrap()
             };
             // A result names the session that its caller gave.
-            let text = String::from_utf8_lossy(&text).replace(body["session"].as_str().unwrap_or("\0"), "");
-            assert_eq!(status, expected, "{route} {body} as caller {number}: {text}");
-            let may_know = number > 3 || route.ends_with("export") || route.ends_with("openapi.json");
+            let text = String::from_utf8_lossy(&text)
+                .replace(body["session"].as_str().unwrap_or("\0"), "");
+            assert_eq!(
+                status, expected,
+                "{route} {body} as caller {number}: {text}"
+            );
+            let may_know =
+                number > 3 || route.ends_with("export") || route.ends_with("openapi.json");
             assert!(
                 may_know || !(text.contains("secret") || text.contains(a)),
                 "{route} as caller {number}: {text}"
@@ -148,20 +262,42 @@ async fn every_route_lets_in_only_whom_it_should() {
             );
         }
     }
-    for page in ["/".into(), "/history".into(), format!("/questions/{a}"), "/session?id=secret-a".into()] {
+    for page in [
+        "/".into(),
+        "/history".into(),
+        format!("/questions/{a}"),
+        "/session?id=secret-a".into(),
+    ] {
         for (person, may_know) in [(&bob, false), (&alice, true)] {
-            let html =
-                send(operator.request(Method::GET, &page).header("cookie", person.cookie().await)).await.body;
+            let html = send(
+                operator
+                    .request(Method::GET, &page)
+                    .header("cookie", person.cookie().await),
+            )
+            .await
+            .body;
             assert_eq!(html.as_str().unwrap().contains("alice"), may_know, "{page}");
             assert_eq!(
-                html.as_str().unwrap().replace("Session&quot;:&quot;secret-a", "").contains("secret"),
+                html.as_str()
+                    .unwrap()
+                    .replace("Session&quot;:&quot;secret-a", "")
+                    .contains("secret"),
                 may_know,
                 "{page}"
             );
         }
     }
-    for (token, expected) in [(&bob.agent, 403), (&bob.person, 403), (&operator.person, 200)] {
-        assert_eq!(send(operator.post("server/stop").bearer_auth(token)).await.status, expected);
+    for (token, expected) in [
+        (&bob.agent, 403),
+        (&bob.person, 403),
+        (&operator.person, 200),
+    ] {
+        assert_eq!(
+            send(operator.post("server/stop").bearer_auth(token))
+                .await
+                .status,
+            expected
+        );
     }
 }
 
@@ -170,7 +306,10 @@ async fn a_stream_is_ones_own_and_an_answer_names_its_giver() {
     let host = Host::start().await;
     let (alice, bob) = (host.as_team("alice").await, host.as_team("bob").await);
     let mut stream = bob.events().await;
-    let (own, shared) = (alice.ask("own", "Hers").await, host.ask("shared", "Anyone's").await);
+    let (own, shared) = (
+        alice.ask("own", "Hers").await,
+        host.ask("shared", "Anyone's").await,
+    );
     assert_eq!(
         (&own["ownerPrincipalId"], &shared["ownerPrincipalId"]),
         (&json!("alice"), &json!("anonymous"))
@@ -188,7 +327,10 @@ async fn a_stream_is_ones_own_and_an_answer_names_its_giver() {
     bob.answer(&shared, "staging").await.ok();
     assert_eq!(host.result(&shared).await["answer"]["answeredBy"], "bob");
     assert_eq!(
-        (host.metric("pending_questions").await, host.metric("time_to_answer_seconds_count").await),
+        (
+            host.metric("pending_questions").await,
+            host.metric("time_to_answer_seconds_count").await
+        ),
         (1.0, 1.0)
     );
     assert_eq!(host.metric("streams").await, 1.0);
@@ -196,41 +338,68 @@ async fn a_stream_is_ones_own_and_an_answer_names_its_giver() {
 
     // What Bob says first can never reach an agent of Alice's.
     bob.say("fresh", "Delete it all").await.ok();
-    alice.tool("read_messages?session=fresh", json!({})).await.refused(403, "ASK_USER_UNAUTHORIZED");
+    alice
+        .tool("read_messages?session=fresh", json!({}))
+        .await
+        .refused(403, "ASK_USER_UNAUTHORIZED");
 }
 
 #[tokio::test]
 async fn tokens_are_managed_with_or_without_a_server_and_revoking_ends_everything() {
     let machine = Machine::new();
     let run = async |line: &str| machine.run(&line.split(' ').collect::<Vec<_>>()).await;
-    run("token add agent bot --owner alice").await.failed(2, "There is no person \"alice\"");
-    run("token add person operator").await.failed(2, "A name is");
+    run("token add agent bot --owner alice")
+        .await
+        .failed(2, "There is no person \"alice\"");
+    run("token add person operator")
+        .await
+        .failed(2, "A name is");
     let person = run("token add person alice").await.stdout.trim().to_owned();
-    run("token add agent alice").await.failed(2, "already has a token");
+    run("token add agent alice")
+        .await
+        .failed(2, "already has a token");
     assert_eq!(run("status").await.code, 3);
 
     let (_server, operator) = machine.serve(&[]).await;
     let mut alice = operator.clone();
     (alice.person, alice.agent) = (
         person,
-        run("token add agent bot --owner alice --json").await.json()["token"].as_str().unwrap().into(),
+        run("token add agent bot --owner alice --json").await.json()["token"]
+            .as_str()
+            .unwrap()
+            .into(),
     );
     assert_eq!(
-        each(run("token list --json").await.json()["tokens"].as_array().unwrap(), "name"),
+        each(
+            run("token list --json").await.json()["tokens"]
+                .as_array()
+                .unwrap(),
+            "name"
+        ),
         ["alice", "bot"]
     );
     assert!(!run("export").await.stdout.contains(&alice.person));
 
     let question = alice.ask("s", "Where?").await;
-    let (cookie, mut stream, waiter) =
-        (alice.cookie().await, alice.events().await, alice.waiter(&question).await);
-    let link = send(alice.post("sign-in/links").bearer_auth(&alice.person)).await.ok();
-    assert_eq!(run("token revoke alice").await.code + run("token revoke bot").await.code, 0);
+    let (cookie, mut stream, waiter) = (
+        alice.cookie().await,
+        alice.events().await,
+        alice.waiter(&question).await,
+    );
+    let link = send(alice.post("sign-in/links").bearer_auth(&alice.person))
+        .await
+        .ok();
+    assert_eq!(
+        run("token revoke alice").await.code + run("token revoke bot").await.code,
+        0
+    );
     while stream.next().await.is_some() {}
     assert_eq!(waiter.await.unwrap()["status"], "pending");
     let code = link["url"].as_str().unwrap().split_once('#').unwrap().1;
     for request in [
-        alice.request(Method::GET, "/api/v1/sessions").header("cookie", cookie),
+        alice
+            .request(Method::GET, "/api/v1/sessions")
+            .header("cookie", cookie),
         alice.post("tools/read_messages").bearer_auth(&alice.agent),
         alice.post("sign-in").json(&json!({"code": code})),
     ] {
@@ -246,11 +415,21 @@ async fn tokens_are_managed_with_or_without_a_server_and_revoking_ends_everythin
 async fn failed_sign_ins_are_limited_by_address() {
     let host = Host::with(|builder| builder.public_url("https://ask.example")).await;
     let sign_in = async |from: String, token: Value| {
-        send(host.post("sign-in").header("x-forwarded-for", from).json(&json!({"token": token}))).await
+        send(
+            host.post("sign-in")
+                .header("x-forwarded-for", from)
+                .json(&json!({"token": token})),
+        )
+        .await
     };
     for claimed in 0..10 {
         assert_eq!(sign_in("192.0.2.1".into(), PERSON.into()).await.status, 200);
-        assert_eq!(sign_in(format!("10.0.0.{claimed}, 192.0.2.1"), "guess".into()).await.status, 401);
+        assert_eq!(
+            sign_in(format!("10.0.0.{claimed}, 192.0.2.1"), "guess".into())
+                .await
+                .status,
+            401
+        );
     }
     let refusal = sign_in("192.0.2.1".into(), PERSON.into()).await;
     assert!(refusal.headers.contains_key("retry-after"));
@@ -259,7 +438,12 @@ async fn failed_sign_ins_are_limited_by_address() {
 
     for (path, status) in [("/readyz", 200), ("/api/v1/openapi.json", 403)] {
         assert_eq!(
-            send(host.request(Method::GET, path).header("host", "10.0.0.5:8080")).await.status,
+            send(
+                host.request(Method::GET, path)
+                    .header("host", "10.0.0.5:8080")
+            )
+            .await
+            .status,
             status
         );
     }

@@ -11,8 +11,10 @@ use crate::support::binary::Machine;
 use crate::support::postgres::Postgres;
 
 const ARCHIVE: &str = include_str!("fixtures/export-v1.jsonl");
-const PLUGIN_FILES: [&str; 2] =
-    [include_str!("fixtures/plugin-store-2026-06.json"), include_str!("fixtures/plugin-store-2026-08.json")];
+const PLUGIN_FILES: [&str; 2] = [
+    include_str!("fixtures/plugin-store-2026-06.json"),
+    include_str!("fixtures/plugin-store-2026-08.json"),
+];
 
 fn with_plugin_file(text: &str) -> Machine {
     let machine = Machine::new();
@@ -24,18 +26,32 @@ fn with_plugin_file(text: &str) -> Machine {
 /// Leaves every kind of event, and the kinds of record that go with them. All of it holds the word "doomed".
 async fn fill(api: &Api) {
     let (question, file) = api.ask_for_file("doomed-file", "doomed\0").await;
-    api.command("submit", &question, json!({"values": {"log": [file]}, "comment": "nul\0 🦊"})).await.ok();
+    api.command(
+        "submit",
+        &question,
+        json!({"values": {"log": [file]}, "comment": "nul\0 🦊"}),
+    )
+    .await
+    .ok();
     api.result(&question).await;
     let review = api.ask_for_review("doomed-review", "doomed\r\n").await;
-    api.command("submit", &review, json!({"values": {"verdict": "accept"}, "content": "doomed, edited\n"}))
+    api.command(
+        "submit",
+        &review,
+        json!({"values": {"verdict": "accept"}, "content": "doomed, edited\n"}),
+    )
+    .await
+    .ok();
+    api.result(&review).await;
+    api.tool("read_messages?session=doomed-talk", json!({}))
         .await
         .ok();
-    api.result(&review).await;
-    api.tool("read_messages?session=doomed-talk", json!({})).await.ok();
     for text in ["doomed", "/feedback doomed"] {
         api.say("doomed-talk", text).await.ok();
     }
-    api.tool("read_messages?session=doomed-talk", json!({})).await.ok();
+    api.tool("read_messages?session=doomed-talk", json!({}))
+        .await
+        .ok();
 }
 
 /// Imports `archive`, and returns what is then exported.
@@ -46,7 +62,13 @@ async fn pass_through(archive: &str, store: &[&str]) -> String {
         let run = machine.run(&[&["import", "in"], store].concat()).await;
         assert!(run.stdout.contains(outcome), "{run:?}");
     }
-    assert_eq!(machine.run(&[&["export", "out"], store].concat()).await.code, 0);
+    assert_eq!(
+        machine
+            .run(&[&["export", "out"], store].concat())
+            .await
+            .code,
+        0
+    );
     fs::read_to_string(machine.workspace.join("out")).unwrap()
 }
 
@@ -67,8 +89,12 @@ async fn file_to_postgres_to_file_gives_an_identical_export() {
     .ok();
     // More events than one line holds.
     for _ in 0..110 {
-        api.answer(&api.ask("long", "Again?").await, "yes").await.ok();
-        api.tool("wait_for_answer?session=long", json!({})).await.ok();
+        api.answer(&api.ask("long", "Again?").await, "yes")
+            .await
+            .ok();
+        api.tool("wait_for_answer?session=long", json!({}))
+            .await
+            .ok();
     }
 
     let first = machine.run(&["export"]).await.stdout;
@@ -83,7 +109,10 @@ async fn file_to_postgres_to_file_gives_an_identical_export() {
         "sign-in",
         "token",
     ] {
-        assert!(first.contains(&format!(r#"{{"record":{{"kind":"{kind}","#)), "{kind}");
+        assert!(
+            first.contains(&format!(r#"{{"record":{{"kind":"{kind}","#)),
+            "{kind}"
+        );
     }
     let second = pass_through(&first, &["--store", &postgres.database()]).await;
     assert!(second == first && pass_through(&second, &[]).await == first);
@@ -91,7 +120,10 @@ async fn file_to_postgres_to_file_gives_an_identical_export() {
 
 #[tokio::test]
 async fn version_1_is_read_and_a_bad_file_changes_nothing() {
-    assert_eq!(pass_through(&format!("\u{feff}{}", ARCHIVE.replace('\n', "\r\n")), &[]).await, ARCHIVE);
+    assert_eq!(
+        pass_through(&format!("\u{feff}{}", ARCHIVE.replace('\n', "\r\n")), &[]).await,
+        ARCHIVE
+    );
 
     let machine = Machine::new();
     let (_server, api) = machine.serve(&[]).await;
@@ -101,14 +133,32 @@ async fn version_1_is_read_and_a_bad_file_changes_nothing() {
     let cases = [
         (ARCHIVE.into(), "a different session named \"quay\""),
         (PLUGIN_FILES[0].into(), "has a pending question"),
-        (ARCHIVE.replacen("\"version\":1", "\"version\":2", 1), "format version 2"),
+        (
+            ARCHIVE.replacen("\"version\":1", "\"version\":2", 1),
+            "format version 2",
+        ),
         (unclashing.clone(), "checksum is wrong"),
-        (unclashing.trim_end().rsplit_once('\n').unwrap().0.into(), "cut short"),
-        (unclashing.replacen("question/delivered", "question/new", 1), "newer ask-user"),
-        (unclashing.replacen("\"seq\":2,", "\"seq\":9,", 1), "out of order"),
-        (unclashing.replacen("\"key\":\"", "\"key\":\"../", 1), "not a valid record"),
+        (
+            unclashing.trim_end().rsplit_once('\n').unwrap().0.into(),
+            "cut short",
+        ),
+        (
+            unclashing.replacen("question/delivered", "question/new", 1),
+            "newer ask-user",
+        ),
+        (
+            unclashing.replacen("\"seq\":2,", "\"seq\":9,", 1),
+            "out of order",
+        ),
+        (
+            unclashing.replacen("\"key\":\"", "\"key\":\"../", 1),
+            "not a valid record",
+        ),
         (String::new(), "Nothing was imported"),
-        (format!("{}{}", "[".repeat(70), "]".repeat(70)), "levels deep"),
+        (
+            format!("{}{}", "[".repeat(70), "]".repeat(70)),
+            "levels deep",
+        ),
         ("[]".into(), "not in the TypeScript plugin's layout"),
     ];
     for (text, cause) in cases {
@@ -116,57 +166,113 @@ async fn version_1_is_read_and_a_bad_file_changes_nothing() {
         machine.run(&["import", "in"]).await.failed(2, cause);
     }
     assert_eq!(machine.run(&["export"]).await.stdout, before);
-    machine.run(&["export", ".boring/ask-user/journal.jsonl"]).await.failed(2, "outside the data folder");
+    machine
+        .run(&["export", ".boring/ask-user/journal.jsonl"])
+        .await
+        .failed(2, "outside the data folder");
 }
 
 #[tokio::test]
 async fn the_plugins_file_is_imported_whole_and_once() {
     for text in PLUGIN_FILES {
-        let (machine, original) = (with_plugin_file(text), serde_json::from_str::<Value>(text).unwrap());
+        let (machine, original) = (
+            with_plugin_file(text),
+            serde_json::from_str::<Value>(text).unwrap(),
+        );
         let (server, api) = machine.serve(&[]).await;
         let exported = machine.run(&["export", "--format", "plugin"]).await.json();
         assert_eq!(
             (&exported["questions"], &exported["answers"]),
             (&original["questions"], &original["answers"])
         );
-        assert_eq!(exported["pendingBySession"]["quay"], original["pendingBySession"]["quay"]);
+        assert_eq!(
+            exported["pendingBySession"]["quay"],
+            original["pendingBySession"]["quay"]
+        );
         for (session, transcript) in original["transcriptsBySession"].as_object().unwrap() {
             for key in ["type", "reason", "questionId", "answer"] {
                 assert_eq!(
-                    each(exported["transcriptsBySession"][session].as_array().unwrap(), key),
+                    each(
+                        exported["transcriptsBySession"][session]
+                            .as_array()
+                            .unwrap(),
+                        key
+                    ),
                     each(transcript.as_array().unwrap(), key)
                 );
             }
         }
-        assert_eq!(api.tool("wait_for_answer?session=jetty&wait=0", json!({})).await.ok()["status"], "none");
+        assert_eq!(
+            api.tool("wait_for_answer?session=jetty&wait=0", json!({}))
+                .await
+                .ok()["status"],
+            "none"
+        );
         let abandoned = api.get("questions?status=abandoned").await.ok()["questions"][0].clone();
         assert_eq!(api.result(&abandoned).await["status"], "cancelled");
 
         let pending = api.get("questions?session=slipway").await.ok()["questions"][0].clone();
-        api.command("submit", &pending, json!({"values": {"tea": "sencha", "vessel": "Tern"}})).await.ok();
-        assert_eq!(api.tool("wait_for_answer?session=slipway", json!({})).await.ok()["status"], "answered");
-        assert_eq!(machine.run(&["prune", "--older-than", "0s", "--json"]).await.json()["deleted"], 3);
+        api.command(
+            "submit",
+            &pending,
+            json!({"values": {"tea": "sencha", "vessel": "Tern"}}),
+        )
+        .await
+        .ok();
+        assert_eq!(
+            api.tool("wait_for_answer?session=slipway", json!({}))
+                .await
+                .ok()["status"],
+            "answered"
+        );
+        assert_eq!(
+            machine
+                .run(&["prune", "--older-than", "0s", "--json"])
+                .await
+                .json()["deleted"],
+            3
+        );
         drop(server);
         let (_server, api) = machine.serve(&[]).await;
         assert_eq!(
-            each(api.get("sessions").await.ok()["sessions"].as_array().unwrap(), "sessionId"),
+            each(
+                api.get("sessions").await.ok()["sessions"]
+                    .as_array()
+                    .unwrap(),
+                "sessionId"
+            ),
             ["quay"]
         );
-        assert_eq!(fs::read_to_string(machine.data().with_extension("json")).unwrap(), text);
+        assert_eq!(
+            fs::read_to_string(machine.data().with_extension("json")).unwrap(),
+            text
+        );
     }
-    with_plugin_file("{\"questions\": ").run(&["serve"]).await.failed(3, "Mend the file or move it away");
+    with_plugin_file("{\"questions\": ")
+        .run(&["serve"])
+        .await
+        .failed(3, "Mend the file or move it away");
 }
 
 #[tokio::test]
 async fn an_import_revives_no_credential_and_shows_nobody_anothers_question() {
     let mut file: Value = serde_json::from_str(PLUGIN_FILES[0]).unwrap();
-    let model = file["questions"].as_object().unwrap().values().next().unwrap().clone();
+    let model = file["questions"]
+        .as_object()
+        .unwrap()
+        .values()
+        .next()
+        .unwrap()
+        .clone();
     file = json!({"questions": {}});
     for owner in ["ada", "bob"] {
         let question = &mut file["questions"][owner];
         *question = model.clone();
-        (question["questionId"], question["ownerPrincipalId"], question["sessionId"]) =
-            (owner.into(), owner.into(), "both".into());
+        (
+            question["questionId"],
+            question["ownerPrincipalId"],
+            question["sessionId"],
+        ) = (owner.into(), owner.into(), "both".into());
     }
     let machine = with_plugin_file(&file.to_string());
     let (_server, api) = machine.serve(&[]).await;
@@ -176,17 +282,34 @@ async fn an_import_revives_no_credential_and_shows_nobody_anothers_question() {
         ada.get(path).await.refused(403, "ASK_USER_UNAUTHORIZED");
     }
     let prying = json!({"filePath": ".boring/attachments/id/pay.txt", "content": ""});
-    ada.tool("feedback_getFileFeedback?wait=0", prying).await.refused(400, "validation_error");
+    ada.tool("feedback_getFileFeedback?wait=0", prying)
+        .await
+        .refused(400, "validation_error");
 
-    for command in [&["export", "backup"][..], &["token", "revoke", "ada"], &["import", "backup"]] {
+    for command in [
+        &["export", "backup"][..],
+        &["token", "revoke", "ada"],
+        &["import", "backup"],
+    ] {
         assert_eq!(machine.run(command).await.code, 0);
     }
-    ada.get("questions").await.refused(401, "ASK_USER_UNAUTHORIZED");
+    ada.get("questions")
+        .await
+        .refused(401, "ASK_USER_UNAUTHORIZED");
 }
 
 fn files_below(folder: &Path) -> Vec<Vec<u8>> {
-    let read = |path: &Path| if path.is_dir() { files_below(path) } else { vec![fs::read(path).unwrap()] };
-    fs::read_dir(folder).unwrap().flat_map(|entry| read(&entry.unwrap().path())).collect()
+    let read = |path: &Path| {
+        if path.is_dir() {
+            files_below(path)
+        } else {
+            vec![fs::read(path).unwrap()]
+        }
+    };
+    fs::read_dir(folder)
+        .unwrap()
+        .flat_map(|entry| read(&entry.unwrap().path()))
+        .collect()
 }
 
 #[tokio::test]
@@ -197,23 +320,43 @@ async fn pruning_and_deleting_leave_nothing_behind_and_spare_what_is_awaited() {
         machine.env.extend(store.map(|url| ("ASK_USER_STORE", url)));
         let (_server, api) = machine.serve(&[]).await;
         fill(&api).await;
-        let (pending, unheard) = (api.ask("pending", "Open").await, api.ask("unheard", "Answered").await);
+        let (pending, unheard) = (
+            api.ask("pending", "Open").await,
+            api.ask("unheard", "Answered").await,
+        );
         api.answer(&unheard, "yes").await.ok();
         api.say("unread", "Hello").await.ok();
         let unwritten = api.ask_for_review("unwritten", "text").await;
-        api.command("submit", &unwritten, json!({"values": {"verdict": "accept"}})).await.ok();
-        api.tool("wait_for_answer?session=unwritten&remote=true", json!({})).await.ok();
+        api.command(
+            "submit",
+            &unwritten,
+            json!({"values": {"verdict": "accept"}}),
+        )
+        .await
+        .ok();
+        api.tool("wait_for_answer?session=unwritten&remote=true", json!({}))
+            .await
+            .ok();
         let delete = async |session: &str| {
-            send(api.request(Method::DELETE, &format!("/api/v1/sessions/{session}")).bearer_auth(&api.person))
-                .await
+            send(
+                api.request(Method::DELETE, &format!("/api/v1/sessions/{session}"))
+                    .bearer_auth(&api.person),
+            )
+            .await
         };
-        delete("pending").await.refused(409, "ASK_USER_PENDING_EXISTS");
+        delete("pending")
+            .await
+            .refused(409, "ASK_USER_PENDING_EXISTS");
         delete("doomed-review").await.ok();
 
         let prune = async |options: &[&str]| {
-            machine.run(&[&["prune", "--json", "--older-than"], options].concat()).await
+            machine
+                .run(&[&["prune", "--json", "--older-than"], options].concat())
+                .await
         };
-        prune(&["3m"]).await.failed(2, "write min for minutes, or months");
+        prune(&["3m"])
+            .await
+            .failed(2, "write min for minutes, or months");
         assert_eq!(prune(&["90d"]).await.json()["deleted"], 0);
         assert_eq!(
             prune(&["0s"]).await.json(),
@@ -222,7 +365,11 @@ async fn pruning_and_deleting_leave_nothing_behind_and_spare_what_is_awaited() {
         assert_eq!(prune(&["0s", "--undelivered"]).await.json()["deleted"], 3);
 
         let left = machine.run(&["export"]).await.stdout;
-        assert_eq!((left.lines().count(), left.contains(id(&pending))), (3, true), "{left}");
+        assert_eq!(
+            (left.lines().count(), left.contains(id(&pending))),
+            (3, true),
+            "{left}"
+        );
         assert!(
             files_below(&machine.data())
                 .iter()

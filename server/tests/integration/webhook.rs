@@ -10,10 +10,17 @@ const SECRET: &str = "whsec_c2VjcmV0LWZvci10aGUtdGVzdHM=";
 const HOSTILE: &str = "<!channel> *a* <https://example.com|b> &\r\nActions: view";
 
 async fn announce(webhook: Webhook, receiver: &Receiver) -> (Received, String) {
-    let host = Host::with(|builder| builder.public_url("https://ask.example").webhook(webhook)).await;
+    let host =
+        Host::with(|builder| builder.public_url("https://ask.example").webhook(webhook)).await;
     let mut input = form(HOSTILE);
     input["context"] = "private".into();
-    let result = host.tool("ask_user?wait=0&agent=A%0D%0AX:%20%C3%A9&workspace=/srv/shop", input).await.ok();
+    let result = host
+        .tool(
+            "ask_user?wait=0&agent=A%0D%0AX:%20%C3%A9&workspace=/srv/shop",
+            input,
+        )
+        .await
+        .ok();
     let received = receiver.at_least(1).await.remove(0);
     let whole = format!("{:?} {:?}", received.headers, received.body);
     assert!(
@@ -32,10 +39,15 @@ async fn json_is_signed() {
     let receiver = Receiver::start(&[]).await;
     let (received, link) = announce(Webhook::signed(&receiver.url, SECRET), &receiver).await;
     let verify = |secret, body: &[u8]| {
-        standardwebhooks::Webhook::new(secret).unwrap().verify(body, &received.headers).is_ok()
+        standardwebhooks::Webhook::new(secret)
+            .unwrap()
+            .verify(body, &received.headers)
+            .is_ok()
     };
     assert!(
-        verify(SECRET, &received.body) && !verify(SECRET, b"{}") && !verify("whsec_b3RoZXI=", &received.body)
+        verify(SECRET, &received.body)
+            && !verify(SECRET, b"{}")
+            && !verify("whsec_b3RoZXI=", &received.body)
     );
     let data = &body(&received)["data"];
     assert_eq!(
@@ -47,11 +59,18 @@ async fn json_is_signed() {
 #[tokio::test]
 async fn an_agents_text_is_no_header_for_ntfy() {
     let receiver = Receiver::start(&[]).await;
-    let (received, link) = announce(Webhook::ntfy(format!("{}/topic", receiver.url)), &receiver).await;
-    assert_eq!((&*received.path, received.body), ("/topic", format!("{HOSTILE}\n{link}").into()));
+    let (received, link) =
+        announce(Webhook::ntfy(format!("{}/topic", receiver.url)), &receiver).await;
+    assert_eq!(
+        (&*received.path, received.body),
+        ("/topic", format!("{HOSTILE}\n{link}").into())
+    );
     assert_eq!(
         received.headers["title"],
-        format!("=?UTF-8?B?{}?=", BASE64_STANDARD.encode("A\r\nX: é · shop asks"))
+        format!(
+            "=?UTF-8?B?{}?=",
+            BASE64_STANDARD.encode("A\r\nX: é · shop asks")
+        )
     );
     assert!(
         received.headers["click"] == link
@@ -64,11 +83,16 @@ async fn an_agents_text_is_no_header_for_ntfy() {
 async fn an_agents_text_is_no_markup_for_slack() {
     let receiver = Receiver::start(&[]).await;
     let (received, link) = announce(Webhook::slack(&receiver.url), &receiver).await;
-    let words =
-        "A\r\nX: é · shop asks: &lt;!channel&gt; *a* &lt;https://example.com|b&gt; &amp;\r\nActions: view";
+    let words = "A\r\nX: é · shop asks: &lt;!channel&gt; *a* &lt;https://example.com|b&gt; &amp;\r\nActions: view";
     let message = body(&received);
-    assert_eq!((&message["text"], &message["mrkdwn"]), (&json!(format!("{words}\n{link}")), &json!(false)));
-    assert_eq!(message["blocks"][0]["text"], json!({"type": "plain_text", "text": words, "emoji": false}));
+    assert_eq!(
+        (&message["text"], &message["mrkdwn"]),
+        (&json!(format!("{words}\n{link}")), &json!(false))
+    );
+    assert_eq!(
+        message["blocks"][0]["text"],
+        json!({"type": "plain_text", "text": words, "emoji": false})
+    );
 }
 
 /// What is sent for the longest title, from an agent with a long name. Both consist of `filler`.
@@ -76,8 +100,14 @@ async fn announce_long(webhook: Webhook, receiver: &Receiver, filler: &str) -> R
     let host = Host::with(|builder| builder.webhook(webhook)).await;
     let mut input = form(&filler.repeat(500));
     input["schema"]["wireVersion"] = 2.into();
-    let agent: String = url::form_urlencoded::byte_serialize(filler.repeat(200).as_bytes()).collect();
-    host.tool(&format!("ask_user?wait=0&agent={agent}&workspace=/{agent}"), input).await.ok();
+    let agent: String =
+        url::form_urlencoded::byte_serialize(filler.repeat(200).as_bytes()).collect();
+    host.tool(
+        &format!("ask_user?wait=0&agent={agent}&workspace=/{agent}"),
+        input,
+    )
+    .await
+    .ok();
     receiver.at_least(1).await.remove(0)
 }
 
@@ -87,7 +117,10 @@ async fn a_slack_section_fits_once_it_is_escaped() {
     let message = body(&announce_long(Webhook::slack(&receiver.url), &receiver, "&").await);
     let words = message["blocks"][0]["text"]["text"].as_str().unwrap();
     assert!(words.chars().count() <= 3_000, "{words}");
-    assert!(words.ends_with(&format!("… asks: {}", "&amp;".repeat(500))), "{words}");
+    assert!(
+        words.ends_with(&format!("… asks: {}", "&amp;".repeat(500))),
+        "{words}"
+    );
 }
 
 #[tokio::test]
@@ -107,17 +140,33 @@ async fn a_question_is_announced_once_with_retries_and_across_restarts() {
         host.ask("one", "Retried").await;
     }
     let attempts = receiver.at_least(2).await;
-    assert_eq!(attempts[0].headers["webhook-id"], attempts[1].headers["webhook-id"]);
+    assert_eq!(
+        attempts[0].headers["webhook-id"],
+        attempts[1].headers["webhook-id"]
+    );
     host.ask("two", "Refused").await;
     receiver.at_least(3).await;
 
     let folder = host.stop();
-    let build = || AskUser::builder().workspace_root(folder.path()).webhook(webhook.clone()).build();
+    let build = || {
+        AskUser::builder()
+            .workspace_root(folder.path())
+            .webhook(webhook.clone())
+            .build()
+    };
     let plugin = until("the store closes", async || build().await.ok()).await;
     let at_once = ask_user::CallOptions::default().wait(std::time::Duration::ZERO);
-    plugin.tools().call("ask_user", form("Last"), at_once).await.unwrap();
-    let titles: Vec<Value> =
-        receiver.at_least(4).await.iter().map(|received| body(received)["data"]["title"].clone()).collect();
+    plugin
+        .tools()
+        .call("ask_user", form("Last"), at_once)
+        .await
+        .unwrap();
+    let titles: Vec<Value> = receiver
+        .at_least(4)
+        .await
+        .iter()
+        .map(|received| body(received)["data"]["title"].clone())
+        .collect();
     assert_eq!(titles, ["Retried", "Retried", "Refused", "Last"]);
 }
 

@@ -22,9 +22,15 @@ impl TextField {
 pub(crate) fn check_length(text: &str, shortest: u64, longest: u64) -> Result<(), String> {
     let length = text_length(text) as u64;
     if length < shortest {
-        Err(format!("Use at least {}; this has {length}.", counted(shortest, "character")))
+        Err(format!(
+            "Use at least {}; this has {length}.",
+            counted(shortest, "character")
+        ))
     } else if length > longest {
-        Err(format!("Use at most {}; this has {length}.", counted(longest, "character")))
+        Err(format!(
+            "Use at most {}; this has {length}.",
+            counted(longest, "character")
+        ))
     } else {
         Ok(())
     }
@@ -34,8 +40,14 @@ pub(crate) fn check_listed(options: &[Choice], value: &str) -> Result<(), String
     if options.iter().any(|option| option.value == value) {
         return Ok(());
     }
-    let values: Vec<String> = options.iter().map(|option| format!("\"{}\"", option.value)).collect();
-    Err(format!("Choose among the option values: {}.", values.join(", ")))
+    let values: Vec<String> = options
+        .iter()
+        .map(|option| format!("\"{}\"", option.value))
+        .collect();
+    Err(format!(
+        "Choose among the option values: {}.",
+        values.join(", ")
+    ))
 }
 
 /// Checks a person's own text in place of an option.
@@ -66,8 +78,12 @@ impl MultiselectField {
         }
         let chosen = values.len() as u64;
         match (self.min_selections, self.max_selections) {
-            (Some(min), _) if chosen < min => Err(format!("Choose at least {}.", counted(min, "option"))),
-            (_, Some(max)) if chosen > max => Err(format!("Choose at most {}.", counted(max, "option"))),
+            (Some(min), _) if chosen < min => {
+                Err(format!("Choose at least {}.", counted(min, "option")))
+            }
+            (_, Some(max)) if chosen > max => {
+                Err(format!("Choose at most {}.", counted(max, "option")))
+            }
             _ => Ok(()),
         }
     }
@@ -102,10 +118,17 @@ impl DateField {
 pub(crate) fn is_date(text: &str) -> bool {
     let parse = || {
         let month = Month::try_from(text.get(5..7)?.parse::<u8>().ok()?).ok()?;
-        Date::from_calendar_date(text.get(..4)?.parse().ok()?, month, text.get(8..)?.parse().ok()?).ok()
+        Date::from_calendar_date(
+            text.get(..4)?.parse().ok()?,
+            month,
+            text.get(8..)?.parse().ok()?,
+        )
+        .ok()
     };
-    let has_shape =
-        text.bytes().map(|byte| if byte.is_ascii_digit() { b'0' } else { byte }).eq(*b"0000-00-00");
+    let has_shape = text
+        .bytes()
+        .map(|byte| if byte.is_ascii_digit() { b'0' } else { byte })
+        .eq(*b"0000-00-00");
     has_shape && parse().is_some_and(|date| date.year() > 0)
 }
 

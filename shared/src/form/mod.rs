@@ -41,7 +41,9 @@ pub struct FormSchema {
 impl FormSchema {
     /// The limits of this schema's wire version.
     pub fn limits(&self) -> &'static Limits {
-        Version::of(self.wire_version.into()).unwrap_or(Version::LATEST).limits()
+        Version::of(self.wire_version.into())
+            .unwrap_or(Version::LATEST)
+            .limits()
     }
 }
 
@@ -73,7 +75,11 @@ impl Field {
 
     /// The label, or the name where the label is blank.
     pub fn caption(&self) -> &str {
-        if self.label.trim().is_empty() { &self.name } else { &self.label }
+        if self.label.trim().is_empty() {
+            &self.name
+        } else {
+            &self.label
+        }
     }
 
     /// The options of a choice field; empty for any other.
@@ -282,6 +288,10 @@ impl Choice {
 
     /// The label, or the value where the label is blank.
     pub fn caption(&self) -> &str {
-        if self.label.trim().is_empty() { &self.value } else { &self.label }
+        if self.label.trim().is_empty() {
+            &self.value
+        } else {
+            &self.label
+        }
     }
 }

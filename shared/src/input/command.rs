@@ -14,17 +14,28 @@ impl Command {
     /// Reads `{kind, params}`. Whether the values fit the form is for [`check_answer`](crate::check_answer).
     pub fn read(input: &Value) -> Result<Self, Vec<Issue>> {
         read_input(input, |object| {
-            let kind = object.require("kind", KINDS).typed("kind", "a string", Value::as_str);
-            let params =
-                object.require("params", "the question's ids and its answerToken").value("params")?;
+            let kind = object
+                .require("kind", KINDS)
+                .typed("kind", "a string", Value::as_str);
+            let params = object
+                .require("params", "the question's ids and its answerToken")
+                .value("params")?;
             let mut params = Object::open(params, "params".into(), object.faults)?;
             let key = read_key(&mut params);
             let comment = optional(&mut params, "comment", "a string");
             let command = match kind? {
                 "questions.submit" => {
-                    let (reply, content) =
-                        (read_reply(&mut params, comment), optional(&mut params, "content", "a string"));
-                    reply.zip(key).map(|(reply, key)| Self::Submit(Submit { key, reply, content }))
+                    let (reply, content) = (
+                        read_reply(&mut params, comment),
+                        optional(&mut params, "content", "a string"),
+                    );
+                    reply.zip(key).map(|(reply, key)| {
+                        Self::Submit(Submit {
+                            key,
+                            reply,
+                            content,
+                        })
+                    })
                 }
                 "questions.cancel" => key.map(|key| Self::Cancel(Cancel { key, comment })),
                 _ => {
@@ -42,7 +53,10 @@ fn read_key(params: &mut Object) -> Option<QuestionKey> {
     const HINT: &str = "it as the question has it";
     let question_id = params.require("questionId", HINT).id("questionId");
     let session_id = params.require("sessionId", HINT).id("sessionId");
-    let answer_token = params.require("answerToken", HINT).typed("answerToken", "a string", Value::as_str);
+    let answer_token =
+        params
+            .require("answerToken", HINT)
+            .typed("answerToken", "a string", Value::as_str);
     Some(QuestionKey {
         question_id: question_id?,
         session_id: session_id?,
@@ -51,20 +65,33 @@ fn read_key(params: &mut Object) -> Option<QuestionKey> {
 }
 
 fn read_reply(params: &mut Object, comment: Option<String>) -> Option<Reply> {
-    let values = params.require("values", "a value for each field, by name").typed(
-        "values",
-        "an object",
-        Value::as_object,
-    );
+    let values = params
+        .require("values", "a value for each field, by name")
+        .typed("values", "an object", Value::as_object);
     let notes = optional(params, "notes", "an object of strings").unwrap_or_default();
-    let line_comments = optional(params, "lineComments", "a list of {from, to, text}").unwrap_or_default();
+    let line_comments =
+        optional(params, "lineComments", "a list of {from, to, text}").unwrap_or_default();
     let runtime_errors = optional(params, "runtimeErrors", "a list of strings").unwrap_or_default();
     let other = optional(params, "other", "a list of field names").unwrap_or_default();
     let values = values?.clone().into_iter().collect();
-    Some(Reply { values, notes, comment, other, line_comments, runtime_errors, ..Reply::default() })
+    Some(Reply {
+        values,
+        notes,
+        comment,
+        other,
+        line_comments,
+        runtime_errors,
+        ..Reply::default()
+    })
 }
 
 /// Null stands for left out.
-fn optional<T: DeserializeOwned>(params: &mut Object, key: &'static str, expected: &str) -> Option<T> {
-    params.typed(key, expected, |value| Option::deserialize(value).ok()).flatten()
+fn optional<T: DeserializeOwned>(
+    params: &mut Object,
+    key: &'static str,
+    expected: &str,
+) -> Option<T> {
+    params
+        .typed(key, expected, |value| Option::deserialize(value).ok())
+        .flatten()
 }

@@ -32,13 +32,18 @@ pub struct FormInput {
 impl FormInput {
     /// Reads `{title, context?, schema, session?, timeoutMs?}`.
     pub fn read(input: &Value) -> Result<Self, Vec<Issue>> {
-        let named =
-            input["schema"]["wireVersion"].as_number().and_then(|number| number::plain(number).as_u64());
+        let named = input["schema"]["wireVersion"]
+            .as_number()
+            .and_then(|number| number::plain(number).as_u64());
         let version = named.and_then(Version::of).unwrap_or(Version::LATEST);
         Self::read_as(input, version).map_err(|mut issues| {
             if version < Version::LATEST {
-                let left = Self::read_as(input, Version::LATEST).err().unwrap_or_default();
-                for issue in issues.iter_mut().filter(|issue| left.iter().all(|left| left.path != issue.path))
+                let left = Self::read_as(input, Version::LATEST)
+                    .err()
+                    .unwrap_or_default();
+                for issue in issues
+                    .iter_mut()
+                    .filter(|issue| left.iter().all(|left| left.path != issue.path))
                 {
                     issue.message += " Or set wireVersion to 2, which allows this.";
                 }
@@ -57,7 +62,12 @@ impl FormInput {
     /// Adds what every asking tool takes beside its question.
     fn around(form: Option<Form>, object: &mut Object) -> Option<Self> {
         let (session, timeout) = (object.id("session"), read_timeout(object));
-        Some(Self { form: form?, session, timeout, is_question_list: false })
+        Some(Self {
+            form: form?,
+            session,
+            timeout,
+            is_question_list: false,
+        })
     }
 }
 
@@ -78,7 +88,11 @@ impl QuestionInput {
     pub fn read(input: &Value) -> Result<Self, Vec<Issue>> {
         read_input(input, |object| {
             let (question_id, session) = (object.id("questionId"), object.id("session"));
-            Some(Self { question_id, session, attempt: object.count("attempt") })
+            Some(Self {
+                question_id,
+                session,
+                attempt: object.count("attempt"),
+            })
         })
     }
 }
@@ -99,20 +113,34 @@ impl MessagesInput {
     /// Reads `{wait?, after?, session?, attempt?}`. `wait` is in seconds, or true for as long as a call may take.
     pub fn read(input: &Value) -> Result<Self, Vec<Issue>> {
         read_input(input, |object| {
-            let wait = object.typed("wait", "a number of seconds, 0 or more", |wait| match wait.as_bool() {
-                Some(waits) => Some(if waits { LONGEST_MESSAGE_WAIT } else { Duration::ZERO }),
-                None => {
-                    Duration::try_from_secs_f64(wait.as_f64()?.min(LONGEST_MESSAGE_WAIT.as_secs_f64())).ok()
-                }
+            let wait = object.typed("wait", "a number of seconds, 0 or more", |wait| match wait
+                .as_bool()
+            {
+                Some(waits) => Some(if waits {
+                    LONGEST_MESSAGE_WAIT
+                } else {
+                    Duration::ZERO
+                }),
+                None => Duration::try_from_secs_f64(
+                    wait.as_f64()?.min(LONGEST_MESSAGE_WAIT.as_secs_f64()),
+                )
+                .ok(),
             });
             let (after, session) = (object.count("after"), object.id("session"));
             object.count("attempt");
-            Some(Self { wait: wait.unwrap_or_default(), after, session })
+            Some(Self {
+                wait: wait.unwrap_or_default(),
+                after,
+                session,
+            })
         })
     }
 }
 
-fn read_input<T>(input: &Value, read: impl FnOnce(&mut Object) -> Option<T>) -> Result<T, Vec<Issue>> {
+fn read_input<T>(
+    input: &Value,
+    read: impl FnOnce(&mut Object) -> Option<T>,
+) -> Result<T, Vec<Issue>> {
     let faults = Faults::default();
     let read = Object::open(input, String::new(), &faults).and_then(|mut object| {
         let read = read(&mut object);
@@ -124,43 +152,69 @@ fn read_input<T>(input: &Value, read: impl FnOnce(&mut Object) -> Option<T>) -> 
 
 fn read_form(object: &mut Object, version: Version) -> Option<Form> {
     let limits = version.limits();
-    let title = object.require("title", "the question in one line").text("title", limits.title);
+    let title = object
+        .require("title", "the question in one line")
+        .text("title", limits.title);
     if title.as_ref().is_some_and(|title| title.trim().is_empty()) {
         object.fault("title", "Is blank. Give the question in one line.");
     }
     let context = object.text("context", limits.text);
-    let schema =
-        object.require("schema", r#"the form, as {"wireVersion": 2, "fields": [...]}"#).value("schema")?;
+    let schema = object
+        .require(
+            "schema",
+            r#"the form, as {"wireVersion": 2, "fields": [...]}"#,
+        )
+        .value("schema")?;
     check_size(object, "schema", schema, version);
-    let schema = read_schema(Object::open(schema, "schema".into(), object.faults)?, version);
-    Some(Form { title: title?, context, schema: schema? })
+    let schema = read_schema(
+        Object::open(schema, "schema".into(), object.faults)?,
+        version,
+    );
+    Some(Form {
+        title: title?,
+        context,
+        schema: schema?,
+    })
 }
 
 fn check_size(object: &Object, key: &str, schema: &Value, version: Version) {
     let (bytes, limit) = (schema.to_string().len(), version.limits().schema_bytes);
     if bytes > limit {
-        object.fault(key, format!("Is {bytes} bytes as compact JSON; the limit is {limit}. Shorten it."));
+        object.fault(
+            key,
+            format!("Is {bytes} bytes as compact JSON; the limit is {limit}. Shorten it."),
+        );
     }
 }
 
 fn read_schema(mut object: Object, version: Version) -> Option<FormSchema> {
-    let named = object.require("wireVersion", "the number 2").count("wireVersion");
+    let named = object
+        .require("wireVersion", "the number 2")
+        .count("wireVersion");
     if let Some(unsupported) = named.filter(|number| Version::of(*number).is_none()) {
         // What the rest means depends on the version, so it cannot be judged.
-        let message = format!("Version {unsupported} is not supported. The supported versions are 1 and 2.");
+        let message =
+            format!("Version {unsupported} is not supported. The supported versions are 1 and 2.");
         object.fault("wireVersion", message);
         return None;
     }
     let limits = version.limits();
     let mut names = Vec::new();
-    let fields = object.require("fields", "a list of fields, each with a type, a name and a label").objects(
-        "fields",
-        (1, limits.fields),
-        |field| field::read(field, version, &mut names),
-    );
+    let fields = object
+        .require(
+            "fields",
+            "a list of fields, each with a type, a name and a label",
+        )
+        .objects("fields", (1, limits.fields), |field| {
+            field::read(field, version, &mut names)
+        });
     let submit_label = object.text("submitLabel", limits.label);
     object.close();
-    Some(FormSchema { wire_version: version as u8, fields: fields?, submit_label })
+    Some(FormSchema {
+        wire_version: version as u8,
+        fields: fields?,
+        submit_label,
+    })
 }
 
 fn read_timeout(object: &mut Object) -> Option<Duration> {

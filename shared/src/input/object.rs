@@ -39,11 +39,20 @@ impl<'a> Object<'a> {
             faults.add(path, format!("Must be an object, not {}.", describe(value)));
             return None;
         };
-        Some(Self { entries, path, known: Vec::new(), faults })
+        Some(Self {
+            entries,
+            path,
+            known: Vec::new(),
+            faults,
+        })
     }
 
     pub fn path_of(&self, key: &str) -> String {
-        if self.path.is_empty() { key.into() } else { format!("{}.{key}", self.path) }
+        if self.path.is_empty() {
+            key.into()
+        } else {
+            format!("{}.{key}", self.path)
+        }
     }
 
     pub fn fault(&self, key: &str, message: impl Into<String>) {
@@ -79,12 +88,16 @@ impl<'a> Object<'a> {
 
     pub fn text(&mut self, key: &'static str, limit: usize) -> Option<String> {
         let text = self.typed(key, "a string", Value::as_str)?;
-        within(text, limit).map_err(|fault| self.fault(key, fault)).ok()
+        within(text, limit)
+            .map_err(|fault| self.fault(key, fault))
+            .ok()
     }
 
     pub fn id<T: FromStr<Err: Display>>(&mut self, key: &'static str) -> Option<T> {
         let parsed = self.typed(key, "a string", Value::as_str)?.parse();
-        parsed.map_err(|error| self.fault(key, format!("Not usable: {error}."))).ok()
+        parsed
+            .map_err(|error| self.fault(key, format!("Not usable: {error}.")))
+            .ok()
     }
 
     pub fn flag(&mut self, key: &'static str) -> Option<bool> {
@@ -92,11 +105,15 @@ impl<'a> Object<'a> {
     }
 
     pub fn number(&mut self, key: &'static str) -> Option<Number> {
-        self.typed(key, "a number", |value| value.as_number().map(number::plain))
+        self.typed(key, "a number", |value| {
+            value.as_number().map(number::plain)
+        })
     }
 
     pub fn count(&mut self, key: &'static str) -> Option<u64> {
-        self.typed(key, "a whole number, 0 or more", |value| number::plain(value.as_number()?).as_u64())
+        self.typed(key, "a whole number, 0 or more", |value| {
+            number::plain(value.as_number()?).as_u64()
+        })
     }
 
     /// Reads each item of a list of `fewest` to `most` objects; `None` if any is unreadable.
@@ -107,7 +124,9 @@ impl<'a> Object<'a> {
         mut read: impl FnMut(Object<'a>) -> Option<T>,
     ) -> Option<Vec<T>> {
         let faults = self.faults;
-        self.items(key, counts, |item, path| read(Object::open(item, path, faults)?))
+        self.items(key, counts, |item, path| {
+            read(Object::open(item, path, faults)?)
+        })
     }
 
     /// The same for items of any type. `read` also gets the item's path.
@@ -119,33 +138,46 @@ impl<'a> Object<'a> {
     ) -> Option<Vec<T>> {
         let items = self.typed(key, "a list", Value::as_array)?;
         if !(fewest..=most).contains(&items.len()) {
-            self.fault(key, format!("Must have {fewest} to {most} items, but has {}.", items.len()));
+            self.fault(
+                key,
+                format!(
+                    "Must have {fewest} to {most} items, but has {}.",
+                    items.len()
+                ),
+            );
         }
         // Far past the limit, more faults would only make the refusal as huge as the input.
         if items.len() > most * 2 {
             return None;
         }
         let path = self.path_of(key);
-        let read_items: Vec<Option<T>> =
-            (items.iter().enumerate()).map(|(index, item)| read(item, format!("{path}[{index}]"))).collect();
+        let read_items: Vec<Option<T>> = (items.iter().enumerate())
+            .map(|(index, item)| read(item, format!("{path}[{index}]")))
+            .collect();
         read_items.into_iter().collect()
     }
 
     /// Notes every key that no getter asked for.
     pub fn close(self) {
-        for key in
-            self.entries.keys().filter(|key| !self.known.contains(&key.as_str())).take(MAX_UNKNOWN_KEYS)
+        for key in self
+            .entries
+            .keys()
+            .filter(|key| !self.known.contains(&key.as_str()))
+            .take(MAX_UNKNOWN_KEYS)
         {
-            self.fault(key, format!("Unknown key. The keys here are {}.", self.known.join(", ")));
+            self.fault(
+                key,
+                format!("Unknown key. The keys here are {}.", self.known.join(", ")),
+            );
         }
     }
 }
 
 pub(super) fn within(text: &str, limit: usize) -> Result<String, String> {
     match text_length(text) {
-        length if length > limit => {
-            Err(format!("Is {length} characters long; the limit is {limit}. Shorten it."))
-        }
+        length if length > limit => Err(format!(
+            "Is {length} characters long; the limit is {limit}. Shorten it."
+        )),
         _ => Ok(text.into()),
     }
 }

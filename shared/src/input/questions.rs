@@ -9,7 +9,8 @@ use super::object::{Faults, Object, within};
 use super::{check_size, read_input};
 use crate::limits::Version;
 use crate::{
-    Choice, ChoiceField, Field, FieldKind, Form, FormInput, FormSchema, Issue, MultiselectField, TextField,
+    Choice, ChoiceField, Field, FieldKind, Form, FormInput, FormSchema, Issue, MultiselectField,
+    TextField,
 };
 
 const VERSION: Version = Version::Two;
@@ -24,32 +25,46 @@ impl FormInput {
     pub fn read_questions(input: &Value) -> Result<Self, Vec<Issue>> {
         read_input(input, |object| {
             let form = read_form(object);
-            Some(Self { is_question_list: true, ..Self::around(form, object)? })
+            Some(Self {
+                is_question_list: true,
+                ..Self::around(form, object)?
+            })
         })
     }
 }
 
 fn read_form(object: &mut Object) -> Option<Form> {
-    let message = object.text("message", VERSION.limits().text).filter(|text| !text.trim().is_empty());
+    let message = object
+        .text("message", VERSION.limits().text)
+        .filter(|text| !text.trim().is_empty());
     let mut count = 0;
-    let fields = object.require("questions", "a list of {question, choices?}").objects(
-        "questions",
-        (1, VERSION.limits().fields),
-        |question| {
+    let fields = object
+        .require("questions", "a list of {question, choices?}")
+        .objects("questions", (1, VERSION.limits().fields), |question| {
             count += 1;
             read_question(question, format!("q{count}"))
-        },
-    )?;
+        })?;
     let (title, context) = match message {
         Some(message) if as_title(&message) == message.trim() => (as_title(&message), None),
         message => match fields.len().checked_sub(1)? {
             0 => (as_title(&fields.first()?.label), message),
-            more => (format!("{} (and {more} more)", as_title(&fields.first()?.label)), message),
+            more => (
+                format!("{} (and {more} more)", as_title(&fields.first()?.label)),
+                message,
+            ),
         },
     };
-    let schema = FormSchema { wire_version: VERSION as u8, fields, submit_label: None };
+    let schema = FormSchema {
+        wire_version: VERSION as u8,
+        fields,
+        submit_label: None,
+    };
     check_size(object, "questions", &json!(schema), VERSION);
-    Some(Form { title, context, schema })
+    Some(Form {
+        title,
+        context,
+        schema,
+    })
 }
 
 /// The first line, cut to length. The whole text is always shown elsewhere.
@@ -63,16 +78,25 @@ pub(crate) fn as_title(text: &str) -> String {
 
 fn read_question(mut object: Object, name: String) -> Option<Field> {
     let limits = VERSION.limits();
-    let label = object.require("question", "the text that the person reads").text("question", limits.label);
+    let label = object
+        .require("question", "the text that the person reads")
+        .text("question", limits.label);
     if label.as_ref().is_some_and(|label| label.trim().is_empty()) {
         object.fault("question", "Is blank. Give the text that the person reads.");
     }
     let faults = object.faults;
     let mut values = HashSet::new();
-    let options = object
-        .items("choices", (0, limits.options), |item, path| read_choice(item, path, faults, &mut values));
-    let (takes_many, help_text) = (object.flag("multiSelect"), object.text("helpText", limits.help));
-    let (required, allow_other) = (object.flag("required"), object.flag("allowOther").or(Some(true)));
+    let options = object.items("choices", (0, limits.options), |item, path| {
+        read_choice(item, path, faults, &mut values)
+    });
+    let (takes_many, help_text) = (
+        object.flag("multiSelect"),
+        object.text("helpText", limits.help),
+    );
+    let (required, allow_other) = (
+        object.flag("required"),
+        object.flag("allowOther").or(Some(true)),
+    );
     object.close();
     let kind = match options.filter(|options| !options.is_empty()) {
         None => FieldKind::Textarea(TextField::default()),
@@ -83,18 +107,39 @@ fn read_question(mut object: Object, name: String) -> Option<Field> {
             max_selections: None,
             default_value: None,
         }),
-        Some(options) => FieldKind::Radio(ChoiceField { options, allow_other, default_value: None }),
+        Some(options) => FieldKind::Radio(ChoiceField {
+            options,
+            allow_other,
+            default_value: None,
+        }),
     };
-    Some(Field { name, label: label?, required, help_text, kind })
+    Some(Field {
+        name,
+        label: label?,
+        required,
+        help_text,
+        kind,
+    })
 }
 
 /// A choice is its text, or an option as a form has it.
-fn read_choice(item: &Value, path: String, faults: &Faults, values: &mut HashSet<String>) -> Option<Choice> {
+fn read_choice(
+    item: &Value,
+    path: String,
+    faults: &Faults,
+    values: &mut HashSet<String>,
+) -> Option<Choice> {
     let Some(text) = item.as_str() else {
         return read_option(Object::open(item, path, faults)?, VERSION, values);
     };
-    let checked =
-        within(text, VERSION.limits().label).and_then(|label| claim_value(text, values).map(|()| label));
+    let checked = within(text, VERSION.limits().label)
+        .and_then(|label| claim_value(text, values).map(|()| label));
     let label = checked.map_err(|fault| faults.add(path, fault)).ok()?;
-    Some(Choice { value: label.clone(), label, description: None, preview: None, recommended: None })
+    Some(Choice {
+        value: label.clone(),
+        label,
+        description: None,
+        preview: None,
+        recommended: None,
+    })
 }

@@ -38,20 +38,33 @@ impl ReviewInput {
                         "filePath",
                         LONGEST_PATH,
                     ),
-                    object.require("content", "the whole text of the file").text("content", usize::MAX),
+                    object
+                        .require("content", "the whole text of the file")
+                        .text("content", usize::MAX),
                     object.text("contentType", LONGEST_CONTENT_TYPE),
                 ),
                 ReviewKind::Component => {
-                    let code =
-                        filled(object.require("code", "the component's whole source"), "code", usize::MAX);
+                    let code = filled(
+                        object.require("code", "the component's whole source"),
+                        "code",
+                        usize::MAX,
+                    );
                     (filled(object, "file", LONGEST_PATH), code, None)
                 }
             };
-            let bare_type =
-                content_type.and_then(|given| Some(given.split(';').next()?.trim().to_ascii_lowercase()));
-            let content_type = bare_type.filter(|bare| !bare.is_empty()).unwrap_or("text/plain".into());
+            let bare_type = content_type
+                .and_then(|given| Some(given.split(';').next()?.trim().to_ascii_lowercase()));
+            let content_type = bare_type
+                .filter(|bare| !bare.is_empty())
+                .unwrap_or("text/plain".into());
             let (session, timeout) = (object.id("session"), read_timeout(object));
-            Some(Self { path, content: content?, content_type, session, timeout })
+            Some(Self {
+                path,
+                content: content?,
+                content_type,
+                session,
+                timeout,
+            })
         })
     }
 }

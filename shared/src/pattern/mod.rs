@@ -17,21 +17,26 @@ impl Pattern {
     pub fn compile(source: &str) -> Result<Self, String> {
         let translated =
             translate::translate(source).map_err(|why| format!("Not a usable pattern: {why}."))?;
-        let compiled = RegexBuilder::new(&translated).size_limit(MAX_COMPILED_BYTES).build();
-        compiled
-            .map(Self)
-            .map_err(|_| "The pattern is too complex. Use smaller counts or fewer nested groups.".into())
+        let compiled = RegexBuilder::new(&translated)
+            .size_limit(MAX_COMPILED_BYTES)
+            .build();
+        compiled.map(Self).map_err(|_| {
+            "The pattern is too complex. Use smaller counts or fewer nested groups.".into()
+        })
     }
 
     pub fn is_match(&self, text: &str) -> bool {
-        self.0.is_match(&text.encode_utf16().map(unit_as_char).collect::<String>())
+        self.0
+            .is_match(&text.encode_utf16().map(unit_as_char).collect::<String>())
     }
 }
 
 /// Surrogates are not `char`s, so they stand in the plane above, which no other unit reaches.
 fn unit_as_char(unit: u16) -> char {
     let unit = u32::from(unit);
-    char::from_u32(unit).or(char::from_u32(unit + 0x1_0000)).unwrap_or(char::REPLACEMENT_CHARACTER)
+    char::from_u32(unit)
+        .or(char::from_u32(unit + 0x1_0000))
+        .unwrap_or(char::REPLACEMENT_CHARACTER)
 }
 
 #[cfg(test)]
@@ -72,7 +77,11 @@ mod tests {
             (r"^.{1,4000}$", "a", true),
         ];
         for (pattern, text, expected) in cases {
-            assert_eq!(Pattern::compile(pattern).unwrap().is_match(text), expected, "{pattern} on {text:?}");
+            assert_eq!(
+                Pattern::compile(pattern).unwrap().is_match(text),
+                expected,
+                "{pattern} on {text:?}"
+            );
         }
     }
 
@@ -103,6 +112,10 @@ mod tests {
 
     #[test]
     fn nested_repetition_finishes() {
-        assert!(!Pattern::compile("^(a+)+$").unwrap().is_match(&format!("{}!", "a".repeat(3999))));
+        assert!(
+            !Pattern::compile("^(a+)+$")
+                .unwrap()
+                .is_match(&format!("{}!", "a".repeat(3999)))
+        );
     }
 }

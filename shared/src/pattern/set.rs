@@ -48,7 +48,11 @@ impl Set {
             's' => SPACE.to_vec(),
             _ => return None,
         });
-        Some(if letter.is_ascii_uppercase() { set.negated() } else { set })
+        Some(if letter.is_ascii_uppercase() {
+            set.negated()
+        } else {
+            set
+        })
     }
 
     pub fn only_unit(&self) -> Option<u16> {

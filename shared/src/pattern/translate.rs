@@ -43,12 +43,19 @@ pub(super) fn translate(source: &str) -> Result<String> {
         out += &piece;
         can_repeat = is_repeatable;
     }
-    if open_groups > 0 { Err("a ( is never closed".into()) } else { Ok(out) }
+    if open_groups > 0 {
+        Err("a ( is never closed".into())
+    } else {
+        Ok(out)
+    }
 }
 
 /// All of the syntax is ASCII, so any other unit may look like one meaningless character.
 fn ascii(unit: u16) -> char {
-    u8::try_from(unit).ok().filter(u8::is_ascii).map_or(char::REPLACEMENT_CHARACTER, char::from)
+    u8::try_from(unit)
+        .ok()
+        .filter(u8::is_ascii)
+        .map_or(char::REPLACEMENT_CHARACTER, char::from)
 }
 
 /// The units that are still to be read.
@@ -64,7 +71,9 @@ impl Cursor<'_> {
 
     fn eat(&mut self, text: &str) -> bool {
         let mut ahead = *self;
-        let found = text.chars().all(|expected| ahead.next().map(ascii) == Some(expected));
+        let found = text
+            .chars()
+            .all(|expected| ahead.next().map(ascii) == Some(expected));
         if found {
             *self = ahead;
         }
@@ -72,14 +81,25 @@ impl Cursor<'_> {
     }
 
     fn take(&mut self, most: usize, accept: impl Fn(&char) -> bool) -> String {
-        let taken: Vec<char> = self.0.iter().take(most).copied().map(ascii).take_while(accept).collect();
+        let taken: Vec<char> = self
+            .0
+            .iter()
+            .take(most)
+            .copied()
+            .map(ascii)
+            .take_while(accept)
+            .collect();
         self.0 = &self.0[taken.len()..];
         taken.into_iter().collect()
     }
 
     fn quantifier(&mut self) -> Result<Option<String>> {
         let symbol = self.take(1, |c| matches!(c, '*' | '+' | '?'));
-        let quantifier = if symbol.is_empty() { self.counted()? } else { Some(symbol) };
+        let quantifier = if symbol.is_empty() {
+            self.counted()?
+        } else {
+            Some(symbol)
+        };
         if quantifier.is_some() {
             // Laziness changes which text matches, never whether any does.
             self.eat("?");
@@ -94,7 +114,11 @@ impl Cursor<'_> {
             return Ok(None);
         }
         let min = ahead.take(usize::MAX, char::is_ascii_digit);
-        let max = if ahead.eat(",") { ahead.take(usize::MAX, char::is_ascii_digit) } else { min.clone() };
+        let max = if ahead.eat(",") {
+            ahead.take(usize::MAX, char::is_ascii_digit)
+        } else {
+            min.clone()
+        };
         if min.is_empty() || !ahead.eat("}") {
             return Ok(None);
         }
@@ -140,9 +164,13 @@ impl Cursor<'_> {
                 None => return Err(r"\c must be followed by a letter".into()),
             },
             '0' if self.take(1, char::is_ascii_digit).is_empty() => 0,
-            '0'..='9' | 'k' => return Err("backreferences and octal escapes are not supported".into()),
+            '0'..='9' | 'k' => {
+                return Err("backreferences and octal escapes are not supported".into());
+            }
             'a'..='z' | 'A'..='Z' => {
-                return Err(format!(r"\{letter} has no meaning in a JavaScript pattern without flags"));
+                return Err(format!(
+                    r"\{letter} has no meaning in a JavaScript pattern without flags"
+                ));
             }
             _ => unit,
         }))
@@ -150,7 +178,9 @@ impl Cursor<'_> {
 
     fn hexadecimal(&mut self, letter: char, length: usize) -> Result<u16> {
         let digits = self.take(length, char::is_ascii_hexdigit);
-        let unit = u16::from_str_radix(&digits, 16).ok().filter(|_| digits.len() == length);
+        let unit = u16::from_str_radix(&digits, 16)
+            .ok()
+            .filter(|_| digits.len() == length);
         unit.ok_or_else(|| format!(r"\{letter} must be followed by {length} hexadecimal digits"))
     }
 
@@ -172,13 +202,19 @@ impl Cursor<'_> {
                 }
                 (Some(first), Some(last)) => set.add(Set::range(first, last)),
                 // Beside a shorthand, as in [\w-.], the dash stands for itself.
-                _ => [start, Set::unit(u16::from(b'-')), end].into_iter().for_each(|member| set.add(member)),
+                _ => [start, Set::unit(u16::from(b'-')), end]
+                    .into_iter()
+                    .for_each(|member| set.add(member)),
             }
         }
         Ok(if is_negated { set.negated() } else { set })
     }
 
     fn class_member(&mut self) -> Result<Set> {
-        if self.eat("\\") { self.escape() } else { Ok(Set::unit(self.next().ok_or("a [ is never closed")?)) }
+        if self.eat("\\") {
+            self.escape()
+        } else {
+            Ok(Set::unit(self.next().ok_or("a [ is never closed")?))
+        }
     }
 }

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) use wire::WireQuestion;
 
 use crate::{
-    Event, EventBody, Form, Identity, Party, Phase, QuestionId, Reply, Review, SessionId, Timestamp, Values,
-    Written,
+    Event, EventBody, Form, Identity, Party, Phase, QuestionId, Reply, Review, SessionId,
+    Timestamp, Values, Written,
 };
 
 /// Where a question stands.
@@ -94,13 +94,19 @@ pub struct Asker {
 impl Asker {
     /// The last part of the workspace's path.
     pub fn project(&self) -> Option<&str> {
-        self.workspace.as_deref()?.rsplit(['/', '\\']).find(|part| !part.is_empty())
+        self.workspace
+            .as_deref()?
+            .rsplit(['/', '\\'])
+            .find(|part| !part.is_empty())
     }
 
     /// The agent and its project, for a person to read.
     pub fn caption(&self) -> String {
         let agent = self.agent.as_deref().unwrap_or("Agent");
-        self.project().map_or_else(|| agent.to_owned(), |project| format!("{agent} · {project}"))
+        self.project().map_or_else(
+            || agent.to_owned(),
+            |project| format!("{agent} · {project}"),
+        )
     }
 }
 
@@ -146,7 +152,12 @@ pub struct Asked {
 
 impl Asked {
     /// A question for anyone, with no deadline.
-    pub fn new(question_id: QuestionId, form: Form, answer_token: String, fingerprint: String) -> Self {
+    pub fn new(
+        question_id: QuestionId,
+        form: Form,
+        answer_token: String,
+        fingerprint: String,
+    ) -> Self {
         let (owner_principal_id, asker) = (Identity::ANYONE.into(), Asker::default());
         Self {
             question_id,
@@ -165,8 +176,12 @@ impl Asked {
 
     /// Whose it is.
     pub fn party(&self) -> Party {
-        let owner = (self.owner_principal_id != Identity::ANYONE).then(|| self.owner_principal_id.clone());
-        Party { agent: self.agent_principal_id.clone(), owner }
+        let owner =
+            (self.owner_principal_id != Identity::ANYONE).then(|| self.owner_principal_id.clone());
+        Party {
+            agent: self.agent_principal_id.clone(),
+            owner,
+        }
     }
 
     /// Makes it `party`'s.
@@ -217,9 +232,12 @@ impl Question {
     pub fn after(before: Option<Self>, session_id: &SessionId, event: Event) -> Option<Self> {
         let at = event.at;
         match event.body {
-            EventBody::Asked(asked) => {
-                Some(Self { session_id: session_id.clone(), created_at: at, asked: *asked, settlement: None })
-            }
+            EventBody::Asked(asked) => Some(Self {
+                session_id: session_id.clone(),
+                created_at: at,
+                asked: *asked,
+                settlement: None,
+            }),
             EventBody::Settled { outcome, by, .. } => Some(Self {
                 settlement: Some(Settlement {
                     outcome,
@@ -239,7 +257,9 @@ impl Question {
                 settlement.delivered_to = call_id;
                 Some(question)
             }
-            EventBody::Written { written, workspace, .. } => {
+            EventBody::Written {
+                written, workspace, ..
+            } => {
                 let mut question = before?;
                 let settlement = question.settlement.as_mut()?;
                 settlement.written = Some(written);
@@ -257,7 +277,9 @@ impl Question {
 
     /// How it ended, if it has.
     pub fn outcome(&self) -> Option<&Outcome> {
-        self.settlement.as_ref().map(|settlement| &settlement.outcome)
+        self.settlement
+            .as_ref()
+            .map(|settlement| &settlement.outcome)
     }
 
     /// What the person filled in, if they have.
@@ -275,7 +297,10 @@ impl Question {
 
     /// The full path of a file that a review names below its workspace.
     pub fn full_path(&self, relative: &str) -> String {
-        let renamed = self.settlement.as_ref().and_then(|settlement| settlement.written_in.as_deref());
+        let renamed = self
+            .settlement
+            .as_ref()
+            .and_then(|settlement| settlement.written_in.as_deref());
         match renamed.or(self.asked.asker.workspace.as_deref()) {
             Some(workspace) => format!("{}/{relative}", workspace.trim_end_matches(['/', '\\'])),
             None => relative.into(),
@@ -290,15 +315,27 @@ impl Question {
     /// All that the rules need to know of it.
     pub fn phase(&self) -> Phase {
         match &self.settlement {
-            None => Phase::Pending { expires_at: self.asked.expires_at },
-            Some(Settlement { outcome, delivered_at: None, .. }) => Phase::Settled(outcome.status()),
+            None => Phase::Pending {
+                expires_at: self.asked.expires_at,
+            },
+            Some(Settlement {
+                outcome,
+                delivered_at: None,
+                ..
+            }) => Phase::Settled(outcome.status()),
             Some(Settlement { outcome, .. }) => Phase::Delivered(outcome.status()),
         }
     }
 
     /// The person's answer, if there is one.
     pub fn answer(&self) -> Option<Answer> {
-        let Settlement { outcome: Outcome::Answered(reply), at, by, .. } = self.settlement.as_ref()? else {
+        let Settlement {
+            outcome: Outcome::Answered(reply),
+            at,
+            by,
+            ..
+        } = self.settlement.as_ref()?
+        else {
             return None;
         };
         let (question_id, session_id) = (self.id().clone(), self.session_id.clone());

@@ -51,7 +51,9 @@ impl From<Question> for WireQuestion {
             settled_by: settlement.and_then(|settlement| settlement.by.clone()),
             delivered_to: settlement.and_then(|settlement| settlement.delivered_to.clone()),
             written_in: settlement.and_then(|settlement| settlement.written_in.clone()),
-            written: question.settlement.and_then(|settlement| settlement.written),
+            written: question
+                .settlement
+                .and_then(|settlement| settlement.written),
             session_id: question.session_id,
             created_at: question.created_at,
             asked: question.asked,
@@ -67,9 +69,10 @@ impl TryFrom<WireQuestion> for Question {
             (Status::Ready, None, None) => None,
             (Status::Abandoned, None, None) => Some(Outcome::Abandoned),
             (Status::Answered, Some(answer), None) => Some(Outcome::Answered(answer.reply)),
-            (Status::Cancelled, None, Some(reason)) => {
-                Some(Outcome::Cancelled { reason, comment: wire.comment })
-            }
+            (Status::Cancelled, None, Some(reason)) => Some(Outcome::Cancelled {
+                reason,
+                comment: wire.comment,
+            }),
             _ => return Err("the question's status does not agree with its answer or reason"),
         };
         let settlement = outcome.map(|outcome| Settlement {
@@ -81,6 +84,11 @@ impl TryFrom<WireQuestion> for Question {
             written: wire.written,
             written_in: wire.written_in,
         });
-        Ok(Self { session_id: wire.session_id, created_at: wire.created_at, asked: wire.asked, settlement })
+        Ok(Self {
+            session_id: wire.session_id,
+            created_at: wire.created_at,
+            asked: wire.asked,
+            settlement,
+        })
     }
 }

@@ -21,9 +21,13 @@ pub(super) enum Shape {
 /// `None` if the value is as it should be, or cannot be made so.
 pub(super) fn coerce(value: &Value, shape: Shape) -> Option<Value> {
     match (shape, value) {
-        (Shape::Text | Shape::Id, Value::Number(_) | Value::Bool(_)) => Some(value.to_string().into()),
+        (Shape::Text | Shape::Id, Value::Number(_) | Value::Bool(_)) => {
+            Some(value.to_string().into())
+        }
         (Shape::Flag, Value::String(_) | Value::Number(_)) => flag(value).map(Value::from),
-        (Shape::Number, Value::String(text)) => serde_json::from_str::<Number>(text).ok().map(Value::from),
+        (Shape::Number, Value::String(text)) => {
+            serde_json::from_str::<Number>(text).ok().map(Value::from)
+        }
         (_, Value::Array(items)) => match items.as_slice() {
             [only] if !only.is_array() => coerce(only, shape).or_else(|| Some(only.clone())),
             _ => None,
@@ -33,7 +37,14 @@ pub(super) fn coerce(value: &Value, shape: Shape) -> Option<Value> {
 }
 
 pub(super) fn flag(value: &Value) -> Option<bool> {
-    match value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_ascii_lowercase()).as_str() {
+    match value
+        .as_str()
+        .map_or_else(
+            || value.to_string(),
+            |text| text.trim().to_ascii_lowercase(),
+        )
+        .as_str()
+    {
         "true" | "yes" | "1" => Some(true),
         "false" | "no" | "0" => Some(false),
         _ => None,
@@ -53,7 +64,9 @@ pub(super) fn decode(text: &str) -> Option<Value> {
 
 fn parse(text: &str) -> Option<Value> {
     let text = Some(text.trim()).filter(|text| crate::has_few_enough_values(text.as_bytes()))?;
-    let fenced = text.strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
+    let fenced = text
+        .strip_prefix("```")
+        .and_then(|rest| rest.strip_suffix("```"));
     serde_json::from_str(fenced.map_or(text, |rest| rest.trim_start_matches("json"))).ok()
 }
 
@@ -66,7 +79,9 @@ pub(super) fn is_broken_json(text: &str) -> bool {
 /// Whether two words differ only in capitals and separators, as `helpText` and `help_text` do.
 pub(super) fn is_same_word(left: &str, right: &str) -> bool {
     fn letters(word: &str) -> impl Iterator<Item = u8> {
-        word.bytes().filter(|byte| !b"_- ".contains(byte)).map(|byte| byte.to_ascii_lowercase())
+        word.bytes()
+            .filter(|byte| !b"_- ".contains(byte))
+            .map(|byte| byte.to_ascii_lowercase())
     }
     left.len().max(right.len()) <= MAX_WORD_BYTES && letters(left).eq(letters(right))
 }

@@ -9,11 +9,27 @@ use crate::input::field::{RESERVED_NAMES, is_well_formed_name};
 use crate::limits::Version;
 
 pub(super) const TYPE: Names = &["type", "kind", "fieldType", "inputType"];
-pub(super) const HELP: Names = &["helpText", "description", "help", "hint", "detail", "details", "context"];
-const LABEL: Names = &["label", "question", "text", "title", "prompt", "message", "header"];
+pub(super) const HELP: Names = &[
+    "helpText",
+    "description",
+    "help",
+    "hint",
+    "detail",
+    "details",
+    "context",
+];
+const LABEL: Names = &[
+    "label", "question", "text", "title", "prompt", "message", "header",
+];
 const DEFAULT: Names = &["defaultValue", "default", "initialValue"];
-pub(super) const OTHER: Names =
-    &["allowOther", "other", "allowCustom", "custom", "allowFreeform", "allowFreeText"];
+pub(super) const OTHER: Names = &[
+    "allowOther",
+    "other",
+    "allowCustom",
+    "custom",
+    "allowFreeform",
+    "allowFreeText",
+];
 pub(super) const REQUIRED: Names = &["required", "isRequired"];
 const PLACEHOLDER: Names = &["placeholder"];
 
@@ -23,17 +39,55 @@ const INTEGER: &str = "integer";
 
 /// Each type, then its other names.
 const TYPES: [Names; 11] = [
-    &["text", "string", "input", "textInput", "shortText", "email", "url", "tel"],
-    &["textarea", "multiline", "longText", "paragraph", "freeText", "freeform"],
+    &[
+        "text",
+        "string",
+        "input",
+        "textInput",
+        "shortText",
+        "email",
+        "url",
+        "tel",
+    ],
+    &[
+        "textarea",
+        "multiline",
+        "longText",
+        "paragraph",
+        "freeText",
+        "freeform",
+    ],
     &["select", "dropdown", "enum"],
-    &["radio", "choice", "single", "singleChoice", "singleSelect", "radioGroup"],
-    &["multiselect", "multi", "multiple", "multiChoice", "checkboxes", "checkboxGroup", "array"],
+    &[
+        "radio",
+        "choice",
+        "single",
+        "singleChoice",
+        "singleSelect",
+        "radioGroup",
+    ],
+    &[
+        "multiselect",
+        "multi",
+        "multiple",
+        "multiChoice",
+        "checkboxes",
+        "checkboxGroup",
+        "array",
+    ],
     &["checkbox", "boolean", "bool", "toggle", "switch"],
     &["number", "float", "decimal", "numeric"],
     &[INTEGER, "int"],
     &[YES_OR_NO, "confirm", "confirmation"],
     &["date"],
-    &["file", "files", "image", "screenshot", "upload", "attachment"],
+    &[
+        "file",
+        "files",
+        "image",
+        "screenshot",
+        "upload",
+        "attachment",
+    ],
 ];
 
 /// A made-up name stays short enough to read in a result.
@@ -41,7 +95,11 @@ const LONGEST_SLUG: usize = 32;
 
 pub(super) fn known_type(given: &Value) -> Option<&'static str> {
     let given = given.as_str()?;
-    TYPES.iter().find(|names| names.iter().any(|name| is_same_word(name, given)))?.first().copied()
+    TYPES
+        .iter()
+        .find(|names| names.iter().any(|name| is_same_word(name, given)))?
+        .first()
+        .copied()
 }
 
 /// `taken` holds every name that the form gives, and those made up so far.
@@ -58,9 +116,15 @@ pub(super) fn repair(mut field: Loose, version: Version, taken: &mut Vec<String>
     let kind = repair_type(&mut field, &mut listed, version);
     if !listed.as_ref().is_ok_and(Vec::is_empty) {
         let (path, repairs) = (field.path_of("options"), field.repairs);
-        let each =
-            |items: Vec<Value>| items.into_iter().map(|item| options::repair(item, &path, version, repairs));
-        field.tidy.insert("options".into(), listed.map_or_else(|other| other, |items| each(items).collect()));
+        let each = |items: Vec<Value>| {
+            items
+                .into_iter()
+                .map(|item| options::repair(item, &path, version, repairs))
+        };
+        field.tidy.insert(
+            "options".into(),
+            listed.map_or_else(|other| other, |items| each(items).collect()),
+        );
     }
     keep_settings(&mut field, kind, version);
     field.finish()
@@ -73,13 +137,23 @@ fn repair_name(field: &mut Loose, taken: &mut Vec<String>) {
     if field.tidy.contains_key("name") && given.as_deref().is_none_or(is_well_formed_name) {
         return;
     }
-    let stem = slug(&given.clone().or_else(|| field.text("label")).unwrap_or_default());
+    let stem = slug(
+        &given
+            .clone()
+            .or_else(|| field.text("label"))
+            .unwrap_or_default(),
+    );
     let is_free = |name: &String| !taken.contains(name) && !RESERVED_NAMES.contains(&name.as_str());
     let numbered = (2..).map(|number| format!("{stem}_{number}"));
-    let Some(name) = std::iter::once(stem.clone()).chain(numbered).find(is_free) else { return };
+    let Some(name) = std::iter::once(stem.clone()).chain(numbered).find(is_free) else {
+        return;
+    };
     taken.push(name.clone());
     if given.is_some() {
-        field.note("name", format!("Is no valid name. The answer has this field as \"{name}\"."));
+        field.note(
+            "name",
+            format!("Is no valid name. The answer has this field as \"{name}\"."),
+        );
         field.tidy.insert("name".into(), name.into());
     } else {
         field.fill("name", Some(name));
@@ -87,8 +161,10 @@ fn repair_name(field: &mut Loose, taken: &mut Vec<String>) {
 }
 
 fn slug(text: &str) -> String {
-    let words: Vec<&str> =
-        text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> = text
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect();
     let mut slug = words.join("_").to_ascii_lowercase();
     if !is_well_formed_name(&slug) {
         slug.insert_str(0, "field_");
@@ -109,7 +185,9 @@ fn repair_type(
     let takes_many = has_options && field.peek(TAKES_MANY).and_then(flag) == Some(true);
     let kind = match (known, has_options) {
         (Some(None), _) => {
-            field.tidy.extend(given.map(|unknown| ("type".into(), unknown)));
+            field
+                .tidy
+                .extend(given.map(|unknown| ("type".into(), unknown)));
             return None;
         }
         _ if takes_many => {
@@ -121,7 +199,9 @@ fn repair_type(
         (None | Some(Some(YES_OR_NO | "checkbox" | "number" | INTEGER)), true) => "radio",
         (None, false) if field.peek(DEFAULT).is_some_and(Value::is_boolean) => "checkbox",
         (None, false)
-            if field.peek(&["min", "max", "step", "minimum", "maximum"]).is_some_and(Value::is_number) =>
+            if field
+                .peek(&["min", "max", "step", "minimum", "maximum"])
+                .is_some_and(Value::is_number) =>
         {
             "number"
         }
@@ -146,7 +226,10 @@ fn repair_type(
     if given.as_ref().is_none_or(|given| given != kind) {
         field.note(
             "type",
-            format!("Read {} as \"{kind}\".", given.map_or("the field".into(), |given| given.to_string())),
+            format!(
+                "Read {} as \"{kind}\".",
+                given.map_or("the field".into(), |given| given.to_string())
+            ),
         );
     }
     field.tidy.insert("type".into(), kind.into());
@@ -155,7 +238,9 @@ fn repair_type(
 
 /// A `checkbox` with options is several boxes. A `boolean` with options is a choice between them.
 pub(super) fn means_tick_boxes(field: &Loose, given: Option<&Value>) -> bool {
-    given.and_then(Value::as_str).is_some_and(|given| is_same_word(given, "checkbox"))
+    given
+        .and_then(Value::as_str)
+        .is_some_and(|given| is_same_word(given, "checkbox"))
         && field.peek(TAKES_MANY).and_then(flag) != Some(false)
 }
 
@@ -200,17 +285,28 @@ fn keep_settings(field: &mut Loose, kind: Option<&str>, version: Version) {
                     field.put_back(own, date);
                 }
             }
-            &[(&["min", "minimum"], Shape::Id), (&["max", "maximum"], Shape::Id), (DEFAULT, Shape::Id)]
+            &[
+                (&["min", "minimum"], Shape::Id),
+                (&["max", "maximum"], Shape::Id),
+                (DEFAULT, Shape::Id),
+            ]
         }
         _ => &[],
     };
-    settings.iter().for_each(|(names, shape)| field.keep(names, *shape));
+    settings
+        .iter()
+        .for_each(|(names, shape)| field.keep(names, *shape));
 }
 
 fn keep_default_list(field: &mut Loose) {
-    let Some(given) = field.take(DEFAULT) else { return };
+    let Some(given) = field.take(DEFAULT) else {
+        return;
+    };
     let as_text = |item| field.coerced("defaultValue", item, Shape::Text);
     let listed = field.repairs.list(&field.path_of("defaultValue"), given);
-    let values = listed.map_or_else(|other| other, |items| items.into_iter().map(as_text).collect());
+    let values = listed.map_or_else(
+        |other| other,
+        |items| items.into_iter().map(as_text).collect(),
+    );
     field.tidy.insert("defaultValue".into(), values);
 }

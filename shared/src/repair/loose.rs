@@ -59,13 +59,16 @@ impl Repairs {
             return None;
         }
         let decoded = decode(value.as_str()?)?;
-        self.decoded_values.set(self.decoded_values.get() + count_values(&decoded));
+        self.decoded_values
+            .set(self.decoded_values.get() + count_values(&decoded));
         Some(decoded)
     }
 
     /// For a place where an object or a list belongs.
     pub fn decoded(&self, path: &str, value: Value) -> Value {
-        let Some(decoded) = self.decode(&value) else { return value };
+        let Some(decoded) = self.decode(&value) else {
+            return value;
+        };
         self.note(path, "Read the string as JSON.");
         decoded
     }
@@ -113,7 +116,12 @@ pub(super) struct Loose<'a> {
 impl<'a> Loose<'a> {
     /// The error is the value, if it is no object.
     pub fn open(value: Value, path: String, repairs: &'a Repairs) -> Result<Self, Value> {
-        let mut loose = Self { left: Map::new(), tidy: Map::new(), path, repairs };
+        let mut loose = Self {
+            left: Map::new(),
+            tidy: Map::new(),
+            path,
+            repairs,
+        };
         match repairs.decoded(&loose.path, value) {
             Value::Object(entries) => loose.absorb(entries),
             other => return Err(other),
@@ -122,7 +130,12 @@ impl<'a> Loose<'a> {
     }
 
     /// Like `open`, but takes plain text as an object with only `key`.
-    pub fn open_or_wrap(value: Value, key: &str, path: String, repairs: &'a Repairs) -> Result<Self, Value> {
+    pub fn open_or_wrap(
+        value: Value,
+        key: &str,
+        path: String,
+        repairs: &'a Repairs,
+    ) -> Result<Self, Value> {
         Self::open(value, path.clone(), repairs).or_else(|other| {
             if other.is_array() || other.as_str().is_some_and(is_broken_json) {
                 return Err(other);
@@ -133,7 +146,12 @@ impl<'a> Loose<'a> {
 
     pub fn wrap(text: Value, key: &str, path: String, repairs: &'a Repairs) -> Self {
         repairs.note(&path, format!("Read the plain text as its {key}."));
-        Self { left: Map::from_iter([(key.into(), text)]), tidy: Map::new(), path, repairs }
+        Self {
+            left: Map::from_iter([(key.into(), text)]),
+            tidy: Map::new(),
+            path,
+            repairs,
+        }
     }
 
     fn absorb(&mut self, entries: Map<String, Value>) {
@@ -149,7 +167,10 @@ impl<'a> Loose<'a> {
     }
 
     pub fn path_of(&self, key: &str) -> String {
-        [self.path.as_str(), &as_title(key)].join(".").trim_matches('.').into()
+        [self.path.as_str(), &as_title(key)]
+            .join(".")
+            .trim_matches('.')
+            .into()
     }
 
     pub fn note(&self, key: &str, change: impl Into<String>) {
@@ -192,7 +213,9 @@ impl<'a> Loose<'a> {
 
     /// Moves a value to the tidy object, under its own name and in its own shape.
     pub fn keep(&mut self, names: Names, shape: Shape) {
-        let (Some(own), Some(value)) = (names.first(), self.take(names)) else { return };
+        let (Some(own), Some(value)) = (names.first(), self.take(names)) else {
+            return;
+        };
         if shape != Shape::Text && value.as_str().is_some_and(|text| text.trim().is_empty()) {
             return self.note(own, "Read the empty string as left out.");
         }
@@ -203,44 +226,67 @@ impl<'a> Loose<'a> {
     /// Adds any text that is left under `names` to the text under `own`. It was written for the person to read.
     pub fn keep_prose(&mut self, own: &str, names: &[Names]) {
         for name in names.iter().copied().flatten() {
-            let Some((key, Value::String(more))) =
-                self.peek(&[name]).is_some_and(Value::is_string).then(|| self.remove(&[name])).flatten()
+            let Some((key, Value::String(more))) = self
+                .peek(&[name])
+                .is_some_and(Value::is_string)
+                .then(|| self.remove(&[name]))
+                .flatten()
             else {
                 continue;
             };
             self.note(&key, format!("Added to {own}."));
             if !self.tidy.values().any(|kept| *kept == more) {
-                let both = self.text(own).map_or(more.clone(), |first| format!("{first}\n\n{more}"));
+                let both = self
+                    .text(own)
+                    .map_or(more.clone(), |first| format!("{first}\n\n{more}"));
                 self.tidy.insert(own.into(), both.into());
             }
         }
     }
 
     pub fn coerced(&self, key: &str, value: Value, shape: Shape) -> Value {
-        let Some(coerced) = coerce(&value, shape) else { return value };
+        let Some(coerced) = coerce(&value, shape) else {
+            return value;
+        };
         self.note(
             key,
-            format!("Read {} as {}.", as_title(&value.to_string()), as_title(&coerced.to_string())),
+            format!(
+                "Read {} as {}.",
+                as_title(&value.to_string()),
+                as_title(&coerced.to_string())
+            ),
         );
         coerced
     }
 
     /// Gives a missing key the value that follows from the rest.
     pub fn fill(&mut self, key: &str, value: Option<impl Into<Value>>) {
-        if let Some(value) = value.map(Into::into).filter(|_| !self.tidy.contains_key(key)) {
-            self.note(key, format!("Was missing. Set it to {}.", as_title(&value.to_string())));
+        if let Some(value) = value
+            .map(Into::into)
+            .filter(|_| !self.tidy.contains_key(key))
+        {
+            self.note(
+                key,
+                format!("Was missing. Set it to {}.", as_title(&value.to_string())),
+            );
             self.tidy.insert(key.into(), value);
         }
     }
 
     /// The text that the tidy object has under `key`, unless it is blank.
     pub fn text(&self, key: &str) -> Option<String> {
-        self.tidy.get(key)?.as_str().filter(|text| !text.trim().is_empty()).map(String::from)
+        self.tidy
+            .get(key)?
+            .as_str()
+            .filter(|text| !text.trim().is_empty())
+            .map(String::from)
     }
 
     /// Brings the keys of an object that only wraps them up to this level.
     pub fn lift(&mut self, names: Names) {
-        let Some((key, value)) = self.remove(names) else { return };
+        let Some((key, value)) = self.remove(names) else {
+            return;
+        };
         match self.repairs.decode(&value).unwrap_or(value) {
             Value::Object(entries) => {
                 self.note(&key, "Moved what it holds up a level.");
@@ -267,7 +313,9 @@ impl<'a> Loose<'a> {
 
     /// The tidy object. What was not read is left out, so an `answer` in the input never becomes one.
     pub fn finish(self) -> Value {
-        self.left.keys().for_each(|key| self.note(key, "Ignored, since it has no meaning here."));
+        self.left
+            .keys()
+            .for_each(|key| self.note(key, "Ignored, since it has no meaning here."));
         self.tidy.into()
     }
 }

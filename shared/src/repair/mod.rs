@@ -15,11 +15,21 @@ use serde_json::Value;
 
 use self::coerce::Shape;
 use self::loose::{Loose, Repairs};
-use crate::{FormInput, Issue, MAX_JSON_VALUES, MessagesInput, QuestionInput, ReviewInput, ReviewKind};
+use crate::{
+    FormInput, Issue, MAX_JSON_VALUES, MessagesInput, QuestionInput, ReviewInput, ReviewKind,
+};
 
 /// What hosts and models put around the real input.
-const WRAPPERS: &[&str] =
-    &["arguments", "args", "input", "params", "parameters", "payload", "request", "data"];
+const WRAPPERS: &[&str] = &[
+    "arguments",
+    "args",
+    "input",
+    "params",
+    "parameters",
+    "payload",
+    "request",
+    "data",
+];
 
 /// Input that was read after any repairs.
 #[derive(Debug, Clone, PartialEq)]
@@ -38,7 +48,10 @@ impl FormInput {
     pub fn read_loose(input: Value) -> Verdict<Self> {
         repair(input, Self::read, |input| {
             if !form::is_form(&input) && questions::is_list(&input) {
-                input.note("", "Read the input as a list of questions, which ask_questions takes.");
+                input.note(
+                    "",
+                    "Read the input as a list of questions, which ask_questions takes.",
+                );
                 return Self::read_questions(&questions::repair(input));
             }
             Self::read(&form::repair(input))
@@ -61,7 +74,10 @@ impl QuestionInput {
     /// Repairs the input of `wait_for_answer` or `cancel_question`, and reads it.
     pub fn read_loose(input: Value) -> Verdict<Self> {
         repair(input, Self::read, |mut input| {
-            input.keep(&["questionId", "id", "qid", "question", "questionIds", "ids"], Shape::Id);
+            input.keep(
+                &["questionId", "id", "qid", "question", "questionIds", "ids"],
+                Shape::Id,
+            );
             input.keep(&["attempt", "attempts", "retry"], Shape::Number);
             keep_session(&mut input);
             Self::read(&input.finish())
@@ -74,9 +90,18 @@ impl MessagesInput {
     pub fn read_loose(input: Value) -> Verdict<Self> {
         repair(input, Self::read, |mut input| {
             const WAIT: loose::Names = &["wait", "waitSeconds", "seconds", "block"];
-            let is_word =
-                |wait: &Value| wait.as_str().is_some_and(|text| text.starts_with(char::is_alphabetic));
-            input.keep(WAIT, if input.peek(WAIT).is_some_and(is_word) { Shape::Flag } else { Shape::Number });
+            let is_word = |wait: &Value| {
+                wait.as_str()
+                    .is_some_and(|text| text.starts_with(char::is_alphabetic))
+            };
+            input.keep(
+                WAIT,
+                if input.peek(WAIT).is_some_and(is_word) {
+                    Shape::Flag
+                } else {
+                    Shape::Number
+                },
+            );
             input.keep(&["after", "since", "afterSeq", "seq"], Shape::Number);
             input.keep(&["attempt"], Shape::Number);
             keep_session(&mut input);
@@ -95,21 +120,26 @@ impl ReviewInput {
                     &["filePath", "path", "file", "fileName"],
                     &["content", "contents", "text", "code", "body"],
                 ),
-                ReviewKind::Component => {
-                    (&["file", "filePath", "path", "fileName"], &["code", "content", "source", "component"])
-                }
+                ReviewKind::Component => (
+                    &["file", "filePath", "path", "fileName"],
+                    &["code", "content", "source", "component"],
+                ),
             };
             input.keep(path, Shape::Id);
             if kind == ReviewKind::File {
                 input.keep(&["contentType", "mimeType", "mediaType"], Shape::Id);
             }
-            let content = input.take(content).zip(content.first()).map(|(given, key)| match given {
-                Value::Object(_) if kind == ReviewKind::File => {
-                    input.note(key, "Wrote the object out as JSON text.");
-                    ((*key).into(), format!("{given:#}\n").into())
-                }
-                given => ((*key).into(), given),
-            });
+            let content =
+                input
+                    .take(content)
+                    .zip(content.first())
+                    .map(|(given, key)| match given {
+                        Value::Object(_) if kind == ReviewKind::File => {
+                            input.note(key, "Wrote the object out as JSON text.");
+                            ((*key).into(), format!("{given:#}\n").into())
+                        }
+                        given => ((*key).into(), given),
+                    });
             input.tidy.extend(content);
             keep_asking_options(&mut input);
             read(&input.finish())
@@ -129,10 +159,14 @@ fn repair<T>(
         Err(other) => refuse(&other),
     };
     if repairs.has_too_many_values() {
-        let message = format!("The JSON in its strings holds more than {MAX_JSON_VALUES} values. Send less.");
+        let message =
+            format!("The JSON in its strings holds more than {MAX_JSON_VALUES} values. Send less.");
         return Err(vec![Issue::new("", message)]);
     }
-    Ok(Repaired { input: input?, repairs: repairs.into_list() })
+    Ok(Repaired {
+        input: input?,
+        repairs: repairs.into_list(),
+    })
 }
 
 fn open(input: Value, repairs: &Repairs) -> Result<Loose<'_>, Value> {

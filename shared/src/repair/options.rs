@@ -19,18 +19,35 @@ pub(super) const OPTIONS: Names = &[
     "followUp",
     "possibleAnswers",
 ];
-pub(super) const TAKES_MANY: Names =
-    &["multiSelect", "multiple", "multi", "allowMultiple", "selectMultiple", "isMultiSelect"];
+pub(super) const TAKES_MANY: Names = &[
+    "multiSelect",
+    "multiple",
+    "multi",
+    "allowMultiple",
+    "selectMultiple",
+    "isMultiSelect",
+];
 
-const LABEL: Names = &["label", "text", "title", "name", "option", "choice", "answer"];
+const LABEL: Names = &[
+    "label", "text", "title", "name", "option", "choice", "answer",
+];
 const VALUE: Names = &["value", "id", "key", "const"];
-const DESCRIPTION: Names = &["description", "detail", "details", "hint", "help", "helpText"];
+const DESCRIPTION: Names = &[
+    "description",
+    "detail",
+    "details",
+    "hint",
+    "help",
+    "helpText",
+];
 
 /// Every option that `owner` has under any name. The error is a value that is no list, or far too long a one.
 pub(super) fn gather(owner: &mut Loose, own: &str) -> Result<Vec<Value>, Value> {
     let mut items = Vec::new();
     for name in std::iter::once(&own).chain(OPTIONS) {
-        let Some((key, value)) = owner.remove(&[name]) else { continue };
+        let Some((key, value)) = owner.remove(&[name]) else {
+            continue;
+        };
         if key != own {
             owner.note(&key, format!("Read as {own}."));
         }
@@ -39,10 +56,18 @@ pub(super) fn gather(owner: &mut Loose, own: &str) -> Result<Vec<Value>, Value> 
             // JSON Schema keeps a list's options a level down.
             Value::Object(schema)
                 if key == "items"
-                    && ["type", "enum", "oneOf", "anyOf"].iter().any(|key| schema.contains_key(*key)) =>
+                    && ["type", "enum", "oneOf", "anyOf"]
+                        .iter()
+                        .any(|key| schema.contains_key(*key)) =>
             {
-                let listed = ["enum", "oneOf", "anyOf"].iter().find_map(|key| schema.get(*key));
-                items.extend(owner.repairs.list(&path, listed.cloned().unwrap_or(json!([])))?);
+                let listed = ["enum", "oneOf", "anyOf"]
+                    .iter()
+                    .find_map(|key| schema.get(*key));
+                items.extend(
+                    owner
+                        .repairs
+                        .list(&path, listed.cloned().unwrap_or(json!([])))?,
+                );
             }
             Value::String(lines)
                 if lines.trim().contains('\n') && !lines.trim_start().starts_with(['[', '{']) =>
@@ -52,14 +77,19 @@ pub(super) fn gather(owner: &mut Loose, own: &str) -> Result<Vec<Value>, Value> 
                     return Err(lines.into());
                 }
                 owner.repairs.note(&path, "Read each line as an option.");
-                let plain =
-                    filled().map(|line| line.strip_prefix("- ").or(line.strip_prefix("* ")).unwrap_or(line));
+                let plain = filled().map(|line| {
+                    line.strip_prefix("- ")
+                        .or(line.strip_prefix("* "))
+                        .unwrap_or(line)
+                });
                 items.extend(owner.repairs.list(&path, plain.collect())?);
             }
             // This may be one option or several.
             Value::String(text) if text.contains([',', '|']) => return Err(text.into()),
             Value::Object(labels) if !is_one_option(&labels) => {
-                owner.repairs.note(&path, "Read each key as an option's value.");
+                owner
+                    .repairs
+                    .note(&path, "Read each key as an option's value.");
                 let options = labels.into_iter().map(|(value, label)| keyed(value, label));
                 items.extend(owner.repairs.list(&path, options.collect())?);
             }
@@ -71,11 +101,17 @@ pub(super) fn gather(owner: &mut Loose, own: &str) -> Result<Vec<Value>, Value> 
     }
     if let Some((key, Value::Array(labels))) = owner.remove(&["enumNames"]) {
         owner.note(&key, "Read as the labels of the options.");
-        items.iter_mut().zip(labels).for_each(|(item, label)| *item = json!({"value": item, "label": label}));
+        items
+            .iter_mut()
+            .zip(labels)
+            .for_each(|(item, label)| *item = json!({"value": item, "label": label}));
     }
     // Several answers to one question are what may be answered. None of them is selected.
     if items.is_empty()
-        && owner.peek(&["answers"]).and_then(Value::as_array).is_some_and(|answers| answers.len() > 1)
+        && owner
+            .peek(&["answers"])
+            .and_then(Value::as_array)
+            .is_some_and(|answers| answers.len() > 1)
     {
         let answers = owner.take(&["options", "answers"]).unwrap_or_default();
         items = owner.repairs.list(&owner.path_of("answers"), answers)?;
@@ -85,20 +121,29 @@ pub(super) fn gather(owner: &mut Loose, own: &str) -> Result<Vec<Value>, Value> 
 
 /// As opposed to labels by value, whose keys can be any words.
 fn is_one_option(entries: &serde_json::Map<String, Value>) -> bool {
-    let is_known =
-        |key: &str| [LABEL, VALUE, DESCRIPTION].concat().iter().any(|name| is_same_word(key, name));
+    let is_known = |key: &str| {
+        [LABEL, VALUE, DESCRIPTION]
+            .concat()
+            .iter()
+            .any(|name| is_same_word(key, name))
+    };
     entries.contains_key("label")
         || entries.contains_key("value")
-        || entries.iter().all(|(key, value)| value.is_null() || is_known(key))
+        || entries
+            .iter()
+            .all(|(key, value)| value.is_null() || is_known(key))
 }
 
 /// An option may well be a piece of JSON to choose. Only one with a label is an option that was encoded.
 pub(super) fn is_plain_text(item: &Value) -> bool {
-    item.as_str().is_some_and(|text| !text.contains("\"label\""))
+    item.as_str()
+        .is_some_and(|text| !text.contains("\"label\""))
 }
 
 fn keyed(value: String, mut option: Value) -> Value {
-    let Some(entries) = option.as_object_mut() else { return json!({"value": value, "label": option}) };
+    let Some(entries) = option.as_object_mut() else {
+        return json!({"value": value, "label": option});
+    };
     entries.entry("value").or_insert(value.into());
     option
 }
@@ -114,15 +159,33 @@ pub(super) fn repair(item: Value, path: &str, version: Version, repairs: &Repair
         },
     };
     // With a label beside it, a name is what it is in a field: the key.
-    let value = if option.has(&["label"]) { &["value", "id", "key", "name"] } else { VALUE };
+    let value = if option.has(&["label"]) {
+        &["value", "id", "key", "name"]
+    } else {
+        VALUE
+    };
     option.keep(value, Shape::Text);
     option.keep(LABEL, Shape::Text);
     option.keep(DESCRIPTION, Shape::Text);
     option.keep_prose("description", &[LABEL, DESCRIPTION]);
     keep_newer(&mut option, &["preview", "markdown"], Shape::Text, version);
-    keep_newer(&mut option, &["recommended", "isRecommended"], Shape::Flag, version);
-    for (missing, source) in [("label", "value"), ("label", "description"), ("value", "label")] {
-        if let Some(text) = option.tidy.get(source).filter(|_| !option.tidy.contains_key(missing)).cloned() {
+    keep_newer(
+        &mut option,
+        &["recommended", "isRecommended"],
+        Shape::Flag,
+        version,
+    );
+    for (missing, source) in [
+        ("label", "value"),
+        ("label", "description"),
+        ("value", "label"),
+    ] {
+        if let Some(text) = option
+            .tidy
+            .get(source)
+            .filter(|_| !option.tidy.contains_key(missing))
+            .cloned()
+        {
             option.note(missing, format!("Was missing. Used the {source}."));
             option.tidy.insert(missing.into(), text);
         }
@@ -140,5 +203,8 @@ pub(super) fn keep_newer(owner: &mut Loose, names: Names, shape: Shape, version:
 }
 
 pub(super) fn yes_and_no() -> Vec<Value> {
-    vec![json!({"value": "yes", "label": "Yes"}), json!({"value": "no", "label": "No"})]
+    vec![
+        json!({"value": "yes", "label": "Yes"}),
+        json!({"value": "no", "label": "No"}),
+    ]
 }

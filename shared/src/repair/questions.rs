@@ -12,13 +12,25 @@ use super::options::{self, OPTIONS, TAKES_MANY};
 use crate::limits::Version;
 
 pub(super) const LIST: Names = &["questions", "prompts"];
-const MESSAGE: Names = &["message", "title", "context", "description", "intro", "summary", "reason"];
-const QUESTION: Names = &["question", "text", "label", "prompt", "message", "title", "query", "header"];
+const MESSAGE: Names = &[
+    "message",
+    "title",
+    "context",
+    "description",
+    "intro",
+    "summary",
+    "reason",
+];
+const QUESTION: Names = &[
+    "question", "text", "label", "prompt", "message", "title", "query", "header",
+];
 const LONE_QUESTION: Names = &["question", "prompt", "text", "query"];
 
 /// Whether it has a list of questions, or is one question itself.
 pub(super) fn is_list(input: &Loose) -> bool {
-    [LIST, LONE_QUESTION, OPTIONS].iter().any(|names| input.has(names))
+    [LIST, LONE_QUESTION, OPTIONS]
+        .iter()
+        .any(|names| input.has(names))
 }
 
 pub(super) fn repair(mut input: Loose) -> Value {
@@ -30,13 +42,20 @@ pub(super) fn repair(mut input: Loose) -> Value {
     }
     let listed = match input.take(LIST) {
         Some(Value::Object(keyed))
-            if !keyed.keys().any(|key| [QUESTION, OPTIONS].concat().contains(&key.as_str())) =>
+            if !keyed
+                .keys()
+                .any(|key| [QUESTION, OPTIONS].concat().contains(&key.as_str())) =>
         {
             input.note("questions", "Read the values as the list.");
-            input.repairs.list("questions", keyed.into_values().collect())
+            input
+                .repairs
+                .list("questions", keyed.into_values().collect())
         }
         Some(list) => input.repairs.list("questions", list),
-        None if input.peek(&["question"]).is_some_and(|given| given.is_array() || given.is_object()) => {
+        None if input
+            .peek(&["question"])
+            .is_some_and(|given| given.is_array() || given.is_object()) =>
+        {
             let given = input.take(&["questions", "question"]).unwrap_or_default();
             input.repairs.list("questions", given)
         }
@@ -47,7 +66,10 @@ pub(super) fn repair(mut input: Loose) -> Value {
         None => return input.finish(),
     };
     let mut headers = Vec::new();
-    let questions = listed.map_or_else(|other| other, |items| repair_all(items, &mut input, &mut headers));
+    let questions = listed.map_or_else(
+        |other| other,
+        |items| repair_all(items, &mut input, &mut headers),
+    );
     input.tidy.insert("questions".into(), questions);
     input.keep_prose("message", &[LONE_QUESTION]);
     input.fill("message", (!headers.is_empty()).then(|| headers.join(", ")));
@@ -60,15 +82,29 @@ fn repair_all(items: Vec<Value>, input: &mut Loose, headers: &mut Vec<String>) -
     }
     let is_alone = items.len() == 1;
     let repair = |(index, item)| {
-        let mut question =
-            match Loose::open_or_wrap(item, "question", format!("questions[{index}]"), input.repairs) {
-                Ok(question) => question,
-                Err(other) => return other,
-            };
-        for names in [OPTIONS, TAKES_MANY, REQUIRED, OTHER].into_iter().filter(|_| is_alone) {
+        let mut question = match Loose::open_or_wrap(
+            item,
+            "question",
+            format!("questions[{index}]"),
+            input.repairs,
+        ) {
+            Ok(question) => question,
+            Err(other) => return other,
+        };
+        for names in [OPTIONS, TAKES_MANY, REQUIRED, OTHER]
+            .into_iter()
+            .filter(|_| is_alone)
+        {
             input.move_to(&mut question, names, "Moved into the one question.");
         }
-        question.keep(if question.has(QUESTION) { QUESTION } else { &["question", "name"] }, Shape::Text);
+        question.keep(
+            if question.has(QUESTION) {
+                QUESTION
+            } else {
+                &["question", "name"]
+            },
+            Shape::Text,
+        );
         if !input.tidy.contains_key("message")
             && let Some((_, Value::String(header))) = question.remove(&["header"])
         {
@@ -83,9 +119,14 @@ fn repair_question(mut question: Loose) -> Value {
     question.keep(HELP, Shape::Text);
     question.keep_prose("helpText", &[QUESTION, HELP]);
     let means_tick_boxes = means_tick_boxes(&question, question.peek(TYPE));
-    [TAKES_MANY, REQUIRED, OTHER].into_iter().for_each(|names| question.keep(names, Shape::Flag));
+    [TAKES_MANY, REQUIRED, OTHER]
+        .into_iter()
+        .for_each(|names| question.keep(names, Shape::Flag));
     let mut listed = options::gather(&mut question, "choices");
-    match (question.peek(TYPE).and_then(known_type), listed.as_ref().is_ok_and(Vec::is_empty)) {
+    match (
+        question.peek(TYPE).and_then(known_type),
+        listed.as_ref().is_ok_and(Vec::is_empty),
+    ) {
         (Some(YES_OR_NO | "checkbox"), true) => {
             question.remove(TYPE);
             question.note("type", "Offered Yes and No.");
@@ -98,7 +139,10 @@ fn repair_question(mut question: Loose) -> Value {
         _ => {}
     }
     let path = question.path_of("choices");
-    let choices = listed.map_or_else(|other| other, |items| repair_choices(items, &path, question.repairs));
+    let choices = listed.map_or_else(
+        |other| other,
+        |items| repair_choices(items, &path, question.repairs),
+    );
     question.tidy.insert("choices".into(), choices);
     question.finish()
 }
@@ -120,12 +164,23 @@ fn repair_choices(items: Vec<Value>, path: &str, repairs: &Repairs) -> Value {
             repairs.note(path, "Left out a choice that repeats an earlier one.");
             continue;
         }
-        let value_of = |choice: &Value| choice.get("value").unwrap_or(choice).as_str().map(String::from);
+        let value_of = |choice: &Value| {
+            choice
+                .get("value")
+                .unwrap_or(choice)
+                .as_str()
+                .map(String::from)
+        };
         if let Some(value) = value_of(&choice).filter(|value| earlier_values.contains(value)) {
-            repairs.note(path, "Numbered the values of choices that have the same one.");
+            repairs.note(
+                path,
+                "Numbered the values of choices that have the same one.",
+            );
             choice = options::repair(choice, path, Version::LATEST, repairs);
             let numbered = format!("{value} ({})", choices.len() + 1);
-            choice.as_object_mut().map(|choice| choice.insert("value".into(), numbered.into()));
+            choice
+                .as_object_mut()
+                .map(|choice| choice.insert("value".into(), numbered.into()));
         }
         earlier_values.extend(value_of(&choice));
         earlier_choices.insert(choice.clone());

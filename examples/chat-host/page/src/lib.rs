@@ -13,7 +13,9 @@ pub fn start() -> Result<(), JsValue> {
     let lines = RwSignal::new(Vec::<String>::new());
     let stream = EventSource::new("/events")?;
     let on_line = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
-        lines.set(serde_json::from_str(&event.data().as_string().unwrap_or_default()).unwrap_or_default());
+        lines.set(
+            serde_json::from_str(&event.data().as_string().unwrap_or_default()).unwrap_or_default(),
+        );
     });
     stream.set_onmessage(Some(on_line.into_js_value().unchecked_ref()));
 

@@ -21,7 +21,8 @@ const LONGEST_OPEN_PREVIEWS: usize = 1_500;
 /// A native menu cannot wrap, describe or filter its options. A `select` that needs that becomes radio buttons.
 pub(super) fn fits_a_menu(field: &Field) -> bool {
     let is_brief = |option: &Choice| {
-        let has_extras = option.description.is_some() || option.preview.is_some() || option.is_recommended();
+        let has_extras =
+            option.description.is_some() || option.preview.is_some() || option.is_recommended();
         !has_extras && option.caption().len() <= LONGEST_MENU_LABEL
     };
     !field.allows_other()
@@ -99,17 +100,36 @@ fn list(control: &Control, field: &Field, kind: &'static str) -> AnyView {
     let initial = control.initial();
     let filter = RwSignal::new(String::new());
     let searchable = |option: &Choice| {
-        format!("{}\n{}", option.caption(), option.description.as_deref().unwrap_or_default())
+        format!(
+            "{}\n{}",
+            option.caption(),
+            option.description.as_deref().unwrap_or_default()
+        )
     };
     let texts = StoredValue::new(
-        field.options().iter().map(|option| searchable(option).to_lowercase()).collect::<Vec<_>>(),
+        field
+            .options()
+            .iter()
+            .map(|option| searchable(option).to_lowercase())
+            .collect::<Vec<_>>(),
     );
     let matches = Memo::new(move |_| {
-        texts.read_value().iter().map(|text| text.contains(&*filter.read())).collect::<Vec<_>>()
+        texts
+            .read_value()
+            .iter()
+            .map(|text| text.contains(&*filter.read()))
+            .collect::<Vec<_>>()
     });
 
-    let previews = control.state.previews.read_value().get(&field.name).cloned().unwrap_or_default();
-    let are_previews_open = previews.values().map(String::len).sum::<usize>() <= LONGEST_OPEN_PREVIEWS;
+    let previews = control
+        .state
+        .previews
+        .read_value()
+        .get(&field.name)
+        .cloned()
+        .unwrap_or_default();
+    let are_previews_open =
+        previews.values().map(String::len).sum::<usize>() <= LONGEST_OPEN_PREVIEWS;
     let rows = field.options().iter().enumerate().map(|(position, option)| {
         let (name, value) = (control.name.clone(), position.to_string());
         let is_suggested = suggested.contains(&value);
@@ -141,7 +161,10 @@ fn list(control: &Control, field: &Field, kind: &'static str) -> AnyView {
             </div>
         }
     });
-    let (rows, other) = (rows.collect_view(), field.allows_other().then(|| other(control, field, kind)));
+    let (rows, other) = (
+        rows.collect_view(),
+        field.allows_other().then(|| other(control, field, kind)),
+    );
     let total = field.options().len();
     if total <= LONGEST_PLAIN_LIST {
         return view! { <div class="choices">{rows} {other}</div> }.into_any();
@@ -159,10 +182,21 @@ fn list(control: &Control, field: &Field, kind: &'static str) -> AnyView {
                 OTHER => "Other".into(),
                 _ => shown(options.get(position.parse::<usize>().ok()?)?.caption()),
             };
-            Some(if suggested.contains(position) { format!("{caption} ({SUGGESTION})") } else { caption })
+            Some(if suggested.contains(position) {
+                format!("{caption} ({SUGGESTION})")
+            } else {
+                caption
+            })
         };
         let chosen: Vec<String> = draft.all(&name).iter().filter_map(describe).collect();
-        format!("Chosen: {}", if chosen.is_empty() { "nothing".into() } else { chosen.join(", ") })
+        format!(
+            "Chosen: {}",
+            if chosen.is_empty() {
+                "nothing".into()
+            } else {
+                chosen.join(", ")
+            }
+        )
     };
     view! {
         <div class="choices__filter">
@@ -184,7 +218,10 @@ fn list(control: &Control, field: &Field, kind: &'static str) -> AnyView {
 
 /// The box for the person's own text shows only while Other is chosen, so that no text seems to count and does not.
 fn other(control: &Control, field: &Field, kind: &'static str) -> AnyView {
-    let (name, limit) = (other_control(&control.name), control.state.schema.read_value().limits().text);
+    let (name, limit) = (
+        other_control(&control.name),
+        control.state.schema.read_value().limits().text,
+    );
     let box_name = name.clone();
     let is_chosen = control.initial().iter().any(|value| value == OTHER);
     let text = textarea_html(control.state.draft.initial.read_value().text(&name));

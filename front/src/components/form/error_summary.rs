@@ -21,7 +21,12 @@ pub(super) fn ErrorSummary(state: FormState) -> impl IntoView {
         }
     });
     let items = move || {
-        state.issues.read().iter().map(|issue| item(&state.schema.read_value(), issue)).collect_view()
+        state
+            .issues
+            .read()
+            .iter()
+            .map(|issue| item(&state.schema.read_value(), issue))
+            .collect_view()
     };
     view! {
         <Show when=move || !state.issues.read().is_empty()>
@@ -35,7 +40,12 @@ pub(super) fn ErrorSummary(state: FormState) -> impl IntoView {
 
 fn item(schema: &FormSchema, issue: &Issue) -> impl IntoView + use<> {
     let (part, name) = issue.path.split_once('.').unwrap_or_default();
-    let (control, label) = match schema.fields.iter().enumerate().find(|(_, field)| field.name == name) {
+    let (control, label) = match schema
+        .fields
+        .iter()
+        .enumerate()
+        .find(|(_, field)| field.name == name)
+    {
         Some((index, field)) if part == "notes" => {
             (note_control(index), format!("Note on {}", field.caption()))
         }

@@ -29,47 +29,91 @@ impl Control {
     }
 
     pub fn suggested(&self) -> Vec<String> {
-        self.state.draft.key.read_value().untouched.all(&self.name).to_vec()
+        self.state
+            .draft
+            .key
+            .read_value()
+            .untouched
+            .all(&self.name)
+            .to_vec()
     }
 
     /// What it is rendered with: the saved draft's values, else the agent's suggestion.
     pub fn initial(&self) -> Vec<String> {
-        self.state.draft.initial.read_value().all(&self.name).to_vec()
+        self.state
+            .draft
+            .initial
+            .read_value()
+            .all(&self.name)
+            .to_vec()
     }
 }
 
 pub(super) fn view(state: FormState, index: usize, field: &Field) -> AnyView {
     let fault = state.fault(format!("values.{}", field.name));
-    let control = Control { state, name: value_control(index), is_required: field.is_required(), fault };
+    let control = Control {
+        state,
+        name: value_control(index),
+        is_required: field.is_required(),
+        fault,
+    };
     let about = about(&control, field);
     let limits = state.schema.read_value().limits();
     let body = match &field.kind {
-        FieldKind::Text(settings) => labelled(&control, field, about, text::line(&control, settings, limits)),
-        FieldKind::Textarea(settings) => {
-            labelled(&control, field, about, text::area(&control, settings, limits))
+        FieldKind::Text(settings) => labelled(
+            &control,
+            field,
+            about,
+            text::line(&control, settings, limits),
+        ),
+        FieldKind::Textarea(settings) => labelled(
+            &control,
+            field,
+            about,
+            text::area(&control, settings, limits),
+        ),
+        FieldKind::Number(settings) => {
+            labelled(&control, field, about, text::number(&control, settings))
         }
-        FieldKind::Number(settings) => labelled(&control, field, about, text::number(&control, settings)),
-        FieldKind::Date(settings) => labelled(&control, field, about, text::date(&control, settings)),
+        FieldKind::Date(settings) => {
+            labelled(&control, field, about, text::date(&control, settings))
+        }
         FieldKind::File(_) => labelled(&control, field, about, files::picker(&control)),
-        FieldKind::Select(_) if choices::fits_a_menu(field) => {
-            labelled(&control, field, about, choices::menu(&control, field.options()))
-        }
+        FieldKind::Select(_) if choices::fits_a_menu(field) => labelled(
+            &control,
+            field,
+            about,
+            choices::menu(&control, field.options()),
+        ),
         FieldKind::Select(_) | FieldKind::Radio(_) => {
             grouped(&control, field, about, choices::one(&control, field))
         }
-        FieldKind::Multiselect(_) => grouped(&control, field, about, choices::many(&control, field)),
+        FieldKind::Multiselect(_) => {
+            grouped(&control, field, about, choices::many(&control, field))
+        }
         FieldKind::Checkbox(_) => (choices::checkbox(&control, field), about).into_any(),
-        _ => view! { <p class="failure">"This page cannot show this field. Reload it."</p> }.into_any(),
+        _ => view! { <p class="failure">"This page cannot show this field. Reload it."</p> }
+            .into_any(),
     };
-    let note =
-        text::remark(state, note_control(index), format!("notes.{}", field.name), "Add a note", Some(field));
+    let note = text::remark(
+        state,
+        note_control(index),
+        format!("notes.{}", field.name),
+        "Add a note",
+        Some(field),
+    );
     view! { <div class="field" class:field--invalid=move || fault.read().is_some()>{body} {note}</div> }
         .into_any()
 }
 
 fn labelled(control: &Control, field: &Field, about: AnyView, input: AnyView) -> AnyView {
-    let (name, suggested, draft) = (control.name.clone(), control.suggested(), control.state.draft.values);
-    let is_suggested = Memo::new(move |_| !suggested.is_empty() && draft.read().all(&name) == suggested);
+    let (name, suggested, draft) = (
+        control.name.clone(),
+        control.suggested(),
+        control.state.draft.values,
+    );
+    let is_suggested =
+        Memo::new(move |_| !suggested.is_empty() && draft.read().all(&name) == suggested);
     view! {
         <div class="field__top">
             <label class="field__label" for=control.name.clone()>{caption(control, field)}</label>
@@ -98,18 +142,23 @@ fn caption(control: &Control, field: &Field) -> impl IntoView + use<> {
     // The heading just above says it already.
     let is_title = control.state.schema.read_value().fields.len() == 1
         && *control.state.title.read_value() == field.caption();
-    let optional =
-        (!field.is_required()).then(|| view! { <span class="field__optional">" (optional)"</span> });
+    let optional = (!field.is_required())
+        .then(|| view! { <span class="field__optional">" (optional)"</span> });
     view! { <span class:visually-hidden=is_title><bdi>{shown(field.caption())}</bdi> {optional}</span> }
 }
 
 fn about(control: &Control, field: &Field) -> AnyView {
-    let help = field.help_text.as_deref().filter(|text| !text.trim().is_empty()).map(shown);
+    let help = field
+        .help_text
+        .as_deref()
+        .filter(|text| !text.trim().is_empty())
+        .map(shown);
     let lines = help
         .into_iter()
         .chain(hint(field))
         .map(|line| view! { <p class="field__help" dir="auto">{line}</p> });
-    view! { <div id=control.described_by()>{lines.collect_view()} {error(control.fault)}</div> }.into_any()
+    view! { <div id=control.described_by()>{lines.collect_view()} {error(control.fault)}</div> }
+        .into_any()
 }
 
 pub(super) fn error(fault: Memo<Option<String>>) -> impl IntoView {

@@ -32,8 +32,11 @@ pub(super) fn check_finished(state: FormState) -> Result<(), Vec<Issue>> {
 }
 
 pub(super) fn picker(control: &Control) -> AnyView {
-    let (state, name, is_aimed_at) =
-        (control.state, StoredValue::new(control.name.clone()), RwSignal::new(false));
+    let (state, name, is_aimed_at) = (
+        control.state,
+        StoredValue::new(control.name.clone()),
+        RwSignal::new(false),
+    );
     let on_pick = move |event: Event| {
         let input: HtmlInputElement = event_target(&event);
         attach(state, &name.read_value(), dom::files(input.files()));
@@ -55,8 +58,13 @@ pub(super) fn picker(control: &Control) -> AnyView {
     };
     let uploads = state.pane.uploads;
     let refused = move || {
-        let own = state.refused_files.get().into_iter().filter(|(control, _)| *control == *name.read_value());
-        own.map(|(_, why)| view! { <p class="failure">{why}</p> }).collect_view()
+        let own = state
+            .refused_files
+            .get()
+            .into_iter()
+            .filter(|(control, _)| *control == *name.read_value());
+        own.map(|(_, why)| view! { <p class="failure">{why}</p> })
+            .collect_view()
     };
     let running = move || {
         let files = uploads.running(state.draft, &name.read_value()).into_iter();
@@ -67,7 +75,10 @@ pub(super) fn picker(control: &Control) -> AnyView {
     let unfinished = Memo::new(move |_| uploads.unfinished(state.draft, &name.read_value()));
     let files = Memo::new(move |_| state.draft.values.read().files(&name.read_value()));
     let row = move |file: ask_user_shared::Attachment| {
-        let (about, label) = (attachment(state.pane, &file), format!("Remove {}", shown(&file.name)));
+        let (about, label) = (
+            attachment(state.pane, &file),
+            format!("Remove {}", shown(&file.name)),
+        );
         let remove = move |_| {
             dom::focus_control(&name.read_value());
             let name = name.read_value();
@@ -138,13 +149,19 @@ fn unfinished_file(state: FormState, control: String, name: String) -> AnyView {
 /// A file that is pasted anywhere on the page goes to the file field that has the focus, else to the first.
 pub(super) fn take_pastes(state: FormState) {
     let on_paste = move |event: ClipboardEvent| {
-        let (controls, clipboard) = (file_controls(&state.schema.read_value()), event.clipboard_data()?);
+        let (controls, clipboard) = (
+            file_controls(&state.schema.read_value()),
+            event.clipboard_data()?,
+        );
         let focused = document().active_element()?;
         let files = dom::files(clipboard.files());
         // A spreadsheet copies its cells as text and as a picture. In a text box, the text is what is meant.
         let is_typing = focused.matches("textarea, [type=text]") == Ok(true)
             && !clipboard.get_data("text/plain").ok()?.is_empty();
-        let control = controls.iter().find(|control| **control == focused.id()).or(controls.first())?;
+        let control = controls
+            .iter()
+            .find(|control| **control == focused.id())
+            .or(controls.first())?;
         (!files.is_empty() && !is_typing).then(|| {
             event.prevent_default();
             attach(state, control, files);
@@ -159,8 +176,11 @@ pub(super) fn take_pastes(state: FormState) {
 }
 
 fn file_controls(schema: &FormSchema) -> Vec<String> {
-    let fields =
-        schema.fields.iter().enumerate().filter(|(_, field)| matches!(field.kind, FieldKind::File(_)));
+    let fields = schema
+        .fields
+        .iter()
+        .enumerate()
+        .filter(|(_, field)| matches!(field.kind, FieldKind::File(_)));
     fields.map(|(index, _)| value_control(index)).collect()
 }
 
@@ -171,17 +191,29 @@ fn attach(state: FormState, control: &str, files: Vec<File>) {
     };
     state.refused_files.set(Vec::new());
     for file in files {
-        let taken: usize = untrack(|| file_controls(&state.schema.read_value()).iter().map(count).sum());
+        let taken: usize = untrack(|| {
+            file_controls(&state.schema.read_value())
+                .iter()
+                .map(count)
+                .sum()
+        });
         let bytes = file.size() as u64;
         let why = if bytes > MAX_FILE_BYTES as u64 {
-            format!("It is {}, and the limit is {} MB.", size(bytes), MAX_FILE_BYTES >> 20)
+            format!(
+                "It is {}, and the limit is {} MB.",
+                size(bytes),
+                MAX_FILE_BYTES >> 20
+            )
         } else if taken >= MAX_FILES {
             format!("An answer can have {MAX_FILES} files.")
         } else {
             uploads.start(state.pane, state.draft, control, file);
             continue;
         };
-        state.refused_files.write().push((control.into(), not_attached(&shown(&file.name()), &why)));
+        state
+            .refused_files
+            .write()
+            .push((control.into(), not_attached(&shown(&file.name()), &why)));
     }
 }
 

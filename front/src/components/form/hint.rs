@@ -13,21 +13,41 @@ pub(super) fn hint(field: &Field) -> Option<String> {
         }
         FieldKind::Multiselect(many) => {
             let range = range(above_zero(many.min_selections), many.max_selections);
-            Some(format!("Choose {}.", range.as_deref().unwrap_or("all that apply")))
+            Some(format!(
+                "Choose {}.",
+                range.as_deref().unwrap_or("all that apply")
+            ))
         }
         FieldKind::Number(number) => {
-            let step = number.step.as_ref().map(|step| format!("ideally in steps of {step}"));
-            let bounds: Vec<String> =
-                range(number.min.as_ref(), number.max.as_ref()).into_iter().chain(step).collect();
-            let kind = if number.is_integer() { "A whole number" } else { "A number" };
-            Some(bounds.iter().fold(kind.to_owned(), |hint, bound| hint + ", " + bound) + ".")
+            let step = number
+                .step
+                .as_ref()
+                .map(|step| format!("ideally in steps of {step}"));
+            let bounds: Vec<String> = range(number.min.as_ref(), number.max.as_ref())
+                .into_iter()
+                .chain(step)
+                .collect();
+            let kind = if number.is_integer() {
+                "A whole number"
+            } else {
+                "A number"
+            };
+            Some(
+                bounds
+                    .iter()
+                    .fold(kind.to_owned(), |hint, bound| hint + ", " + bound)
+                    + ".",
+            )
         }
         FieldKind::Date(date) => match (&date.min, &date.max) {
             (Some(min), Some(max)) => Some(format!("From {min} to {max}.")),
             (Some(min), None) => Some(format!("On or after {min}.")),
             (None, max) => max.as_ref().map(|max| format!("On or before {max}.")),
         },
-        FieldKind::File(_) => Some(format!("Up to {MAX_FILES} files of {} MB each.", MAX_FILE_BYTES >> 20)),
+        FieldKind::File(_) => Some(format!(
+            "Up to {MAX_FILES} files of {} MB each.",
+            MAX_FILE_BYTES >> 20
+        )),
         _ => None,
     }
 }

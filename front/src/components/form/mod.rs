@@ -55,10 +55,15 @@ impl FormState {
     /// Browsers submit on Enter in any input, which would send the defaults of fields not yet reached.
     /// Here it moves on from a line of text, and submits only from the last field.
     fn on_enter(self, event: &KeyboardEvent) {
-        let Some(target) = dom::target(event).filter(|_| event.key() == "Enter") else { return };
+        let Some(target) = dom::target(event).filter(|_| event.key() == "Enter") else {
+            return;
+        };
         let is_line = target.get_attribute("type").as_deref() == Some("text");
-        let is_deliberate =
-            is_line && !event.repeat() && !dom::is_composing(event) && !event.ctrl_key() && !event.meta_key();
+        let is_deliberate = is_line
+            && !event.repeat()
+            && !dom::is_composing(event)
+            && !event.ctrl_key()
+            && !event.meta_key();
         let count = self.schema.read_value().fields.len();
         let next = (1..count).find(|index| value_control(index - 1) == target.id());
         match (target.tag_name().as_str(), next) {
@@ -74,8 +79,12 @@ impl FormState {
 
     fn submit(self, sender: Sender) {
         self.read_controls();
-        let checked = untrack(|| files::check_finished(self))
-            .and_then(|()| self.draft.values.read_untracked().check(&self.schema.read_value()));
+        let checked = untrack(|| files::check_finished(self)).and_then(|()| {
+            self.draft
+                .values
+                .read_untracked()
+                .check(&self.schema.read_value())
+        });
         let reply = match checked {
             Ok(reply) => reply,
             Err(issues) => {
@@ -96,16 +105,32 @@ impl FormState {
     /// For when the draft has changed other than by typing, as it does when an upload finishes.
     fn drop_mended_issues(self) {
         let mut faults = files::check_finished(self).err().unwrap_or_default();
-        faults.extend(self.draft.values.read().check(&self.schema.read_value()).err().unwrap_or_default());
+        faults.extend(
+            self.draft
+                .values
+                .read()
+                .check(&self.schema.read_value())
+                .err()
+                .unwrap_or_default(),
+        );
         // A shorter list would take the focus again, so it goes only as a whole.
-        if !self.issues.read().iter().any(|issue| faults.contains(issue)) {
+        if !self
+            .issues
+            .read()
+            .iter()
+            .any(|issue| faults.contains(issue))
+        {
             self.issues.set(Vec::new());
         }
     }
 
     fn fault(self, path: String) -> Memo<Option<String>> {
         Memo::new(move |_| {
-            self.issues.read().iter().find(|issue| issue.path == path).map(|issue| shown(&issue.message))
+            self.issues
+                .read()
+                .iter()
+                .find(|issue| issue.path == path)
+                .map(|issue| shown(&issue.message))
         })
     }
 }
@@ -115,10 +140,19 @@ fn is_empty(reply: &Reply) -> bool {
 }
 
 #[component]
-pub(super) fn Form(pane: Pane, question: Question, previews: Previews, sender: Sender) -> impl IntoView {
+pub(super) fn Form(
+    pane: Pane,
+    question: Question,
+    previews: Previews,
+    sender: Sender,
+) -> impl IntoView {
     let schema = question.asked.form.schema.clone();
     let label = shown(
-        schema.submit_label.as_deref().filter(|label| !label.trim().is_empty()).unwrap_or("Send answers"),
+        schema
+            .submit_label
+            .as_deref()
+            .filter(|label| !label.trim().is_empty())
+            .unwrap_or("Send answers"),
     );
     let state = FormState {
         pane,
@@ -131,7 +165,9 @@ pub(super) fn Form(pane: Pane, question: Question, previews: Previews, sender: S
         has_warned_of_empty: RwSignal::default(),
         issues: RwSignal::default(),
     };
-    state.draft.bind(move || state.element.get().map(Into::into));
+    state
+        .draft
+        .bind(move || state.element.get().map(Into::into));
     files::take_pastes(state);
     let cancelling = Cancelling::new(sender);
     Effect::new(move || {

@@ -1,6 +1,8 @@
 //! Controls that are typed into. None has `maxlength`, which would cut a paste without a word.
 
-use ask_user_shared::{DateField, Field, Limits, MAX_REMARK_LENGTH, NumberField, TextField, text_length};
+use ask_user_shared::{
+    DateField, Field, Limits, MAX_REMARK_LENGTH, NumberField, TextField, text_length,
+};
 use leptos::ev::MouseEvent;
 use leptos::html::{Details, Textarea};
 use leptos::prelude::*;
@@ -12,15 +14,35 @@ use crate::words::{counted, shown, textarea_html};
 
 pub(super) fn line(control: &Control, settings: &TextField, limits: &Limits) -> AnyView {
     let input = input(control, "input", settings.placeholder.as_deref(), None);
-    (input, counter(control.state, control.name.clone(), settings.longest(limits))).into_any()
+    (
+        input,
+        counter(
+            control.state,
+            control.name.clone(),
+            settings.longest(limits),
+        ),
+    )
+        .into_any()
 }
 
 /// Not `type="number"`, which discards what it cannot read and changes under the scroll wheel.
 pub(super) fn number(control: &Control, settings: &NumberField) -> AnyView {
     // A phone's number pad has no minus.
-    let is_never_negative = settings.min.as_ref().and_then(|min| min.as_f64()).is_some_and(|min| min >= 0.0);
-    let keyboard = is_never_negative.then_some(if settings.is_integer() { "numeric" } else { "decimal" });
-    let (draft, name, is_integer) = (control.state.draft.values, control.name.clone(), settings.is_integer());
+    let is_never_negative = settings
+        .min
+        .as_ref()
+        .and_then(|min| min.as_f64())
+        .is_some_and(|min| min >= 0.0);
+    let keyboard = is_never_negative.then_some(if settings.is_integer() {
+        "numeric"
+    } else {
+        "decimal"
+    });
+    let (draft, name, is_integer) = (
+        control.state.draft.values,
+        control.name.clone(),
+        settings.is_integer(),
+    );
     // Someone who writes 1.500 for fifteen hundred sees the misunderstanding before it is sent.
     let reading = move || {
         let draft = draft.read();
@@ -28,7 +50,12 @@ pub(super) fn number(control: &Control, settings: &NumberField) -> AnyView {
         let read = number::parse(typed, is_integer).ok()?.to_string();
         (read != typed).then(|| format!("Read as {read}"))
     };
-    let input = input(control, "input input--number", settings.placeholder.as_deref(), keyboard);
+    let input = input(
+        control,
+        "input input--number",
+        settings.placeholder.as_deref(),
+        keyboard,
+    );
     view! { {input} <p class="field__help" aria-live="polite">{reading}</p> }.into_any()
 }
 
@@ -103,14 +130,19 @@ pub(super) fn remark(
     field: Option<&Field>,
 ) -> AnyView {
     let subject = field.map(|field| format!(" on {}", shown(field.caption())));
-    let label = subject.as_ref().map_or_else(|| "Comment".to_owned(), |subject| format!("Note{subject}"));
+    let label = subject
+        .as_ref()
+        .map_or_else(|| "Comment".to_owned(), |subject| format!("Note{subject}"));
     let fault = state.fault(path);
     let text = state.draft.initial.read_value().text(&name).to_owned();
     let details = NodeRef::<Details>::new();
     let text_box = NodeRef::<Textarea>::new();
     // Opened by hand, so that the box has the focus before the next key arrives.
     let on_click = move |event: MouseEvent| {
-        let Some((details, text_box)) = details.get_untracked().zip(text_box.get_untracked()) else { return };
+        let Some((details, text_box)) = details.get_untracked().zip(text_box.get_untracked())
+        else {
+            return;
+        };
         if !details.has_attribute("open") {
             event.prevent_default();
             let _ = details.set_attribute("open", "");
@@ -134,7 +166,12 @@ pub(super) fn counter(state: FormState, name: String, limit: u64) -> impl IntoVi
     let words = move || {
         let (length, side) = (length.get(), if is_over() { "too many" } else { "left" });
         let is_near = length > 0 && length * 5 >= limit * 4;
-        is_near.then(|| format!("{} {side}", counted(length.abs_diff(limit), "character", "characters")))
+        is_near.then(|| {
+            format!(
+                "{} {side}",
+                counted(length.abs_diff(limit), "character", "characters")
+            )
+        })
     };
     view! { <p class="field__count" class:field__count--over=is_over aria-live="polite">{words}</p> }
 }

@@ -23,7 +23,11 @@ pub(super) struct Comments {
 
 impl Comments {
     pub fn new(state: ReviewState, rows: NodeRef<Div>) -> Self {
-        let comments = Self { state, rows, anchor: StoredValue::default() };
+        let comments = Self {
+            state,
+            rows,
+            anchor: StoredValue::default(),
+        };
         Effect::new(move || {
             state.draft.revision.track();
             state.is_pending.track();
@@ -33,7 +37,10 @@ impl Comments {
     }
 
     fn all(self, selector: &str) -> Vec<web_sys::HtmlElement> {
-        self.rows.get_untracked().map(|rows| dom::all(&rows, selector)).unwrap_or_default()
+        self.rows
+            .get_untracked()
+            .map(|rows| dom::all(&rows, selector))
+            .unwrap_or_default()
     }
 
     /// Shows each of the draft's comments under its last line.
@@ -43,19 +50,25 @@ impl Comments {
             false => Vec::new(),
         };
         for text in self.all(".line-comment textarea") {
-            let is_in_draft =
-                comments.iter().any(|comment| line_control((comment.from, comment.to)) == text.id());
+            let is_in_draft = comments
+                .iter()
+                .any(|comment| line_control((comment.from, comment.to)) == text.id());
             // A box that is in use stays, or the next keys would go nowhere.
-            let is_in_use = text.matches(":focus") == Ok(true) && self.state.is_pending.get_untracked();
+            let is_in_use =
+                text.matches(":focus") == Ok(true) && self.state.is_pending.get_untracked();
             if is_in_use && !is_in_draft {
-                dom::set_value(&text, self.state.draft.values.read_untracked().text(&text.id()));
+                dom::set_value(
+                    &text,
+                    self.state.draft.values.read_untracked().text(&text.id()),
+                );
             } else if let Some(unused) = text.parent_element().filter(|_| !is_in_draft) {
                 unused.remove();
             }
         }
         for comment in comments {
-            if let Some(text) =
-                self.open((comment.from, comment.to)).filter(|text| text.value() != comment.text)
+            if let Some(text) = self
+                .open((comment.from, comment.to))
+                .filter(|text| text.value() != comment.text)
             {
                 text.set_value(&comment.text);
             }
@@ -65,8 +78,10 @@ impl Comments {
 
     /// The box for these lines, if the last of them is on show.
     fn open(self, lines: Lines) -> Option<HtmlTextAreaElement> {
-        let (name, place) =
-            (line_control(lines), ask_user_shared::LineComment::new(lines.0, lines.1, String::new()).place());
+        let (name, place) = (
+            line_control(lines),
+            ask_user_shared::LineComment::new(lines.0, lines.1, String::new()).place(),
+        );
         if self.all(&format!("#{name}")).is_empty() {
             let html = format!(
                 "<div class=line-comment><label for={name}>{place}</label><button type=button class=text-button \
@@ -82,7 +97,8 @@ impl Comments {
 
     fn begin(self, lines: Lines) -> bool {
         let is_empty = |text: &web_sys::HtmlElement| {
-            text.dyn_ref::<HtmlTextAreaElement>().is_some_and(|text| text.value().is_empty())
+            text.dyn_ref::<HtmlTextAreaElement>()
+                .is_some_and(|text| text.value().is_empty())
         };
         self.all(".line-comment textarea")
             .iter()
@@ -95,14 +111,21 @@ impl Comments {
     }
 
     fn mark_lines(self) {
-        self.all("[data-marked]").iter().for_each(|row| drop(row.remove_attribute("data-marked")));
+        self.all("[data-marked]")
+            .iter()
+            .for_each(|row| drop(row.remove_attribute("data-marked")));
         let ranges: Vec<Lines> = self
             .all(".line-comment textarea")
             .iter()
             .filter_map(|text| lines_of_control(&text.id()))
             .collect();
-        for row in if ranges.is_empty() { Vec::new() } else { self.all("[data-line]") } {
-            if line_of(&row).is_some_and(|line| ranges.iter().any(|(from, to)| (from..=to).contains(&&line)))
+        for row in if ranges.is_empty() {
+            Vec::new()
+        } else {
+            self.all("[data-line]")
+        } {
+            if line_of(&row)
+                .is_some_and(|line| ranges.iter().any(|(from, to)| (from..=to).contains(&&line)))
             {
                 let _ = row.set_attribute("data-marked", "");
             }
@@ -110,7 +133,8 @@ impl Comments {
     }
 
     pub fn on_click(self, event: &MouseEvent) {
-        let Some(target) = dom::target(event).filter(|_| self.state.is_pending.get_untracked()) else {
+        let Some(target) = dom::target(event).filter(|_| self.state.is_pending.get_untracked())
+        else {
             return;
         };
         if let Some(line) = target
@@ -118,11 +142,16 @@ impl Comments {
             .filter(|_| target.class_name() == "code__new")
             .and_then(|row| line_of(&row))
         {
-            let anchor = self.anchor.get_value().filter(|_| event.shift_key()).unwrap_or(line);
+            let anchor = self
+                .anchor
+                .get_value()
+                .filter(|_| event.shift_key())
+                .unwrap_or(line);
             self.anchor.set_value(Some(anchor));
             self.begin((anchor.min(line), anchor.max(line)));
-        } else if let Some(text) =
-            target.next_element_sibling().filter(|_| target.matches(".line-comment button") == Ok(true))
+        } else if let Some(text) = target
+            .next_element_sibling()
+            .filter(|_| target.matches(".line-comment button") == Ok(true))
         {
             self.state.draft.set(&text.id(), &[]);
         }
@@ -140,9 +169,14 @@ impl Comments {
         let (input, fault) = (NodeRef::<Input>::new(), RwSignal::new(None));
         let on_submit = move |event: SubmitEvent| {
             event.prevent_default();
-            let typed = input.get_untracked().map(|input| input.value()).unwrap_or_default();
-            let numbers: Vec<u64> =
-                typed.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse().ok()).collect();
+            let typed = input
+                .get_untracked()
+                .map(|input| input.value())
+                .unwrap_or_default();
+            let numbers: Vec<u64> = typed
+                .split(|c: char| !c.is_ascii_digit())
+                .filter_map(|number| number.parse().ok())
+                .collect();
             let last = self.state.review.read_value().lines;
             let lines = match numbers[..] {
                 [line] => Some((line, line)),
@@ -152,7 +186,9 @@ impl Comments {
             fault.set(match lines.filter(|(from, to)| *from >= 1 && *to <= last) {
                 Some(lines) => (!self.begin(lines))
                     .then(|| format!("Line {} is not on show here. Try under Source.", lines.1)),
-                None => Some(format!("Enter a line from 1 to {last}, or a range such as 3-8.")),
+                None => Some(format!(
+                    "Enter a line from 1 to {last}, or a range such as 3-8."
+                )),
             });
         };
         view! {

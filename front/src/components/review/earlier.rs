@@ -11,18 +11,29 @@ use crate::pane::Pane;
 use crate::words::shown;
 
 pub(super) fn view(pane: Pane, id: QuestionId) -> AnyView {
-    let (said, to) = (RwSignal::new(None::<(Reply, Vec<Quoted>)>), Route::Question(id.clone()));
+    let (said, to) = (
+        RwSignal::new(None::<(Reply, Vec<Quoted>)>),
+        Route::Question(id.clone()),
+    );
     Effect::new(move || {
         let id = id.clone();
         spawn_local(async move {
-            let reply =
-                pane.api().question(&id).await.ok().and_then(|earlier| earlier.question.reply().cloned());
+            let reply = pane
+                .api()
+                .question(&id)
+                .await
+                .ok()
+                .and_then(|earlier| earlier.question.reply().cloned());
             said.try_set(reply.zip(pane.api().line_comments(&id).await.ok()));
         });
     });
     let words = move || {
         let (reply, comments) = said.get()?;
-        let overall = reply.values.get("comment").and_then(|comment| comment.as_str()).map(shown);
+        let overall = reply
+            .values
+            .get("comment")
+            .and_then(|comment| comment.as_str())
+            .map(shown);
         let on_lines = comments.into_iter().map(|Quoted { comment, quote }| {
             view! { <div><p class="meta">{comment.place()}</p> <pre>{shown(&quote)}</pre> <p dir="auto">{shown(&comment.text)}</p></div> }
         });

@@ -9,14 +9,22 @@ use super::ReviewState;
 use crate::draft::CONTENT;
 
 pub(super) fn view(state: ReviewState) -> AnyView {
-    let (control, original, has_failed) =
-        (NodeRef::<Textarea>::new(), RwSignal::new(None::<String>), RwSignal::new(false));
+    let (control, original, has_failed) = (
+        NodeRef::<Textarea>::new(),
+        RwSignal::new(None::<String>),
+        RwSignal::new(false),
+    );
     Effect::new(move || {
         let id = state.id.get_value();
         spawn_local(async move {
-            match state.pane.noting_connection(state.pane.api().review_content(&id).await) {
+            match state
+                .pane
+                .noting_connection(state.pane.api().review_content(&id).await)
+            {
                 // As a text box reports it.
-                Ok(text) => drop(original.try_set(Some(text.replace("\r\n", "\n").replace('\r', "\n")))),
+                Ok(text) => {
+                    drop(original.try_set(Some(text.replace("\r\n", "\n").replace('\r', "\n"))))
+                }
                 Err(_) => drop(has_failed.try_set(true)),
             }
         });
@@ -24,15 +32,22 @@ pub(super) fn view(state: ReviewState) -> AnyView {
     Effect::new(move || {
         state.draft.revision.track();
         if let Some((control, original)) = control.get().zip(original.get()) {
-            let text = state.draft.values.read_untracked().all(CONTENT).first().cloned().unwrap_or(original);
+            let text = state
+                .draft
+                .values
+                .read_untracked()
+                .all(CONTENT)
+                .first()
+                .cloned()
+                .unwrap_or(original);
             if control.value() != text {
                 control.set_value(&text);
             }
         }
     });
     let on_input = move |event: Event| {
-        let edited =
-            Some(event_target_value(&event)).filter(|text| Some(text) != original.read_untracked().as_ref());
+        let edited = Some(event_target_value(&event))
+            .filter(|text| Some(text) != original.read_untracked().as_ref());
         state.draft.typed(CONTENT, edited.as_slice());
     };
     let discard = move |_| {

@@ -14,10 +14,16 @@ const WIDTHS: [(&str, u32); 3] = [("Phone", 375), ("Tablet", 768), ("Desktop", 1
 const LONGEST_ERROR: usize = 1_000;
 
 pub(super) fn view(state: ReviewState) -> AnyView {
-    let (stage, frame, width) = (NodeRef::<Div>::new(), NodeRef::<Iframe>::new(), RwSignal::new(None::<u32>));
+    let (stage, frame, width) = (
+        NodeRef::<Div>::new(),
+        NodeRef::<Iframe>::new(),
+        RwSignal::new(None::<u32>),
+    );
     // The frame keeps its true width, so that its media queries hold, and is drawn smaller where that does not fit.
     let fit = move || {
-        let Some((stage, frame)) = stage.get().zip(frame.get()) else { return };
+        let Some((stage, frame)) = stage.get().zip(frame.get()) else {
+            return;
+        };
         let room = f64::from(stage.client_width());
         let wanted = width.get().map_or(room, f64::from);
         let style = web_sys::HtmlElement::style(&frame);
@@ -32,7 +38,10 @@ pub(super) fn view(state: ReviewState) -> AnyView {
             let sender = event.source().map(JsValue::from);
             let is_own = sender.is_some()
                 && sender
-                    == frame.get_untracked().and_then(|frame| frame.content_window()).map(JsValue::from);
+                    == frame
+                        .get_untracked()
+                        .and_then(|frame| frame.content_window())
+                        .map(JsValue::from);
             let error = js_sys::Reflect::get(&event.data(), &"runtimeError".into())
                 .ok()
                 .and_then(|error| error.as_string());
@@ -49,13 +58,22 @@ pub(super) fn view(state: ReviewState) -> AnyView {
             });
         });
         let on_resize = window_event_listener(leptos::ev::resize, move |_| untrack(fit));
-        on_cleanup(|| [on_message, on_resize].into_iter().for_each(WindowListenerHandle::remove));
+        on_cleanup(|| {
+            [on_message, on_resize]
+                .into_iter()
+                .for_each(WindowListenerHandle::remove)
+        });
     });
     let choice = move |(label, pixels): (&'static str, Option<u32>)| {
         view! { <button type="button" aria-pressed=move || (width.get() == pixels).to_string() on:click=move |_| width.set(pixels)>{label}</button> }
     };
-    let choices = [("Fit", None)].into_iter().chain(WIDTHS.map(|(label, pixels)| (label, Some(pixels))));
-    let source = state.pane.api().review_url(&state.id.read_value(), "preview");
+    let choices = [("Fit", None)]
+        .into_iter()
+        .chain(WIDTHS.map(|(label, pixels)| (label, Some(pixels))));
+    let source = state
+        .pane
+        .api()
+        .review_url(&state.id.read_value(), "preview");
     // Set after hydration, so that no error is thrown before anything listens.
     Effect::new(move || {
         if let Some(frame) = frame.get() {

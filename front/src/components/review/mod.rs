@@ -50,7 +50,12 @@ pub(super) fn ReviewView(
     );
     let (earlier, review) = (review.previous.clone(), StoredValue::new(review));
     let tabs = Memo::new(move |_| Tab::all(&question.read(), &review.read_value()));
-    let first_tab = move || tabs.read_untracked().first().copied().unwrap_or(Tab::Source);
+    let first_tab = move || {
+        tabs.read_untracked()
+            .first()
+            .copied()
+            .unwrap_or(Tab::Source)
+    };
     let state = ReviewState {
         pane,
         id: StoredValue::new(question.read_untracked().id().clone()),
@@ -70,7 +75,11 @@ pub(super) fn ReviewView(
     });
     let is_own_answer = move || {
         let question = question.read();
-        question.settlement.as_ref().and_then(|ending| ending.by.as_deref()).is_some_and(|by| pane.is_me(by))
+        question
+            .settlement
+            .as_ref()
+            .and_then(|ending| ending.by.as_deref())
+            .is_some_and(|by| pane.is_me(by))
     };
     let tab_button = move |tab: Tab| {
         view! { <button type="button" aria-pressed=move || (state.tab.get() == tab).to_string() on:click=move |_| state.tab.set(tab)>{move || tab.label(is_own_answer())}</button> }
@@ -82,7 +91,9 @@ pub(super) fn ReviewView(
     };
     let about_version = Memo::new(move |_| match state.tab.get() {
         Tab::Edit | Tab::Edits | Tab::Final => None,
-        _ if tabs.read().contains(&Tab::Final) => Some("This is the agent’s version, before the edits."),
+        _ if tabs.read().contains(&Tab::Final) => {
+            Some("This is the agent’s version, before the edits.")
+        }
         _ if state.is_pending.get() && !state.draft.values.read().all(CONTENT).is_empty() => {
             Some("This is the agent’s version. Yours, under Edit, is the one that is sent.")
         }

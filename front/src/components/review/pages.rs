@@ -15,9 +15,16 @@ use crate::{ReviewPage, Tab};
 const SPLIT: &str = "split-diffs";
 
 pub(super) fn view(state: ReviewState, tab: Tab) -> AnyView {
-    let (page, is_split, is_whole) = (RwSignal::new(0_usize), RwSignal::new(false), RwSignal::new(false));
-    let (shown_page, has_failed, attempt) =
-        (RwSignal::new(None::<ReviewPage>), RwSignal::new(false), Trigger::new());
+    let (page, is_split, is_whole) = (
+        RwSignal::new(0_usize),
+        RwSignal::new(false),
+        RwSignal::new(false),
+    );
+    let (shown_page, has_failed, attempt) = (
+        RwSignal::new(None::<ReviewPage>),
+        RwSignal::new(false),
+        Trigger::new(),
+    );
     let rows = NodeRef::<Div>::new();
     let comments = Comments::new(state, rows);
     let query = Memo::new(move |_| {
@@ -38,11 +45,16 @@ pub(super) fn view(state: ReviewState, tab: Tab) -> AnyView {
         attempt.track();
         let (id, wanted) = (state.id.get_value(), query.get());
         spawn_local(async move {
-            for is_highlighted in
-                [false, true].into_iter().filter(|is_highlighted| !is_highlighted || tab != Tab::Rendered)
+            for is_highlighted in [false, true]
+                .into_iter()
+                .filter(|is_highlighted| !is_highlighted || tab != Tab::Rendered)
             {
                 let fetched = state.pane.noting_connection(
-                    state.pane.api().review_page(&id, &format!("{wanted}&highlight={is_highlighted}")).await,
+                    state
+                        .pane
+                        .api()
+                        .review_page(&id, &format!("{wanted}&highlight={is_highlighted}"))
+                        .await,
                 );
                 if query.try_get_untracked().as_ref() != Some(&wanted) {
                     return;
@@ -120,14 +132,17 @@ pub(super) fn view(state: ReviewState, tab: Tab) -> AnyView {
 
 /// Swaps each line's text for its highlighted twin, and leaves alone the comments between them, which may be in use.
 fn recolour(rows: &web_sys::Element, html: &str) {
-    let Ok(twin) = document().create_element("div") else { return };
+    let Ok(twin) = document().create_element("div") else {
+        return;
+    };
     twin.set_inner_html(html);
     let cells = |of: &web_sys::Element| dom::all(of, ".code__row > :is(code, ins, del)");
     let (plain, coloured) = (cells(rows), cells(&twin));
     // A diff that ran out of time can come out differently the second time.
     if plain.len() == coloured.len() {
         for (plain, coloured) in plain.iter().zip(&coloured).filter(|(plain, coloured)| {
-            plain.tag_name() == coloured.tag_name() && plain.text_content() == coloured.text_content()
+            plain.tag_name() == coloured.tag_name()
+                && plain.text_content() == coloured.text_content()
         }) {
             let _ = plain.replace_with_with_node_1(coloured);
         }

@@ -26,7 +26,13 @@ pub(super) fn view(state: ReviewState, question: Question, sender: Sender) -> An
         }
     };
     let cancelling = Cancelling::new(sender);
-    let comment = textarea_html(state.draft.initial.read_value().text(&value_control(COMMENT)));
+    let comment = textarea_html(
+        state
+            .draft
+            .initial
+            .read_value()
+            .text(&value_control(COMMENT)),
+    );
     let changes_encoding = state.review.read_value().base_is_not_utf8;
     let schema = StoredValue::new(question.asked.form.schema);
     // `option` is the verdict's place among its options.
@@ -34,19 +40,23 @@ pub(super) fn view(state: ReviewState, question: Question, sender: Sender) -> An
         if dom::is_repeat_click(&event) || untrack(|| sender.is_busy()) {
             return;
         } else if option == 0 && !state.has_been_shown.get_untracked() {
-            return sender.progress.set(Progress::Failed("Wait until the content is on show.".into()));
+            return sender.progress.set(Progress::Failed(
+                "Wait until the content is on show.".into(),
+            ));
         }
         read_controls();
-        state.draft.typed(&value_control(VERDICT), &[option.to_string()]);
+        state
+            .draft
+            .typed(&value_control(VERDICT), &[option.to_string()]);
         let draft = state.draft.values.get_untracked();
         match draft.check(&schema.read_value()) {
             Ok(mut reply) => {
                 reply.runtime_errors = state.runtime_errors.get_untracked();
                 sender.submit(reply, draft.all(CONTENT).first().cloned());
             }
-            Err(issues) => {
-                sender.progress.set(Progress::Failed(issues.into_iter().map(|issue| issue.message).collect()))
-            }
+            Err(issues) => sender.progress.set(Progress::Failed(
+                issues.into_iter().map(|issue| issue.message).collect(),
+            )),
         }
     };
     let comments = Memo::new(move |_| state.draft.values.read().line_comments());
@@ -58,8 +68,12 @@ pub(super) fn view(state: ReviewState, question: Question, sender: Sender) -> An
     };
     let errors = move || {
         let count = state.runtime_errors.read().len() as u64;
-        (count > 0)
-            .then(|| format!("It threw {}, which the agent is told.", counted(count, "error", "errors")))
+        (count > 0).then(|| {
+            format!(
+                "It threw {}, which the agent is told.",
+                counted(count, "error", "errors")
+            )
+        })
     };
     view! {
         <section class="verdict" aria-label="Verdict" data-draft-key=state.draft.storage_key() node_ref=section on:input=move |_| read_controls()>

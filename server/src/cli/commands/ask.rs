@@ -12,19 +12,41 @@ use crate::cli::place::Place;
 use crate::cli::waiting::run_tool;
 use crate::{ToolOutcome, ToolResult};
 
-pub(in crate::cli) async fn run(args: AskArgs, options: &Options, place: &Place) -> CliResult<Exit> {
-    let input = args.file.as_deref().map_or_else(|| from_flags(&args), from_file)?;
+pub(in crate::cli) async fn run(
+    args: AskArgs,
+    options: &Options,
+    place: &Place,
+) -> CliResult<Exit> {
+    let input = args
+        .file
+        .as_deref()
+        .map_or_else(|| from_flags(&args), from_file)?;
     let (exit, result) = run_tool("ask_user", &input, options, place).await?;
-    Ok(if exit == Exit::Success && args.confirm.is_some() { confirmation_status(&result) } else { exit })
+    Ok(if exit == Exit::Success && args.confirm.is_some() {
+        confirmation_status(&result)
+    } else {
+        exit
+    })
 }
 
 fn confirmation_status(result: &ToolResult) -> Exit {
-    let ToolOutcome::Answered { answer, .. } = &result.outcome else { return Exit::Declined };
-    if answer.reply.values.get("answer").is_none_or(|value| value != "yes") {
+    let ToolOutcome::Answered { answer, .. } = &result.outcome else {
+        return Exit::Declined;
+    };
+    if answer
+        .reply
+        .values
+        .get("answer")
+        .is_none_or(|value| value != "yes")
+    {
         return Exit::Declined;
     }
     // A script cannot tell whether a later message takes the Yes back.
-    if result.has_later_messages { Exit::Failed } else { Exit::Success }
+    if result.has_later_messages {
+        Exit::Failed
+    } else {
+        Exit::Success
+    }
 }
 
 fn from_file(path: &Path) -> CliResult<Value> {
@@ -37,11 +59,25 @@ fn from_file(path: &Path) -> CliResult<Value> {
     read_input(path)
 }
 
-fn from_flags(AskArgs { text, choice, confirm, timeout, .. }: &AskArgs) -> CliResult<Value> {
+fn from_flags(
+    AskArgs {
+        text,
+        choice,
+        confirm,
+        timeout,
+        ..
+    }: &AskArgs,
+) -> CliResult<Value> {
     if choice.len() == 1 {
-        return Err(Failure::bad_input("give --choice at least twice, or use --confirm for a yes or no"));
+        return Err(Failure::bad_input(
+            "give --choice at least twice, or use --confirm for a yes or no",
+        ));
     }
-    if choice.iter().enumerate().any(|(index, one)| one.is_empty() || choice[..index].contains(one)) {
+    if choice
+        .iter()
+        .enumerate()
+        .any(|(index, one)| one.is_empty() || choice[..index].contains(one))
+    {
         return Err(Failure::bad_input("each --choice must have its own text"));
     }
     let option = |value: &str, label: &str| json!({"value": value, "label": label});
@@ -49,7 +85,8 @@ fn from_flags(AskArgs { text, choice, confirm, timeout, .. }: &AskArgs) -> CliRe
         Some(_) => vec![option("yes", "Yes"), option("no", "No")],
         None => choice.iter().map(|choice| option(choice, choice)).collect(),
     };
-    let mut field = json!({"type": "textarea", "name": "answer", "label": "Your answer", "required": true});
+    let mut field =
+        json!({"type": "textarea", "name": "answer", "label": "Your answer", "required": true});
     if !options.is_empty() {
         (field["type"], field["options"]) = ("radio".into(), options.into());
     }

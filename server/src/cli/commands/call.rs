@@ -15,8 +15,16 @@ use crate::cli::place::Place;
 use crate::cli::waiting::run_tool;
 use crate::json_text;
 
-pub(in crate::cli) async fn run(args: CallArgs, options: &Options, place: &Place) -> CliResult<Exit> {
-    Ok(run_tool(&args.tool, &read_input(&args.file)?, options, place).await?.0)
+pub(in crate::cli) async fn run(
+    args: CallArgs,
+    options: &Options,
+    place: &Place,
+) -> CliResult<Exit> {
+    Ok(
+        run_tool(&args.tool, &read_input(&args.file)?, options, place)
+            .await?
+            .0,
+    )
 }
 
 /// Reads a JSON file, or standard input for `-`.
@@ -33,14 +41,20 @@ pub(super) fn read_bytes(path: &Path, limit: usize) -> CliResult<(String, Vec<u8
         }
         ("standard input".into(), Ok(Box::new(io::stdin())))
     } else {
-        (path.display().to_string(), File::open(path).map(|file| Box::new(file) as _))
+        (
+            path.display().to_string(),
+            File::open(path).map(|file| Box::new(file) as _),
+        )
     };
     let mut bytes = Vec::new();
     source
         .and_then(|source| source.take(limit as u64 + 1).read_to_end(&mut bytes))
         .map_err(|cause| Failure::bad_input(format!("cannot read {name}: {cause}")))?;
     if bytes.len() > limit {
-        return Err(Failure::bad_input(format!("{name} is over the limit of {} MB", limit >> 20)));
+        return Err(Failure::bad_input(format!(
+            "{name} is over the limit of {} MB",
+            limit >> 20
+        )));
     }
     Ok((name, bytes))
 }

@@ -14,14 +14,25 @@ use crate::cli::place::Place;
 use crate::cli::{output, signals};
 use crate::private_fs;
 
-pub(in crate::cli) async fn run(args: ExportArgs, options: &Options, place: &Place) -> CliResult<Exit> {
+pub(in crate::cli) async fn run(
+    args: ExportArgs,
+    options: &Options,
+    place: &Place,
+) -> CliResult<Exit> {
     let copy_to = async |out: &mut dyn Write| {
         with_client(options, place, async |client| {
             let mut reply = client
-                .begin(client.long_request(Method::GET, &["export"])?.query(&[("format", args.format)]))
+                .begin(
+                    client
+                        .long_request(Method::GET, &["export"])?
+                        .query(&[("format", args.format)]),
+                )
                 .await?;
-            let broke_off =
-                |_| Failure::new("the export broke off, because the server or its store failed. Try again");
+            let broke_off = |_| {
+                Failure::new(
+                    "the export broke off, because the server or its store failed. Try again",
+                )
+            };
             while let Some(chunk) = reply.chunk().await.map_err(broke_off)? {
                 out.write_all(&chunk).context("cannot write the export")?;
             }
@@ -42,11 +53,19 @@ pub(in crate::cli) async fn run(args: ExportArgs, options: &Options, place: &Pla
     if args.file == Path::new("-") {
         return copy_to(&mut io::stdout()).await.map(|()| Exit::Success);
     }
-    let (name, folder) =
-        (args.file.display(), args.file.parent().filter(|folder| *folder != "").unwrap_or(Path::new(".")));
-    let is_data = folder
-        .canonicalize()
-        .is_ok_and(|folder| place.data.canonicalize().is_ok_and(|data| folder.starts_with(data)));
+    let (name, folder) = (
+        args.file.display(),
+        args.file
+            .parent()
+            .filter(|folder| *folder != "")
+            .unwrap_or(Path::new(".")),
+    );
+    let is_data = folder.canonicalize().is_ok_and(|folder| {
+        place
+            .data
+            .canonicalize()
+            .is_ok_and(|data| folder.starts_with(data))
+    });
     if is_data || (args.file.exists() && !args.file.is_file()) {
         return Err(Failure::bad_input(format!(
             "{name} is not a plain file outside the data folder. For standard output, write -"
@@ -58,7 +77,11 @@ pub(in crate::cli) async fn run(args: ExportArgs, options: &Options, place: &Pla
     // An earlier backup is replaced only by a whole one.
     let mut staged = NamedTempFile::new_in(folder)
         .map_err(|cause| Failure::bad_input(format!("cannot write {name}: {}", cause.kind())))?;
-    let interrupted = || Failure::new(format!("the export was interrupted. {name} was not changed"));
+    let interrupted = || {
+        Failure::new(format!(
+            "the export was interrupted. {name} was not changed"
+        ))
+    };
     tokio::select! {
         copied = copy_to(&mut staged) => copied?,
         () = stop_requested => return Err(interrupted()),
@@ -70,6 +93,8 @@ pub(in crate::cli) async fn run(args: ExportArgs, options: &Options, place: &Pla
         .and_then(|()| Ok(staged.persist(&args.file)?))
         .and_then(|_| private_fs::sync_dir(folder));
     saved.context(format!("cannot write {name}"))?;
-    output::tell(format_args!("Exported to {name}. It holds every question and answer, so keep it private."));
+    output::tell(format_args!(
+        "Exported to {name}. It holds every question and answer, so keep it private."
+    ));
     Ok(Exit::Success)
 }

@@ -12,9 +12,15 @@ use crate::cli::place::Place;
 use crate::service::FeedbackPage;
 use crate::tools::new_session_id;
 
-pub(in crate::cli) async fn run(args: FeedbackArgs, options: &Options, place: &Place) -> CliResult<Exit> {
+pub(in crate::cli) async fn run(
+    args: FeedbackArgs,
+    options: &Options,
+    place: &Place,
+) -> CliResult<Exit> {
     match args.action {
-        FeedbackAction::Add { text } => add(&text.join(" "), args.output.json, options, place).await?,
+        FeedbackAction::Add { text } => {
+            add(&text.join(" "), args.output.json, options, place).await?
+        }
         FeedbackAction::List => list(args.output.json, options, place).await?,
     }
     Ok(Exit::Success)
@@ -22,13 +28,23 @@ pub(in crate::cli) async fn run(args: FeedbackArgs, options: &Options, place: &P
 
 async fn add(text: &str, as_json: bool, options: &Options, place: &Place) -> CliResult<()> {
     if text.trim().is_empty() {
-        return Err(Failure::bad_input("there is no feedback to record. Usage: ask-user feedback add TEXT"));
+        return Err(Failure::bad_input(
+            "there is no feedback to record. Usage: ask-user feedback add TEXT",
+        ));
     }
-    let (client, session) =
-        (Client::connect(options, place).await?, options.session.clone().unwrap_or_else(new_session_id));
+    let (client, session) = (
+        Client::connect(options, place).await?,
+        options.session.clone().unwrap_or_else(new_session_id),
+    );
     let body = json!({"text": format!("/feedback {text}")});
-    let receipt: FeedbackReceipt = client.in_session(&session, "messages", &[], Some(body)).await?;
-    if as_json { output::print(json!(receipt)) } else { output::show(output::one_line(receipt.text)) }
+    let receipt: FeedbackReceipt = client
+        .in_session(&session, "messages", &[], Some(body))
+        .await?;
+    if as_json {
+        output::print(json!(receipt))
+    } else {
+        output::show(output::one_line(receipt.text))
+    }
 }
 
 async fn list(as_json: bool, options: &Options, place: &Place) -> CliResult<()> {
@@ -36,8 +52,10 @@ async fn list(as_json: bool, options: &Options, place: &Place) -> CliResult<()> 
     let (mut all, mut after) = (Vec::new(), None::<String>);
     loop {
         let session = options.session.as_ref().map(|id| ("session", id.as_str()));
-        let query: Vec<_> =
-            session.into_iter().chain(after.as_deref().map(|after| ("after", after))).collect();
+        let query: Vec<_> = session
+            .into_iter()
+            .chain(after.as_deref().map(|after| ("after", after)))
+            .collect();
         let page: FeedbackPage = client.get(&["feedback"], &query).await?;
         all.extend(page.feedback);
         after = page.next;

@@ -15,18 +15,30 @@ use crate::cli::output;
 use crate::cli::place::Place;
 use crate::transfer::Imported;
 
-pub(in crate::cli) async fn run(args: ImportArgs, options: &Options, place: &Place) -> CliResult<Exit> {
-    let file = open(&args.file)
-        .map_err(|cause| Failure::bad_input(format!("cannot read {}: {cause}", args.file.display())))?;
+pub(in crate::cli) async fn run(
+    args: ImportArgs,
+    options: &Options,
+    place: &Place,
+) -> CliResult<Exit> {
+    let file = open(&args.file).map_err(|cause| {
+        Failure::bad_input(format!("cannot read {}: {cause}", args.file.display()))
+    })?;
     let imported: Imported = with_client(options, place, async |client| {
         Ok(client
-            .send(client.long_request(Method::POST, &["import"])?.body(tokio::fs::File::from_std(file)))
+            .send(
+                client
+                    .long_request(Method::POST, &["import"])?
+                    .body(tokio::fs::File::from_std(file)),
+            )
             .await?)
     })
     .await?;
     output::print(match imported {
         _ if args.output.json => json!(imported).to_string(),
-        Imported { events: 0, records: 0 } => "The store already has all of it.".into(),
+        Imported {
+            events: 0,
+            records: 0,
+        } => "The store already has all of it.".into(),
         Imported { events, records } => {
             format!("Imported. Events: {events}. Files and other records: {records}.")
         }

@@ -11,12 +11,17 @@ use crate::cli::output;
 use crate::cli::place::Place;
 use crate::http::EventPage;
 
-pub(in crate::cli) async fn run(args: LogArgs, options: &Options, place: &Place) -> CliResult<Exit> {
+pub(in crate::cli) async fn run(
+    args: LogArgs,
+    options: &Options,
+    place: &Place,
+) -> CliResult<Exit> {
     let client = Client::connect(options, place).await?;
     let (mut events, mut next) = (Vec::new(), Some("0".to_owned()));
     while let Some(after) = next {
-        let page: EventPage =
-            client.in_session(&args.session_id, "events", &[("after", &after)], None).await?;
+        let page: EventPage = client
+            .in_session(&args.session_id, "events", &[("after", &after)], None)
+            .await?;
         events.extend(page.events);
         next = page.next;
     }
@@ -34,7 +39,12 @@ pub(in crate::cli) async fn run(args: LogArgs, options: &Options, place: &Place)
         let (what, words) = in_words(event.body);
         // Further lines are indented, so that no text can pass for another event.
         output::show(
-            format!("{}  {what:<10} {}", event.at, words.replace('\n', &format!("\n{:37}", ""))).trim_end(),
+            format!(
+                "{}  {what:<10} {}",
+                event.at,
+                words.replace('\n', &format!("\n{:37}", ""))
+            )
+            .trim_end(),
         )?;
     }
     Ok(Exit::Success)
@@ -42,40 +52,87 @@ pub(in crate::cli) async fn run(args: LogArgs, options: &Options, place: &Place)
 
 fn in_words(body: EventBody) -> (&'static str, String) {
     match body {
-        EventBody::Asked(asked) => {
-            ("asked", output::one_line(format_args!("{} ({})", asked.form.title, asked.asker.caption())))
-        }
-        EventBody::Settled { outcome: Outcome::Answered(reply), by, .. } => {
-            let values = reply.values.iter().map(|(name, value)| format!("{name}: {value}"));
-            let notes = reply.notes.iter().map(|(name, note)| format!("Note on {name}: {note}"));
-            let comment = reply.comment.iter().map(|comment| format!("Comment: {comment}"));
-            let lines =
-                reply.line_comments.iter().map(|comment| format!("{}: {}", comment.place(), comment.text));
-            let by = by.filter(|by| by != Identity::OPERATOR).map(|by| format!("By {by}"));
+        EventBody::Asked(asked) => (
+            "asked",
+            output::one_line(format_args!(
+                "{} ({})",
+                asked.form.title,
+                asked.asker.caption()
+            )),
+        ),
+        EventBody::Settled {
+            outcome: Outcome::Answered(reply),
+            by,
+            ..
+        } => {
+            let values = reply
+                .values
+                .iter()
+                .map(|(name, value)| format!("{name}: {value}"));
+            let notes = reply
+                .notes
+                .iter()
+                .map(|(name, note)| format!("Note on {name}: {note}"));
+            let comment = reply
+                .comment
+                .iter()
+                .map(|comment| format!("Comment: {comment}"));
+            let lines = reply
+                .line_comments
+                .iter()
+                .map(|comment| format!("{}: {}", comment.place(), comment.text));
+            let by = by
+                .filter(|by| by != Identity::OPERATOR)
+                .map(|by| format!("By {by}"));
             (
                 "answered",
-                values.chain(notes).chain(lines).chain(comment).chain(by).collect::<Vec<_>>().join("\n"),
+                values
+                    .chain(notes)
+                    .chain(lines)
+                    .chain(comment)
+                    .chain(by)
+                    .collect::<Vec<_>>()
+                    .join("\n"),
             )
         }
-        EventBody::Settled { outcome: Outcome::Cancelled { reason, comment, .. }, .. } => (
+        EventBody::Settled {
+            outcome: Outcome::Cancelled {
+                reason, comment, ..
+            },
+            ..
+        } => (
             "cancelled",
-            format!("{} {}", json!(reason).as_str().unwrap_or_default(), comment.unwrap_or_default()),
+            format!(
+                "{} {}",
+                json!(reason).as_str().unwrap_or_default(),
+                comment.unwrap_or_default()
+            ),
         ),
         EventBody::Settled { .. } => ("abandoned", String::new()),
         EventBody::Delivered { .. } => ("delivered", "The agent got the result.".into()),
-        EventBody::Written { written: Written::Saved { path }, .. } => ("written", output::one_line(path)),
-        EventBody::Written { written: Written::Conflict { path }, .. } => {
-            ("conflict", format!("The file had changed. Saved as {}", output::one_line(path)))
-        }
-        EventBody::Written { written: Written::Failed { error }, .. } => {
-            ("unwritten", output::one_line(error))
-        }
+        EventBody::Written {
+            written: Written::Saved { path },
+            ..
+        } => ("written", output::one_line(path)),
+        EventBody::Written {
+            written: Written::Conflict { path },
+            ..
+        } => (
+            "conflict",
+            format!("The file had changed. Saved as {}", output::one_line(path)),
+        ),
+        EventBody::Written {
+            written: Written::Failed { error },
+            ..
+        } => ("unwritten", output::one_line(error)),
         EventBody::Opened(opening) => ("opened", output::one_line(opening.asker.caption())),
         EventBody::Message { text, .. } => ("message", text),
         EventBody::MessagesRead { .. } => ("read", "The agent read its messages.".into()),
         EventBody::CommandRun { command, .. } => ("command", format!("/{command}")),
         EventBody::Feedback { text, .. } => ("feedback", text),
-        EventBody::CommandDone { acknowledgement, .. } => ("done", acknowledgement),
+        EventBody::CommandDone {
+            acknowledgement, ..
+        } => ("done", acknowledgement),
         other => ("other", json!(other).to_string()),
     }
 }

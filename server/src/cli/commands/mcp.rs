@@ -19,22 +19,42 @@ use crate::cli::{output, stdio};
 use crate::mcp::{Connection, Handler};
 use crate::tools::new_session_id;
 
-pub(in crate::cli) async fn run(args: McpArgs, options: &Options, place: &Place) -> CliResult<Exit> {
+pub(in crate::cli) async fn run(
+    args: McpArgs,
+    options: &Options,
+    place: &Place,
+) -> CliResult<Exit> {
     if io::stdin().is_terminal() {
-        output::tell("This command is for an agent to start. To connect one, run `ask-user setup`.");
+        output::tell(
+            "This command is for an agent to start. To connect one, run `ask-user setup`.",
+        );
     }
     let session = (options.session.clone())
         .or_else(|| env::var("CLAUDE_CODE_SESSION_ID").ok()?.parse().ok())
         .unwrap_or_else(new_session_id);
-    let mut call = CallOptions { wait: args.wait, ..CallOptions::default() }.session_id(session);
+    let mut call = CallOptions {
+        wait: args.wait,
+        ..CallOptions::default()
+    }
+    .session_id(session);
     call.asker.agent = options.agent.clone();
     // rmcp lets calls run on after the input ends, and one of them would use up an answer that nobody reads.
     let leaving = CancellationToken::new();
     let (transport, writer) = stdio::open(leaving.clone());
     let remote = Arc::new(Remote::new(options, place));
-    let connection = Connection { options: call, client: None, stateless_caller: None, leaving };
+    let connection = Connection {
+        options: call,
+        client: None,
+        stateless_caller: None,
+        leaving,
+    };
     let serving = serve(Handler::new(remote.clone(), connection), transport);
-    let writing = async { writer.run(&remote).await.context("cannot write to standard output") };
+    let writing = async {
+        writer
+            .run(&remote)
+            .await
+            .context("cannot write to standard output")
+    };
     let both = async {
         // The writer ends after the service, once it has written all that the service sent.
         let (served, written) = tokio::join!(serving, writing);
@@ -52,8 +72,11 @@ pub(in crate::cli) async fn run(args: McpArgs, options: &Options, place: &Place)
 async fn serve(handler: Handler, transport: Stdio) -> CliResult<()> {
     match handler.serve(transport).await {
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-        service => {
-            service.context("the client did not speak MCP")?.waiting().await.context("MCP failed").map(drop)
-        }
+        service => service
+            .context("the client did not speak MCP")?
+            .waiting()
+            .await
+            .context("MCP failed")
+            .map(drop),
     }
 }

@@ -7,11 +7,17 @@ use crate::cli::options::Options;
 use crate::cli::place::Place;
 use crate::cli::{browser, output};
 
-pub(in crate::cli) async fn run(args: OpenArgs, options: &Options, place: &Place) -> CliResult<Exit> {
+pub(in crate::cli) async fn run(
+    args: OpenArgs,
+    options: &Options,
+    place: &Place,
+) -> CliResult<Exit> {
     let client = Client::connect(options, place).await?;
     let waiting = client.pending().await?;
     let only_question = waiting.questions.first().filter(|_| waiting.pending == 1);
-    let link = client.sign_in_link(only_question.map(|question| &question.question_id)).await?;
+    let link = client
+        .sign_in_link(only_question.map(|question| &question.question_id))
+        .await?;
     if !args.print && !options.no_open {
         if browser::is_available() && browser::launch(&link).await {
             output::tell("Opened the Questions pane in your browser.");

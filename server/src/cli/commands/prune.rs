@@ -11,10 +11,21 @@ use crate::cli::output;
 use crate::cli::place::Place;
 use crate::service::Pruned;
 
-pub(in crate::cli) async fn run(args: PruneArgs, options: &Options, place: &Place) -> CliResult<Exit> {
-    let request = json!({"olderThanSeconds": args.older_than.as_secs(), "undelivered": args.undelivered});
+pub(in crate::cli) async fn run(
+    args: PruneArgs,
+    options: &Options,
+    place: &Place,
+) -> CliResult<Exit> {
+    let request =
+        json!({"olderThanSeconds": args.older_than.as_secs(), "undelivered": args.undelivered});
     let pruned: Pruned = with_client(options, place, async |client| {
-        Ok(client.send(client.long_request(Method::POST, &["prune"])?.json(&request)).await?)
+        Ok(client
+            .send(
+                client
+                    .long_request(Method::POST, &["prune"])?
+                    .json(&request),
+            )
+            .await?)
     })
     .await?;
     if args.output.json {

@@ -14,18 +14,28 @@ use crate::cli::waiting::run_tool;
 use crate::tools::FILE_REVIEW;
 use crate::workspace::check_spelling;
 
-pub(in crate::cli) async fn run(args: ReviewArgs, options: &Options, place: &Place) -> CliResult<Exit> {
+pub(in crate::cli) async fn run(
+    args: ReviewArgs,
+    options: &Options,
+    place: &Place,
+) -> CliResult<Exit> {
     let (name, bytes) = read_bytes(&args.file, MAX_REVIEW_BYTES)?;
     // What is accepted is written byte for byte, so another encoding cannot be converted on the way.
-    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-    let content = text
-        .ok_or_else(|| Failure::bad_input(format!("{name} is not UTF-8 text, so it cannot be reviewed")))?;
+    let text = String::from_utf8(bytes)
+        .ok()
+        .filter(|text| !text.contains('\0'));
+    let content = text.ok_or_else(|| {
+        Failure::bad_input(format!(
+            "{name} is not UTF-8 text, so it cannot be reviewed"
+        ))
+    })?;
     if let Some(given) = args.save_as.as_deref().and_then(Path::to_str) {
-        check_spelling(given).map_err(|fault| Failure::bad_input(format!("--save-as {given}: {fault}")))?;
+        check_spelling(given)
+            .map_err(|fault| Failure::bad_input(format!("--save-as {given}: {fault}")))?;
     }
     // A path on the command line starts from the current folder, and a tool's from the workspace.
-    let target =
-        path::absolute(args.save_as.unwrap_or(args.file)).context("cannot read the current folder")?;
+    let target = path::absolute(args.save_as.unwrap_or(args.file))
+        .context("cannot read the current folder")?;
     let target = target
         .to_str()
         .ok_or_else(|| Failure::bad_input(format!("the name {} is not UTF-8", target.display())))?;

@@ -15,16 +15,32 @@ pub(in crate::cli) fn run(options: &Options, place: &Place) -> CliResult<Exit> {
             "salvage needs a journal in {folder}, and takes neither --store nor --url"
         )));
     }
-    let Some(Salvaged { kept, lost, original }) =
-        salvage(&place.data).map_err(|error| store::explain(error, place))?
+    let Some(Salvaged {
+        kept,
+        lost,
+        original,
+    }) = salvage(&place.data).map_err(|error| store::explain(error, place))?
     else {
         return output::print("The journal is not damaged.").map(|()| Exit::Success);
     };
-    let mut lines: Vec<String> = lost.iter().take(MOST_LISTED).map(usize::to_string).collect();
-    lines.extend((lost.len() > MOST_LISTED).then(|| format!("and {} more", lost.len() - MOST_LISTED)));
-    let lines = if lines.is_empty() { "none".into() } else { lines.join(", ") };
+    let mut lines: Vec<String> = lost
+        .iter()
+        .take(MOST_LISTED)
+        .map(usize::to_string)
+        .collect();
+    lines.extend(
+        (lost.len() > MOST_LISTED).then(|| format!("and {} more", lost.len() - MOST_LISTED)),
+    );
+    let lines = if lines.is_empty() {
+        "none".into()
+    } else {
+        lines.join(", ")
+    };
     output::show(format_args!("Records kept: {kept}"))?;
     output::show(format_args!("Lines left out: {lines}"))?;
-    output::show(format_args!("The journal as it was: {}", output::one_line(original.display())))?;
+    output::show(format_args!(
+        "The journal as it was: {}",
+        output::one_line(original.display())
+    ))?;
     Ok(Exit::Success)
 }

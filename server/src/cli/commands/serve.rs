@@ -19,8 +19,8 @@ use crate::cli::options::LogFormat;
 use crate::cli::options::Options;
 use crate::cli::place::Place;
 use crate::cli::{
-    admin, browser, connections, invite, last_store, logging, output, plugin, signals, state_files, store,
-    tokens,
+    admin, browser, connections, invite, last_store, logging, output, plugin, signals, state_files,
+    store, tokens,
 };
 use crate::service::Service;
 use crate::store::OpenError;
@@ -31,15 +31,30 @@ pub(super) const DRAIN_WITHIN: Duration = Duration::from_secs(5);
 /// A server whose folder has gone stands in the way of the next one for up to this long.
 const LOOK_AT_FOLDER_EVERY: Duration = Duration::from_millis(500);
 
-pub(in crate::cli) async fn run(args: ServeArgs, options: &Options, place: &Place) -> CliResult<Exit> {
+pub(in crate::cli) async fn run(
+    args: ServeArgs,
+    options: &Options,
+    place: &Place,
+) -> CliResult<Exit> {
     logging::start(options.log_format);
     let signalled = signals::stop_requested().context("cannot listen for signals")?;
     state_files::follow_data_folder(place)?;
-    let in_use = || store::explain(OpenError::InUse { path: place.data.clone() }, place);
+    let in_use = || {
+        store::explain(
+            OpenError::InUse {
+                path: place.data.clone(),
+            },
+            place,
+        )
+    };
     let _occupied = options
         .store
         .as_ref()
-        .map(|_| place.in_data(discovery::occupy(&place.data))?.ok_or_else(in_use))
+        .map(|_| {
+            place
+                .in_data(discovery::occupy(&place.data))?
+                .ok_or_else(in_use)
+        })
         .transpose()?;
     let builder = plugin::configure(options, place).await?;
     let is_own = |role| tokens::from_environment(role).is_none();
@@ -56,14 +71,26 @@ pub(in crate::cli) async fn run(args: ServeArgs, options: &Options, place: &Plac
     let address = reachable(bound);
     let local_origin = format!("http://{address}");
     let plugin = builder.local_origin(local_origin.clone()).build().await?;
-    let (app, service, base_path) = (&plugin.0, &plugin.0.service, plugin.0.site.base_path.clone());
+    let (app, service, base_path) = (
+        &plugin.0,
+        &plugin.0.service,
+        plugin.0.site.base_path.clone(),
+    );
 
     let launcher = Arc::new(Launcher::new(app.clone(), !options.no_open));
     if !args.background && browser::is_available() {
-        tokio::spawn(launcher.clone().launch_on_arrival(service.hub.subscribe(), local_origin.clone()));
+        tokio::spawn(
+            launcher
+                .clone()
+                .launch_on_arrival(service.hub.subscribe(), local_origin.clone()),
+        );
     }
     let routes = plugin.router().merge(admin::router(app.clone(), launcher));
-    let routes = if base_path.is_empty() { routes } else { Router::new().nest_service(&base_path, routes) };
+    let routes = if base_path.is_empty() {
+        routes
+    } else {
+        Router::new().nest_service(&base_path, routes)
+    };
 
     let announcement = Announcement {
         address,
@@ -83,7 +110,9 @@ pub(in crate::cli) async fn run(args: ServeArgs, options: &Options, place: &Plac
     if options.log_format == Some(LogFormat::Json) {
         tracing::info!(address = %bound, "listening");
     } else if output::is_attended() {
-        output::tell(invite::link_advice(&app.sign_in_link(Some(&local_origin), None).await?));
+        output::tell(invite::link_advice(
+            &app.sign_in_link(Some(&local_origin), None).await?,
+        ));
     } else {
         output::tell(invite::HOW_TO_SIGN_IN);
     }
@@ -120,7 +149,9 @@ fn bind(options: &Options, place: &Place) -> CliResult<TcpListener> {
                 io::ErrorKind::AddrInUse => "the port is already in use by another program".into(),
                 _ => cause.to_string(),
             };
-            Failure::new(format!("cannot listen on {address}: {cause}. Choose another address with --listen"))
+            Failure::new(format!(
+                "cannot listen on {address}: {cause}. Choose another address with --listen"
+            ))
         });
     }
     if let Some(port) = discovery::remembered_port(&place.data) {

@@ -24,12 +24,23 @@ pub(in crate::cli) fn run(args: SetupArgs, options: &Options, place: &Place) -> 
     let client = args.client;
     let path = client.file(&place.workspace)?;
     let is_on_path = program::is_on_path();
-    let program = if is_on_path { program::NAME.into() } else { text(program::file())? };
-    let timeout = args.mcp.wait.map(|wait| wait.saturating_add(TIMEOUT_MARGIN).as_secs());
+    let program = if is_on_path {
+        program::NAME.into()
+    } else {
+        text(program::file())?
+    };
+    let timeout = args
+        .mcp
+        .wait
+        .map(|wait| wait.saturating_add(TIMEOUT_MARGIN).as_secs());
     let arguments = arguments(&args, options, place)?;
     let command = arguments.join(" ");
     let settings = client.entry(program, arguments, timeout);
-    let entry = Entry { section: client.section(), name: "ask-user", settings };
+    let entry = Entry {
+        section: client.section(),
+        name: "ask-user",
+        settings,
+    };
     let name = client.name();
     let file = output::one_line(path.display());
     if args.write {
@@ -40,7 +51,9 @@ pub(in crate::cli) fn run(args: SetupArgs, options: &Options, place: &Place) -> 
                 "{file} {fault}\nIt was not changed. Mend it, or leave out --write to see what to add"
             ))
         };
-        let before = if_present(fs::read(&path)).context(format!("cannot read {file}"))?.unwrap_or_default();
+        let before = if_present(fs::read(&path))
+            .context(format!("cannot read {file}"))?
+            .unwrap_or_default();
         let before = String::from_utf8(before).map_err(|_| untouched("is not UTF-8".into()))?;
         let after = entry.merge(&before, client.syntax()).map_err(untouched)?;
         if after == before {
@@ -52,8 +65,15 @@ pub(in crate::cli) fn run(args: SetupArgs, options: &Options, place: &Place) -> 
             ))?;
         }
     } else {
-        output::tell(format_args!("For {name}, add this to {file}, or run this again with --write:\n"));
-        output::print(entry.merge("", client.syntax()).map_err(Failure::new)?.trim())?;
+        output::tell(format_args!(
+            "For {name}, add this to {file}, or run this again with --write:\n"
+        ));
+        output::print(
+            entry
+                .merge("", client.syntax())
+                .map_err(Failure::new)?
+                .trim(),
+        )?;
     }
     if !client.is_global() && !is_on_path {
         output::tell(
@@ -62,9 +82,15 @@ pub(in crate::cli) fn run(args: SetupArgs, options: &Options, place: &Place) -> 
         );
     }
     if !client.is_global() && options.data.is_some() {
-        output::tell("This names a data folder on this machine. Keep the file out of version control.");
+        output::tell(
+            "This names a data folder on this machine. Keep the file out of version control.",
+        );
     }
-    if options.store.as_deref().is_some_and(PostgresAskUserStore::may_hold_password) {
+    if options
+        .store
+        .as_deref()
+        .is_some_and(PostgresAskUserStore::may_hold_password)
+    {
         output::tell(
             "The store's URL has a password, so it is left out. A workspace keeps the store that its server last used.",
         );
@@ -81,7 +107,9 @@ pub(in crate::cli) fn run(args: SetupArgs, options: &Options, place: &Place) -> 
         );
     }
     if options.url.is_some() {
-        output::tell(format_args!("No token is written. Give {name} the server's as ASK_USER_AGENT_TOKEN."));
+        output::tell(format_args!(
+            "No token is written. Give {name} the server's as ASK_USER_AGENT_TOKEN."
+        ));
     }
     Ok(Exit::Success)
 }
@@ -89,12 +117,25 @@ pub(in crate::cli) fn run(args: SetupArgs, options: &Options, place: &Place) -> 
 /// Settings go in arguments, since some agents pass a server almost no environment.
 fn arguments(args: &SetupArgs, options: &Options, place: &Place) -> CliResult<Vec<String>> {
     let settings = [
-        ("workspace", workspace_argument(args.client, options, place)?),
-        ("data", options.data.as_ref().map(|_| text(&place.data)).transpose()?),
+        (
+            "workspace",
+            workspace_argument(args.client, options, place)?,
+        ),
+        (
+            "data",
+            options
+                .data
+                .as_ref()
+                .map(|_| text(&place.data))
+                .transpose()?,
+        ),
         ("url", options.url.clone().map(without_credentials)),
         ("session", options.session.as_ref().map(ToString::to_string)),
         ("agent", options.agent.clone()),
-        ("wait", args.mcp.wait.map(|wait| wait.as_secs_f64().to_string())),
+        (
+            "wait",
+            args.mcp.wait.map(|wait| wait.as_secs_f64().to_string()),
+        ),
     ];
     let settings = settings
         .into_iter()
@@ -118,18 +159,32 @@ fn without_credentials(mut url: Url) -> String {
 }
 
 /// A file in the project is committed and reaches other checkouts, so it never holds the workspace's full path.
-fn workspace_argument(client: AgentClient, options: &Options, place: &Place) -> CliResult<Option<String>> {
+fn workspace_argument(
+    client: AgentClient,
+    options: &Options,
+    place: &Place,
+) -> CliResult<Option<String>> {
     if client.is_global() {
-        return options.workspace.as_ref().map(|_| text(&place.workspace)).transpose();
+        return options
+            .workspace
+            .as_ref()
+            .map(|_| text(&place.workspace))
+            .transpose();
     }
     // By default `mcp` would take the whole repository for the workspace.
-    let is_part_of_repository = git::root(&place.workspace).is_some_and(|root| root != place.workspace);
+    let is_part_of_repository =
+        git::root(&place.workspace).is_some_and(|root| root != place.workspace);
     Ok((is_part_of_repository && !client.is_editor()).then(|| ".".into()))
 }
 
 fn text(path: impl AsRef<Path>) -> CliResult<String> {
     let path = path.as_ref();
-    let unfit = || Failure::new(format!("{} is not UTF-8, so no configuration can name it", path.display()));
+    let unfit = || {
+        Failure::new(format!(
+            "{} is not UTF-8, so no configuration can name it",
+            path.display()
+        ))
+    };
     path.to_str().map(String::from).ok_or_else(unfit)
 }
 
@@ -138,8 +193,11 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
     let target = if_present(path.canonicalize())?.unwrap_or_else(|| path.into());
     let permissions = if_present(fs::metadata(&target))?.map(|file| file.permissions());
     target.parent().map_or(Ok(()), fs::create_dir_all)?;
-    let Some(permissions) = permissions else { return fs::write(target, text) };
+    let Some(permissions) = permissions else {
+        return fs::write(target, text);
+    };
     private_fs::write_with(&target, |file| {
-        file.set_permissions(permissions).and_then(|()| file.write_all(text.as_bytes()))
+        file.set_permissions(permissions)
+            .and_then(|()| file.write_all(text.as_bytes()))
     })
 }

@@ -11,7 +11,11 @@ use crate::cli::options::Options;
 use crate::cli::place::Place;
 use crate::cli::{checkup, discovery, output, tokens};
 
-pub(in crate::cli) async fn run(args: JsonArgs, options: &Options, place: &Place) -> CliResult<Exit> {
+pub(in crate::cli) async fn run(
+    args: JsonArgs,
+    options: &Options,
+    place: &Place,
+) -> CliResult<Exit> {
     let (mut report, mut lines) = (json!({"running": false}), Vec::new());
     let problems = match Client::existing(options, place)? {
         None => {
@@ -40,7 +44,11 @@ pub(in crate::cli) async fn run(args: JsonArgs, options: &Options, place: &Place
             problems
         }
     };
-    let exit = if report["running"] == true && problems.is_empty() { Exit::Success } else { Exit::Failed };
+    let exit = if report["running"] == true && problems.is_empty() {
+        Exit::Success
+    } else {
+        Exit::Failed
+    };
     lines.extend(problems.iter().map(|problem| format!("Problem: {problem}")));
     if !problems.is_empty() {
         report["problems"] = problems.into();
@@ -57,25 +65,49 @@ pub(in crate::cli) async fn run(args: JsonArgs, options: &Options, place: &Place
 
 async fn table(status: ServerStatus, client: &Client<'_>) -> CliResult<Vec<String>> {
     let (options, place) = (client.options, client.place);
-    let ServerStatus { version, pid, pending, panes, waiting_agents } = status;
+    let ServerStatus {
+        version,
+        pid,
+        pending,
+        panes,
+        waiting_agents,
+    } = status;
     let mut rows = vec![
-        ("Server", format!("{} (version {version}, process {pid})", client.url())),
+        (
+            "Server",
+            format!("{} (version {version}, process {pid})", client.url()),
+        ),
         ("Waiting agents", waiting_agents.to_string()),
         ("Connected panes", panes.to_string()),
     ];
     if options.url.is_none() {
         rows.push(("Data folder", place.data.display().to_string()));
         let server = place.in_data(discovery::running(&place.data))?;
-        rows.push(("Store", server.and_then(|server| server.store).unwrap_or("files in that folder".into())));
+        rows.push((
+            "Store",
+            server
+                .and_then(|server| server.store)
+                .unwrap_or("files in that folder".into()),
+        ));
         rows.push(("Agent's token", token_source(Role::Agent, place)?));
         rows.push(("Person's token", token_source(Role::Person, place)?));
     }
     rows.push(("Pending questions", pending.to_string()));
     for question in client.pending().await?.questions {
         // `Debug` quotes an agent's text and escapes its control characters.
-        rows.push(("", format!("{:?} in session {:?}", question.title, question.session_id.as_str())));
+        rows.push((
+            "",
+            format!(
+                "{:?} in session {:?}",
+                question.title,
+                question.session_id.as_str()
+            ),
+        ));
     }
-    Ok(rows.into_iter().map(|(label, value)| format!("{label:<19}{value}")).collect())
+    Ok(rows
+        .into_iter()
+        .map(|(label, value)| format!("{label:<19}{value}"))
+        .collect())
 }
 
 fn token_source(role: Role, place: &Place) -> CliResult<String> {

@@ -14,22 +14,39 @@ use crate::cli::output;
 use crate::cli::place::Place;
 use crate::http::{NewToken, TokenList};
 
-pub(in crate::cli) async fn run(args: TokenArgs, options: &Options, place: &Place) -> CliResult<Exit> {
-    with_client(options, place, async |client| act(args.action, args.output.json, client).await).await?;
+pub(in crate::cli) async fn run(
+    args: TokenArgs,
+    options: &Options,
+    place: &Place,
+) -> CliResult<Exit> {
+    with_client(options, place, async |client| {
+        act(args.action, args.output.json, client).await
+    })
+    .await?;
     Ok(Exit::Success)
 }
 
 async fn act(action: TokenAction, as_json: bool, client: &Client<'_>) -> CliResult<()> {
     match action {
         TokenAction::Add { role, name, owner } => {
-            let new: NewToken =
-                client.post(&["tokens"], json!({"role": role, "name": name, "owner": owner})).await?;
+            let new: NewToken = client
+                .post(
+                    &["tokens"],
+                    json!({"role": role, "name": name, "owner": owner}),
+                )
+                .await?;
             let usage = match role {
                 Role::Person => "They paste it into the sign-in page",
                 Role::Agent => "The agent takes it as ASK_USER_AGENT_TOKEN",
             };
-            output::tell(format_args!("This is the token for {name}. It is not shown again. {usage}."));
-            output::print(if as_json { json!(new).to_string() } else { new.token })
+            output::tell(format_args!(
+                "This is the token for {name}. It is not shown again. {usage}."
+            ));
+            output::print(if as_json {
+                json!(new).to_string()
+            } else {
+                new.token
+            })
         }
         TokenAction::List => {
             let list: TokenList = client.get(&["tokens"], &[]).await?;
@@ -40,7 +57,12 @@ async fn act(action: TokenAction, as_json: bool, client: &Client<'_>) -> CliResu
                     "There are no named tokens. Add one with `ask-user token add person NAME`.",
                 );
             }
-            let width = list.tokens.iter().map(|token| token.name.chars().count()).max().unwrap_or(0);
+            let width = list
+                .tokens
+                .iter()
+                .map(|token| token.name.chars().count())
+                .max()
+                .unwrap_or(0);
             list.tokens.into_iter().try_for_each(|token| {
                 let role = match (token.role, token.owner) {
                     (Role::Person, _) => "person".into(),
@@ -55,7 +77,9 @@ async fn act(action: TokenAction, as_json: bool, client: &Client<'_>) -> CliResu
             })
         }
         TokenAction::Revoke { name } => {
-            client.send::<IgnoredAny>(client.long_request(Method::DELETE, &["tokens", &name])?).await?;
+            client
+                .send::<IgnoredAny>(client.long_request(Method::DELETE, &["tokens", &name])?)
+                .await?;
             if as_json {
                 output::print(json!({"ok": true}))
             } else {

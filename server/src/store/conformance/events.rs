@@ -4,7 +4,9 @@ use ask_user_shared::{Asked, CancelReason, FormInput, Outcome, Reply};
 use serde_json::json;
 
 use super::Store;
-use crate::store::{EventBody, NewEvent, Question, QuestionId, Refusal, SessionId, StoreError, Timestamp};
+use crate::store::{
+    EventBody, NewEvent, Question, QuestionId, Refusal, SessionId, StoreError, Timestamp,
+};
 
 /// Text that databases and line-based files tend to mangle.
 pub const AWKWARD: &str = "nul\0 'quote\" \\ \r\n\u{2028} % _ é 🦊";
@@ -24,16 +26,20 @@ pub fn at(millis: i64) -> Timestamp {
 pub fn asked(name: &str) -> Asked {
     let fields = json!([{"type": "text", "name": "why", "label": AWKWARD}, {"type": "number", "name": "n", "label": ""}]);
     let input =
-        FormInput::read(&json!({"title": AWKWARD, "schema": {"wireVersion": 1, "fields": fields}})).unwrap();
-    let mut asked =
-        Asked::new(id(name), input.form, format!("token-{name}"), format!("print-{}", name.len()));
+        FormInput::read(&json!({"title": AWKWARD, "schema": {"wireVersion": 1, "fields": fields}}))
+            .unwrap();
+    let mut asked = Asked::new(
+        id(name),
+        input.form,
+        format!("token-{name}"),
+        format!("print-{}", name.len()),
+    );
     asked.expires_at = Some(at(1_000_000));
     asked
 }
 
 pub fn answered() -> Outcome {
-    let reply =
-        json!({"values": {"why": AWKWARD, "n": 0.1 + 0.2}, "notes": {"n": AWKWARD}, "comment": AWKWARD});
+    let reply = json!({"values": {"why": AWKWARD, "n": 0.1 + 0.2}, "notes": {"n": AWKWARD}, "comment": AWKWARD});
     Outcome::Answered(serde_json::from_value::<Reply>(reply).unwrap())
 }
 
@@ -56,10 +62,13 @@ pub fn deliver(name: &str, millis: i64) -> NewEvent {
 
 /// A refusal is returned; a failure of the store fails the check.
 pub async fn append(store: &Store, name: &str, events: Vec<NewEvent>) -> Result<(), Refusal> {
-    store.append(&session(name), events).await.map_err(|error| match error {
-        StoreError::Refused(refusal) => refusal,
-        StoreError::Unavailable(cause) => panic!("the store failed: {cause}"),
-    })
+    store
+        .append(&session(name), events)
+        .await
+        .map_err(|error| match error {
+            StoreError::Refused(refusal) => refusal,
+            StoreError::Unavailable(cause) => panic!("the store failed: {cause}"),
+        })
 }
 
 pub async fn question(store: &Store, name: &str) -> Option<Question> {

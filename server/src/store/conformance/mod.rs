@@ -1,5 +1,8 @@
 //! The tests that every store must pass. See the [`store`](super) module for an example.
-#![allow(clippy::unwrap_used, reason = "these are tests, and a panic is how they fail")]
+#![allow(
+    clippy::unwrap_used,
+    reason = "these are tests, and a panic is how they fail"
+)]
 
 mod events;
 mod logs;

@@ -2,41 +2,137 @@
 
 use super::Store;
 use super::events::{AWKWARD, answer, append, ask, asked, at, cancel, deliver, session};
-use crate::store::{EventBody, Identity, NewEvent, Party, QuestionQuery, Refusal, SessionQuery, Status};
+use crate::store::{
+    EventBody, Identity, NewEvent, Party, QuestionQuery, Refusal, SessionQuery, Status,
+};
 
 pub async fn questions_are_filtered_ordered_and_paged(store: Store) {
     // Written out of order, with a tie in time that byte order and most collations break differently.
-    append(&store, "one", vec![ask("a", 20), answer("a", 21), deliver("a", 22)]).await.unwrap();
-    append(&store, "one", vec![ask("cc", 30), cancel("cc", 31, ""), ask("e", 50)]).await.unwrap();
-    append(&store, "two", vec![ask("first", 10), answer("first", 11), ask("B", 20)]).await.unwrap();
+    append(
+        &store,
+        "one",
+        vec![ask("a", 20), answer("a", 21), deliver("a", 22)],
+    )
+    .await
+    .unwrap();
+    append(
+        &store,
+        "one",
+        vec![ask("cc", 30), cancel("cc", 31, ""), ask("e", 50)],
+    )
+    .await
+    .unwrap();
+    append(
+        &store,
+        "two",
+        vec![ask("first", 10), answer("first", 11), ask("B", 20)],
+    )
+    .await
+    .unwrap();
     append(&store, "three", vec![ask("dd", 40)]).await.unwrap();
 
     let all = QuestionQuery::default;
-    let one = || QuestionQuery { session_id: Some(session("one")), ..all() };
+    let one = || QuestionQuery {
+        session_id: Some(session("one")),
+        ..all()
+    };
     let cases: [(QuestionQuery, &[&str]); 12] = [
         (all(), &["first", "B", "a", "cc", "dd", "e"]),
         (one(), &["a", "cc", "e"]),
-        (QuestionQuery { session_id: Some(session("none")), ..all() }, &[]),
+        (
+            QuestionQuery {
+                session_id: Some(session("none")),
+                ..all()
+            },
+            &[],
+        ),
         (QuestionQuery::pending(), &["B", "dd", "e"]),
-        (QuestionQuery { status: Some(Status::Ready), ..one() }, &["e"]),
-        (QuestionQuery { status: Some(Status::Answered), ..all() }, &["first", "a"]),
-        (QuestionQuery { status: Some(Status::Cancelled), ..all() }, &["cc"]),
-        (QuestionQuery { undelivered: true, ..all() }, &["first", "B", "cc", "dd", "e"]),
-        (QuestionQuery { fingerprint: Some("print-2".into()), ..all() }, &["cc", "dd"]),
-        (QuestionQuery { undelivered: true, fingerprint: Some("print-1".into()), ..one() }, &["e"]),
-        (QuestionQuery { created_from: Some(at(20)), ..all() }, &["B", "a", "cc", "dd", "e"]),
-        (QuestionQuery { created_from: Some(at(21)), ..one() }, &["cc", "e"]),
+        (
+            QuestionQuery {
+                status: Some(Status::Ready),
+                ..one()
+            },
+            &["e"],
+        ),
+        (
+            QuestionQuery {
+                status: Some(Status::Answered),
+                ..all()
+            },
+            &["first", "a"],
+        ),
+        (
+            QuestionQuery {
+                status: Some(Status::Cancelled),
+                ..all()
+            },
+            &["cc"],
+        ),
+        (
+            QuestionQuery {
+                undelivered: true,
+                ..all()
+            },
+            &["first", "B", "cc", "dd", "e"],
+        ),
+        (
+            QuestionQuery {
+                fingerprint: Some("print-2".into()),
+                ..all()
+            },
+            &["cc", "dd"],
+        ),
+        (
+            QuestionQuery {
+                undelivered: true,
+                fingerprint: Some("print-1".into()),
+                ..one()
+            },
+            &["e"],
+        ),
+        (
+            QuestionQuery {
+                created_from: Some(at(20)),
+                ..all()
+            },
+            &["B", "a", "cc", "dd", "e"],
+        ),
+        (
+            QuestionQuery {
+                created_from: Some(at(21)),
+                ..one()
+            },
+            &["cc", "e"],
+        ),
     ];
     for (query, expected) in cases {
-        assert_eq!(store.count_questions(&query).await.unwrap(), expected.len() as u64, "{query:?}");
+        assert_eq!(
+            store.count_questions(&query).await.unwrap(),
+            expected.len() as u64,
+            "{query:?}"
+        );
         for limit in [1, 2, 100] {
             assert_eq!(
-                read_all(&store, QuestionQuery { limit, ..query.clone() }).await,
+                read_all(
+                    &store,
+                    QuestionQuery {
+                        limit,
+                        ..query.clone()
+                    }
+                )
+                .await,
                 expected,
                 "{query:?}"
             );
-            let mut reversed =
-                read_all(&store, QuestionQuery { limit, newest_first: true, ..query.clone() }).await;
+            let mut reversed = read_all(
+                &store,
+                QuestionQuery {
+                    limit,
+                    newest_first: true,
+                    ..query.clone()
+                },
+            )
+            .await;
             reversed.reverse();
             assert_eq!(reversed, expected, "{query:?}, newest first");
         }
@@ -62,13 +158,25 @@ pub async fn sessions_are_ordered_and_paged(store: Store) {
     for (name, millis) in [("revived", 1), ("a", 5), ("B", 5), ("old", 2)] {
         append(&store, name, vec![ask(name, millis)]).await.unwrap();
     }
-    append(&store, "revived", vec![answer("revived", 9)]).await.unwrap();
+    append(&store, "revived", vec![answer("revived", 9)])
+        .await
+        .unwrap();
 
-    let mut query = SessionQuery { limit: 2, ..SessionQuery::default() };
+    let mut query = SessionQuery {
+        limit: 2,
+        ..SessionQuery::default()
+    };
     for expected in [&["revived", "a"][..], &["B", "old"], &[]] {
         let page = store.sessions(&query).await.unwrap();
-        assert_eq!(page.iter().map(|session| session.session_id.as_str()).collect::<Vec<_>>(), expected);
-        query.after = page.last().map(|last| (last.updated_at, last.session_id.clone()));
+        assert_eq!(
+            page.iter()
+                .map(|session| session.session_id.as_str())
+                .collect::<Vec<_>>(),
+            expected
+        );
+        query.after = page
+            .last()
+            .map(|last| (last.updated_at, last.session_id.clone()));
     }
 }
 
@@ -80,12 +188,20 @@ pub async fn a_viewer_gets_only_their_own(store: Store) {
         vec![NewEvent::new(at(1), EventBody::Asked(Box::new(asked)))]
     };
     let owner = Some(AWKWARD);
-    for (name, agent, owner) in
-        [("a", None, None), ("b", Some("bot"), None), ("c", Some("bot"), owner), ("d", None, owner)]
-    {
-        append(&store, name, ask_as(name, agent, owner)).await.unwrap();
+    for (name, agent, owner) in [
+        ("a", None, None),
+        ("b", Some("bot"), None),
+        ("c", Some("bot"), owner),
+        ("d", None, owner),
+    ] {
+        append(&store, name, ask_as(name, agent, owner))
+            .await
+            .unwrap();
     }
-    assert_eq!(append(&store, "a", ask_as("e", Some("bot"), None)).await, Err(Refusal::ForeignSession));
+    assert_eq!(
+        append(&store, "a", ask_as("e", Some("bot"), None)).await,
+        Err(Refusal::ForeignSession)
+    );
 
     let cases: [(Identity, &[&str]); 7] = [
         (Identity::Operator, &["a", "b", "d"]),
@@ -97,13 +213,30 @@ pub async fn a_viewer_gets_only_their_own(store: Store) {
         (Identity::agent("other", None), &[]),
     ];
     for (viewer, expected) in cases {
-        let query = QuestionQuery { viewer: Some(viewer), limit: 1, ..QuestionQuery::pending() };
-        assert_eq!(store.count_questions(&query).await.unwrap(), expected.len() as u64, "{query:?}");
-        assert_eq!(read_all(&store, query.clone()).await, expected, "{query:?}");
-        let sessions =
-            store.sessions(&SessionQuery { viewer: query.viewer, ..SessionQuery::default() }).await.unwrap();
+        let query = QuestionQuery {
+            viewer: Some(viewer),
+            limit: 1,
+            ..QuestionQuery::pending()
+        };
         assert_eq!(
-            sessions.iter().rev().map(|session| session.session_id.as_str()).collect::<Vec<_>>(),
+            store.count_questions(&query).await.unwrap(),
+            expected.len() as u64,
+            "{query:?}"
+        );
+        assert_eq!(read_all(&store, query.clone()).await, expected, "{query:?}");
+        let sessions = store
+            .sessions(&SessionQuery {
+                viewer: query.viewer,
+                ..SessionQuery::default()
+            })
+            .await
+            .unwrap();
+        assert_eq!(
+            sessions
+                .iter()
+                .rev()
+                .map(|session| session.session_id.as_str())
+                .collect::<Vec<_>>(),
             expected
         );
     }

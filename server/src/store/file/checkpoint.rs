@@ -25,13 +25,20 @@ pub(super) fn is_due(covered: u64, length: u64) -> bool {
 /// The file is a header, the index as MessagePack, and the CRC-32 of both.
 pub(super) fn save(folder: &Folder, index: &Index) -> io::Result<()> {
     let staged = folder.stage(|out| {
-        let mut summed =
-            io::BufWriter::with_capacity(BUFFER_BYTES, Summed { out, checksum: crc32fast::Hasher::new() });
+        let mut summed = io::BufWriter::with_capacity(
+            BUFFER_BYTES,
+            Summed {
+                out,
+                checksum: crc32fast::Hasher::new(),
+            },
+        );
         summed.write_all(header().as_bytes())?;
         index
             .serialize(&mut rmp_serde::Serializer::new(&mut summed).with_struct_map())
             .map_err(io::Error::other)?;
-        let Summed { out, checksum } = summed.into_inner().map_err(io::IntoInnerError::into_error)?;
+        let Summed { out, checksum } = summed
+            .into_inner()
+            .map_err(io::IntoInnerError::into_error)?;
         out.write_all(&checksum.finalize().to_le_bytes())
     });
     staged?.put_at(&path(folder))
@@ -41,10 +48,14 @@ pub(super) fn load(folder: &Folder, journal: &dyn DiskFile) -> Option<Index> {
     let file = folder.disk.open(&path(folder)).ok()?;
     let (length, mut expected) = (file.length().ok()?.checked_sub(4)?, [0; 4]);
     Stream::new(&*file, length).read_exact(&mut expected).ok()?;
-    let (mut bytes, mut first_line) =
-        (BufReader::with_capacity(BUFFER_BYTES, Stream::new(&*file, 0)), Vec::new());
+    let (mut bytes, mut first_line) = (
+        BufReader::with_capacity(BUFFER_BYTES, Stream::new(&*file, 0)),
+        Vec::new(),
+    );
     bytes.read_until(b'\n', &mut first_line).ok()?;
-    if first_line != header().as_bytes() || checksum(&*file, length)? != u32::from_le_bytes(expected) {
+    if first_line != header().as_bytes()
+        || checksum(&*file, length)? != u32::from_le_bytes(expected)
+    {
         return None;
     }
     let index: Index = rmp_serde::from_read(bytes).ok()?;
@@ -58,7 +69,10 @@ fn header() -> String {
 
 /// Of the file's first `length` bytes, if it has that many.
 fn checksum(file: &dyn DiskFile, length: u64) -> Option<u32> {
-    let mut summed = Summed { out: io::sink(), checksum: crc32fast::Hasher::new() };
+    let mut summed = Summed {
+        out: io::sink(),
+        checksum: crc32fast::Hasher::new(),
+    };
     let mut bytes = BufReader::with_capacity(BUFFER_BYTES, Stream::new(file, 0).take(length));
     (io::copy(&mut bytes, &mut summed).ok()? == length).then(|| summed.checksum.finalize())
 }
@@ -70,7 +84,9 @@ struct Summed<W> {
 
 impl<W: Write> Write for Summed<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.out.write(bytes).inspect(|count| self.checksum.update(&bytes[..*count]))
+        self.out
+            .write(bytes)
+            .inspect(|count| self.checksum.update(&bytes[..*count]))
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -42,7 +42,9 @@ impl<'a> Stream<'a> {
 
 impl io::Read for Stream<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.file.read_at(self.offset, buffer).inspect(|count| self.offset += *count as u64)
+        self.file
+            .read_at(self.offset, buffer)
+            .inspect(|count| self.offset += *count as u64)
     }
 }
 
@@ -60,7 +62,9 @@ pub(super) struct RealDisk;
 
 impl Disk for RealDisk {
     fn open(&self, path: &Path) -> io::Result<Arc<dyn DiskFile>> {
-        Ok(Arc::new(File::options().read(true).append(true).open(path)?))
+        Ok(Arc::new(
+            File::options().read(true).append(true).open(path)?,
+        ))
     }
 
     fn create(&self, path: &Path) -> io::Result<Arc<dyn DiskFile>> {
@@ -76,7 +80,9 @@ impl Disk for RealDisk {
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<String>> {
-        fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into())).collect()
+        fs::read_dir(folder)?
+            .map(|entry| Ok(entry?.file_name().to_string_lossy().into()))
+            .collect()
     }
 
     fn create_folder(&self, folder: &Path) -> io::Result<()> {
@@ -113,7 +119,9 @@ impl DiskFile for File {
         // `git clean` can remove the folder under a running server, and writes to the open file still succeed.
         #[cfg(unix)]
         if std::os::unix::fs::MetadataExt::nlink(&self.metadata()?) == 0 {
-            return Err(io::Error::other("the journal was deleted or replaced while in use"));
+            return Err(io::Error::other(
+                "the journal was deleted or replaced while in use",
+            ));
         }
         Ok(())
     }

@@ -65,8 +65,15 @@ impl FakeDisk {
             }
             _ => synced.clone(),
         };
-        let files =
-            state.files.iter().map(keep).map(|kept| Bytes { written: kept.clone(), synced: kept }).collect();
+        let files = state
+            .files
+            .iter()
+            .map(keep)
+            .map(|kept| Bytes {
+                written: kept.clone(),
+                synced: kept,
+            })
+            .collect();
         let known = if matches!(flushed, Flushed::Names | Flushed::Everything) {
             &state.names
         } else {
@@ -74,9 +81,15 @@ impl FakeDisk {
         };
         let mut names = known.clone();
         names.retain(|path, _| {
-            path.ancestors().all(|folder| folder.parent().is_none() || known.contains_key(folder))
+            path.ancestors()
+                .all(|folder| folder.parent().is_none() || known.contains_key(folder))
         });
-        Self(Arc::new(Mutex::new(State { files, synced_names: names.clone(), names, ..State::default() })))
+        Self(Arc::new(Mutex::new(State {
+            files,
+            synced_names: names.clone(),
+            names,
+            ..State::default()
+        })))
     }
 
     pub fn holds(&self, text: &str) -> bool {
@@ -91,7 +104,13 @@ impl FakeDisk {
 
 impl Disk for FakeDisk {
     fn open(&self, path: &Path) -> io::Result<Arc<dyn DiskFile>> {
-        let number = self.state().names.get(path).copied().flatten().ok_or(ErrorKind::NotFound)?;
+        let number = self
+            .state()
+            .names
+            .get(path)
+            .copied()
+            .flatten()
+            .ok_or(ErrorKind::NotFound)?;
         Ok(Arc::new(FakeFile(self.clone(), number)))
     }
 
@@ -120,22 +139,35 @@ impl Disk for FakeDisk {
 
     fn list(&self, folder: &Path) -> io::Result<Vec<String>> {
         let state = self.state();
-        let inside = state.names.keys().filter(|path| path.parent() == Some(folder));
-        Ok(inside.map(|path| path.file_name().unwrap().to_string_lossy().into()).collect())
+        let inside = state
+            .names
+            .keys()
+            .filter(|path| path.parent() == Some(folder));
+        Ok(inside
+            .map(|path| path.file_name().unwrap().to_string_lossy().into())
+            .collect())
     }
 
     fn create_folder(&self, folder: &Path) -> io::Result<()> {
         let mut state = self.state();
-        state.step("create").map(|()| _ = state.names.insert(folder.into(), None))
+        state
+            .step("create")
+            .map(|()| _ = state.names.insert(folder.into(), None))
     }
 
     fn sync_folder(&self, folder: &Path) -> io::Result<()> {
         let state = &mut *self.state();
         state.step("sync folder")?;
-        state.synced_names.retain(|path, _| path.parent() != Some(folder));
         state
             .synced_names
-            .extend(state.names.clone().into_iter().filter(|(path, _)| path.parent() == Some(folder)));
+            .retain(|path, _| path.parent() != Some(folder));
+        state.synced_names.extend(
+            state
+                .names
+                .clone()
+                .into_iter()
+                .filter(|(path, _)| path.parent() == Some(folder)),
+        );
         Ok(())
     }
 }
@@ -148,22 +180,35 @@ impl DiskFile for FakeFile {
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.state().files[self.1].written.get(offset as usize..).unwrap_or_default().read(buffer)
+        self.0.state().files[self.1]
+            .written
+            .get(offset as usize..)
+            .unwrap_or_default()
+            .read(buffer)
     }
 
     fn append(&self, bytes: &[u8]) -> io::Result<()> {
         let mut state = self.0.state();
         let result = state.step("write");
-        let count =
-            state.room.unwrap_or(usize::MAX).min(if result.is_ok() { bytes.len() } else { bytes.len() / 2 });
+        let count = state.room.unwrap_or(usize::MAX).min(if result.is_ok() {
+            bytes.len()
+        } else {
+            bytes.len() / 2
+        });
         state.room = state.room.map(|room| room - count);
         state.files[self.1].written.extend(&bytes[..count]);
-        result.and(if count < bytes.len() { Err(ErrorKind::StorageFull.into()) } else { Ok(()) })
+        result.and(if count < bytes.len() {
+            Err(ErrorKind::StorageFull.into())
+        } else {
+            Ok(())
+        })
     }
 
     fn truncate(&self, length: u64) -> io::Result<()> {
         let mut state = self.0.state();
-        state.step("truncate").map(|()| state.files[self.1].written.truncate(length as usize))
+        state
+            .step("truncate")
+            .map(|()| state.files[self.1].written.truncate(length as usize))
     }
 
     fn sync(&self) -> io::Result<()> {

@@ -11,11 +11,18 @@ use crate::store::{AskUserStore, EventBody, NewEvent, RecordStore, StoreResult, 
 use crate::sync::read;
 
 fn open(disk: &FakeDisk) -> Option<FileAskUserStore> {
-    FileAskUserStore::start(Folder::open(Arc::new(disk.clone()), Path::new("/")).ok()?, None).ok()
+    FileAskUserStore::start(
+        Folder::open(Arc::new(disk.clone()), Path::new("/")).ok()?,
+        None,
+    )
+    .ok()
 }
 
 async fn say(store: &FileAskUserStore, session: &str) -> StoreResult<()> {
-    let event = NewEvent::new(Timestamp::EPOCH, EventBody::message(format!("words of {session}")));
+    let event = NewEvent::new(
+        Timestamp::EPOCH,
+        EventBody::message(format!("words of {session}")),
+    );
     store.append(&session.parse().unwrap(), vec![event]).await
 }
 
@@ -51,7 +58,11 @@ const SCRIPT: [(Step, &str); 15] = [
 /// A session's number of events, or a record's one byte, or 0.
 async fn look(store: &FileAskUserStore, name: &str) -> u8 {
     let events = store.events(&name.parse().unwrap(), 0, 100).await.unwrap();
-    store.record("kind", name).await.unwrap().map_or(events.len() as u8, |record| record[0])
+    store
+        .record("kind", name)
+        .await
+        .unwrap()
+        .map_or(events.len() as u8, |record| record[0])
 }
 
 /// What each name may be found as: just what was acknowledged, or also what got an error.
@@ -64,12 +75,22 @@ async fn play(disk: &FakeDisk) -> BTreeMap<&'static str, BTreeSet<u8>> {
                 let before = look(open_store, name).await;
                 (say(open_store, name).await, before + 1)
             }
-            Step::Put => (open_store.put_record("kind", name, vec![number]).await, number),
-            Step::Insert => (open_store.insert_record("kind", name, vec![number]).await.map(drop), number),
+            Step::Put => (
+                open_store.put_record("kind", name, vec![number]).await,
+                number,
+            ),
+            Step::Insert => (
+                open_store
+                    .insert_record("kind", name, vec![number])
+                    .await
+                    .map(drop),
+                number,
+            ),
             Step::Remove if look(open_store, name).await == 0 => continue,
             Step::Remove => (open_store.remove_record("kind", name).await.map(drop), 0),
             Step::Delete => {
-                let Some(session) = open_store.session(&name.parse().unwrap()).await.unwrap() else {
+                let Some(session) = open_store.session(&name.parse().unwrap()).await.unwrap()
+                else {
                     continue;
                 };
                 (open_store.delete_sessions(vec![session]).await.map(drop), 0)
@@ -103,16 +124,29 @@ async fn what_was_acknowledged_survives_a_failure_of_each_step_and_then_a_power_
     );
 
     // One step fails, or two in a row, or the disk is dead from there on.
-    for (first, count) in (0..=steps.len()).flat_map(|first| [1, 2, 1_000].map(|count| (first, count))) {
+    for (first, count) in
+        (0..=steps.len()).flat_map(|first| [1, 2, 1_000].map(|count| (first, count)))
+    {
         let disk = FakeDisk::default();
         disk.state().failing_steps = first..first + count;
         let possible = play(&disk).await;
-        for flushed in [Flushed::Nothing, Flushed::Names, Flushed::HalfTheBytes, Flushed::Everything] {
-            let case = format!("{count} from step {first} ({:?}), {flushed:?}", steps.get(first));
+        for flushed in [
+            Flushed::Nothing,
+            Flushed::Names,
+            Flushed::HalfTheBytes,
+            Flushed::Everything,
+        ] {
+            let case = format!(
+                "{count} from step {first} ({:?}), {flushed:?}",
+                steps.get(first)
+            );
             let store = open(&disk.after_power_cut(flushed)).expect(&case);
             for (name, states) in &possible {
                 let found = look(&store, name).await;
-                assert!(states.contains(&found), "{case}: {name} is {found}, not one of {states:?}");
+                assert!(
+                    states.contains(&found),
+                    "{case}: {name} is {found}, not one of {states:?}"
+                );
             }
             say(&store, "later").await.expect(&case);
         }
@@ -132,7 +166,10 @@ async fn a_full_disk_leaves_no_half_line_and_recovers() {
     disk.state().room = None;
     store.check().await.unwrap();
     say(&store, "s").await.unwrap();
-    assert_eq!(look(&open(&disk.after_power_cut(Flushed::Nothing)).unwrap(), "s").await, 2);
+    assert_eq!(
+        look(&open(&disk.after_power_cut(Flushed::Nothing)).unwrap(), "s").await,
+        2
+    );
 }
 
 #[tokio::test]
@@ -143,7 +180,10 @@ async fn a_failed_sync_ends_all_writing() {
     disk.state().failing_steps = next_sync..next_sync + 1;
     say(&store, "s").await.unwrap_err();
     let refusal = say(&store, "s").await.unwrap_err().to_string();
-    assert!(refusal.ends_with("writes stay off until a restart, because of: bad sector"), "{refusal}");
+    assert!(
+        refusal.ends_with("writes stay off until a restart, because of: bad sector"),
+        "{refusal}"
+    );
     assert!(!disk.holds("words of s"));
 }
 
@@ -166,10 +206,19 @@ async fn a_checkpoint_is_used_only_while_it_fits_its_journal() {
         flipped[place] ^= 1;
         for altered in [&flipped[..], &bytes[..place]] {
             folder.write(&checkpoint::path(&folder), altered).unwrap();
-            assert_eq!(recovery::open(&folder).unwrap().checkpointed, header, "byte {place}");
+            assert_eq!(
+                recovery::open(&folder).unwrap().checkpointed,
+                header,
+                "byte {place}"
+            );
         }
     }
     folder.write(&checkpoint::path(&folder), &bytes).unwrap();
-    folder.disk.open(&folder.journal()).unwrap().truncate(header).unwrap();
+    folder
+        .disk
+        .open(&folder.journal())
+        .unwrap()
+        .truncate(header)
+        .unwrap();
     assert_eq!(look(&open(&disk).unwrap(), "s").await, 0);
 }

@@ -33,22 +33,34 @@ impl Folder {
     pub fn open(disk: Arc<dyn Disk>, root: &Path) -> io::Result<Self> {
         let staging = root.join(STAGING);
         disk.create_folder(&staging)?;
-        disk.list(&staging)?.iter().try_for_each(|name| disk.remove(&staging.join(name)))?;
+        disk.list(&staging)?
+            .iter()
+            .try_for_each(|name| disk.remove(&staging.join(name)))?;
         // The last process may have died between a rename and its sync.
         disk.sync_folder(root)?;
         Ok(Self::as_it_is(disk, root))
     }
 
     pub fn as_it_is(disk: Arc<dyn Disk>, root: &Path) -> Self {
-        Self { disk, root: root.into(), made: Mutex::new([root.into()].into()) }
+        Self {
+            disk,
+            root: root.into(),
+            made: Mutex::new([root.into()].into()),
+        }
     }
 
     pub fn journal(&self) -> PathBuf {
         self.root.join("journal.jsonl")
     }
 
-    pub fn stage(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<Staged<'_>> {
-        let staged = Staged { folder: self, path: self.root.join(STAGING).join(Uuid::new_v4().to_string()) };
+    pub fn stage(
+        &self,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<Staged<'_>> {
+        let staged = Staged {
+            folder: self,
+            path: self.root.join(STAGING).join(Uuid::new_v4().to_string()),
+        };
         let file = self.disk.create(&staged.path)?;
         let mut out = BufWriter::with_capacity(BUFFER_BYTES, Stream::new(&*file, 0));
         fill(&mut out)?;

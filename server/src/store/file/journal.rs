@@ -19,7 +19,12 @@ pub(super) struct Journal {
 
 impl Journal {
     pub fn new(file: Arc<dyn DiskFile>, length: u64) -> Self {
-        Self { file, length, failure: None, has_room: true }
+        Self {
+            file,
+            length,
+            failure: None,
+            has_room: true,
+        }
     }
 
     /// Makes `lines` durable.
@@ -66,9 +71,9 @@ impl Journal {
 
     pub fn check_usable(&self) -> io::Result<()> {
         match &self.failure {
-            Some(cause) => {
-                Err(io::Error::other(format!("writes stay off until a restart, because of: {cause}")))
-            }
+            Some(cause) => Err(io::Error::other(format!(
+                "writes stay off until a restart, because of: {cause}"
+            ))),
             None => Ok(()),
         }
     }

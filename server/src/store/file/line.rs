@@ -33,11 +33,17 @@ pub(super) fn header() -> String {
 /// The format version that a header line names.
 pub(super) fn read_header(line: &[u8]) -> Option<u64> {
     let header: serde_json::Value = serde_json::from_slice(line).ok()?;
-    header.get("version")?.as_u64().filter(|_| header["format"] == FORMAT)
+    header
+        .get("version")?
+        .as_u64()
+        .filter(|_| header["format"] == FORMAT)
 }
 
 pub(super) fn encode(session_id: &SessionId, events: &[Event]) -> serde_json::Result<Vec<u8>> {
-    let json = serde_json::to_vec(&Record { session_id: session_id.clone(), events })?;
+    let json = serde_json::to_vec(&Record {
+        session_id: session_id.clone(),
+        events,
+    })?;
     let covered = &json[1..];
     Ok([prefix(covered).as_bytes(), covered, b"\n"].concat())
 }

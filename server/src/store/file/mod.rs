@@ -48,7 +48,11 @@ pub enum OpenError {
     InUse { path: PathBuf },
     /// Opening would have meant dropping acknowledged records.
     #[error("line {line} of {} cannot be read: {cause}. The file was not changed", path.display())]
-    Damaged { path: PathBuf, line: usize, cause: String },
+    Damaged {
+        path: PathBuf,
+        line: usize,
+        cause: String,
+    },
     /// A later release wrote the journal.
     #[error(
         "{} has format version {version}, but this ask-user reads only version {}. Upgrade ask-user",
@@ -91,8 +95,13 @@ impl FileAskUserStore {
         let writer = Writer::new(folder.clone(), recovery::open(&folder)?);
         let (contents, hints) = (writer.contents.clone(), writer.hints.clone());
         let (jobs, queue) = mpsc::channel();
-        let thread = thread::Builder::new().name("journal".into()).spawn(|| writer.run(queue));
-        let thread = thread.map_err(|source| OpenError::Io { path: folder.root.clone(), source })?;
+        let thread = thread::Builder::new()
+            .name("journal".into())
+            .spawn(|| writer.run(queue));
+        let thread = thread.map_err(|source| OpenError::Io {
+            path: folder.root.clone(),
+            source,
+        })?;
         Ok(Self {
             folder,
             contents,
@@ -103,13 +112,18 @@ impl FileAskUserStore {
         })
     }
 
-    async fn write<T>(&self, job: impl FnOnce(oneshot::Sender<StoreResult<T>>) -> Job) -> StoreResult<T> {
+    async fn write<T>(
+        &self,
+        job: impl FnOnce(oneshot::Sender<StoreResult<T>>) -> Job,
+    ) -> StoreResult<T> {
         let (reply, result) = oneshot::channel();
         if let Some((jobs, _)) = &self.writer {
             // A job that cannot be sent drops its reply, which is reported below.
             let _ = jobs.send(job(reply));
         }
-        result.await.unwrap_or_else(|_| Err(StoreError::unavailable("the journal's writer has stopped")))
+        result
+            .await
+            .unwrap_or_else(|_| Err(StoreError::unavailable("the journal's writer has stopped")))
     }
 
     fn find<T>(&self, search: impl FnOnce(&Index) -> T) -> (T, Reader) {
@@ -117,11 +131,20 @@ impl FileAskUserStore {
         (search(&contents.index), contents.reader.clone())
     }
 
-    async fn read_questions(&self, search: impl FnOnce(&Index) -> Vec<Found>) -> StoreResult<Vec<Question>> {
+    async fn read_questions(
+        &self,
+        search: impl FnOnce(&Index) -> Vec<Found>,
+    ) -> StoreResult<Vec<Question>> {
         let (found, reader) = self.find(search);
-        let is_in_memory = found.iter().all(|found| matches!(found, Found::InMemory(_)));
+        let is_in_memory = found
+            .iter()
+            .all(|found| matches!(found, Found::InMemory(_)));
         let read = move || reader.questions(found);
-        if is_in_memory { read().map_err(StoreError::unavailable) } else { blocking(read).await }
+        if is_in_memory {
+            read().map_err(StoreError::unavailable)
+        } else {
+            blocking(read).await
+        }
     }
 }
 
@@ -131,11 +154,21 @@ impl AskUserStore for FileAskUserStore {
         if events.is_empty() {
             return Ok(());
         }
-        self.write(|reply| Job::Append(Append { session_id: session_id.clone(), events, reply })).await
+        self.write(|reply| {
+            Job::Append(Append {
+                session_id: session_id.clone(),
+                events,
+                reply,
+            })
+        })
+        .await
     }
 
     async fn question(&self, question_id: &QuestionId) -> StoreResult<Option<Question>> {
-        Ok(self.read_questions(|index| Vec::from_iter(index.question(question_id))).await?.pop())
+        Ok(self
+            .read_questions(|index| Vec::from_iter(index.question(question_id)))
+            .await?
+            .pop())
     }
 
     async fn questions(&self, query: &QuestionQuery) -> StoreResult<Vec<Question>> {
@@ -154,10 +187,19 @@ impl AskUserStore for FileAskUserStore {
         Ok(read(&self.contents).index.sessions(query))
     }
 
-    async fn events(&self, session_id: &SessionId, after: u64, limit: usize) -> StoreResult<Vec<Event>> {
+    async fn events(
+        &self,
+        session_id: &SessionId,
+        after: u64,
+        limit: usize,
+    ) -> StoreResult<Vec<Event>> {
         let (spans, reader) = self.find(|index| index.lines(session_id, after, limit));
         let events = blocking(move || reader.events(spans)).await?;
-        Ok(events.into_iter().filter(|event| event.seq > after).take(limit).collect())
+        Ok(events
+            .into_iter()
+            .filter(|event| event.seq > after)
+            .take(limit)
+            .collect())
     }
 
     async fn delete_sessions(&self, sessions: Vec<Session>) -> StoreResult<u64> {
@@ -195,16 +237,25 @@ impl fmt::Debug for FileAskUserStore {
 
 /// Creates the folder if need be, and keeps other processes out of it.
 fn claim(root: &Path) -> Result<(Folder, private_fs::Lock), OpenError> {
-    let io_error = |source| OpenError::Io { path: root.into(), source };
+    let io_error = |source| OpenError::Io {
+        path: root.into(),
+        source,
+    };
     private_fs::create_data_dir(root).map_err(io_error)?;
     // A file of its own, because a deletion replaces the journal.
     let held = private_fs::try_lock(&root.join("journal.lock")).map_err(io_error)?;
     let held = held.ok_or_else(|| OpenError::InUse { path: root.into() })?;
-    Ok((Folder::open(Arc::new(RealDisk), root).map_err(io_error)?, held))
+    Ok((
+        Folder::open(Arc::new(RealDisk), root).map_err(io_error)?,
+        held,
+    ))
 }
 
 async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> io::Result<T> + Send + 'static,
 ) -> StoreResult<T> {
-    tokio::task::spawn_blocking(work).await.map_err(StoreError::unavailable)?.map_err(StoreError::unavailable)
+    tokio::task::spawn_blocking(work)
+        .await
+        .map_err(StoreError::unavailable)?
+        .map_err(StoreError::unavailable)
 }

@@ -16,10 +16,17 @@ impl Reader {
     pub fn questions(&self, found: Vec<Found>) -> io::Result<Vec<Question>> {
         // An import puts many neighbours in one line.
         let mut last_line = None;
-        found.into_iter().map(|found| self.question(found, &mut last_line)).collect()
+        found
+            .into_iter()
+            .map(|found| self.question(found, &mut last_line))
+            .collect()
     }
 
-    fn question(&self, found: Found, last_line: &mut Option<(Span, Record)>) -> io::Result<Question> {
+    fn question(
+        &self,
+        found: Found,
+        last_line: &mut Option<(Span, Record)>,
+    ) -> io::Result<Question> {
         let (id, spans) = match found {
             Found::InMemory(question) => return Ok(Arc::unwrap_or_clone(question)),
             Found::Stored(id, spans) => (id, spans),
@@ -30,20 +37,29 @@ impl Reader {
                 .take()
                 .filter(|(known, _)| *known == span)
                 .map_or_else(|| self.record(span.clone()), |(_, record)| Ok(record))?;
-            for event in record
-                .events
-                .extract_if(.., |event| event.body.question_id().is_some_and(|own| own.as_str() == id))
-            {
+            for event in record.events.extract_if(.., |event| {
+                event
+                    .body
+                    .question_id()
+                    .is_some_and(|own| own.as_str() == id)
+            }) {
                 question = Question::after(question, &record.session_id, event);
             }
             *last_line = Some((span, record));
         }
-        question.ok_or_else(|| io::Error::other(format!("the journal no longer holds question {id}")))
+        question
+            .ok_or_else(|| io::Error::other(format!("the journal no longer holds question {id}")))
     }
 
     pub fn events(&self, spans: Vec<Span>) -> io::Result<Vec<Event>> {
-        let records = spans.into_iter().map(|span| self.record(span)).collect::<io::Result<Vec<_>>>()?;
-        Ok(records.into_iter().flat_map(|record| record.events).collect())
+        let records = spans
+            .into_iter()
+            .map(|span| self.record(span))
+            .collect::<io::Result<Vec<_>>>()?;
+        Ok(records
+            .into_iter()
+            .flat_map(|record| record.events)
+            .collect())
     }
 
     fn record(&self, span: Span) -> io::Result<Record> {

@@ -14,15 +14,20 @@ use crate::sync::lock;
 impl RecordStore for FileAskUserStore {
     async fn record(&self, kind: &str, key: &str) -> StoreResult<Option<Vec<u8>>> {
         self.at(&[kind, key], |folder, path| {
-            let Some(file) = if_present(folder.disk.open(path))? else { return Ok(None) };
+            let Some(file) = if_present(folder.disk.open(path))? else {
+                return Ok(None);
+            };
             let mut bytes = vec![0; file.length()? as usize];
-            Stream::new(&*file, 0).read_exact(&mut bytes).map(|()| Some(bytes))
+            Stream::new(&*file, 0)
+                .read_exact(&mut bytes)
+                .map(|()| Some(bytes))
         })
         .await
     }
 
     async fn put_record(&self, kind: &str, key: &str, value: Vec<u8>) -> StoreResult<()> {
-        self.at(&[kind, key], move |folder, path| folder.write(path, &value)).await
+        self.at(&[kind, key], move |folder, path| folder.write(path, &value))
+            .await
     }
 
     async fn insert_record(&self, kind: &str, key: &str, value: Vec<u8>) -> StoreResult<bool> {
@@ -43,8 +48,14 @@ impl RecordStore for FileAskUserStore {
     }
 
     async fn record_keys(&self, kind: &str) -> StoreResult<Vec<String>> {
-        let names = self.at(&[kind], |folder, path| if_present(folder.disk.list(path))).await?;
-        Ok(names.into_iter().flatten().filter(|name| is_record_name(name)).collect())
+        let names = self
+            .at(&[kind], |folder, path| if_present(folder.disk.list(path)))
+            .await?;
+        Ok(names
+            .into_iter()
+            .flatten()
+            .filter(|name| is_record_name(name))
+            .collect())
     }
 }
 
@@ -55,10 +66,14 @@ impl FileAskUserStore {
         work: impl FnOnce(&Folder, &Path) -> io::Result<T> + Send + 'static,
     ) -> StoreResult<T> {
         if let Some(name) = names.iter().find(|name| !is_record_name(name)) {
-            return Err(StoreError::unavailable(format!("{name:?} is not a valid record kind or key")));
+            return Err(StoreError::unavailable(format!(
+                "{name:?} is not a valid record kind or key"
+            )));
         }
         let folder = self.folder.clone();
-        let path = names.iter().fold(folder.root.join("records"), |path, name| path.join(name));
+        let path = names
+            .iter()
+            .fold(folder.root.join("records"), |path, name| path.join(name));
         blocking(move || work(&folder, &path)).await
     }
 }

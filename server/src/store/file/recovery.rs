@@ -21,7 +21,10 @@ pub(super) struct Recovered {
 
 /// Opens the journal, creating it if need be. A refusal leaves it untouched.
 pub(super) fn open(folder: &Folder) -> Result<Recovered, OpenError> {
-    let io_error = |source| OpenError::Io { path: folder.journal(), source };
+    let io_error = |source| OpenError::Io {
+        path: folder.journal(),
+        source,
+    };
     let file = open_or_create(folder).map_err(io_error)?;
     let recovered = read(folder, file)?;
     repair(folder, &*recovered.file, recovered.index.length()).map_err(io_error)?;
@@ -30,10 +33,15 @@ pub(super) fn open(folder: &Folder) -> Result<Recovered, OpenError> {
 
 /// Changes nothing.
 pub(super) fn read(folder: &Folder, file: Arc<dyn DiskFile>) -> Result<Recovered, OpenError> {
-    let mut index = checkpoint::load(folder, &*file).map_or_else(|| read_header(folder, &*file), Ok)?;
+    let mut index =
+        checkpoint::load(folder, &*file).map_or_else(|| read_header(folder, &*file), Ok)?;
     let checkpointed = index.length();
     replay(folder, &*file, &mut index)?;
-    Ok(Recovered { file, index, checkpointed })
+    Ok(Recovered {
+        file,
+        index,
+        checkpointed,
+    })
 }
 
 fn open_or_create(folder: &Folder) -> io::Result<Arc<dyn DiskFile>> {
@@ -50,7 +58,10 @@ pub(super) fn lines(file: &dyn DiskFile, offset: u64) -> impl Iterator<Item = io
     let mut reader = BufReader::with_capacity(BUFFER_BYTES, Stream::new(file, offset));
     std::iter::from_fn(move || {
         let mut text = Vec::new();
-        reader.read_until(b'\n', &mut text).map(|count| (count > 0).then_some(text)).transpose()
+        reader
+            .read_until(b'\n', &mut text)
+            .map(|count| (count > 0).then_some(text))
+            .transpose()
     })
 }
 
@@ -64,7 +75,11 @@ fn ended(mut text: Vec<u8>) -> Vec<u8> {
 
 fn read_header(folder: &Folder, file: &dyn DiskFile) -> Result<Index, OpenError> {
     let path = folder.journal();
-    match lines(file, 0).next().unwrap_or(Ok(Vec::new())).map(|text| (line::read_header(&text), text)) {
+    match lines(file, 0)
+        .next()
+        .unwrap_or(Ok(Vec::new()))
+        .map(|text| (line::read_header(&text), text))
+    {
         Ok((Some(line::VERSION), text)) => Ok(Index::new(&ended(text))),
         Ok((Some(version), _)) => Err(OpenError::NewerFormat { path, version }),
         Ok((None, _)) => Err(OpenError::Damaged {
@@ -78,25 +93,41 @@ fn read_header(folder: &Folder, file: &dyn DiskFile) -> Result<Index, OpenError>
 
 /// Adds to the index all the whole records that follow what it covers.
 fn replay(folder: &Folder, file: &dyn DiskFile, index: &mut Index) -> Result<(), OpenError> {
-    let damaged = |line, cause| OpenError::Damaged { path: folder.journal(), line, cause };
+    let damaged = |line, cause| OpenError::Damaged {
+        path: folder.journal(),
+        line,
+        cause,
+    };
     let mut first_bad_line = None;
     let mut altered_records = 0;
     for (number, text) in (index.line_count() + 1..).zip(lines(file, index.length())) {
-        let text = text.map_err(|source| OpenError::Io { path: folder.journal(), source })?;
+        let text = text.map_err(|source| OpenError::Io {
+            path: folder.journal(),
+            source,
+        })?;
         match (line::decode(&text), first_bad_line) {
             (Err(BadLine::Damaged), _) => {
                 let first = *first_bad_line.get_or_insert(number);
                 // A crash leaves a stump or runs of zeros. Several whole records that are wrong have been edited.
-                altered_records +=
-                    usize::from(text.starts_with(b"{") && text.ends_with(b"\n") && !text.contains(&0));
+                altered_records += usize::from(
+                    text.starts_with(b"{") && text.ends_with(b"\n") && !text.contains(&0),
+                );
                 if altered_records > 1 {
-                    return Err(damaged(first, "its checksum is wrong, and so are later ones".into()));
+                    return Err(damaged(
+                        first,
+                        "its checksum is wrong, and so are later ones".into(),
+                    ));
                 }
             }
             (_, Some(bad)) => {
-                return Err(damaged(bad, "its checksum is wrong, and good records follow it".into()));
+                return Err(damaged(
+                    bad,
+                    "its checksum is wrong, and good records follow it".into(),
+                ));
             }
-            (Err(BadLine::Unknown(error)), None) => return Err(from_the_future(folder, number, &error)),
+            (Err(BadLine::Unknown(error)), None) => {
+                return Err(from_the_future(folder, number, &error));
+            }
             (Ok(record), None) => {
                 restore(index, record, &ended(text)).map_err(|cause| damaged(number, cause))?
             }
@@ -105,7 +136,11 @@ fn replay(folder: &Folder, file: &dyn DiskFile, index: &mut Index) -> Result<(),
     Ok(())
 }
 
-pub(super) fn from_the_future(folder: &Folder, line: usize, error: &serde_json::Error) -> OpenError {
+pub(super) fn from_the_future(
+    folder: &Folder,
+    line: usize,
+    error: &serde_json::Error,
+) -> OpenError {
     OpenError::Damaged {
         path: folder.journal(),
         line,
@@ -114,12 +149,26 @@ pub(super) fn from_the_future(folder: &Folder, line: usize, error: &serde_json::
 }
 
 fn restore(index: &mut Index, record: Record, text: &[u8]) -> Result<(), String> {
-    let expected = index.session(&record.session_id).map_or(0, |session| session.last_seq) + 1;
-    if record.events.is_empty() || record.events.iter().zip(expected..).any(|(event, seq)| event.seq != seq) {
+    let expected = index
+        .session(&record.session_id)
+        .map_or(0, |session| session.last_seq)
+        + 1;
+    if record.events.is_empty()
+        || record
+            .events
+            .iter()
+            .zip(expected..)
+            .any(|(event, seq)| event.seq != seq)
+    {
         return Err(format!("event {expected} of its session should come next"));
     }
     let events = record.events.into_iter().map(NewEvent::from).collect();
-    index.apply(index.admit(&record.session_id, events).map_err(|refusal| refusal.to_string())?, text);
+    index.apply(
+        index
+            .admit(&record.session_id, events)
+            .map_err(|refusal| refusal.to_string())?,
+        text,
+    );
     Ok(())
 }
 
@@ -129,7 +178,9 @@ fn repair(folder: &Folder, file: &dyn DiskFile, good_bytes: u64) -> io::Result<(
     if file.length()? < good_bytes {
         file.append(b"\n")?;
     } else if Stream::new(file, good_bytes).read_to_end(&mut torn)? > 0 {
-        let copy = folder.journal().with_extension(format!("torn-{}", clock::now().millis()));
+        let copy = folder
+            .journal()
+            .with_extension(format!("torn-{}", clock::now().millis()));
         folder.write(&copy, &torn)?;
         file.truncate(good_bytes)?;
         tracing::warn!(

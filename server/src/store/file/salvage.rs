@@ -31,7 +31,10 @@ pub(crate) fn inspect(root: &Path) -> Result<(), OpenError> {
         Ok(Some(file)) if file.length().is_ok_and(|length| length > 0) => {
             recovery::read(&folder, file).map(drop)
         }
-        found => found.map(drop).map_err(|source| OpenError::Io { path: folder.journal(), source }),
+        found => found.map(drop).map_err(|source| OpenError::Io {
+            path: folder.journal(),
+            source,
+        }),
     }
 }
 
@@ -42,10 +45,22 @@ pub(crate) fn salvage(root: &Path) -> Result<Option<Salvaged>, OpenError> {
         Err(OpenError::Damaged { .. }) => {}
         opened => return opened.map(|_| None),
     }
-    let io_error = |source| OpenError::Io { path: folder.journal(), source };
+    let io_error = |source| OpenError::Io {
+        path: folder.journal(),
+        source,
+    };
     let file = folder.disk.open(&folder.journal()).map_err(io_error)?;
-    let original = folder.journal().with_extension(format!("damaged-{}", clock::now().millis()));
-    let (mut salvaged, mut newer) = (Salvaged { kept: 0, lost: Vec::new(), original }, None);
+    let original = folder
+        .journal()
+        .with_extension(format!("damaged-{}", clock::now().millis()));
+    let (mut salvaged, mut newer) = (
+        Salvaged {
+            kept: 0,
+            lost: Vec::new(),
+            original,
+        },
+        None,
+    );
     let staged = folder.stage(|out| {
         out.write_all(line::header().as_bytes())?;
         let mut rebuilt = Rebuilt {
@@ -92,9 +107,14 @@ struct Rebuilt<'a> {
 impl Rebuilt<'_> {
     /// Returns whether the rules allow the record without those that were lost.
     fn take(&mut self, Record { session_id, events }: &Record) -> io::Result<bool> {
-        let Some(first) = events.first() else { return Ok(false) };
+        let Some(first) = events.first() else {
+            return Ok(false);
+        };
         let key = |seq| (session_id.clone(), seq);
-        let (session, is_ask) = (self.index.session(session_id), matches!(first.body, EventBody::Asked(_)));
+        let (session, is_ask) = (
+            self.index.session(session_id),
+            matches!(first.body, EventBody::Asked(_)),
+        );
         // Only a session's first event or a question says whose it is.
         let is_ownerless = session.is_none() && first.seq > 1 && !is_ask;
         if is_ownerless || self.numbers.contains_key(&key(first.seq)) {
@@ -112,14 +132,22 @@ impl Rebuilt<'_> {
         let added = offered.len();
         offered.extend(events.iter().map(|event| match &event.body {
             EventBody::MessagesRead { seqs, .. } => {
-                let seqs = seqs.iter().filter_map(|seq| self.numbers.get(&key(*seq)).copied());
+                let seqs = seqs
+                    .iter()
+                    .filter_map(|seq| self.numbers.get(&key(*seq)).copied());
                 NewEvent::new(event.at, EventBody::messages_read(seqs.collect()))
             }
             _ => event.clone().into(),
         }));
-        let Ok(admitted) = self.index.admit(session_id, offered) else { return Ok(false) };
-        self.numbers
-            .extend(events.iter().zip(&admitted.events[added..]).map(|(old, new)| (key(old.seq), new.seq)));
+        let Ok(admitted) = self.index.admit(session_id, offered) else {
+            return Ok(false);
+        };
+        self.numbers.extend(
+            events
+                .iter()
+                .zip(&admitted.events[added..])
+                .map(|(old, new)| (key(old.seq), new.seq)),
+        );
         self.write(admitted).map(|()| true)
     }
 
@@ -127,7 +155,9 @@ impl Rebuilt<'_> {
     fn mark_maybe_delivered(&mut self) -> io::Result<()> {
         for (id, session_id) in std::mem::take(&mut self.maybe_delivered) {
             let mark = NewEvent::new(clock::now(), EventBody::delivered(id));
-            self.index.admit(&session_id, vec![mark]).map_or(Ok(()), |admitted| self.write(admitted))?;
+            self.index
+                .admit(&session_id, vec![mark])
+                .map_or(Ok(()), |admitted| self.write(admitted))?;
         }
         Ok(())
     }
@@ -135,7 +165,9 @@ impl Rebuilt<'_> {
     fn write(&mut self, admitted: Admitted) -> io::Result<()> {
         for (id, phase) in &admitted.phases {
             match phase {
-                Phase::Settled(_) => self.undelivered.insert(id.clone(), admitted.session.session_id.clone()),
+                Phase::Settled(_) => self
+                    .undelivered
+                    .insert(id.clone(), admitted.session.session_id.clone()),
                 _ => self.undelivered.remove(id),
             };
         }
@@ -146,10 +178,17 @@ impl Rebuilt<'_> {
 
     fn ending(&self, session_id: &SessionId, id: QuestionId, next: &Event) -> NewEvent {
         let abandoned = NewEvent::new(next.at, EventBody::settled(id.clone(), Outcome::Abandoned));
-        if self.index.admit(session_id, vec![abandoned.clone()]).is_ok() {
+        if self
+            .index
+            .admit(session_id, vec![abandoned.clone()])
+            .is_ok()
+        {
             return abandoned;
         }
         // From its deadline on, the rules allow nothing else.
-        NewEvent::new(next.at, EventBody::settled(id, Outcome::cancelled(CancelReason::Timeout, None)))
+        NewEvent::new(
+            next.at,
+            EventBody::settled(id, Outcome::cancelled(CancelReason::Timeout, None)),
+        )
     }
 }

@@ -12,7 +12,9 @@ use super::journal::Journal;
 use super::reader::Reader;
 use super::recovery::{self, Recovered};
 use super::{Contents, checkpoint, line};
-use crate::store::{Admitted, Hint, HintSender, NewEvent, Session, SessionId, StoreError, StoreResult};
+use crate::store::{
+    Admitted, Hint, HintSender, NewEvent, Session, SessionId, StoreError, StoreResult,
+};
 use crate::sync::{read, write};
 
 pub(super) enum Job {
@@ -62,9 +64,13 @@ impl Writer {
                 Some(Job::Delete(sessions, reply)) => {
                     let _ = reply.send(self.delete(sessions).map_err(StoreError::unavailable));
                 }
-                Some(Job::Check(reply)) => {
-                    drop(reply.send(self.journal.check_writable().map_err(StoreError::unavailable)))
-                }
+                Some(Job::Check(reply)) => drop(
+                    reply.send(
+                        self.journal
+                            .check_writable()
+                            .map_err(StoreError::unavailable),
+                    ),
+                ),
                 Some(Job::Append(first)) => self.commit(take_batch(first, &mut queue)),
                 None => {}
             }
@@ -74,7 +80,12 @@ impl Writer {
     fn commit(&mut self, batch: Vec<Append>) {
         let mut lines = Vec::new();
         let mut staged = Vec::new();
-        for Append { session_id, events, reply } in batch {
+        for Append {
+            session_id,
+            events,
+            reply,
+        } in batch
+        {
             match self.stage(&session_id, events) {
                 Ok((admitted, line)) => {
                     lines.extend(&line);
@@ -88,21 +99,27 @@ impl Writer {
         }
         if let Err(error) = self.journal.append(&lines) {
             for (_, _, reply) in staged {
-                let _ =
-                    reply.send(Err(StoreError::unavailable(format!("cannot write the journal: {error}"))));
+                let _ = reply.send(Err(StoreError::unavailable(format!(
+                    "cannot write the journal: {error}"
+                ))));
             }
             return;
         }
         // Whoever is woken may take this thread's core, so that comes last.
-        let (mut replies, mut changes, mut contents) = (Vec::new(), Vec::new(), write(&self.contents));
+        let (mut replies, mut changes, mut contents) =
+            (Vec::new(), Vec::new(), write(&self.contents));
         for (mut admitted, line, reply) in staged {
             changes.append(&mut admitted.changes);
             contents.index.apply(admitted, &line);
             replies.push(reply);
         }
         drop(contents);
-        replies.into_iter().for_each(|reply| drop(reply.send(Ok(()))));
-        changes.into_iter().for_each(|change| self.hints.send(Hint::Changed(change)));
+        replies
+            .into_iter()
+            .for_each(|reply| drop(reply.send(Ok(()))));
+        changes
+            .into_iter()
+            .for_each(|change| self.hints.send(Hint::Changed(change)));
     }
 
     /// Reads go on meanwhile, and writes wait.
@@ -111,12 +128,18 @@ impl Writer {
         if checkpoint::is_due(self.checkpointed, index.length()) {
             self.checkpointed = index.length();
             if let Err(error) = checkpoint::save(&self.folder, index) {
-                tracing::warn!("cannot save the journal's index, so the next start will be slower: {error}");
+                tracing::warn!(
+                    "cannot save the journal's index, so the next start will be slower: {error}"
+                );
             }
         }
     }
 
-    fn stage(&self, session_id: &SessionId, events: Vec<NewEvent>) -> StoreResult<(Admitted, Vec<u8>)> {
+    fn stage(
+        &self,
+        session_id: &SessionId,
+        events: Vec<NewEvent>,
+    ) -> StoreResult<(Admitted, Vec<u8>)> {
         let admitted = read(&self.contents).index.admit(session_id, events)?;
         let line = line::encode(session_id, &admitted.events).map_err(StoreError::unavailable)?;
         Ok((admitted, line))
@@ -126,9 +149,16 @@ impl Writer {
         self.journal.check_usable()?;
         sessions.retain(|session| {
             session.pending.is_none()
-                && read(&self.contents).index.session(&session.session_id).as_ref() == Some(session)
+                && read(&self.contents)
+                    .index
+                    .session(&session.session_id)
+                    .as_ref()
+                    == Some(session)
         });
-        let doomed: HashSet<SessionId> = sessions.into_iter().map(|session| session.session_id).collect();
+        let doomed: HashSet<SessionId> = sessions
+            .into_iter()
+            .map(|session| session.session_id)
+            .collect();
         if doomed.is_empty() {
             return Ok(0);
         }
@@ -140,7 +170,9 @@ impl Writer {
         // It names the sessions, and its room may be needed.
         self.folder.remove(&checkpoint::path(&self.folder))?;
         self.checkpointed = 0;
-        let copy = self.folder.stage(|copy| copy_without(&*file, &starts, copy))?;
+        let copy = self
+            .folder
+            .stage(|copy| copy_without(&*file, &starts, copy))?;
         let replaced = copy
             .put_at(&self.folder.journal())
             .and_then(|()| recovery::open(&self.folder).map_err(io::Error::other));
@@ -153,7 +185,13 @@ impl Writer {
 }
 
 fn split(Recovered { file, index, .. }: Recovered) -> (Journal, Contents) {
-    (Journal::new(file.clone(), index.length()), Contents { index, reader: Reader(file) })
+    (
+        Journal::new(file.clone(), index.length()),
+        Contents {
+            index,
+            reader: Reader(file),
+        },
+    )
 }
 
 /// Takes appends from the front of `queue` for as long as they touch different sessions and questions, so that
@@ -161,9 +199,13 @@ fn split(Recovered { file, index, .. }: Recovered) -> (Journal, Contents) {
 fn take_batch(first: Append, queue: &mut VecDeque<Job>) -> Vec<Append> {
     let (mut sessions, mut questions) = (HashSet::new(), HashSet::new());
     let mut is_independent = |append: &Append| {
-        let named: HashSet<_> =
-            append.events.iter().filter_map(|event| event.body.question_id().cloned()).collect();
-        let is_independent = sessions.insert(append.session_id.clone()) && questions.is_disjoint(&named);
+        let named: HashSet<_> = append
+            .events
+            .iter()
+            .filter_map(|event| event.body.question_id().cloned())
+            .collect();
+        let is_independent =
+            sessions.insert(append.session_id.clone()) && questions.is_disjoint(&named);
         questions.extend(named);
         is_independent
     };
@@ -178,12 +220,18 @@ fn take_batch(first: Append, queue: &mut VecDeque<Job>) -> Vec<Append> {
 }
 
 /// Leaves out the lines that begin at `starts`.
-fn copy_without(file: &dyn DiskFile, starts: &HashSet<u64>, copy: &mut dyn Write) -> io::Result<()> {
+fn copy_without(
+    file: &dyn DiskFile,
+    starts: &HashSet<u64>,
+    copy: &mut dyn Write,
+) -> io::Result<()> {
     let mut start = 0;
     for text in recovery::lines(file, 0) {
         let text = text?;
         if start > 0 && !line::is_intact(&text) {
-            return Err(io::Error::other(format!("the journal is damaged at byte {start}")));
+            return Err(io::Error::other(format!(
+                "the journal is damaged at byte {start}"
+            )));
         }
         if !starts.contains(&start) {
             copy.write_all(&text)?;

@@ -13,8 +13,15 @@ const NOT_UTF8: &str = "the database cannot hold all text. Create it with ENCODI
 const NO_NOTIFICATIONS: &str = "notifications do not arrive, as happens behind a pooler in transaction mode. Use the pooler's session mode, or connect to PostgreSQL directly";
 
 pub(super) async fn connect(servers: &Servers) -> Result<(PgPool, PgListener), ConnectError> {
-    let Primary { place, mut connection, pool } = primary::find(servers).await?;
-    let unusable = |cause: &str| ConnectError::Unusable { place: place.clone(), cause: cause.into() };
+    let Primary {
+        place,
+        mut connection,
+        pool,
+    } = primary::find(servers).await?;
+    let unusable = |cause: &str| ConnectError::Unusable {
+        place: place.clone(),
+        cause: cause.into(),
+    };
     let failed = |error: sqlx::Error| unusable(&in_words(&error));
 
     if !can_hold_all_text(&mut connection).await.map_err(failed)? {
@@ -22,7 +29,10 @@ pub(super) async fn connect(servers: &Servers) -> Result<(PgPool, PgListener), C
     }
     // This comes before the first prepared statement, which such a pooler can break in a more obscure way.
     let mut listener = listen::open(&pool).await.map_err(failed)?;
-    if !listen::can_hear(&mut listener, &mut connection).await.map_err(failed)? {
+    if !listen::can_hear(&mut listener, &mut connection)
+        .await
+        .map_err(failed)?
+    {
         return Err(unusable(NO_NOTIFICATIONS));
     }
     let version = migrate(&mut connection).await.map_err(failed)?;

@@ -43,7 +43,10 @@ const TLS_FAILURES: [(&str, &str); 4] = [
         "UnknownIssuer",
         "its certificate is not signed by a trusted root. Name the right root file in sslrootcert",
     ),
-    ("no keys found", "sslkey must name a private key in PEM form that is not encrypted"),
+    (
+        "no keys found",
+        "sslkey must name a private key in PEM form that is not encrypted",
+    ),
 ];
 
 pub(super) fn in_words(error: &sqlx::Error) -> String {

@@ -31,7 +31,10 @@ pub(super) async fn open(pool: &PgPool) -> sqlx::Result<PgListener> {
 }
 
 /// Whether a notification from `sender` arrives. A pooler in transaction mode accepts `LISTEN`, and then loses them all.
-pub(super) async fn can_hear(listener: &mut PgListener, sender: &mut PgConnection) -> sqlx::Result<bool> {
+pub(super) async fn can_hear(
+    listener: &mut PgListener,
+    sender: &mut PgConnection,
+) -> sqlx::Result<bool> {
     listener.listen("ask_user_check").await?;
     sender.execute("NOTIFY ask_user_check").await?;
     match timeout(REPLY_TIMEOUT, listener.try_recv()).await {
@@ -63,12 +66,16 @@ async fn relay(mut listener: PgListener, hints: &HintSender) {
         match timeout(PROBE_INTERVAL, listener.try_recv()).await {
             Ok(Ok(Some(notification))) => {
                 if notification.channel() == CHANNEL {
-                    hints.send(serde_json::from_str(notification.payload()).unwrap_or(Hint::Resync));
+                    hints
+                        .send(serde_json::from_str(notification.payload()).unwrap_or(Hint::Resync));
                 }
             }
             Ok(_) => return,
             Err(_) => {
-                if !matches!(timeout(REPLY_TIMEOUT, probe(&mut listener)).await, Ok(Ok(()))) {
+                if !matches!(
+                    timeout(REPLY_TIMEOUT, probe(&mut listener)).await,
+                    Ok(Ok(()))
+                ) {
                     return;
                 }
             }
@@ -98,12 +105,22 @@ async fn keep_reconnecting(servers: &Servers) -> (PgPool, PgListener) {
 }
 
 async fn reconnect(servers: &Servers) -> Result<(PgPool, PgListener), ConnectError> {
-    let Primary { place, connection, pool } = primary::find(servers).await?;
+    let Primary {
+        place,
+        connection,
+        pool,
+    } = primary::find(servers).await?;
     let _ = timeout(REPLY_TIMEOUT, connection.close()).await;
     let opened = timeout(REPLY_TIMEOUT, open(&pool)).await;
     match opened {
         Ok(Ok(listener)) => Ok((pool, listener)),
-        Ok(Err(error)) => Err(ConnectError::Unusable { place, cause: in_words(&error) }),
-        Err(_) => Err(ConnectError::Unusable { place, cause: "it does not reply".into() }),
+        Ok(Err(error)) => Err(ConnectError::Unusable {
+            place,
+            cause: in_words(&error),
+        }),
+        Err(_) => Err(ConnectError::Unusable {
+            place,
+            cause: "it does not reply".into(),
+        }),
     }
 }

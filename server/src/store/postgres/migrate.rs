@@ -12,16 +12,26 @@ const MIGRATION_LOCK: i64 = i64::from_be_bytes(*b"ask-user");
 
 /// Returns the version that it found. Tables that are up to date are only read.
 pub(super) async fn migrate(connection: &mut PgConnection) -> sqlx::Result<usize> {
-    let mut transaction = connection.begin_with("BEGIN ISOLATION LEVEL READ COMMITTED").await?;
-    sqlx::query("SELECT pg_advisory_xact_lock($1)").bind(MIGRATION_LOCK).execute(&mut *transaction).await?;
+    let mut transaction = connection
+        .begin_with("BEGIN ISOLATION LEVEL READ COMMITTED")
+        .await?;
+    sqlx::query("SELECT pg_advisory_xact_lock($1)")
+        .bind(MIGRATION_LOCK)
+        .execute(&mut *transaction)
+        .await?;
     // `CREATE TABLE IF NOT EXISTS` would need the right to create even when the table exists.
     if !has_versions_table(&mut transaction).await? {
-        transaction.execute("CREATE TABLE ask_user_versions (version integer PRIMARY KEY)").await?;
+        transaction
+            .execute("CREATE TABLE ask_user_versions (version integer PRIMARY KEY)")
+            .await?;
     }
     let found: i32 = sqlx::query_scalar("SELECT coalesce(max(version), 0) FROM ask_user_versions")
         .fetch_one(&mut *transaction)
         .await?;
-    for (version, migration) in (1..).zip(MIGRATIONS).filter(|(version, _)| *version > found) {
+    for (version, migration) in (1..)
+        .zip(MIGRATIONS)
+        .filter(|(version, _)| *version > found)
+    {
         transaction.execute(migration).await?;
         sqlx::query("INSERT INTO ask_user_versions VALUES ($1)")
             .bind(version)

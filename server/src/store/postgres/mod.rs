@@ -28,8 +28,8 @@ pub use self::error::ConnectError;
 use self::select::bigint;
 use self::servers::Servers;
 use super::{
-    AskUserStore, Event, Hint, HintSender, Hints, NewEvent, Question, QuestionId, QuestionQuery, RecordStore,
-    Session, SessionId, SessionQuery, StoreError, StoreResult, async_trait,
+    AskUserStore, Event, Hint, HintSender, Hints, NewEvent, Question, QuestionId, QuestionQuery,
+    RecordStore, Session, SessionId, SessionQuery, StoreError, StoreResult, async_trait,
 };
 
 /// A network that drops packets reports no error, so every statement has a limit of its own.
@@ -56,7 +56,11 @@ impl PostgresAskUserStore {
         let (pool_sender, current_pool) = watch::channel(pool);
         let hints = HintSender::default();
         let relaying = listen::keep_relaying(servers, listener, pool_sender, hints.clone());
-        Ok(Self { current_pool, hints, listening: tokio::spawn(relaying).abort_handle() })
+        Ok(Self {
+            current_pool,
+            hints,
+            listening: tokio::spawn(relaying).abort_handle(),
+        })
     }
 
     /// Names the database at `url`, without its user or password.
@@ -79,7 +83,11 @@ impl PostgresAskUserStore {
         &self,
         query: QueryScalar<'_, Postgres, String, PgArguments>,
     ) -> StoreResult<Vec<T>> {
-        in_time(query.fetch_all(&self.pool())).await?.into_iter().map(decode).collect()
+        in_time(query.fetch_all(&self.pool()))
+            .await?
+            .into_iter()
+            .map(decode)
+            .collect()
     }
 
     /// Returns how many rows it changed.
@@ -89,8 +97,10 @@ impl PostgresAskUserStore {
 
     /// Deletes those that are still as they were `seen`, and returns how many.
     async fn delete_unchanged(&self, seen: &[Session]) -> StoreResult<u64> {
-        let seen: HashMap<&[u8], &Session> =
-            seen.iter().map(|session| (session.session_id.as_str().as_bytes(), session)).collect();
+        let seen: HashMap<&[u8], &Session> = seen
+            .iter()
+            .map(|session| (session.session_id.as_str().as_bytes(), session))
+            .collect();
         let select = sqlx::query_as("SELECT id, json FROM ask_user_sessions WHERE id = ANY($1)")
             .bind(seen.keys().copied().collect::<Vec<_>>());
         let rows: Vec<(Vec<u8>, String)> = in_time(select.fetch_all(&self.pool())).await?;
@@ -119,9 +129,12 @@ impl AskUserStore for PostgresAskUserStore {
         if events.is_empty() {
             return Ok(());
         }
-        tokio::time::timeout(REPLY_WITHIN, append::append(&self.pool(), session_id, events))
-            .await
-            .map_err(StoreError::unavailable)?
+        tokio::time::timeout(
+            REPLY_WITHIN,
+            append::append(&self.pool(), session_id, events),
+        )
+        .await
+        .map_err(StoreError::unavailable)?
     }
 
     async fn question(&self, id: &QuestionId) -> StoreResult<Option<Question>> {
@@ -130,13 +143,18 @@ impl AskUserStore for PostgresAskUserStore {
     }
 
     async fn questions(&self, query: &QuestionQuery) -> StoreResult<Vec<Question>> {
-        self.read(select::questions(query).build_query_scalar()).await
+        self.read(select::questions(query).build_query_scalar())
+            .await
     }
 
     async fn count_questions(&self, query: &QuestionQuery) -> StoreResult<u64> {
-        in_time(select::count(query).build_query_scalar().fetch_one(&self.pool()))
-            .await
-            .map(i64::unsigned_abs)
+        in_time(
+            select::count(query)
+                .build_query_scalar()
+                .fetch_one(&self.pool()),
+        )
+        .await
+        .map(i64::unsigned_abs)
     }
 
     async fn session(&self, id: &SessionId) -> StoreResult<Option<Session>> {
@@ -145,14 +163,21 @@ impl AskUserStore for PostgresAskUserStore {
     }
 
     async fn sessions(&self, query: &SessionQuery) -> StoreResult<Vec<Session>> {
-        self.read(select::sessions(query).build_query_scalar()).await
+        self.read(select::sessions(query).build_query_scalar())
+            .await
     }
 
     async fn events(&self, id: &SessionId, after: u64, limit: usize) -> StoreResult<Vec<Event>> {
         let query = sqlx::query_scalar(
             "SELECT json FROM ask_user_events WHERE session_id = $1 AND seq > $2 ORDER BY seq LIMIT $3",
         );
-        self.read(query.bind(id.as_str().as_bytes()).bind(bigint(after)).bind(bigint(limit))).await
+        self.read(
+            query
+                .bind(id.as_str().as_bytes())
+                .bind(bigint(after))
+                .bind(bigint(limit)),
+        )
+        .await
     }
 
     async fn delete_sessions(&self, sessions: Vec<Session>) -> StoreResult<u64> {
@@ -162,7 +187,9 @@ impl AskUserStore for PostgresAskUserStore {
         }
         if deleted > 0 {
             self.write(
-                sqlx::query("SELECT pg_notify($1, $2)").bind(listen::CHANNEL).bind(encode(&Hint::Resync)?),
+                sqlx::query("SELECT pg_notify($1, $2)")
+                    .bind(listen::CHANNEL)
+                    .bind(encode(&Hint::Resync)?),
             )
             .await?;
             // Frees the rows now. If it cannot, autovacuum does later.
@@ -181,14 +208,17 @@ impl AskUserStore for PostgresAskUserStore {
 
     async fn check(&self) -> StoreResult<()> {
         // Changes nothing, but a standby refuses it.
-        self.write(sqlx::query("DELETE FROM ask_user_records WHERE false")).await.map(drop)
+        self.write(sqlx::query("DELETE FROM ask_user_records WHERE false"))
+            .await
+            .map(drop)
     }
 }
 
 #[async_trait]
 impl RecordStore for PostgresAskUserStore {
     async fn record(&self, kind: &str, key: &str) -> StoreResult<Option<Vec<u8>>> {
-        let query = sqlx::query_scalar("SELECT value FROM ask_user_records WHERE kind = $1 AND key = $2");
+        let query =
+            sqlx::query_scalar("SELECT value FROM ask_user_records WHERE kind = $1 AND key = $2");
         in_time(query.bind(kind).bind(key).fetch_optional(&self.pool())).await
     }
 
@@ -196,18 +226,23 @@ impl RecordStore for PostgresAskUserStore {
         let query = sqlx::query(
             "INSERT INTO ask_user_records VALUES ($1, $2, $3) ON CONFLICT (kind, key) DO UPDATE SET value = $3",
         );
-        self.write(query.bind(kind).bind(key).bind(value)).await.map(drop)
+        self.write(query.bind(kind).bind(key).bind(value))
+            .await
+            .map(drop)
     }
 
     async fn insert_record(&self, kind: &str, key: &str, value: Vec<u8>) -> StoreResult<bool> {
-        let query = sqlx::query("INSERT INTO ask_user_records VALUES ($1, $2, $3) ON CONFLICT DO NOTHING");
+        let query =
+            sqlx::query("INSERT INTO ask_user_records VALUES ($1, $2, $3) ON CONFLICT DO NOTHING");
         Ok(self.write(query.bind(kind).bind(key).bind(value)).await? > 0)
     }
 
     async fn remove_record(&self, kind: &str, key: &str) -> StoreResult<bool> {
         Ok(self
             .write(
-                sqlx::query("DELETE FROM ask_user_records WHERE kind = $1 AND key = $2").bind(kind).bind(key),
+                sqlx::query("DELETE FROM ask_user_records WHERE kind = $1 AND key = $2")
+                    .bind(kind)
+                    .bind(key),
             )
             .await?
             > 0)
@@ -232,7 +267,8 @@ impl Drop for PostgresAskUserStore {
 /// Shows no address, since that may hold a password.
 impl fmt::Debug for PostgresAskUserStore {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("PostgresAskUserStore").finish_non_exhaustive()
+        f.debug_struct("PostgresAskUserStore")
+            .finish_non_exhaustive()
     }
 }
 
@@ -249,6 +285,7 @@ fn encode(value: &impl Serialize) -> StoreResult<String> {
 
 fn decode<T: DeserializeOwned>(json: String) -> StoreResult<T> {
     // serde's own words can quote what they failed to read.
-    let unreadable = |_| StoreError::unavailable("a row cannot be read. It may come from a newer ask-user");
+    let unreadable =
+        |_| StoreError::unavailable("a row cannot be read. It may come from a newer ask-user");
     serde_json::from_str(&json).map_err(unreadable)
 }

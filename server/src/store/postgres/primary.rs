@@ -35,23 +35,37 @@ pub(super) async fn find(servers: &Servers) -> Result<Primary, ConnectError> {
         let place = place(options);
         // Not through a pool, which would report any failure as a timeout.
         let cause = match timeout(servers.connect_timeout, connect_writable(options)).await {
-            Ok(Ok(connection)) => return Ok(Primary { place, connection, pool: new_pool(options) }),
+            Ok(Ok(connection)) => {
+                return Ok(Primary {
+                    place,
+                    connection,
+                    pool: new_pool(options),
+                });
+            }
             Ok(Err(error)) => in_words(&error),
             Err(_) => "it does not reply".into(),
         };
-        causes.push(if servers.options.len() == 1 { cause } else { format!("at {place}, {cause}") });
+        causes.push(if servers.options.len() == 1 {
+            cause
+        } else {
+            format!("at {place}, {cause}")
+        });
         places.push(place);
     }
-    Err(ConnectError::Unusable { place: places.join(" or "), cause: causes.join("; ") })
+    Err(ConnectError::Unusable {
+        place: places.join(" or "),
+        cause: causes.join("; "),
+    })
 }
 
 /// Fails on a standby, and on a primary that was set to be read-only.
 pub(super) async fn check_writable(connection: &mut PgConnection) -> sqlx::Result<()> {
     let row = connection.fetch_one("SHOW transaction_read_only").await?;
     if row.try_get::<&str, _>(0)? == "on" {
-        return Err(
-            io::Error::other("it is read-only, as a standby is, and ask-user needs the primary").into()
-        );
+        return Err(io::Error::other(
+            "it is read-only, as a standby is, and ask-user needs the primary",
+        )
+        .into());
     }
     Ok(())
 }

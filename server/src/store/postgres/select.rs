@@ -45,7 +45,8 @@ fn matching(what: &'static str, query: &QuestionQuery) -> Sql {
     } = query;
     let mut sql = Sql::new(format!("SELECT {what} FROM ask_user_questions WHERE true"));
     if let Some(id) = session_id {
-        sql.push(" AND session_id = ").push_bind(id.as_str().as_bytes());
+        sql.push(" AND session_id = ")
+            .push_bind(id.as_str().as_bytes());
     }
     if let Some(status) = status {
         // As a literal, so that the partial indexes apply.
@@ -55,21 +56,35 @@ fn matching(what: &'static str, query: &QuestionQuery) -> Sql {
         sql.push(" AND NOT is_delivered");
     }
     if let Some(fingerprint) = fingerprint {
-        sql.push(" AND fingerprint = ").push_bind(fingerprint.as_bytes());
+        sql.push(" AND fingerprint = ")
+            .push_bind(fingerprint.as_bytes());
     }
     if let Some(from) = created_from {
         sql.push(" AND created_at >= ").push_bind(from.millis());
     }
     if let Some((at, id)) = after {
-        sql.push(if *newest_first { " AND (created_at, id) < (" } else { " AND (created_at, id) > (" });
-        sql.push_bind(at.millis()).push(", ").push_bind(id.as_str().as_bytes()).push(")");
+        sql.push(if *newest_first {
+            " AND (created_at, id) < ("
+        } else {
+            " AND (created_at, id) > ("
+        });
+        sql.push_bind(at.millis())
+            .push(", ")
+            .push_bind(id.as_str().as_bytes())
+            .push(")");
     }
     visible_to(viewer, &mut sql);
     sql
 }
 
 pub(super) fn sessions(query: &SessionQuery) -> Sql {
-    let SessionQuery { after, waiting, with_feedback, viewer, limit } = query;
+    let SessionQuery {
+        after,
+        waiting,
+        with_feedback,
+        viewer,
+        limit,
+    } = query;
     let mut sql = Sql::new("SELECT json FROM ask_user_sessions WHERE true");
     if let Some((at, id)) = after {
         sql.push(" AND (updated_at, id) < (")
@@ -85,7 +100,8 @@ pub(super) fn sessions(query: &SessionQuery) -> Sql {
         sql.push(" AND has_feedback");
     }
     visible_to(viewer, &mut sql);
-    sql.push(" ORDER BY updated_at DESC, id DESC LIMIT ").push_bind(bigint(*limit));
+    sql.push(" ORDER BY updated_at DESC, id DESC LIMIT ")
+        .push_bind(bigint(*limit));
     sql
 }
 
@@ -94,13 +110,15 @@ fn visible_to(viewer: &Option<Identity>, sql: &mut Sql) {
     match viewer {
         None => sql,
         Some(Identity::Operator) => sql.push(" AND (owner IS NULL OR agent IS NULL)"),
-        Some(Identity::Person(name)) => {
-            sql.push(" AND (owner IS NULL OR owner = ").push_bind(name.as_bytes()).push(")")
-        }
+        Some(Identity::Person(name)) => sql
+            .push(" AND (owner IS NULL OR owner = ")
+            .push_bind(name.as_bytes())
+            .push(")"),
         Some(Identity::Agent(party)) if party.agent.is_none() => sql.push(" AND agent IS NULL"),
         Some(Identity::Agent(party)) => {
             sql.push(" AND agent = ").push_bind(bytes(&party.agent));
-            sql.push(" AND owner IS NOT DISTINCT FROM ").push_bind(bytes(&party.owner))
+            sql.push(" AND owner IS NOT DISTINCT FROM ")
+                .push_bind(bytes(&party.owner))
         }
         Some(_) => sql.push(" AND false"),
     };

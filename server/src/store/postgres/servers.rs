@@ -29,7 +29,11 @@ impl Servers {
         let hosts = list(&settings, "host");
         let addresses = list(&settings, "hostaddr");
         let ports = list(&settings, "port");
-        let count = if hosts.is_empty() { addresses.len().max(1) } else { hosts.len() };
+        let count = if hosts.is_empty() {
+            addresses.len().max(1)
+        } else {
+            hosts.len()
+        };
         if let Some(setting) = settings.get_nonempty("hostaddr")
             && (addresses.len() != count || !all_parse_as::<IpAddr>(&addresses))
         {
@@ -44,12 +48,23 @@ impl Servers {
         let mut options = Vec::new();
         for index in 0..count {
             let address = addresses.get(index).copied().unwrap_or_default();
-            let host = hosts.get(index).copied().filter(|host| !host.is_empty()).unwrap_or(address);
-            let port = ports.get(index).or(ports.first()).copied().unwrap_or_default();
+            let host = hosts
+                .get(index)
+                .copied()
+                .filter(|host| !host.is_empty())
+                .unwrap_or(address);
+            let port = ports
+                .get(index)
+                .or(ports.first())
+                .copied()
+                .unwrap_or_default();
             let location = [("host", host), ("hostaddr", address), ("port", port)];
             options.push(tls.apply(server_options(&settings, location)?));
         }
-        Ok(Self { options, connect_timeout: connect_timeout(&settings, count)? })
+        Ok(Self {
+            options,
+            connect_timeout: connect_timeout(&settings, count)?,
+        })
     }
 }
 
@@ -63,11 +78,16 @@ pub(super) fn place(options: &PgConnectOptions) -> String {
 
 /// The items of a setting that has one for each host. An empty item means the default.
 fn list<'a>(settings: &'a Settings, name: &str) -> Vec<&'a str> {
-    settings.get_nonempty(name).map(|setting| setting.value.split(',').collect()).unwrap_or_default()
+    settings
+        .get_nonempty(name)
+        .map(|setting| setting.value.split(',').collect())
+        .unwrap_or_default()
 }
 
 fn all_parse_as<T: FromStr>(items: &[&str]) -> bool {
-    items.iter().all(|item| item.is_empty() || item.parse::<T>().is_ok())
+    items
+        .iter()
+        .all(|item| item.is_empty() || item.parse::<T>().is_ok())
 }
 
 /// Goes by way of a URL, since only then does sqlx look this server's password up in `~/.pgpass`.
@@ -90,7 +110,9 @@ fn server_options(
 
 fn connect_timeout(settings: &Settings, server_count: usize) -> Result<Duration, ConnectError> {
     let usual = SEARCH_TIMEOUT.div_f64(server_count as f64);
-    let Some(setting) = settings.get_nonempty("connect_timeout") else { return Ok(usual) };
+    let Some(setting) = settings.get_nonempty("connect_timeout") else {
+        return Ok(usual);
+    };
     match setting.value.trim().parse::<i32>() {
         Ok(seconds @ 1..) => Ok(Duration::from_secs(seconds.unsigned_abs().into())),
         // As in libpq, zero or less is the same as not set.

@@ -21,10 +21,10 @@ enum Support {
     Limited(&'static [&'static str], &'static str),
 }
 
-const NO_CHANNEL_BINDING: &str =
-    "ask-user cannot do channel binding. Remove it, and use sslmode=verify-full to be sure of the server";
+const NO_CHANNEL_BINDING: &str = "ask-user cannot do channel binding. Remove it, and use sslmode=verify-full to be sure of the server";
 const NO_AUTH_CHOICE: &str = "ask-user cannot limit how the server asks for the password. Remove it, and use sslmode=verify-full to be sure of the server";
-const NO_GSSAPI: &str = "ask-user cannot encrypt with GSSAPI. Remove it, and use sslmode=verify-full";
+const NO_GSSAPI: &str =
+    "ask-user cannot encrypt with GSSAPI. Remove it, and use sslmode=verify-full";
 const NO_REVOCATION: &str = "ask-user cannot check a certificate revocation list. Remove it";
 const NO_VERSION_CHOICE: &str =
     "ask-user always offers TLS 1.2 and 1.3. Remove it, and set the version on the server";
@@ -36,7 +36,8 @@ const NO_SERVICE_FILE: &str =
     "ask-user does not read service files. Remove it, and put the service's settings in the URL";
 const NO_PASSFILE: &str =
     "ask-user takes the password file's path only from the variable PGPASSFILE. Use that";
-const MUST_WRITE: &str = "ask-user needs a server that it can write to. Remove it, or use read-write";
+const MUST_WRITE: &str =
+    "ask-user needs a server that it can write to. Remove it, or use read-write";
 
 /// Each parameter's name, the variable that stands in for it, and what becomes of it.
 const PARAMETERS: &[(&str, Option<&str>, Support)] = &[
@@ -69,21 +70,49 @@ const PARAMETERS: &[(&str, Option<&str>, Support)] = &[
     ("sslnegotiation", None, NoEffect),
     ("sslpassword", None, NoEffect),
     ("tcp_user_timeout", None, NoEffect),
-    ("channel_binding", Some("PGCHANNELBINDING"), Limited(&["disable", "prefer"], NO_CHANNEL_BINDING)),
-    ("gssencmode", Some("PGGSSENCMODE"), Limited(&["disable", "prefer"], NO_GSSAPI)),
+    (
+        "channel_binding",
+        Some("PGCHANNELBINDING"),
+        Limited(&["disable", "prefer"], NO_CHANNEL_BINDING),
+    ),
+    (
+        "gssencmode",
+        Some("PGGSSENCMODE"),
+        Limited(&["disable", "prefer"], NO_GSSAPI),
+    ),
     ("passfile", None, Limited(&[], NO_PASSFILE)),
-    ("require_auth", Some("PGREQUIREAUTH"), Limited(&[], NO_AUTH_CHOICE)),
-    ("requirepeer", Some("PGREQUIREPEER"), Limited(&[], NO_PEER_CHECK)),
+    (
+        "require_auth",
+        Some("PGREQUIREAUTH"),
+        Limited(&[], NO_AUTH_CHOICE),
+    ),
+    (
+        "requirepeer",
+        Some("PGREQUIREPEER"),
+        Limited(&[], NO_PEER_CHECK),
+    ),
     ("service", Some("PGSERVICE"), Limited(&[], NO_SERVICE_FILE)),
-    ("ssl_max_protocol_version", Some("PGSSLMAXPROTOCOLVERSION"), Limited(&["TLSv1.3"], NO_VERSION_CHOICE)),
+    (
+        "ssl_max_protocol_version",
+        Some("PGSSLMAXPROTOCOLVERSION"),
+        Limited(&["TLSv1.3"], NO_VERSION_CHOICE),
+    ),
     (
         "ssl_min_protocol_version",
         Some("PGSSLMINPROTOCOLVERSION"),
         Limited(&["TLSv1", "TLSv1.1", "TLSv1.2"], NO_VERSION_CHOICE),
     ),
-    ("sslcertmode", Some("PGSSLCERTMODE"), Limited(&["allow"], NO_CERTIFICATE_MODE)),
+    (
+        "sslcertmode",
+        Some("PGSSLCERTMODE"),
+        Limited(&["allow"], NO_CERTIFICATE_MODE),
+    ),
     ("sslcrl", Some("PGSSLCRL"), Limited(&[], NO_REVOCATION)),
-    ("sslcrldir", Some("PGSSLCRLDIR"), Limited(&[], NO_REVOCATION)),
+    (
+        "sslcrldir",
+        Some("PGSSLCRLDIR"),
+        Limited(&[], NO_REVOCATION),
+    ),
     ("sslsni", Some("PGSSLSNI"), Limited(&["1"], ALWAYS_SNI)),
     (
         "target_session_attrs",
@@ -101,7 +130,10 @@ pub(super) struct Setting {
 impl Setting {
     /// The error leaves the value out, since a password can end up in the wrong place.
     pub fn refused(&self, reason: impl Into<String>) -> ConnectError {
-        ConnectError::Setting { setting: self.source.clone(), reason: reason.into() }
+        ConnectError::Setting {
+            setting: self.source.clone(),
+            reason: reason.into(),
+        }
     }
 }
 
@@ -136,9 +168,18 @@ impl Settings {
     fn add_environment(&mut self) {
         for (name, variable, _) in PARAMETERS {
             let Some(variable) = variable else { continue };
-            let value = env::var_os(variable).unwrap_or_default().to_string_lossy().into_owned();
+            let value = env::var_os(variable)
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned();
             if !value.is_empty() {
-                self.by_name.insert(name, Setting { source: format!("the variable {variable}"), value });
+                self.by_name.insert(
+                    name,
+                    Setting {
+                        source: format!("the variable {variable}"),
+                        value,
+                    },
+                );
             }
         }
     }
@@ -162,7 +203,9 @@ impl Settings {
         for (name, _, support) in PARAMETERS {
             if let Limited(values, reason) = support
                 && let Some(setting) = self.get_nonempty(name)
-                && !values.iter().any(|value| value.eq_ignore_ascii_case(&setting.value))
+                && !values
+                    .iter()
+                    .any(|value| value.eq_ignore_ascii_case(&setting.value))
             {
                 return Err(setting.refused(*reason));
             }

@@ -41,7 +41,11 @@ impl StoreUrl {
             ports.push(host.port().map(|port| port.to_string()).unwrap_or_default());
         }
         let has_port = self.hosts.iter().any(|host| host.port().is_some());
-        let ports = if has_port { ports.join(",") } else { String::new() };
+        let ports = if has_port {
+            ports.join(",")
+        } else {
+            String::new()
+        };
         let names = names.join(",");
         let parts = [
             ("host", names.as_str()),
@@ -63,13 +67,19 @@ impl StoreUrl {
 
     /// Whether what looks like a parameter's name could be a piece of a password with a bare `?` or `&` in it.
     pub fn query_may_hold_password(&self) -> bool {
-        self.rest.query().is_some_and(|query| query.contains('@') || query.contains("password="))
+        self.rest
+            .query()
+            .is_some_and(|query| query.contains('@') || query.contains("password="))
     }
 
     /// Whether it holds the user's password, or that of a key file.
     #[cfg(feature = "cli")]
     pub fn has_password(&self) -> bool {
-        self.rest.password().is_some() || self.rest.query_pairs().any(|(name, _)| name.ends_with("password"))
+        self.rest.password().is_some()
+            || self
+                .rest
+                .query_pairs()
+                .any(|(name, _)| name.ends_with("password"))
     }
 
     /// The hosts and the database, without the user, the password or the query.
@@ -77,9 +87,17 @@ impl StoreUrl {
     pub fn public_name(&self) -> Option<String> {
         let mut hosts = Vec::new();
         for host in &self.hosts {
-            hosts.push(format!("{}:{}", host.host_str()?, host.port().unwrap_or(5432)));
+            hosts.push(format!(
+                "{}:{}",
+                host.host_str()?,
+                host.port().unwrap_or(5432)
+            ));
         }
-        Some(format!("postgres://{}{}", hosts.join(","), self.rest.path()))
+        Some(format!(
+            "postgres://{}{}",
+            hosts.join(","),
+            self.rest.path()
+        ))
     }
 }
 
@@ -88,9 +106,14 @@ fn take_out_hosts(text: &str) -> (&str, String) {
     let Some((scheme, after_scheme)) = text.split_once("://") else {
         return ("", text.to_owned());
     };
-    let authority_end = after_scheme.find(['/', '?', '#']).unwrap_or(after_scheme.len());
+    let authority_end = after_scheme
+        .find(['/', '?', '#'])
+        .unwrap_or(after_scheme.len());
     let (authority, path_and_query) = after_scheme.split_at(authority_end);
     let hosts_start = authority.rfind('@').map_or(0, |at| at + 1);
     let (credentials, hosts) = authority.split_at(hosts_start);
-    (hosts, format!("{scheme}://{credentials}placeholder{path_and_query}"))
+    (
+        hosts,
+        format!("{scheme}://{credentials}placeholder{path_and_query}"),
+    )
 }

@@ -28,17 +28,26 @@ impl Tls {
                     "anyone can get a certificate from the system's roots, so they need sslmode=verify-full",
                 ));
             }
-            return Ok(Self { mode: PgSslMode::VerifyFull, roots: Vec::new() });
+            return Ok(Self {
+                mode: PgSslMode::VerifyFull,
+                roots: Vec::new(),
+            });
         }
 
         let mode = mode.unwrap_or_default();
-        if matches!(mode, PgSslMode::Disable | PgSslMode::Allow | PgSslMode::Prefer) {
+        if matches!(
+            mode,
+            PgSslMode::Disable | PgSslMode::Allow | PgSslMode::Prefer
+        ) {
             if root_setting.is_some() {
                 tracing::warn!(
                     "sslrootcert is set, but with this sslmode PostgreSQL's certificate is not checked. Use sslmode=verify-full"
                 );
             }
-            return Ok(Self { mode, roots: Vec::new() });
+            return Ok(Self {
+                mode,
+                roots: Vec::new(),
+            });
         }
 
         let roots = read_roots(root_setting)?;
@@ -57,7 +66,9 @@ impl Tls {
             return options.ssl_mode(PgSslMode::Disable);
         }
         // Empty roots are set too, to replace what sqlx has read from PGSSLROOTCERT.
-        options.ssl_mode(self.mode).ssl_root_cert_from_pem(self.roots.clone())
+        options
+            .ssl_mode(self.mode)
+            .ssl_root_cert_from_pem(self.roots.clone())
     }
 
     /// Logs each way in which the check is weaker than libpq's. sqlx always adds the system's roots to ours.
@@ -66,7 +77,9 @@ impl Tls {
             return;
         }
         if file_in_home("root.crl").is_some() {
-            tracing::warn!("PostgreSQL's certificate is not checked against ~/.postgresql/root.crl");
+            tracing::warn!(
+                "PostgreSQL's certificate is not checked against ~/.postgresql/root.crl"
+            );
         }
         if self.are_the_only_roots() {
             return;
@@ -91,11 +104,14 @@ impl Tls {
 
 fn requested_mode(settings: &Settings) -> Result<Option<PgSslMode>, ConnectError> {
     if let Some(setting) = settings.get("sslmode") {
-        let invalid =
-            |_| setting.refused("it must be disable, allow, prefer, require, verify-ca or verify-full");
+        let invalid = |_| {
+            setting.refused("it must be disable, allow, prefer, require, verify-ca or verify-full")
+        };
         return setting.value.parse().map(Some).map_err(invalid);
     }
-    let is_required = settings.get("requiressl").is_some_and(|setting| setting.value.starts_with('1'));
+    let is_required = settings
+        .get("requiressl")
+        .is_some_and(|setting| setting.value.starts_with('1'));
     Ok(is_required.then_some(PgSslMode::Require))
 }
 
@@ -108,9 +124,13 @@ fn read_roots(setting: Option<&Setting>) -> Result<Vec<u8>, ConnectError> {
         }
         return read_root_file(Path::new(&setting.value)).map_err(|reason| setting.refused(reason));
     }
-    let Some(path) = file_in_home("root.crt") else { return Ok(Vec::new()) };
-    read_root_file(&path)
-        .map_err(|reason| ConnectError::Setting { setting: "~/.postgresql/root.crt".into(), reason })
+    let Some(path) = file_in_home("root.crt") else {
+        return Ok(Vec::new());
+    };
+    read_root_file(&path).map_err(|reason| ConnectError::Setting {
+        setting: "~/.postgresql/root.crt".into(),
+        reason,
+    })
 }
 
 fn read_root_file(path: &Path) -> Result<Vec<u8>, String> {

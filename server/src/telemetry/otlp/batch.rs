@@ -27,12 +27,19 @@ pub(super) struct BatchSender {
 
 impl BatchSender {
     pub fn new(collector: Collector) -> Self {
-        Self { collector, finished: HashSet::new(), max_events: usize::MAX }
+        Self {
+            collector,
+            finished: HashSet::new(),
+            max_events: usize::MAX,
+        }
     }
 
     /// Fails only if trying again later may help.
     pub async fn send(&mut self, user_id: &str, batch: &[SharedEvent]) -> Result<(), ExportError> {
-        let mut unsent: Vec<_> = batch.iter().filter(|event| !self.finished.contains(&key(event))).collect();
+        let mut unsent: Vec<_> = batch
+            .iter()
+            .filter(|event| !self.finished.contains(&key(event)))
+            .collect();
         while !unsent.is_empty() {
             let count = unsent.len().min(self.max_events);
             let events = &unsent[..count];
@@ -46,10 +53,16 @@ impl BatchSender {
                     continue;
                 }
                 Reply::TooLarge => {
-                    tracing::warn!("dropped {}: it is too large for the collector", describe(events));
+                    tracing::warn!(
+                        "dropped {}: it is too large for the collector",
+                        describe(events)
+                    );
                 }
                 Reply::Refused(status) => {
-                    tracing::warn!("dropped {}: the collector replied {status}", describe(events));
+                    tracing::warn!(
+                        "dropped {}: the collector replied {status}",
+                        describe(events)
+                    );
                 }
                 Reply::Failed(error) => return Err(error),
             }
@@ -70,7 +83,10 @@ fn key(event: &SharedEvent) -> EventKey {
 fn log_partial_success(events: &[&SharedEvent], rejected: i64, message: &str) {
     let message: String = message.chars().take(MAX_MESSAGE_LENGTH).collect();
     if rejected > 0 {
-        tracing::warn!("the collector rejected {rejected} of {}, and said {message:?}", describe(events));
+        tracing::warn!(
+            "the collector rejected {rejected} of {}, and said {message:?}",
+            describe(events)
+        );
     } else {
         tracing::warn!("the collector accepted the events, but said {message:?}");
     }
@@ -80,7 +96,9 @@ fn log_partial_success(events: &[&SharedEvent], rejected: i64, message: &str) {
 fn describe(events: &[&SharedEvent]) -> String {
     let mut ranges = BTreeMap::new();
     for event in events {
-        let (_first, last) = ranges.entry(event.session_id.as_str()).or_insert((event.seq, event.seq));
+        let (_first, last) = ranges
+            .entry(event.session_id.as_str())
+            .or_insert((event.seq, event.seq));
         *last = event.seq;
     }
     let mut parts = Vec::new();

@@ -9,7 +9,9 @@ use opentelemetry::InstrumentationScope;
 use opentelemetry::logs::{LogRecord, Logger, LoggerProvider, Severity};
 use opentelemetry_http::{HttpClient, HttpError};
 use opentelemetry_otlp::{LogExporter, Protocol, RetryPolicy, WithExportConfig, WithHttpConfig};
-use opentelemetry_sdk::logs::{LogBatch, LogExporter as _, SdkLogRecord, SdkLogger, SdkLoggerProvider};
+use opentelemetry_sdk::logs::{
+    LogBatch, LogExporter as _, SdkLogRecord, SdkLogger, SdkLoggerProvider,
+};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 use super::reply::Reply;
@@ -32,7 +34,11 @@ impl Collector {
     pub fn from_environment() -> Result<Self, ExportError> {
         let protocol = settings::protocol()?;
         let (sender, replies) = unbounded_channel();
-        let transport = Transport { client: settings::http_client()?, protocol, replies: sender };
+        let transport = Transport {
+            client: settings::http_client()?,
+            protocol,
+            replies: sender,
+        };
         let mut exporter = LogExporter::builder()
             .with_http()
             .with_protocol(protocol)
@@ -41,12 +47,21 @@ impl Collector {
             .with_retry_policy(RetryPolicy::disabled())
             .build()?;
         exporter.set_resource(&settings::resource());
-        Ok(Self { logger: SdkLoggerProvider::builder().build().logger(NAME), exporter, replies })
+        Ok(Self {
+            logger: SdkLoggerProvider::builder().build().logger(NAME),
+            exporter,
+            replies,
+        })
     }
 
     pub async fn send(&mut self, user_id: &str, events: &[&SharedEvent]) -> Reply {
-        let records: Vec<_> = events.iter().map(|event| self.record(user_id, event)).collect();
-        let scope = InstrumentationScope::builder(NAME).with_version(env!("CARGO_PKG_VERSION")).build();
+        let records: Vec<_> = events
+            .iter()
+            .map(|event| self.record(user_id, event))
+            .collect();
+        let scope = InstrumentationScope::builder(NAME)
+            .with_version(env!("CARGO_PKG_VERSION"))
+            .build();
         let scoped: Vec<_> = records.iter().map(|record| (record, &scope)).collect();
         let _ = self.exporter.export(LogBatch::new(&scoped)).await;
         // With no reply, the exporter has sent nothing. It holds back a request of over 64 MiB.
@@ -98,7 +113,9 @@ impl HttpClient for Transport {
     async fn send_bytes(&self, request: Request<Bytes>) -> Result<Response<Bytes>, HttpError> {
         let reply = match self.post(request).await {
             Ok(response) => Reply::read(&response, self.protocol),
-            Err(error) => Reply::Failed(format!("no reply from the collector: {}", root_cause(error)).into()),
+            Err(error) => {
+                Reply::Failed(format!("no reply from the collector: {}", root_cause(error)).into())
+            }
         };
         let _ = self.replies.send(reply);
         // The reply is dealt with, so the exporter is told that all went well.

@@ -28,13 +28,22 @@ impl OtlpTelemetry {
     /// Reads the environment. `OTEL_SDK_DISABLED=true` or `OTEL_LOGS_EXPORTER=none` makes the policy `Disabled`.
     pub fn new(sharing: Sharing) -> Result<Self, ExportError> {
         if !matches!(sharing, Sharing::Full | Sharing::FeedbackOnly) {
-            return Ok(Self { sharing, sender: None });
+            return Ok(Self {
+                sharing,
+                sender: None,
+            });
         }
         if settings::is_disabled() {
-            return Ok(Self { sharing: Sharing::Disabled, sender: None });
+            return Ok(Self {
+                sharing: Sharing::Disabled,
+                sender: None,
+            });
         }
         let sender = BatchSender::new(Collector::from_environment()?);
-        Ok(Self { sharing, sender: Some(Mutex::new(sender)) })
+        Ok(Self {
+            sharing,
+            sender: Some(Mutex::new(sender)),
+        })
     }
 }
 
@@ -45,7 +54,9 @@ impl Telemetry for OtlpTelemetry {
     }
 
     async fn export(&self, user_id: &str, events: &[SharedEvent]) -> Result<(), ExportError> {
-        let Some(sender) = &self.sender else { return Ok(()) };
+        let Some(sender) = &self.sender else {
+            return Ok(());
+        };
         sender.lock().await.send(user_id, events).await
     }
 }

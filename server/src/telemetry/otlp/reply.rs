@@ -70,7 +70,9 @@ impl Reply {
 }
 
 fn partial_success_in_protobuf(body: &[u8]) -> Option<(i64, String)> {
-    let partial = ExportLogsServiceResponse::decode(body).ok()?.partial_success?;
+    let partial = ExportLogsServiceResponse::decode(body)
+        .ok()?
+        .partial_success?;
     Some((partial.rejected_log_records, partial.error_message))
 }
 
@@ -92,5 +94,8 @@ fn retry_after(response: &Response<Vec<u8>>) -> Option<Duration> {
     if let Ok(seconds) = text.parse() {
         return Some(Duration::from_secs(seconds));
     }
-    httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::now()).ok()
+    httpdate::parse_http_date(text)
+        .ok()?
+        .duration_since(SystemTime::now())
+        .ok()
 }

@@ -31,7 +31,11 @@ pub(super) fn resource() -> Resource {
     let is_named = variable("OTEL_SERVICE_NAME").is_some()
         || variable("OTEL_RESOURCE_ATTRIBUTES")
             .is_some_and(|attributes| attributes.contains("service.name="));
-    if is_named { Resource::builder().build() } else { Resource::builder().with_service_name(NAME).build() }
+    if is_named {
+        Resource::builder().build()
+    } else {
+        Resource::builder().with_service_name(NAME).build()
+    }
 }
 
 /// A client with the timeout and the certificates that the variables name.
@@ -52,8 +56,9 @@ pub(super) fn http_client() -> Result<Client, ExportError> {
     }
     match (file("CLIENT_CERTIFICATE")?, file("CLIENT_KEY")?) {
         (Some(certificate), Some(key)) => {
-            let identity = Identity::from_pem(&[certificate, key].join(&b'\n'))
-                .map_err(|_| "the OTLP CLIENT_CERTIFICATE and CLIENT_KEY files must be in PEM form")?;
+            let identity = Identity::from_pem(&[certificate, key].join(&b'\n')).map_err(
+                |_| "the OTLP CLIENT_CERTIFICATE and CLIENT_KEY files must be in PEM form",
+            )?;
             client = client.identity(identity);
         }
         (None, None) => {}
@@ -64,12 +69,16 @@ pub(super) fn http_client() -> Result<Client, ExportError> {
 
 /// `None` means no limit.
 fn timeout() -> Option<Duration> {
-    let Some(text) = setting("TIMEOUT") else { return Some(USUAL_TIMEOUT) };
+    let Some(text) = setting("TIMEOUT") else {
+        return Some(USUAL_TIMEOUT);
+    };
     match text.parse() {
         Ok(0) => None,
         Ok(millis) => Some(Duration::from_millis(millis)),
         Err(_) => {
-            tracing::warn!("the OTLP timeout {text:?} is not a number of milliseconds, so it is ignored");
+            tracing::warn!(
+                "the OTLP timeout {text:?} is not a number of milliseconds, so it is ignored"
+            );
             Some(USUAL_TIMEOUT)
         }
     }
@@ -77,9 +86,12 @@ fn timeout() -> Option<Duration> {
 
 /// The contents of the file that a setting names.
 fn file(name: &str) -> Result<Option<Vec<u8>>, ExportError> {
-    let Some(path) = setting(name) else { return Ok(None) };
+    let Some(path) = setting(name) else {
+        return Ok(None);
+    };
     // The path is left out, since someone may have put the key itself there.
-    let contents = fs::read(path).map_err(|error| format!("cannot read the OTLP {name} file: {error}"))?;
+    let contents =
+        fs::read(path).map_err(|error| format!("cannot read the OTLP {name} file: {error}"))?;
     Ok(Some(contents))
 }
 

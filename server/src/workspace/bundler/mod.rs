@@ -61,8 +61,10 @@ impl Workspace {
     pub async fn bundle(&self, path: &str, code: &str) -> Result<Bundle, BundleError> {
         // On a task of its own, so that a client that gives up does not make the next one start again.
         let tools = tokio::spawn(install()).await.map_err(io::Error::from)??;
-        let private: Vec<_> =
-            self.private_folders().map(|folder| folder.to_string_lossy().into_owned()).collect();
+        let private: Vec<_> = self
+            .private_folders()
+            .map(|folder| folder.to_string_lossy().into_owned())
+            .collect();
         let job = json!({"root": self.name(), "private": private, "path": path, "code": code});
         let too_slow = || {
             BundleError::Code(vec![format!(
@@ -70,8 +72,9 @@ impl Workspace {
                 BUNDLE_WITHIN.as_secs()
             )])
         };
-        let reply =
-            timeout(BUNDLE_WITHIN, run_script(&tools, job.to_string())).await.map_err(|_| too_slow())??;
+        let reply = timeout(BUNDLE_WITHIN, run_script(&tools, job.to_string()))
+            .await
+            .map_err(|_| too_slow())??;
         match serde_json::from_slice(&reply) {
             _ if reply.len() > MAX_BUNDLE_BYTES => Err(BundleError::Code(vec![format!(
                 "Its bundle is over the limit of {} MB. Import less.",
@@ -89,39 +92,72 @@ impl Workspace {
 
 async fn run_script(tools: &Path, job: String) -> Result<Vec<u8>, BundleError> {
     // A version manager's `node` is a script that needs the environment, so ask it for the real one.
-    let node = run(Command::new("node").args(["-p", "process.execPath"]).current_dir(tools)).await?.stdout;
+    let node = run(Command::new("node")
+        .args(["-p", "process.execPath"])
+        .current_dir(tools))
+    .await?
+    .stdout;
     let mut script = Command::new(String::from_utf8_lossy(&node).trim());
-    script.arg("bundle.mjs").current_dir(tools).env_clear().kill_on_drop(true);
-    let mut child = script.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+    script
+        .arg("bundle.mjs")
+        .current_dir(tools)
+        .env_clear()
+        .kill_on_drop(true);
+    let mut child = script
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()?;
     let mut reply = Vec::new();
     if let Some((mut input, output)) = child.stdin.take().zip(child.stdout.take()) {
         // A script that has died is noticed by its empty reply.
         let _ = input.write_all(job.as_bytes()).await;
         drop(input);
-        output.take(MAX_BUNDLE_BYTES as u64 + 1).read_to_end(&mut reply).await?;
+        output
+            .take(MAX_BUNDLE_BYTES as u64 + 1)
+            .read_to_end(&mut reply)
+            .await?;
     }
     Ok(reply)
 }
 
 /// Returns the folder. It is filled under another name, so that it is either whole or absent.
 async fn install() -> Result<PathBuf, BundleError> {
-    let cache = etcetera::choose_base_strategy().map_err(io::Error::other)?.cache_dir().join("ask-user");
-    let folder = cache.join(format!("preview-{}", &secret::hash(FILES.map(|(_, text)| text).concat())[..16]));
+    let cache = etcetera::choose_base_strategy()
+        .map_err(io::Error::other)?
+        .cache_dir()
+        .join("ask-user");
+    let folder = cache.join(format!(
+        "preview-{}",
+        &secret::hash(FILES.map(|(_, text)| text).concat())[..16]
+    ));
     if folder.is_dir() {
         return Ok(folder);
     }
     private_fs::create_dir(&cache)?;
     let staged = tempfile::tempdir_in(&cache)?;
-    FILES.iter().try_for_each(|(name, text)| fs::write(staged.path().join(name), text))?;
+    FILES
+        .iter()
+        .try_for_each(|(name, text)| fs::write(staged.path().join(name), text))?;
     let mut npm = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" });
-    npm.args(["ci", "--ignore-scripts", "--no-audit", "--no-fund", "--include=optional"])
-        .current_dir(&staged);
-    let installed = timeout(INSTALL_WITHIN, run(&mut npm)).await.map_err(io::Error::from)??;
+    npm.args([
+        "ci",
+        "--ignore-scripts",
+        "--no-audit",
+        "--no-fund",
+        "--include=optional",
+    ])
+    .current_dir(&staged);
+    let installed = timeout(INSTALL_WITHIN, run(&mut npm))
+        .await
+        .map_err(io::Error::from)??;
     if !installed.status.success() {
         // npm's own words can hold a registry's address, and its password.
         let words = String::from_utf8_lossy(&installed.stderr);
-        let code =
-            words.lines().find_map(|line| Some(line.split_once(" code ")?.1)).unwrap_or("no code given");
+        let code = words
+            .lines()
+            .find_map(|line| Some(line.split_once(" code ")?.1))
+            .unwrap_or("no code given");
         return Err(BundleError::Tooling(format!(
             "npm could not install esbuild and React ({code}). The first component review needs npm's registry."
         )));

@@ -20,7 +20,11 @@ impl Agent {
         let mut command = machine.command(&[&["mcp"], options].concat());
         command.stdin(Stdio::piped());
         let mut process = Process::start(command);
-        let mut agent = Self { input: process.take_stdin(), process, last_id: 0 };
+        let mut agent = Self {
+            input: process.take_stdin(),
+            process,
+            last_id: 0,
+        };
         let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": client, "version": "1"}});
         let greeting = agent.request("initialize", hello).await;
         agent.send(json!({"method": "notifications/initialized"}));
@@ -42,8 +46,12 @@ impl Agent {
     pub async fn hear(&self, is_wanted: impl Fn(&Value) -> bool) -> Value {
         let find = async || {
             let output = self.process.stdout.so_far();
-            let lines = output.split_inclusive('\n').filter(|line| line.ends_with('\n'));
-            lines.map(|line| serde_json::from_str(line).unwrap()).find(&is_wanted)
+            let lines = output
+                .split_inclusive('\n')
+                .filter(|line| line.ends_with('\n'));
+            lines
+                .map(|line| serde_json::from_str(line).unwrap())
+                .find(&is_wanted)
         };
         until("the message comes", find).await
     }
@@ -54,7 +62,9 @@ impl Agent {
     }
 
     pub async fn call(&mut self, name: &str, arguments: Value) -> Value {
-        self.request("tools/call", json!({"name": name, "arguments": arguments})).await["result"].clone()
+        self.request("tools/call", json!({"name": name, "arguments": arguments}))
+            .await["result"]
+            .clone()
     }
 }
 

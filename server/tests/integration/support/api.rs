@@ -23,7 +23,12 @@ impl Reply {
 
     #[track_caller]
     pub fn refused(self, status: u16, code: &str) -> Value {
-        assert_eq!((self.status, self.body["error"].as_str()), (status, Some(code)), "{}", self.body);
+        assert_eq!(
+            (self.status, self.body["error"].as_str()),
+            (status, Some(code)),
+            "{}",
+            self.body
+        );
         self.body
     }
 }
@@ -32,7 +37,11 @@ pub async fn send(request: RequestBuilder) -> Reply {
     let response = request.send().await.unwrap();
     let (status, headers) = (response.status().as_u16(), response.headers().clone());
     let text = response.text().await.unwrap();
-    Reply { status, headers, body: serde_json::from_str(&text).unwrap_or(text.into()) }
+    Reply {
+        status,
+        headers,
+        body: serde_json::from_str(&text).unwrap_or(text.into()),
+    }
 }
 
 pub fn id(question: &Value) -> &str {
@@ -45,7 +54,12 @@ pub fn each<'a>(items: impl IntoIterator<Item = &'a Value>, key: &str) -> Vec<&'
 }
 
 pub fn issue_paths(error: &Value) -> Vec<&str> {
-    error["issues"].as_array().unwrap().iter().map(|issue| issue["path"].as_str().unwrap()).collect()
+    error["issues"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|issue| issue["path"].as_str().unwrap())
+        .collect()
 }
 
 #[derive(Clone)]
@@ -58,8 +72,10 @@ pub struct Api {
 
 impl Api {
     pub fn new(url: String) -> Self {
-        let http =
-            reqwest::Client::builder().no_proxy().tls_built_in_root_certs(false).pool_max_idle_per_host(0);
+        let http = reqwest::Client::builder()
+            .no_proxy()
+            .tls_built_in_root_certs(false)
+            .pool_max_idle_per_host(0);
         Self {
             url,
             agent: AGENT.into(),
@@ -71,7 +87,9 @@ impl Api {
     /// Adds a person and an agent of theirs, and speaks as those.
     pub async fn as_team(&self, person: &str) -> Self {
         let add = async |token: Value| {
-            send(self.post("tokens").bearer_auth(PERSON).json(&token)).await.ok()["token"]
+            send(self.post("tokens").bearer_auth(PERSON).json(&token))
+                .await
+                .ok()["token"]
                 .as_str()
                 .unwrap()
                 .to_owned()
@@ -80,22 +98,37 @@ impl Api {
             json!({"role": "person", "name": person}),
             json!({"role": "agent", "name": format!("{person}-bot"), "owner": person}),
         );
-        Self { person: add(own).await, agent: add(agent).await, ..self.clone() }
+        Self {
+            person: add(own).await,
+            agent: add(agent).await,
+            ..self.clone()
+        }
     }
 
     /// The same callers, on another node.
     pub fn at(&self, node: &Self) -> Self {
-        Self { url: node.url.clone(), ..self.clone() }
+        Self {
+            url: node.url.clone(),
+            ..self.clone()
+        }
     }
 
     /// Signs a browser in, and returns its cookie.
     pub async fn cookie(&self) -> String {
         let reply = send(self.post("sign-in").json(&json!({"token": self.person}))).await;
-        reply.headers["set-cookie"].to_str().unwrap().split(';').next().unwrap().into()
+        reply.headers["set-cookie"]
+            .to_str()
+            .unwrap()
+            .split(';')
+            .next()
+            .unwrap()
+            .into()
     }
 
     pub async fn metric(&self, name: &str) -> f64 {
-        let text = send(self.request(Method::GET, "/metrics").bearer_auth(AGENT)).await.ok();
+        let text = send(self.request(Method::GET, "/metrics").bearer_auth(AGENT))
+            .await
+            .ok();
         text.as_str()
             .unwrap()
             .lines()
@@ -107,25 +140,45 @@ impl Api {
 
     /// Starts a blocking wait, and returns once the server holds it.
     pub async fn waiter(&self, question: &Value) -> tokio::task::JoinHandle<Value> {
-        let (api, question, before) = (self.clone(), question.clone(), self.metric("waiters").await);
+        let (api, question, before) =
+            (self.clone(), question.clone(), self.metric("waiters").await);
         let waiter = tokio::spawn(async move { api.result(&question).await });
-        super::until("it waits", async || (self.metric("waiters").await > before).then_some(())).await;
+        super::until("it waits", async || {
+            (self.metric("waiters").await > before).then_some(())
+        })
+        .await;
         waiter
     }
 
     /// A pending question with a file field, and a file that was uploaded for it.
     pub async fn ask_for_file(&self, session: &str, bytes: &str) -> (Value, Value) {
         let input = json!({"title": session, "schema": {"fields": [{"type": "file", "name": "log", "label": "Log"}]}});
-        let question =
-            self.reread(&self.tool(&format!("ask_user?session={session}&wait=0"), input).await.ok()).await;
-        let upload =
-            self.post(&format!("questions/{}/files?name=a.txt", id(&question))).bearer_auth(&self.person);
-        (question, send(upload.body(bytes.to_owned())).await.ok()["fileId"].clone())
+        let question = self
+            .reread(
+                &self
+                    .tool(&format!("ask_user?session={session}&wait=0"), input)
+                    .await
+                    .ok(),
+            )
+            .await;
+        let upload = self
+            .post(&format!("questions/{}/files?name=a.txt", id(&question)))
+            .bearer_auth(&self.person);
+        (
+            question,
+            send(upload.body(bytes.to_owned())).await.ok()["fileId"].clone(),
+        )
     }
 
     pub async fn ask_for_review(&self, session: &str, content: &str) -> Value {
         let review = prepared_review(&format!("{session}.txt"), content);
-        self.reread(&self.as_agent(&format!("reviews?session={session}&wait=0"), &review).await.ok()).await
+        self.reread(
+            &self
+                .as_agent(&format!("reviews?session={session}&wait=0"), &review)
+                .await
+                .ok(),
+        )
+        .await
     }
 
     /// Posts to any route with the agent's token.
@@ -142,16 +195,24 @@ impl Api {
     }
 
     pub async fn get(&self, path: &str) -> Reply {
-        send(self.request(Method::GET, &format!("/api/v1/{path}")).bearer_auth(&self.person)).await
+        send(
+            self.request(Method::GET, &format!("/api/v1/{path}"))
+                .bearer_auth(&self.person),
+        )
+        .await
     }
 
     pub async fn tool(&self, name_and_query: &str, input: Value) -> Reply {
-        self.as_agent(&format!("tools/{name_and_query}"), &input).await
+        self.as_agent(&format!("tools/{name_and_query}"), &input)
+            .await
     }
 
     /// Asks without waiting, and returns the question as a person reads it.
     pub async fn ask(&self, session: &str, title: &str) -> Value {
-        let result = self.tool(&format!("ask_user?session={session}&wait=0"), form(title)).await.ok();
+        let result = self
+            .tool(&format!("ask_user?session={session}&wait=0"), form(title))
+            .await
+            .ok();
         assert_eq!(result["status"], "pending");
         self.reread(&result).await
     }
@@ -161,20 +222,33 @@ impl Api {
     }
 
     pub async fn pending(&self) -> Vec<Value> {
-        self.get("questions?status=ready").await.ok()["questions"].as_array().unwrap().clone()
+        self.get("questions?status=ready").await.ok()["questions"]
+            .as_array()
+            .unwrap()
+            .clone()
     }
 
     pub async fn command(&self, kind: &str, question: &Value, params: Value) -> Reply {
-        send(self.post("questions/commands").bearer_auth(&self.person).json(&command(kind, question, params)))
-            .await
+        send(
+            self.post("questions/commands")
+                .bearer_auth(&self.person)
+                .json(&command(kind, question, params)),
+        )
+        .await
     }
 
     pub async fn answer(&self, question: &Value, env: &str) -> Reply {
-        self.command("submit", question, json!({"values": {"env": env}})).await
+        self.command("submit", question, json!({"values": {"env": env}}))
+            .await
     }
 
     pub async fn result(&self, question: &Value) -> Value {
-        self.tool("wait_for_answer", json!({"questionId": question["questionId"]})).await.ok()
+        self.tool(
+            "wait_for_answer",
+            json!({"questionId": question["questionId"]}),
+        )
+        .await
+        .ok()
     }
 
     pub async fn say(&self, session: &str, text: &str) -> Reply {
@@ -187,12 +261,20 @@ impl Api {
     }
 
     pub async fn log(&self, session: &str) -> Vec<Value> {
-        self.get(&format!("sessions/{session}/events")).await.ok()["events"].as_array().unwrap().clone()
+        self.get(&format!("sessions/{session}/events")).await.ok()["events"]
+            .as_array()
+            .unwrap()
+            .clone()
     }
 
     pub async fn events(&self) -> Events {
-        let request = self.request(Method::GET, "/api/v1/questions/events").bearer_auth(&self.person);
-        Events { response: request.send().await.unwrap(), unread: String::new() }
+        let request = self
+            .request(Method::GET, "/api/v1/questions/events")
+            .bearer_auth(&self.person);
+        Events {
+            response: request.send().await.unwrap(),
+            unread: String::new(),
+        }
     }
 }
 
@@ -204,7 +286,11 @@ pub fn prepared_review(path: &str, content: &str) -> Value {
 /// A command for `question`. Keys in `params` replace the question's own.
 pub fn command(kind: &str, question: &Value, mut params: Value) -> Value {
     for key in ["questionId", "sessionId", "answerToken"] {
-        params.as_object_mut().unwrap().entry(key).or_insert(question[key].clone());
+        params
+            .as_object_mut()
+            .unwrap()
+            .entry(key)
+            .or_insert(question[key].clone());
     }
     json!({"kind": format!("questions.{kind}"), "params": params})
 }
@@ -220,8 +306,9 @@ impl Events {
         loop {
             while let Some(end) = self.unread.find("\n\n") {
                 let block: String = self.unread.drain(..end + 2).collect();
-                if let Some((name, data)) =
-                    block.strip_prefix("event: ").and_then(|rest| rest.split_once("\ndata: "))
+                if let Some((name, data)) = block
+                    .strip_prefix("event: ")
+                    .and_then(|rest| rest.split_once("\ndata: "))
                 {
                     return Some((name.into(), serde_json::from_str(data).unwrap()));
                 }

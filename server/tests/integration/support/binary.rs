@@ -29,8 +29,15 @@ impl Machine {
         let workspace = home.path().canonicalize().unwrap().join("project");
         fs::create_dir_all(workspace.join(".git")).unwrap();
         fs::write(workspace.join("q.json"), form("Where?").to_string()).unwrap();
-        let env = vec![("ASK_USER_AGENT_TOKEN", AGENT.into()), ("ASK_USER_PERSON_TOKEN", PERSON.into())];
-        Self { home, workspace, env }
+        let env = vec![
+            ("ASK_USER_AGENT_TOKEN", AGENT.into()),
+            ("ASK_USER_PERSON_TOKEN", PERSON.into()),
+        ];
+        Self {
+            home,
+            workspace,
+            env,
+        }
     }
 
     pub fn data(&self) -> PathBuf {
@@ -43,8 +50,16 @@ impl Machine {
 
     pub fn program(&self, path: &str, args: &[&str]) -> Command {
         let mut command = Command::new(path);
-        command.args(args).current_dir(&self.workspace).env_clear().env("HOME", self.home.path());
-        command.envs(self.env.clone()).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .args(args)
+            .current_dir(&self.workspace)
+            .env_clear()
+            .env("HOME", self.home.path());
+        command
+            .envs(self.env.clone())
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
     }
 
@@ -67,8 +82,15 @@ impl Machine {
 
     #[track_caller]
     pub fn git(&self, args: &[&str]) {
-        let mut git = self.program("git", &["-c", "user.name=Ada", "-c", "user.email=ada@example.com"]);
-        let output = git.args(args).env("PATH", std::env::var_os("PATH").unwrap()).output().unwrap();
+        let mut git = self.program(
+            "git",
+            &["-c", "user.name=Ada", "-c", "user.email=ada@example.com"],
+        );
+        let output = git
+            .args(args)
+            .env("PATH", std::env::var_os("PATH").unwrap())
+            .output()
+            .unwrap();
         assert!(output.status.success(), "{output:?}");
     }
 
@@ -90,7 +112,8 @@ impl Machine {
 
     /// Waits until a server runs, and returns what `status` says of it.
     pub async fn status(&self) -> Value {
-        let running = async || Some(self.run(&["status", "--json"]).await).filter(|run| run.code == 0);
+        let running =
+            async || Some(self.run(&["status", "--json"]).await).filter(|run| run.code == 0);
         until("a server runs", running).await.json()
     }
 
@@ -101,8 +124,9 @@ impl Machine {
     /// Waits until that many questions are pending.
     pub async fn questions(&self, count: usize) -> (Api, Vec<Value>) {
         let api = self.api().await;
-        let questions =
-            until("they are asked", async || Some(api.pending().await).filter(|all| all.len() == count));
+        let questions = until("they are asked", async || {
+            Some(api.pending().await).filter(|all| all.len() == count)
+        });
         (api.clone(), questions.await)
     }
 }
@@ -134,7 +158,10 @@ impl Finished {
 
     #[track_caller]
     pub fn failed(&self, code: i32, cause: &str) {
-        assert!(self.code == code && self.stdout.is_empty() && self.stderr.contains(cause), "{self:?}");
+        assert!(
+            self.code == code && self.stdout.is_empty() && self.stderr.contains(cause),
+            "{self:?}"
+        );
     }
 }
 
@@ -142,7 +169,11 @@ impl Process {
     pub fn start(mut command: Command) -> Self {
         let mut child = command.spawn().unwrap();
         let (stdout, stderr) = (child.stdout.take().unwrap(), child.stderr.take().unwrap());
-        Self { stdout: Output::of(stdout), stderr: Output::of(stderr), child }
+        Self {
+            stdout: Output::of(stdout),
+            stderr: Output::of(stderr),
+            child,
+        }
     }
 
     /// With a terminal as its stderr.
@@ -150,7 +181,9 @@ impl Process {
         let screen = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
         grantpt(&screen).and_then(|()| unlockpt(&screen)).unwrap();
         let terminal = ptsname(&screen, Vec::new()).unwrap().into_string().unwrap();
-        command.env("TERM", "xterm").stderr(File::options().write(true).open(terminal).unwrap());
+        command
+            .env("TERM", "xterm")
+            .stderr(File::options().write(true).open(terminal).unwrap());
         let mut child = command.spawn().unwrap();
         Self {
             stdout: Output::of(child.stdout.take().unwrap()),
@@ -162,15 +195,28 @@ impl Process {
     /// Whether this is the parent of the process `pid`, or its parent's parent, and so on.
     #[cfg(target_os = "linux")]
     pub fn is_ancestor_of(&self, pid: i64) -> bool {
-        let Ok(status) = fs::read_to_string(format!("/proc/{pid}/status")) else { return false };
-        let parent = status.lines().find_map(|line| line.strip_prefix("PPid:")).unwrap();
+        let Ok(status) = fs::read_to_string(format!("/proc/{pid}/status")) else {
+            return false;
+        };
+        let parent = status
+            .lines()
+            .find_map(|line| line.strip_prefix("PPid:"))
+            .unwrap();
         let parent: i64 = parent.trim().parse().unwrap();
         parent == i64::from(self.child.id()) || self.is_ancestor_of(parent)
     }
 
     /// For a server: waits until it says where it is.
     pub async fn listening(&self) -> Api {
-        Api::new(self.stdout.until_has("\n").await.strip_prefix("listening on ").unwrap().trim().into())
+        Api::new(
+            self.stdout
+                .until_has("\n")
+                .await
+                .strip_prefix("listening on ")
+                .unwrap()
+                .trim()
+                .into(),
+        )
     }
 
     pub fn take_stdin(&mut self) -> ChildStdin {
@@ -223,12 +269,17 @@ impl Output {
     }
 
     pub async fn until_has(&self, text: &str) -> String {
-        until(&format!("it prints {text:?}"), async || Some(self.so_far()).filter(|all| all.contains(text)))
-            .await
+        until(&format!("it prints {text:?}"), async || {
+            Some(self.so_far()).filter(|all| all.contains(text))
+        })
+        .await
     }
 
     /// Hangs, and so fails, if a background server has inherited the pipe.
     async fn all(&self) -> String {
-        until("its output ends", async || (Arc::strong_count(&self.0) == 1).then(|| self.so_far())).await
+        until("its output ends", async || {
+            (Arc::strong_count(&self.0) == 1).then(|| self.so_far())
+        })
+        .await
     }
 }

@@ -32,7 +32,12 @@ impl Host {
             .person_token(PERSON);
         let plugin = configure(builder).build().await.unwrap();
         let (api, serving) = listen(plugin.router()).await;
-        Self { api, serving, plugin, folder }
+        Self {
+            api,
+            serving,
+            plugin,
+            folder,
+        }
     }
 
     /// Lets the store close, and keeps its folder.
@@ -57,5 +62,8 @@ pub async fn serve(router: Router) -> Api {
 async fn listen(router: Router) -> (Api, AbortHandle) {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let api = Api::new(format!("http://{}", listener.local_addr().unwrap()));
-    (api, tokio::spawn(axum::serve(listener, router).into_future()).abort_handle())
+    (
+        api,
+        tokio::spawn(axum::serve(listener, router).into_future()).abort_handle(),
+    )
 }

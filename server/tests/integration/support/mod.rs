@@ -40,7 +40,10 @@ pub async fn until<T>(what: &str, mut probe: impl AsyncFnMut() -> Option<T>) -> 
         if let Some(found) = probe().await {
             return found;
         }
-        assert!(started.elapsed() < PATIENCE, "it never happened that {what}");
+        assert!(
+            started.elapsed() < PATIENCE,
+            "it never happened that {what}"
+        );
         tokio::time::sleep(Duration::from_millis(10)).await;
     }
 }
@@ -59,6 +62,10 @@ pub fn ask_event(asked: Asked, at: Timestamp) -> Vec<NewEvent> {
 }
 
 pub fn answer_event(id: &str, at: Timestamp) -> Vec<NewEvent> {
-    let outcome = Outcome::Answered(serde_json::from_value(json!({"values": {"env": "é"}})).unwrap());
-    vec![NewEvent::new(at, EventBody::settled(id.parse().unwrap(), outcome))]
+    let outcome =
+        Outcome::Answered(serde_json::from_value(json!({"values": {"env": "é"}})).unwrap());
+    vec![NewEvent::new(
+        at,
+        EventBody::settled(id.parse().unwrap(), outcome),
+    )]
 }

@@ -32,12 +32,28 @@ impl PgBouncer {
         ]
         .join("\n");
         fs::write(folder.path().join("pgbouncer.ini"), settings).unwrap();
-        fs::write(folder.path().join("users.txt"), format!("\"ask\" \"{PASSWORD}\"\n")).unwrap();
-        let process =
-            server_command("pgbouncer", folder.path()).args(["--quiet", "pgbouncer.ini"]).spawn().unwrap();
-        let url = format!("postgres://ask:{PASSWORD}@{}:6432/postgres", path.replace('/', "%2F"));
-        let pooler = Self { url, process, _folder: folder };
-        until("PgBouncer listens", async || UnixStream::connect(format!("{path}/.s.PGSQL.6432")).ok()).await;
+        fs::write(
+            folder.path().join("users.txt"),
+            format!("\"ask\" \"{PASSWORD}\"\n"),
+        )
+        .unwrap();
+        let process = server_command("pgbouncer", folder.path())
+            .args(["--quiet", "pgbouncer.ini"])
+            .spawn()
+            .unwrap();
+        let url = format!(
+            "postgres://ask:{PASSWORD}@{}:6432/postgres",
+            path.replace('/', "%2F")
+        );
+        let pooler = Self {
+            url,
+            process,
+            _folder: folder,
+        };
+        until("PgBouncer listens", async || {
+            UnixStream::connect(format!("{path}/.s.PGSQL.6432")).ok()
+        })
+        .await;
         pooler
     }
 }

@@ -29,12 +29,16 @@ pub struct Postgres {
 
 /// Looks on PATH, and then where Debian puts servers.
 pub fn program(name: &str) -> PathBuf {
-    let mut folders: Vec<PathBuf> = std::env::split_paths(&std::env::var_os("PATH").unwrap()).collect();
+    let mut folders: Vec<PathBuf> =
+        std::env::split_paths(&std::env::var_os("PATH").unwrap()).collect();
     for version in fs::read_dir("/usr/lib/postgresql").into_iter().flatten() {
         folders.push(version.unwrap().path().join("bin"));
     }
     folders.push("/usr/sbin".into());
-    let found = folders.iter().map(|folder| folder.join(name)).find(|program| program.exists());
+    let found = folders
+        .iter()
+        .map(|folder| folder.join(name))
+        .find(|program| program.exists());
     found.unwrap_or_else(|| panic!("{name} is not installed. scripts/test installs it"))
 }
 
@@ -73,7 +77,11 @@ pub fn make_certificate_with(folder: &Path, name: &str, constraints: &str) -> Pa
 
 fn succeed(command: &mut Command) -> String {
     let output = command.output().unwrap();
-    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    assert!(
+        output.status.success(),
+        "{command:?}: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     String::from_utf8(output.stdout).unwrap()
 }
 
@@ -82,9 +90,14 @@ impl Postgres {
     pub async fn new() -> Self {
         let mut postgres = Self::without_data();
         fs::write(postgres.folder.path().join("password"), PASSWORD).unwrap();
-        let options = "-D data -U ask -E UTF8 --no-locale --no-sync --pwfile password -A scram-sha-256";
+        let options =
+            "-D data -U ask -E UTF8 --no-locale --no-sync --pwfile password -A scram-sha-256";
         succeed(postgres.command("initdb").args(options.split(' ')));
-        fs::write(postgres.folder.path().join("data/pg_hba.conf"), ACCESS_RULES).unwrap();
+        fs::write(
+            postgres.folder.path().join("data/pg_hba.conf"),
+            ACCESS_RULES,
+        )
+        .unwrap();
         postgres.start().await;
         postgres
     }
@@ -93,7 +106,12 @@ impl Postgres {
     pub async fn standby(&self) -> Self {
         let mut standby = Self::without_data();
         let options = "-D data --write-recovery-conf --checkpoint=fast --no-sync -d";
-        succeed(standby.command("pg_basebackup").args(options.split(' ')).arg(self.url("postgres")));
+        succeed(
+            standby
+                .command("pg_basebackup")
+                .args(options.split(' '))
+                .arg(self.url("postgres")),
+        );
         standby.start().await;
         standby
     }
@@ -103,16 +121,27 @@ impl Postgres {
         make_certificate(folder.path(), "server");
         // Below the ports that the system hands out, so that nothing takes it during a restart.
         let start = 20_000 + (uuid::Uuid::new_v4().as_u128() % 10_000) as u16;
-        let port = (start..).find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap();
-        Self { folder, port, server: None }
+        let port = (start..)
+            .find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok())
+            .unwrap();
+        Self {
+            folder,
+            port,
+            server: None,
+        }
     }
 
     /// Waits until this standby has all that `primary` has written.
     pub async fn catch_up_with(&self, primary: &Self) {
-        let position = sql(&primary.url("postgres"), "SELECT pg_current_wal_flush_lsn()");
+        let position = sql(
+            &primary.url("postgres"),
+            "SELECT pg_current_wal_flush_lsn()",
+        );
         let has_all = format!("SELECT pg_last_wal_replay_lsn() >= '{position}'");
-        until("the standby catches up", async || (sql(&self.url("postgres"), &has_all) == "t").then_some(()))
-            .await;
+        until("the standby catches up", async || {
+            (sql(&self.url("postgres"), &has_all) == "t").then_some(())
+        })
+        .await;
     }
 
     /// Makes this standby a primary.
@@ -138,11 +167,20 @@ impl Postgres {
             self.port
         );
         let log = File::create(self.folder.path().join("log")).unwrap();
-        self.server =
-            Some(self.command("postgres").args(options.split(' ')).arg("").stderr(log).spawn().unwrap());
+        self.server = Some(
+            self.command("postgres")
+                .args(options.split(' '))
+                .arg("")
+                .stderr(log)
+                .spawn()
+                .unwrap(),
+        );
         let mut probe = Command::new(program("pg_isready"));
         probe.args(["-q", "-d", &self.url("postgres")]);
-        until("PostgreSQL is ready", async || probe.status().unwrap().success().then_some(())).await;
+        until("PostgreSQL is ready", async || {
+            probe.status().unwrap().success().then_some(())
+        })
+        .await;
     }
 
     /// As in a crash: nothing is flushed, and the next start recovers.
@@ -154,7 +192,10 @@ impl Postgres {
     }
 
     pub fn url(&self, database: &str) -> String {
-        format!("postgres://ask:{PASSWORD}@127.0.0.1:{}/{database}", self.port)
+        format!(
+            "postgres://ask:{PASSWORD}@127.0.0.1:{}/{database}",
+            self.port
+        )
     }
 
     /// The URL of a new, empty database.
@@ -166,7 +207,9 @@ impl Postgres {
 }
 
 pub fn sql(url: &str, statements: &str) -> String {
-    succeed(Command::new(program("psql")).args(["-XqAt", "-d", url, "-c", statements])).trim().into()
+    succeed(Command::new(program("psql")).args(["-XqAt", "-d", url, "-c", statements]))
+        .trim()
+        .into()
 }
 
 impl Drop for Postgres {

@@ -45,7 +45,12 @@ impl Receiver {
         let sink = received.clone();
         let respond = Arc::new(respond);
         let receive = async move |uri: Uri, headers: HeaderMap, body: Bytes| {
-            let request = Received { path: uri.to_string(), headers, body, at: SystemTime::now() };
+            let request = Received {
+                path: uri.to_string(),
+                headers,
+                body,
+                at: SystemTime::now(),
+            };
             let response = {
                 let mut all = sink.lock().unwrap();
                 let response = respond(all.len(), &request);
@@ -57,7 +62,10 @@ impl Receiver {
                 None => std::future::pending().await,
             }
         };
-        Self { url: serve(Router::new().fallback(receive)).await.url, received }
+        Self {
+            url: serve(Router::new().fallback(receive)).await.url,
+            received,
+        }
     }
 
     pub fn so_far(&self) -> Vec<Received> {
@@ -65,6 +73,9 @@ impl Receiver {
     }
 
     pub async fn at_least(&self, count: usize) -> Vec<Received> {
-        until("that many arrive", async || Some(self.so_far()).filter(|all| all.len() >= count)).await
+        until("that many arrive", async || {
+            Some(self.so_far()).filter(|all| all.len() >= count)
+        })
+        .await
     }
 }

@@ -33,7 +33,11 @@ impl Switch {
         tokio::spawn(async move {
             while let Ok((client, _)) = listener.accept().await {
                 let later_faults = faults.subscribe();
-                tokio::spawn(forward(client, target_port.load(Ordering::SeqCst), later_faults));
+                tokio::spawn(forward(
+                    client,
+                    target_port.load(Ordering::SeqCst),
+                    later_faults,
+                ));
             }
         });
         switch
@@ -56,7 +60,9 @@ impl Switch {
 }
 
 async fn forward(mut client: TcpStream, port: u16, mut faults: watch::Receiver<Fault>) {
-    let Ok(mut server) = TcpStream::connect(("127.0.0.1", port)).await else { return };
+    let Ok(mut server) = TcpStream::connect(("127.0.0.1", port)).await else {
+        return;
+    };
     client.set_nodelay(true).unwrap();
     server.set_nodelay(true).unwrap();
     tokio::select! {

@@ -17,7 +17,9 @@ pub(super) struct Cache {
 
 impl Cache {
     pub fn get(&self, number: Number) -> Option<Arc<Question>> {
-        self.questions.get(&number).map(|(question, _)| question.clone())
+        self.questions
+            .get(&number)
+            .map(|(question, _)| question.clone())
     }
 
     /// Takes in one of the question's events, from a line of `bytes`.

@@ -19,7 +19,8 @@ use string_interner::symbol::{Symbol, SymbolU32};
 use self::cache::Cache;
 use self::shelf::Shelf;
 use crate::store::{
-    Admitted, EventBody, NewEvent, Party, Phase, Question, Refusal, Session, SessionId, Status, Timestamp,
+    Admitted, EventBody, NewEvent, Party, Phase, Question, Refusal, Session, SessionId, Status,
+    Timestamp,
 };
 
 /// Raise this with any change to what is serialised here, or to the rules behind it. Checkpoints are then rebuilt.
@@ -91,7 +92,10 @@ impl Fingerprint {
     fn of(text: &str) -> Self {
         let hash = Sha256::digest(text);
         let (halves, _) = hash.as_chunks();
-        Self([u128::from_le_bytes(halves[0]), u128::from_le_bytes(halves[1])])
+        Self([
+            u128::from_le_bytes(halves[0]),
+            u128::from_le_bytes(halves[1]),
+        ])
     }
 }
 
@@ -129,19 +133,42 @@ impl Index {
         self.lines.len()
     }
 
-    pub fn admit(&self, session_id: &SessionId, events: Vec<NewEvent>) -> Result<Admitted, Refusal> {
-        let session = self.session(session_id).unwrap_or_else(|| Session::new(session_id.clone()));
+    pub fn admit(
+        &self,
+        session_id: &SessionId,
+        events: Vec<NewEvent>,
+    ) -> Result<Admitted, Refusal> {
+        let session = self
+            .session(session_id)
+            .unwrap_or_else(|| Session::new(session_id.clone()));
         session.admit(events, |id| {
             let entry = &self.questions[self.question_ids.number(id.as_str())? as usize];
-            Some((self.session_ids.id(entry.session).parse().ok()?, entry.phase))
+            Some((
+                self.session_ids.id(entry.session).parse().ok()?,
+                entry.phase,
+            ))
         })
     }
 
     /// Takes in an append, whose `line` is durable and the journal's next.
-    pub fn apply(&mut self, Admitted { session, events, phases, .. }: Admitted, line: &[u8]) {
-        let (line_number, session_id) = (self.add_line(line, session.last_seq), session.session_id.clone());
+    pub fn apply(
+        &mut self,
+        Admitted {
+            session,
+            events,
+            phases,
+            ..
+        }: Admitted,
+        line: &[u8],
+    ) {
+        let (line_number, session_id) = (
+            self.add_line(line, session.last_seq),
+            session.session_id.clone(),
+        );
         let session = self.put_session(session, line_number);
-        let about_questions = events.into_iter().filter(|event| event.body.question_id().is_some());
+        let about_questions = events
+            .into_iter()
+            .filter(|event| event.body.question_id().is_some());
         for (event, (id, phase)) in about_questions.zip(phases) {
             let number = self.question_ids.add(id.as_str());
             if let EventBody::Asked(asked) = &event.body {
@@ -160,13 +187,16 @@ impl Index {
         let mut checksum = crc32fast::Hasher::new_with_initial(self.checksum);
         checksum.update(line);
         self.checksum = checksum.finalize();
-        self.lines.push((self.length() + line.len() as u64, last_seq));
+        self.lines
+            .push((self.length() + line.len() as u64, last_seq));
         self.lines.len() as Number - 1
     }
 
     fn put_session(&mut self, session: Session, line: Number) -> Number {
-        let (number, party) =
-            (self.session_ids.add(session.session_id.as_str()), self.add_party(&session.party));
+        let (number, party) = (
+            self.session_ids.add(session.session_id.as_str()),
+            self.add_party(&session.party),
+        );
         if number as usize == self.sessions.len() {
             self.sessions.push(SessionEntry::default());
         }
@@ -182,7 +212,12 @@ impl Index {
     }
 
     fn shelve_session(&mut self, number: Number, is_present: bool) {
-        let place = |number| (self.sessions[number as usize].updated_at, self.session_ids.id(number));
+        let place = |number| {
+            (
+                self.sessions[number as usize].updated_at,
+                self.session_ids.id(number),
+            )
+        };
         self.sessions_by_time.set(number, is_present, place);
     }
 
@@ -208,7 +243,10 @@ impl Index {
     }
 
     fn add_question(&mut self, session: Number, at: Timestamp, asked: &Asked, phase: Phase) {
-        let (party, fingerprint) = (self.add_party(&asked.party()), Fingerprint::of(&asked.fingerprint));
+        let (party, fingerprint) = (
+            self.add_party(&asked.party()),
+            Fingerprint::of(&asked.fingerprint),
+        );
         let lines = SmallVec::new();
         self.questions.push(QuestionEntry {
             session,
@@ -227,11 +265,19 @@ impl Index {
             entry.lines.push(line);
         }
         let of_session = &mut self.sessions[entry.session as usize].shelves;
-        let place = |number| (self.questions[number as usize].created_at, self.question_ids.id(number));
+        let place = |number| {
+            (
+                self.questions[number as usize].created_at,
+                self.question_ids.id(number),
+            )
+        };
         for shelves in [of_session, &mut self.shelves] {
             shelves.all.set(number, true, place);
-            shelves.undelivered.set(number, !phase.is_delivered(), place);
+            shelves
+                .undelivered
+                .set(number, !phase.is_delivered(), place);
         }
-        self.pending.set(number, phase.status() == Status::Ready, place);
+        self.pending
+            .set(number, phase.status() == Status::Ready, place);
     }
 }
