@@ -12,23 +12,17 @@
 // Leptos's view types nest deeply.
 #![recursion_limit = "512"]
 
+mod agent;
 mod app;
 mod auth;
-mod blocking;
-mod builder;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
-mod clock;
-mod diff;
 mod http;
-mod json_text;
-mod manifest;
 mod mcp;
 mod metrics;
-mod private_fs;
-mod render;
-mod secret;
+mod plugin;
+mod reviews;
 mod service;
 mod site;
 pub mod store;
@@ -37,10 +31,9 @@ pub mod telemetry;
 mod tools;
 mod transfer;
 mod user_id;
-mod validation;
+mod util;
 #[cfg(feature = "webhook")]
 mod webhook;
-mod workspace;
 
 use std::fmt;
 use std::sync::Arc;
@@ -49,8 +42,8 @@ use std::sync::Arc;
 pub use ask_user_shared as shared;
 pub use ask_user_shared::{ApiError, ErrorCode, Identity, QuestionId, SessionId};
 pub use auth::Authenticator;
-pub use builder::{BuildError, Builder};
-pub use manifest::{Manifest, Panel};
+pub use plugin::builder::{BuildError, Builder};
+pub use plugin::manifest::{Manifest, Panel};
 pub use service::{FeedbackReceipt, Message, QuotedComment};
 #[cfg(feature = "postgres")]
 pub use store::PostgresAskUserStore;

@@ -6,7 +6,7 @@ use std::{fs, io};
 use etcetera::BaseStrategy;
 use uuid::Uuid;
 
-use crate::private_fs;
+use crate::util::private_fs;
 
 /// This program's part of the user's state folder, if there is a home folder.
 pub(crate) fn state_dir() -> Option<PathBuf> {

@@ -6,7 +6,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
 use crate::store::{AskUserStore, StoreError, StoreResult, Timestamp};
-use crate::{clock, secret};
+use crate::util::{clock, secret};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

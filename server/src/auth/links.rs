@@ -7,7 +7,7 @@ use ask_user_shared::ApiError;
 
 use super::expiring::{Entry, ExpiringRecords};
 use crate::store::{AskUserStore, StoreResult, kinds};
-use crate::{clock, secret};
+use crate::util::{clock, secret};
 
 /// Long enough to fetch a phone, short enough that a link left in a terminal's scrollback is dead.
 const LIFETIME: Duration = Duration::from_secs(15 * 60);

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Role, Tokens};
 use crate::store::kinds::{REVOKED, TOKEN};
 use crate::store::{Identity, StoreError, StoreResult, Timestamp};
-use crate::{clock, secret};
+use crate::util::{clock, secret};
 
 const LONGEST_NAME: usize = 100;
 

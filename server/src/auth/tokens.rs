@@ -7,10 +7,10 @@ use std::time::Duration;
 use tokio_util::sync::CancellationToken;
 
 use super::Credential;
-use crate::secret;
 use crate::store::kinds::TOKEN;
 use crate::store::{AskUserStore, Identity, Party, StoreResult};
 use crate::sync::lock;
+use crate::util::secret;
 
 /// How long a token that was revoked on another node can keep a stream or a wait open.
 const LOOK_FOR_REVOKED_EVERY: Duration = Duration::from_secs(1);

@@ -13,7 +13,7 @@ use super::failure::{CliResult, Context, Exit, Failure};
 use super::options::Options;
 use super::place::Place;
 use super::{detach, last_store, output, store};
-use crate::private_fs::{self, Lock};
+use crate::util::private_fs::{self, Lock};
 
 const POLL_EVERY: Duration = Duration::from_millis(10);
 

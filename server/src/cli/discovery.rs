@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use fs4::{FileExt, TryLockError};
 use serde::{Deserialize, Serialize};
 
-use crate::private_fs::{self, if_present};
+use crate::util::private_fs::{self, if_present};
 
 pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
 const ANNOUNCEMENT: &str = "server.json";

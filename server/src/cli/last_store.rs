@@ -9,7 +9,7 @@ use super::options::Options;
 use super::place::Place;
 use super::state_files::StateFile;
 use super::{discovery, store, tokens};
-use crate::private_fs::{self, if_present};
+use crate::util::private_fs::{self, if_present};
 
 /// Holds only the database's name.
 fn marker(place: &Place) -> PathBuf {

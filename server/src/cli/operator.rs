@@ -10,7 +10,7 @@ use super::failure::{CliResult, Context};
 use super::options::Options;
 use super::place::Place;
 use super::{discovery, last_store, store};
-use crate::secret;
+use crate::util::secret;
 
 const POLL_EVERY: Duration = Duration::from_millis(20);
 

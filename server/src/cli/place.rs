@@ -6,8 +6,8 @@ use std::{env, io};
 use super::failure::{CliResult, Context, Failure};
 use super::options::Options;
 use super::{checkout, git, output};
-use crate::builder::default_data_dir;
-use crate::workspace::Workspace;
+use crate::agent::workspace::Workspace;
+use crate::plugin::builder::default_data_dir;
 
 #[derive(Clone)]
 pub(super) struct Place {

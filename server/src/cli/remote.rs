@@ -15,10 +15,10 @@ use super::failure::Failure;
 use super::options::Options;
 use super::place::Place;
 use super::{background, invite};
+use crate::agent::workspace::Grant;
 use crate::http::{Claim, Delivered};
 use crate::store::async_trait;
 use crate::tools::{Backend, Link, PreparedReview, call_in};
-use crate::workspace::Grant;
 use crate::{ApiError, CallOptions, ErrorCode, ToolResult};
 
 /// Shorter than the idle timeout of common proxies.

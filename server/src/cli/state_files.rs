@@ -9,8 +9,9 @@ use std::{fs, io};
 use super::discovery;
 use super::failure::{CliResult, Failure};
 use super::place::Place;
-use crate::private_fs::{self, if_present};
-use crate::{secret, user_id};
+use crate::user_id;
+use crate::util::private_fs::{self, if_present};
+use crate::util::secret;
 
 #[derive(Clone, Copy)]
 pub(super) enum StateFile {

@@ -7,7 +7,7 @@ use super::failure::{CliResult, Context};
 use super::place::Place;
 use super::state_files::StateFile;
 use crate::auth::Role;
-use crate::{private_fs, secret};
+use crate::util::{private_fs, secret};
 
 pub(super) fn variable(role: Role) -> &'static str {
     match role {

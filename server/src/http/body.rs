@@ -16,7 +16,7 @@ use super::error::{HttpError, HttpResult};
 use super::extract::malformed;
 use crate::app::App;
 use crate::service::{Resource, Share};
-use crate::{blocking, json_text};
+use crate::util::{blocking, json_text};
 
 /// A body has this long, and a second more for each `SLOWEST_BYTES_A_SECOND` that have come.
 const GRACE: Duration = Duration::from_secs(30);

@@ -10,7 +10,7 @@ use validator::Validate;
 
 use super::error::{HttpError, HttpResult};
 use crate::service::cursor;
-use crate::validation;
+use crate::util::validation;
 
 /// Applies the `validator` rules of something whose fields lie under `prefix` in the request.
 pub(super) fn validate(value: &impl Validate, prefix: &str) -> HttpResult<()> {

@@ -18,10 +18,10 @@ use super::error::{HttpError, HttpResult};
 use super::guard::Visit;
 use crate::app::App;
 use crate::auth::{Credential, reserved_name};
-use crate::secret;
 use crate::service::Service;
 use crate::store::{Identity, Party};
 use crate::tools::Tools;
+use crate::util::secret;
 
 const SIGN_IN_LIFETIME: time::Duration = time::Duration::days(30);
 const SIGN_IN_KEY: &str = "person";

@@ -20,10 +20,10 @@ use super::assets;
 use super::error::HttpResult;
 use super::identity::identify_browser;
 use crate::app::App;
-use crate::clock;
-use crate::render::render_question;
+use crate::reviews::render::render_question;
 use crate::service::{Controls, Service, ServiceResult, cursor};
 use crate::store::{QuestionQuery, SessionQuery};
+use crate::util::clock;
 
 pub(super) fn routes() -> Router<Arc<App>> {
     // Fails only if the host has already chosen Leptos's executor, which serves as well.

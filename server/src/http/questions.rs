@@ -11,7 +11,7 @@ use validator::Validate;
 use super::error::HttpResult;
 use super::extract::{Segment, ValidQuery, read_cursor};
 use super::identity::Person;
-use crate::render::render_question;
+use crate::reviews::render::render_question;
 use crate::store::{QuestionId, QuestionQuery, SessionId, Status};
 
 #[derive(Deserialize, Validate, IntoParams)]

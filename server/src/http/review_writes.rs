@@ -12,8 +12,8 @@ use super::extract::{Segment, ValidQuery};
 use super::guard::Visit;
 use super::identity::Agent;
 use super::tools::CallQuery;
+use crate::agent::workspace::Grant;
 use crate::tools::{Link, PreparedReview};
-use crate::workspace::Grant;
 use crate::{QuestionId, ToolResult};
 
 /// Two versions of a file and a bundle, each at its limit and escaped.

@@ -16,10 +16,10 @@ use super::error::HttpResult;
 use super::extract::{Segment, ValidQuery};
 use super::identity::{Either, Person};
 use crate::app::App;
-use crate::blocking;
-use crate::render::{self, preview};
+use crate::reviews::render::{self, preview};
 use crate::service::{Part, QuotedComment, Service, ServiceResult, not_a_review};
 use crate::store::{Question, QuestionId};
+use crate::util::blocking;
 
 async fn find(service: &Service, id: &QuestionId) -> ServiceResult<(Question, Review)> {
     let question = service.question(id).await?;

@@ -21,8 +21,8 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use crate::secret;
 use crate::tools::{self, Backend, CallOptions, SYSTEM_PROMPT, ToolDefinition, ToolResult};
+use crate::util::secret;
 
 /// Often enough for the clients that give up after a minute without progress.
 const PROGRESS_EVERY: Duration = Duration::from_secs(10);

@@ -6,8 +6,8 @@ use rmcp::model::{CallToolResult, ContentBlock};
 use serde_json::{Value, json};
 
 use super::clients;
-use crate::blocking;
 use crate::tools::{Backend, ToolResult};
+use crate::util::blocking;
 
 /// Encoded, this stays under the 10 MB at which the TypeScript SDK drops a stdio connection.
 const MOST_IMAGE_BYTES: u64 = 6 * 1024 * 1024;

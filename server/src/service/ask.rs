@@ -10,7 +10,7 @@ use super::{Part, Service, ServiceResult, errors};
 use crate::store::{
     EventBody, Party, Question, QuestionId, QuestionQuery, Refusal, SessionId, StoreError,
 };
-use crate::{clock, secret};
+use crate::util::{clock, secret};
 
 /// How long a result that reached nobody still answers a repeat of its question.
 const REPLAY_WINDOW: Duration = Duration::from_secs(3_600);

@@ -7,10 +7,10 @@ use futures_util::{StreamExt, stream};
 use tokio::time::{Instant, sleep_until};
 
 use super::Service;
-use crate::clock;
 use crate::store::{
     Change, Hint, Hints, Question, QuestionId, QuestionQuery, SessionId, StoreResult, Timestamp,
 };
+use crate::util::clock;
 
 /// Timers stand still while a laptop sleeps and deadlines do not, so look at the clock this often.
 const LONGEST_NAP: Duration = Duration::from_secs(5);

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Service;
 use super::scratch::key;
-use crate::clock;
 use crate::store::kinds::DELETED_SESSION;
 use crate::store::{Party, Session, SessionId, StoreError, StoreResult, Timestamp};
+use crate::util::clock;
 
 /// Three times as long as a sign-in lasts.
 const REMEMBERED_FOR: Duration = Duration::from_secs(90 * 24 * 3_600);

@@ -11,12 +11,12 @@ use super::reviews::is_unwritten;
 use super::scratch::key;
 use super::unstoppable::unstoppable;
 use super::{Service, ServiceResult, errors};
-use crate::clock;
 use crate::store::kinds::{DELETION, SHARED};
 use crate::store::{
     Question, QuestionId, QuestionQuery, Session, SessionId, SessionQuery, Status, StoreError,
     StoreResult, Timestamp,
 };
+use crate::util::clock;
 
 /// A note this old is of a process that died.
 const TAKES_AT_MOST: Duration = Duration::from_secs(3_600);

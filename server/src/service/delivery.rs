@@ -10,7 +10,7 @@ use crate::store::{
     EventBody, Question, QuestionId, QuestionQuery, Refusal, SessionId, StoreError, StoreResult,
 };
 use crate::sync::lock;
-use crate::{clock, secret};
+use crate::util::{clock, secret};
 
 const RETRY_EVERY: Duration = Duration::from_secs(1);
 

@@ -75,7 +75,7 @@ impl Service {
             Via::Library => vec![EventBody::feedback(text.into())],
         };
         match self
-            .append_all(session_id, crate::clock::now(), events)
+            .append_all(session_id, crate::util::clock::now(), events)
             .await
         {
             Ok(()) | Err(StoreError::Refused(Refusal::AlreadySent)) => {}

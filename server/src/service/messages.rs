@@ -10,7 +10,7 @@ use super::{Service, ServiceResult, errors};
 use crate::store::{
     Event, EventBody, Refusal, Session, SessionId, StoreError, StoreResult, Timestamp,
 };
-use crate::{clock, secret};
+use crate::util::{clock, secret};
 
 /// More would flood a model. The rest stay unread, and the result says so.
 const MOST_AT_ONCE: usize = 50;

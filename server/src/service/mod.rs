@@ -42,11 +42,11 @@ pub(crate) use self::quotas::{Caps, Resource, Share};
 pub use self::reviews::QuotedComment;
 pub(crate) use self::reviews::{CallerWorkspace, Part, check_review_size};
 pub(crate) use self::sharer::Sharer;
-use crate::clock;
 use crate::metrics::Metrics;
 use crate::store::{
     AskUserStore, EventBody, Identity, NewEvent, QuestionId, SessionId, StoreResult, Timestamp,
 };
+use crate::util::clock;
 
 pub(crate) type ServiceResult<T> = Result<T, ApiError>;
 

@@ -9,10 +9,11 @@ use serde::{Deserialize, Serialize};
 use super::hub::Topic;
 use super::scratch::{key, read_id, read_time};
 use super::{Service, ServiceResult, errors};
+use crate::agent::workspace::{Grant, check_resolved};
+use crate::reviews::diff;
 use crate::store::kinds::{REVIEW, REVIEW_LAST};
 use crate::store::{EventBody, Party, Question, QuestionId, StoreError, StoreResult, Timestamp};
-use crate::workspace::{Grant, check_resolved};
-use crate::{blocking, clock, diff, secret};
+use crate::util::{blocking, clock, secret};
 
 /// A process that claimed a write and has not reported by now is taken to have died.
 const CLAIM_LASTS: Duration = Duration::from_secs(30);

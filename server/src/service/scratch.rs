@@ -7,7 +7,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use super::Service;
 use crate::store::kinds::{CANCELLED_CALL, DRAFT, JOINED, WEBHOOK_CLAIM};
 use crate::store::{QuestionId, StoreError, StoreResult, Timestamp};
-use crate::{clock, secret};
+use crate::util::{clock, secret};
 
 const SWEEP_EVERY: Duration = Duration::from_secs(3_600);
 

@@ -10,7 +10,7 @@ use super::{Service, ServiceResult, errors};
 use crate::store::{
     EventBody, Question, QuestionId, Refusal, SessionId, Status, StoreError, StoreResult,
 };
-use crate::{clock, secret};
+use crate::util::{clock, secret};
 
 impl Service {
     pub async fn execute(&self, mut command: Command) -> ServiceResult<Status> {

@@ -13,7 +13,8 @@ use crate::store::kinds::SHARED;
 use crate::store::{SessionId, StoreResult, Timestamp};
 use crate::sync::lock;
 use crate::telemetry::{ExportError, SharedEvent, Sharing, Telemetry, Throttled};
-use crate::{clock, user_id};
+use crate::user_id;
+use crate::util::clock;
 
 const EVENTS_AT_ONCE: usize = 200;
 /// With a collector that stays dead, sessions beyond these are not remembered.

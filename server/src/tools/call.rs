@@ -8,7 +8,7 @@ use super::{
     CallOptions, ToolResult, Tools, ask_questions, ask_user, invalid_input, new_session_id, verdict,
 };
 use crate::service::{Message, NewQuestion, Posed, Service, ServiceResult};
-use crate::{blocking, secret};
+use crate::util::{blocking, secret};
 
 pub(super) struct Call<'a> {
     pub service: &'a Service,

@@ -11,9 +11,9 @@ use super::{
     Call, CallOptions, PreparedReview, ToolResult, Tools, find, read_input, wait_for_answer,
     with_example,
 };
-use crate::blocking;
+use crate::agent::workspace::{Grant, Workspace};
 use crate::store::async_trait;
-use crate::workspace::{Grant, Workspace};
+use crate::util::blocking;
 
 /// All that this part needs of the server.
 #[async_trait]

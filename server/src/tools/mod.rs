@@ -33,10 +33,10 @@ pub use self::result::{ReceivedFile, ToolOutcome, ToolResult};
 #[cfg(feature = "cli")]
 pub(crate) use self::review::FILE_REVIEW;
 pub use self::verdict::ReviewResult;
+use crate::agent::workspace::Workspace;
 use crate::service::{CallerWorkspace, Service, ServiceResult};
 use crate::site::Site;
 use crate::store::async_trait;
-use crate::workspace::Workspace;
 
 const TOOLS: [&dyn Tool; 7] = [
     &ask_user::AskUser,

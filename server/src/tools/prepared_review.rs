@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Call, CallOptions, ToolResult, fingerprint, invalid_input};
+use crate::agent::workspace::bundler::{Bundle, BundleError, MAX_BUNDLE_BYTES};
+use crate::agent::workspace::{Workspace, check_resolved, check_spelling, stamp};
+use crate::reviews::diff;
 use crate::service::{NewQuestion, Part, ServiceResult, check_review_size};
-use crate::workspace::bundler::{Bundle, BundleError, MAX_BUNDLE_BYTES};
-use crate::workspace::{Workspace, check_resolved, check_spelling, stamp};
-use crate::{blocking, clock, diff, secret};
+use crate::util::{blocking, clock, secret};
 
 const MAX_EXPORT_NAME_BYTES: usize = 200;
 

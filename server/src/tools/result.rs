@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{ReviewResult, read_messages, wait_for_answer, wording};
-use crate::{Message, clock};
+use crate::Message;
+use crate::util::clock;
 
 /// The result of a tool. Serialise it for the model, or hand over just `text`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]

@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::ToolOutcome;
+use crate::reviews::diff;
 use crate::service::{QuotedComment, Service, ServiceResult};
-use crate::{blocking, diff};
+use crate::util::blocking;
 
 /// A model that needs more of an edit can read the file.
 const LONGEST_DIFF_BYTES: usize = 64 * 1024;

@@ -13,7 +13,7 @@ use crate::store::{
     AskUserStore, EventBody, NewEvent, QuestionId, Refusal, SessionId, Status, StoreError,
     Timestamp,
 };
-use crate::{json_text, private_fs, secret};
+use crate::util::{json_text, private_fs, secret};
 
 /// A store wraps what it is given, and must still be able to read it back.
 const DEEPEST: usize = 64;

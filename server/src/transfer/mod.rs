@@ -13,8 +13,8 @@ use tokio::fs::File;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncSeekExt, AsyncWrite, BufReader};
 
 pub(crate) use self::from_plugin::import_plugin_file_once;
-use crate::json_text;
 use crate::store::{AskUserStore, StoreError, StoreResult};
+use crate::util::json_text;
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize, utoipa::ToSchema)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]

@@ -7,7 +7,7 @@ use reqwest::header::CONTENT_TYPE;
 use serde_json::json;
 
 use super::Format;
-use crate::{clock, secret};
+use crate::util::{clock, secret};
 
 /// Slack refuses a section of over 3,000 characters, and escaping can turn each character into five. ntfy refuses a
 /// title of over 1,024 bytes, and makes a file of a message of over 4,096. Text that is cut to these lengths always fits.

@@ -9,10 +9,10 @@ use reqwest::{StatusCode, redirect};
 use url::Url;
 
 use super::{Format, Webhook, format};
-use crate::clock;
 use crate::service::Service;
 use crate::store::kinds::WEBHOOK_CLAIM;
 use crate::store::{Change, Hint, Hints, QuestionId, QuestionQuery, Status, StoreResult};
+use crate::util::clock;
 
 const REPLY_WITHIN: Duration = Duration::from_secs(10);
 /// The pause before each further attempt.

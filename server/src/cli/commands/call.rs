@@ -13,7 +13,7 @@ use crate::cli::options::Options;
 use crate::cli::output;
 use crate::cli::place::Place;
 use crate::cli::waiting::run_tool;
-use crate::json_text;
+use crate::util::json_text;
 
 pub(in crate::cli) async fn run(
     args: CallArgs,

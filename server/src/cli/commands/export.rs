@@ -12,7 +12,7 @@ use crate::cli::operator::with_client;
 use crate::cli::options::Options;
 use crate::cli::place::Place;
 use crate::cli::{output, signals};
-use crate::private_fs;
+use crate::util::private_fs;
 
 pub(in crate::cli) async fn run(
     args: ExportArgs,

@@ -6,13 +6,13 @@ use ask_user_shared::MAX_REVIEW_BYTES;
 use serde_json::json;
 
 use super::call::read_bytes;
+use crate::agent::workspace::check_spelling;
 use crate::cli::args::ReviewArgs;
 use crate::cli::failure::{CliResult, Context, Exit, Failure};
 use crate::cli::options::Options;
 use crate::cli::place::Place;
 use crate::cli::waiting::run_tool;
 use crate::tools::FILE_REVIEW;
-use crate::workspace::check_spelling;
 
 pub(in crate::cli) async fn run(
     args: ReviewArgs,

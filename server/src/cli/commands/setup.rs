@@ -15,7 +15,7 @@ use crate::cli::failure::{CliResult, Context, Exit, Failure};
 use crate::cli::options::Options;
 use crate::cli::place::Place;
 use crate::cli::{git, output, program};
-use crate::private_fs::{self, if_present};
+use crate::util::private_fs::{self, if_present};
 
 /// What a client must allow a call beyond its slice.
 const TIMEOUT_MARGIN: Duration = Duration::from_secs(30);

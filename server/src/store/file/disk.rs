@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::private_fs;
+use crate::util::private_fs;
 
 /// Nothing is durable until it is synced: a file's bytes with the file, and its name with its folder.
 pub(super) trait Disk: Send + Sync {

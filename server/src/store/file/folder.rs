@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex};
 use uuid::Uuid;
 
 use super::disk::{Disk, Stream};
-use crate::private_fs::if_present;
 use crate::sync::lock;
+use crate::util::private_fs::if_present;
 
 pub(super) const BUFFER_BYTES: usize = 1 << 16;
 /// Where a file is written before it takes its place.

@@ -32,8 +32,8 @@ use super::{
     AskUserStore, Event, HintSender, Hints, NewEvent, Question, QuestionId, QuestionQuery, Session,
     SessionId, SessionQuery, StoreError, StoreResult, async_trait,
 };
-use crate::private_fs;
 use crate::sync::read;
+use crate::util::private_fs;
 
 /// Why a [`FileAskUserStore`] did not open. Its journal is as it was.
 #[derive(Debug, thiserror::Error)]

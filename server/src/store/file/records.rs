@@ -6,9 +6,9 @@ use std::path::Path;
 use super::disk::Stream;
 use super::folder::Folder;
 use super::{FileAskUserStore, blocking};
-use crate::private_fs::if_present;
 use crate::store::{RecordStore, StoreError, StoreResult, async_trait, is_record_name};
 use crate::sync::lock;
+use crate::util::private_fs::if_present;
 
 #[async_trait]
 impl RecordStore for FileAskUserStore {

@@ -8,9 +8,9 @@ use super::folder::{BUFFER_BYTES, Folder};
 use super::index::Index;
 use super::line::{self, BadLine, Record};
 use super::{OpenError, checkpoint};
-use crate::clock;
-use crate::private_fs::if_present;
 use crate::store::NewEvent;
+use crate::util::clock;
+use crate::util::private_fs::if_present;
 
 pub(super) struct Recovered {
     pub file: Arc<dyn DiskFile>,

@@ -12,9 +12,9 @@ use super::folder::Folder;
 use super::index::Index;
 use super::line::{self, BadLine, Record};
 use super::{OpenError, claim, recovery};
-use crate::clock;
-use crate::private_fs::if_present;
 use crate::store::{Admitted, Event, EventBody, NewEvent, Phase, QuestionId, SessionId};
+use crate::util::clock;
+use crate::util::private_fs::if_present;
 
 pub(crate) struct Salvaged {
     pub kept: usize,

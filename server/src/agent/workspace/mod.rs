@@ -17,8 +17,8 @@ use sha2::{Digest, Sha256};
 pub(crate) use self::copies::stamp;
 pub(crate) use self::path::{check_resolved, check_spelling};
 pub(crate) use self::write::Grant;
-use crate::private_fs::{self, if_present};
-use crate::secret;
+use crate::util::private_fs::{self, if_present};
+use crate::util::secret;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Workspace {

@@ -11,7 +11,7 @@ use tempfile::NamedTempFile;
 
 use super::Workspace;
 use super::path::MAX_NAME_BYTES;
-use crate::secret;
+use crate::util::secret;
 
 /// A copy whose name is taken tries this many later seconds.
 const MAX_ATTEMPTS: u64 = 1_000;

@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
 use super::Workspace;
-use crate::private_fs::{if_present, sync_dir};
-use crate::secret;
 use crate::sync::lock;
+use crate::util::private_fs::{if_present, sync_dir};
+use crate::util::secret;
 
 /// A write takes milliseconds. A lock that is held for longer than this is another program's.
 const MAX_LOCK_WAIT: Duration = Duration::from_secs(5);

@@ -4,7 +4,7 @@ use ask_user_shared::MAX_REVIEW_BYTES;
 
 /// The error says, for a person, why the text is shown as it is.
 pub(super) fn indent(text: &str) -> Result<String, String> {
-    crate::json_text::check(text.as_bytes()).map_err(|fault| format!("This {fault}."))?;
+    crate::util::json_text::check(text.as_bytes()).map_err(|fault| format!("This {fault}."))?;
     let (mut out, mut depth, mut in_string, mut is_escaped) =
         (String::new(), 0_usize, false, false);
     let mut previous = ' ';

@@ -7,7 +7,7 @@ use similar::DiffTag;
 
 use super::Request;
 use super::code::Painter;
-use crate::diff;
+use crate::reviews::diff;
 
 /// A browser lays this many out in well under a second.
 const ROWS_A_PAGE: usize = 10_000;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use ask_user_shared::Attachment;
 
 use super::Workspace;
-use crate::private_fs;
+use crate::util::private_fs;
 
 /// File systems allow 255.
 const LONGEST_NAME_BYTES: usize = 200;

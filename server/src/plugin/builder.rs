@@ -1,7 +1,5 @@
 //! Configures the plugin.
 
-mod settings;
-
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,15 +7,16 @@ use std::sync::Arc;
 use futures_util::StreamExt;
 use validator::Validate;
 
-use self::settings::Settings;
+use super::settings::Settings;
+use crate::agent::workspace::Workspace;
 use crate::app::App;
 use crate::auth::{Attempts, Authenticator, SignInLinks, SignIns, Tokens};
 use crate::service::{Caps, Service, Sharer};
 use crate::store::{AskUserStore, FileAskUserStore, Hint, Identity, OpenError, Party, SessionId};
 use crate::telemetry::Telemetry;
 use crate::tools::{SessionSource, Tools};
-use crate::workspace::Workspace;
-use crate::{AskUser, transfer, validation};
+use crate::util::validation;
+use crate::{AskUser, transfer};
 
 /// Why [`Builder::build`] failed.
 #[derive(Debug, thiserror::Error)]

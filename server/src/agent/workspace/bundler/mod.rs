@@ -13,7 +13,7 @@ use tokio::process::Command;
 use tokio::time::timeout;
 
 use super::Workspace;
-use crate::{private_fs, secret};
+use crate::util::{private_fs, secret};
 
 const FILES: [(&str, &str); 3] = [
     ("bundle.mjs", include_str!("bundle.mjs")),

@@ -7,8 +7,8 @@ use ammonia::{Builder, UrlRelative};
 use ask_user_shared::{Question, RenderedQuestion};
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
-use crate::blocking;
 use crate::store::StoreResult;
+use crate::util::blocking;
 
 const TAGS: [&str; 24] = [
     "a",

@@ -1,0 +1,8 @@
+//! Small helpers that know nothing about questions. Every other folder may use them.
+
+pub(crate) mod blocking;
+pub(crate) mod clock;
+pub(crate) mod json_text;
+pub(crate) mod private_fs;
+pub(crate) mod secret;
+pub(crate) mod validation;
