@@ -26,7 +26,6 @@ mod reviews;
 mod service;
 mod site;
 pub mod store;
-mod sync;
 pub mod telemetry;
 mod tools;
 mod transfer;

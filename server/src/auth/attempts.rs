@@ -2,13 +2,11 @@
 
 use std::collections::HashMap;
 use std::net::{IpAddr, Ipv6Addr};
-use std::sync::Mutex;
 use std::time::Duration;
 
 use ask_user_shared::{ApiError, ErrorCode};
+use parking_lot::Mutex;
 use tokio::time::Instant;
-
-use crate::sync::lock;
 
 const MOST_FAILURES: u32 = 10;
 const WINDOW: Duration = Duration::from_secs(60);
@@ -22,7 +20,7 @@ pub(crate) struct Attempts(Mutex<HashMap<Option<IpAddr>, (Instant, u32)>>);
 impl Attempts {
     /// Counts an attempt before it is judged, so that parallel ones count too. Call what it returns if it succeeds.
     pub fn begin(&self, address: Option<IpAddr>) -> Result<impl FnOnce(), ApiError> {
-        let mut counts = lock(&self.0);
+        let mut counts = self.0.lock();
         counts.retain(|_, (since, _)| since.elapsed() < WINDOW);
         let key = address.map(network).filter(|address| {
             counts.len() < MOST_ADDRESSES || counts.contains_key(&Some(*address))
@@ -39,7 +37,8 @@ impl Attempts {
         }
         *count += 1;
         Ok(move || {
-            lock(&self.0)
+            self.0
+                .lock()
                 .entry(key)
                 .and_modify(|(_, count)| *count = count.saturating_sub(1));
         })

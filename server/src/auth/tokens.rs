@@ -1,15 +1,15 @@
 //! Turns a token into its holder.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::Credential;
 use crate::store::kinds::TOKEN;
 use crate::store::{AskUserStore, Identity, Party, StoreResult};
-use crate::sync::lock;
 use crate::util::secret;
 
 /// How long a token that was revoked on another node can keep a stream or a wait open.
@@ -88,7 +88,9 @@ impl Tokens {
         let Some(token) = self.read(&hash).await? else {
             return Ok(None);
         };
-        let ending = lock(&self.in_use)
+        let ending = self
+            .in_use
+            .lock()
             .entry(hash.clone())
             .or_insert_with(|| self.stopping.child_token())
             .clone();
@@ -102,7 +104,7 @@ impl Tokens {
     pub async fn keep_ending_revoked(self: Arc<Self>) {
         loop {
             tokio::time::sleep(LOOK_FOR_REVOKED_EVERY).await;
-            let seen: Vec<String> = lock(&self.in_use).keys().cloned().collect();
+            let seen: Vec<String> = self.in_use.lock().keys().cloned().collect();
             if !seen.is_empty()
                 && let Ok(live) = self.store.record_keys(TOKEN).await
             {
@@ -114,7 +116,8 @@ impl Tokens {
     }
 
     pub(super) fn end(&self, hash: &str) {
-        lock(&self.in_use)
+        self.in_use
+            .lock()
             .remove(hash)
             .inspect(|ending| ending.cancel());
     }

@@ -1,15 +1,15 @@
 //! Decides when a browser may be launched. The server decides, since only it sees every asker and every pane.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::time::{Instant, sleep_until};
 use tokio_stream::StreamExt;
 
 use super::browser;
 use crate::app::App;
 use crate::store::{Change, Hint, Hints, Identity, Status};
-use crate::sync::lock;
 
 /// A pane that is reloading, or that has just lost its server, is back within this time.
 const RECONNECT_WITHIN: Duration = Duration::from_secs(2);
@@ -44,7 +44,7 @@ impl Launcher {
             sleep_until(hub.presence().pane_left_at.unwrap_or(self.started_at) + RECONNECT_WITHIN)
                 .await;
         }
-        let (presence, mut launched_at) = (hub.presence(), lock(&self.launched_at));
+        let (presence, mut launched_at) = (hub.presence(), self.launched_at.lock());
         let is_awaited = launched_at
             .is_some_and(|at| presence.pane_left_at < Some(at) && at.elapsed() < RELAUNCH_AFTER);
         let should_launch = presence.panes == 0 && !is_awaited;

@@ -4,7 +4,7 @@
 //! and the client's name) it gives to the client as `Mcp-Session-Id`, which the client sends back with each request.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use ask_user_shared::{MAX_BODY_BYTES, SessionId};
 use axum::body::Bytes;
@@ -14,6 +14,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use axum::{Extension, Json, Router};
 use futures_util::{StreamExt, stream};
+use parking_lot::Mutex;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::{Value, json};
@@ -28,7 +29,6 @@ use super::tools::CallQuery;
 use crate::app::App;
 use crate::mcp::framing::{self, Incoming};
 use crate::mcp::{Connection, Handler};
-use crate::sync::lock;
 use crate::tools::{CallOptions, Tools, new_session_id};
 
 const SESSION_HEADER: HeaderName = HeaderName::from_static("mcp-session-id");
@@ -231,7 +231,7 @@ struct Call {
 
 impl Calls {
     fn begin(self: Arc<Self>, key: (SessionId, String)) -> Call {
-        let cancelled = lock(&self.0).entry(key.clone()).or_default().clone();
+        let cancelled = self.0.lock().entry(key.clone()).or_default().clone();
         Call {
             calls: self,
             key,
@@ -241,7 +241,8 @@ impl Calls {
 
     /// Returns whether this node has the call.
     fn cancel(&self, key: &(SessionId, String)) -> bool {
-        lock(&self.0)
+        self.0
+            .lock()
             .get(key)
             .inspect(|call| call.cancel())
             .is_some()
@@ -250,6 +251,6 @@ impl Calls {
 
 impl Drop for Call {
     fn drop(&mut self) {
-        lock(&self.calls.0).remove(&self.key);
+        self.calls.0.lock().remove(&self.key);
     }
 }

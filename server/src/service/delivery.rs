@@ -9,7 +9,6 @@ use crate::store::kinds::{CANCELLED_CALL, JOINED};
 use crate::store::{
     EventBody, Question, QuestionId, QuestionQuery, Refusal, SessionId, StoreError, StoreResult,
 };
-use crate::sync::lock;
 use crate::util::{clock, secret};
 
 const RETRY_EVERY: Duration = Duration::from_secs(1);
@@ -55,7 +54,7 @@ impl Service {
         id: &QuestionId,
         call_id: &CallId,
     ) -> bool {
-        if let Some(first) = lock(&self.unstored_marks).get(id) {
+        if let Some(first) = self.unstored_marks.lock().get(id) {
             return first == call_id;
         }
         let marked = self.mark_delivered(session_id, id, call_id).await;
@@ -82,7 +81,7 @@ impl Service {
 
     /// A store that cannot write must not hold a result back, so the mark waits here until it can be stored.
     fn mark_in_memory(&self, session_id: &SessionId, id: &QuestionId, call_id: &CallId) -> bool {
-        let mut marks = lock(&self.unstored_marks);
+        let mut marks = self.unstored_marks.lock();
         if let Some(first) = marks.get(id) {
             return first == call_id;
         }
@@ -101,7 +100,7 @@ impl Service {
         {
             tokio::time::sleep(RETRY_EVERY).await;
         }
-        lock(&self.unstored_marks).remove(&id);
+        self.unstored_marks.lock().remove(&id);
     }
 
     /// The service for one MCP call. Only a store in a folder is sure to have no other node.
@@ -163,7 +162,7 @@ impl Service {
         filter: QuestionQuery,
     ) -> ServiceResult<Option<Question>> {
         // Taken before the read, so that a mark on its way from memory to the store is seen in one or the other.
-        let handed_over = lock(&self.unstored_marks).clone();
+        let handed_over = self.unstored_marks.lock().clone();
         let (session_id, limit) = (Some(session_id.clone()), handed_over.len() + 1);
         let query = QuestionQuery {
             session_id,

@@ -1,15 +1,15 @@
 //! Passes the store's hints on to the waiters and panes of this process, and knows who is there.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio::time::Instant;
 use tokio_stream::StreamExt;
 
 use crate::store::{Hint, HintSender, Hints, QuestionId, SessionId};
-use crate::sync::lock;
 
 /// Hints can be lost, so a waiter also looks for itself this often.
 const REREAD_EVERY: Duration = Duration::from_secs(30);
@@ -55,9 +55,9 @@ impl Hub {
                         .is_message
                         .then(|| Topic::Messages(change.session_id.clone()));
                     let topic = change.question_id.clone().map(Topic::Question).or(messages);
-                    topic.and_then(|topic| lock(&self.waiters).get(&topic).map(wake));
+                    topic.and_then(|topic| self.waiters.lock().get(&topic).map(wake));
                 }
-                Hint::Resync => lock(&self.waiters).values().for_each(wake),
+                Hint::Resync => self.waiters.lock().values().for_each(wake),
             }
             self.note_activity();
             self.listeners.send(hint);
@@ -69,7 +69,7 @@ impl Hub {
     }
 
     pub(super) fn waiter(&self, topic: Topic) -> Waiter<'_> {
-        let mut waiters = lock(&self.waiters);
+        let mut waiters = self.waiters.lock();
         let (sender, count) = waiters.entry(topic.clone()).or_default();
         *count += 1;
         Waiter {
@@ -82,20 +82,20 @@ impl Hub {
 
     /// Counts a pane as connected until the result is dropped.
     pub fn pane(self: &Arc<Self>) -> Pane {
-        lock(&self.presence).panes += 1;
+        self.presence.lock().panes += 1;
         Pane(self.clone())
     }
 
     pub fn note_activity(&self) {
-        lock(&self.presence).active_at = Some(Instant::now());
+        self.presence.lock().active_at = Some(Instant::now());
     }
 
     pub fn presence(&self) -> Presence {
-        *lock(&self.presence)
+        *self.presence.lock()
     }
 
     pub fn waiting_agents(&self) -> usize {
-        lock(&self.waiters).values().map(|(_, count)| count).sum()
+        self.waiters.lock().values().map(|(_, count)| count).sum()
     }
 }
 
@@ -109,7 +109,7 @@ pub(super) struct Waiter<'a> {
 impl Waiter<'_> {
     /// Returns at once if a hint has come since the last call.
     pub async fn woken(&mut self) {
-        let crowd = lock(&self.hub.waiters).len() as u32;
+        let crowd = self.hub.waiters.lock().len() as u32;
         let nap = if std::mem::take(&mut self.is_retrying) {
             RETRY_AFTER
         } else {
@@ -127,7 +127,7 @@ impl Waiter<'_> {
 
 impl Drop for Waiter<'_> {
     fn drop(&mut self) {
-        let mut waiters = lock(&self.hub.waiters);
+        let mut waiters = self.hub.waiters.lock();
         match waiters.get_mut(&self.topic) {
             Some((_, count)) if *count > 1 => *count -= 1,
             _ => drop(waiters.remove(&self.topic)),
@@ -139,7 +139,7 @@ pub(crate) struct Pane(Arc<Hub>);
 
 impl Drop for Pane {
     fn drop(&mut self) {
-        let (mut presence, now) = (lock(&self.0.presence), Some(Instant::now()));
+        let (mut presence, now) = (self.0.presence.lock(), Some(Instant::now()));
         *presence = Presence {
             panes: presence.panes - 1,
             pane_left_at: now,

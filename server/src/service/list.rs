@@ -5,7 +5,6 @@ use serde_json::Value;
 
 use super::{CallerWorkspace, Service, ServiceResult, cursor};
 use crate::store::{Question, QuestionQuery, StoreResult, Timestamp};
-use crate::sync::lock;
 
 /// Keeps one request short however long the history is.
 const SEARCHED_AT_ONCE: usize = 20_000;
@@ -107,7 +106,7 @@ impl Service {
             newest_first: true,
             ..self.own(QuestionQuery::default())
         };
-        let (mut found, handed_over) = (Vec::new(), lock(&self.unstored_marks).clone());
+        let (mut found, handed_over) = (Vec::new(), self.unstored_marks.lock().clone());
         loop {
             let page = self.store.questions(&query).await?;
             let own = page.iter().filter(|question| {

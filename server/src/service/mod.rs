@@ -24,9 +24,10 @@ mod unstoppable;
 mod wait;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use ask_user_shared::ApiError;
+use parking_lot::Mutex;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 pub(crate) use self::ask::{NewQuestion, Posed};

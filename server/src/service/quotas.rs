@@ -1,11 +1,12 @@
 //! Limits what one credential can hold at once on this node, so that it cannot crowd the others out.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use super::{Service, ServiceResult, errors};
 use crate::store::Identity;
-use crate::sync::lock;
 
 /// A dozen of the largest uploads.
 const MOST_BODY_BYTES: usize = 128 << 20;
@@ -77,7 +78,7 @@ impl Service {
 
 impl Share {
     pub fn take(&mut self, amount: usize) -> ServiceResult<()> {
-        let mut ledger = lock(&self.ledger);
+        let mut ledger = self.ledger.lock();
         let held = ledger.entry(self.account.clone()).or_default();
         if self.limit > 0 && *held + amount > self.limit {
             return Err(errors::over_quota(self.account.1, self.limit));
@@ -90,7 +91,7 @@ impl Share {
 
 impl Drop for Share {
     fn drop(&mut self) {
-        let mut ledger = lock(&self.ledger);
+        let mut ledger = self.ledger.lock();
         match ledger.get_mut(&self.account) {
             Some(held) if *held > self.taken => *held -= self.taken,
             _ => drop(ledger.remove(&self.account)),

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::sync::{Notify, OnceCell};
 
 use super::Service;
 use super::scratch::key;
 use crate::store::kinds::SHARED;
 use crate::store::{SessionId, StoreResult, Timestamp};
-use crate::sync::lock;
 use crate::telemetry::{ExportError, SharedEvent, Sharing, Telemetry, Throttled};
 use crate::user_id;
 use crate::util::clock;
@@ -70,7 +70,7 @@ impl Sharer {
     }
 
     fn queue(&self, session_id: SessionId) {
-        let mut waiting = lock(&self.waiting);
+        let mut waiting = self.waiting.lock();
         if waiting.len() < MOST_WAITING_SESSIONS {
             waiting.insert(session_id);
         }
@@ -122,7 +122,10 @@ impl Service {
         let mut marks = Vec::new();
         while batch.len() < EVENTS_AT_ONCE {
             // One that is queued again meanwhile waits for the next batch, since its mark has not moved yet.
-            let next = lock(&self.sharer.waiting)
+            let next = self
+                .sharer
+                .waiting
+                .lock()
                 .extract_if(.., |id| !taken.contains(id))
                 .next();
             let Some(session_id) = next else { break };
@@ -146,7 +149,7 @@ impl Service {
                 self.sharer.queue(session_id);
             }
         }
-        if !lock(&self.sharer.waiting).is_empty() {
+        if !self.sharer.waiting.lock().is_empty() {
             self.sharer.has_work.notify_one();
         }
         Ok(())

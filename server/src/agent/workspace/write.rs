@@ -3,15 +3,14 @@
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use ask_user_shared::{Timestamp, Written};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
 use super::Workspace;
-use crate::sync::lock;
 use crate::util::private_fs::{if_present, sync_dir};
 use crate::util::secret;
 
@@ -68,7 +67,7 @@ impl Workspace {
     fn replace_if_unchanged(&self, grant: &Grant) -> io::Result<bool> {
         // Between the comparison and the rename, no other review may write: not in this process, nor in another.
         static WRITING: Mutex<()> = Mutex::new(());
-        let _in_this_process = lock(&WRITING);
+        let _in_this_process = WRITING.lock();
         let _in_any_process = FolderLock::take(&self.root);
 
         let existing = self.existing(&grant.file_path)?;

@@ -8,7 +8,6 @@ use super::fake_disk::{FakeDisk, Flushed};
 use super::folder::Folder;
 use super::{FileAskUserStore, checkpoint, recovery};
 use crate::store::{AskUserStore, EventBody, NewEvent, RecordStore, StoreResult, Timestamp};
-use crate::sync::read;
 
 fn open(disk: &FakeDisk) -> Option<FileAskUserStore> {
     FileAskUserStore::start(
@@ -96,7 +95,7 @@ async fn play(disk: &FakeDisk) -> BTreeMap<&'static str, BTreeSet<u8>> {
                 (open_store.delete_sessions(vec![session]).await.map(drop), 0)
             }
             Step::Checkpoint => {
-                let _ = checkpoint::save(&open_store.folder, &read(&open_store.contents).index);
+                let _ = checkpoint::save(&open_store.folder, &open_store.contents.read().index);
                 continue;
             }
             Step::Restart => {
@@ -193,8 +192,8 @@ async fn a_checkpoint_is_used_only_while_it_fits_its_journal() {
     let store = open(&disk).unwrap();
     let header = recovery::open(&store.folder).unwrap().checkpointed;
     say(&store, "s").await.unwrap();
-    checkpoint::save(&store.folder, &read(&store.contents).index).unwrap();
-    let (folder, length) = (store.folder.clone(), read(&store.contents).index.length());
+    checkpoint::save(&store.folder, &store.contents.read().index).unwrap();
+    let (folder, length) = (store.folder.clone(), store.contents.read().index.length());
     drop(store);
     assert_eq!(recovery::open(&folder).unwrap().checkpointed, length);
 

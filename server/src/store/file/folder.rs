@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use uuid::Uuid;
 
 use super::disk::{Disk, Stream};
-use crate::sync::lock;
 use crate::util::private_fs::if_present;
 
 pub(super) const BUFFER_BYTES: usize = 1 << 16;
@@ -81,11 +81,11 @@ impl Folder {
     }
 
     fn make(&self, folder: &Path) -> io::Result<()> {
-        if !lock(&self.made).contains(folder) {
+        if !self.made.lock().contains(folder) {
             self.make(self.parent(folder))?;
             self.disk.create_folder(folder)?;
             self.disk.sync_folder(self.parent(folder))?;
-            lock(&self.made).insert(folder.into());
+            self.made.lock().insert(folder.into());
         }
         Ok(())
     }

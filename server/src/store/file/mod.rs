@@ -18,9 +18,10 @@ pub(crate) mod salvage;
 mod writer;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, RwLock, mpsc};
+use std::sync::{Arc, mpsc};
 use std::{fmt, io, thread};
 
+use parking_lot::{Mutex, RwLock};
 use tokio::sync::oneshot;
 
 use self::disk::RealDisk;
@@ -32,7 +33,6 @@ use super::{
     AskUserStore, Event, HintSender, Hints, NewEvent, Question, QuestionId, QuestionQuery, Session,
     SessionId, SessionQuery, StoreError, StoreResult, async_trait,
 };
-use crate::sync::read;
 use crate::util::private_fs;
 
 /// Why a [`FileAskUserStore`] did not open. Its journal is as it was.
@@ -127,7 +127,7 @@ impl FileAskUserStore {
     }
 
     fn find<T>(&self, search: impl FnOnce(&Index) -> T) -> (T, Reader) {
-        let contents = read(&self.contents);
+        let contents = self.contents.read();
         (search(&contents.index), contents.reader.clone())
     }
 
@@ -176,15 +176,15 @@ impl AskUserStore for FileAskUserStore {
     }
 
     async fn count_questions(&self, query: &QuestionQuery) -> StoreResult<u64> {
-        Ok(read(&self.contents).index.count(query) as u64)
+        Ok(self.contents.read().index.count(query) as u64)
     }
 
     async fn session(&self, session_id: &SessionId) -> StoreResult<Option<Session>> {
-        Ok(read(&self.contents).index.session(session_id))
+        Ok(self.contents.read().index.session(session_id))
     }
 
     async fn sessions(&self, query: &SessionQuery) -> StoreResult<Vec<Session>> {
-        Ok(read(&self.contents).index.sessions(query))
+        Ok(self.contents.read().index.sessions(query))
     }
 
     async fn events(

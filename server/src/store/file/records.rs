@@ -7,7 +7,6 @@ use super::disk::Stream;
 use super::folder::Folder;
 use super::{FileAskUserStore, blocking};
 use crate::store::{RecordStore, StoreError, StoreResult, async_trait, is_record_name};
-use crate::sync::lock;
 use crate::util::private_fs::if_present;
 
 #[async_trait]
@@ -34,7 +33,7 @@ impl RecordStore for FileAskUserStore {
         let turns = self.insert_turns.clone();
         self.at(&[kind, key], move |folder, path| {
             let staged = folder.stage(|out| out.write_all(&value))?;
-            let _turn = lock(&turns);
+            let _turn = turns.lock();
             if if_present(folder.disk.open(path))?.is_some() {
                 return Ok(false);
             }

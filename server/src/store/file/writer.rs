@@ -2,8 +2,9 @@
 
 use std::collections::{HashSet, VecDeque};
 use std::io::{self, Write};
-use std::sync::{Arc, RwLock, mpsc};
+use std::sync::{Arc, mpsc};
 
+use parking_lot::RwLock;
 use tokio::sync::oneshot;
 
 use super::disk::DiskFile;
@@ -15,7 +16,6 @@ use super::{Contents, checkpoint, line};
 use crate::store::{
     Admitted, Hint, HintSender, NewEvent, Session, SessionId, StoreError, StoreResult,
 };
-use crate::sync::{read, write};
 
 pub(super) enum Job {
     Append(Append),
@@ -107,7 +107,7 @@ impl Writer {
         }
         // Whoever is woken may take this thread's core, so that comes last.
         let (mut replies, mut changes, mut contents) =
-            (Vec::new(), Vec::new(), write(&self.contents));
+            (Vec::new(), Vec::new(), self.contents.write());
         for (mut admitted, line, reply) in staged {
             changes.append(&mut admitted.changes);
             contents.index.apply(admitted, &line);
@@ -124,7 +124,7 @@ impl Writer {
 
     /// Reads go on meanwhile, and writes wait.
     fn checkpoint_if_due(&mut self) {
-        let index = &read(&self.contents).index;
+        let index = &self.contents.read().index;
         if checkpoint::is_due(self.checkpointed, index.length()) {
             self.checkpointed = index.length();
             if let Err(error) = checkpoint::save(&self.folder, index) {
@@ -140,7 +140,7 @@ impl Writer {
         session_id: &SessionId,
         events: Vec<NewEvent>,
     ) -> StoreResult<(Admitted, Vec<u8>)> {
-        let admitted = read(&self.contents).index.admit(session_id, events)?;
+        let admitted = self.contents.read().index.admit(session_id, events)?;
         let line = line::encode(session_id, &admitted.events).map_err(StoreError::unavailable)?;
         Ok((admitted, line))
     }
@@ -149,7 +149,9 @@ impl Writer {
         self.journal.check_usable()?;
         sessions.retain(|session| {
             session.pending.is_none()
-                && read(&self.contents)
+                && self
+                    .contents
+                    .read()
                     .index
                     .session(&session.session_id)
                     .as_ref()
@@ -163,7 +165,7 @@ impl Writer {
             return Ok(0);
         }
         let (starts, Reader(file)) = {
-            let Contents { index, reader } = &*read(&self.contents);
+            let Contents { index, reader } = &*self.contents.read();
             let lines = doomed.iter().flat_map(|id| index.lines(id, 0, usize::MAX));
             (lines.map(|span| span.start).collect(), reader.clone())
         };
@@ -177,7 +179,7 @@ impl Writer {
             .put_at(&self.folder.journal())
             .and_then(|()| recovery::open(&self.folder).map_err(io::Error::other));
         // After a failure, the open file may no longer be the one that a restart would read.
-        (self.journal, *write(&self.contents)) =
+        (self.journal, *self.contents.write()) =
             split(replaced.inspect_err(|error| self.journal.give_up(error))?);
         self.hints.send(Hint::Resync);
         Ok(doomed.len() as u64)
