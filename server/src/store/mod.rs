@@ -149,7 +149,14 @@ pub trait AskUserStore: RecordStore {
 
     /// Whether a write could succeed now. The readiness route asks this.
     async fn check(&self) -> StoreResult<()> {
-        self.record(kinds::TOKEN, "none").await.map(drop)
+        // Any read shows that the store answers. The record need not exist.
+        self.record("token", "none").await.map(drop)
+    }
+
+    /// Whether other processes may use the same store at the same time. `true` is always safe;
+    /// `false` lets the server skip the reads and writes with which processes coordinate.
+    fn is_shared(&self) -> bool {
+        true
     }
 
     /// The folder that holds its files, if it has any. No review may touch it.

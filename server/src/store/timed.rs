@@ -50,6 +50,10 @@ pass_on! {
         self.store.subscribe()
     }
 
+    fn is_shared(&self) -> bool {
+        self.store.is_shared()
+    }
+
     fn folder(&self) -> Option<&Path> {
         self.store.folder()
     }

@@ -214,6 +214,10 @@ impl AskUserStore for FileAskUserStore {
         self.write(Job::Check).await
     }
 
+    fn is_shared(&self) -> bool {
+        false
+    }
+
     fn folder(&self) -> Option<&Path> {
         Some(&self.folder.root)
     }
