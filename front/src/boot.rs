@@ -3,18 +3,10 @@
 use std::collections::BTreeMap;
 
 use ask_user_shared::{
-    QuestionId, QuestionPage, QuestionSummary, RenderedQuestion, SessionPage, Timeline, Timestamp,
+    QuestionId, QuestionPage, QuestionSummary, RenderedQuestion, Route, Search, SessionPage,
+    Timeline, Timestamp,
 };
 use serde::{Deserialize, Serialize};
-
-use crate::Route;
-use crate::route::Search;
-
-/// How many questions a page of the history shows.
-pub const HISTORY_PAGE_SIZE: usize = 50;
-
-/// How many sessions, or entries of one session, are shown at a time.
-pub const SESSION_PAGE_SIZE: usize = 20;
 
 pub(crate) type Inbox = QuestionPage<QuestionSummary>;
 

@@ -3,7 +3,9 @@
 use leptos::nonce::use_nonce;
 use leptos::prelude::*;
 
-use crate::{App, Boot, words};
+use crate::boot::Boot;
+use crate::components::App;
+use crate::words;
 
 /// `assets` is the folder that the pane's files are served from. It is the server's own text, never an agent's.
 pub fn document(boot: Boot, assets: &str) -> impl IntoView + use<> {

@@ -19,7 +19,6 @@ mod keys;
 mod load;
 mod pane;
 mod review;
-mod route;
 mod settings;
 mod uploads;
 mod words;
@@ -32,10 +31,9 @@ pub use components::embedded::{
 pub use document::{content_security_policy, document};
 #[doc(hidden)]
 pub use {
-    boot::{Boot, Content, HISTORY_PAGE_SIZE, SESSION_PAGE_SIZE, Workspace},
+    ask_user_shared::{HISTORY_PAGE_SIZE, ReviewPage, Route, SESSION_PAGE_SIZE, Search, Tab},
+    boot::{Boot, Content, Workspace},
     components::App,
-    review::{ReviewPage, Tab},
-    route::{Route, Search},
 };
 
 /// The entry point of the WASM module.

@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use ask_user_shared::{
-    ErrorCode, Identity, Outcome, Question, QuestionId, QuestionSummary, SessionPage, Status,
-    Timestamp,
+    ErrorCode, Identity, Outcome, Question, QuestionId, QuestionSummary, Route, SessionPage,
+    Status, Timestamp,
 };
 use leptos::prelude::*;
 
-use crate::boot::{Inbox, Workspace};
+use crate::boot::{Content, Inbox, Workspace};
 use crate::browser::api::{Api, Failure};
 use crate::browser::live::{self, News};
 use crate::browser::{alerts, dom, storage};
@@ -17,7 +17,7 @@ use crate::draft::{local, typed_part};
 use crate::load::Load;
 use crate::settings::Setting;
 use crate::uploads::Uploads;
-use crate::{Content, Route, keys, words};
+use crate::{keys, words};
 
 const CLOCK_TICK: Duration = Duration::from_secs(5);
 const INBOX_PAGE_SIZE: usize = 100;

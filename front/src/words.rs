@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use ask_user_shared::{Asker, Identity, Timestamp};
 
-use crate::Content;
+use crate::boot::Content;
 
 /// Text from outside, ready to be shown. An HTML parser drops a NUL, which could leave hydration a node short.
 pub(crate) fn shown(text: &str) -> String {

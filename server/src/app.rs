@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use ask_user_front::Route;
-use ask_user_shared::{ApiError, QuestionId};
+use ask_user_shared::{ApiError, QuestionId, Route};
 use tokio_util::sync::DropGuard;
 
 use crate::auth::{Attempts, Authenticator, SignInLinks, SignIns, Tokens};

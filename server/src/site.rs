@@ -1,6 +1,6 @@
 //! Where the pane is found.
 
-use ask_user_front::Route;
+use ask_user_shared::Route;
 use url::Url;
 
 #[derive(Debug, Clone, Default)]

@@ -34,6 +34,8 @@ mod pattern;
 mod question;
 mod repair;
 mod review;
+mod review_page;
+mod route;
 mod rules;
 mod timeline;
 mod timestamp;
@@ -63,3 +65,11 @@ pub use review::{LineComment, Review, ReviewKind, Written};
 pub use rules::{Admitted, Phase, Refusal, Session};
 pub use timeline::{Entry, EntryKind, SessionPage, SessionSummary, Timeline};
 pub use timestamp::Timestamp;
+
+// Used by both the server and the pane, but not public API.
+#[doc(hidden)]
+pub use {
+    listing::{HISTORY_PAGE_SIZE, SESSION_PAGE_SIZE},
+    review_page::{ReviewPage, Tab},
+    route::{Route, Search, escape_url_part},
+};

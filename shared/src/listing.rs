@@ -6,6 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Asker, Question, QuestionId, SessionId, Status, Timestamp};
 
+/// How many questions a page of the history shows.
+pub const HISTORY_PAGE_SIZE: usize = 50;
+
+/// How many sessions, or entries of one session, are shown at a time.
+pub const SESSION_PAGE_SIZE: usize = 20;
+
 /// One page of a list of questions.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use ask_user_shared::escape_url_part;
 use leptos::prelude::window;
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::JsFuture;
@@ -11,7 +12,6 @@ use web_sys::{
 };
 
 use super::{dom, storage};
-use crate::route::escape;
 
 thread_local! {
     static AUDIO: RefCell<Option<AudioContext>> = const { RefCell::new(None) };
@@ -41,7 +41,7 @@ pub(crate) fn show_count_in_icon(count: u64) {
         &if count == 0 {
             plain
         } else {
-            format!("data:image/svg+xml,{}", escape(&svg))
+            format!("data:image/svg+xml,{}", escape_url_part(&svg))
         },
     );
 }

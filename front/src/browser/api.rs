@@ -1,8 +1,9 @@
 //! The server's public routes, which the pane uses like any other client.
 
 use ask_user_shared::{
-    ApiError, Attachment, Command, ErrorCode, LineComment, Question, QuestionId, QuestionPage,
-    RenderedQuestion, SessionId, SessionPage, Timeline,
+    ApiError, Attachment, Command, ErrorCode, HISTORY_PAGE_SIZE, LineComment, Question, QuestionId,
+    QuestionPage, RenderedQuestion, ReviewPage, Search, SessionId, SessionPage, Timeline,
+    escape_url_part,
 };
 use gloo_net::http::{Method, Request, RequestBuilder};
 use leptos::prelude::window;
@@ -14,10 +15,8 @@ use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{AbortSignal, File};
 
 use super::storage;
-use crate::ReviewPage;
-use crate::boot::{HISTORY_PAGE_SIZE, Inbox};
+use crate::boot::Inbox;
 use crate::draft::Edits;
-use crate::route::{Search, escape};
 
 const GIVE_UP_AFTER_MS: u32 = 15_000;
 /// The largest file, over a poor mobile connection.
@@ -50,7 +49,7 @@ impl Api {
     }
 
     pub async fn question(&self, id: &QuestionId) -> Result<RenderedQuestion, Failure> {
-        self.get(&format!("questions/{}", escape(id.as_str())))
+        self.get(&format!("questions/{}", escape_url_part(id.as_str())))
             .await
     }
 
@@ -63,7 +62,7 @@ impl Api {
         let mut page: QuestionPage<Question> = self
             .get(&format!(
                 "questions?status=ready&session={}",
-                escape(id.as_str())
+                escape_url_part(id.as_str())
             ))
             .await?;
         Ok(page.questions.pop())
@@ -201,14 +200,14 @@ impl Api {
     pub async fn upload(&self, id: &QuestionId, file: File) -> Result<Attachment, Failure> {
         let path = format!(
             "questions/{}/files?name={}",
-            escape(id.as_str()),
-            escape(&file.name())
+            escape_url_part(id.as_str()),
+            escape_url_part(&file.name())
         );
         parse(&fetch(self.write(&path), file.into(), GIVE_UP_UPLOAD_AFTER_MS).await?)
     }
 
     pub fn file_url(&self, file: &Attachment) -> String {
-        self.url(&format!("files/{}", escape(file.file_id.as_str())))
+        self.url(&format!("files/{}", escape_url_part(file.file_id.as_str())))
     }
 
     /// `kind` is `code` or `token`. Returns the CSRF token.
@@ -263,16 +262,16 @@ pub(crate) struct Quoted {
 }
 
 fn draft_path(id: &QuestionId) -> String {
-    format!("questions/{}/draft", escape(id.as_str()))
+    format!("questions/{}/draft", escape_url_part(id.as_str()))
 }
 
 fn review_path(id: &QuestionId, part: &str) -> String {
-    format!("reviews/{}/{part}", escape(id.as_str()))
+    format!("reviews/{}/{part}", escape_url_part(id.as_str()))
 }
 
 /// The id goes in the query, because a browser would resolve a session named `..` in a path.
 fn session_path(id: &SessionId, below: &str) -> String {
-    format!("sessions/-{below}?session={}", escape(id.as_str()))
+    format!("sessions/-{below}?session={}", escape_url_part(id.as_str()))
 }
 
 async fn fetch(

@@ -1,12 +1,11 @@
 //! Small conveniences over the DOM.
 
+use ask_user_shared::Route;
 use leptos::prelude::{document, window};
 use wasm_bindgen::prelude::*;
 use web_sys::{
     EventTarget, HtmlElement, KeyboardEvent, ScrollIntoViewOptions, ScrollLogicalPosition,
 };
-
-use crate::Route;
 
 #[wasm_bindgen]
 extern "C" {

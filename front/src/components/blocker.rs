@@ -1,6 +1,6 @@
 //! Stands above a session's composer while its question is pending.
 
-use ask_user_shared::{Question, QuestionId};
+use ask_user_shared::{Question, QuestionId, Route};
 use leptos::html::Section;
 use leptos::prelude::*;
 
@@ -8,7 +8,7 @@ use super::cancel::{CancelButton, CancelPanel, Cancelling};
 use super::link::Link;
 use super::sender::Sender;
 use crate::pane::Pane;
-use crate::{Route, words};
+use crate::words;
 
 #[component]
 pub(super) fn Blocker(

@@ -8,9 +8,10 @@ use super::history::History;
 use super::notices::Notices;
 use super::question::QuestionView;
 use super::session::SessionView;
+use crate::boot::Content;
 use crate::browser::dom;
+use crate::keys;
 use crate::pane::Pane;
-use crate::{Content, keys};
 
 #[component]
 pub(super) fn Centre(pane: Pane) -> impl IntoView {

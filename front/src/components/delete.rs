@@ -1,11 +1,10 @@
 //! Deletes a session, after asking.
 
-use ask_user_shared::SessionId;
+use ask_user_shared::{Route, SessionId};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::dialogs;
-use crate::Route;
 use crate::browser::api::Failure;
 use crate::pane::Pane;
 

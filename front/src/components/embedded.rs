@@ -4,13 +4,12 @@
 
 use std::time::Duration;
 
-use ask_user_shared::{Question, QuestionId, SessionId, Timestamp};
+use ask_user_shared::{Question, QuestionId, Route, SessionId, Timestamp};
 use leptos::prelude::*;
 use serde_json::json;
 
 use super::blocker::Blocker;
 use super::centre::Centre;
-use crate::Route;
 use crate::load::Load;
 use crate::pane::Pane;
 

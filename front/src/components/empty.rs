@@ -1,11 +1,12 @@
 //! The centre when no question or session is open.
 
+use ask_user_shared::Route;
 use leptos::prelude::*;
 
 use super::icon::Icon;
 use super::link::Link;
 use crate::pane::Pane;
-use crate::{Route, words};
+use crate::words;
 
 #[component]
 pub(super) fn Home(pane: Pane) -> impl IntoView {

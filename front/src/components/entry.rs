@@ -1,6 +1,6 @@
 //! One row of a session's timeline.
 
-use ask_user_shared::{Entry, EntryKind};
+use ask_user_shared::{Entry, EntryKind, Route};
 use leptos::prelude::*;
 
 use super::icon::Icon;
@@ -8,7 +8,7 @@ use super::link::Link;
 use super::outcome::particulars;
 use super::verdict::{Verdict, verdict, write_detail};
 use crate::pane::Pane;
-use crate::{Route, words};
+use crate::words;
 
 /// Changes when the row must be drawn anew.
 pub(super) fn key(entry: &Entry) -> (u64, bool, bool, Option<String>) {

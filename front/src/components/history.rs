@@ -1,14 +1,14 @@
 //! Every question, a page at a time, narrowed by words and status.
 
-use ask_user_shared::{QuestionSummary, Status};
+use ask_user_shared::{QuestionSummary, Route, Search, Status};
 use leptos::ev::Event;
 use leptos::prelude::*;
 
 use super::icon::Icon;
 use super::link::Link;
-use crate::boot::Inbox;
+use crate::boot::{Content, Inbox};
 use crate::pane::Pane;
-use crate::{Content, Route, Search, words};
+use crate::words;
 
 #[component]
 pub(super) fn History(pane: Pane, search: Search, first: Inbox) -> impl IntoView {

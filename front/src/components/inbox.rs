@@ -1,6 +1,6 @@
 //! The sidebar: the sessions that wait, oldest first, and below them the rest, latest first.
 
-use ask_user_shared::{QuestionSummary, SessionSummary, Status};
+use ask_user_shared::{QuestionSummary, Route, Search, SessionSummary, Status};
 use leptos::ev::{FocusEvent, PointerEvent};
 use leptos::prelude::*;
 
@@ -9,7 +9,6 @@ use super::link::Link;
 use super::row;
 use crate::browser::dom;
 use crate::pane::Pane;
-use crate::{Route, Search};
 
 /// Whether a person is using a list. Its rows then stay where they are, or one would slide under a click.
 #[derive(Clone, Copy, Default)]

@@ -1,9 +1,9 @@
 //! A link within the pane.
 
+use ask_user_shared::Route;
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 
-use crate::Route;
 use crate::pane::Pane;
 
 /// A real link, so that it works before hydration and can be opened in a new tab.

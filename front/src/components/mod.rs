@@ -30,13 +30,14 @@ mod shortcuts;
 mod sign_in;
 mod verdict;
 
+use ask_user_shared::Route;
 use leptos::prelude::*;
 
 use self::embedded::Framed;
 use self::shell::Shell;
 use self::sign_in::SignIn;
+use crate::boot::{Boot, Workspace};
 use crate::pane::Pane;
-use crate::{Boot, Route, Workspace};
 
 /// The whole pane.
 #[component]

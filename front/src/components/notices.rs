@@ -1,10 +1,11 @@
 //! What the pane has to say beside any page.
 
+use ask_user_shared::Route;
 use leptos::prelude::*;
 
 use super::link::Link;
 use crate::pane::{Connection, Pane};
-use crate::{Route, words};
+use crate::words;
 
 #[component]
 pub(super) fn Notices(pane: Pane) -> impl IntoView {

@@ -1,6 +1,6 @@
 //! How a question ended, with any draft that was left unsent.
 
-use ask_user_shared::{Identity, Outcome, Question};
+use ask_user_shared::{Identity, Outcome, Question, Route};
 use leptos::prelude::*;
 
 use super::answers::{answers, reason};
@@ -11,7 +11,7 @@ use crate::browser::dom;
 use crate::draft::local::{self, Slot};
 use crate::draft::{CONTENT, Draft};
 use crate::pane::Pane;
-use crate::{Route, words};
+use crate::words;
 
 /// `was_open` is whether this view showed the form before the question ended.
 #[component]

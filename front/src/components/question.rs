@@ -1,6 +1,6 @@
 //! One question: what is asked, then its form or its outcome.
 
-use ask_user_shared::{Question, RenderedQuestion};
+use ask_user_shared::{Question, RenderedQuestion, Route};
 use leptos::prelude::*;
 
 use super::form::Form;
@@ -9,9 +9,10 @@ use super::link::Link;
 use super::outcome::OutcomeView;
 use super::review::ReviewView;
 use super::sender::Sender;
+use crate::boot::Content;
 use crate::draft::local::Slot;
 use crate::pane::Pane;
-use crate::{Content, Route, words};
+use crate::words;
 
 #[component]
 pub(super) fn QuestionView(pane: Pane, first: RenderedQuestion) -> impl IntoView {

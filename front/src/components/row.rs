@@ -1,11 +1,11 @@
 //! A row of the sidebar: one session, under its latest question.
 
-use ask_user_shared::{QuestionSummary, SessionSummary, Timestamp};
+use ask_user_shared::{QuestionSummary, Route, SessionSummary, Timestamp};
 use leptos::prelude::*;
 
 use super::link::Link;
 use crate::pane::Pane;
-use crate::{Route, words};
+use crate::words;
 
 pub(super) fn waiting(pane: Pane, row: QuestionSummary) -> AnyView {
     let QuestionSummary {

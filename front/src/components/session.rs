@@ -7,8 +7,9 @@ use leptos::task::spawn_local;
 use super::blocker::Blocker;
 use super::composer::Composer;
 use super::{delete, entry};
+use crate::boot::Content;
 use crate::pane::Pane;
-use crate::{Content, words};
+use crate::words;
 
 /// Someone this close to the end is following it.
 const NEAR_THE_END_PX: f64 = 240.0;

@@ -1,6 +1,6 @@
 //! The frame of a signed-in pane: the inbox at the side, and the route's content in the centre.
 
-use ask_user_shared::Identity;
+use ask_user_shared::{Identity, Route};
 use leptos::ev::{MouseEvent, keydown};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -15,7 +15,7 @@ use crate::browser::api::Failure;
 use crate::browser::{alerts, dom};
 use crate::pane::Pane;
 use crate::settings::Setting;
-use crate::{Route, words};
+use crate::words;
 
 #[component]
 pub(super) fn Shell(pane: Pane, person: String, is_hosted: bool) -> impl IntoView {

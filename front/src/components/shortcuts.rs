@@ -1,13 +1,15 @@
 //! The keys that move around the pane. None of them answers or cancels anything.
 
+use ask_user_shared::{Route, Search};
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 use web_sys::HtmlElement;
 
 use super::dialogs;
+use crate::boot::Content;
 use crate::browser::dom;
+use crate::keys;
 use crate::pane::Pane;
-use crate::{Content, Route, Search, keys};
 
 /// As the help sheet lists them.
 pub(super) const KEYS: [(&str, &str); 9] = [

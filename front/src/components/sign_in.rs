@@ -1,12 +1,12 @@
 //! What a browser sees until it has signed in, by a one-time link or with the person's token.
 
+use ask_user_shared::Route;
 use leptos::ev::SubmitEvent;
 use leptos::html::Input;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::icon::Icon;
-use crate::Route;
 use crate::browser::api::{Api, Failure};
 use crate::browser::{dom, storage};
 

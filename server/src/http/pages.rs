@@ -2,11 +2,8 @@
 
 use std::sync::Arc;
 
-use ask_user_front::{
-    Boot, Content, HISTORY_PAGE_SIZE, Route, SESSION_PAGE_SIZE, Workspace, content_security_policy,
-    document,
-};
-use ask_user_shared::ErrorCode;
+use ask_user_front::{Boot, Content, Workspace, content_security_policy, document};
+use ask_user_shared::{ErrorCode, HISTORY_PAGE_SIZE, Route, SESSION_PAGE_SIZE};
 use axum::Router;
 use axum::extract::{Request, State};
 use axum::http::{HeaderValue, StatusCode, header};

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use ask_user_front::{ReviewPage, Tab};
-use ask_user_shared::{Review, ReviewKind};
+use ask_user_shared::{Review, ReviewKind, ReviewPage, Tab};
 use axum::Json;
 use axum::extract::State;
 use axum::http::header;

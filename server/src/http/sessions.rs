@@ -1,7 +1,6 @@
 //! `/api/v1/sessions`: reading sessions, for people.
 
-use ask_user_front::SESSION_PAGE_SIZE;
-use ask_user_shared::{SessionPage, Timeline};
+use ask_user_shared::{SESSION_PAGE_SIZE, SessionPage, Timeline};
 use axum::Json;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};

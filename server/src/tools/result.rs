@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use ask_user_front::Route;
 use ask_user_shared::{
-    Answer, Attachment, CancelReason, Outcome, Question, QuestionId, QuestionSummary, SessionId,
+    Answer, Attachment, CancelReason, Outcome, Question, QuestionId, QuestionSummary, Route,
+    SessionId,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use ask_user_front::Route;
-use ask_user_shared::{Asker, Question, QuestionSummary};
+use ask_user_shared::{Asker, Question, QuestionSummary, Route};
 use futures_util::{StreamExt, stream};
 use reqwest::{StatusCode, redirect};
 use url::Url;

@@ -1,10 +1,9 @@
 //! What the person said of the last version of the same file.
 
-use ask_user_shared::{QuestionId, Reply};
+use ask_user_shared::{QuestionId, Reply, Route};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use crate::Route;
 use crate::browser::api::Quoted;
 use crate::components::link::Link;
 use crate::pane::Pane;

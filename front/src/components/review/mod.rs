@@ -7,14 +7,14 @@ mod frame;
 mod pages;
 mod verdict_bar;
 
-use ask_user_shared::{Question, QuestionId, Review};
+use ask_user_shared::{Question, QuestionId, Review, Tab};
 use leptos::prelude::*;
 
 use super::sender::Sender;
-use crate::Tab;
 use crate::draft::CONTENT;
 use crate::draft::open::OpenDraft;
 use crate::pane::Pane;
+use crate::review::{tab_label, tabs};
 use crate::words::{counted, shown};
 
 /// What the parts of one review share. Its controls come and go with the tabs, so here the draft owns the values.
@@ -49,7 +49,7 @@ pub(super) fn ReviewView(
         counted(review.lines, "line", "lines")
     );
     let (earlier, review) = (review.previous.clone(), StoredValue::new(review));
-    let tabs = Memo::new(move |_| Tab::all(&question.read(), &review.read_value()));
+    let tabs = Memo::new(move |_| tabs(&question.read(), &review.read_value()));
     let first_tab = move || {
         tabs.read_untracked()
             .first()
@@ -82,7 +82,7 @@ pub(super) fn ReviewView(
             .is_some_and(|by| pane.is_me(by))
     };
     let tab_button = move |tab: Tab| {
-        view! { <button type="button" aria-pressed=move || (state.tab.get() == tab).to_string() on:click=move |_| state.tab.set(tab)>{move || tab.label(is_own_answer())}</button> }
+        view! { <button type="button" aria-pressed=move || (state.tab.get() == tab).to_string() on:click=move |_| state.tab.set(tab)>{move || tab_label(tab, is_own_answer())}</button> }
     };
     let body = move |tab| match tab {
         Tab::Preview => frame::view(state),

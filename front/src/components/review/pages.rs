@@ -1,5 +1,6 @@
 //! A tab that the server renders. It comes plain at first, since highlighting a long file takes a while.
 
+use ask_user_shared::{ReviewPage, Tab};
 use leptos::ev::MouseEvent;
 use leptos::html::Div;
 use leptos::prelude::*;
@@ -9,8 +10,8 @@ use super::ReviewState;
 use super::comments::Comments;
 use crate::browser::{dom, storage};
 use crate::pane::Connection;
+use crate::review::is_comparison;
 use crate::words::shown;
-use crate::{ReviewPage, Tab};
 
 const SPLIT: &str = "split-diffs";
 
@@ -113,7 +114,7 @@ pub(super) fn view(state: ReviewState, tab: Tab) -> AnyView {
     view! {
         <div class="review__tools">
             {takes_comments.then(|| comments.range_form())}
-            {tab.compares().then(|| view! { <div class="segments" role="group" aria-label="Layout">{layout("Unified", false)} {layout("Side by side", true)}</div> })}
+            {is_comparison(tab).then(|| view! { <div class="segments" role="group" aria-label="Layout">{layout("Unified", false)} {layout("Side by side", true)}</div> })}
         </div>
         <div role="status">{move || notice().map(|notice| view! { <p class="review__notice">{notice}</p> })}</div>
         <div class="actions" hidden=move || pages().le(&1)>

@@ -6,8 +6,7 @@ mod markdown;
 pub(crate) mod preview;
 mod rows;
 
-use ask_user_front::{ReviewPage, Tab};
-use ask_user_shared::Review;
+use ask_user_shared::{Review, ReviewPage, Tab};
 
 pub(crate) use self::markdown::render_question;
 use self::rows::Table;

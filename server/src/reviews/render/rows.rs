@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use ask_user_front::ReviewPage;
+use ask_user_shared::ReviewPage;
 use similar::DiffTag;
 
 use super::Request;

@@ -1,8 +1,9 @@
 //! The pane's addresses.
 
-use ask_user_shared::{QuestionId, SessionId, Status};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
+
+use crate::{QuestionId, SessionId, Status};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
 
@@ -38,7 +39,7 @@ pub struct Search {
 
 impl Search {
     /// Each status that can be chosen, as a query and as a person reads it.
-    pub(crate) const STATUSES: [(Status, &str, &str); 3] = [
+    pub const STATUSES: [(Status, &str, &str); 3] = [
         (Status::Ready, "ready", "Waiting"),
         (Status::Answered, "answered", "Answered"),
         (Status::Cancelled, "cancelled", "Cancelled"),
@@ -50,7 +51,7 @@ impl Search {
     }
 
     /// The same for the page and for the list route.
-    pub(crate) fn query(&self) -> String {
+    pub fn query(&self) -> String {
         let status = Self::STATUSES
             .into_iter()
             .find(|(status, ..)| Some(*status) == self.status)
@@ -119,22 +120,27 @@ impl Route {
         match self {
             Self::Inbox | Self::Unknown if base_path.is_empty() => "/".into(),
             Self::Inbox | Self::Unknown => base_path.into(),
-            Self::Question(id) => format!("{base_path}/questions/{}", escape(id.as_str())),
-            Self::Session(id) => format!("{base_path}/session?id={}", escape(id.as_str())),
-            Self::Embed(id) => format!("{base_path}/embed?session={}", escape(id.as_str())),
+            Self::Question(id) => format!("{base_path}/questions/{}", escape_url_part(id.as_str())),
+            Self::Session(id) => format!("{base_path}/session?id={}", escape_url_part(id.as_str())),
+            Self::Embed(id) => {
+                format!("{base_path}/embed?session={}", escape_url_part(id.as_str()))
+            }
             Self::History(search) => format!("{base_path}/history?{}", search.query())
                 .trim_end_matches('?')
                 .into(),
             Self::SignIn(None) => format!("{base_path}/sign-in"),
             Self::SignIn(Some(id)) => {
-                format!("{base_path}/sign-in?question={}", escape(id.as_str()))
+                format!(
+                    "{base_path}/sign-in?question={}",
+                    escape_url_part(id.as_str())
+                )
             }
         }
     }
 }
 
 /// Makes any text safe as a path segment or a query value.
-pub(crate) fn escape(text: &str) -> String {
+pub fn escape_url_part(text: &str) -> String {
     utf8_percent_encode(text, ESCAPED).to_string()
 }
 
