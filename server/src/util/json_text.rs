@@ -1,12 +1,13 @@
-//! Reads JSON as editors and shells really save it.
+//! Parses JSON in the encodings that editors and shells save, and explains a syntax error.
 
 use std::borrow::Cow;
 
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 
-/// What is often taken for JSON, by how it starts.
-const LOOKALIKES: [(&str, &str); 4] = [
+/// Hints for common mistakes, by the text that the error points at.
+const HINTS: [(&str, &str); 4] = [
     ("/", " (JSON has no comments)"),
     ("```", " (remove the Markdown fence)"),
     ("'", " (JSON needs double quotes)"),
@@ -18,7 +19,7 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<Value, String> {
     parse_as(bytes)
 }
 
-/// Finds the same faults of syntax as `parse`, and builds nothing.
+/// Reports the same errors as `parse`, without building the value.
 pub(crate) fn check(bytes: &[u8]) -> Result<(), String> {
     parse_as(bytes).map(|IgnoredAny| ())
 }
@@ -29,59 +30,58 @@ fn parse_as<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
     if text.trim().is_empty() {
         return Err("is empty".into());
     }
-    serde_json::from_str(text).map_err(|error| {
-        let message = error.to_string();
-        let cause = message
-            .rsplit_once(" at line ")
-            .map_or(message.as_str(), |(cause, _)| cause);
-        let line = text
-            .split('\n')
-            .nth(error.line().saturating_sub(1))
-            .unwrap_or_default();
-        // The parser counts bytes; an editor counts characters.
-        let column = line
-            .char_indices()
-            .take_while(|(offset, _)| *offset < error.column())
-            .count()
-            .max(1);
-        let rest = line
-            .get(error.column().saturating_sub(1)..)
-            .unwrap_or_default();
-        let hint = LOOKALIKES
-            .iter()
-            .find(|(start, _)| rest.starts_with(start))
-            .map_or("", |(_, hint)| hint);
-        format!(
-            "is not valid JSON: {cause} at line {}, column {column}{hint}",
-            error.line()
-        )
-    })
+    serde_json::from_str(text).map_err(|error| describe_syntax_error(text, &error))
 }
 
+fn describe_syntax_error(text: &str, error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    let cause = message
+        .rsplit_once(" at line ")
+        .map_or(message.as_str(), |(cause, _)| cause);
+    let line_number = error.line();
+    let line = text
+        .split('\n')
+        .nth(line_number.saturating_sub(1))
+        .unwrap_or_default();
+    // The parser counts bytes; an editor counts characters.
+    let column = line
+        .char_indices()
+        .take_while(|(offset, _)| *offset < error.column())
+        .count()
+        .max(1);
+    let rest = line
+        .get(error.column().saturating_sub(1)..)
+        .unwrap_or_default();
+    let hint = HINTS
+        .iter()
+        .find(|(start, _)| rest.starts_with(start))
+        .map_or("", |(_, hint)| hint);
+    format!("is not valid JSON: {cause} at line {line_number}, column {column}{hint}")
+}
+
+/// A byte-order mark decides the encoding. Without one, a zero byte beside the first character,
+/// which in JSON is ASCII, shows that the text is UTF-16.
 pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
-    // JSON starts with an ASCII character, so a zero beside it gives UTF-16 away even without a mark.
-    match bytes {
+    let without_mark = match bytes {
         [0xff, 0xfe, 0, 0, ..] | [0, 0, ..] | [_, 0, 0, 0, ..] => {
-            Err("is UTF-32; save it as UTF-8".into())
+            return Err("is UTF-32; save it as UTF-8".into());
         }
-        [0xff, 0xfe, ..] | [_, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => str::from_utf8(bytes).map(Cow::Borrowed).map_err(|error| {
-            let line = 1 + bytes[..error.valid_up_to()]
-                .iter()
-                .filter(|byte| **byte == b'\n')
-                .count();
-            format!("has a byte on line {line} that is not UTF-8; save it as UTF-8")
-        }),
+        [_, 0, ..] => UTF_16LE,
+        [0, ..] => UTF_16BE,
+        _ => UTF_8,
+    };
+    let (text, encoding, is_malformed) = without_mark.decode(bytes);
+    if !is_malformed {
+        return Ok(text);
     }
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Cow<'static, str>, String> {
-    let (pairs, odd) = bytes.as_chunks::<2>();
-    let text = String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>()).ok();
-    text.filter(|_| odd.is_empty())
-        .map(Cow::Owned)
-        .ok_or_else(|| "is damaged UTF-16; save it as UTF-8".into())
+    if encoding != UTF_8 {
+        return Err("is damaged UTF-16; save it as UTF-8".into());
+    }
+    let valid = &bytes[..Encoding::utf8_valid_up_to(bytes)];
+    let line = valid.split(|byte| *byte == b'\n').count();
+    Err(format!(
+        "has a byte on line {line} that is not UTF-8; save it as UTF-8"
+    ))
 }
 
 #[cfg(test)]
