@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::{Call, CallOptions, ToolResult, fingerprint, invalid_input};
 use crate::agent::workspace::bundler::{Bundle, BundleError, MAX_BUNDLE_BYTES};
-use crate::agent::workspace::{Workspace, check_resolved, check_spelling, stamp};
+use crate::agent::workspace::{Workspace, check_resolved, check_spelling, compact_time};
 use crate::reviews::diff;
 use crate::service::{NewQuestion, Part, ServiceResult, check_review_size};
 use crate::util::{blocking, clock, secret};
@@ -78,7 +78,7 @@ impl PreparedReview {
         let is_named = input.path.is_some();
         let given = input
             .path
-            .unwrap_or_else(|| format!("Component-{}.tsx", stamp(clock::now())));
+            .unwrap_or_else(|| format!("Component-{}.tsx", compact_time(clock::now())));
         check_spelling(&given)?;
         let file_path = workspace.resolve(&given)?;
         let existing = workspace

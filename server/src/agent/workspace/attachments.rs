@@ -6,23 +6,26 @@ use std::path::PathBuf;
 use ask_user_shared::Attachment;
 
 use super::Workspace;
-use crate::util::private_fs;
+use super::folder::Access;
 
 /// File systems allow 255.
-const LONGEST_NAME_BYTES: usize = 200;
+const MAX_NAME_BYTES: usize = 200;
 
 impl Workspace {
     pub fn save_attachment(&self, file: &Attachment, bytes: &[u8]) -> io::Result<PathBuf> {
-        let mut path = self.create_own_folder("attachments", &plain_name(file.file_id.as_str()))?;
-        path.push(plain_name(&file.name));
-        private_fs::write(&path, bytes).map(|()| path)
+        let folder_name = plain_name(file.file_id.as_str());
+        let name = plain_name(&file.name);
+        let folder = self.create_private_folder("attachments", &folder_name)?;
+        folder.stage(bytes, Access::OwnerOnly)?.replace(&name)?;
+        Ok(folder.path().join(name))
     }
 }
 
-/// One harmless part of a path, on any system and in any shell. The end is kept, since it holds the extension.
+/// A file name that is safe on any system and in any shell. A long one keeps its end, since that
+/// holds the extension.
 fn plain_name(name: &str) -> String {
     let plain = name.replace(|c: char| !c.is_alphanumeric() && !"._-".contains(c), "_");
-    let start = plain.ceil_char_boundary(plain.len().saturating_sub(LONGEST_NAME_BYTES));
+    let start = plain.ceil_char_boundary(plain.len().saturating_sub(MAX_NAME_BYTES));
     match plain[start..].trim_matches(['.', '-']) {
         "" => "file".into(),
         name => name.into(),

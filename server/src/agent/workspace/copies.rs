@@ -1,5 +1,6 @@
-//! Where the copy of rejected or conflicting content goes. No tool may take it for a live file, and git must not
-//! offer it for a commit if it would not offer the file.
+//! Saves a copy of rejected or conflicting content.
+//!
+//! No tool may take the copy for a live file, and git must ignore it if it ignores the file.
 
 use std::io;
 use std::path::Path;
@@ -7,58 +8,54 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use ask_user_shared::Timestamp;
-use tempfile::NamedTempFile;
 
 use super::Workspace;
-use super::path::MAX_NAME_BYTES;
+use super::folder::{Access, Folder};
+use super::path::{MAX_NAME_BYTES, split_path};
 use crate::util::secret;
 
-/// A copy whose name is taken tries this many later seconds.
+/// If a copy's name is taken, the time in it is moved on by a second, up to this many times.
 const MAX_ATTEMPTS: u64 = 1_000;
 
 impl Workspace {
-    /// The folder for a copy of the file at `path`: its own, or one that git ignores. Both start at the root.
-    pub(super) fn folder_for_copy(&self, path: &str) -> io::Result<String> {
-        let own_folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
-        if !may_be_ignored(&self.root.join(path)) {
-            return Ok(own_folder.into());
-        }
-        // Files of one name in different folders stay apart.
-        let name = format!("{:.12}", secret::hash(own_folder));
-        self.create_own_folder("copies", &name)?;
-        Ok(format!(".boring/copies/{name}"))
-    }
-
-    /// Gives `staged` a free name in `folder`, such as `002.sql.rejected20260131-093000`. Returns its path.
+    /// Saves `content` for the file at `path` under a free name, such as
+    /// `002.sql.rejected20260131-093000`. Returns the copy's path from the root.
     pub(super) fn save_copy(
         &self,
-        mut staged: NamedTempFile,
-        folder: &str,
         path: &str,
-        mark: &str,
+        content: &str,
+        label: &str,
         decided_at: Timestamp,
     ) -> io::Result<String> {
-        let name = path.rsplit_once('/').map_or(path, |(_, name)| name);
-        for later in 0..MAX_ATTEMPTS {
-            let suffix = format!(
-                ".{mark}{}",
-                stamp(decided_at.plus(Duration::from_secs(later)))
-            );
+        let (folder, folder_path) = self.create_folder_for_copy(path)?;
+        let staged = self.stage_version_of(path, &folder, content)?;
+        let (_, name) = split_path(path);
+        for seconds in 0..MAX_ATTEMPTS {
+            let time = compact_time(decided_at.plus(Duration::from_secs(seconds)));
+            let suffix = format!(".{label}{time}");
             let start = &name[..name.floor_char_boundary(MAX_NAME_BYTES - suffix.len())];
-            let copy = if folder.is_empty() {
-                format!("{start}{suffix}")
-            } else {
-                format!("{folder}/{start}{suffix}")
-            };
-            match staged.persist_noclobber(self.root.join(&copy)) {
-                Ok(_) => return Ok(copy),
-                Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => {
-                    staged = taken.file
-                }
-                Err(failure) => return Err(failure.error),
+            let copy = format!("{start}{suffix}");
+            match staged.save_as_new(&copy) {
+                Ok(()) if folder_path.is_empty() => return Ok(copy),
+                Ok(()) => return Ok(format!("{folder_path}/{copy}")),
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+                Err(error) => return Err(error),
             }
         }
         Err(io::Error::other("Every name for a copy is taken."))
+    }
+
+    /// The file's own folder, or one that git ignores. Also returns its path from the root.
+    fn create_folder_for_copy(&self, path: &str) -> io::Result<(Folder, String)> {
+        let (own_folder, _) = split_path(path);
+        if !may_be_ignored(&self.root.join(path)) {
+            let folder = self.open_root()?.create(own_folder, Access::Default)?;
+            return Ok((folder, own_folder.into()));
+        }
+        // Keeps apart the copies of files that have the same name in different folders.
+        let name = format!("{:.12}", secret::hash(own_folder));
+        let folder = self.create_private_folder("copies", &name)?;
+        Ok((folder, format!(".boring/copies/{name}")))
     }
 }
 
@@ -95,7 +92,7 @@ fn may_be_ignored(file: &Path) -> bool {
 }
 
 /// `YYYYMMDD-HHMMSS`, in UTC.
-pub(crate) fn stamp(at: Timestamp) -> String {
+pub(crate) fn compact_time(at: Timestamp) -> String {
     at.to_string()
         .replace(['-', ':'], "")
         .replace('T', "-")

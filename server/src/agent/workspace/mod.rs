@@ -1,8 +1,9 @@
-//! The agent's files. Everything that reads or writes them is here, and runs in the process beside them.
+//! The agent's files. All code that reads or writes them is here, and runs on the agent's machine.
 
 mod attachments;
 pub(crate) mod bundler;
 mod copies;
+mod folder;
 mod path;
 mod write;
 
@@ -14,15 +15,17 @@ use std::time::UNIX_EPOCH;
 use ask_user_shared::MAX_REVIEW_BYTES;
 use sha2::{Digest, Sha256};
 
-pub(crate) use self::copies::stamp;
+pub(crate) use self::copies::compact_time;
+use self::folder::{Access, Folder};
+use self::path::split_path;
 pub(crate) use self::path::{check_resolved, check_spelling};
 pub(crate) use self::write::Grant;
-use crate::util::private_fs::{self, if_present};
+use crate::util::private_fs::if_present;
 use crate::util::secret;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Workspace {
-    /// With no link in it.
+    /// The canonical path.
     pub root: PathBuf,
     /// The folders that hold questions and tokens, which no review may touch.
     pub private: Vec<PathBuf>,
@@ -37,31 +40,28 @@ pub(crate) struct Existing {
 }
 
 impl Workspace {
-    /// `data` names the folders that questions are kept in, beside the usual one.
+    /// `data` names any data folders other than the default one.
     pub fn new(root: &Path, data: impl IntoIterator<Item = PathBuf>) -> Self {
         let root = root.canonicalize().unwrap_or_else(|_| root.into());
-        let usual = ["ask-user", "ask-user.json", "attachments", "copies"]
-            .map(|name| root.join(".boring").join(name));
-        Self {
-            private: usual
-                .into_iter()
-                .chain(data)
-                .chain(crate::user_id::state_dir())
-                .collect(),
-            root,
+        let mut private = Vec::new();
+        for name in ["ask-user", "ask-user.json", "attachments", "copies"] {
+            private.push(root.join(".boring").join(name));
         }
+        private.extend(data);
+        private.extend(crate::user_id::state_dir());
+        Self { root, private }
     }
 
-    /// As questions record it.
+    /// The root's path, as questions record it.
     pub fn name(&self) -> String {
         self.root.to_string_lossy().into()
     }
 
-    /// Stands for the folder itself, and stays the same if that is renamed. A copy, or a new folder at the same path,
-    /// has another. `None` where the file system does not record when a folder was made.
+    /// Identifies the folder even after it is renamed. A copy, or a new folder at the same path,
+    /// has another id. `None` where the file system does not record when a folder was created.
     pub fn id(&self) -> Option<String> {
         let folder = self.root.metadata().ok()?;
-        let made_at = folder
+        let created_at = folder
             .created()
             .ok()?
             .duration_since(UNIX_EPOCH)
@@ -71,49 +71,39 @@ impl Workspace {
         let inode = std::os::unix::fs::MetadataExt::ino(&folder);
         #[cfg(not(unix))]
         let inode = 0;
-        Some(secret::hash(format!("{inode} {}", made_at.as_nanos())))
+        Some(secret::hash(format!("{inode} {}", created_at.as_nanos())))
     }
 
-    /// Writing would make the folder again, and put files where nobody looks for them.
-    fn check_root(&self) -> io::Result<()> {
-        if self.root.is_dir() {
-            return Ok(());
+    fn open_root(&self) -> io::Result<Folder> {
+        Folder::open_root(&self.root)
+    }
+
+    /// Creates the folder `.boring/AREA/NAME`, which git ignores.
+    fn create_private_folder(&self, area: &str, name: &str) -> io::Result<Folder> {
+        let area = format!(".boring/{area}");
+        let area = self.open_root()?.create(&area, Access::OwnerOnly)?;
+        area.make_private_if_empty()?;
+        area.create(name, Access::OwnerOnly)
+    }
+
+    /// The private folders and their canonical paths, looked up anew since links can change.
+    fn private_folders(&self) -> Vec<PathBuf> {
+        let mut folders = Vec::new();
+        for folder in &self.private {
+            folders.push(folder.clone());
+            folders.extend(folder.canonicalize().ok());
         }
-        Err(io::Error::other(format!(
-            "The workspace {} has been moved or deleted.",
-            self.root.display()
-        )))
+        folders
     }
 
-    /// Makes the folder `.boring/AREA/NAME`, which git ignores.
-    fn create_own_folder(&self, area: &str, name: &str) -> io::Result<PathBuf> {
-        self.check_root()?;
-        let mut path = self.root.clone();
-        for (folder, create) in [
-            (".boring", private_fs::create_dir as fn(&Path) -> _),
-            (area, private_fs::create_data_dir),
-            (name, private_fs::create_dir),
-        ] {
-            path.push(folder);
-            if path.is_symlink() {
-                return Err(io::Error::other(format!("{} is a link", path.display())));
-            }
-            create(&path)?;
-        }
-        Ok(path)
+    fn open_file(&self, path: &str) -> io::Result<File> {
+        let (folder, name) = split_path(path);
+        self.open_root()?.open(folder)?.open_file(name)
     }
 
-    /// Where the private folders really are. One that did not exist a moment ago may now be a link.
-    fn private_folders(&self) -> impl Iterator<Item = PathBuf> {
-        self.private
-            .iter()
-            .flat_map(|folder| [Some(folder.clone()), folder.canonicalize().ok()])
-            .flatten()
-    }
-
-    /// `path` must have been [resolved](Self::resolve).
+    /// Reads the file at `path`, which must have been [resolved](Self::resolve).
     pub fn existing(&self, path: &str) -> io::Result<Option<Existing>> {
-        let Some(mut file) = if_present(File::open(self.root.join(path)))? else {
+        let Some(mut file) = if_present(self.open_file(path))? else {
             return Ok(None);
         };
         let mut start = Vec::new();
@@ -122,7 +112,7 @@ impl Workspace {
             .read_to_end(&mut start)?;
         let mut hash = Sha256::new_with_prefix(&start);
         let is_whole = io::copy(&mut file, &mut hash)? == 0;
-        // A character that the limit has cut in two is no fault.
+        // The limit may have cut the last character in two.
         let is_utf8 = match str::from_utf8(&start) {
             Ok(_) => true,
             Err(error) => !is_whole && error.error_len().is_none(),

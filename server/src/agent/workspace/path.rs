@@ -1,4 +1,6 @@
-//! Decides where an agent's path really leads, and whether a review may write there.
+//! Turns the path that an agent gave into a canonical one, and refuses any that it may not write.
+//!
+//! This only names the file and explains a refusal. `folder.rs` confines the reads and writes.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -8,47 +10,61 @@ use super::Workspace;
 pub(super) const MAX_NAME_BYTES: usize = 255;
 
 impl Workspace {
-    /// The path below the root, with `/` between its parts and every link followed. The error says what is wrong.
+    /// The path from the root, with `/` between its parts and every link followed. The error says
+    /// what is wrong.
     pub fn resolve(&self, given: &str) -> Result<String, String> {
         if given.contains(char::is_control) {
             return Err("Holds a control character.".into());
         }
-        let real = follow(&self.root.join(given))?;
-        let below = real
-            .strip_prefix(&self.root)
-            .map_err(|_| format!("Leads outside the workspace, {}.", self.root.display()))?;
-        let is_git = |part: Component| is_git_folder(&part.as_os_str().to_string_lossy());
-        let in_small_letters = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
-        let is_private =
-            |folder: PathBuf| in_small_letters(&real).starts_with(in_small_letters(&folder));
-        if below.components().any(is_git) {
-            Err("Leads into .git, which a review may not change.".into())
-        } else if below.iter().any(|name| name.len() > MAX_NAME_BYTES) {
-            Err(format!(
-                "Has a name that is longer than {MAX_NAME_BYTES} bytes."
-            ))
-        } else if self.private_folders().any(is_private) {
-            Err("Leads into ask-user's own data, which a review may not change.".into())
-        } else if given.ends_with(['/', std::path::MAIN_SEPARATOR])
-            || (real.exists() && !real.is_file())
+        let real = follow_links(&self.root.join(given))?;
+        let Ok(relative) = real.strip_prefix(&self.root) else {
+            let root = self.root.display();
+            return Err(format!("Leads outside the workspace, {root}."));
+        };
+        if relative
+            .iter()
+            .any(|name| is_git_folder(&name.to_string_lossy()))
         {
-            Err("Is a folder, or something else that is not a file.".into())
-        } else if real
-            .ancestors()
-            .skip(1)
-            .any(|parent| parent.exists() && !parent.is_dir())
-        {
-            Err("Leads through a file as if it were a folder.".into())
-        } else {
-            let parts: Option<Vec<&str>> = below.iter().map(|part| part.to_str()).collect();
-            parts
-                .map(|parts| parts.join("/"))
-                .ok_or("Leads to a name that is not UTF-8.".into())
+            return Err("Leads into .git, which a review may not change.".into());
         }
+        if relative.iter().any(|name| name.len() > MAX_NAME_BYTES) {
+            return Err(format!(
+                "Has a name that is longer than {MAX_NAME_BYTES} bytes."
+            ));
+        }
+        if self.is_private(&real) {
+            return Err("Leads into ask-user's own data, which a review may not change.".into());
+        }
+        let ends_like_folder = given.ends_with(['/', std::path::MAIN_SEPARATOR]);
+        if ends_like_folder || (real.exists() && !real.is_file()) {
+            return Err("Is a folder, or something else that is not a file.".into());
+        }
+        let mut parents = real.ancestors().skip(1);
+        if parents.any(|parent| parent.exists() && !parent.is_dir()) {
+            return Err("Leads through a file as if it were a folder.".into());
+        }
+        let names: Option<Vec<&str>> = relative.iter().map(|name| name.to_str()).collect();
+        let names = names.ok_or("Leads to a name that is not UTF-8.")?;
+        Ok(names.join("/"))
+    }
+
+    /// Ignores case, as some file systems do.
+    fn is_private(&self, real: &Path) -> bool {
+        let lowercase = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
+        let real = lowercase(real);
+        self.private_folders()
+            .iter()
+            .any(|folder| real.starts_with(lowercase(folder)))
     }
 }
 
-/// Refuses a path that only a shell, a browser or another system understands. Here it would name a folder such as `~`.
+/// The folder and the file name of a resolved path. The folder is empty for a file in the root.
+pub(super) fn split_path(path: &str) -> (&str, &str) {
+    path.rsplit_once('/').unwrap_or(("", path))
+}
+
+/// Refuses a path that only a shell, a browser or another system understands. Taken literally,
+/// it would create a folder with a name such as `~`.
 pub(crate) fn check_spelling(given: &str) -> Result<(), String> {
     let first = given.split_once(['/', '\\']).map_or("", |(first, _)| first);
     let is_variable = ["${", "$(", "$env:"]
@@ -77,7 +93,7 @@ pub(crate) fn check_spelling(given: &str) -> Result<(), String> {
     ))
 }
 
-/// In capitals, since web frameworks name folders such as `$id`.
+/// Only a name in capitals counts, since web frameworks name folders such as `$id`.
 fn is_variable_name(name: &str) -> bool {
     !name.is_empty()
         && name
@@ -100,8 +116,9 @@ fn is_git_folder(name: &str) -> bool {
         .eq_ignore_ascii_case(".git")
 }
 
-/// Like `canonicalize`, for a path whose end need not exist yet.
-fn follow(path: &Path) -> Result<PathBuf, String> {
+/// Like `canonicalize`, for a path whose end need not exist yet. `cap-std` cannot do this step:
+/// it refuses every absolute path and absolute link, even one that stays inside the workspace.
+fn follow_links(path: &Path) -> Result<PathBuf, String> {
     let mut real = PathBuf::new();
     for part in path.components() {
         if part == Component::ParentDir {

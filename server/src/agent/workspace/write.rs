@@ -1,21 +1,23 @@
 //! Writes what a verdict calls for: the file itself, or a copy.
 
-use std::fs::{self, File, Permissions};
-use std::io::{self, Write};
+use std::fs::{self, File};
+use std::io;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use ask_user_shared::{Timestamp, Written};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use tempfile::NamedTempFile;
 
 use super::Workspace;
-use crate::util::private_fs::{if_present, sync_dir};
+use super::folder::{Access, Folder, StagedFile};
+use super::path::split_path;
+use crate::util::private_fs::if_present;
 use crate::util::secret;
 
 /// A write takes milliseconds. A lock that is held for longer than this is another program's.
 const MAX_LOCK_WAIT: Duration = Duration::from_secs(5);
+const LOCK_RETRY_INTERVAL: Duration = Duration::from_millis(2);
 
 /// Permission to write a reviewed file, with its path, base hash and content.
 #[derive(Serialize, Deserialize, utoipa::ToSchema)]
@@ -40,7 +42,8 @@ impl Workspace {
     }
 
     fn try_write(&self, grant: &Grant) -> io::Result<Written> {
-        self.check_root()?;
+        // Comes first, so that a missing workspace is not reported as a changed path.
+        self.open_root()?;
         let path = grant.file_path.clone();
         let resolved = self
             .resolve(&path)
@@ -50,22 +53,21 @@ impl Workspace {
                 "The path now leads somewhere else, through a link.",
             ));
         }
+        let save_copy = |label| self.save_copy(&path, &grant.content, label, grant.decided_at);
         if !grant.is_accepted {
-            Ok(Written::Saved {
-                path: self.write_copy(grant, "rejected")?,
-            })
-        } else if self.replace_if_unchanged(grant)? {
-            Ok(Written::Saved { path })
-        } else {
-            Ok(Written::Conflict {
-                path: self.write_copy(grant, "accepted")?,
-            })
+            let path = save_copy("rejected")?;
+            return Ok(Written::Saved { path });
         }
+        if self.replace_if_unchanged(grant)? {
+            return Ok(Written::Saved { path });
+        }
+        let path = save_copy("accepted")?;
+        Ok(Written::Conflict { path })
     }
 
     /// Returns whether the file now holds the accepted content.
     fn replace_if_unchanged(&self, grant: &Grant) -> io::Result<bool> {
-        // Between the comparison and the rename, no other review may write: not in this process, nor in another.
+        // No other review, in any process, may write between the comparison and the rename.
         static WRITING: Mutex<()> = Mutex::new(());
         let _in_this_process = WRITING.lock();
         let _in_any_process = FolderLock::take(&self.root);
@@ -75,51 +77,40 @@ impl Workspace {
         if hash == Some(&secret::hash(&grant.content)) {
             return Ok(true);
         }
-        // Whoever opened the review kept back a file that could have been shown.
+        // The person must not replace a file unseen if the review could have shown it.
         let could_be_shown = existing
             .as_ref()
             .is_some_and(|file| file.is_utf8 && file.text.is_some());
-        let was_kept_back = grant.is_base_hidden && could_be_shown;
-        if hash != grant.base_hash.as_ref() || was_kept_back {
+        let was_withheld = grant.is_base_hidden && could_be_shown;
+        if hash != grant.base_hash.as_ref() || was_withheld {
             return Ok(false);
         }
-        let target = self.root.join(&grant.file_path);
-        let folder = target.parent().unwrap_or(&self.root);
-        fs::create_dir_all(folder)?;
-        let staged = stage(&target, folder, &grant.content)?;
+        let (folder, name) = split_path(&grant.file_path);
+        let folder = self.open_root()?.create(folder, Access::Default)?;
+        let staged = self.stage_version_of(&grant.file_path, &folder, &grant.content)?;
         if existing.is_some() {
-            staged.persist(&target)?;
+            staged.replace(name)?;
         } else {
-            staged.persist_noclobber(&target)?;
+            staged.save_as_new(name)?;
         }
-        self.sync_folders(folder);
         Ok(true)
     }
 
-    fn write_copy(&self, grant: &Grant, mark: &str) -> io::Result<String> {
-        let below_root = self.folder_for_copy(&grant.file_path)?;
-        let folder = self.root.join(&below_root);
-        fs::create_dir_all(&folder)?;
-        let staged = stage(&self.root.join(&grant.file_path), &folder, &grant.content)?;
-        let copy = self.save_copy(
-            staged,
-            &below_root,
-            &grant.file_path,
-            mark,
-            grant.decided_at,
-        )?;
-        self.sync_folders(&folder);
-        Ok(copy)
-    }
-
-    /// The file is in place by now, so a failure must not be reported as a write that changed nothing.
-    fn sync_folders(&self, innermost: &Path) {
-        let mut folders = innermost
-            .ancestors()
-            .take_while(|folder| folder.starts_with(&self.root));
-        if let Err(error) = folders.try_for_each(sync_dir) {
-            tracing::warn!("cannot sync {}: {error}", innermost.display());
+    /// Stages `content` in `folder`, with the permissions of the file at `path` if there is one.
+    pub(super) fn stage_version_of<'a>(
+        &self,
+        path: &str,
+        folder: &'a Folder,
+        content: &str,
+    ) -> io::Result<StagedFile<'a>> {
+        let Some(original) = if_present(fs::symlink_metadata(self.root.join(path)))? else {
+            return folder.stage(content.as_bytes(), Access::Default);
+        };
+        let staged = folder.stage(content.as_bytes(), Access::OwnerOnly)?;
+        if original.is_file() {
+            staged.copy_permissions(&original)?;
         }
+        Ok(staged)
     }
 }
 
@@ -127,7 +118,7 @@ impl Workspace {
 struct FolderLock(File);
 
 impl FolderLock {
-    /// `None` where a folder cannot be locked, as on Windows, or if another program keeps it locked.
+    /// `None` where a folder cannot be locked, as on Windows, or if another program holds it.
     fn take(folder: &Path) -> Option<Self> {
         let folder = File::open(folder).ok()?;
         let started_at = Instant::now();
@@ -135,7 +126,7 @@ impl FolderLock {
             match folder.try_lock() {
                 Ok(()) => return Some(Self(folder)),
                 Err(fs::TryLockError::WouldBlock) if started_at.elapsed() < MAX_LOCK_WAIT => {
-                    std::thread::sleep(Duration::from_millis(2));
+                    std::thread::sleep(LOCK_RETRY_INTERVAL);
                 }
                 Err(_) => return None,
             }
@@ -144,43 +135,84 @@ impl FolderLock {
 }
 
 impl Drop for FolderLock {
-    /// Closing is not enough: a child that another thread is just starting shares the open folder, and its lock.
+    /// Closing is not enough: a child process that is just being started shares the lock.
     fn drop(&mut self) {
         let _ = self.0.unlock();
     }
 }
 
-/// A durable file in `folder` with the permissions of `target`, or with those of any new file.
-fn stage(target: &Path, folder: &Path, content: &str) -> io::Result<NamedTempFile> {
-    let old = if_present(fs::metadata(target))?;
-    let mut builder = tempfile::Builder::new();
-    if let Some(usual) = usual_permissions().filter(|_| old.is_none()) {
-        builder.permissions(usual);
-    }
-    let mut staged = builder.tempfile_in(folder)?;
-    staged.write_all(content.as_bytes())?;
-    if let Some(old) = old {
-        keep_owner(staged.as_file(), &old);
-        staged.as_file().set_permissions(old.permissions())?;
-    }
-    staged.as_file().sync_all()?;
-    Ok(staged)
-}
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::fs::symlink;
 
-/// The umask narrows these.
-fn usual_permissions() -> Option<Permissions> {
-    #[cfg(unix)]
-    return Some(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    #[cfg(not(unix))]
-    None
-}
+    use tempfile::TempDir;
 
-/// Only root may give a file away. For anyone else it is theirs already, or becomes so.
-#[cfg_attr(not(unix), allow(unused_variables))]
-fn keep_owner(file: &File, old: &fs::Metadata) {
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        let _ = fchown(file, Some(old.uid()), Some(old.gid()));
+    use super::*;
+
+    fn workspace_with_docs() -> (TempDir, Workspace) {
+        let root = TempDir::new().unwrap();
+        fs::create_dir(root.path().join("docs")).unwrap();
+        let workspace = Workspace::new(root.path(), []);
+        (root, workspace)
+    }
+
+    fn accepted(file_path: String) -> Grant {
+        Grant {
+            file_path,
+            base_hash: None,
+            is_base_hidden: false,
+            is_accepted: true,
+            decided_at: crate::util::clock::now(),
+            content: "new".into(),
+        }
+    }
+
+    #[test]
+    fn a_folder_swapped_for_a_link_after_the_check_is_not_followed() {
+        let outside = TempDir::new().unwrap();
+        for target in [outside.path(), Path::new(".git")] {
+            let (root, workspace) = workspace_with_docs();
+            fs::create_dir(root.path().join(".git")).unwrap();
+            let grant = accepted(workspace.resolve("docs/a.md").unwrap());
+
+            let docs = root.path().join("docs");
+            fs::remove_dir(&docs).unwrap();
+            symlink(target, &docs).unwrap();
+
+            let error = workspace.replace_if_unchanged(&grant).unwrap_err();
+            assert!(error.to_string().ends_with("docs is a link"), "{error}");
+            // The copy is refused, or goes under `.boring` if git cannot say what it ignores.
+            let _ = workspace.save_copy("docs/a.md", "new", "rejected", grant.decided_at);
+            assert_eq!(fs::read_dir(&docs).unwrap().count(), 0);
+        }
+    }
+
+    #[test]
+    fn a_folder_swapped_for_a_link_during_the_write_is_not_followed() {
+        let outside = TempDir::new().unwrap();
+        let (root, workspace) = workspace_with_docs();
+        let folder = workspace.open_root().unwrap().open("docs").unwrap();
+
+        fs::rename(root.path().join("docs"), root.path().join("moved")).unwrap();
+        symlink(&outside, root.path().join("docs")).unwrap();
+        let staged = folder.stage(b"new", Access::Default).unwrap();
+        staged.save_as_new("a.md").unwrap();
+
+        assert_eq!(fs::read_dir(&outside).unwrap().count(), 0);
+        assert_eq!(fs::read(root.path().join("moved/a.md")).unwrap(), b"new");
+    }
+
+    #[test]
+    fn a_link_that_stays_in_the_workspace_is_followed() {
+        let (root, workspace) = workspace_with_docs();
+        symlink("docs", root.path().join("relative")).unwrap();
+        symlink(root.path().join("docs"), root.path().join("absolute")).unwrap();
+        for link in ["relative", "absolute"] {
+            let path = workspace.resolve(&format!("{link}/{link}.md")).unwrap();
+            assert_eq!(path, format!("docs/{link}.md"));
+            let written = workspace.write(&accepted(path.clone()));
+            assert_eq!(fs::read(root.path().join(&path)).unwrap(), b"new");
+            assert_eq!(written, Written::Saved { path });
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Bundles a component with esbuild, which is installed once into the user's cache from a pinned lockfile.
+//! Bundles a component with esbuild, which is installed once from a lockfile into a cache.
 
 use std::path::{Path, PathBuf};
 use std::process::{Output, Stdio};
@@ -21,8 +21,8 @@ const FILES: [(&str, &str); 3] = [
     ("package-lock.json", include_str!("package-lock.json")),
 ];
 
-const INSTALL_WITHIN: Duration = Duration::from_secs(180);
-const BUNDLE_WITHIN: Duration = Duration::from_secs(20);
+const INSTALL_TIMEOUT: Duration = Duration::from_secs(180);
+const BUNDLE_TIMEOUT: Duration = Duration::from_secs(20);
 /// React itself is about half a megabyte of this.
 pub(crate) const MAX_BUNDLE_BYTES: usize = 8 * 1024 * 1024;
 
@@ -37,7 +37,7 @@ pub(crate) struct Bundle {
 }
 
 pub(crate) enum BundleError {
-    /// The agent can mend these.
+    /// Errors in the component, which the agent can fix.
     Code(Vec<String>),
     /// The machine cannot bundle anything.
     Tooling(String),
@@ -51,7 +51,7 @@ impl From<io::Error> for BundleError {
 
 #[derive(Deserialize)]
 #[serde(untagged)]
-enum Verdict {
+enum ScriptReply {
     Bundled(Bundle),
     Refused { errors: Vec<String> },
 }
@@ -59,31 +59,34 @@ enum Verdict {
 impl Workspace {
     /// `path` must have been [resolved](Self::resolve).
     pub async fn bundle(&self, path: &str, code: &str) -> Result<Bundle, BundleError> {
-        // On a task of its own, so that a client that gives up does not make the next one start again.
+        // Spawned, so that the installation finishes even if this caller gives up.
         let tools = tokio::spawn(install()).await.map_err(io::Error::from)??;
         let private: Vec<_> = self
             .private_folders()
+            .iter()
             .map(|folder| folder.to_string_lossy().into_owned())
             .collect();
         let job = json!({"root": self.name(), "private": private, "path": path, "code": code});
         let too_slow = || {
             BundleError::Code(vec![format!(
                 "Took more than {} s to bundle. Import less.",
-                BUNDLE_WITHIN.as_secs()
+                BUNDLE_TIMEOUT.as_secs()
             )])
         };
-        let reply = timeout(BUNDLE_WITHIN, run_script(&tools, job.to_string()))
+        let reply = timeout(BUNDLE_TIMEOUT, run_script(&tools, job.to_string()))
             .await
             .map_err(|_| too_slow())??;
+        if reply.len() > MAX_BUNDLE_BYTES {
+            let megabytes = MAX_BUNDLE_BYTES >> 20;
+            let fault = format!("Its bundle is over the limit of {megabytes} MB. Import less.");
+            return Err(BundleError::Code(vec![fault]));
+        }
         match serde_json::from_slice(&reply) {
-            _ if reply.len() > MAX_BUNDLE_BYTES => Err(BundleError::Code(vec![format!(
-                "Its bundle is over the limit of {} MB. Import less.",
-                MAX_BUNDLE_BYTES >> 20
-            )])),
-            Ok(Verdict::Bundled(bundle)) => Ok(bundle),
-            Ok(Verdict::Refused { errors }) => Err(BundleError::Code(errors)),
+            Ok(ScriptReply::Bundled(bundle)) => Ok(bundle),
+            Ok(ScriptReply::Refused { errors }) => Err(BundleError::Code(errors)),
             Err(_) => Err(BundleError::Tooling(format!(
-                "The bundler failed. It needs Node.js 18 or later. If you have that, delete {} and try again.",
+                "The bundler failed. It needs Node.js 18 or later. If you have that, delete {} \
+                 and try again.",
                 tools.display()
             ))),
         }
@@ -91,12 +94,12 @@ impl Workspace {
 }
 
 async fn run_script(tools: &Path, job: String) -> Result<Vec<u8>, BundleError> {
-    // A version manager's `node` is a script that needs the environment, so ask it for the real one.
-    let node = run(Command::new("node")
+    // A version manager's `node` is a script that needs the environment, so find the real one.
+    let mut find_node = Command::new("node");
+    find_node
         .args(["-p", "process.execPath"])
-        .current_dir(tools))
-    .await?
-    .stdout;
+        .current_dir(tools);
+    let node = run(&mut find_node).await?.stdout;
     let mut script = Command::new(String::from_utf8_lossy(&node).trim());
     script
         .arg("bundle.mjs")
@@ -121,7 +124,8 @@ async fn run_script(tools: &Path, job: String) -> Result<Vec<u8>, BundleError> {
     Ok(reply)
 }
 
-/// Returns the folder. It is filled under another name, so that it is either whole or absent.
+/// Installs the bundler if need be, and returns its folder. The folder is filled under another
+/// name, so that it is either complete or absent.
 async fn install() -> Result<PathBuf, BundleError> {
     let cache = etcetera::choose_base_strategy()
         .map_err(io::Error::other)?
@@ -136,9 +140,9 @@ async fn install() -> Result<PathBuf, BundleError> {
     }
     private_fs::create_dir(&cache)?;
     let staged = tempfile::tempdir_in(&cache)?;
-    FILES
-        .iter()
-        .try_for_each(|(name, text)| fs::write(staged.path().join(name), text))?;
+    for (name, text) in FILES {
+        fs::write(staged.path().join(name), text)?;
+    }
     let mut npm = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" });
     npm.args([
         "ci",
@@ -148,18 +152,19 @@ async fn install() -> Result<PathBuf, BundleError> {
         "--include=optional",
     ])
     .current_dir(&staged);
-    let installed = timeout(INSTALL_WITHIN, run(&mut npm))
+    let installed = timeout(INSTALL_TIMEOUT, run(&mut npm))
         .await
         .map_err(io::Error::from)??;
     if !installed.status.success() {
-        // npm's own words can hold a registry's address, and its password.
-        let words = String::from_utf8_lossy(&installed.stderr);
-        let code = words
+        // npm's output can hold a registry's address, and its password.
+        let stderr = String::from_utf8_lossy(&installed.stderr);
+        let code = stderr
             .lines()
             .find_map(|line| Some(line.split_once(" code ")?.1))
             .unwrap_or("no code given");
         return Err(BundleError::Tooling(format!(
-            "npm could not install esbuild and React ({code}). The first component review needs npm's registry."
+            "npm could not install esbuild and React ({code}). The first component review \
+             needs npm's registry."
         )));
     }
     match fs::rename(&staged, &folder) {
@@ -169,12 +174,13 @@ async fn install() -> Result<PathBuf, BundleError> {
 }
 
 async fn run(command: &mut Command) -> Result<Output, BundleError> {
-    command.stdin(Stdio::null()).kill_on_drop(true).output().await.map_err(|error| match error.kind() {
-        io::ErrorKind::NotFound => BundleError::Tooling(
-            "Showing a component needs Node.js and npm, and they are not on the PATH. Install them, or have its source \
-             reviewed with feedback_getFileFeedback."
-                .into(),
-        ),
-        _ => error.into(),
-    })
+    command.stdin(Stdio::null()).kill_on_drop(true);
+    match command.output().await {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            let message = "Showing a component needs Node.js and npm, and they are not on the \
+                PATH. Install them, or have its source reviewed with feedback_getFileFeedback.";
+            Err(BundleError::Tooling(message.into()))
+        }
+        output => Ok(output?),
+    }
 }
