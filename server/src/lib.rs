@@ -18,10 +18,15 @@ mod auth;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod clients;
+#[cfg(feature = "cli")]
+mod daemon;
 mod http;
 mod mcp;
 mod metrics;
 mod plugin;
+#[cfg(feature = "cli")]
+mod remote;
 mod reviews;
 mod service;
 mod site;

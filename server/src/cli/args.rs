@@ -6,10 +6,10 @@ use std::time::Duration;
 use clap::builder::BoolishValueParser;
 use clap::{ArgGroup, Args, Parser, Subcommand};
 
-use super::agents::AgentClient;
-use super::options::Options;
 use crate::SessionId;
 use crate::auth::Role;
+use crate::clients::agents::AgentClient;
+use crate::daemon::config::Options;
 use crate::transfer::Format;
 
 const EXAMPLES: &str = "\

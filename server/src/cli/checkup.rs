@@ -1,12 +1,12 @@
 //! Finds what is wrong with a set-up, for `status`.
 
-use super::client::Client;
-use super::discovery::{self, Found};
-use super::failure::{CliResult, Failure};
-use super::options::Options;
-use super::place::Place;
-use super::{background, last_store, store, tokens};
 use crate::auth::Role;
+use crate::daemon::config::Options;
+use crate::daemon::discovery::{self, Found};
+use crate::daemon::failure::{CliResult, Failure};
+use crate::daemon::folders::Place;
+use crate::daemon::{background, last_store, store, tokens};
+use crate::remote::client::Client;
 use crate::store::inspect;
 
 /// Why there is no server, and what would keep one from starting.

@@ -1,37 +1,9 @@
 //! The command line. It builds the plugin as any host does, and is no part of the library's API.
 
-mod admin;
-mod agents;
 mod args;
-mod background;
-mod browser;
-mod checkout;
 mod checkup;
-mod client;
 mod commands;
-mod config_file;
-mod connections;
-mod detach;
-mod discovery;
-mod failure;
-mod git;
-mod invite;
-mod last_store;
-mod launcher;
-mod logging;
-mod operator;
-mod options;
-mod output;
-mod place;
-mod plugin;
-mod program;
-mod remote;
-mod signals;
-mod state_files;
-mod stdio;
-mod store;
-mod tokens;
-mod variables;
+pub(crate) mod output;
 mod waiting;
 
 use std::env;
@@ -40,8 +12,10 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use self::args::{Cli, Command};
-use self::failure::{CliResult, Context, Exit};
-use self::place::Place;
+use crate::clients::variables;
+use crate::daemon::failure::{CliResult, Context, Exit};
+use crate::daemon::folders::Place;
+use crate::daemon::{background, browser, detach, program};
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {

@@ -6,15 +6,15 @@
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
-use super::failure::{CliResult, Context};
+use crate::daemon::failure::{CliResult, Context};
 
 /// For a program to read. JSON keeps its value.
-pub(super) fn print(result: impl Display) -> CliResult<()> {
+pub(crate) fn print(result: impl Display) -> CliResult<()> {
     writeln!(io::stdout(), "{}", escaped(result)).context("cannot write to standard output")
 }
 
 /// For a person to read. A reader that has seen enough, such as `head`, is no failure.
-pub(super) fn show(text: impl Display) -> CliResult<()> {
+pub(crate) fn show(text: impl Display) -> CliResult<()> {
     match io::stdout().write_all(entry(text).as_bytes()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write to standard output"),
@@ -22,18 +22,18 @@ pub(super) fn show(text: impl Display) -> CliResult<()> {
 }
 
 /// Like `show`, on stderr.
-pub(super) fn tell(message: impl Display) {
+pub(crate) fn tell(message: impl Display) {
     // With stderr gone there is nobody left to tell.
     let _ = io::stderr().write_all(entry(message).as_bytes());
 }
 
 /// For a name or a path, which must stay on its line.
-pub(super) fn one_line(text: impl Display) -> String {
+pub(crate) fn one_line(text: impl Display) -> String {
     neutralised(text).replace('\n', "\\n")
 }
 
 /// Writes each unsafe character as `\uXXXX`. JSON can hold one only inside a string, where that means the same.
-pub(super) fn escaped(text: impl Display) -> String {
+pub(crate) fn escaped(text: impl Display) -> String {
     let mut safe = String::new();
     for character in text.to_string().chars() {
         if is_unsafe(character) {
@@ -79,12 +79,12 @@ fn is_unsafe(character: char) -> bool {
 }
 
 /// Whether a person reads stderr. Anywhere else a sign-in link would end up in a log, or with an agent.
-pub(super) fn is_attended() -> bool {
+pub(crate) fn is_attended() -> bool {
     io::stderr().is_terminal()
 }
 
 /// Returns once stdout is a pipe whose reader has gone, as when an agent's shell tool gives up.
-pub(super) async fn reader_gone() {
+pub(crate) async fn reader_gone() {
     #[cfg(unix)]
     {
         use rustix::event::{PollFd, PollFlags, poll};

@@ -7,12 +7,13 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
-use super::client::{Client, ClientError};
-use super::failure::{CliResult, Context, Exit, Failure};
-use super::options::Options;
-use super::place::Place;
-use super::remote::Remote;
-use super::{invite, output};
+use super::output;
+use crate::daemon::config::Options;
+use crate::daemon::failure::{CliResult, Context, Exit, Failure};
+use crate::daemon::folders::Place;
+use crate::remote::Remote;
+use crate::remote::client::{Client, ClientError};
+use crate::remote::invite;
 use crate::tools::new_session_id;
 use crate::{CallOptions, ErrorCode, QuestionId, ToolOutcome, ToolResult};
 

@@ -1,6 +1,5 @@
 //! The MCP door. One handler serves both transports, over whatever [`Backend`] has the tools.
 
-mod clients;
 pub(crate) mod framing;
 mod reply;
 
@@ -21,6 +20,7 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
+use crate::clients::mcp as clients;
 use crate::tools::{self, Backend, CallOptions, SYSTEM_PROMPT, ToolDefinition, ToolResult};
 use crate::util::secret;
 

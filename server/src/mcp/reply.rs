@@ -5,7 +5,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde_json::{Value, json};
 
-use super::clients;
+use crate::clients::mcp as clients;
 use crate::tools::{Backend, ToolResult};
 use crate::util::blocking;
 

@@ -6,10 +6,10 @@ use serde_json::{Value, json};
 
 use super::call::read_input;
 use crate::cli::args::AskArgs;
-use crate::cli::failure::{CliResult, Exit, Failure};
-use crate::cli::options::Options;
-use crate::cli::place::Place;
 use crate::cli::waiting::run_tool;
+use crate::daemon::config::Options;
+use crate::daemon::failure::{CliResult, Exit, Failure};
+use crate::daemon::folders::Place;
 use crate::{ToolOutcome, ToolResult};
 
 pub(in crate::cli) async fn run(

@@ -8,11 +8,11 @@ use ask_user_shared::MAX_BODY_BYTES;
 use serde_json::Value;
 
 use crate::cli::args::CallArgs;
-use crate::cli::failure::{CliResult, Exit, Failure};
-use crate::cli::options::Options;
 use crate::cli::output;
-use crate::cli::place::Place;
 use crate::cli::waiting::run_tool;
+use crate::daemon::config::Options;
+use crate::daemon::failure::{CliResult, Exit, Failure};
+use crate::daemon::folders::Place;
 use crate::util::json_text;
 
 pub(in crate::cli) async fn run(

@@ -3,8 +3,8 @@
 use clap::CommandFactory;
 
 use crate::cli::args::{Cli, CompletionsArgs};
-use crate::cli::failure::{CliResult, Exit};
 use crate::cli::output;
+use crate::daemon::failure::{CliResult, Exit};
 
 pub(in crate::cli) fn run(args: CompletionsArgs) -> CliResult<Exit> {
     // Not straight to stdout, where the generator would panic on a closed pipe.

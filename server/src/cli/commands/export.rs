@@ -7,11 +7,12 @@ use reqwest::Method;
 use tempfile::NamedTempFile;
 
 use crate::cli::args::ExportArgs;
-use crate::cli::failure::{CliResult, Context, Exit, Failure};
-use crate::cli::operator::with_client;
-use crate::cli::options::Options;
-use crate::cli::place::Place;
-use crate::cli::{output, signals};
+use crate::cli::output;
+use crate::daemon::config::Options;
+use crate::daemon::failure::{CliResult, Context, Exit, Failure};
+use crate::daemon::folders::Place;
+use crate::daemon::signals;
+use crate::remote::operator::with_client;
 use crate::util::private_fs;
 
 pub(in crate::cli) async fn run(

@@ -4,11 +4,11 @@ use serde_json::json;
 
 use crate::FeedbackReceipt;
 use crate::cli::args::{FeedbackAction, FeedbackArgs};
-use crate::cli::client::Client;
-use crate::cli::failure::{CliResult, Exit, Failure};
-use crate::cli::options::Options;
 use crate::cli::output;
-use crate::cli::place::Place;
+use crate::daemon::config::Options;
+use crate::daemon::failure::{CliResult, Exit, Failure};
+use crate::daemon::folders::Place;
+use crate::remote::client::Client;
 use crate::service::FeedbackPage;
 use crate::tools::new_session_id;
 

@@ -4,12 +4,12 @@ use ask_user_shared::{EventBody, Identity, Outcome, Written};
 use serde_json::json;
 
 use crate::cli::args::LogArgs;
-use crate::cli::client::Client;
-use crate::cli::failure::{CliResult, Exit, Failure};
-use crate::cli::options::Options;
 use crate::cli::output;
-use crate::cli::place::Place;
+use crate::daemon::config::Options;
+use crate::daemon::failure::{CliResult, Exit, Failure};
+use crate::daemon::folders::Place;
 use crate::http::EventPage;
+use crate::remote::client::Client;
 
 pub(in crate::cli) async fn run(
     args: LogArgs,

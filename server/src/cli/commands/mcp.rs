@@ -10,13 +10,14 @@ use tokio_util::sync::CancellationToken;
 
 use crate::CallOptions;
 use crate::cli::args::McpArgs;
-use crate::cli::failure::{CliResult, Context, Exit};
-use crate::cli::options::Options;
-use crate::cli::place::Place;
-use crate::cli::remote::Remote;
-use crate::cli::stdio::Stdio;
-use crate::cli::{output, stdio};
+use crate::cli::output;
+use crate::daemon::config::Options;
+use crate::daemon::failure::{CliResult, Context, Exit};
+use crate::daemon::folders::Place;
 use crate::mcp::{Connection, Handler};
+use crate::remote::Remote;
+use crate::remote::stdio;
+use crate::remote::stdio::Stdio;
 use crate::tools::new_session_id;
 
 pub(in crate::cli) async fn run(

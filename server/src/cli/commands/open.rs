@@ -1,11 +1,12 @@
 //! `ask-user open`
 
 use crate::cli::args::OpenArgs;
-use crate::cli::client::Client;
-use crate::cli::failure::{CliResult, Exit};
-use crate::cli::options::Options;
-use crate::cli::place::Place;
-use crate::cli::{browser, output};
+use crate::cli::output;
+use crate::daemon::browser;
+use crate::daemon::config::Options;
+use crate::daemon::failure::{CliResult, Exit};
+use crate::daemon::folders::Place;
+use crate::remote::client::Client;
 
 pub(in crate::cli) async fn run(
     args: OpenArgs,

@@ -4,11 +4,11 @@ use reqwest::Method;
 use serde_json::json;
 
 use crate::cli::args::PruneArgs;
-use crate::cli::failure::{CliResult, Exit};
-use crate::cli::operator::with_client;
-use crate::cli::options::Options;
 use crate::cli::output;
-use crate::cli::place::Place;
+use crate::daemon::config::Options;
+use crate::daemon::failure::{CliResult, Exit};
+use crate::daemon::folders::Place;
+use crate::remote::operator::with_client;
 use crate::service::Pruned;
 
 pub(in crate::cli) async fn run(

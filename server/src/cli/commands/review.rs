@@ -8,10 +8,10 @@ use serde_json::json;
 use super::call::read_bytes;
 use crate::agent::workspace::check_spelling;
 use crate::cli::args::ReviewArgs;
-use crate::cli::failure::{CliResult, Context, Exit, Failure};
-use crate::cli::options::Options;
-use crate::cli::place::Place;
 use crate::cli::waiting::run_tool;
+use crate::daemon::config::Options;
+use crate::daemon::failure::{CliResult, Context, Exit, Failure};
+use crate::daemon::folders::Place;
 use crate::tools::FILE_REVIEW;
 
 pub(in crate::cli) async fn run(

@@ -1,9 +1,10 @@
 //! `ask-user salvage`
 
-use crate::cli::failure::{CliResult, Exit, Failure};
-use crate::cli::options::Options;
-use crate::cli::place::Place;
-use crate::cli::{output, store};
+use crate::cli::output;
+use crate::daemon::config::Options;
+use crate::daemon::failure::{CliResult, Exit, Failure};
+use crate::daemon::folders::Place;
+use crate::daemon::store;
 use crate::store::{Salvaged, salvage};
 
 const MOST_LISTED: usize = 50;

@@ -12,16 +12,17 @@ use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::auth::Role;
 use crate::cli::args::ServeArgs;
-use crate::cli::discovery::{self, Announced, Announcement};
-use crate::cli::failure::{CliResult, Context, Exit, Failure};
-use crate::cli::launcher::Launcher;
-use crate::cli::options::LogFormat;
-use crate::cli::options::Options;
-use crate::cli::place::Place;
-use crate::cli::{
-    admin, browser, connections, invite, last_store, logging, output, plugin, signals, state_files,
-    store, tokens,
+use crate::cli::output;
+use crate::daemon::config::LogFormat;
+use crate::daemon::config::Options;
+use crate::daemon::discovery::{self, Announced, Announcement};
+use crate::daemon::failure::{CliResult, Context, Exit, Failure};
+use crate::daemon::folders::Place;
+use crate::daemon::launcher::Launcher;
+use crate::daemon::{
+    admin, browser, connections, last_store, logging, plugin, signals, state_files, store, tokens,
 };
+use crate::remote::invite;
 use crate::service::Service;
 use crate::store::OpenError;
 

@@ -8,13 +8,14 @@ use std::{fs, io};
 use reqwest::Url;
 
 use crate::PostgresAskUserStore;
-use crate::cli::agents::AgentClient;
 use crate::cli::args::SetupArgs;
-use crate::cli::config_file::Entry;
-use crate::cli::failure::{CliResult, Context, Exit, Failure};
-use crate::cli::options::Options;
-use crate::cli::place::Place;
-use crate::cli::{git, output, program};
+use crate::cli::output;
+use crate::clients::agents::AgentClient;
+use crate::clients::config_file::Entry;
+use crate::daemon::config::Options;
+use crate::daemon::failure::{CliResult, Context, Exit, Failure};
+use crate::daemon::folders::Place;
+use crate::daemon::{git, program};
 use crate::util::private_fs::{self, if_present};
 
 /// What a client must allow a call beyond its slice.

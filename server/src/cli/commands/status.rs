@@ -3,13 +3,14 @@
 use serde_json::json;
 
 use crate::auth::Role;
-use crate::cli::admin::ServerStatus;
 use crate::cli::args::JsonArgs;
-use crate::cli::client::Client;
-use crate::cli::failure::{CliResult, Exit, Failure};
-use crate::cli::options::Options;
-use crate::cli::place::Place;
-use crate::cli::{checkup, discovery, output, tokens};
+use crate::cli::{checkup, output};
+use crate::daemon::admin::ServerStatus;
+use crate::daemon::config::Options;
+use crate::daemon::failure::{CliResult, Exit, Failure};
+use crate::daemon::folders::Place;
+use crate::daemon::{discovery, tokens};
+use crate::remote::client::Client;
 
 pub(in crate::cli) async fn run(
     args: JsonArgs,

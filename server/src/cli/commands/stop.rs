@@ -6,11 +6,12 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 
 use super::serve::DRAIN_WITHIN;
-use crate::cli::client::Client;
-use crate::cli::failure::{CliResult, Exit, Failure};
-use crate::cli::options::Options;
-use crate::cli::place::Place;
-use crate::cli::{discovery, output};
+use crate::cli::output;
+use crate::daemon::config::Options;
+use crate::daemon::discovery;
+use crate::daemon::failure::{CliResult, Exit, Failure};
+use crate::daemon::folders::Place;
+use crate::remote::client::Client;
 
 pub(in crate::cli) async fn run(options: &Options, place: &Place) -> CliResult<Exit> {
     let Some(client) = Client::existing(options, place)? else {

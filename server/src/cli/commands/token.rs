@@ -6,13 +6,13 @@ use serde_json::json;
 
 use crate::auth::Role;
 use crate::cli::args::{TokenAction, TokenArgs};
-use crate::cli::client::Client;
-use crate::cli::failure::{CliResult, Exit};
-use crate::cli::operator::with_client;
-use crate::cli::options::Options;
 use crate::cli::output;
-use crate::cli::place::Place;
+use crate::daemon::config::Options;
+use crate::daemon::failure::{CliResult, Exit};
+use crate::daemon::folders::Place;
 use crate::http::{NewToken, TokenList};
+use crate::remote::client::Client;
+use crate::remote::operator::with_client;
 
 pub(in crate::cli) async fn run(
     args: TokenArgs,

@@ -11,12 +11,13 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use url::{Host, Url};
 
-use super::discovery::{self, Announcement};
-use super::failure::{CliResult, Context, Failure};
-use super::options::Options;
-use super::place::Place;
-use super::{background, output, tokens};
 use crate::auth::Role;
+use crate::cli::output;
+use crate::daemon::config::Options;
+use crate::daemon::discovery::{self, Announcement};
+use crate::daemon::failure::{CliResult, Context, Failure};
+use crate::daemon::folders::Place;
+use crate::daemon::{background, tokens};
 use crate::{ApiError, CallOptions, ErrorCode, QuestionId, SessionId};
 
 /// How much longer than the wait that it asked for a client gives the server to reply.
@@ -25,7 +26,7 @@ const REPLY_WITHIN: Duration = Duration::from_secs(30);
 const LONG_REPLY_WITHIN: Duration = Duration::from_secs(24 * 3_600);
 
 #[derive(Debug, thiserror::Error)]
-pub(super) enum ClientError {
+pub(crate) enum ClientError {
     /// No verdict came back. It may be worth trying again.
     #[error("{0}")]
     Unreachable(String),
@@ -51,7 +52,7 @@ impl From<Failure> for ClientError {
     }
 }
 
-pub(super) struct Client<'a> {
+pub(crate) struct Client<'a> {
     http: reqwest::Client,
     base: Url,
     /// For a server that lives only as long as this command.

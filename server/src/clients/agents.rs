@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use serde_json::{Value, json};
 
-use super::checkout::WORKSPACE_VARIABLE;
-use super::failure::{CliResult, Context};
 use super::variables;
+use crate::daemon::checkout::WORKSPACE_VARIABLE;
+use crate::daemon::failure::{CliResult, Context};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(super) enum AgentClient {
+pub(crate) enum AgentClient {
     #[value(alias = "claude")]
     ClaudeCode,
     Codex,
@@ -25,18 +25,18 @@ pub(super) enum AgentClient {
 }
 
 /// One key of a server's entry.
-pub(super) type Setting = (&'static str, Value);
+pub(crate) type Setting = (&'static str, Value);
 
 /// How an agent reads its file.
 #[derive(Clone, Copy)]
-pub(super) enum Syntax {
+pub(crate) enum Syntax {
     Toml,
     Json(JsonExtras),
 }
 
 /// What an agent accepts beyond plain JSON.
 #[derive(Clone, Copy)]
-pub(super) struct JsonExtras {
+pub(crate) struct JsonExtras {
     pub comments: bool,
     pub trailing_commas: bool,
     pub byte_order_mark: bool,

@@ -17,7 +17,7 @@ use super::program;
 const GO_BETWEEN: &str = "ASK_USER_INTERNAL_DETACH";
 
 /// A command for `spawn`. The detached process gets the arguments, variables, folder and stderr that it is given.
-pub(super) fn command() -> Command {
+pub(crate) fn command() -> Command {
     let mut command = Command::new(program::file());
     command
         .env(GO_BETWEEN, "1")
@@ -28,7 +28,7 @@ pub(super) fn command() -> Command {
 }
 
 /// The receiver gets what the detached process wrote to stdout, once that process has ended.
-pub(super) fn spawn(command: &mut Command) -> io::Result<oneshot::Receiver<String>> {
+pub(crate) fn spawn(command: &mut Command) -> io::Result<oneshot::Receiver<String>> {
     // A lock or pipe that the caller passed down, as `flock` does, would stay open for the process's whole life.
     #[cfg(unix)]
     close_fds::set_fds_cloexec_threadsafe(3, &[]);
@@ -46,12 +46,12 @@ pub(super) fn spawn(command: &mut Command) -> io::Result<oneshot::Receiver<Strin
     Ok(receiver)
 }
 
-pub(super) fn is_go_between() -> bool {
+pub(crate) fn is_go_between() -> bool {
     env::var_os(GO_BETWEEN).is_some()
 }
 
 /// All that the go-between does.
-pub(super) fn start_orphan() -> CliResult<Exit> {
+pub(crate) fn start_orphan() -> CliResult<Exit> {
     // In a session of its own, it gets neither a Ctrl-C nor the hang-up of the caller's terminal.
     #[cfg(unix)]
     rustix::process::setsid().context("cannot leave the terminal's session")?;

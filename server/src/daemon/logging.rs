@@ -7,10 +7,10 @@ use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use super::options::LogFormat;
-use super::output;
+use super::config::LogFormat;
+use crate::cli::output;
 
-pub(super) fn start(format: Option<LogFormat>) {
+pub(crate) fn start(format: Option<LogFormat>) {
     // sqlx quotes URL parameters and lines of `.pgpass` that it does not understand, and either can be a password.
     let wanted = Targets::new()
         .with_default(Level::INFO)

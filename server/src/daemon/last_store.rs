@@ -4,9 +4,9 @@
 use std::fs;
 use std::path::PathBuf;
 
+use super::config::Options;
 use super::failure::{CliResult, Failure};
-use super::options::Options;
-use super::place::Place;
+use super::folders::Place;
 use super::state_files::StateFile;
 use super::{discovery, store, tokens};
 use crate::util::private_fs::{self, if_present};
@@ -22,7 +22,7 @@ fn url_file(place: &Place) -> CliResult<PathBuf> {
 }
 
 /// Called by a server that has opened its store.
-pub(super) fn remember(options: &Options, place: &Place) -> CliResult<()> {
+pub(crate) fn remember(options: &Options, place: &Place) -> CliResult<()> {
     let Some((url, name)) = options.store.as_ref().zip(store::name(options)) else {
         if place
             .in_data(if_present(fs::remove_file(marker(place))))?
@@ -45,7 +45,7 @@ pub(super) fn remember(options: &Options, place: &Place) -> CliResult<()> {
 }
 
 /// The options with the last server's database, if they name no store. Call it just before a store is opened.
-pub(super) fn applied(options: &Options, place: &Place) -> CliResult<Options> {
+pub(crate) fn applied(options: &Options, place: &Place) -> CliResult<Options> {
     if options.store.is_some() {
         return Ok(options.clone());
     }

@@ -15,7 +15,7 @@ const SESSION_HINTS: [&str; 2] = ["threadId", "vscode.conversationId"];
 /// The longest `agent` that the tool routes take.
 const LONGEST_NAME: usize = 200;
 
-pub(super) fn name(context: &RequestContext<RoleServer>) -> Option<String> {
+pub(crate) fn name(context: &RequestContext<RoleServer>) -> Option<String> {
     // rmcp stands in for a stateless client that has not said who it is.
     context
         .client_info()
@@ -24,7 +24,7 @@ pub(super) fn name(context: &RequestContext<RoleServer>) -> Option<String> {
 }
 
 /// How long one call may wait before its client would give up on it.
-pub(super) fn slice(client: &str, takes_progress: bool) -> Duration {
+pub(crate) fn slice(client: &str, takes_progress: bool) -> Duration {
     match client {
         "codex-mcp-client" => Duration::from_secs(270),
         "gemini-cli-mcp-client" => Duration::from_secs(540),
@@ -34,17 +34,17 @@ pub(super) fn slice(client: &str, takes_progress: bool) -> Duration {
 }
 
 /// Whether it refuses input that does not fit a tool's schema, before any repair could be made.
-pub(super) fn validates_first(client: &str) -> bool {
+pub(crate) fn validates_first(client: &str) -> bool {
     client == "gemini-cli-mcp-client"
 }
 
 /// Whether its model sees nothing but the structured content, where there is any.
-pub(super) fn hides_images_behind_data(client: &str) -> bool {
+pub(crate) fn hides_images_behind_data(client: &str) -> bool {
     client == "codex-mcp-client"
 }
 
 /// The name for the pane.
-pub(super) fn shown_name(client: &str) -> Option<String> {
+pub(crate) fn shown_name(client: &str) -> Option<String> {
     let name = match client.trim() {
         "" => return None,
         "claude-code" => "Claude Code",
@@ -56,7 +56,7 @@ pub(super) fn shown_name(client: &str) -> Option<String> {
     Some(name.chars().take(LONGEST_NAME).collect())
 }
 
-pub(super) fn session_hint(meta: &RequestMetaObject) -> Option<SessionId> {
+pub(crate) fn session_hint(meta: &RequestMetaObject) -> Option<SessionId> {
     SESSION_HINTS
         .into_iter()
         .find_map(|key| meta.get(key)?.as_str()?.parse().ok())

@@ -5,12 +5,12 @@ use std::process::Command;
 
 use clap::Args;
 
-use super::failure::{CliResult, Context};
-use super::options::Options;
-use super::program;
+use crate::daemon::config::Options;
+use crate::daemon::failure::{CliResult, Context};
+use crate::daemon::program;
 
 /// Gemini CLI removes these, because the name or the value looks like a secret.
-pub(super) const SECRET_LOOKING: [&str; 25] = [
+pub(crate) const SECRET_LOOKING: [&str; 25] = [
     "ASK_USER_AGENT_TOKEN",
     "ASK_USER_PERSON_TOKEN",
     "ASK_USER_WEBHOOK",
@@ -93,7 +93,7 @@ const TELEMETRY: &[&str] = &[
 ];
 
 /// Every variable, in order. Codex passes on only those that an entry names.
-pub(super) fn all() -> Vec<String> {
+pub(crate) fn all() -> Vec<String> {
     let listed = [&SECRET_LOOKING[..], DESKTOP, PROXY, POSTGRES, TELEMETRY].concat();
     let mut names: Vec<String> = listed.into_iter().map(String::from).collect();
     let options = Options::augment_args(clap::Command::new(program::NAME));
@@ -111,7 +111,7 @@ pub(super) fn all() -> Vec<String> {
 
 /// Where an entry names a variable that is not set, Gemini CLI sets it to nothing. Libraries would take that for an
 /// empty password or file name. A process cannot safely change its own variables, so this one starts again without them.
-pub(super) fn restart_without_empty() -> CliResult<()> {
+pub(crate) fn restart_without_empty() -> CliResult<()> {
     let is_empty = |name: &&str| env::var_os(name).is_some_and(|value| value.is_empty());
     let empty: Vec<&str> = SECRET_LOOKING.into_iter().filter(is_empty).collect();
     if empty.is_empty() {
@@ -134,9 +134,11 @@ fn replace_process(command: &mut Command) -> std::io::Error {
 #[cfg(not(unix))]
 fn replace_process(command: &mut Command) -> std::io::Error {
     match command.status() {
-        Ok(status) => {
-            std::process::exit(status.code().unwrap_or(super::failure::Exit::Failed as i32))
-        }
+        Ok(status) => std::process::exit(
+            status
+                .code()
+                .unwrap_or(crate::daemon::failure::Exit::Failed as i32),
+        ),
         Err(error) => error,
     }
 }

@@ -4,11 +4,11 @@ use std::fmt::Display;
 
 use crate::{ApiError, BuildError, ErrorCode};
 
-pub(super) type CliResult<T> = Result<T, Failure>;
+pub(crate) type CliResult<T> = Result<T, Failure>;
 
 /// The process's exit status.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Exit {
+pub(crate) enum Exit {
     Success = 0,
     /// Cancelled, or No.
     Declined = 1,
@@ -17,7 +17,7 @@ pub(super) enum Exit {
 }
 
 #[derive(Debug)]
-pub(super) struct Failure {
+pub(crate) struct Failure {
     pub exit: Exit,
     pub message: String,
 }
@@ -70,7 +70,7 @@ impl From<BuildError> for Failure {
     }
 }
 
-pub(super) trait Context<T> {
+pub(crate) trait Context<T> {
     /// Fails with "`what`: the cause".
     fn context(self, what: impl Display) -> CliResult<T>;
 }

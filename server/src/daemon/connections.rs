@@ -25,7 +25,7 @@ const BUFFER_BYTES: usize = 64 * 1024;
 /// After a restart every agent connects at once.
 const BACKLOG: u32 = 4096;
 
-pub(super) fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
+pub(crate) fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
     raise_open_file_limit();
     let socket = if address.is_ipv4() {
         TcpSocket::new_v4()
@@ -53,7 +53,7 @@ fn raise_open_file_limit() {
 }
 
 /// Returns once `stopping` is cancelled and every request in flight has had its reply.
-pub(super) async fn serve(mut listener: TcpListener, routes: Router, stopping: CancellationToken) {
+pub(crate) async fn serve(mut listener: TcpListener, routes: Router, stopping: CancellationToken) {
     let open = watch::Sender::new(());
     while let Some((socket, peer)) = stopping
         .run_until_cancelled(Listener::accept(&mut listener))

@@ -4,28 +4,28 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use super::failure::{CliResult, Context};
-use super::place::Place;
+use super::folders::Place;
 use super::state_files::StateFile;
 use crate::auth::Role;
 use crate::util::{private_fs, secret};
 
-pub(super) fn variable(role: Role) -> &'static str {
+pub(crate) fn variable(role: Role) -> &'static str {
     match role {
         Role::Agent => "ASK_USER_AGENT_TOKEN",
         Role::Person => "ASK_USER_PERSON_TOKEN",
     }
 }
 
-pub(super) fn from_environment(role: Role) -> Option<String> {
+pub(crate) fn from_environment(role: Role) -> Option<String> {
     filled(env::var(variable(role)).ok())
 }
 
-pub(super) fn find(role: Role, place: &Place) -> CliResult<Option<String>> {
+pub(crate) fn find(role: Role, place: &Place) -> CliResult<Option<String>> {
     from_environment(role).map_or_else(|| read(&file(role, place)?), |token| Ok(Some(token)))
 }
 
 /// Only the server calls this, with the data folder locked, so two processes never make rival tokens.
-pub(super) fn find_or_create(role: Role, place: &Place) -> CliResult<String> {
+pub(crate) fn find_or_create(role: Role, place: &Place) -> CliResult<String> {
     find(role, place)?.map_or_else(
         || save(&file(role, place)?, secret::generate()?, variable(role)),
         Ok,
@@ -33,7 +33,7 @@ pub(super) fn find_or_create(role: Role, place: &Place) -> CliResult<String> {
 }
 
 /// The person's token lies outside the workspace, where an agent that is confined to it cannot look.
-pub(super) fn file(role: Role, place: &Place) -> CliResult<PathBuf> {
+pub(crate) fn file(role: Role, place: &Place) -> CliResult<PathBuf> {
     if role == Role::Agent {
         return Ok(place.data.join("agent-token"));
     }
@@ -41,7 +41,7 @@ pub(super) fn file(role: Role, place: &Place) -> CliResult<PathBuf> {
 }
 
 /// The key that signs webhooks: from the environment, else from a file that is made at first use.
-pub(super) fn webhook_secret(place: &Place) -> CliResult<String> {
+pub(crate) fn webhook_secret(place: &Place) -> CliResult<String> {
     const VARIABLE: &str = "ASK_USER_WEBHOOK_SECRET";
     if let Some(secret) = filled(env::var(VARIABLE).ok()) {
         return Ok(secret);
@@ -60,13 +60,13 @@ fn filled(text: Option<String>) -> Option<String> {
         .filter(|text| !text.is_empty())
 }
 
-pub(super) fn read(path: &Path) -> CliResult<Option<String>> {
+pub(crate) fn read(path: &Path) -> CliResult<Option<String>> {
     private_fs::if_present(fs::read_to_string(path))
         .map(filled)
         .context(format!("cannot read {}", path.display()))
 }
 
-pub(super) fn save(path: &Path, token: String, variable: &str) -> CliResult<String> {
+pub(crate) fn save(path: &Path, token: String, variable: &str) -> CliResult<String> {
     (path.parent().map_or(Ok(()), private_fs::create_dir))
         .and_then(|()| private_fs::write(path, format!("{token}\n").as_bytes()))
         .context(format!(

@@ -15,7 +15,7 @@ const VARIABLE_LIST: &str = "env_vars";
 const NAMES_PER_LINE: usize = 3;
 
 /// The entry at `section.name`.
-pub(super) struct Entry {
+pub(crate) struct Entry {
     pub section: &'static str,
     pub name: &'static str,
     pub settings: Vec<Setting>,

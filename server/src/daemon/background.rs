@@ -8,11 +8,12 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep};
 
+use super::config::Options;
 use super::discovery::{self, Announcement};
 use super::failure::{CliResult, Context, Exit, Failure};
-use super::options::Options;
-use super::place::Place;
-use super::{detach, last_store, output, store};
+use super::folders::Place;
+use super::{detach, last_store, store};
+use crate::cli::output;
 use crate::util::private_fs::{self, Lock};
 
 const POLL_EVERY: Duration = Duration::from_millis(10);
@@ -39,7 +40,7 @@ struct Report {
 }
 
 /// However many clients call this at once, they end up with one server.
-pub(super) async fn find_or_start(options: &Options, place: &Place) -> CliResult<Announcement> {
+pub(crate) async fn find_or_start(options: &Options, place: &Place) -> CliResult<Announcement> {
     let mut started: Option<Starting> = None;
     let mut give_up_at = Instant::now() + START_WITHIN;
     let mut failure = None;
@@ -126,12 +127,12 @@ fn variable(option: &str) -> String {
     format!("ASK_USER_{}", option.to_uppercase().replace('-', "_"))
 }
 
-pub(super) fn log_path(place: &Place) -> PathBuf {
+pub(crate) fn log_path(place: &Place) -> PathBuf {
     discovery::folder(&place.data).join("server.log")
 }
 
 /// Called in a server that cannot start, to tell the client that started it.
-pub(super) fn report_to_starter(failure: &Failure) {
+pub(crate) fn report_to_starter(failure: &Failure) {
     let report = Report {
         message: failure.message.clone(),
         is_bad_input: failure.exit == Exit::BadInput,

@@ -1,5 +1,10 @@
 //! The tools of a server that is elsewhere, and that may go and come back.
 
+pub(crate) mod client;
+pub(crate) mod invite;
+pub(crate) mod operator;
+pub(crate) mod stdio;
+
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -9,13 +14,13 @@ use serde_json::{Value, json};
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep};
 
-use super::client::{Client, ClientError};
-use super::discovery::{self, Found};
-use super::failure::Failure;
-use super::options::Options;
-use super::place::Place;
-use super::{background, invite};
+use self::client::{Client, ClientError};
 use crate::agent::workspace::Grant;
+use crate::daemon::background;
+use crate::daemon::config::Options;
+use crate::daemon::discovery::{self, Found};
+use crate::daemon::failure::Failure;
+use crate::daemon::folders::Place;
 use crate::http::{Claim, Delivered};
 use crate::store::async_trait;
 use crate::tools::{Backend, Link, PreparedReview, call_in};
@@ -31,7 +36,7 @@ const RESTART_AFTER: Duration = Duration::from_secs(3);
 /// How long to try to tell the server that a result or a message has arrived.
 const CONFIRM_WITHIN: Duration = Duration::from_secs(5);
 
-pub(super) struct Remote {
+pub(crate) struct Remote {
     pub options: Options,
     pub place: Place,
     has_connected: AtomicBool,
@@ -337,7 +342,7 @@ impl Backend for Remote {
             });
         }
         Ok(self
-            .wait(first, call, |news| super::output::tell(news))
+            .wait(first, call, |news| crate::cli::output::tell(news))
             .await?)
     }
 

@@ -2,15 +2,15 @@
 
 use url::Url;
 
+use super::config::{Options, TelemetryMode, WebhookFormat};
 use super::failure::{CliResult, Failure};
-use super::options::{Options, TelemetryMode, WebhookFormat};
-use super::place::Place;
+use super::folders::Place;
 use super::{store, tokens};
 use crate::auth::Role;
 use crate::telemetry::{OtlpTelemetry, Sharing};
 use crate::{Builder, Webhook};
 
-pub(super) async fn configure(options: &Options, place: &Place) -> CliResult<Builder> {
+pub(crate) async fn configure(options: &Options, place: &Place) -> CliResult<Builder> {
     let mut builder = store::open(options, place)
         .await?
         .workspace_root(&place.workspace)

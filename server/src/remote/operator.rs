@@ -6,16 +6,16 @@ use std::time::Duration;
 use tokio::net::TcpListener;
 
 use super::client::Client;
-use super::failure::{CliResult, Context};
-use super::options::Options;
-use super::place::Place;
-use super::{discovery, last_store, store};
+use crate::daemon::config::Options;
+use crate::daemon::failure::{CliResult, Context};
+use crate::daemon::folders::Place;
+use crate::daemon::{discovery, last_store, store};
 use crate::util::secret;
 
 const POLL_EVERY: Duration = Duration::from_millis(20);
 
 /// It starts no background server, which would outlast the command and stand in the way of the real one.
-pub(super) async fn with_client<T>(
+pub(crate) async fn with_client<T>(
     options: &Options,
     place: &Place,
     work: impl AsyncFnOnce(&Client<'_>) -> CliResult<T>,

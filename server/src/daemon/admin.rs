@@ -13,7 +13,7 @@ use crate::http::{HttpResult, Operator, Person, guarded};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct ServerStatus {
+pub(crate) struct ServerStatus {
     pub version: String,
     pub pid: u32,
     pub pending: u64,
@@ -22,11 +22,11 @@ pub(super) struct ServerStatus {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct LaunchVerdict {
+pub(crate) struct LaunchVerdict {
     pub launch: bool,
 }
 
-pub(super) fn router(app: Arc<App>, launcher: Arc<Launcher>) -> Router {
+pub(crate) fn router(app: Arc<App>, launcher: Arc<Launcher>) -> Router {
     let launch = async move |_: Operator| {
         Json(LaunchVerdict {
             launch: launcher.claim().await,

@@ -5,20 +5,20 @@ use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-pub(super) const NAME: &str = "ask-user";
+pub(crate) const NAME: &str = "ask-user";
 
 /// On Linux this leads to the running program even after its file has been deleted.
 const RUNNING_IMAGE: &str = "/proc/self/exe";
 
 /// Where this program was when it started. `main` calls this first, since an upgrade can replace the file at any time,
 /// and the system then no longer gives a usable path.
-pub(super) fn started_from() -> Option<&'static Path> {
+pub(crate) fn started_from() -> Option<&'static Path> {
     static PATH: OnceLock<Option<PathBuf>> = OnceLock::new();
     PATH.get_or_init(|| env::current_exe().ok()).as_deref()
 }
 
 /// The file to start. After an upgrade that is the new version, wherever it can be found.
-pub(super) fn file() -> PathBuf {
+pub(crate) fn file() -> PathBuf {
     match started_from() {
         Some(path) if path.is_file() => path.into(),
         _ => find_on_path().unwrap_or_else(|| RUNNING_IMAGE.into()),
@@ -26,7 +26,7 @@ pub(super) fn file() -> PathBuf {
 }
 
 /// Whether the bare command starts this very program.
-pub(super) fn is_on_path() -> bool {
+pub(crate) fn is_on_path() -> bool {
     let real = |path: &Path| path.canonicalize().ok();
     let found = find_on_path().and_then(|path| real(&path));
     found.is_some() && found == started_from().and_then(real)

@@ -8,14 +8,14 @@ use std::{env, fs};
 
 use clap::ValueEnum;
 
-use super::agents::AgentClient;
 use super::{git, program};
+use crate::clients::agents::AgentClient;
 
 /// Gives the workspace outright. Editors fill it in from `${workspaceFolder}`.
-pub(super) const WORKSPACE_VARIABLE: &str = "ASK_USER_WORKSPACE";
+pub(crate) const WORKSPACE_VARIABLE: &str = "ASK_USER_WORKSPACE";
 
 /// The folder to use in place of `named`, for a process that was started in `here`.
-pub(super) fn instead_of(named: &Path, here: &Path) -> Option<PathBuf> {
+pub(crate) fn instead_of(named: &Path, here: &Path) -> Option<PathBuf> {
     let is_unexpanded = named.to_string_lossy().starts_with("${");
     if is_unexpanded {
         return Some(git::root(here).unwrap_or(here).into());

@@ -2,19 +2,20 @@
 
 use serde_json::json;
 
-use super::admin::{LaunchVerdict, ServerStatus};
 use super::client::{Client, ClientError};
-use super::{browser, output};
 use crate::QuestionId;
+use crate::cli::output;
+use crate::daemon::admin::{LaunchVerdict, ServerStatus};
+use crate::daemon::browser;
 
-pub(super) const HOW_TO_SIGN_IN: &str = "To sign in, run `ask-user open` in this workspace.";
+pub(crate) const HOW_TO_SIGN_IN: &str = "To sign in, run `ask-user open` in this workspace.";
 
-pub(super) fn link_advice(link: &str) -> String {
+pub(crate) fn link_advice(link: &str) -> String {
     format!("Sign in with this one-time link:\n  {link}")
 }
 
 /// Launches a browser if that is called for, and returns what the person should be told.
-pub(super) async fn advice(client: &Client<'_>, question: &QuestionId) -> Option<String> {
+pub(crate) async fn advice(client: &Client<'_>, question: &QuestionId) -> Option<String> {
     // Without the person's token, as in a sandbox, all that can be done is to point the way.
     invite(client, question)
         .await
@@ -22,7 +23,7 @@ pub(super) async fn advice(client: &Client<'_>, question: &QuestionId) -> Option
 }
 
 /// Launches a browser if that is called for, and returns whether it did.
-pub(super) async fn launch(
+pub(crate) async fn launch(
     client: &Client<'_>,
     question: &QuestionId,
 ) -> Result<bool, ClientError> {

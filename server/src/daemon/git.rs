@@ -4,16 +4,16 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// The top of the checkout that `folder` is in.
-pub(super) fn root(folder: &Path) -> Option<&Path> {
+pub(crate) fn root(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|folder| is_root(folder))
 }
 
-pub(super) fn is_root(folder: &Path) -> bool {
+pub(crate) fn is_root(folder: &Path) -> bool {
     folder.join(".git").exists()
 }
 
 /// The folder that all worktrees of one repository share. `None` unless `root` is the top of a checkout.
-pub(super) fn repository(root: &Path) -> Option<PathBuf> {
+pub(crate) fn repository(root: &Path) -> Option<PathBuf> {
     let mut folder = root.join(".git");
     // In a linked worktree or a submodule, `.git` is a file that points to the real folder.
     if folder.is_file() {

@@ -13,29 +13,29 @@ use serde::{Deserialize, Serialize};
 
 use crate::util::private_fs::{self, if_present};
 
-pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
+pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
 const ANNOUNCEMENT: &str = "server.json";
 const LOCK: &str = "server.lock";
 const PORT: &str = "port";
 
 /// Holds what belongs to the running process, apart from the store and from any files of the user's.
-pub(super) fn folder(data: &Path) -> PathBuf {
+pub(crate) fn folder(data: &Path) -> PathBuf {
     data.join("local-server")
 }
 
 /// `None` if another process has it. Whoever holds this may start a server, or open the store for a moment.
-pub(super) fn take_turn(data: &Path) -> io::Result<Option<private_fs::Lock>> {
+pub(crate) fn take_turn(data: &Path) -> io::Result<Option<private_fs::Lock>> {
     private_fs::try_lock(&create_folder(data)?.join("start.lock"))
 }
 
 /// Keeps a second server out of a data folder that no file store has locked.
-pub(super) fn occupy(data: &Path) -> io::Result<Option<private_fs::Lock>> {
+pub(crate) fn occupy(data: &Path) -> io::Result<Option<private_fs::Lock>> {
     private_fs::create_data_dir(data)?;
     private_fs::try_lock(&data.join("journal.lock"))
 }
 
 /// The data folder comes first, since only an empty one is made private.
-pub(super) fn create_folder(data: &Path) -> io::Result<PathBuf> {
+pub(crate) fn create_folder(data: &Path) -> io::Result<PathBuf> {
     let folder = folder(data);
     private_fs::create_data_dir(data)?;
     private_fs::create_data_dir(&folder)?;
@@ -44,7 +44,7 @@ pub(super) fn create_folder(data: &Path) -> io::Result<PathBuf> {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Announcement {
+pub(crate) struct Announcement {
     /// Where to connect from this machine.
     pub address: SocketAddr,
     pub base_path: String,
@@ -79,14 +79,14 @@ impl Announcement {
     }
 }
 
-pub(super) enum Found {
+pub(crate) enum Found {
     Running(Announcement),
     /// It died without taking its announcement down.
     Crashed(Announcement),
     Nothing,
 }
 
-pub(super) fn is_running(data: &Path) -> io::Result<bool> {
+pub(crate) fn is_running(data: &Path) -> io::Result<bool> {
     match if_present(File::open(folder(data).join(LOCK)))?
         .map(|file| FileExt::try_lock_shared(&file))
     {
@@ -96,7 +96,7 @@ pub(super) fn is_running(data: &Path) -> io::Result<bool> {
     }
 }
 
-pub(super) fn look(data: &Path) -> io::Result<Found> {
+pub(crate) fn look(data: &Path) -> io::Result<Found> {
     let is_running = is_running(data)?;
     let announced = if_present(fs::read(folder(data).join(ANNOUNCEMENT)))?
         .and_then(|json| serde_json::from_slice(&json).ok());
@@ -110,7 +110,7 @@ pub(super) fn look(data: &Path) -> io::Result<Found> {
     ))
 }
 
-pub(super) fn running(data: &Path) -> io::Result<Option<Announcement>> {
+pub(crate) fn running(data: &Path) -> io::Result<Option<Announcement>> {
     Ok(if let Found::Running(server) = look(data)? {
         Some(server)
     } else {
@@ -119,14 +119,14 @@ pub(super) fn running(data: &Path) -> io::Result<Option<Announcement>> {
 }
 
 /// Takes the announcement down when it is dropped.
-pub(super) struct Announced {
+pub(crate) struct Announced {
     path: PathBuf,
     json: Vec<u8>,
     /// Identifies the file that this server has locked.
     locked: Metadata,
 }
 
-pub(super) fn announce(data: &Path, announcement: &Announcement) -> io::Result<Announced> {
+pub(crate) fn announce(data: &Path, announcement: &Announcement) -> io::Result<Announced> {
     let folder = create_folder(data)?;
     private_fs::write(
         &folder.join(PORT),
@@ -174,7 +174,7 @@ impl Drop for Announced {
     }
 }
 
-pub(super) fn remembered_port(data: &Path) -> Option<u16> {
+pub(crate) fn remembered_port(data: &Path) -> Option<u16> {
     fs::read_to_string(folder(data).join(PORT))
         .ok()?
         .trim()

@@ -1,14 +1,14 @@
 //! Opens the store that the options name.
 
+use super::config::Options;
 use super::discovery::{self, Announcement};
 use super::failure::{CliResult, Failure};
-use super::options::Options;
-use super::place::Place;
+use super::folders::Place;
 use crate::store::{ConnectError, OpenError};
 use crate::{AskUser, Builder, FileAskUserStore, PostgresAskUserStore};
 
 /// A builder that has the store and nothing else.
-pub(super) async fn open(options: &Options, place: &Place) -> CliResult<Builder> {
+pub(crate) async fn open(options: &Options, place: &Place) -> CliResult<Builder> {
     let Some(url) = &options.store else {
         return Ok(AskUser::builder()
             .store(FileAskUserStore::open(&place.data).map_err(|error| explain(error, place))?));
@@ -22,12 +22,12 @@ pub(super) async fn open(options: &Options, place: &Place) -> CliResult<Builder>
 }
 
 /// Names the database, without its user or password. `None` for the file store.
-pub(super) fn name(options: &Options) -> Option<String> {
+pub(crate) fn name(options: &Options) -> Option<String> {
     let url = options.store.as_deref()?;
     Some(PostgresAskUserStore::public_name(url).unwrap_or_else(|| "PostgreSQL".into()))
 }
 
-pub(super) fn check_same(server: &Announcement, options: &Options) -> CliResult<()> {
+pub(crate) fn check_same(server: &Announcement, options: &Options) -> CliResult<()> {
     if options.store.is_none() || server.store == name(options) {
         return Ok(());
     }
@@ -37,7 +37,7 @@ pub(super) fn check_same(server: &Announcement, options: &Options) -> CliResult<
     )))
 }
 
-pub(super) fn explain(error: OpenError, place: &Place) -> Failure {
+pub(crate) fn explain(error: OpenError, place: &Place) -> Failure {
     match &error {
         OpenError::Io { source, .. } => place.unusable(source),
         OpenError::InUse { .. } => {

@@ -15,7 +15,7 @@ const DEFAULT_IDLE_SECONDS: u32 = 1800;
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Options for every command")]
-pub(super) struct Options {
+pub(crate) struct Options {
     /// The project's folder [default: the enclosing git root, else the current folder]
     #[arg(long, global = true, env = "ASK_USER_WORKSPACE", value_name = "DIR")]
     pub workspace: Option<PathBuf>,
@@ -169,7 +169,7 @@ fn spelling(value: &impl ValueEnum) -> Option<String> {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub(super) enum TelemetryMode {
+pub(crate) enum TelemetryMode {
     /// Every session, as it happens
     Full,
     /// A session up to its feedback, once that is given
@@ -179,14 +179,14 @@ pub(super) enum TelemetryMode {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub(super) enum WebhookFormat {
+pub(crate) enum WebhookFormat {
     Json,
     Ntfy,
     Slack,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub(super) enum LogFormat {
+pub(crate) enum LogFormat {
     Text,
     Json,
 }

@@ -5,7 +5,7 @@ use std::io;
 /// Ctrl-C or SIGTERM. Listens from the call on, not from the first poll, so that no early signal kills the process
 /// outright.
 #[cfg(unix)]
-pub(super) fn stop_requested() -> io::Result<impl Future<Output = ()>> {
+pub(crate) fn stop_requested() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
@@ -18,15 +18,15 @@ pub(super) fn stop_requested() -> io::Result<impl Future<Output = ()>> {
 }
 
 #[cfg(not(unix))]
-pub(super) fn stop_requested() -> io::Result<impl Future<Output = ()>> {
+pub(crate) fn stop_requested() -> io::Result<impl Future<Output = ()>> {
     Ok(async { drop(tokio::signal::ctrl_c().await) })
 }
 
 /// The closing of the command's terminal. A command that has none, as under `nohup`, does not listen.
 #[cfg(unix)]
-pub(super) fn terminal_closed() -> io::Result<impl Future<Output = ()>> {
+pub(crate) fn terminal_closed() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let hangup = super::output::is_attended()
+    let hangup = crate::cli::output::is_attended()
         .then(|| signal(SignalKind::hangup()))
         .transpose()?;
     Ok(async move {
@@ -38,6 +38,6 @@ pub(super) fn terminal_closed() -> io::Result<impl Future<Output = ()>> {
 }
 
 #[cfg(not(unix))]
-pub(super) fn terminal_closed() -> io::Result<impl Future<Output = ()>> {
+pub(crate) fn terminal_closed() -> io::Result<impl Future<Output = ()>> {
     Ok(std::future::pending())
 }

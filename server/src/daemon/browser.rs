@@ -4,8 +4,9 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
+use super::detach;
 use super::failure::{CliResult, Exit};
-use super::{detach, output};
+use crate::cli::output;
 
 /// Gives the detached process its address.
 const LINK_VARIABLE: &str = "ASK_USER_INTERNAL_OPEN";
@@ -18,7 +19,7 @@ const POLL_EVERY: Duration = Duration::from_millis(10);
 /// An opener that has not failed by now is taken to be the browser itself.
 const FAILS_WITHIN: Duration = Duration::from_secs(1);
 
-pub(super) fn is_available() -> bool {
+pub(crate) fn is_available() -> bool {
     let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
     let has_desktop = cfg!(any(target_os = "macos", windows)) && !is_set("SSH_CONNECTION");
     has_desktop
@@ -28,7 +29,7 @@ pub(super) fn is_available() -> bool {
 }
 
 /// Returns whether some opener took the address. No shell ever sees it.
-pub(super) async fn launch(url: &str) -> bool {
+pub(crate) async fn launch(url: &str) -> bool {
     let Ok(ended) = detach::spawn(detach::command().env(LINK_VARIABLE, url)) else {
         return false;
     };
@@ -36,12 +37,12 @@ pub(super) async fn launch(url: &str) -> bool {
 }
 
 /// The address, if this is the process that `launch` started.
-pub(super) fn link_to_open() -> Option<String> {
+pub(crate) fn link_to_open() -> Option<String> {
     env::var(LINK_VARIABLE).ok()
 }
 
 /// All that the detached process does.
-pub(super) fn try_openers(url: &str) -> CliResult<Exit> {
+pub(crate) fn try_openers(url: &str) -> CliResult<Exit> {
     let chosen = env::var("BROWSER").unwrap_or_default();
     let openers = if chosen.is_empty() {
         open::commands(url)

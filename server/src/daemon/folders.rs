@@ -3,14 +3,15 @@
 use std::path::{self, PathBuf};
 use std::{env, io};
 
+use super::config::Options;
 use super::failure::{CliResult, Context, Failure};
-use super::options::Options;
-use super::{checkout, git, output};
+use super::{checkout, git};
 use crate::agent::workspace::Workspace;
+use crate::cli::output;
 use crate::plugin::builder::default_data_dir;
 
 #[derive(Clone)]
-pub(super) struct Place {
+pub(crate) struct Place {
     pub workspace: PathBuf,
     pub data: PathBuf,
 }

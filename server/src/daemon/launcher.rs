@@ -17,7 +17,7 @@ const RECONNECT_WITHIN: Duration = Duration::from_secs(2);
 /// A launch that has led to no pane is not repeated for this long.
 const RELAUNCH_AFTER: Duration = Duration::from_secs(600);
 
-pub(super) struct Launcher {
+pub(crate) struct Launcher {
     app: Arc<App>,
     is_enabled: bool,
     started_at: Instant,

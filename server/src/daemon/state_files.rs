@@ -8,13 +8,13 @@ use std::{fs, io};
 
 use super::discovery;
 use super::failure::{CliResult, Failure};
-use super::place::Place;
+use super::folders::Place;
 use crate::user_id;
 use crate::util::private_fs::{self, if_present};
 use crate::util::secret;
 
 #[derive(Clone, Copy)]
-pub(super) enum StateFile {
+pub(crate) enum StateFile {
     PersonToken,
     WebhookSecret,
     StoreUrl,
@@ -44,7 +44,7 @@ impl StateFile {
 }
 
 /// Called by a server as it starts. Renames the files of a data folder that has moved, and notes where it is now.
-pub(super) fn follow_data_folder(place: &Place) -> CliResult<()> {
+pub(crate) fn follow_data_folder(place: &Place) -> CliResult<()> {
     place.in_data(discovery::create_folder(&place.data))?;
     let data = real_path(place);
     if let Some(old) = moved_from(place)

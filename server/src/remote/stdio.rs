@@ -13,12 +13,12 @@ use tokio::io::AsyncWriteExt;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
-use super::remote::Remote;
+use super::Remote;
 use crate::ToolResult;
 use crate::mcp::framing::{self, Incoming};
 
 /// rmcp's end of the transport.
-pub(super) struct Stdio {
+pub(crate) struct Stdio {
     lines: mpsc::Receiver<Incoming>,
     /// The messages of the last line that rmcp has not taken yet.
     waiting: VecDeque<Value>,
@@ -27,7 +27,7 @@ pub(super) struct Stdio {
 }
 
 /// Writes standard output, and holds back the responses of a batch until it has them all.
-pub(super) struct Writer {
+pub(crate) struct Writer {
     queue: mpsc::UnboundedReceiver<ToWriter>,
     batches: Vec<Batch>,
 }
@@ -45,7 +45,7 @@ struct Batch {
 }
 
 /// Starts reading standard input. `input_ended` is cancelled once rmcp has had all of it.
-pub(super) fn open(input_ended: CancellationToken) -> (Stdio, Writer) {
+pub(crate) fn open(input_ended: CancellationToken) -> (Stdio, Writer) {
     let (read_line, lines) = mpsc::channel(1);
     std::thread::spawn(move || {
         let mut input = io::stdin().lock();

@@ -1,0 +1,23 @@
+//! The standalone server as a process: its configuration, its folders, and how it is started,
+//! found and stopped.
+
+pub(crate) mod admin;
+pub(crate) mod background;
+pub(crate) mod browser;
+pub(crate) mod checkout;
+pub(crate) mod config;
+pub(crate) mod connections;
+pub(crate) mod detach;
+pub(crate) mod discovery;
+pub(crate) mod failure;
+pub(crate) mod folders;
+pub(crate) mod git;
+pub(crate) mod last_store;
+pub(crate) mod launcher;
+pub(crate) mod logging;
+pub(crate) mod plugin;
+pub(crate) mod program;
+pub(crate) mod signals;
+pub(crate) mod state_files;
+pub(crate) mod store;
+pub(crate) mod tokens;
