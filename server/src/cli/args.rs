@@ -6,10 +6,10 @@ use std::time::Duration;
 use clap::builder::BoolishValueParser;
 use clap::{ArgGroup, Args, Parser, Subcommand};
 
+use super::options::GlobalOptions;
 use crate::SessionId;
 use crate::auth::Role;
 use crate::clients::agents::AgentClient;
-use crate::daemon::config::Options;
 use crate::transfer::Format;
 
 const EXAMPLES: &str = "\
@@ -30,7 +30,7 @@ pub(super) struct Cli {
     #[command(subcommand)]
     pub command: Command,
     #[command(flatten)]
-    pub options: Options,
+    pub options: GlobalOptions,
 }
 
 #[derive(Subcommand)]

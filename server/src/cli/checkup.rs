@@ -1,20 +1,20 @@
 //! Finds what is wrong with a set-up, for `status`.
 
 use crate::auth::Role;
-use crate::daemon::config::Options;
-use crate::daemon::discovery::{self, Found};
-use crate::daemon::failure::{CliResult, Failure};
-use crate::daemon::folders::Place;
+use crate::daemon::discovery::{self, ServerState};
+use crate::daemon::failure::Failure;
+use crate::daemon::folders::Folders;
 use crate::daemon::{background, last_store, store, tokens};
 use crate::remote::client::Client;
+use crate::remote::options::ClientOptions;
 use crate::store::inspect;
 
 /// Why there is no server, and what would keep one from starting.
-pub(super) async fn without_server(options: &Options, place: &Place) -> Vec<String> {
+pub(super) async fn without_server(options: &ClientOptions, folders: &Folders) -> Vec<String> {
     let mut problems = Vec::new();
-    if let Ok(Found::Crashed(server)) = discovery::look(&place.data) {
+    if let Ok(ServerState::Crashed(server)) = discovery::server_state(&folders.data) {
         let log = if server.background {
-            format!(" Its log is {}.", background::log_path(place).display())
+            format!(" Its log is {}.", background::log_path(folders).display())
         } else {
             String::new()
         };
@@ -23,11 +23,11 @@ pub(super) async fn without_server(options: &Options, place: &Place) -> Vec<Stri
             server.pid
         ));
     }
-    let opened = match last_store::applied(options, place) {
-        Ok(options) if options.store.is_some() => store::open(&options, place).await.map(drop),
-        applied => applied.and_then(|_| inspect_folder(place)),
+    let opened = match last_store::restore(&options.server, folders) {
+        Ok(config) if config.store.is_some() => store::open(&config, folders).await.map(drop),
+        applied => applied.and_then(|_| inspect_folder(folders)),
     };
-    let tokens = [Role::Agent, Role::Person].map(|role| tokens::find(role, place).map(drop));
+    let tokens = [Role::Agent, Role::Person].map(|role| tokens::find(role, folders).map(drop));
     let failures = [opened].into_iter().chain(tokens).filter_map(Result::err);
     problems
         .extend(failures.map(|failure| format!("A server could not start: {}", failure.message)));
@@ -47,8 +47,8 @@ pub(super) async fn with_server(client: &Client<'_>) -> Vec<String> {
         ));
     }
     if client.options.url.is_none()
-        && let Ok(Some(server)) = discovery::running(&client.place.data)
-        && let Err(failure) = store::check_same(&server, client.options)
+        && let Ok(Some(server)) = discovery::running_server(&client.folders.data)
+        && let Err(failure) = store::check_same(&server, &client.options.server)
     {
         problems.push(format!("A command here could not ask: {}", failure.message));
     }
@@ -59,12 +59,12 @@ pub(super) async fn with_server(client: &Client<'_>) -> Vec<String> {
 }
 
 /// Takes no lock and changes nothing, since a server may be just starting.
-fn inspect_folder(place: &Place) -> CliResult<()> {
-    let nearest = place
+fn inspect_folder(folders: &Folders) -> Result<(), Failure> {
+    let nearest = folders
         .data
         .ancestors()
         .find(|folder| folder.exists())
-        .unwrap_or(&place.data);
-    place.in_data(tempfile::tempfile_in(nearest))?;
-    inspect(&place.data).map_err(|error| store::explain(error, place))
+        .unwrap_or(&folders.data);
+    folders.data_context(tempfile::tempfile_in(nearest))?;
+    inspect(&folders.data).map_err(|error| store::explain(error, folders))
 }

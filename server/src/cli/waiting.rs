@@ -7,13 +7,14 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
+use super::exit::Exit;
 use super::output;
-use crate::daemon::config::Options;
-use crate::daemon::failure::{CliResult, Context, Exit, Failure};
-use crate::daemon::folders::Place;
+use crate::daemon::failure::{Context, Failure};
+use crate::daemon::folders::Folders;
 use crate::remote::Remote;
 use crate::remote::client::{Client, ClientError};
 use crate::remote::invite;
+use crate::remote::options::ClientOptions;
 use crate::tools::new_session_id;
 use crate::{CallOptions, ErrorCode, QuestionId, ToolOutcome, ToolResult};
 
@@ -29,12 +30,12 @@ const WAITING: &str = "Waiting for an answer. Ctrl-C withdraws the question.";
 pub(super) async fn run_tool(
     name: &str,
     input: &Value,
-    options: &Options,
-    place: &Place,
-) -> CliResult<(Exit, ToolResult)> {
+    options: &ClientOptions,
+    folders: &Folders,
+) -> Result<(Exit, ToolResult), Failure> {
     // Until there is a server, a Ctrl-C has nothing to withdraw and may simply end the process.
-    Client::connect(options, place).await?;
-    let remote = Remote::new(options, place);
+    Client::connect(options, folders).await?;
+    let remote = Remote::new(options, folders);
     let call = CallOptions::default()
         .with_call_id()
         .session_id(options.session.clone().unwrap_or_else(new_session_id))
@@ -87,7 +88,7 @@ async fn call_and_wait(
     name: &str,
     input: &Value,
     call: CallOptions,
-) -> CliResult<ToolResult> {
+) -> Result<ToolResult, Failure> {
     let interrupted = on_interrupt();
     let first = remote
         .first_call(name, input, &call, FIRST_CALL_PATIENCE)
@@ -178,7 +179,7 @@ async fn withdraw(
     remote: &Remote,
     id: &QuestionId,
     options: &CallOptions,
-) -> CliResult<ToolResult> {
+) -> Result<ToolResult, Failure> {
     let input = json!({"questionId": id});
     let call = |tool| remote.call(tool, &input, options.clone().wait(Duration::ZERO));
     let result = match call("cancel_question").await {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::variables;
 use crate::daemon::checkout::WORKSPACE_VARIABLE;
-use crate::daemon::failure::{CliResult, Context};
+use crate::daemon::failure::{Context, Failure};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(crate) enum AgentClient {
@@ -86,7 +86,7 @@ impl AgentClient {
         })
     }
 
-    pub fn file(self, workspace: &Path) -> CliResult<PathBuf> {
+    pub fn file(self, workspace: &Path) -> Result<PathBuf, Failure> {
         // Each of these agents has a variable that moves its folder.
         let folder = |variable: &str, below_home: &str| match env::var_os(variable)
             .filter(|moved| !moved.is_empty())

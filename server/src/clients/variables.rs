@@ -5,8 +5,8 @@ use std::process::Command;
 
 use clap::Args;
 
-use crate::daemon::config::Options;
-use crate::daemon::failure::{CliResult, Context};
+use crate::cli::options::GlobalOptions;
+use crate::daemon::failure::{Context, Failure};
 use crate::daemon::program;
 
 /// Gemini CLI removes these, because the name or the value looks like a secret.
@@ -96,7 +96,7 @@ const TELEMETRY: &[&str] = &[
 pub(crate) fn all() -> Vec<String> {
     let listed = [&SECRET_LOOKING[..], DESKTOP, PROXY, POSTGRES, TELEMETRY].concat();
     let mut names: Vec<String> = listed.into_iter().map(String::from).collect();
-    let options = Options::augment_args(clap::Command::new(program::NAME));
+    let options = GlobalOptions::augment_args(clap::Command::new(program::NAME));
     for option in options.get_arguments() {
         names.extend(
             option
@@ -111,7 +111,7 @@ pub(crate) fn all() -> Vec<String> {
 
 /// Where an entry names a variable that is not set, Gemini CLI sets it to nothing. Libraries would take that for an
 /// empty password or file name. A process cannot safely change its own variables, so this one starts again without them.
-pub(crate) fn restart_without_empty() -> CliResult<()> {
+pub(crate) fn restart_without_empty() -> Result<(), Failure> {
     let is_empty = |name: &&str| env::var_os(name).is_some_and(|value| value.is_empty());
     let empty: Vec<&str> = SECRET_LOOKING.into_iter().filter(is_empty).collect();
     if empty.is_empty() {
@@ -134,11 +134,7 @@ fn replace_process(command: &mut Command) -> std::io::Error {
 #[cfg(not(unix))]
 fn replace_process(command: &mut Command) -> std::io::Error {
     match command.status() {
-        Ok(status) => std::process::exit(
-            status
-                .code()
-                .unwrap_or(crate::daemon::failure::Exit::Failed as i32),
-        ),
+        Ok(status) => std::process::exit(status.code().unwrap_or(3)),
         Err(error) => error,
     }
 }

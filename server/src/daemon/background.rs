@@ -1,19 +1,18 @@
 //! Starts a server for a client that finds none.
 
 use std::fs;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep};
 
-use super::config::Options;
-use super::discovery::{self, Announcement};
-use super::failure::{CliResult, Context, Exit, Failure};
-use super::folders::Place;
+use super::config::ServerConfig;
+use super::discovery::{self, ServerInfo};
+use super::failure::{Context, Failure};
+use super::folders::Folders;
 use super::{detach, last_store, store};
-use crate::cli::output;
 use crate::util::private_fs::{self, Lock};
 
 const POLL_EVERY: Duration = Duration::from_millis(10);
@@ -32,27 +31,23 @@ struct Starting {
     _turn: Lock,
 }
 
-/// Why a server did not start. It comes through a pipe, because on a full disk the log stays empty.
-#[derive(Serialize, Deserialize)]
-struct Report {
-    message: String,
-    is_bad_input: bool,
-}
-
 /// However many clients call this at once, they end up with one server.
-pub(crate) async fn find_or_start(options: &Options, place: &Place) -> CliResult<Announcement> {
+pub(crate) async fn find_or_start(
+    config: &ServerConfig,
+    folders: &Folders,
+) -> Result<ServerInfo, Failure> {
     let mut started: Option<Starting> = None;
     let mut give_up_at = Instant::now() + START_WITHIN;
     let mut failure = None;
     loop {
-        if let Some(server) = place.in_data(discovery::running(&place.data))? {
-            return store::check_same(&server, options).map(|()| server);
+        if let Some(server) = folders.data_context(discovery::running_server(&folders.data))? {
+            return store::check_same(&server, config).map(|()| server);
         }
         match &mut started {
-            None => started = try_start(options, place)?,
+            None => started = try_start(config, folders)?,
             Some(server) => {
                 if let Ok(report) = server.ended.try_recv() {
-                    failure = Some(start_failure(place, &report));
+                    failure = Some(start_failure(folders, &report));
                     give_up_at = Instant::now() + RIVAL_WITHIN;
                 }
             }
@@ -61,7 +56,7 @@ pub(crate) async fn find_or_start(options: &Options, place: &Place) -> CliResult
             return Err(failure.unwrap_or_else(|| {
                 Failure::new(format!(
                     "the server did not start. See {}",
-                    log_path(place).display()
+                    log_path(folders).display()
                 ))
             }));
         }
@@ -70,24 +65,24 @@ pub(crate) async fn find_or_start(options: &Options, place: &Place) -> CliResult
 }
 
 /// `None` if another client is starting one.
-fn try_start(options: &Options, place: &Place) -> CliResult<Option<Starting>> {
+fn try_start(config: &ServerConfig, folders: &Folders) -> Result<Option<Starting>, Failure> {
     // Going on would make the folder again, with an empty store in it.
-    if !place.workspace.is_dir() {
+    if !folders.workspace.is_dir() {
         return Err(Failure::new(format!(
             "the workspace {} was moved or deleted. Start the agent or command again where the project is now",
-            place.workspace.display()
+            folders.workspace.display()
         )));
     }
-    let Some(turn) = place.in_data(discovery::take_turn(&place.data))? else {
+    let Some(turn) = folders.data_context(discovery::try_lock_start(&folders.data))? else {
         return Ok(None);
     };
-    if place.in_data(discovery::is_running(&place.data))? {
+    if folders.data_context(discovery::is_running(&folders.data))? {
         return Ok(None);
     }
-    let options = last_store::applied(options, place)?;
-    let log = log_path(place);
+    let config = last_store::restore(config, folders)?;
+    let log = log_path(folders);
     // One generation is kept, since a crash is usually followed at once by a start.
-    place.in_data(private_fs::if_present(fs::rename(
+    folders.data_context(private_fs::if_present(fs::rename(
         &log,
         log.with_extension("log.old"),
     )))?;
@@ -95,9 +90,9 @@ fn try_start(options: &Options, place: &Place) -> CliResult<Option<Starting>> {
     let mut serve = detach::command();
     serve
         .args(["serve", "--background", "--workspace"])
-        .arg(&place.workspace)
+        .arg(&folders.workspace)
         .arg("--data")
-        .arg(&place.data);
+        .arg(&folders.data);
     // Not as arguments, which any user of the machine can read: some of these addresses hold secrets.
     // A number that is the usual one is left out, and must then not be inherited either.
     for name in [
@@ -109,7 +104,7 @@ fn try_start(options: &Options, place: &Place) -> CliResult<Option<Starting>> {
         serve.env_remove(variable(name));
     }
     serve.envs(
-        options
+        config
             .for_server()
             .into_iter()
             .map(|(name, value)| (variable(name), value)),
@@ -117,8 +112,8 @@ fn try_start(options: &Options, place: &Place) -> CliResult<Option<Starting>> {
     // --no-open is this one client's wish, and the server will outlive it.
     serve
         .env_remove("ASK_USER_NO_OPEN")
-        .current_dir(&place.workspace);
-    serve.stderr(place.in_data(private_fs::open_or_create(&log))?);
+        .current_dir(&folders.workspace);
+    serve.stderr(folders.data_context(private_fs::open_or_create(&log))?);
     let ended = detach::spawn(&mut serve).context("cannot start the server")?;
     Ok(Some(Starting { ended, _turn: turn }))
 }
@@ -127,25 +122,21 @@ fn variable(option: &str) -> String {
     format!("ASK_USER_{}", option.to_uppercase().replace('-', "_"))
 }
 
-pub(crate) fn log_path(place: &Place) -> PathBuf {
-    discovery::folder(&place.data).join("server.log")
+pub(crate) fn log_path(folders: &Folders) -> PathBuf {
+    discovery::folder(&folders.data).join("server.log")
 }
 
 /// Called in a server that cannot start, to tell the client that started it.
 pub(crate) fn report_to_starter(failure: &Failure) {
-    let report = Report {
-        message: failure.message.clone(),
-        is_bad_input: failure.exit == Exit::BadInput,
-    };
     // The client may have gone.
-    let _ = output::print(serde_json::json!(report));
+    let _ = writeln!(io::stdout(), "{}", serde_json::json!(failure));
 }
 
-fn start_failure(place: &Place, report: &str) -> Failure {
-    let Ok(report) = serde_json::from_str::<Report>(report) else {
+fn start_failure(folders: &Folders, report: &str) -> Failure {
+    let Ok(report) = serde_json::from_str::<Failure>(report) else {
         return Failure::new(format!(
             "the server stopped while starting. See {}",
-            log_path(place).display()
+            log_path(folders).display()
         ));
     };
     let message = format!("the server could not start: {}", report.message);

@@ -1,12 +1,12 @@
 //! Launches the person's browser. A [detached](super::detach) process does it, so that the browser outlives the agent.
 
+use std::io::{self, Write};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use super::detach;
-use super::failure::{CliResult, Exit};
-use crate::cli::output;
+use super::failure::{Context, Failure};
 
 /// Gives the detached process its address.
 const LINK_VARIABLE: &str = "ASK_USER_INTERNAL_OPEN";
@@ -42,7 +42,7 @@ pub(crate) fn link_to_open() -> Option<String> {
 }
 
 /// All that the detached process does.
-pub(crate) fn try_openers(url: &str) -> CliResult<Exit> {
+pub(crate) fn try_openers(url: &str) -> Result<(), Failure> {
     let chosen = env::var("BROWSER").unwrap_or_default();
     let openers = if chosen.is_empty() {
         open::commands(url)
@@ -56,11 +56,10 @@ pub(crate) fn try_openers(url: &str) -> CliResult<Exit> {
             .stdout(Stdio::null())
             .stderr(Stdio::null());
         if opener.spawn().is_ok_and(|child| !fails_soon(child)) {
-            output::print(LAUNCHED)?;
-            return Ok(Exit::Success);
+            return writeln!(io::stdout(), "{LAUNCHED}").context("cannot write to standard output");
         }
     }
-    Ok(Exit::Failed)
+    Err(Failure::new("no browser could be launched"))
 }
 
 fn fails_soon(mut opener: Child) -> bool {

@@ -1,27 +1,16 @@
-//! The options that every command takes.
+//! The options of a server.
 
 use std::net::{Ipv4Addr, SocketAddr};
-use std::path::PathBuf;
 
-use clap::builder::BoolishValueParser;
 use clap::{Args, ValueEnum};
-use url::Url;
 
-use crate::SessionId;
 use crate::service::Caps;
 
-const FOR_A_SERVER: &str = "Options for a server that the command starts";
+const FOR_A_SERVER: &str = "ServerConfig for a server that the command starts";
 const DEFAULT_IDLE_SECONDS: u32 = 1800;
 
 #[derive(Args, Clone)]
-#[command(next_help_heading = "Options for every command")]
-pub(crate) struct Options {
-    /// The project's folder [default: the enclosing git root, else the current folder]
-    #[arg(long, global = true, env = "ASK_USER_WORKSPACE", value_name = "DIR")]
-    pub workspace: Option<PathBuf>,
-    /// Where questions are kept [default: .boring/ask-user in the workspace]
-    #[arg(long, global = true, env = "ASK_USER_DATA", value_name = "DIR")]
-    pub data: Option<PathBuf>,
+pub(crate) struct ServerConfig {
     /// Keep everything in PostgreSQL, at postgres://user:password@host/database [default: files in the data folder]
     #[arg(
         long,
@@ -40,18 +29,6 @@ pub(crate) struct Options {
     #[arg(long, global = true, env = "ASK_USER_PUBLIC_URL", value_name = "URL")]
     #[arg(help_heading = FOR_A_SERVER)]
     pub public_url: Option<String>,
-    /// Use this server instead of finding or starting one
-    #[arg(long, global = true, env = "ASK_USER_URL", value_parser = parse_server_url)]
-    pub url: Option<Url>,
-    /// The conversation that asks [default: a new one for each run]
-    #[arg(long, global = true, env = "ASK_USER_SESSION", value_name = "ID")]
-    pub session: Option<SessionId>,
-    /// The asker's name in the pane [default: "Command line", or the MCP client's name]
-    #[arg(long, global = true, env = "ASK_USER_AGENT", value_name = "NAME")]
-    pub agent: Option<String>,
-    /// Never launch a browser
-    #[arg(long, global = true, env = "ASK_USER_NO_OPEN", value_parser = BoolishValueParser::new())]
-    pub no_open: bool,
     /// The most new questions a session may ask in a minute; 0 for no limit
     #[arg(
         long,
@@ -121,7 +98,7 @@ pub(crate) struct Options {
     pub idle_seconds: u32,
 }
 
-impl Options {
+impl ServerConfig {
     /// The options that set up a server, where they are not the usual ones, for passing on to another process.
     pub fn for_server(&self) -> Vec<(&'static str, String)> {
         let unusual = |value: u32, usual: u32| (value != usual).then(|| value.to_string());
@@ -199,11 +176,4 @@ fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
     (loopback_port.map(|port| (Ipv4Addr::LOCALHOST, port).into()))
         .or_else(|_| text.parse())
         .map_err(|_| "give a port, or an IP address and a port such as 127.0.0.1:8080")
-}
-
-fn parse_server_url(text: &str) -> Result<Url, &'static str> {
-    let url = Url::parse(text)
-        .ok()
-        .filter(|url| matches!(url.scheme(), "http" | "https"));
-    url.ok_or("give the server's address, such as http://127.0.0.1:8080")
 }

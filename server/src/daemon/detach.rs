@@ -10,7 +10,7 @@ use std::{env, thread};
 
 use tokio::sync::oneshot;
 
-use super::failure::{CliResult, Context, Exit};
+use super::failure::{Context, Failure};
 use super::program;
 
 /// Set for the go-between only.
@@ -51,7 +51,7 @@ pub(crate) fn is_go_between() -> bool {
 }
 
 /// All that the go-between does.
-pub(crate) fn start_orphan() -> CliResult<Exit> {
+pub(crate) fn start_orphan() -> Result<(), Failure> {
     // In a session of its own, it gets neither a Ctrl-C nor the hang-up of the caller's terminal.
     #[cfg(unix)]
     rustix::process::setsid().context("cannot leave the terminal's session")?;
@@ -60,6 +60,6 @@ pub(crate) fn start_orphan() -> CliResult<Exit> {
     orphan.args(env::args_os().skip(1)).env_remove(GO_BETWEEN);
     orphan
         .spawn()
-        .map(|_| Exit::Success)
+        .map(drop)
         .context(format!("cannot run {}", file.display()))
 }

@@ -24,12 +24,12 @@ pub(crate) fn folder(data: &Path) -> PathBuf {
 }
 
 /// `None` if another process has it. Whoever holds this may start a server, or open the store for a moment.
-pub(crate) fn take_turn(data: &Path) -> io::Result<Option<private_fs::Lock>> {
+pub(crate) fn try_lock_start(data: &Path) -> io::Result<Option<private_fs::Lock>> {
     private_fs::try_lock(&create_folder(data)?.join("start.lock"))
 }
 
 /// Keeps a second server out of a data folder that no file store has locked.
-pub(crate) fn occupy(data: &Path) -> io::Result<Option<private_fs::Lock>> {
+pub(crate) fn try_lock_data(data: &Path) -> io::Result<Option<private_fs::Lock>> {
     private_fs::create_data_dir(data)?;
     private_fs::try_lock(&data.join("journal.lock"))
 }
@@ -44,7 +44,7 @@ pub(crate) fn create_folder(data: &Path) -> io::Result<PathBuf> {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Announcement {
+pub(crate) struct ServerInfo {
     /// Where to connect from this machine.
     pub address: SocketAddr,
     pub base_path: String,
@@ -60,7 +60,7 @@ pub(crate) struct Announcement {
     pub public_url: Option<String>,
 }
 
-impl Announcement {
+impl ServerInfo {
     /// What to tell the user if the server is not of this program's version. Each version can use the other.
     pub fn version_notice(&self) -> Option<String> {
         let theirs = self
@@ -79,10 +79,10 @@ impl Announcement {
     }
 }
 
-pub(crate) enum Found {
-    Running(Announcement),
+pub(crate) enum ServerState {
+    Running(ServerInfo),
     /// It died without taking its announcement down.
-    Crashed(Announcement),
+    Crashed(ServerInfo),
     Nothing,
 }
 
@@ -96,22 +96,22 @@ pub(crate) fn is_running(data: &Path) -> io::Result<bool> {
     }
 }
 
-pub(crate) fn look(data: &Path) -> io::Result<Found> {
+pub(crate) fn server_state(data: &Path) -> io::Result<ServerState> {
     let is_running = is_running(data)?;
     let announced = if_present(fs::read(folder(data).join(ANNOUNCEMENT)))?
         .and_then(|json| serde_json::from_slice(&json).ok());
     Ok(announced.map_or(
-        Found::Nothing,
+        ServerState::Nothing,
         if is_running {
-            Found::Running
+            ServerState::Running
         } else {
-            Found::Crashed
+            ServerState::Crashed
         },
     ))
 }
 
-pub(crate) fn running(data: &Path) -> io::Result<Option<Announcement>> {
-    Ok(if let Found::Running(server) = look(data)? {
+pub(crate) fn running_server(data: &Path) -> io::Result<Option<ServerInfo>> {
+    Ok(if let ServerState::Running(server) = server_state(data)? {
         Some(server)
     } else {
         None
@@ -119,14 +119,14 @@ pub(crate) fn running(data: &Path) -> io::Result<Option<Announcement>> {
 }
 
 /// Takes the announcement down when it is dropped.
-pub(crate) struct Announced {
+pub(crate) struct Registration {
     path: PathBuf,
     json: Vec<u8>,
     /// Identifies the file that this server has locked.
     locked: Metadata,
 }
 
-pub(crate) fn announce(data: &Path, announcement: &Announcement) -> io::Result<Announced> {
+pub(crate) fn register(data: &Path, announcement: &ServerInfo) -> io::Result<Registration> {
     let folder = create_folder(data)?;
     private_fs::write(
         &folder.join(PORT),
@@ -140,10 +140,10 @@ pub(crate) fn announce(data: &Path, announcement: &Announcement) -> io::Result<A
     let locked = lock.metadata()?;
     // Held until the process ends, so that whoever sees it go can start the next server at once.
     std::mem::forget(lock);
-    Ok(Announced { path, json, locked })
+    Ok(Registration { path, json, locked })
 }
 
-impl Announced {
+impl Registration {
     /// Whether the announcement or the lock has been deleted, moved or replaced, which leaves no client able to find
     /// this server or to stop it. `git stash --all` and `pop` put back the same bytes, but in files that nobody has locked.
     pub fn is_lost(&self) -> bool {
@@ -165,7 +165,7 @@ fn is_same_file(left: &Metadata, right: &Metadata) -> bool {
     left.created().ok() == right.created().ok()
 }
 
-impl Drop for Announced {
+impl Drop for Registration {
     fn drop(&mut self) {
         if !self.is_lost() {
             // If it stays, it reads as a crash, which is harmless.

@@ -1,38 +1,32 @@
-//! How a command ends.
+//! The error of the standalone server and its clients: a message for whoever ran the program.
 
 use std::fmt::Display;
 
-use crate::{ApiError, BuildError, ErrorCode};
+use ask_user_shared::{ApiError, ErrorCode};
+use serde::{Deserialize, Serialize};
 
-pub(crate) type CliResult<T> = Result<T, Failure>;
+use crate::plugin::builder::BuildError;
 
-/// The process's exit status.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Exit {
-    Success = 0,
-    /// Cancelled, or No.
-    Declined = 1,
-    BadInput = 2,
-    Failed = 3,
-}
-
-#[derive(Debug)]
+/// A background server sends this as JSON to the client that started it. That client may be of
+/// another version, so the field names must not change.
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Failure {
-    pub exit: Exit,
     pub message: String,
+    /// Whether an option or an input was wrong, so that trying again cannot help.
+    pub is_bad_input: bool,
 }
 
 impl Failure {
     pub fn new(message: impl Display) -> Self {
         Self {
-            exit: Exit::Failed,
+            is_bad_input: false,
             message: message.to_string(),
         }
     }
 
     pub fn bad_input(message: impl Display) -> Self {
         Self {
-            exit: Exit::BadInput,
+            is_bad_input: true,
             message: message.to_string(),
         }
     }
@@ -72,11 +66,11 @@ impl From<BuildError> for Failure {
 
 pub(crate) trait Context<T> {
     /// Fails with "`what`: the cause".
-    fn context(self, what: impl Display) -> CliResult<T>;
+    fn context(self, what: impl Display) -> Result<T, Failure>;
 }
 
 impl<T, E: Display> Context<T> for Result<T, E> {
-    fn context(self, what: impl Display) -> CliResult<T> {
+    fn context(self, what: impl Display) -> Result<T, Failure> {
         self.map_err(|cause| Failure::new(format!("{what}: {cause}")))
     }
 }

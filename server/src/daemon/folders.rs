@@ -1,50 +1,52 @@
 //! The workspace and its data folder.
 
-use std::path::{self, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::{env, io};
 
-use super::config::Options;
-use super::failure::{CliResult, Context, Failure};
+use super::failure::{Context, Failure};
 use super::{checkout, git};
 use crate::agent::workspace::Workspace;
-use crate::cli::output;
 use crate::plugin::builder::default_data_dir;
+use crate::util::terminal;
 
 #[derive(Clone)]
-pub(crate) struct Place {
+pub(crate) struct Folders {
     pub workspace: PathBuf,
     pub data: PathBuf,
 }
 
-impl Place {
-    pub fn resolve(options: &Options) -> CliResult<Self> {
-        let workspace = match &options.workspace {
-            Some(folder) => folder.clone(),
+impl Folders {
+    pub fn resolve(workspace: Option<&Path>, data: Option<&Path>) -> Result<Self, Failure> {
+        let workspace = match workspace {
+            Some(folder) => folder.into(),
             None => {
                 let here = env::current_dir().context("cannot read the current folder")?;
                 git::root(&here).unwrap_or(&here).into()
             }
         };
-        Self::at(workspace, options)
+        Self::at(workspace, data)
     }
 
     /// For `mcp`, whose options may have been written for another checkout.
-    pub fn resolve_for_agent(options: &Options) -> CliResult<Self> {
-        if let Some(named) = &options.workspace
+    pub fn resolve_for_agent(
+        workspace: Option<&Path>,
+        data: Option<&Path>,
+    ) -> Result<Self, Failure> {
+        if let Some(named) = workspace
             && let Ok(here) = env::current_dir().and_then(|here| here.canonicalize())
             && let Some(own) = checkout::instead_of(named, &here)
         {
-            output::tell(output::one_line(format_args!(
+            terminal::tell(terminal::one_line(format_args!(
                 "The workspace is {}, where the agent runs, although its configuration names {}.",
                 own.display(),
                 named.display()
             )));
-            return Self::at(own, options);
+            return Self::at(own, data);
         }
-        Self::resolve(options)
+        Self::resolve(workspace, data)
     }
 
-    fn at(workspace: PathBuf, options: &Options) -> CliResult<Self> {
+    fn at(workspace: PathBuf, data: Option<&Path>) -> Result<Self, Failure> {
         let Some(workspace) = workspace
             .canonicalize()
             .ok()
@@ -55,7 +57,7 @@ impl Place {
                 workspace.display()
             )));
         };
-        let data = match &options.data {
+        let data = match data {
             Some(folder) => path::absolute(folder).context("cannot use --data")?,
             None => default_data_dir(&workspace),
         };
@@ -72,11 +74,11 @@ impl Place {
     }
 
     /// Explains a failure to use the data folder.
-    pub fn in_data<T>(&self, result: io::Result<T>) -> CliResult<T> {
-        result.map_err(|cause| self.unusable(&cause))
+    pub fn data_context<T>(&self, result: io::Result<T>) -> Result<T, Failure> {
+        result.map_err(|cause| self.data_failure(&cause))
     }
 
-    pub fn unusable(&self, cause: &io::Error) -> Failure {
+    pub fn data_failure(&self, cause: &io::Error) -> Failure {
         let folder = self.data.display();
         let remedy = match cause.kind() {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "Free some space",

@@ -8,7 +8,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use super::config::LogFormat;
-use crate::cli::output;
+use crate::util::terminal;
 
 pub(crate) fn start(format: Option<LogFormat>) {
     // sqlx quotes URL parameters and lines of `.pgpass` that it does not understand, and either can be a password.
@@ -37,8 +37,8 @@ impl Write for SafeLines {
     fn write(&mut self, event: &[u8]) -> io::Result<usize> {
         let text = String::from_utf8_lossy(event);
         let line = match self.0 {
-            LogFormat::Text => output::one_line(text.trim_end()),
-            LogFormat::Json => output::escaped(text.trim_end()),
+            LogFormat::Text => terminal::one_line(text.trim_end()),
+            LogFormat::Json => terminal::escaped(text.trim_end()),
         };
         io::stderr().write_all(format!("{line}\n").as_bytes())?;
         Ok(event.len())

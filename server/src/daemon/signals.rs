@@ -26,7 +26,7 @@ pub(crate) fn stop_requested() -> io::Result<impl Future<Output = ()>> {
 #[cfg(unix)]
 pub(crate) fn terminal_closed() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let hangup = crate::cli::output::is_attended()
+    let hangup = crate::util::terminal::stderr_is_terminal()
         .then(|| signal(SignalKind::hangup()))
         .transpose()?;
     Ok(async move {

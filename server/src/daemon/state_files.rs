@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::discovery;
-use super::failure::{CliResult, Failure};
-use super::folders::Place;
+use super::failure::Failure;
+use super::folders::Folders;
 use crate::user_id;
 use crate::util::private_fs::{self, if_present};
 use crate::util::secret;
@@ -23,11 +23,11 @@ pub(crate) enum StateFile {
 impl StateFile {
     const ALL: [Self; 3] = [Self::PersonToken, Self::WebhookSecret, Self::StoreUrl];
 
-    pub fn path(self, place: &Place) -> CliResult<PathBuf> {
+    pub fn path(self, folders: &Folders) -> Result<PathBuf, Failure> {
         let state = user_id::state_dir().ok_or_else(|| {
             Failure::new("there is no home folder to keep a token in. Set ASK_USER_PERSON_TOKEN")
         })?;
-        let data = moved_from(place).unwrap_or_else(|| real_path(place));
+        let data = moved_from(folders).unwrap_or_else(|| real_path(folders));
         Ok(self.path_for(&state, &data))
     }
 
@@ -44,10 +44,10 @@ impl StateFile {
 }
 
 /// Called by a server as it starts. Renames the files of a data folder that has moved, and notes where it is now.
-pub(crate) fn follow_data_folder(place: &Place) -> CliResult<()> {
-    place.in_data(discovery::create_folder(&place.data))?;
-    let data = real_path(place);
-    if let Some(old) = moved_from(place)
+pub(crate) fn follow_data_folder(folders: &Folders) -> Result<(), Failure> {
+    folders.data_context(discovery::create_folder(&folders.data))?;
+    let data = real_path(folders);
+    if let Some(old) = moved_from(folders)
         && let Err(cause) = rename_all(&old, &data)
     {
         // The note stays as it is, so the files are still found under their old names.
@@ -57,9 +57,9 @@ pub(crate) fn follow_data_folder(place: &Place) -> CliResult<()> {
         return Ok(());
     }
     if let Some(text) = data.to_str()
-        && noted_path(place).as_ref() != Some(&data)
+        && noted_path(folders).as_ref() != Some(&data)
     {
-        place.in_data(private_fs::write(&note(place), text.as_bytes()))?;
+        folders.data_context(private_fs::write(&note(folders), text.as_bytes()))?;
     }
     Ok(())
 }
@@ -79,26 +79,26 @@ fn rename_all(old: &Path, new: &Path) -> io::Result<()> {
 }
 
 /// Where the data folder was when its last server started, if it has moved since.
-fn moved_from(place: &Place) -> Option<PathBuf> {
-    let old = noted_path(place)?;
+fn moved_from(folders: &Folders) -> Option<PathBuf> {
+    let old = noted_path(folders)?;
     let is_link_to_here = old
         .canonicalize()
-        .is_ok_and(|target| target != old && target == real_path(place));
+        .is_ok_and(|target| target != old && target == real_path(folders));
     let is_gone = old.try_exists().is_ok_and(|exists| !exists);
     (is_gone || is_link_to_here).then_some(old)
 }
 
-fn real_path(place: &Place) -> PathBuf {
-    place
+fn real_path(folders: &Folders) -> PathBuf {
+    folders
         .data
         .canonicalize()
-        .unwrap_or_else(|_| place.data.clone())
+        .unwrap_or_else(|_| folders.data.clone())
 }
 
-fn note(place: &Place) -> PathBuf {
-    discovery::folder(&place.data).join("path")
+fn note(folders: &Folders) -> PathBuf {
+    discovery::folder(&folders.data).join("path")
 }
 
-fn noted_path(place: &Place) -> Option<PathBuf> {
-    fs::read_to_string(note(place)).ok().map(PathBuf::from)
+fn noted_path(folders: &Folders) -> Option<PathBuf> {
+    fs::read_to_string(note(folders)).ok().map(PathBuf::from)
 }

@@ -1,17 +1,18 @@
 //! Opens the store that the options name.
 
-use super::config::Options;
-use super::discovery::{self, Announcement};
-use super::failure::{CliResult, Failure};
-use super::folders::Place;
+use super::config::ServerConfig;
+use super::discovery::{self, ServerInfo};
+use super::failure::Failure;
+use super::folders::Folders;
 use crate::store::{ConnectError, OpenError};
 use crate::{AskUser, Builder, FileAskUserStore, PostgresAskUserStore};
 
 /// A builder that has the store and nothing else.
-pub(crate) async fn open(options: &Options, place: &Place) -> CliResult<Builder> {
-    let Some(url) = &options.store else {
-        return Ok(AskUser::builder()
-            .store(FileAskUserStore::open(&place.data).map_err(|error| explain(error, place))?));
+pub(crate) async fn open(config: &ServerConfig, folders: &Folders) -> Result<Builder, Failure> {
+    let Some(url) = &config.store else {
+        return Ok(AskUser::builder().store(
+            FileAskUserStore::open(&folders.data).map_err(|error| explain(error, folders))?,
+        ));
     };
     match PostgresAskUserStore::connect(url).await {
         Ok(store) => Ok(AskUser::builder().store(store)),
@@ -22,13 +23,13 @@ pub(crate) async fn open(options: &Options, place: &Place) -> CliResult<Builder>
 }
 
 /// Names the database, without its user or password. `None` for the file store.
-pub(crate) fn name(options: &Options) -> Option<String> {
-    let url = options.store.as_deref()?;
+pub(crate) fn name(config: &ServerConfig) -> Option<String> {
+    let url = config.store.as_deref()?;
     Some(PostgresAskUserStore::public_name(url).unwrap_or_else(|| "PostgreSQL".into()))
 }
 
-pub(crate) fn check_same(server: &Announcement, options: &Options) -> CliResult<()> {
-    if options.store.is_none() || server.store == name(options) {
+pub(crate) fn check_same(server: &ServerInfo, config: &ServerConfig) -> Result<(), Failure> {
+    if config.store.is_none() || server.store == name(config) {
         return Ok(());
     }
     let other = server.store.as_deref().unwrap_or("the file store");
@@ -37,11 +38,11 @@ pub(crate) fn check_same(server: &Announcement, options: &Options) -> CliResult<
     )))
 }
 
-pub(crate) fn explain(error: OpenError, place: &Place) -> Failure {
+pub(crate) fn explain(error: OpenError, folders: &Folders) -> Failure {
     match &error {
-        OpenError::Io { source, .. } => place.unusable(source),
+        OpenError::Io { source, .. } => folders.data_failure(source),
         OpenError::InUse { .. } => {
-            let rival = discovery::running(&place.data).ok().flatten();
+            let rival = discovery::running_server(&folders.data).ok().flatten();
             let at = rival
                 .map(|rival| format!(" (process {}, at {})", rival.pid, rival.url()))
                 .unwrap_or_default();

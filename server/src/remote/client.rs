@@ -11,13 +11,13 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use url::{Host, Url};
 
+use super::options::ClientOptions;
 use crate::auth::Role;
-use crate::cli::output;
-use crate::daemon::config::Options;
-use crate::daemon::discovery::{self, Announcement};
-use crate::daemon::failure::{CliResult, Context, Failure};
-use crate::daemon::folders::Place;
+use crate::daemon::discovery::{self, ServerInfo};
+use crate::daemon::failure::{Context, Failure};
+use crate::daemon::folders::Folders;
 use crate::daemon::{background, tokens};
+use crate::util::terminal;
 use crate::{ApiError, CallOptions, ErrorCode, QuestionId, SessionId};
 
 /// How much longer than the wait that it asked for a client gives the server to reply.
@@ -57,52 +57,62 @@ pub(crate) struct Client<'a> {
     base: Url,
     /// For a server that lives only as long as this command.
     own_token: Option<String>,
-    pub options: &'a Options,
-    pub place: &'a Place,
+    pub options: &'a ClientOptions,
+    pub folders: &'a Folders,
 }
 
 impl<'a> Client<'a> {
     /// The server at `--url`, else the data folder's, which is started if need be.
-    pub async fn connect(options: &'a Options, place: &'a Place) -> CliResult<Self> {
+    pub async fn connect(
+        options: &'a ClientOptions,
+        folders: &'a Folders,
+    ) -> Result<Self, Failure> {
         match &options.url {
-            Some(url) => Self::new(url.clone(), options, place),
+            Some(url) => Self::new(url.clone(), options, folders),
             None => Self::announced(
-                &background::find_or_start(options, place).await?,
+                &background::find_or_start(&options.server, folders).await?,
                 options,
-                place,
+                folders,
             ),
         }
     }
 
     /// Like `connect`, but starts nothing.
-    pub fn existing(options: &'a Options, place: &'a Place) -> CliResult<Option<Self>> {
+    pub fn existing(
+        options: &'a ClientOptions,
+        folders: &'a Folders,
+    ) -> Result<Option<Self>, Failure> {
         if let Some(url) = &options.url {
-            return Self::new(url.clone(), options, place).map(Some);
+            return Self::new(url.clone(), options, folders).map(Some);
         }
-        let server = place.in_data(discovery::running(&place.data))?;
+        let server = folders.data_context(discovery::running_server(&folders.data))?;
         server
-            .map(|server| Self::announced(&server, options, place))
+            .map(|server| Self::announced(&server, options, folders))
             .transpose()
     }
 
     pub fn private(
         base: Url,
         token: String,
-        options: &'a Options,
-        place: &'a Place,
-    ) -> CliResult<Self> {
+        options: &'a ClientOptions,
+        folders: &'a Folders,
+    ) -> Result<Self, Failure> {
         Ok(Self {
             own_token: Some(token),
-            ..Self::new(base, options, place)?
+            ..Self::new(base, options, folders)?
         })
     }
 
-    fn announced(server: &Announcement, options: &'a Options, place: &'a Place) -> CliResult<Self> {
+    fn announced(
+        server: &ServerInfo,
+        options: &'a ClientOptions,
+        folders: &'a Folders,
+    ) -> Result<Self, Failure> {
         static TOLD: Once = Once::new();
         TOLD.call_once(|| {
-            server.version_notice().into_iter().for_each(output::tell);
-            if options.public_url.is_some() && options.public_url != server.public_url {
-                output::tell("The running server was started without this --public-url. To use it, run `ask-user stop` first.");
+            server.version_notice().into_iter().for_each(terminal::tell);
+            if options.server.public_url.is_some() && options.server.public_url != server.public_url {
+                terminal::tell("The running server was started without this --public-url. To use it, run `ask-user stop` first.");
             }
         });
         Self::new(
@@ -111,11 +121,11 @@ impl<'a> Client<'a> {
                 .parse()
                 .context("server.json holds no usable address")?,
             options,
-            place,
+            folders,
         )
     }
 
-    fn new(base: Url, options: &'a Options, place: &'a Place) -> CliResult<Self> {
+    fn new(base: Url, options: &'a ClientOptions, folders: &'a Folders) -> Result<Self, Failure> {
         // A redirect or a proxy would show a local token to someone else.
         let mut http = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
         if options.url.is_none() || is_loopback(&base) {
@@ -131,7 +141,7 @@ impl<'a> Client<'a> {
             base,
             own_token: None,
             options,
-            place,
+            folders,
         })
     }
 
@@ -158,7 +168,7 @@ impl<'a> Client<'a> {
             ("agent", call.asker.agent.clone()),
             (
                 "workspace",
-                Some(self.place.workspace.to_string_lossy().into()),
+                Some(self.folders.workspace.to_string_lossy().into()),
             ),
             ("workspaceId", call.workspace_id.clone()),
         ];
@@ -252,13 +262,18 @@ impl<'a> Client<'a> {
     }
 
     /// A request of the operator's, which may move or delete any amount of data.
-    pub fn long_request(&self, method: Method, path: &[&str]) -> CliResult<RequestBuilder> {
+    pub fn long_request(&self, method: Method, path: &[&str]) -> Result<RequestBuilder, Failure> {
         Ok(self
             .request(Role::Person, method, path)?
             .timeout(LONG_REPLY_WITHIN))
     }
 
-    fn request(&self, role: Role, method: Method, path: &[&str]) -> CliResult<RequestBuilder> {
+    fn request(
+        &self,
+        role: Role,
+        method: Method,
+        path: &[&str],
+    ) -> Result<RequestBuilder, Failure> {
         Ok(self
             .anonymous(method, &[&["api", "v1"], path].concat())
             .bearer_auth(self.token(role)?))
@@ -279,13 +294,13 @@ impl<'a> Client<'a> {
         }
     }
 
-    fn token(&self, role: Role) -> CliResult<String> {
+    fn token(&self, role: Role) -> Result<String, Failure> {
         if let Some(token) = &self.own_token {
             return Ok(token.clone());
         }
         let is_local = self.options.url.as_ref().is_none_or(is_loopback);
         let token = if is_local {
-            tokens::find(role, self.place)?
+            tokens::find(role, self.folders)?
         } else {
             tokens::from_environment(role)
         };

@@ -4,9 +4,9 @@ use serde_json::json;
 
 use super::client::{Client, ClientError};
 use crate::QuestionId;
-use crate::cli::output;
 use crate::daemon::admin::{LaunchVerdict, ServerStatus};
 use crate::daemon::browser;
+use crate::util::terminal;
 
 pub(crate) const HOW_TO_SIGN_IN: &str = "To sign in, run `ask-user open` in this workspace.";
 
@@ -40,7 +40,7 @@ async fn invite(client: &Client<'_>, question: &QuestionId) -> Result<Option<Str
             "Opened it in your browser. If nothing appeared, run `ask-user open --print`.".into(),
         ));
     }
-    if !output::is_attended() {
+    if !terminal::stderr_is_terminal() {
         return Ok(Some(HOW_TO_SIGN_IN.into()));
     }
     if client.get::<ServerStatus>(&["server"], &[]).await?.panes > 0 {

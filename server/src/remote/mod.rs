@@ -3,6 +3,7 @@
 pub(crate) mod client;
 pub(crate) mod invite;
 pub(crate) mod operator;
+pub(crate) mod options;
 pub(crate) mod stdio;
 
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -15,12 +16,12 @@ use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep};
 
 use self::client::{Client, ClientError};
+use self::options::ClientOptions;
 use crate::agent::workspace::Grant;
 use crate::daemon::background;
-use crate::daemon::config::Options;
-use crate::daemon::discovery::{self, Found};
+use crate::daemon::discovery::{self, ServerState};
 use crate::daemon::failure::Failure;
-use crate::daemon::folders::Place;
+use crate::daemon::folders::Folders;
 use crate::http::{Claim, Delivered};
 use crate::store::async_trait;
 use crate::tools::{Backend, Link, PreparedReview, call_in};
@@ -37,18 +38,18 @@ const RESTART_AFTER: Duration = Duration::from_secs(3);
 const CONFIRM_WITHIN: Duration = Duration::from_secs(5);
 
 pub(crate) struct Remote {
-    pub options: Options,
-    pub place: Place,
+    pub options: ClientOptions,
+    pub folders: Folders,
     has_connected: AtomicBool,
     /// Held from passing messages on until they are confirmed, so that the next call does not get them again.
     passing_on: Mutex<()>,
 }
 
 impl Remote {
-    pub fn new(options: &Options, place: &Place) -> Self {
+    pub fn new(options: &ClientOptions, folders: &Folders) -> Self {
         Self {
             options: options.clone(),
-            place: place.clone(),
+            folders: folders.clone(),
             has_connected: AtomicBool::new(false),
             passing_on: Mutex::default(),
         }
@@ -56,7 +57,7 @@ impl Remote {
 
     /// Looks the server up each time, since it may have come back on another port.
     pub fn client(&self) -> Result<Client<'_>, ClientError> {
-        let client = Client::existing(&self.options, &self.place)?;
+        let client = Client::existing(&self.options, &self.folders)?;
         client.ok_or_else(|| ClientError::Unreachable("the server is not running".into()))
     }
 
@@ -75,9 +76,12 @@ impl Remote {
             // A server that was there a moment ago may be in the middle of a restart.
             let is_awaited = self.has_connected.load(Ordering::Relaxed)
                 && started_at.elapsed() < RESTART_AFTER.min(patience)
-                && matches!(discovery::look(&self.place.data), Ok(Found::Crashed(_)));
+                && matches!(
+                    discovery::server_state(&self.folders.data),
+                    Ok(ServerState::Crashed(_))
+                );
             if self.options.url.is_none() && !is_awaited {
-                background::find_or_start(&self.options, &self.place).await?;
+                background::find_or_start(&self.options.server, &self.folders).await?;
             }
             match self
                 .call(name, input, call.clone().wait(Duration::ZERO))
@@ -100,7 +104,7 @@ impl Remote {
         call: CallOptions,
     ) -> Result<ToolResult, ClientError> {
         let call = call.with_call_id();
-        let result = call_in(&self.place.files(), self, name, input.clone(), &call).await?;
+        let result = call_in(&self.folders.files(), self, name, input.clone(), &call).await?;
         self.confirm_result(result, &call).await
     }
 
@@ -200,7 +204,7 @@ impl Remote {
                         .into_iter()
                         .for_each(|_| tell("The server is back."));
                 }
-                Err(_) if is_local && !self.place.data.exists() => {
+                Err(_) if is_local && !self.folders.data.exists() => {
                     return Err(self.data_is_gone().into());
                 }
                 Err(ClientError::Unreachable(_)) => match lost_at {
@@ -237,16 +241,16 @@ impl Remote {
         let message = format!(
             "The data folder {} was deleted or moved, so no decision is known. If git stashed it, pop the stash \
              before anything else; if the project has moved, go there. Then call wait_for_answer. Otherwise ask again.",
-            self.place.data.display()
+            self.folders.data.display()
         );
         ApiError::new(ErrorCode::RuntimeUnavailable, message)
     }
 
     /// A server that was stopped, or that somebody runs by hand, is not this client's to bring back.
     async fn restart_if_crashed(&self) -> Result<(), Failure> {
-        if matches!(discovery::look(&self.place.data), Ok(Found::Crashed(server)) if server.background)
+        if matches!(discovery::server_state(&self.folders.data), Ok(ServerState::Crashed(server)) if server.background)
         {
-            background::find_or_start(&self.options, &self.place).await?;
+            background::find_or_start(&self.options.server, &self.folders).await?;
         }
         Ok(())
     }
@@ -332,17 +336,18 @@ impl Backend for Remote {
         call: CallOptions,
     ) -> Result<Option<ToolResult>, ApiError> {
         if let Some((id, _)) = first.pending() {
-            let (options, place, question) = (self.options.clone(), self.place.clone(), id.clone());
+            let (options, folders, question) =
+                (self.options.clone(), self.folders.clone(), id.clone());
             // On a task of its own, since a short slice must not cut a launch in half.
             tokio::spawn(async move {
-                if let Ok(Some(client)) = Client::existing(&options, &place) {
+                if let Ok(Some(client)) = Client::existing(&options, &folders) {
                     // The result and the progress both give the address, so a launch that fails loses nothing.
                     let _ = invite::launch(&client, &question).await;
                 }
             });
         }
         Ok(self
-            .wait(first, call, |news| crate::cli::output::tell(news))
+            .wait(first, call, |news| crate::util::terminal::tell(news))
             .await?)
     }
 

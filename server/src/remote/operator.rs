@@ -6,37 +6,37 @@ use std::time::Duration;
 use tokio::net::TcpListener;
 
 use super::client::Client;
-use crate::daemon::config::Options;
-use crate::daemon::failure::{CliResult, Context};
-use crate::daemon::folders::Place;
+use super::options::ClientOptions;
+use crate::daemon::failure::{Context, Failure};
+use crate::daemon::folders::Folders;
 use crate::daemon::{discovery, last_store, store};
 use crate::util::secret;
 
-const POLL_EVERY: Duration = Duration::from_millis(20);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// It starts no background server, which would outlast the command and stand in the way of the real one.
 pub(crate) async fn with_client<T>(
-    options: &Options,
-    place: &Place,
-    work: impl AsyncFnOnce(&Client<'_>) -> CliResult<T>,
-) -> CliResult<T> {
-    let mut _turn = None;
+    options: &ClientOptions,
+    folders: &Folders,
+    work: impl AsyncFnOnce(&Client<'_>) -> Result<T, Failure>,
+) -> Result<T, Failure> {
+    let mut _start_lock = None;
     // A database is not locked, and may not be the one that this folder's server uses.
-    while options.url.is_some() || (options.store.is_none() && _turn.is_none()) {
-        let turn = if options.url.is_some() {
+    while options.url.is_some() || (options.server.store.is_none() && _start_lock.is_none()) {
+        let lock = if options.url.is_some() {
             None
         } else {
-            place.in_data(discovery::take_turn(&place.data))?
+            folders.data_context(discovery::try_lock_start(&folders.data))?
         };
-        if let Some(client) = Client::existing(options, place)? {
-            drop(turn);
+        if let Some(client) = Client::existing(options, folders)? {
+            drop(lock);
             return work(&client).await;
         }
-        _turn = turn;
-        tokio::time::sleep(POLL_EVERY).await;
+        _start_lock = lock;
+        tokio::time::sleep(POLL_INTERVAL).await;
     }
     let token = secret::generate()?;
-    let plugin = store::open(&last_store::applied(options, place)?, place)
+    let plugin = store::open(&last_store::restore(&options.server, folders)?, folders)
         .await?
         .person_token(&token)
         .build()
@@ -53,7 +53,7 @@ pub(crate) async fn with_client<T>(
         url.parse().context("cannot read the address")?,
         token,
         options,
-        place,
+        folders,
     )?)
     .await
 }

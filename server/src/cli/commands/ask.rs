@@ -6,22 +6,23 @@ use serde_json::{Value, json};
 
 use super::call::read_input;
 use crate::cli::args::AskArgs;
+use crate::cli::exit::Exit;
 use crate::cli::waiting::run_tool;
-use crate::daemon::config::Options;
-use crate::daemon::failure::{CliResult, Exit, Failure};
-use crate::daemon::folders::Place;
+use crate::daemon::failure::Failure;
+use crate::daemon::folders::Folders;
+use crate::remote::options::ClientOptions;
 use crate::{ToolOutcome, ToolResult};
 
 pub(in crate::cli) async fn run(
     args: AskArgs,
-    options: &Options,
-    place: &Place,
-) -> CliResult<Exit> {
+    options: &ClientOptions,
+    folders: &Folders,
+) -> Result<Exit, Failure> {
     let input = args
         .file
         .as_deref()
         .map_or_else(|| from_flags(&args), from_file)?;
-    let (exit, result) = run_tool("ask_user", &input, options, place).await?;
+    let (exit, result) = run_tool("ask_user", &input, options, folders).await?;
     Ok(if exit == Exit::Success && args.confirm.is_some() {
         confirmation_status(&result)
     } else {
@@ -49,7 +50,7 @@ fn confirmation_status(result: &ToolResult) -> Exit {
     }
 }
 
-fn from_file(path: &Path) -> CliResult<Value> {
+fn from_file(path: &Path) -> Result<Value, Failure> {
     if path != "-" && !path.exists() {
         let path = path.display();
         return Err(Failure::bad_input(format!(
@@ -67,7 +68,7 @@ fn from_flags(
         timeout,
         ..
     }: &AskArgs,
-) -> CliResult<Value> {
+) -> Result<Value, Failure> {
     if choice.len() == 1 {
         return Err(Failure::bad_input(
             "give --choice at least twice, or use --confirm for a yes or no",

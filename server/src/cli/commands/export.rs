@@ -7,21 +7,22 @@ use reqwest::Method;
 use tempfile::NamedTempFile;
 
 use crate::cli::args::ExportArgs;
+use crate::cli::exit::Exit;
 use crate::cli::output;
-use crate::daemon::config::Options;
-use crate::daemon::failure::{CliResult, Context, Exit, Failure};
-use crate::daemon::folders::Place;
+use crate::daemon::failure::{Context, Failure};
+use crate::daemon::folders::Folders;
 use crate::daemon::signals;
 use crate::remote::operator::with_client;
+use crate::remote::options::ClientOptions;
 use crate::util::private_fs;
 
 pub(in crate::cli) async fn run(
     args: ExportArgs,
-    options: &Options,
-    place: &Place,
-) -> CliResult<Exit> {
+    options: &ClientOptions,
+    folders: &Folders,
+) -> Result<Exit, Failure> {
     let copy_to = async |out: &mut dyn Write| {
-        with_client(options, place, async |client| {
+        with_client(options, folders, async |client| {
             let mut reply = client
                 .begin(
                     client
@@ -62,7 +63,7 @@ pub(in crate::cli) async fn run(
             .unwrap_or(Path::new(".")),
     );
     let is_data = folder.canonicalize().is_ok_and(|folder| {
-        place
+        folders
             .data
             .canonicalize()
             .is_ok_and(|data| folder.starts_with(data))

@@ -4,36 +4,42 @@ use serde_json::json;
 
 use crate::FeedbackReceipt;
 use crate::cli::args::{FeedbackAction, FeedbackArgs};
+use crate::cli::exit::Exit;
 use crate::cli::output;
-use crate::daemon::config::Options;
-use crate::daemon::failure::{CliResult, Exit, Failure};
-use crate::daemon::folders::Place;
+use crate::daemon::failure::Failure;
+use crate::daemon::folders::Folders;
 use crate::remote::client::Client;
+use crate::remote::options::ClientOptions;
 use crate::service::FeedbackPage;
 use crate::tools::new_session_id;
 
 pub(in crate::cli) async fn run(
     args: FeedbackArgs,
-    options: &Options,
-    place: &Place,
-) -> CliResult<Exit> {
+    options: &ClientOptions,
+    folders: &Folders,
+) -> Result<Exit, Failure> {
     match args.action {
         FeedbackAction::Add { text } => {
-            add(&text.join(" "), args.output.json, options, place).await?
+            add(&text.join(" "), args.output.json, options, folders).await?
         }
-        FeedbackAction::List => list(args.output.json, options, place).await?,
+        FeedbackAction::List => list(args.output.json, options, folders).await?,
     }
     Ok(Exit::Success)
 }
 
-async fn add(text: &str, as_json: bool, options: &Options, place: &Place) -> CliResult<()> {
+async fn add(
+    text: &str,
+    as_json: bool,
+    options: &ClientOptions,
+    folders: &Folders,
+) -> Result<(), Failure> {
     if text.trim().is_empty() {
         return Err(Failure::bad_input(
             "there is no feedback to record. Usage: ask-user feedback add TEXT",
         ));
     }
     let (client, session) = (
-        Client::connect(options, place).await?,
+        Client::connect(options, folders).await?,
         options.session.clone().unwrap_or_else(new_session_id),
     );
     let body = json!({"text": format!("/feedback {text}")});
@@ -47,8 +53,8 @@ async fn add(text: &str, as_json: bool, options: &Options, place: &Place) -> Cli
     }
 }
 
-async fn list(as_json: bool, options: &Options, place: &Place) -> CliResult<()> {
-    let client = Client::connect(options, place).await?;
+async fn list(as_json: bool, options: &ClientOptions, folders: &Folders) -> Result<(), Failure> {
+    let client = Client::connect(options, folders).await?;
     let (mut all, mut after) = (Vec::new(), None::<String>);
     loop {
         let session = options.session.as_ref().map(|id| ("session", id.as_str()));

@@ -8,22 +8,23 @@ use reqwest::Method;
 use serde_json::json;
 
 use crate::cli::args::ImportArgs;
+use crate::cli::exit::Exit;
 use crate::cli::output;
-use crate::daemon::config::Options;
-use crate::daemon::failure::{CliResult, Exit, Failure};
-use crate::daemon::folders::Place;
+use crate::daemon::failure::Failure;
+use crate::daemon::folders::Folders;
 use crate::remote::operator::with_client;
+use crate::remote::options::ClientOptions;
 use crate::transfer::Imported;
 
 pub(in crate::cli) async fn run(
     args: ImportArgs,
-    options: &Options,
-    place: &Place,
-) -> CliResult<Exit> {
+    options: &ClientOptions,
+    folders: &Folders,
+) -> Result<Exit, Failure> {
     let file = open(&args.file).map_err(|cause| {
         Failure::bad_input(format!("cannot read {}: {cause}", args.file.display()))
     })?;
-    let imported: Imported = with_client(options, place, async |client| {
+    let imported: Imported = with_client(options, folders, async |client| {
         Ok(client
             .send(
                 client

@@ -4,19 +4,20 @@ use ask_user_shared::{EventBody, Identity, Outcome, Written};
 use serde_json::json;
 
 use crate::cli::args::LogArgs;
+use crate::cli::exit::Exit;
 use crate::cli::output;
-use crate::daemon::config::Options;
-use crate::daemon::failure::{CliResult, Exit, Failure};
-use crate::daemon::folders::Place;
+use crate::daemon::failure::Failure;
+use crate::daemon::folders::Folders;
 use crate::http::EventPage;
 use crate::remote::client::Client;
+use crate::remote::options::ClientOptions;
 
 pub(in crate::cli) async fn run(
     args: LogArgs,
-    options: &Options,
-    place: &Place,
-) -> CliResult<Exit> {
-    let client = Client::connect(options, place).await?;
+    options: &ClientOptions,
+    folders: &Folders,
+) -> Result<Exit, Failure> {
+    let client = Client::connect(options, folders).await?;
     let (mut events, mut next) = (Vec::new(), Some("0".to_owned()));
     while let Some(after) = next {
         let page: EventPage = client

@@ -10,21 +10,22 @@ use tokio_util::sync::CancellationToken;
 
 use crate::CallOptions;
 use crate::cli::args::McpArgs;
+use crate::cli::exit::Exit;
 use crate::cli::output;
-use crate::daemon::config::Options;
-use crate::daemon::failure::{CliResult, Context, Exit};
-use crate::daemon::folders::Place;
+use crate::daemon::failure::{Context, Failure};
+use crate::daemon::folders::Folders;
 use crate::mcp::{Connection, Handler};
 use crate::remote::Remote;
+use crate::remote::options::ClientOptions;
 use crate::remote::stdio;
 use crate::remote::stdio::Stdio;
 use crate::tools::new_session_id;
 
 pub(in crate::cli) async fn run(
     args: McpArgs,
-    options: &Options,
-    place: &Place,
-) -> CliResult<Exit> {
+    options: &ClientOptions,
+    folders: &Folders,
+) -> Result<Exit, Failure> {
     if io::stdin().is_terminal() {
         output::tell(
             "This command is for an agent to start. To connect one, run `ask-user setup`.",
@@ -42,7 +43,7 @@ pub(in crate::cli) async fn run(
     // rmcp lets calls run on after the input ends, and one of them would use up an answer that nobody reads.
     let leaving = CancellationToken::new();
     let (transport, writer) = stdio::open(leaving.clone());
-    let remote = Arc::new(Remote::new(options, place));
+    let remote = Arc::new(Remote::new(options, folders));
     let connection = Connection {
         options: call,
         client: None,
@@ -70,7 +71,7 @@ pub(in crate::cli) async fn run(
     Ok(Exit::Success)
 }
 
-async fn serve(handler: Handler, transport: Stdio) -> CliResult<()> {
+async fn serve(handler: Handler, transport: Stdio) -> Result<(), Failure> {
     match handler.serve(transport).await {
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         service => service

@@ -1,19 +1,20 @@
 //! `ask-user open`
 
 use crate::cli::args::OpenArgs;
+use crate::cli::exit::Exit;
 use crate::cli::output;
 use crate::daemon::browser;
-use crate::daemon::config::Options;
-use crate::daemon::failure::{CliResult, Exit};
-use crate::daemon::folders::Place;
+use crate::daemon::failure::Failure;
+use crate::daemon::folders::Folders;
 use crate::remote::client::Client;
+use crate::remote::options::ClientOptions;
 
 pub(in crate::cli) async fn run(
     args: OpenArgs,
-    options: &Options,
-    place: &Place,
-) -> CliResult<Exit> {
-    let client = Client::connect(options, place).await?;
+    options: &ClientOptions,
+    folders: &Folders,
+) -> Result<Exit, Failure> {
+    let client = Client::connect(options, folders).await?;
     let waiting = client.pending().await?;
     let only_question = waiting.questions.first().filter(|_| waiting.pending == 1);
     let link = client

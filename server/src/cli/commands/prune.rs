@@ -4,21 +4,22 @@ use reqwest::Method;
 use serde_json::json;
 
 use crate::cli::args::PruneArgs;
+use crate::cli::exit::Exit;
 use crate::cli::output;
-use crate::daemon::config::Options;
-use crate::daemon::failure::{CliResult, Exit};
-use crate::daemon::folders::Place;
+use crate::daemon::failure::Failure;
+use crate::daemon::folders::Folders;
 use crate::remote::operator::with_client;
+use crate::remote::options::ClientOptions;
 use crate::service::Pruned;
 
 pub(in crate::cli) async fn run(
     args: PruneArgs,
-    options: &Options,
-    place: &Place,
-) -> CliResult<Exit> {
+    options: &ClientOptions,
+    folders: &Folders,
+) -> Result<Exit, Failure> {
     let request =
         json!({"olderThanSeconds": args.older_than.as_secs(), "undelivered": args.undelivered});
-    let pruned: Pruned = with_client(options, place, async |client| {
+    let pruned: Pruned = with_client(options, folders, async |client| {
         Ok(client
             .send(
                 client

@@ -8,17 +8,18 @@ use serde_json::json;
 use super::call::read_bytes;
 use crate::agent::workspace::check_spelling;
 use crate::cli::args::ReviewArgs;
+use crate::cli::exit::Exit;
 use crate::cli::waiting::run_tool;
-use crate::daemon::config::Options;
-use crate::daemon::failure::{CliResult, Context, Exit, Failure};
-use crate::daemon::folders::Place;
+use crate::daemon::failure::{Context, Failure};
+use crate::daemon::folders::Folders;
+use crate::remote::options::ClientOptions;
 use crate::tools::FILE_REVIEW;
 
 pub(in crate::cli) async fn run(
     args: ReviewArgs,
-    options: &Options,
-    place: &Place,
-) -> CliResult<Exit> {
+    options: &ClientOptions,
+    folders: &Folders,
+) -> Result<Exit, Failure> {
     let (name, bytes) = read_bytes(&args.file, MAX_REVIEW_BYTES)?;
     // What is accepted is written byte for byte, so another encoding cannot be converted on the way.
     let text = String::from_utf8(bytes)
@@ -39,11 +40,11 @@ pub(in crate::cli) async fn run(
     let target = target
         .to_str()
         .ok_or_else(|| Failure::bad_input(format!("the name {} is not UTF-8", target.display())))?;
-    place.files().resolve(target).map_err(|fault| {
+    folders.files().resolve(target).map_err(|fault| {
         Failure::bad_input(format!(
             "{target} cannot be written. {fault} Choose another place with --save-as."
         ))
     })?;
     let input = json!({"filePath": target, "content": content, "contentType": args.content_type.as_deref().unwrap_or("text/plain")});
-    Ok(run_tool(FILE_REVIEW, &input, options, place).await?.0)
+    Ok(run_tool(FILE_REVIEW, &input, options, folders).await?.0)
 }

@@ -1,17 +1,18 @@
 //! `ask-user salvage`
 
+use crate::cli::exit::Exit;
 use crate::cli::output;
-use crate::daemon::config::Options;
-use crate::daemon::failure::{CliResult, Exit, Failure};
-use crate::daemon::folders::Place;
+use crate::daemon::failure::Failure;
+use crate::daemon::folders::Folders;
 use crate::daemon::store;
+use crate::remote::options::ClientOptions;
 use crate::store::{Salvaged, salvage};
 
 const MOST_LISTED: usize = 50;
 
-pub(in crate::cli) fn run(options: &Options, place: &Place) -> CliResult<Exit> {
-    if options.store.is_some() || options.url.is_some() || !place.has_journal() {
-        let folder = place.data.display();
+pub(in crate::cli) fn run(options: &ClientOptions, folders: &Folders) -> Result<Exit, Failure> {
+    if options.server.store.is_some() || options.url.is_some() || !folders.has_journal() {
+        let folder = folders.data.display();
         return Err(Failure::bad_input(format!(
             "salvage needs a journal in {folder}, and takes neither --store nor --url"
         )));
@@ -20,7 +21,7 @@ pub(in crate::cli) fn run(options: &Options, place: &Place) -> CliResult<Exit> {
         kept,
         lost,
         original,
-    }) = salvage(&place.data).map_err(|error| store::explain(error, place))?
+    }) = salvage(&folders.data).map_err(|error| store::explain(error, folders))?
     else {
         return output::print("The journal is not damaged.").map(|()| Exit::Success);
     };

@@ -12,17 +12,18 @@ use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::auth::Role;
 use crate::cli::args::ServeArgs;
+use crate::cli::exit::Exit;
 use crate::cli::output;
 use crate::daemon::config::LogFormat;
-use crate::daemon::config::Options;
-use crate::daemon::discovery::{self, Announced, Announcement};
-use crate::daemon::failure::{CliResult, Context, Exit, Failure};
-use crate::daemon::folders::Place;
+use crate::daemon::discovery::{self, Registration, ServerInfo};
+use crate::daemon::failure::{Context, Failure};
+use crate::daemon::folders::Folders;
 use crate::daemon::launcher::Launcher;
 use crate::daemon::{
     admin, browser, connections, last_store, logging, plugin, signals, state_files, store, tokens,
 };
 use crate::remote::invite;
+use crate::remote::options::ClientOptions;
 use crate::service::Service;
 use crate::store::OpenError;
 
@@ -34,40 +35,41 @@ const LOOK_AT_FOLDER_EVERY: Duration = Duration::from_millis(500);
 
 pub(in crate::cli) async fn run(
     args: ServeArgs,
-    options: &Options,
-    place: &Place,
-) -> CliResult<Exit> {
-    logging::start(options.log_format);
+    options: &ClientOptions,
+    folders: &Folders,
+) -> Result<Exit, Failure> {
+    logging::start(options.server.log_format);
     let signalled = signals::stop_requested().context("cannot listen for signals")?;
-    state_files::follow_data_folder(place)?;
+    state_files::follow_data_folder(folders)?;
     let in_use = || {
         store::explain(
             OpenError::InUse {
-                path: place.data.clone(),
+                path: folders.data.clone(),
             },
-            place,
+            folders,
         )
     };
     let _occupied = options
+        .server
         .store
         .as_ref()
         .map(|_| {
-            place
-                .in_data(discovery::occupy(&place.data))?
+            folders
+                .data_context(discovery::try_lock_data(&folders.data))?
                 .ok_or_else(in_use)
         })
         .transpose()?;
-    let builder = plugin::configure(options, place).await?;
+    let builder = plugin::configure(&options.server, folders).await?;
     let is_own = |role| tokens::from_environment(role).is_none();
-    if options.store.is_some()
-        && options.public_url.is_some()
+    if options.server.store.is_some()
+        && options.server.public_url.is_some()
         && (is_own(Role::Agent) || is_own(Role::Person))
     {
         tracing::warn!(
             "a generated token works only on its own node. Set ASK_USER_AGENT_TOKEN and ASK_USER_PERSON_TOKEN alike on all"
         );
     }
-    let listener = bind(options, place)?;
+    let listener = bind(options, folders)?;
     let bound = listener.local_addr().context("cannot read the address")?;
     let address = reachable(bound);
     let local_origin = format!("http://{address}");
@@ -93,24 +95,24 @@ pub(in crate::cli) async fn run(
         Router::new().nest_service(&base_path, routes)
     };
 
-    let announcement = Announcement {
+    let announcement = ServerInfo {
         address,
         base_path,
         pid: std::process::id(),
         background: args.background,
         version: Some(discovery::VERSION.into()),
-        store: store::name(options),
-        public_url: options.public_url.clone(),
+        store: store::name(&options.server),
+        public_url: options.server.public_url.clone(),
     };
-    last_store::remember(options, place)?;
-    let announced = place.in_data(discovery::announce(&place.data, &announcement))?;
+    last_store::remember(&options.server, folders)?;
+    let announced = folders.data_context(discovery::register(&folders.data, &announcement))?;
     // The stdout of a background server leads to the client that started it, which may have gone.
     if !args.background {
         output::print(format_args!("listening on http://{bound}"))?;
     }
-    if options.log_format == Some(LogFormat::Json) {
+    if options.server.log_format == Some(LogFormat::Json) {
         tracing::info!(address = %bound, "listening");
-    } else if output::is_attended() {
+    } else if crate::util::terminal::stderr_is_terminal() {
         output::tell(invite::link_advice(
             &app.sign_in_link(Some(&local_origin), None).await?,
         ));
@@ -124,7 +126,7 @@ pub(in crate::cli) async fn run(
             () = signalled => tracing::info!("stopping on a signal"),
             () = service.stopping.cancelled() => {}
             () = until_lost(&announced) => tracing::error!("stopping, because the data folder was deleted, moved or replaced"),
-            () = idle(service, options.idle_seconds), if args.background => tracing::info!("stopping, being idle"),
+            () = idle(service, options.server.idle_seconds), if args.background => tracing::info!("stopping, being idle"),
         }
         // From here on, a new client waits for this process to end and then starts its own server.
         drop(announced);
@@ -138,9 +140,9 @@ pub(in crate::cli) async fn run(
     Ok(Exit::Success)
 }
 
-fn bind(options: &Options, place: &Place) -> CliResult<TcpListener> {
-    if let Some(address) = options.listen {
-        if !reachable(address).ip().is_loopback() && options.public_url.is_none() {
+fn bind(options: &ClientOptions, folders: &Folders) -> Result<TcpListener, Failure> {
+    if let Some(address) = options.server.listen {
+        if !reachable(address).ip().is_loopback() && options.server.public_url.is_none() {
             return Err(Failure::bad_input(format!(
                 "nobody could use {address}: other hosts are refused unless --public-url names their way in"
             )));
@@ -155,7 +157,7 @@ fn bind(options: &Options, place: &Place) -> CliResult<TcpListener> {
             ))
         });
     }
-    if let Some(port) = discovery::remembered_port(&place.data) {
+    if let Some(port) = discovery::remembered_port(&folders.data) {
         match connections::listen((Ipv4Addr::LOCALHOST, port).into()) {
             Ok(listener) => return Ok(listener),
             Err(cause) => {
@@ -175,7 +177,7 @@ fn reachable(bound: SocketAddr) -> SocketAddr {
     }
 }
 
-async fn until_lost(announced: &Announced) {
+async fn until_lost(announced: &Registration) {
     while !announced.is_lost() {
         sleep(LOOK_AT_FOLDER_EVERY).await;
     }

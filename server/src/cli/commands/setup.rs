@@ -9,21 +9,26 @@ use reqwest::Url;
 
 use crate::PostgresAskUserStore;
 use crate::cli::args::SetupArgs;
+use crate::cli::exit::Exit;
+use crate::cli::options::GlobalOptions;
 use crate::cli::output;
 use crate::clients::agents::AgentClient;
 use crate::clients::config_file::Entry;
-use crate::daemon::config::Options;
-use crate::daemon::failure::{CliResult, Context, Exit, Failure};
-use crate::daemon::folders::Place;
+use crate::daemon::failure::{Context, Failure};
+use crate::daemon::folders::Folders;
 use crate::daemon::{git, program};
 use crate::util::private_fs::{self, if_present};
 
 /// What a client must allow a call beyond its slice.
 const TIMEOUT_MARGIN: Duration = Duration::from_secs(30);
 
-pub(in crate::cli) fn run(args: SetupArgs, options: &Options, place: &Place) -> CliResult<Exit> {
+pub(in crate::cli) fn run(
+    args: SetupArgs,
+    options: &GlobalOptions,
+    folders: &Folders,
+) -> Result<Exit, Failure> {
     let client = args.client;
-    let path = client.file(&place.workspace)?;
+    let path = client.file(&folders.workspace)?;
     let is_on_path = program::is_on_path();
     let program = if is_on_path {
         program::NAME.into()
@@ -34,7 +39,7 @@ pub(in crate::cli) fn run(args: SetupArgs, options: &Options, place: &Place) -> 
         .mcp
         .wait
         .map(|wait| wait.saturating_add(TIMEOUT_MARGIN).as_secs());
-    let arguments = arguments(&args, options, place)?;
+    let arguments = arguments(&args, options, folders)?;
     let command = arguments.join(" ");
     let settings = client.entry(program, arguments, timeout);
     let entry = Entry {
@@ -88,6 +93,8 @@ pub(in crate::cli) fn run(args: SetupArgs, options: &Options, place: &Place) -> 
         );
     }
     if options
+        .client
+        .server
         .store
         .as_deref()
         .is_some_and(PostgresAskUserStore::may_hold_password)
@@ -96,18 +103,18 @@ pub(in crate::cli) fn run(args: SetupArgs, options: &Options, place: &Place) -> 
             "The store's URL has a password, so it is left out. A workspace keeps the store that its server last used.",
         );
     }
-    if options.webhook.is_some() {
+    if options.client.server.webhook.is_some() {
         output::tell(
             "This holds the webhook's address, which lets anybody post there. Keep the file out of version control.",
         );
     }
-    if options.session.is_some() {
+    if options.client.session.is_some() {
         output::tell(
             "This fixes the session, from --session or ASK_USER_SESSION. Every conversation will share it, and only \
              one question can wait in it.",
         );
     }
-    if options.url.is_some() {
+    if options.client.url.is_some() {
         output::tell(format_args!(
             "No token is written. Give {name} the server's as ASK_USER_AGENT_TOKEN."
         ));
@@ -116,23 +123,30 @@ pub(in crate::cli) fn run(args: SetupArgs, options: &Options, place: &Place) -> 
 }
 
 /// Settings go in arguments, since some agents pass a server almost no environment.
-fn arguments(args: &SetupArgs, options: &Options, place: &Place) -> CliResult<Vec<String>> {
+fn arguments(
+    args: &SetupArgs,
+    options: &GlobalOptions,
+    folders: &Folders,
+) -> Result<Vec<String>, Failure> {
     let settings = [
         (
             "workspace",
-            workspace_argument(args.client, options, place)?,
+            workspace_argument(args.client, options, folders)?,
         ),
         (
             "data",
             options
                 .data
                 .as_ref()
-                .map(|_| text(&place.data))
+                .map(|_| text(&folders.data))
                 .transpose()?,
         ),
-        ("url", options.url.clone().map(without_credentials)),
-        ("session", options.session.as_ref().map(ToString::to_string)),
-        ("agent", options.agent.clone()),
+        ("url", options.client.url.clone().map(without_credentials)),
+        (
+            "session",
+            options.client.session.as_ref().map(ToString::to_string),
+        ),
+        ("agent", options.client.agent.clone()),
         (
             "wait",
             args.mcp.wait.map(|wait| wait.as_secs_f64().to_string()),
@@ -141,13 +155,13 @@ fn arguments(args: &SetupArgs, options: &Options, place: &Place) -> CliResult<Ve
     let settings = settings
         .into_iter()
         .filter_map(|(name, value)| Some((name, value?)))
-        .chain(options.for_server())
+        .chain(options.client.server.for_server())
         .filter(|(name, url)| *name != "store" || !PostgresAskUserStore::may_hold_password(url));
     let settings = settings.map(|(name, value)| format!("--{name}={value}"));
     Ok(["mcp".into()]
         .into_iter()
         .chain(settings)
-        .chain(options.no_open.then(|| "--no-open".into()))
+        .chain(options.client.no_open.then(|| "--no-open".into()))
         .collect())
 }
 
@@ -162,23 +176,23 @@ fn without_credentials(mut url: Url) -> String {
 /// A file in the project is committed and reaches other checkouts, so it never holds the workspace's full path.
 fn workspace_argument(
     client: AgentClient,
-    options: &Options,
-    place: &Place,
-) -> CliResult<Option<String>> {
+    options: &GlobalOptions,
+    folders: &Folders,
+) -> Result<Option<String>, Failure> {
     if client.is_global() {
         return options
             .workspace
             .as_ref()
-            .map(|_| text(&place.workspace))
+            .map(|_| text(&folders.workspace))
             .transpose();
     }
     // By default `mcp` would take the whole repository for the workspace.
     let is_part_of_repository =
-        git::root(&place.workspace).is_some_and(|root| root != place.workspace);
+        git::root(&folders.workspace).is_some_and(|root| root != folders.workspace);
     Ok((is_part_of_repository && !client.is_editor()).then(|| ".".into()))
 }
 
-fn text(path: impl AsRef<Path>) -> CliResult<String> {
+fn text(path: impl AsRef<Path>) -> Result<String, Failure> {
     let path = path.as_ref();
     let unfit = || {
         Failure::new(format!(

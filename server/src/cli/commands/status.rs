@@ -4,27 +4,28 @@ use serde_json::json;
 
 use crate::auth::Role;
 use crate::cli::args::JsonArgs;
+use crate::cli::exit::Exit;
 use crate::cli::{checkup, output};
 use crate::daemon::admin::ServerStatus;
-use crate::daemon::config::Options;
-use crate::daemon::failure::{CliResult, Exit, Failure};
-use crate::daemon::folders::Place;
+use crate::daemon::failure::Failure;
+use crate::daemon::folders::Folders;
 use crate::daemon::{discovery, tokens};
 use crate::remote::client::Client;
+use crate::remote::options::ClientOptions;
 
 pub(in crate::cli) async fn run(
     args: JsonArgs,
-    options: &Options,
-    place: &Place,
-) -> CliResult<Exit> {
+    options: &ClientOptions,
+    folders: &Folders,
+) -> Result<Exit, Failure> {
     let (mut report, mut lines) = (json!({"running": false}), Vec::new());
-    let problems = match Client::existing(options, place)? {
+    let problems = match Client::existing(options, folders)? {
         None => {
             lines.push(format!(
                 "No server is running for {}. `ask-user open` starts one.",
-                place.data.display()
+                folders.data.display()
             ));
-            checkup::without_server(options, place).await
+            checkup::without_server(options, folders).await
         }
         Some(client) => {
             let mut problems = checkup::with_server(&client).await;
@@ -64,8 +65,8 @@ pub(in crate::cli) async fn run(
     Ok(exit)
 }
 
-async fn table(status: ServerStatus, client: &Client<'_>) -> CliResult<Vec<String>> {
-    let (options, place) = (client.options, client.place);
+async fn table(status: ServerStatus, client: &Client<'_>) -> Result<Vec<String>, Failure> {
+    let (options, folders) = (client.options, client.folders);
     let ServerStatus {
         version,
         pid,
@@ -82,16 +83,16 @@ async fn table(status: ServerStatus, client: &Client<'_>) -> CliResult<Vec<Strin
         ("Connected panes", panes.to_string()),
     ];
     if options.url.is_none() {
-        rows.push(("Data folder", place.data.display().to_string()));
-        let server = place.in_data(discovery::running(&place.data))?;
+        rows.push(("Data folder", folders.data.display().to_string()));
+        let server = folders.data_context(discovery::running_server(&folders.data))?;
         rows.push((
             "Store",
             server
                 .and_then(|server| server.store)
                 .unwrap_or("files in that folder".into()),
         ));
-        rows.push(("Agent's token", token_source(Role::Agent, place)?));
-        rows.push(("Person's token", token_source(Role::Person, place)?));
+        rows.push(("Agent's token", token_source(Role::Agent, folders)?));
+        rows.push(("Person's token", token_source(Role::Person, folders)?));
     }
     rows.push(("Pending questions", pending.to_string()));
     for question in client.pending().await?.questions {
@@ -111,9 +112,9 @@ async fn table(status: ServerStatus, client: &Client<'_>) -> CliResult<Vec<Strin
         .collect())
 }
 
-fn token_source(role: Role, place: &Place) -> CliResult<String> {
+fn token_source(role: Role, folders: &Folders) -> Result<String, Failure> {
     Ok(match tokens::from_environment(role) {
         Some(_) => format!("in {}", tokens::variable(role)),
-        None => format!("in {}", tokens::file(role, place)?.display()),
+        None => format!("in {}", tokens::file(role, folders)?.display()),
     })
 }

@@ -6,15 +6,19 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 
 use super::serve::DRAIN_WITHIN;
+use crate::cli::exit::Exit;
 use crate::cli::output;
-use crate::daemon::config::Options;
 use crate::daemon::discovery;
-use crate::daemon::failure::{CliResult, Exit, Failure};
-use crate::daemon::folders::Place;
+use crate::daemon::failure::Failure;
+use crate::daemon::folders::Folders;
 use crate::remote::client::Client;
+use crate::remote::options::ClientOptions;
 
-pub(in crate::cli) async fn run(options: &Options, place: &Place) -> CliResult<Exit> {
-    let Some(client) = Client::existing(options, place)? else {
+pub(in crate::cli) async fn run(
+    options: &ClientOptions,
+    folders: &Folders,
+) -> Result<Exit, Failure> {
+    let Some(client) = Client::existing(options, folders)? else {
         output::print("No server is running.")?;
         return Ok(Exit::Success);
     };
@@ -22,7 +26,7 @@ pub(in crate::cli) async fn run(options: &Options, place: &Place) -> CliResult<E
         .post::<IgnoredAny>(&["server", "stop"], json!({}))
         .await?;
     let gone = async {
-        while options.url.is_none() && discovery::is_running(&place.data).unwrap_or(false) {
+        while options.url.is_none() && discovery::is_running(&folders.data).unwrap_or(false) {
             tokio::time::sleep(Duration::from_millis(10)).await;
         }
     };

@@ -6,27 +6,28 @@ use serde_json::json;
 
 use crate::auth::Role;
 use crate::cli::args::{TokenAction, TokenArgs};
+use crate::cli::exit::Exit;
 use crate::cli::output;
-use crate::daemon::config::Options;
-use crate::daemon::failure::{CliResult, Exit};
-use crate::daemon::folders::Place;
+use crate::daemon::failure::Failure;
+use crate::daemon::folders::Folders;
 use crate::http::{NewToken, TokenList};
 use crate::remote::client::Client;
 use crate::remote::operator::with_client;
+use crate::remote::options::ClientOptions;
 
 pub(in crate::cli) async fn run(
     args: TokenArgs,
-    options: &Options,
-    place: &Place,
-) -> CliResult<Exit> {
-    with_client(options, place, async |client| {
+    options: &ClientOptions,
+    folders: &Folders,
+) -> Result<Exit, Failure> {
+    with_client(options, folders, async |client| {
         act(args.action, args.output.json, client).await
     })
     .await?;
     Ok(Exit::Success)
 }
 
-async fn act(action: TokenAction, as_json: bool, client: &Client<'_>) -> CliResult<()> {
+async fn act(action: TokenAction, as_json: bool, client: &Client<'_>) -> Result<(), Failure> {
     match action {
         TokenAction::Add { role, name, owner } => {
             let new: NewToken = client
