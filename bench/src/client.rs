@@ -146,7 +146,8 @@ impl Client {
     }
 
     pub async fn metric(&self, name: &str) -> Result<f64> {
-        let (text, prefix) = (self.get("/metrics").await?, format!("ask_user_{name} "));
+        let text = self.get("/metrics").await?;
+        let prefix = format!("ask_user_{name} ");
         Ok(text
             .lines()
             .find_map(|line| line.strip_prefix(&prefix))

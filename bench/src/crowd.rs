@@ -17,8 +17,11 @@ const IDLE_FOR: Duration = Duration::from_secs(60);
 
 pub async fn run(program: &Program) -> Result<()> {
     let floor_program = Program::floor()?;
-    let (server, floor) = (program.start().await?, floor_program.start().await?);
-    let (client, before, floor_before) = (&server.client, server.memory()?, floor.memory()?);
+    let server = program.start().await?;
+    let floor = floor_program.start().await?;
+    let client = &server.client;
+    let before = server.memory()?;
+    let floor_before = floor.memory()?;
 
     let crowd = gather(&floor, async |count| Ok(floor.open_files()? >= count)).await?;
     let least = (floor.memory()? - floor_before) / AGENTS as f64 / 1e3;
@@ -50,7 +53,8 @@ pub async fn run(program: &Program) -> Result<()> {
     );
 
     let page: Value = serde_json::from_str(&client.get("/api/v1/questions?status=ready").await?)?;
-    let (reads_before, mut times) = (client.metric("store_read_seconds_count").await?, Vec::new());
+    let reads_before = client.metric("store_read_seconds_count").await?;
+    let mut times = Vec::new();
     for question in page["questions"].as_array().context("no questions")? {
         let question = serde_json::from_value(question.clone())?;
         times.push(

@@ -18,9 +18,12 @@ const LOAD_FOR: Duration = Duration::from_secs(10);
 
 pub async fn run(program: &Program) -> Result<()> {
     let floor_program = Program::floor()?;
-    let (server, floor) = (program.start().await?, floor_program.start().await?);
+    let server = program.start().await?;
+    let floor = floor_program.start().await?;
     let file = tempfile::tempfile_in(&floor_program.folder)?;
-    let (mut real, mut requests, mut syncs) = (Vec::new(), Vec::new(), Vec::new());
+    let mut real = Vec::new();
+    let mut requests = Vec::new();
+    let mut syncs = Vec::new();
     for _ in 0..ROUNDS {
         real.extend(latencies(&server.client, &server.client).await?);
         requests.extend(latencies(&floor.client, &floor.client).await?);
@@ -28,7 +31,8 @@ pub async fn run(program: &Program) -> Result<()> {
             syncs.push(time(async { three_synced_appends(&file) }).await?);
         }
     }
-    let (requests, syncs) = (median(&requests), median(&syncs));
+    let requests = median(&requests);
+    let syncs = median(&syncs);
     row(
         "Median cycle, one session",
         format!(
@@ -43,10 +47,8 @@ pub async fn run(program: &Program) -> Result<()> {
     );
 
     let busy_before = server.processor_time()?;
-    let (rate, most) = (
-        throughput(&server.client, &server.client).await?,
-        throughput(&floor.client, &floor.client).await?,
-    );
+    let rate = throughput(&server.client, &server.client).await?;
+    let most = throughput(&floor.client, &floor.client).await?;
     let busy = (server.processor_time()? - busy_before) / LOAD_FOR.as_secs_f64();
     row(
         "Cycles a second, 64 sessions",
@@ -70,7 +72,8 @@ pub async fn latencies(agent: &Client, person: &Client) -> Result<Vec<f64>> {
 pub async fn throughput(agent: &Client, person: &Client) -> Result<f64> {
     let started_at = Instant::now();
     let sessions = (0..SESSIONS).map(|session| {
-        let (agent, person) = (agent.clone(), person.clone());
+        let agent = agent.clone();
+        let person = person.clone();
         tokio::spawn(async move {
             let mut count = 0;
             while started_at.elapsed() < LOAD_FOR {

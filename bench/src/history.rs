@@ -42,12 +42,11 @@ pub async fn run(program: &Program) -> Result<()> {
     );
 
     let empty_program = program.again()?;
-    let (full, empty, floor) = (
-        program.start().await?,
-        empty_program.start().await?,
-        floor_program.start().await?,
-    );
-    let (mut with, mut without) = (Vec::new(), Vec::new());
+    let full = program.start().await?;
+    let empty = empty_program.start().await?;
+    let floor = floor_program.start().await?;
+    let mut with = Vec::new();
+    let mut without = Vec::new();
     for _ in 0..ROUNDS {
         with.extend(latencies(&full.client, &full.client).await?);
         without.extend(latencies(&empty.client, &empty.client).await?);
@@ -81,7 +80,8 @@ pub async fn run(program: &Program) -> Result<()> {
             "/api/v1/questions?search=nowhere",
         ),
     ] {
-        let (mut real, mut least) = (Vec::new(), Vec::new());
+        let mut real = Vec::new();
+        let mut least = Vec::new();
         for _ in 0..ROUNDS {
             real.push(time(async { full.client.get(path).await.map(drop) }).await?);
             least.push(time(async { floor.client.get(path).await.map(drop) }).await?);
@@ -105,7 +105,8 @@ pub async fn run(program: &Program) -> Result<()> {
 }
 
 async fn starts(program: &Program) -> Result<String> {
-    let (mut times, mut sizes) = (Vec::new(), Vec::new());
+    let mut times = Vec::new();
+    let mut sizes = Vec::new();
     for _ in 0..9 {
         let server = program.start().await?;
         times.push(server.ready_after.as_secs_f64() * 1e3);

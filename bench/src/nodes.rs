@@ -12,14 +12,15 @@ pub async fn run(binary: &str, database: &str) -> Result<()> {
         Program::ask_user(binary)?.with_store(database),
         Program::floor()?,
     ];
-    let (first, second, floor) = (
-        programs[0].start().await?,
-        programs[1].start().await?,
-        programs[2].start().await?,
-    );
-    let (agent, person, bare) = (&first.client, &second.client, &floor.client);
+    let first = programs[0].start().await?;
+    let second = programs[1].start().await?;
+    let floor = programs[2].start().await?;
+    let agent = &first.client;
+    let person = &second.client;
+    let bare = &floor.client;
 
-    let (mut real, mut least) = (Vec::new(), Vec::new());
+    let mut real = Vec::new();
+    let mut least = Vec::new();
     for _ in 0..5 {
         real.extend(latencies(agent, person).await?);
         least.extend(latencies(bare, bare).await?);
@@ -33,7 +34,8 @@ pub async fn run(binary: &str, database: &str) -> Result<()> {
     let mut crossings = Vec::new();
     for _ in 0..500 {
         let question = person.read(&agent.ask(None).await?.question_id).await?;
-        let (client, id) = (agent.clone(), question.question_id.clone());
+        let client = agent.clone();
+        let id = question.question_id.clone();
         let waiter = tokio::spawn(async move { client.result(&id).await });
         while agent.metric("waiters").await? == 0.0 {}
         crossings.push(time(async { person.submit(&question).await.and(waiter.await?) }).await?);
@@ -45,7 +47,8 @@ pub async fn run(binary: &str, database: &str) -> Result<()> {
     );
 
     let used = || Ok::<_, anyhow::Error>(first.processor_time()? + second.processor_time()?);
-    let (before, started_at) = (used()?, std::time::Instant::now());
+    let before = used()?;
+    let started_at = std::time::Instant::now();
     let rate = throughput(agent, person).await?;
     let busy = (used()? - before) / started_at.elapsed().as_secs_f64();
     row(

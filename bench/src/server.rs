@@ -58,7 +58,8 @@ impl Program {
     }
 
     pub async fn start(&self) -> Result<Server> {
-        let (mut command, mut line) = (Command::new(&self.path), String::new());
+        let mut command = Command::new(&self.path);
+        let mut line = String::new();
         command
             .args(&self.args)
             .current_dir(&self.folder)

@@ -33,10 +33,8 @@ fn shake(name: &str, check: fn(&[u8]), seeds: Vec<Vec<u8>>, runs: usize) {
     seeds.iter().for_each(|seed| check(seed));
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..runs {
-        let (mut input, donor) = (
-            random.choice(&seeds).unwrap().clone(),
-            random.choice(&seeds).unwrap(),
-        );
+        let mut input = random.choice(&seeds).unwrap().clone();
+        let donor = random.choice(&seeds).unwrap();
         let [cut, graft] = [&input, donor].map(|bytes| {
             let start = random.usize(..bytes.len());
             start..bytes.len().min(start + random.usize(..6))

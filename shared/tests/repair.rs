@@ -33,7 +33,8 @@ fn option(value: &str, label: &str) -> Value {
 #[test]
 fn form_cases() {
     for case in cases(include_str!("cases/forms.jsonl")) {
-        let (id, read) = (&case["id"], FormInput::read_loose(case["input"].clone()));
+        let id = &case["id"];
+        let read = FormInput::read_loose(case["input"].clone());
         match case["expect"].as_str().unwrap() {
             "accept" => {
                 let Repaired { input, repairs, .. } = read.unwrap();
@@ -86,7 +87,8 @@ fn valid_input_with_every_key_needs_no_repair() {
         json!({"type": "file"}),
     ];
     for mut field in fields {
-        (field["name"], field["label"]) = ("n".into(), "L".into());
+        field["name"] = "n".into();
+        field["label"] = "L".into();
         let read = FormInput::read_loose(with_field(field.clone())).unwrap();
         assert_eq!(
             (json!(read.input.form.schema.fields[0]), read.repairs),
@@ -97,7 +99,8 @@ fn valid_input_with_every_key_needs_no_repair() {
 
 #[test]
 fn each_kind_of_loose_field_has_its_one_reading() {
-    let (a, b) = (option("a", "a"), option("b", "b"));
+    let a = option("a", "a");
+    let b = option("b", "b");
     let cases = [
         (
             json!("Who owns it?"),

@@ -5,7 +5,8 @@ use ask_user_shared::{FormInput, Issue, Reply, check_answer};
 use serde_json::{Value, json};
 
 fn form(version: u8, mut field: Value) -> Value {
-    (field["name"], field["label"]) = ("n".into(), "L".into());
+    field["name"] = "n".into();
+    field["label"] = "L".into();
     json!({"title": "T", "schema": {"wireVersion": version, "fields": [field]}})
 }
 

@@ -51,10 +51,8 @@ struct Chat {
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await?;
-    let (login, lines) = (
-        Login(uuid::Uuid::new_v4().to_string().into()),
-        watch::Sender::new(Vec::new()),
-    );
+    let login = Login(uuid::Uuid::new_v4().to_string().into());
+    let lines = watch::Sender::new(Vec::new());
     let news = lines.clone();
     let plugin = AskUser::builder()
         .workspace_root(".")

@@ -26,7 +26,8 @@ async fn a_call_blocks_until_a_person_answers() {
         question
     };
     let (result, question) = tokio::join!(host.tool("ask_user", form("Where?")), person);
-    let (result, stored) = (result.ok(), host.reread(&question).await);
+    let result = result.ok();
+    let stored = host.reread(&question).await;
     let ids = format!(
         "(questionId {}, session {})",
         question["questionId"], question["sessionId"]
@@ -210,10 +211,8 @@ async fn a_question_can_be_withdrawn_but_an_answer_cannot() {
 async fn a_timeout_is_no_decision_even_with_a_default() {
     let host = Host::start().await;
     let mut input = form("Where?");
-    (
-        input["timeoutMs"],
-        input["schema"]["fields"][0]["defaultValue"],
-    ) = (1000.into(), "production".into());
+    input["timeoutMs"] = 1000.into();
+    input["schema"]["fields"][0]["defaultValue"] = "production".into();
     let result = host.tool("ask_user", input).await.ok();
     assert_eq!(
         (&result["status"], &result["reason"]),

@@ -258,7 +258,8 @@ async fn ask_brings_back_a_background_server_that_crashed() {
 
 #[tokio::test]
 async fn url_names_a_server_of_another_workspace() {
-    let (theirs, mut ours) = (Machine::new(), Machine::new());
+    let theirs = Machine::new();
+    let mut ours = Machine::new();
     let (_server, api) = theirs.serve(&[]).await;
     let ask = ours.spawn(&["ask", "q.json", "--url", &api.url]);
     api.answer(&theirs.questions(1).await.1[0], "staging")

@@ -93,7 +93,8 @@ async fn one_yes_lets_only_one_of_two_scripts_go_on() {
 async fn a_script_that_wakes_after_its_session_was_deleted_does_not_go_on() {
     let machine = Machine::new();
     let args = ["ask", "--confirm", "Deploy?", "--session", "ci"];
-    let (quick, slow) = (machine.spawn(&args), machine.spawn(&args));
+    let quick = machine.spawn(&args);
+    let slow = machine.spawn(&args);
     until_waiting(&machine, 2).await;
     slow.signal(Signal::STOP);
     let (api, questions) = machine.questions(1).await;

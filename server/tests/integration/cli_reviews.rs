@@ -52,7 +52,8 @@ async fn review_exits_by_its_verdict_and_writes_from_the_current_folder() {
 
 #[tokio::test]
 async fn only_a_process_in_the_reviews_workspace_writes() {
-    let (here, there) = (Machine::new(), Machine::new());
+    let here = Machine::new();
+    let there = Machine::new();
     let (_server, api) = there.serve(&[]).await;
     let url = format!("--url={}", api.url);
     let asking = here.spawn(&["review", "q.json", "--save-as=copy.json", &url]);

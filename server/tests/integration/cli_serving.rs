@@ -160,7 +160,8 @@ async fn a_remembered_port_that_is_taken_is_replaced() {
 
 #[tokio::test]
 async fn a_background_server_leaves_when_idle_but_not_while_a_question_waits() {
-    let (busy, idle) = (Machine::new(), Machine::new());
+    let busy = Machine::new();
+    let idle = Machine::new();
     let has_left =
         async |machine: &Machine| (machine.run(&["status"]).await.code == 3).then_some(());
     let ask = busy.spawn(&["ask", "q.json", "--idle-seconds", "1"]);

@@ -36,7 +36,9 @@ async fn gemini_variables(machine: &Machine) -> Value {
 #[tokio::test]
 async fn each_client_gets_its_own_shape_in_its_own_file() {
     let machine = Machine::new();
-    let (home, project, command) = (machine.home.path(), &machine.workspace, program());
+    let home = machine.home.path();
+    let project = &machine.workspace;
+    let command = program();
     let open_folder = json!({"ASK_USER_WORKSPACE": "${workspaceFolder}"});
     let local = json!({"type": "stdio", "command": command, "args": ["mcp"], "env": open_folder});
     let env = gemini_variables(&machine).await;
@@ -173,10 +175,8 @@ async fn the_users_own_choices_stand_but_for_a_short_timeout() {
 #[tokio::test]
 async fn a_file_that_cannot_be_merged_is_left_alone_with_the_reason() {
     let machine = Machine::new();
-    let (json, toml) = (
-        machine.workspace.join(".mcp.json"),
-        machine.home.path().join(".codex/config.toml"),
-    );
+    let json = machine.workspace.join(".mcp.json");
+    let toml = machine.home.path().join(".codex/config.toml");
     let cases: [(&str, &PathBuf, &[u8], &str); 7] = [
         (
             "claude",

@@ -10,7 +10,8 @@ use crate::support::receiver::{HANG, Receiver};
 use crate::support::{AGENT, PERSON, until};
 
 async fn with_collector(statuses: &'static [u16]) -> (Machine, Receiver) {
-    let (mut machine, collector) = (Machine::new(), Receiver::start(statuses).await);
+    let mut machine = Machine::new();
+    let collector = Receiver::start(statuses).await;
     machine
         .env
         .push(("OTEL_EXPORTER_OTLP_ENDPOINT", collector.url.clone()));
@@ -114,7 +115,8 @@ async fn full_exports_events_as_they_happen_without_tokens_or_files() {
         ]),
         json!([receipt["userId"], "ask-user", "lab"])
     );
-    let (first, bytes) = (collector.so_far().remove(0), all_bytes(&collector));
+    let first = collector.so_far().remove(0);
+    let bytes = all_bytes(&collector);
     assert!(
         first.path == "/v1/logs"
             && first.headers["x-team"] == "qa"
@@ -220,7 +222,8 @@ async fn a_collector_that_hangs_holds_nothing_up() {
 
 #[tokio::test]
 async fn feedback_and_log_print_for_people_and_for_programs() {
-    let (machine, receiver) = (Machine::new(), Receiver::start(&[]).await);
+    let machine = Machine::new();
+    let receiver = Receiver::start(&[]).await;
     machine
         .run(&["feedback", "add", " "])
         .await

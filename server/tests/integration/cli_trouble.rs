@@ -11,10 +11,8 @@ use crate::support::binary::Machine;
 async fn damage_is_named_and_the_rest_is_salvaged() {
     let machine = Machine::new();
     let (server, api) = machine.serve(&[]).await;
-    let (lost, whole) = (
-        api.ask("s", "First?").await,
-        api.ask("other", "Whole?").await,
-    );
+    let lost = api.ask("s", "First?").await;
+    let whole = api.ask("other", "Whole?").await;
     api.answer(&lost, "damaged").await.ok();
     api.say("s", "Read me").await.ok();
     api.tool("read_messages?session=s", json!({})).await.ok();
@@ -127,10 +125,8 @@ async fn a_server_of_another_version_is_used_and_mentioned_once() {
     assert_eq!(machine.run(&["status"]).await.stderr, "");
 
     // A second data folder that announces the same server, and shares its lock.
-    let (own, other) = (
-        machine.data().join("local-server"),
-        machine.workspace.join("other/local-server"),
-    );
+    let own = machine.data().join("local-server");
+    let other = machine.workspace.join("other/local-server");
     let mut announcement: Value =
         serde_json::from_slice(&fs::read(own.join("server.json")).unwrap()).unwrap();
     announcement["version"] = "0.0.1".into();

@@ -124,7 +124,8 @@ async fn what_is_neither_message_nor_command_stores_nothing() {
 #[tokio::test]
 async fn feedback_is_one_record_that_no_agent_can_reach() {
     let host = Host::start().await;
-    let (question, remark) = (host.ask("one", "Where?").await, "/plan  felt\nslow");
+    let question = host.ask("one", "Where?").await;
+    let remark = "/plan  felt\nslow";
     let receipt = host
         .say("one", &format!("/feedback \t{remark} "))
         .await
@@ -217,7 +218,8 @@ async fn a_timeline_and_a_log_are_paged_without_gaps() {
     for number in 0..70 {
         host.say("one", &format!("/feedback {number}")).await.ok();
     }
-    let (mut seqs, mut before) = (Vec::new(), json!(999));
+    let mut seqs = Vec::new();
+    let mut before = json!(999);
     while !before.is_null() {
         let page = host
             .get(&format!("sessions/one?before={before}"))

@@ -56,7 +56,8 @@ async fn passes_the_conformance_suite() {
 #[tokio::test]
 async fn a_journal_cut_at_any_byte_of_its_last_record_reopens() {
     let (folder, path, text) = small_journal().await;
-    let (whole, last_starts) = (text.as_bytes(), text.trim_end().rfind('\n').unwrap() + 1);
+    let whole = text.as_bytes();
+    let last_starts = text.trim_end().rfind('\n').unwrap() + 1;
     for cut in last_starts..=whole.len() {
         fs::write(&path, &whole[..cut]).unwrap();
         let store = FileAskUserStore::open(folder.path()).unwrap();
@@ -248,15 +249,13 @@ fn a_new_folder_is_private_and_ignored_but_one_in_use_is_left_alone() {
 #[tokio::test]
 async fn a_checkpoint_changes_no_result_and_hides_no_damage() {
     let folder = TempDir::new().unwrap();
-    let (journal, checkpoint) = (
-        folder.path().join("journal.jsonl"),
-        folder.path().join("journal.index"),
-    );
+    let journal = folder.path().join("journal.jsonl");
+    let checkpoint = folder.path().join("journal.index");
     fs::write(&journal, include_str!("fixtures/journal-v1.jsonl")).unwrap();
     let store = FileAskUserStore::open(folder.path()).unwrap();
     let mut owned = asked("q");
-    (owned.agent_principal_id, owned.expires_at) =
-        (Some("bot".into()), Some(Timestamp::from_millis(9)));
+    owned.agent_principal_id = Some("bot".into());
+    owned.expires_at = Some(Timestamp::from_millis(9));
     store
         .append(&"s".parse().unwrap(), ask_event(owned, AT))
         .await

@@ -109,7 +109,8 @@ async fn an_agent_gets_a_file_only_once_it_is_sent() {
 #[tokio::test]
 async fn a_file_that_does_not_belong_is_refused() {
     let host = Host::start().await;
-    let (question, another) = (ask(&host).await, ask(&host).await);
+    let question = ask(&host).await;
+    let another = ask(&host).await;
     let error = upload(&host, &question, "big", &vec![0; MAX_FILE_BYTES + 1])
         .await
         .refused(413, "ASK_USER_TOO_LARGE");
@@ -152,7 +153,8 @@ async fn a_question_takes_only_so_many_uploads() {
 #[cfg(unix)]
 #[tokio::test]
 async fn a_link_in_the_way_costs_the_copy_and_not_the_answer() {
-    let (host, elsewhere) = (Host::start().await, tempfile::TempDir::new().unwrap());
+    let host = Host::start().await;
+    let elsewhere = tempfile::TempDir::new().unwrap();
     std::os::unix::fs::symlink(&elsewhere, host.folder.path().join(".boring/attachments")).unwrap();
     let question = ask(&host).await;
     submit(
@@ -174,7 +176,8 @@ async fn a_link_in_the_way_costs_the_copy_and_not_the_answer() {
 #[tokio::test]
 async fn unsent_files_are_removed_once_their_question_has_ended() {
     let host = Host::start().await;
-    let (ended, pending) = (ask(&host).await, ask(&host).await);
+    let ended = ask(&host).await;
+    let pending = ask(&host).await;
     let mut files = Vec::new();
     for question in [&ended, &ended, &pending] {
         files.push(upload(&host, question, "a.png", PNG).await.ok());

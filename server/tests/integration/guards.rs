@@ -161,7 +161,8 @@ async fn a_cookie_alone_reads_but_never_writes() {
         }))
         .await
     };
-    let (origin, csrf) = (("origin", &host.url), ("x-csrf-token", &browser.csrf));
+    let origin = ("origin", &host.url);
+    let csrf = ("x-csrf-token", &browser.csrf);
     for path in ["questions/commands", "sign-in/links"] {
         for headers in [
             &[][..],

@@ -35,7 +35,8 @@ impl Load {
             .clone()
             .unwrap();
         let reply = request(&api).send().await.ok()?;
-        let (status, body) = (reply.status(), reply.json::<Value>().await.ok()?);
+        let status = reply.status();
+        let body = reply.json::<Value>().await.ok()?;
         assert_eq!(status, 200, "{body}");
         self.replies.send_modify(|count| *count += 1);
         Some(body)
@@ -118,15 +119,11 @@ impl Load {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn what_was_acknowledged_is_there_exactly_once() {
-    let (kills, mut random) = (
-        setting("KILLS", 10),
-        fastrand::Rng::with_seed(setting("SEED", 1)),
-    );
-    let (machine, server, is_over) = (
-        Machine::new(),
-        watch::Sender::new(None),
-        watch::Sender::new(false),
-    );
+    let kills = setting("KILLS", 10);
+    let mut random = fastrand::Rng::with_seed(setting("SEED", 1));
+    let machine = Machine::new();
+    let server = watch::Sender::new(None);
+    let is_over = watch::Sender::new(false);
     let load = Load {
         server: server.subscribe(),
         replies: Arc::default(),
@@ -137,10 +134,8 @@ async fn what_was_acknowledged_is_there_exactly_once() {
 
     for _ in 0..kills {
         let (process, api) = machine.serve(&[]).await;
-        let (mut replies, moment) = (
-            load.replies.subscribe(),
-            *load.replies.borrow() + random.u64(1..150),
-        );
+        let mut replies = load.replies.subscribe();
+        let moment = *load.replies.borrow() + random.u64(1..150);
         server.send_replace(Some(api));
         tokio::time::timeout(PATIENCE, replies.wait_for(|count| *count >= moment))
             .await

@@ -5,7 +5,8 @@ use crate::support::host::Host;
 use crate::support::until;
 
 async fn titles(host: &Host, query: &str) -> Vec<String> {
-    let (mut titles, mut after) = (Vec::new(), String::new());
+    let mut titles = Vec::new();
+    let mut after = String::new();
     loop {
         let page = host
             .get(&format!("questions?limit=2&{query}{after}"))

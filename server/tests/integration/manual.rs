@@ -189,10 +189,8 @@ fn every_link_leads_somewhere() {
 
 #[tokio::test]
 async fn every_command_and_option_is_in_the_manual() {
-    let (help, page) = (
-        Machine::new().run(&["-h"]).await.stdout,
-        fs::read_to_string(root().join("docs/command-line.md")).unwrap(),
-    );
+    let help = Machine::new().run(&["-h"]).await.stdout;
+    let page = fs::read_to_string(root().join("docs/command-line.md")).unwrap();
     let names = help.lines().filter_map(|line| {
         line.strip_prefix("      --")
             .or(line.strip_prefix("  "))?

@@ -19,7 +19,8 @@ struct Cluster {
 
 /// They start together on an empty database.
 async fn start(options: &[&str]) -> (Cluster, Api, Api) {
-    let (postgres, mut machines) = (Postgres::new().await, [Machine::new(), Machine::new()]);
+    let postgres = Postgres::new().await;
+    let mut machines = [Machine::new(), Machine::new()];
     let url = postgres.database();
     machines
         .iter_mut()
@@ -80,7 +81,8 @@ async fn races_have_one_winner_and_failures_lose_nothing() {
     }
 
     let question = a.ask("outage", "Still there?").await;
-    let (waiter, mut stream) = (b.waiter(&question).await, b.events().await);
+    let waiter = b.waiter(&question).await;
+    let mut stream = b.events().await;
     cluster.postgres.crash();
     a.answer(&question, "lost")
         .await
@@ -106,10 +108,8 @@ async fn races_have_one_winner_and_failures_lose_nothing() {
     a.answer(&question, "kept").await.ok();
     assert_eq!(waiter.await.unwrap()["answer"]["values"]["env"], "kept");
 
-    let (answered, pending) = (
-        a.ask("killed", "One?").await,
-        a.ask("killed-too", "Two?").await,
-    );
+    let answered = a.ask("killed", "One?").await;
+    let pending = a.ask("killed-too", "Two?").await;
     a.answer(&answered, "before").await.ok();
     cluster.servers[0].signal(Signal::KILL);
     assert_eq!(
@@ -158,10 +158,8 @@ async fn what_lasts_is_shared_and_what_is_done_once_is_done_once() {
     );
 
     let (question, file) = alice.ask_for_file("secret", "nul\0").await;
-    let (draft, controls) = (
-        format!("questions/{}/draft", id(&question)),
-        json!({"controls": {"a": ["\0"]}}),
-    );
+    let draft = format!("questions/{}/draft", id(&question));
+    let controls = json!({"controls": {"a": ["\0"]}});
     send(
         alice
             .post(&draft)

@@ -151,7 +151,8 @@ async fn one_off_sessions_with_large_questions_are_not_held_in_memory() {
     let machine = Machine::new();
     let (server, api) = machine.serve(&[]).await;
     let mut input = form("Large");
-    (input["context"], input["schema"]["wireVersion"]) = ("🦊".repeat(20_000).into(), 2.into());
+    input["context"] = "🦊".repeat(20_000).into();
+    input["schema"]["wireVersion"] = 2.into();
     let before = megabytes(&server, "RssAnon");
     let asks = stream::iter(0..800)
         .map(|_| api.tool("ask_user?wait=0", input.clone()))
@@ -170,8 +171,10 @@ async fn streams_and_waiters_are_capped_for_each_credential() {
     let (_server, api) = machine
         .serve(&["--max-streams", "1", "--max-waiters", "1"])
         .await;
-    let (other, question) = (api.as_team("ada").await, api.ask("s", "Who?").await);
-    let (stream, waiter) = (api.events().await, api.waiter(&question).await);
+    let other = api.as_team("ada").await;
+    let question = api.ask("s", "Who?").await;
+    let stream = api.events().await;
+    let waiter = api.waiter(&question).await;
 
     let refusal = api
         .get("questions/events")
@@ -211,10 +214,8 @@ async fn an_answer_wakes_only_its_own_waiters() {
         let question = host.ask(&format!("s{number}"), "Who?").await;
         waiting.push((host.waiter(&question).await, question));
     }
-    let (before, (waiter, question)) = (
-        host.metric("store_read_seconds_count").await,
-        waiting.remove(0),
-    );
+    let before = host.metric("store_read_seconds_count").await;
+    let (waiter, question) = waiting.remove(0);
     host.answer(&question, "me").await.ok();
     waiter.await.unwrap();
     assert!(host.metric("store_read_seconds_count").await < before + 20.0);
@@ -257,7 +258,8 @@ async fn a_stream_that_stalls_holds_nobody_up_and_then_gets_a_snapshot() {
 async fn bodies_in_flight_are_capped_for_each_credential() {
     let machine = Machine::new();
     let (_server, api) = machine.serve(&[]).await;
-    let (greedy, nearly_all) = (api.as_team("ada").await, vec![b' '; (8 << 20) - 1]);
+    let greedy = api.as_team("ada").await;
+    let nearly_all = vec![b' '; (8 << 20) - 1];
     let _stalled =
         join_all((0..16).map(|_| begin_post(&greedy, "tools/ask_user", 8 << 20, &nearly_all)))
             .await;
@@ -278,15 +280,12 @@ async fn input_past_each_limit_is_refused_under_a_memory_cap() {
     let before = megabytes(&server, "VmHWM");
     let (question, _) = api.ask_for_file("s", "").await;
     let upload = format!("/api/v1/questions/{}/files?name=a", id(&question));
-    let (ask, review) = (
-        "/api/v1/tools/ask_user?wait=0",
-        "/api/v1/tools/feedback_getFileFeedback?wait=0",
-    );
-    let (commands, composer) = ("/api/v1/questions/commands", "/api/v1/sessions/t/messages");
-    let (objects, deep) = (
-        format!("[{}0]", r#"{"a":0},"#.repeat(600_000)),
-        "[".repeat(50_000),
-    );
+    let ask = "/api/v1/tools/ask_user?wait=0";
+    let review = "/api/v1/tools/feedback_getFileFeedback?wait=0";
+    let commands = "/api/v1/questions/commands";
+    let composer = "/api/v1/sessions/t/messages";
+    let objects = format!("[{}0]", r#"{"a":0},"#.repeat(600_000));
+    let deep = "[".repeat(50_000);
     let fields =
         |count| json!({"title": "T", "fields": vec![json!({"label": "L"}); count]}).to_string();
     let cases = [

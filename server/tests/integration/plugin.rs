@@ -232,7 +232,8 @@ async fn assets_are_cached_by_hash_and_compressed_for_those_who_take_it() {
             .await
             .unwrap()
     };
-    let (plain, compressed) = (fetch("gzip, br;q=0").await, fetch("gzip, br").await);
+    let plain = fetch("gzip, br;q=0").await;
+    let compressed = fetch("gzip, br").await;
     assert_eq!(
         (
             plain.headers().get("content-encoding"),

@@ -132,7 +132,8 @@ async fn a_session_is_deleted_however_its_json_is_spelt() {
 
 #[tokio::test]
 async fn version_1_opens_and_a_newer_one_is_refused() {
-    let (postgres, machine) = (Postgres::new().await, Machine::new());
+    let postgres = Postgres::new().await;
+    let machine = Machine::new();
     let url = postgres.database();
     sql(&url, include_str!("fixtures/postgres-v1.sql"));
     assert_eq!(
@@ -160,7 +161,8 @@ async fn version_1_opens_and_a_newer_one_is_refused() {
 
 #[tokio::test]
 async fn a_workspace_stays_on_its_database_and_no_file_of_its_own_has_the_password() {
-    let (postgres, mut machine) = (Postgres::new().await, Machine::new());
+    let postgres = Postgres::new().await;
+    let mut machine = Machine::new();
     let url = postgres.database();
     machine
         .run(&["serve", "--store", &format!("{url}x")])

@@ -162,7 +162,8 @@ async fn a_file_that_changed_meanwhile_is_left_alone_unless_it_is_what_was_accep
 
 #[tokio::test]
 async fn a_path_that_is_not_the_agents_to_write_is_refused_before_anyone_is_asked() {
-    let (host, outside) = (Host::start().await, TempDir::new().unwrap());
+    let host = Host::start().await;
+    let outside = TempDir::new().unwrap();
     fs::create_dir(host.path(".git")).unwrap();
     fs::write(host.path("file"), "").unwrap();
     for (link, target) in [
@@ -239,7 +240,8 @@ async fn a_path_that_is_not_the_agents_to_write_is_refused_before_anyone_is_aske
 
 #[tokio::test]
 async fn a_write_that_fails_says_so_keeps_the_content_and_can_be_tried_again() {
-    let (host, outside) = (Host::start().await, TempDir::new().unwrap());
+    let host = Host::start().await;
+    let outside = TempDir::new().unwrap();
     let question = host.propose("docs/a.md", "kept").await;
     symlink(&outside, host.path("docs")).unwrap();
     host.decide(&question, "accept").await;

@@ -89,10 +89,8 @@ passing_on!(impl AskUserStore {
 async fn a_store_that_cannot_write_acknowledges_nothing_and_withholds_no_answer() {
     let store = Flaky::new();
     let host = Host::with(|builder| builder.store(store.clone())).await;
-    let (open, answered) = (
-        host.ask("one", "Open").await,
-        host.ask("two", "Answered").await,
-    );
+    let open = host.ask("one", "Open").await;
+    let answered = host.ask("two", "Answered").await;
     host.answer(&answered, "staging").await.ok();
 
     store.is_full.store(true, Ordering::SeqCst);
@@ -134,7 +132,8 @@ async fn a_store_that_cannot_write_acknowledges_nothing_and_withholds_no_answer(
 
 #[tokio::test(start_paused = true)]
 async fn a_waiter_finds_an_answer_whose_hint_was_lost() {
-    let (store, session) = (Flaky::new(), "one".parse().unwrap());
+    let store = Flaky::new();
+    let session = "one".parse().unwrap();
     store
         .append(&session, ask_event(asked("q"), Timestamp::EPOCH))
         .await

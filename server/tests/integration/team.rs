@@ -14,10 +14,8 @@ use crate::support::{PERSON, form};
 async fn every_route_lets_in_only_whom_it_should() {
     let machine = Machine::new();
     let (_server, operator) = machine.serve(&["--no-open"]).await;
-    let (alice, bob) = (
-        operator.as_team("alice").await,
-        operator.as_team("bob").await,
-    );
+    let alice = operator.as_team("alice").await;
+    let bob = operator.as_team("bob").await;
     let (answered, file) = alice.ask_for_file("secret-a", "secret").await;
     alice
         .command("submit", &answered, json!({"values": {"log": [file]}}))
@@ -31,12 +29,10 @@ async fn every_route_lets_in_only_whom_it_should() {
         .ok();
     alice.result(&review).await;
     alice.say("secret-a", "/feedback secret").await.ok();
-    let (a, p, r, file) = (
-        id(&answered),
-        id(&pending),
-        id(&review),
-        file.as_str().unwrap(),
-    );
+    let a = id(&answered);
+    let p = id(&pending);
+    let r = id(&review);
+    let file = file.as_str().unwrap();
 
     // For nobody, another agent, another person, the operator, her agent, and Alice.
     const ANYONE: [u16; 6] = [200; 6];
@@ -304,12 +300,11 @@ async fn every_route_lets_in_only_whom_it_should() {
 #[tokio::test]
 async fn a_stream_is_ones_own_and_an_answer_names_its_giver() {
     let host = Host::start().await;
-    let (alice, bob) = (host.as_team("alice").await, host.as_team("bob").await);
+    let alice = host.as_team("alice").await;
+    let bob = host.as_team("bob").await;
     let mut stream = bob.events().await;
-    let (own, shared) = (
-        alice.ask("own", "Hers").await,
-        host.ask("shared", "Anyone's").await,
-    );
+    let own = alice.ask("own", "Hers").await;
+    let shared = host.ask("shared", "Anyone's").await;
     assert_eq!(
         (&own["ownerPrincipalId"], &shared["ownerPrincipalId"]),
         (&json!("alice"), &json!("anonymous"))
@@ -362,13 +357,11 @@ async fn tokens_are_managed_with_or_without_a_server_and_revoking_ends_everythin
 
     let (_server, operator) = machine.serve(&[]).await;
     let mut alice = operator.clone();
-    (alice.person, alice.agent) = (
-        person,
-        run("token add agent bot --owner alice --json").await.json()["token"]
-            .as_str()
-            .unwrap()
-            .into(),
-    );
+    alice.person = person;
+    alice.agent = run("token add agent bot --owner alice --json").await.json()["token"]
+        .as_str()
+        .unwrap()
+        .into();
     assert_eq!(
         each(
             run("token list --json").await.json()["tokens"]
@@ -381,11 +374,9 @@ async fn tokens_are_managed_with_or_without_a_server_and_revoking_ends_everythin
     assert!(!run("export").await.stdout.contains(&alice.person));
 
     let question = alice.ask("s", "Where?").await;
-    let (cookie, mut stream, waiter) = (
-        alice.cookie().await,
-        alice.events().await,
-        alice.waiter(&question).await,
-    );
+    let cookie = alice.cookie().await;
+    let mut stream = alice.events().await;
+    let waiter = alice.waiter(&question).await;
     let link = send(alice.post("sign-in/links").bearer_auth(&alice.person))
         .await
         .ok();

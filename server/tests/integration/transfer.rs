@@ -74,7 +74,8 @@ async fn pass_through(archive: &str, store: &[&str]) -> String {
 
 #[tokio::test]
 async fn file_to_postgres_to_file_gives_an_identical_export() {
-    let (machine, postgres) = (with_plugin_file(PLUGIN_FILES[1]), Postgres::new().await);
+    let machine = with_plugin_file(PLUGIN_FILES[1]);
+    let postgres = Postgres::new().await;
     let (_server, api) = machine.serve(&["--max-asks-per-minute", "0"]).await;
     let alice = api.as_team("alice").await;
     fill(&alice).await;
@@ -175,10 +176,8 @@ async fn version_1_is_read_and_a_bad_file_changes_nothing() {
 #[tokio::test]
 async fn the_plugins_file_is_imported_whole_and_once() {
     for text in PLUGIN_FILES {
-        let (machine, original) = (
-            with_plugin_file(text),
-            serde_json::from_str::<Value>(text).unwrap(),
-        );
+        let machine = with_plugin_file(text);
+        let original = serde_json::from_str::<Value>(text).unwrap();
         let (server, api) = machine.serve(&[]).await;
         let exported = machine.run(&["export", "--format", "plugin"]).await.json();
         assert_eq!(
@@ -268,11 +267,9 @@ async fn an_import_revives_no_credential_and_shows_nobody_anothers_question() {
     for owner in ["ada", "bob"] {
         let question = &mut file["questions"][owner];
         *question = model.clone();
-        (
-            question["questionId"],
-            question["ownerPrincipalId"],
-            question["sessionId"],
-        ) = (owner.into(), owner.into(), "both".into());
+        question["questionId"] = owner.into();
+        question["ownerPrincipalId"] = owner.into();
+        question["sessionId"] = "both".into();
     }
     let machine = with_plugin_file(&file.to_string());
     let (_server, api) = machine.serve(&[]).await;
@@ -320,10 +317,8 @@ async fn pruning_and_deleting_leave_nothing_behind_and_spare_what_is_awaited() {
         machine.env.extend(store.map(|url| ("ASK_USER_STORE", url)));
         let (_server, api) = machine.serve(&[]).await;
         fill(&api).await;
-        let (pending, unheard) = (
-            api.ask("pending", "Open").await,
-            api.ask("unheard", "Answered").await,
-        );
+        let pending = api.ask("pending", "Open").await;
+        let unheard = api.ask("unheard", "Answered").await;
         api.answer(&unheard, "yes").await.ok();
         api.say("unread", "Hello").await.ok();
         let unwritten = api.ask_for_review("unwritten", "text").await;

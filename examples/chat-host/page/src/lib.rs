@@ -38,7 +38,8 @@ pub fn start() -> Result<(), JsValue> {
 
 #[component]
 fn Composer() -> impl IntoView {
-    let (text, pending) = (RwSignal::new(String::new()), use_pending_question());
+    let text = RwSignal::new(String::new());
+    let pending = use_pending_question();
     let send = move |event: SubmitEvent| {
         event.prevent_default();
         let request = gloo_net::http::Request::post("/chat").body(text.get());

@@ -35,7 +35,8 @@ impl Reply {
 
 pub async fn send(request: RequestBuilder) -> Reply {
     let response = request.send().await.unwrap();
-    let (status, headers) = (response.status().as_u16(), response.headers().clone());
+    let status = response.status().as_u16();
+    let headers = response.headers().clone();
     let text = response.text().await.unwrap();
     Reply {
         status,
@@ -94,10 +95,8 @@ impl Api {
                 .unwrap()
                 .to_owned()
         };
-        let (own, agent) = (
-            json!({"role": "person", "name": person}),
-            json!({"role": "agent", "name": format!("{person}-bot"), "owner": person}),
-        );
+        let own = json!({"role": "person", "name": person});
+        let agent = json!({"role": "agent", "name": format!("{person}-bot"), "owner": person});
         Self {
             person: add(own).await,
             agent: add(agent).await,
@@ -140,8 +139,9 @@ impl Api {
 
     /// Starts a blocking wait, and returns once the server holds it.
     pub async fn waiter(&self, question: &Value) -> tokio::task::JoinHandle<Value> {
-        let (api, question, before) =
-            (self.clone(), question.clone(), self.metric("waiters").await);
+        let api = self.clone();
+        let question = question.clone();
+        let before = self.metric("waiters").await;
         let waiter = tokio::spawn(async move { api.result(&question).await });
         super::until("it waits", async || {
             (self.metric("waiters").await > before).then_some(())

@@ -168,7 +168,8 @@ impl Finished {
 impl Process {
     pub fn start(mut command: Command) -> Self {
         let mut child = command.spawn().unwrap();
-        let (stdout, stderr) = (child.stdout.take().unwrap(), child.stderr.take().unwrap());
+        let stdout = child.stdout.take().unwrap();
+        let stderr = child.stderr.take().unwrap();
         Self {
             stdout: Output::of(stdout),
             stderr: Output::of(stderr),
