@@ -28,6 +28,8 @@ mod cli_terminal;
 #[cfg(all(unix, feature = "cli"))]
 mod cli_trouble;
 mod commands;
+#[cfg(all(unix, feature = "cli"))]
+mod compatibility;
 mod composer;
 mod delivery;
 mod draft_limits;
