@@ -327,9 +327,11 @@ mod tests {
 
     #[test]
     fn a_change_is_found_behind_references_and_lists() {
-        let list_of = |item: Value| json!({"type": "array", "items": {"$ref": "#/$defs/Item"}, "$defs": {"Item": item}});
-        let old = list_of(typed("string"));
-        assert_breaks(old, list_of(typed("boolean")), &[Request, Reply]);
+        let mut old = json!({"type": "array", "items": {"$ref": "#/$defs/Item"}});
+        let mut new = old.clone();
+        old["$defs"]["Item"] = typed("string");
+        new["$defs"]["Item"] = typed("boolean");
+        assert_breaks(old, new, &[Request, Reply]);
     }
 
     #[test]
