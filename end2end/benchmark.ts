@@ -81,7 +81,8 @@ test("the pane's download", async ({ page, server }) => {
 test("from an ask to its form", async ({ pane, server }) => {
   const runs: [number, number][] = [];
   while (runs.length < 50) runs.push(await askUntilVisible(pane, server));
-  const [reply, visible] = [runs.map(([ms]) => ms), runs.map(([, ms]) => ms)];
+  const reply = runs.map(([ms]) => ms);
+  const visible = runs.map(([, ms]) => ms);
   row("Ask to form visible", `${spread(visible)}; floor, the ask's own reply: ${spread(reply)}`);
 });
 

@@ -12,7 +12,7 @@ export type Transport = (typeof TRANSPORTS)[number];
 
 export interface AgentSettings {
   name?: string;
-  /** The seconds in a slice. */
+  /** How many seconds a call waits before it returns `pending`. */
   wait?: number;
 }
 
@@ -52,7 +52,7 @@ export class Agent {
     return reply.structuredContent as unknown as ToolResult;
   }
 
-  /** Ends it with no goodbye. */
+  /** Ends the connection abruptly, as a crash would. */
   async kill(): Promise<void> {
     if (this.pid) process.kill(this.pid, "SIGKILL");
     await this.client.close();

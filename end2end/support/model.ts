@@ -1,5 +1,5 @@
 // A scripted model on loopback. It asks once, waits for as long as it is told to, and repeats the result.
-// It speaks the chat completions, Responses and Gemini APIs, each as little as its clients need.
+// It implements only as much of the chat completions, Responses and Gemini APIs as its clients need.
 
 import { once } from "node:events";
 import { createServer } from "node:http";
@@ -21,7 +21,8 @@ export interface Model {
 export async function startModel(question: object): Promise<Model> {
   const heard: string[] = [];
   const server = createServer(async (request, response) => {
-    const [path, raw] = [request.url ?? "", await text(request)];
+    const path = request.url ?? "";
+    const raw = await text(request);
     heard.push(raw);
     const body: Json = JSON.parse(raw || "{}");
     const turn = nextTurn(body, question);

@@ -96,7 +96,7 @@ export function commandsFrom(page: Page): SentCommand[] {
   return commands;
 }
 
-/** Holds the page's reads of its draft back, so that it stays out of date until its send button is pressed. */
+/** Runs `change` and presses the button `name`, while the page is kept from reading its draft. */
 export async function sendWhileOutOfDate(
   page: Page,
   name: string,
@@ -109,7 +109,7 @@ export async function sendWhileOutOfDate(
 }
 
 export async function expectAccessible(page: Page): Promise<void> {
-  // What is in a preview's frame is the agent's.
+  // A preview's frame holds the agent's content, so it is not checked.
   const { violations } = await new AxeBuilder({ page }).exclude(["iframe", "*"]).analyze();
   expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html)}`)).toEqual([]);
 }

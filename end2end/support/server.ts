@@ -112,7 +112,7 @@ export class Server {
     return readFileSync(join(this.workspace, path), "utf8");
   }
 
-  /** The address on this machine, for one that names the public host. */
+  /** Replaces the public host in `url` with the server's address on this machine. */
   local(url: string): string {
     return url.replace(/^https?:\/\/[^/]+/, new URL(this.url).origin);
   }
@@ -174,7 +174,7 @@ export class Server {
     await this.asPerson(`questions/${questionId}/draft`, { controls });
   }
 
-  /** Begins a session with no question in it. */
+  /** Starts a session with no question in it. */
   async listen(session: string): Promise<void> {
     await this.tool("read_messages", {}, { session });
   }

@@ -1,3 +1,5 @@
+// An agent's text is shown as text, whatever it contains.
+
 import { expect, test } from "../support/fixtures.ts";
 import { BRANCH, form } from "../support/forms.ts";
 import { button, open, reload, visit } from "../support/pane.ts";

@@ -1,3 +1,5 @@
+// The composer: messages, slash commands and feedback.
+
 import type { Page } from "@playwright/test";
 import { TRANSPORTS } from "../support/agent.ts";
 import { expect, test } from "../support/fixtures.ts";
@@ -30,7 +32,10 @@ for (const transport of TRANSPORTS) {
   });
 }
 
-test("a blocked message keeps its text, and goes once the question has ended", async ({ pane, server }) => {
+test("a blocked message keeps its text, and can be sent once the question has ended", async ({
+  pane,
+  server,
+}) => {
   await visit(pane, `${server.url}/session?id=one`);
   const { questionId } = await server.ask(BRANCH, { session: "one" });
   await heading(pane, "Answer the question to continue").waitFor();
@@ -46,7 +51,7 @@ test("a blocked message keeps its text, and goes once the question has ended", a
   await expect(entries(pane).last()).toContainText("Sent to the agent");
 });
 
-test("a message that a question overtakes is refused by the server, and kept", async ({ pane, server }) => {
+test("a message is refused and kept if a question reaches the server first", async ({ pane, server }) => {
   await visit(pane, `${server.url}/session?id=one`);
   const release = await hold(pane, /\/messages/);
   await say(pane, "Hold on");
@@ -56,7 +61,7 @@ test("a message that a question overtakes is refused by the server, and kept", a
   await expect(textbox(pane, "Message")).toHaveValue("Hold on");
 });
 
-test("a slash lists the commands, and an unknown one is not sent unasked", async ({ pane, server }) => {
+test("a slash lists the commands, and an unknown one is sent only on request", async ({ pane, server }) => {
   await server.listen("..");
   await visit(pane, `${server.url}/session?id=..`);
   await textbox(pane, "Message").pressSequentially("/");
@@ -96,7 +101,7 @@ for (const [options, sentence] of SENTENCES) {
   });
 }
 
-test("an arrival leaves someone who is typing in the composer alone", async ({ pane, server }) => {
+test("a new question does not interrupt typing in the composer", async ({ pane, server }) => {
   await visit(pane, `${server.url}/session?id=one`);
   await textbox(pane, "Message").pressSequentially("just k");
   await server.ask(BRANCH, { session: "two" });
@@ -122,7 +127,7 @@ test("a message whose reply was lost is sent again under its id, even after a re
   expect(ids).toEqual([expect.any(String), ids[0]]);
 });
 
-test("the same words typed anew are a new message", async ({ pane, server }) => {
+test("the same words typed again are a new message", async ({ pane, server }) => {
   await server.listen("one");
   await visit(pane, `${server.url}/session?id=one`);
   const ids = await loseOneReply(pane);
@@ -147,7 +152,7 @@ test("a message to a session that is gone is refused, and kept", async ({ pane, 
   await expect(textbox(pane, "Message")).toHaveValue("Are you there?");
 });
 
-test("a near miss of /feedback is not sent to the agent", async ({ pane, server }) => {
+test("a mistyped /feedback is not sent to the agent", async ({ pane, server }) => {
   await server.listen("one");
   await visit(pane, `${server.url}/session?id=one`);
   for (const word of ["/feedback.It", "\\feedback", "／feedback"]) {

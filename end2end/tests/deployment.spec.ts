@@ -25,12 +25,14 @@ test("a named person answers through nginx, deletes the session, and is signed o
   context,
 }) => {
   await server.kill();
-  const [inner, outer, home] = [await freePort(), await freePort(), server.home];
+  const serverPort = await freePort();
+  const proxyPort = await freePort();
+  const home = server.home;
   const example = (name: string): string =>
     readFileSync(join(import.meta.dirname, "../../examples", name), "utf8")
-      .replaceAll("127.0.0.1:8080", `127.0.0.1:${inner}`)
-      .replace("listen 443", `listen 127.0.0.1:${outer}`)
-      .replaceAll("https://tools.example.com", `https://tools.localhost:${outer}`)
+      .replaceAll("127.0.0.1:8080", `127.0.0.1:${serverPort}`)
+      .replace("listen 443", `listen 127.0.0.1:${proxyPort}`)
+      .replaceAll("https://tools.example.com", `https://tools.localhost:${proxyPort}`)
       .replace(/\/etc\/ssl\S*\./g, `${home}/tls.`)
       .replaceAll("/var/lib/ask-user", server.workspace);
   const command = /^ExecStart=\S+ serve --no-open (.*)$/m.exec(example("ask-user.service"))?.[1] ?? "";
@@ -48,7 +50,7 @@ test("a named person answers through nginx, deletes the session, and is signed o
   writeFileSync(join(home, "nginx.conf"), configuration);
   const nginx = spawn("nginx", ["-p", home, "-c", "nginx.conf", "-e", "stderr"]);
   try {
-    const pane = `https://tools.localhost:${outer}/ask`;
+    const pane = `https://tools.localhost:${proxyPort}/ask`;
     await expect(() => page.goto(pane)).toPass();
     await hydrated(page);
     await page.getByLabel("Or paste").fill(await server.run("token", "add", "person", "alice"));

@@ -1,3 +1,5 @@
+// What a person has typed survives reloads, other tabs, outages and the end of the question.
+
 import type { Page } from "@playwright/test";
 import { expect, test } from "../support/fixtures.ts";
 import { BRANCH, EVERY_TYPE, VERSION_TWO } from "../support/forms.ts";
@@ -53,7 +55,7 @@ test("each question keeps its own draft, and Back returns to it", async ({ pane,
   await expect(textbox(pane, "Branch")).toHaveValue("second");
 });
 
-test("the draft is back before hydration, and what is typed then stays", async ({ pane, server }) => {
+test("the draft is restored before hydration, and what is typed then stays", async ({ pane, server }) => {
   const question = await open(pane, server, EVERY_TYPE);
   await textbox(pane, "Ticket").fill("OPS-1");
   await textbox(pane, "Batch size").fill("9");
@@ -93,7 +95,7 @@ test("two tabs on one question keep each other's typing", async ({ pane, server 
   await expect(textbox(pane, "Ticket")).toHaveValue("OPS-2");
 });
 
-test("Back reaches a draft while the server is away", async ({ pane, server }) => {
+test("Back returns to a draft while the server is down", async ({ pane, server }) => {
   await open(pane, server, BRANCH);
   await textbox(pane, "Branch").fill("still here");
   await server.ask(EVERY_TYPE);
@@ -133,7 +135,7 @@ test("a send that fails after the person has moved on is reported", async ({ pan
   await expect(notice).toHaveCount(0);
 });
 
-test("the server is killed under an open form, which is then answered", async ({ pane, server }) => {
+test("an open form can be answered after the server is killed and restarted", async ({ pane, server }) => {
   const question = await open(pane, server, BRANCH);
   await textbox(pane, "Branch").fill("survivor");
   await server.kill();
@@ -149,7 +151,7 @@ test("the server is killed under an open form, which is then answered", async ({
   await expect(heading(pane, "Answer sent to the agent")).toBeVisible();
 });
 
-test("an answer whose reply was lost is shown as saved, not as another's", async ({ pane, server }) => {
+test("an answer whose reply was lost is shown as saved, not as someone else's", async ({ pane, server }) => {
   await open(pane, server, BRANCH);
   await pane.route("**/commands", (route) => route.fetch().then(() => route.abort()));
   await textbox(pane, "Branch").fill("mine");
@@ -159,7 +161,7 @@ test("an answer whose reply was lost is shown as saved, not as another's", async
 });
 
 test("a timeout decides nothing and leaves the draft readable", async ({ pane, server }) => {
-  // The arrival opens by itself in the empty pane, which leaves nearly all of the time for typing.
+  // The new question opens by itself in the empty pane, which leaves nearly all of the time for typing.
   const question = await server.ask({ ...BRANCH, timeoutMs: 8000 });
   await expect(pane.getByRole("article")).toContainText("Times out in under a minute");
   await textbox(pane, "Branch").fill("too slow");

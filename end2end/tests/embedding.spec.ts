@@ -1,3 +1,5 @@
+// The pane inside a host's own page, and in an iframe.
+
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync } from "node:fs";

@@ -1,3 +1,5 @@
+// Runs the scripts in examples/ against the pane.
+
 import { execFile } from "node:child_process";
 import { dirname, resolve } from "node:path";
 import { promisify } from "node:util";
@@ -7,7 +9,7 @@ import { startModel } from "../support/model.ts";
 import { button, send, textbox } from "../support/pane.ts";
 import { BINARY, type Server } from "../support/server.ts";
 
-/** What the example prints, or its exit status and complaint. */
+/** What the example prints, or its exit status and error output. */
 function run(server: Server, name: string, args: string[] = [], more: object = {}): Promise<string> {
   const env = { ...process.env, ...server.env, PATH: `${dirname(BINARY)}:${process.env.PATH}`, ...more };
   const running = promisify(execFile)(resolve(import.meta.dirname, "../../examples", name), args, { env });

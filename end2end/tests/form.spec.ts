@@ -1,3 +1,5 @@
+// Filling in, sending and cancelling a form.
+
 import { expect, test } from "../support/fixtures.ts";
 import { BRANCH, DEPLOY, EVERY_TYPE, form, MANY_OPTIONS, QUESTIONS, SHARDS } from "../support/forms.ts";
 import { button, heading, open, send, textbox, unsentDraft } from "../support/pane.ts";
@@ -35,7 +37,7 @@ test("every field type reaches the agent with its own type", async ({ pane, serv
   await expect(pane.getByRole("definition").filter({ hasText: "Weekend" })).toBeVisible();
 });
 
-test("a failed submit keeps every value, and its summary links to each fault", async ({ pane, server }) => {
+test("a failed submit keeps every value, and its summary links to each error", async ({ pane, server }) => {
   const question = await open(pane, server, EVERY_TYPE);
   await textbox(pane, "Ticket").fill("7");
   await textbox(pane, "Batch size").fill("1,000");
@@ -155,7 +157,7 @@ test("a list of questions with none answered is sent only after a warning", asyn
   expect((await server.result(question)).answer?.values).toEqual({});
 });
 
-test("answering one of a list takes the warning away", async ({ pane, server }) => {
+test("answering one question of a list removes the warning", async ({ pane, server }) => {
   const question = await open(pane, server, QUESTIONS);
   await button(pane, "Send answers").click();
   await pane.getByRole("radio", { name: "NATS" }).check();

@@ -1,3 +1,5 @@
+// The sidebar, the history, keyboard shortcuts and alerts.
+
 import type { Page } from "@playwright/test";
 import { expect, test } from "../support/fixtures.ts";
 import { BRANCH, DEPLOY } from "../support/forms.ts";
@@ -34,7 +36,7 @@ test("sessions that wait come first, and the rest can be paged", async ({ pane, 
   await expect(recentRows(pane)).toHaveCount(20);
 });
 
-test("an arrival does not push a recent session from under the pointer", async ({ pane, server }) => {
+test("a new question does not push a recent session from under the pointer", async ({ pane, server }) => {
   await askMany(server, 1, "withdraw");
   await expect(inboxRows(pane)).toHaveCount(0);
   await recentRows(pane).hover();
@@ -65,10 +67,7 @@ test("the history is searched as one types, and Back returns to it", async ({ pa
   await expect(pane.getByText("No questions found.")).toBeVisible();
 });
 
-test("past a full sidebar, arrivals are announced and every question can be reached", async ({
-  pane,
-  server,
-}) => {
+test("with a full sidebar, new questions are announced and each can be reached", async ({ pane, server }) => {
   await pane.goto("about:blank");
   await askMany(server, 101);
   await visit(pane, server.url);
@@ -84,7 +83,7 @@ test("past a full sidebar, arrivals are announced and every question can be reac
   await expect(found(pane)).toHaveText([/Number 101/, /Name the branch/]);
 });
 
-test("keys move through the pane, and can be switched off", async ({ pane, server }) => {
+test("shortcuts navigate the pane, and can be switched off", async ({ pane, server }) => {
   await server.ask(DEPLOY);
   await server.ask(BRANCH);
   await expect(inboxRows(pane)).toHaveCount(2);
@@ -107,7 +106,7 @@ test("keys move through the pane, and can be switched off", async ({ pane, serve
   await expect(pane.getByRole("dialog")).toBeHidden();
 });
 
-test("the icon counts, and a notification and a chime come only once asked for", async ({ pane, server }) => {
+test("the icon shows the count, and alerts come only once they are switched on", async ({ pane, server }) => {
   await pane.addInitScript(() => {
     const heard: string[] = [];
     Object.assign(window, { heard });

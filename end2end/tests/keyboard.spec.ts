@@ -1,3 +1,5 @@
+// Answering and cancelling with the keyboard.
+
 import type { Locator, Page } from "@playwright/test";
 import { expect, test } from "../support/fixtures.ts";
 import { BRANCH, DEPLOY, EVERY_TYPE, form } from "../support/forms.ts";
@@ -63,7 +65,7 @@ test("Enter on an option does not submit, and Escape does not cancel", async ({ 
   expect(commands).toHaveLength(1);
 });
 
-test("Enter in a line of text moves on, and does not send defaults that were never reached", async ({
+test("Enter in a text field moves to the next field, and sends only from the last", async ({
   pane,
   server,
 }) => {
@@ -79,7 +81,7 @@ test("Enter in a line of text moves on, and does not send defaults that were nev
   expect((await server.result(question)).answer?.values).toEqual({ first: "one", last: "two" });
 });
 
-test("once a cancel is begun, nothing can answer", async ({ pane, server }) => {
+test("once cancelling has started, no key sends an answer", async ({ pane, server }) => {
   const question = await open(pane, server, DEPLOY);
   await button(pane, "Cancel").click();
   await expect(textbox(pane, "Why are you cancelling")).toBeFocused();

@@ -1,8 +1,10 @@
+// The pane stays up to date as questions arrive and end, in one tab or several.
+
 import { expect, test } from "../support/fixtures.ts";
 import { BRANCH, DEPLOY } from "../support/forms.ts";
 import { button, heading, hold, inboxRows, open, textbox, unsentDraft, visit } from "../support/pane.ts";
 
-test("an arrival opens in an empty pane, announced but without taking the focus", async ({
+test("a new question opens in an empty pane, announced but without taking the focus", async ({
   pane,
   server,
 }) => {
@@ -17,7 +19,7 @@ test("an arrival opens in an empty pane, announced but without taking the focus"
   await expect(button(pane, "Sign out")).toBeFocused();
 });
 
-test("an arrival opens in an empty pane that had it counted before it was listed", async ({
+test("a new question opens in an empty pane even if it was counted before it was listed", async ({
   pane,
   server,
 }) => {
@@ -32,9 +34,10 @@ test("an arrival opens in an empty pane that had it counted before it was listed
   await expect(heading(pane, "Name the branch")).toBeVisible();
 });
 
-test("an arrival leaves an open form and the rows as they are", async ({ pane, server }) => {
+test("a new question leaves an open form and the rows as they are", async ({ pane, server }) => {
   await open(pane, server, BRANCH);
-  const [row, input] = [await inboxRows(pane).boundingBox(), await textbox(pane, "Branch").elementHandle()];
+  const row = await inboxRows(pane).boundingBox();
+  const input = await textbox(pane, "Branch").elementHandle();
   await textbox(pane, "Branch").fill("half");
   await server.ask(DEPLOY);
   await expect(inboxRows(pane)).toHaveCount(2);
@@ -44,7 +47,7 @@ test("an arrival leaves an open form and the rows as they are", async ({ pane, s
   expect(await inboxRows(pane).first().boundingBox()).toEqual(row);
 });
 
-test("a row that ends stays until the pointer has left the list", async ({ pane, server }) => {
+test("an ended question's row stays until the pointer has left the list", async ({ pane, server }) => {
   const { questionId } = await server.ask(DEPLOY);
   await server.ask(BRANCH);
   await inboxRows(pane).nth(1).hover();
@@ -73,7 +76,7 @@ test("a double click on Send does not answer the next question", async ({ pane, 
   expect((await server.result(second)).answer?.values).toEqual({ env: "production", announce: false });
 });
 
-test("a form cannot be answered under the next question's address", async ({ pane, server }) => {
+test("a form cannot be answered while the next question is loading", async ({ pane, server }) => {
   const first = await open(pane, server, DEPLOY);
   const second = await server.ask(BRANCH);
   const box = await button(pane, "Deploy").boundingBox();
@@ -94,7 +97,7 @@ test("a second question with the same title is announced too", async ({ pane, se
   await expect(pane.getByText("New question: Name the branch")).toBeAttached();
 });
 
-test("of two tabs that race, one wins and the other is told and keeps its draft", async ({
+test("when two tabs answer at once, the one that loses is told and keeps its draft", async ({
   pane,
   server,
 }) => {
@@ -149,7 +152,7 @@ test("a pane whose stream is silent catches up on focus", async ({ pane, server 
   await expect(heading(pane, "Name the branch")).toBeVisible();
 });
 
-test("a browser without Web Locks is live too", async ({ pane, server }) => {
+test("a browser without Web Locks gets live updates too", async ({ pane, server }) => {
   await pane.addInitScript(() => Reflect.deleteProperty(Navigator.prototype, "locks"));
   const { questionId } = await open(pane, server, BRANCH);
   await expect.poll(async () => (await server.report()).panes).toBe(1);

@@ -1,3 +1,5 @@
+// Accessibility and layout, in both themes and at both widths.
+
 import { expect, test } from "../support/fixtures.ts";
 import { EVERY_TYPE } from "../support/forms.ts";
 import { expectAccessible, expectNothingCutOff, open } from "../support/pane.ts";

@@ -1,3 +1,5 @@
+// An agent built on the official MCP SDK asks, and a person answers in the pane.
+
 import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { TRANSPORTS } from "../support/agent.ts";
@@ -17,7 +19,7 @@ async function untilWaiting(server: Server, agents: number): Promise<void> {
 
 for (const transport of TRANSPORTS) {
   test.describe(`MCP over ${transport}`, () => {
-    test("a wait of several slices ends with the answer", async ({ pane, connect }) => {
+    test("a call returns pending several times, and then the answer", async ({ pane, connect }) => {
       const agent = await connect(transport, { wait: 0.3 });
       expect(agent.client.getInstructions()).toContain("Do not ask in your reply");
       const progress: string[] = [];
@@ -50,7 +52,8 @@ for (const transport of TRANSPORTS) {
     });
 
     test("a client that gives up gets the answer by asking again", async ({ pane, server, connect }) => {
-      const [agent, giveUp] = [await connect(transport), new AbortController()];
+      const agent = await connect(transport);
+      const giveUp = new AbortController();
       const first = agent.call("ask_user", BRANCH, { signal: giveUp.signal }).catch(() => "gave up");
       await untilWaiting(server, 1);
       giveUp.abort();
@@ -81,7 +84,8 @@ for (const transport of TRANSPORTS) {
     });
 
     test("a server that is killed in mid-wait loses nothing", async ({ pane, server, connect }) => {
-      const [agent, giveUp] = [await connect(transport), new AbortController()];
+      const agent = await connect(transport);
+      const giveUp = new AbortController();
       let call = agent.call("ask_user", BRANCH, { signal: giveUp.signal });
       await untilWaiting(server, 1);
       await textbox(pane, "Branch").waitFor();
@@ -145,7 +149,7 @@ for (const transport of TRANSPORTS) {
       ).toBe(true);
     });
 
-    test("a timeout and a bad form are no decisions", async ({ connect }) => {
+    test("a timeout cancels the question and says that nobody decided", async ({ connect }) => {
       const agent = await connect(transport);
       const timedOut = await agent.call("ask_user", { ...BRANCH, timeoutMs: "1000" });
       expect(timedOut).toMatchObject({
@@ -154,6 +158,10 @@ for (const transport of TRANSPORTS) {
         repairs: [expect.stringContaining("timeoutMs")],
       });
       expect(timedOut.text).toContain("Nobody decided");
+    });
+
+    test("a bad form returns an error with the path of the problem", async ({ connect }) => {
+      const agent = await connect(transport);
       const refusal = await agent.reply("ask_user", form("T", { type: "date", name: "a", label: "A" }));
       expect(refusal).toMatchObject({
         isError: true,

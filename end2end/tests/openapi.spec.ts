@@ -1,3 +1,5 @@
+// The OpenAPI document is valid, and describes real requests and replies.
+
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { expect, test } from "../support/fixtures.ts";

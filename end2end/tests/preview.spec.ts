@@ -1,3 +1,5 @@
+// Previews of components and HTML: bundling, and the sandbox.
+
 import { once } from "node:events";
 import { cpSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -121,7 +123,7 @@ for (const kind of ["page", "component"]) {
       report.click(),
     ]);
 
-    // Opened by itself it is its own parent, and has no more than that.
+    // Opened outside a frame, the preview is its own parent, so only reading `parent` works.
     await pane.goto(server.url + address);
     await expect(pane.getByRole("button")).toHaveText("Worked: [pane]");
     await fetch(`${url}/control`);
@@ -143,7 +145,7 @@ test("a form in a preview submits, and can ask for confirmation", async ({ pane,
   await expect(pane.frameLocator("iframe").getByText("Ordered")).toBeVisible();
 });
 
-test("a form in a preview posts nowhere", async ({ pane, server }) => {
+test("a form in a preview cannot send a request", async ({ pane, server }) => {
   const content = `<form method="post" action="${server.url}/api/v1/sign-out"><button>Post</button></form>`;
   await open(pane, server, { filePath: "a", contentType: "text/html", content });
   const refusal = pane.waitForEvent("console", (message) => message.text().includes("form-action"));

@@ -1,7 +1,9 @@
-// Drives the pane with random keys, arrivals and endings. No question may be answered unless the send was aimed at it.
+// Drives the pane with random keys, while questions arrive and end at random. No question may be
+// answered unless the person aimed the send at it.
 //
-// The person aims at a question by clicking in its form, or by reaching its form with Tab. Once a form has ended under
-// their hands, Tab no longer aims until they press Escape. Every other key is typed blind.
+// The person "aims" at a question by clicking in its form, or by reaching its form with Tab. If the
+// question ends while they are in its form, Tab no longer aims until they press Escape. Every other
+// key is typed "blind", without looking at the page.
 // `SEEDS=7,8 npm test -- random-keys` runs other seeds.
 
 import { createHash } from "node:crypto";

@@ -1,3 +1,5 @@
+// Reviewing a file in the pane: views, line comments, edits and verdicts.
+
 import { realpathSync, writeFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { expect, test } from "../support/fixtures.ts";
@@ -8,10 +10,12 @@ const SOURCE = { filePath: "src/ship.ts", content: NEW_SOURCE };
 const tab = (page: Page) => page.getByRole("group", { name: "View" }).getByRole("button", { pressed: true });
 const number = (page: Page, line: number) => page.locator(`[data-line="${line}"] .code__new`);
 
-test("each type of content opens as itself, and its source can be seen", async ({ pane, server }) => {
+test("plain text is shown as it is, with invisible characters marked", async ({ pane, server }) => {
   await open(pane, server, { filePath: "a.txt", content: "<b>plain</b>\u202e" });
   await expect(pane.locator(".code code")).toHaveText("<b>plain</b>U+202E");
+});
 
+test("Markdown can be seen rendered and as source", async ({ pane, server }) => {
   await open(pane, server, PLAN);
   await expect(pane.getByRole("cell", { name: "Monday" })).toBeVisible();
   await expect(pane.getByText("☐ Docs <script>alert(1)</script>")).toBeVisible();
@@ -21,14 +25,18 @@ test("each type of content opens as itself, and its source can be seen", async (
   await expect(tab(pane)).toHaveText("Source");
   await button(pane, "Rendered").click();
   await expect(heading(pane, "Launch")).toBeVisible();
+});
 
+test("HTML runs in a frame", async ({ pane, server }) => {
   await open(pane, server, {
     filePath: "a",
     contentType: "text/html",
     content: "<p></p><script>document.body.append('Café ran')</script>",
   });
   await expect(pane.frameLocator("iframe").getByText("Café ran")).toBeVisible();
+});
 
+test("JSON is indented, or shown with its error if it is invalid", async ({ pane, server }) => {
   await open(pane, server, { filePath: "a", contentType: "application/json", content: '{"z":1.10,"a":"b"}' });
   await expect(pane.locator(".code code")).toHaveText(["{", '"z": 1.10,', '"a": "b"', "}"]);
   await expect(pane.locator(".code-value")).toHaveText("1.10");
@@ -37,7 +45,9 @@ test("each type of content opens as itself, and its source can be seen", async (
     pane.getByText("This is not valid JSON: key must be a string at line 1, column 2"),
   ).toBeVisible();
   await expect(pane.locator(".code code")).toHaveText("{'z': 1}");
+});
 
+test("source is highlighted by the file's extension", async ({ pane, server }) => {
   await open(pane, server, { filePath: "Cargo.toml", content: 'name = "shop"\n' });
   await expect(pane.locator(".code-string")).toHaveText('"shop"');
 });
@@ -95,7 +105,7 @@ for (const [verdict, status] of [
   });
 }
 
-test("an edit is what gets written, in the file's own endings", async ({ pane, connect, server }) => {
+test("an edit is what gets written, with the file's own line endings", async ({ pane, connect, server }) => {
   const call = (await connect("stdio")).call("feedback_getFileFeedback", {
     path: "a.ini",
     content: "\ufeffa=1\r\nb=2\r\n",
@@ -117,7 +127,7 @@ test("an edit is what gets written, in the file's own endings", async ({ pane, c
   await expect(pane.locator("ins")).toHaveText("b=3");
 });
 
-test("a second round shows what changed and what was said, and blocks the composer", async ({
+test("a second review shows what changed and the last comments, and blocks the composer", async ({
   pane,
   server,
 }) => {
@@ -142,7 +152,7 @@ test("a second round shows what changed and what was said, and blocks the compos
   await expect(unsentDraft(pane)).toContainText("my own words");
 });
 
-test("a file that is reviewed as it is opens on its text", async ({ pane, server }) => {
+test("a review that changes nothing shows the file's text", async ({ pane, server }) => {
   server.write("same.txt", "Unchanged words\n");
   await open(pane, server, { filePath: "same.txt", content: "Unchanged words\n" });
   await expect(pane.getByText("Unchanged words")).toBeVisible();

@@ -1,10 +1,12 @@
+// A session's page: its timeline, and the blocker that is shown while a question is pending.
+
 import { expect, test } from "../support/fixtures.ts";
 import { BRANCH, DEPLOY } from "../support/forms.ts";
 import { button, entries, heading, reload, textbox, visit } from "../support/pane.ts";
 
 const BLOCKED = "Answer the question to continue";
 
-test("the blocker opens the question, and lifts once it is answered", async ({ pane, server }) => {
+test("the blocker opens the question, and disappears once it is answered", async ({ pane, server }) => {
   await server.ask(BRANCH, { session: "../a b?#" });
   await pane.getByRole("link", { name: "View session" }).click();
   await expect(heading(pane, BLOCKED)).toBeVisible();
@@ -20,7 +22,7 @@ test("the blocker opens the question, and lifts once it is answered", async ({ p
   await expect(heading(pane, BLOCKED)).toHaveCount(0);
 });
 
-test("the blocker comes with a question, and cancels it with a reason", async ({ pane, server }) => {
+test("the blocker appears with a question, and can cancel it with a reason", async ({ pane, server }) => {
   await visit(pane, `${server.url}/session?id=one`);
   await expect(pane.getByText("Nothing has happened in this session yet.")).toBeVisible();
   const question = await server.ask(DEPLOY, { session: "one" });

@@ -1,9 +1,11 @@
+// Signing in with a link or a token, and signing out.
+
 import { expect, test } from "../support/fixtures.ts";
 import { BRANCH } from "../support/forms.ts";
 import { button, heading, hydrated, open, reload, textbox, visit } from "../support/pane.ts";
 import { AGENT_TOKEN, PERSON_TOKEN } from "../support/server.ts";
 
-test("a link signs one browser in, at the question that waits", async ({ page, browser, server }) => {
+test("a link signs one browser in, and opens the pending question", async ({ page, browser, server }) => {
   const question = await server.ask(BRANCH);
   const link = await server.run("open", "--print");
   await page.goto(link);

@@ -1,4 +1,4 @@
-// A view that is out of date never sends without the newer typing or a warning.
+// A page whose draft is out of date sends only with the newer changes, or after a warning.
 
 import { expect, test } from "../support/fixtures.ts";
 import { BRANCH, DEPLOY, EVERY_TYPE, form } from "../support/forms.ts";
@@ -31,7 +31,7 @@ test("a second tab sends what was typed in the first", async ({ pane, server }) 
   expect((await server.result(question)).answer?.comment).toBe("Not before noon");
 });
 
-test("a second tab that has not heard of the first's typing is stopped, and shows it", async ({
+test("a second tab that missed the first tab's change shows it instead of sending", async ({
   pane,
   server,
 }) => {
@@ -48,7 +48,7 @@ test("a second tab that has not heard of the first's typing is stopped, and show
   expect((await server.result(question)).answer?.values.env).toBe("production");
 });
 
-test("a review on a desktop is stopped, and then sends the phone's comments and edits", async ({
+test("a review on a desktop warns first, and then sends the phone's comments and edits", async ({
   pane,
   phone,
   server,
@@ -76,7 +76,7 @@ test("a review on a desktop is stopped, and then sends the phone's comments and 
   expect(server.read(NOTES.filePath)).toBe("one\nthree\n");
 });
 
-test("a change that arrives under the press of the send button stops it", async ({ pane, server }) => {
+test("a change that arrives while the send button is held down stops the send", async ({ pane, server }) => {
   const question = await open(pane, server, DEPLOY);
   await button(pane, "Deploy").hover();
   await pane.mouse.down();
@@ -89,7 +89,7 @@ test("a change that arrives under the press of the send button stops it", async 
   expect(await server.status(question)).toBe("ready");
 });
 
-test("a field that was typed in on two devices offers the version that lost", async ({ pane, server }) => {
+test("a field that was typed in on two devices offers the overwritten value", async ({ pane, server }) => {
   const question = await open(pane, server, BRANCH);
   await sendWhileOutOfDate(pane, "Send answers", async () => {
     await server.editDraft(question, { "field-0": ["from-the-phone"] });
@@ -115,7 +115,7 @@ test("typing in an older view does not hide a change in another field", async ({
   expect(await server.status(question)).toBe("ready");
 });
 
-test("the version that lost is offered on both devices, after a reload too", async ({
+test("the overwritten value is offered on both devices, after a reload too", async ({
   pane,
   phone,
   server,
@@ -248,7 +248,7 @@ for (const [kind, input, sendLabel] of [
   });
 }
 
-test("a reason that was put away stays so after a reload", async ({ pane, server }) => {
+test("a dismissed reason to cancel stays dismissed after a reload", async ({ pane, server }) => {
   const question = await open(pane, server, DEPLOY);
   await button(pane, "Cancel").click();
   await textbox(pane, "Why are you cancelling").fill("Wrong rel");
@@ -260,7 +260,10 @@ test("a reason that was put away stays so after a reload", async ({ pane, server
   expect((await server.result(question)).status).toBe("answered");
 });
 
-test("a reason that was put away stays so in a page that is older than that", async ({ pane, server }) => {
+test("a dismissed reason to cancel stays dismissed even if the server was not told", async ({
+  pane,
+  server,
+}) => {
   const question = await open(pane, server, DEPLOY);
   await button(pane, "Cancel").click();
   await textbox(pane, "Why are you cancelling").fill("Wrong rel");

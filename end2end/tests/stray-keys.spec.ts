@@ -15,7 +15,7 @@ async function expectStrayKeysToDoNothing(page: Page): Promise<void> {
   await expect(page.getByRole("dialog")).toBeHidden();
 }
 
-/** Leaves a deploy waiting, which its defaults would approve, and opens `input` after it. */
+/** Asks DEPLOY, which a stray send would approve with its defaults, and then opens `input`. */
 async function openBesideDeploy(
   page: Page,
   server: Server,

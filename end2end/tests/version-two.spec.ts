@@ -1,3 +1,5 @@
+// What forms of wire version 2 add in the pane: Other, dates and files.
+
 import { expect, test } from "../support/fixtures.ts";
 import { SCREENSHOT, VERSION_TWO } from "../support/forms.ts";
 import { button, hold, inboxRows, open, reload, send, textbox } from "../support/pane.ts";
@@ -71,10 +73,7 @@ test("a file over a limit is refused and the rest of the draft is kept", async (
   expect([answer?.values.layout, received?.length]).toEqual(["steps", 5]);
 });
 
-test("a dropped file holds the answer back until it is uploaded, even across pages", async ({
-  pane,
-  server,
-}) => {
+test("a dropped file blocks sending until it is uploaded, even across pages", async ({ pane, server }) => {
   const question = await open(pane, server, SCREENSHOT);
   await server.ask(VERSION_TWO);
   const release = await hold(pane, /\/files\?/);
@@ -98,7 +97,7 @@ test("a dropped file holds the answer back until it is uploaded, even across pag
   expect((await server.result(question)).files).toMatchObject([{ name: "run.log" }]);
 });
 
-test("a file that is still uploading on the way back holds the answer, and then goes with it", async ({
+test("an upload that is still running after a return to the form blocks sending until it ends", async ({
   pane,
   server,
 }) => {
