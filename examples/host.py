@@ -28,7 +28,7 @@ def ask_user(path: str, body: str | None = None) -> Any:
 
 
 def call_tool(name: str, arguments: str, session: str) -> str:
-    """Blocks until the person answers. A refusal tells the model how to mend its call."""
+    """Blocks until the person answers. A refusal tells the model how to fix its call."""
     try:
         return str(ask_user(f"tools/{quote(name, safe='')}?session={session}&agent=Python", arguments)["text"])
     except HTTPError as refusal:
@@ -36,7 +36,8 @@ def call_tool(name: str, arguments: str, session: str) -> str:
 
 
 def main(task: str) -> None:
-    offer, session = ask_user("tools"), str(uuid.uuid4())
+    offer = ask_user("tools")
+    session = str(uuid.uuid4())
     functions = [
         {"name": tool["name"], "description": tool["description"], "parameters": tool["inputSchema"]}
         for tool in offer["tools"]

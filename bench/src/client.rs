@@ -1,4 +1,4 @@
-//! The one client for both the real server and the floor.
+//! The HTTP client, used against both the real server and the floor.
 
 use anyhow::{Context, Result, ensure};
 use reqwest::{RequestBuilder, Response};
@@ -50,12 +50,8 @@ impl Client {
     }
 
     pub async fn open(&self, path: &str) -> Result<Response> {
-        send(
-            self.http
-                .get(format!("{}{path}", self.url))
-                .bearer_auth(PERSON),
-        )
-        .await
+        let url = format!("{}{path}", self.url);
+        send(self.http.get(url).bearer_auth(PERSON)).await
     }
 
     pub async fn get(&self, path: &str) -> Result<String> {
@@ -63,18 +59,12 @@ impl Client {
     }
 
     async fn post(&self, path: &str, token: &str, body: impl Into<reqwest::Body>) -> Result<Reply> {
-        Ok(send(
-            self.http
-                .post(format!("{}/api/v1/{path}", self.url))
-                .bearer_auth(token)
-                .body(body),
-        )
-        .await?
-        .json()
-        .await?)
+        let url = format!("{}/api/v1/{path}", self.url);
+        let response = send(self.http.post(url).bearer_auth(token).body(body)).await?;
+        Ok(response.json().await?)
     }
 
-    /// With no session, the server mints one.
+    /// With no session, the server creates one.
     pub async fn ask(&self, session: Option<usize>) -> Result<Reply> {
         let session = session
             .map(|number| format!("&session=s{number}"))
@@ -97,23 +87,17 @@ impl Client {
             .await?)
     }
 
-    pub async fn submit(
-        &self,
-        Reply {
-            question_id,
-            session_id,
-            answer_token,
-            ..
-        }: &Reply,
-    ) -> Result<()> {
-        let params = json!({"questionId": question_id, "sessionId": session_id, "answerToken": answer_token, "values": {"env": "staging"}});
-        self.post(
-            "questions/commands",
-            PERSON,
-            json!({"kind": "questions.submit", "params": params}).to_string(),
-        )
-        .await
-        .map(drop)
+    pub async fn submit(&self, question: &Reply) -> Result<()> {
+        let params = json!({
+            "questionId": question.question_id,
+            "sessionId": question.session_id,
+            "answerToken": question.answer_token,
+            "values": {"env": "staging"},
+        });
+        let command = json!({"kind": "questions.submit", "params": params});
+        self.post("questions/commands", PERSON, command.to_string())
+            .await?;
+        Ok(())
     }
 
     pub async fn result(&self, id: &str) -> Result<()> {
@@ -128,7 +112,8 @@ impl Client {
         Ok(())
     }
 
-    /// The agent is on this node, and the person on `other`.
+    /// Runs one cycle: ask, read, submit and result. The agent is on this node, and the person on
+    /// `other`.
     pub async fn cycle(&self, other: &Self, session: Option<usize>) -> Result<()> {
         let id = self.ask(session).await?.question_id;
         other.submit(&other.read(&id).await?).await?;
@@ -136,13 +121,9 @@ impl Client {
     }
 
     pub async fn delete_session(&self, number: usize) -> Result<()> {
-        send(
-            self.http
-                .delete(format!("{}/api/v1/sessions/s{number}", self.url))
-                .bearer_auth(PERSON),
-        )
-        .await
-        .map(drop)
+        let url = format!("{}/api/v1/sessions/s{number}", self.url);
+        send(self.http.delete(url).bearer_auth(PERSON)).await?;
+        Ok(())
     }
 
     pub async fn metric(&self, name: &str) -> Result<f64> {

@@ -1,4 +1,4 @@
-//! 10,000 blocked agents and 100 open streams.
+//! Measures the cost of 10,000 blocked agents and 100 open streams.
 
 use std::time::Duration;
 
@@ -12,8 +12,8 @@ use crate::server::{Program, Server};
 
 const AGENTS: usize = 10_000;
 const STREAMS: usize = 100;
-const AT_ONCE: usize = 100;
-const IDLE_FOR: Duration = Duration::from_secs(60);
+const BATCH_SIZE: usize = 100;
+const IDLE_DURATION: Duration = Duration::from_secs(60);
 
 pub async fn run(program: &Program) -> Result<()> {
     let floor_program = Program::floor()?;
@@ -23,11 +23,12 @@ pub async fn run(program: &Program) -> Result<()> {
     let before = server.memory()?;
     let floor_before = floor.memory()?;
 
-    let crowd = gather(&floor, async |count| Ok(floor.open_files()? >= count)).await?;
-    let least = (floor.memory()? - floor_before) / AGENTS as f64 / 1e3;
+    let crowd =
+        start_blocked_agents(&floor, async |count| Ok(floor.open_files()? >= count)).await?;
+    let floor_kb = (floor.memory()? - floor_before) / AGENTS as f64 / 1e3;
     drop((crowd, floor));
 
-    let mut crowd = gather(&server, async |count| {
+    let mut crowd = start_blocked_agents(&server, async |count| {
         Ok(client.metric("waiters").await? >= count as f64)
     })
     .await?;
@@ -36,16 +37,16 @@ pub async fn run(program: &Program) -> Result<()> {
         let mut events = client.open("/api/v1/questions/events").await?;
         streams.spawn(async move { while let Ok(Some(_)) = events.chunk().await {} });
     }
-    let each = (server.memory()? - before) / AGENTS as f64 / 1e3;
+    let agent_kb = (server.memory()? - before) / AGENTS as f64 / 1e3;
     row(
         "10,000 blocked agents and 100 streams",
-        format!("{each:.1} KB an agent"),
-        format!("{least:.1} KB"),
+        format!("{agent_kb:.1} KB an agent"),
+        format!("{floor_kb:.1} KB"),
     );
 
     let busy_before = server.processor_time()?;
-    sleep(IDLE_FOR).await;
-    let busy = (server.processor_time()? - busy_before) / IDLE_FOR.as_secs_f64() * 100.0;
+    sleep(IDLE_DURATION).await;
+    let busy = (server.processor_time()? - busy_before) / IDLE_DURATION.as_secs_f64() * 100.0;
     row(
         "  idle for a minute",
         format!("{busy:.2} % of a core"),
@@ -75,16 +76,17 @@ pub async fn run(program: &Program) -> Result<()> {
     Ok(())
 }
 
-async fn gather(
+/// Starts the agents in batches. `are_blocked` says whether the server holds that many calls yet.
+async fn start_blocked_agents(
     server: &Server,
-    has_come: impl AsyncFn(usize) -> Result<bool>,
+    are_blocked: impl AsyncFn(usize) -> Result<bool>,
 ) -> Result<JoinSet<Result<()>>> {
     let mut crowd = JoinSet::new();
     while crowd.len() < AGENTS {
-        for client in std::iter::repeat_n(server.client.clone(), AT_ONCE) {
+        for client in std::iter::repeat_n(server.client.clone(), BATCH_SIZE) {
             crowd.spawn(async move { client.ask_and_block().await.map(drop) });
         }
-        while !has_come(crowd.len()).await? {
+        while !are_blocked(crowd.len()).await? {
             if let Some(ended) = crowd.try_join_next() {
                 bail!("an agent did not block: {ended:?}");
             }

@@ -11,10 +11,11 @@ use crate::report::{median, row, spread, time};
 use crate::server::Program;
 
 pub const SESSIONS: usize = 64;
-/// What is compared takes turns, so that a change in the machine's speed hits both.
+/// The two sides of a comparison alternate for this many rounds, so that a change in the machine's
+/// speed affects both.
 pub const ROUNDS: usize = 30;
-const CYCLES_A_ROUND: usize = 100;
-const LOAD_FOR: Duration = Duration::from_secs(10);
+const CYCLES_PER_ROUND: usize = 100;
+const LOAD_DURATION: Duration = Duration::from_secs(10);
 
 pub async fn run(program: &Program) -> Result<()> {
     let floor_program = Program::floor()?;
@@ -27,7 +28,7 @@ pub async fn run(program: &Program) -> Result<()> {
     for _ in 0..ROUNDS {
         real.extend(latencies(&server.client, &server.client).await?);
         requests.extend(latencies(&floor.client, &floor.client).await?);
-        for _ in 0..CYCLES_A_ROUND {
+        for _ in 0..CYCLES_PER_ROUND {
             syncs.push(time(async { three_synced_appends(&file) }).await?);
         }
     }
@@ -48,22 +49,22 @@ pub async fn run(program: &Program) -> Result<()> {
 
     let busy_before = server.processor_time()?;
     let rate = throughput(&server.client, &server.client).await?;
-    let most = throughput(&floor.client, &floor.client).await?;
-    let busy = (server.processor_time()? - busy_before) / LOAD_FOR.as_secs_f64();
+    let floor_rate = throughput(&floor.client, &floor.client).await?;
+    let busy = (server.processor_time()? - busy_before) / LOAD_DURATION.as_secs_f64();
     row(
         "Cycles a second, 64 sessions",
         format!(
             "{rate:.0}, {:.2} of the floor's, on {busy:.2} cores",
-            rate / most
+            rate / floor_rate
         ),
-        format!("{most:.0}"),
+        format!("{floor_rate:.0}"),
     );
     Ok(())
 }
 
 pub async fn latencies(agent: &Client, person: &Client) -> Result<Vec<f64>> {
     let mut times = Vec::new();
-    for _ in 0..CYCLES_A_ROUND {
+    for _ in 0..CYCLES_PER_ROUND {
         times.push(time(agent.cycle(person, Some(0))).await?);
     }
     Ok(times)
@@ -76,7 +77,7 @@ pub async fn throughput(agent: &Client, person: &Client) -> Result<f64> {
         let person = person.clone();
         tokio::spawn(async move {
             let mut count = 0;
-            while started_at.elapsed() < LOAD_FOR {
+            while started_at.elapsed() < LOAD_DURATION {
                 agent.cycle(&person, Some(session)).await?;
                 count += 1;
             }

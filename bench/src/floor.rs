@@ -1,4 +1,5 @@
-//! The floor: an axum server that does nothing, and the disk's own time.
+//! The floor, which is the baseline for each figure: an axum server that does nothing, and the time
+//! that the disk takes to sync.
 
 use std::fs::File;
 use std::io::Write;
@@ -12,7 +13,7 @@ use tokio::net::TcpSocket;
 
 const REPLY: &str = r#"{"status":"answered","questionId":"q","sessionId":"s","answerToken":"t"}"#;
 
-/// On a runtime like the real server's.
+/// Serves a fixed reply, on a runtime like the real server's.
 pub fn serve() -> Result<()> {
     let reply = async |uri: Uri, _: Bytes| {
         if uri.query() == Some(crate::client::BLOCKING) {
@@ -33,7 +34,8 @@ pub fn serve() -> Result<()> {
         .map_err(|_| anyhow!("the floor failed"))?
 }
 
-/// As long as the journal's lines for an ask, an answer and a delivery.
+/// Appends and syncs three lines, as long as the journal's lines for an ask, an answer and a
+/// delivery.
 pub fn three_synced_appends(mut file: &File) -> Result<()> {
     for length in [1_100, 300, 200] {
         file.write_all(&vec![b'x'; length])?;

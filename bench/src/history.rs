@@ -1,4 +1,4 @@
-//! What 100,000 past questions cost.
+//! Measures the cost of 100,000 past questions.
 
 use std::fs;
 
@@ -10,13 +10,14 @@ use crate::report::{median, row, spread, time};
 use crate::server::Program;
 
 const QUESTIONS: usize = 100_000;
-/// These share one session. Each of the rest has its own, which costs the most memory.
+/// This many questions share one session. Each of the rest has its own, which costs the most
+/// memory.
 const IN_LONG_SESSION: usize = 2_000;
 
 pub async fn run(program: &Program) -> Result<()> {
     let floor_program = Program::floor()?;
-    let bare = starts(&floor_program).await?;
-    row("Start, empty", starts(program).await?, &bare);
+    let floor_start = measure_start(&floor_program).await?;
+    row("Start, empty", measure_start(program).await?, &floor_start);
 
     let server = program.start().await?;
     let client = &server.client;
@@ -37,11 +38,11 @@ pub async fn run(program: &Program) -> Result<()> {
     let size = fs::metadata(data.join("journal.jsonl"))?.len() / 1_000_000;
     row(
         &format!("Start, 100,000 past questions ({size} MB)"),
-        starts(program).await?,
-        &bare,
+        measure_start(program).await?,
+        &floor_start,
     );
 
-    let empty_program = program.again()?;
+    let empty_program = program.with_new_folder()?;
     let full = program.start().await?;
     let empty = empty_program.start().await?;
     let floor = floor_program.start().await?;
@@ -81,12 +82,12 @@ pub async fn run(program: &Program) -> Result<()> {
         ),
     ] {
         let mut real = Vec::new();
-        let mut least = Vec::new();
+        let mut floor_times = Vec::new();
         for _ in 0..ROUNDS {
             real.push(time(async { full.client.get(path).await.map(drop) }).await?);
-            least.push(time(async { floor.client.get(path).await.map(drop) }).await?);
+            floor_times.push(time(async { floor.client.get(path).await.map(drop) }).await?);
         }
-        row(figure, spread(&real), spread(&least));
+        row(figure, spread(&real), spread(&floor_times));
     }
 
     row(
@@ -99,12 +100,12 @@ pub async fn run(program: &Program) -> Result<()> {
     row(
         "Start, with the checkpoint deleted",
         format!("{} ms", program.start().await?.ready_after.as_millis()),
-        &bare,
+        &floor_start,
     );
     Ok(())
 }
 
-async fn starts(program: &Program) -> Result<String> {
+async fn measure_start(program: &Program) -> Result<String> {
     let mut times = Vec::new();
     let mut sizes = Vec::new();
     for _ in 0..9 {

@@ -1,4 +1,5 @@
-//! Measures the binary over HTTP on loopback, and prints each figure beside its floor. `scripts/benchmark` runs it.
+//! Measures the binary over HTTP on loopback, and prints each figure beside its floor.
+//! `scripts/benchmark` runs it.
 
 mod client;
 mod crowd;

@@ -17,32 +17,32 @@ pub async fn run(binary: &str, database: &str) -> Result<()> {
     let floor = programs[2].start().await?;
     let agent = &first.client;
     let person = &second.client;
-    let bare = &floor.client;
+    let floor_client = &floor.client;
 
     let mut real = Vec::new();
-    let mut least = Vec::new();
+    let mut floor_times = Vec::new();
     for _ in 0..5 {
         real.extend(latencies(agent, person).await?);
-        least.extend(latencies(bare, bare).await?);
+        floor_times.extend(latencies(floor_client, floor_client).await?);
     }
     row(
         "PostgreSQL: median cycle across two nodes",
         spread(&real),
-        format!("{}, without syncs", spread(&least)),
+        format!("{}, without syncs", spread(&floor_times)),
     );
 
-    let mut crossings = Vec::new();
+    let mut submit_times = Vec::new();
     for _ in 0..500 {
         let question = person.read(&agent.ask(None).await?.question_id).await?;
         let client = agent.clone();
         let id = question.question_id.clone();
         let waiter = tokio::spawn(async move { client.result(&id).await });
         while agent.metric("waiters").await? == 0.0 {}
-        crossings.push(time(async { person.submit(&question).await.and(waiter.await?) }).await?);
+        submit_times.push(time(async { person.submit(&question).await.and(waiter.await?) }).await?);
     }
     row(
         "PostgreSQL: a submit to its agent, across nodes",
-        spread(&crossings),
+        spread(&submit_times),
         "none",
     );
 
@@ -54,7 +54,7 @@ pub async fn run(binary: &str, database: &str) -> Result<()> {
     row(
         "PostgreSQL: cycles a second, 64 sessions",
         format!("{rate:.0}, with the nodes on {busy:.2} cores"),
-        format!("{:.0}", throughput(bare, bare).await?),
+        format!("{:.0}", throughput(floor_client, floor_client).await?),
     );
     Ok(())
 }

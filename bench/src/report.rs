@@ -1,4 +1,4 @@
-//! Takes times and prints figures.
+//! Times operations and prints figures.
 
 use std::fmt::Display;
 use std::time::Instant;
@@ -9,11 +9,11 @@ pub fn row(figure: &str, measured: impl Display, floor: impl Display) {
     println!("{figure:<48} {:<44} floor: {floor}", measured.to_string());
 }
 
-/// In milliseconds.
+/// How long `work` takes, in milliseconds.
 pub async fn time(work: impl Future<Output = Result<()>>) -> Result<f64> {
     let started_at = Instant::now();
-    work.await
-        .map(|()| started_at.elapsed().as_secs_f64() * 1e3)
+    work.await?;
+    Ok(started_at.elapsed().as_secs_f64() * 1e3)
 }
 
 pub fn percentile(share: f64, values: &[f64]) -> f64 {

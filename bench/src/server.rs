@@ -1,4 +1,4 @@
-//! A server's process, and what it costs.
+//! Starts a server process, and reads its use of memory, CPU and files.
 
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
@@ -11,7 +11,7 @@ use tempfile::TempDir;
 
 use crate::client::{AGENT, Client, PERSON};
 
-/// Something to start, with a folder that lasts from one start to the next.
+/// A server's command line, and a working folder that is kept from one start to the next.
 pub struct Program {
     path: PathBuf,
     args: Vec<String>,
@@ -21,7 +21,7 @@ pub struct Program {
 pub struct Server {
     child: Child,
     pub client: Client,
-    /// From the spawn to its first reply.
+    /// The time from the spawn to its first reply.
     pub ready_after: Duration,
 }
 
@@ -37,8 +37,8 @@ impl Program {
         Self::new(env::current_exe()?, "floor")
     }
 
-    /// The same, with an empty folder.
-    pub fn again(&self) -> Result<Self> {
+    /// The same program, with an empty folder.
+    pub fn with_new_folder(&self) -> Result<Self> {
         Self::new(self.path.clone(), &self.args.join(" "))
     }
 
@@ -47,7 +47,8 @@ impl Program {
         self
     }
 
-    /// The folder is beside this program, since the temporary one may be in memory, where a sync is free.
+    /// The folder is created beside this executable, since the system's temporary folder may be in
+    /// memory, where a sync is free.
     fn new(path: PathBuf, args: &str) -> Result<Self> {
         let folder = TempDir::new_in(env::current_exe()?.with_file_name(""))?;
         Ok(Self {
@@ -92,7 +93,7 @@ impl Program {
 }
 
 impl Server {
-    /// In bytes.
+    /// Resident memory, in bytes.
     pub fn memory(&self) -> Result<f64> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.child.id()))?;
         let resident = status
@@ -101,7 +102,7 @@ impl Server {
         Ok(resident.context("no VmRSS")?.parse::<f64>()? * 1024.0)
     }
 
-    /// In seconds, over all its threads.
+    /// CPU time in seconds, over all its threads.
     pub fn processor_time(&self) -> Result<f64> {
         let stat = fs::read_to_string(format!("/proc/{}/stat", self.child.id()))?;
         let user_and_system = stat
@@ -123,7 +124,7 @@ impl Server {
 }
 
 impl Drop for Server {
-    /// With no warning, so that every start is one after a crash.
+    /// Kills the server, so that every later start is a start after a crash.
     fn drop(&mut self) {
         let _ = self.child.kill().and_then(|()| self.child.wait());
     }

@@ -9,7 +9,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         println!("cargo::rerun-if-changed={input}");
     }
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    // The outer cargo holds its own folder's lock. The plugin builds its pane in this one.
+    // The outer cargo has locked its own target folder, so use the one that the plugin builds its
+    // pane in.
     let target_dir = out.ancestors().nth(3).unwrap_or(&out).join("pane");
     let status = Command::new(env::var("CARGO")?)
         .args([

@@ -1,4 +1,5 @@
-//! What must hold for any input. Each function panics if it does not.
+//! The properties that the fuzz targets check. Each function panics if its property does not hold
+//! for the input.
 
 use std::fs;
 
@@ -9,10 +10,11 @@ use ask_user::shared::{
 use ask_user::store::{AskUserStore, FileAskUserStore, QuestionQuery, SessionQuery};
 use serde_json::{Value, json};
 
-/// A journal either opens, with everything in it readable and the same next time, or is refused untouched.
+/// A journal either opens, with everything in it readable and the same next time, or is refused
+/// untouched.
 pub fn journal(bytes: &[u8]) {
     // No fuzzer would guess a checksum, so a line that starts with `"` is given one.
-    let seal = |line: &[u8]| match line {
+    let add_checksum = |line: &[u8]| match line {
         [b'"', ..] => [
             format!(
                 "{{\"crc\":\"{:08x}\",",
@@ -26,7 +28,7 @@ pub fn journal(bytes: &[u8]) {
     };
     let text: Vec<u8> = bytes
         .split_inclusive(|byte| *byte == b'\n')
-        .flat_map(seal)
+        .flat_map(add_checksum)
         .collect();
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("journal.jsonl");
@@ -65,7 +67,7 @@ pub fn journal(bytes: &[u8]) {
         });
 }
 
-/// Whatever is repaired is valid, and can be stored.
+/// Every repaired input is valid, and can be stored.
 pub fn repair(bytes: &[u8]) {
     let Ok(input) = serde_json::from_slice::<Value>(bytes) else {
         return;
@@ -76,15 +78,15 @@ pub fn repair(bytes: &[u8]) {
             Err(issues) => assert!(!issues.is_empty()),
         }
     }
-    let _ = (
-        QuestionInput::read_loose(input.clone()),
-        MessagesInput::read_loose(input.clone()),
-    );
-    let _ = [ReviewKind::File, ReviewKind::Component]
-        .map(|kind| ReviewInput::read_loose(kind, input.clone()));
+    // The other readers only have to return without a panic.
+    let _ = QuestionInput::read_loose(input.clone());
+    let _ = MessagesInput::read_loose(input.clone());
+    for kind in [ReviewKind::File, ReviewKind::Component] {
+        let _ = ReviewInput::read_loose(kind, input.clone());
+    }
 }
 
-/// A form is refused with a reason, or is sound.
+/// A form is either refused with a reason, or can be stored and read back.
 pub fn form(bytes: &[u8]) {
     let Ok(input) = serde_json::from_slice::<Value>(bytes) else {
         return;
@@ -95,7 +97,8 @@ pub fn form(bytes: &[u8]) {
     }
 }
 
-/// An accepted answer stays as it is when it is checked again, or stored. The input is `{schema, values}`.
+/// An accepted answer stays as it is when it is checked again, or stored. The input is `{schema,
+/// values}`.
 pub fn answer(bytes: &[u8]) {
     let Ok(input) = serde_json::from_slice::<Value>(bytes) else {
         return;
@@ -121,7 +124,8 @@ pub fn answer(bytes: &[u8]) {
     }
 }
 
-/// A group around a pattern changes no verdict. The input is the pattern, a line break and the text.
+/// Wrapping a pattern in a group does not change what it matches. The input is the pattern, a line
+/// break and the text.
 pub fn pattern(bytes: &[u8]) {
     let input = String::from_utf8_lossy(bytes);
     let (source, text) = input.split_once('\n').unwrap_or((&input, "a"));
@@ -139,13 +143,13 @@ pub fn pattern(bytes: &[u8]) {
             .is_ok(),
         )
     };
-    // The group can take it over a limit.
+    // The group can take the pattern over a limit, and then there is nothing to compare.
     if let (Some(plain), Some(grouped)) = (accepts(source), accepts(&format!("(?:{source})"))) {
         assert_eq!(plain, grouped);
     }
 }
 
-/// It is read back as it was stored, and is valid as it stands.
+/// Checks that `form` is read back as it was stored, and is valid without any repair.
 fn assert_sound(form: &Form) {
     let stored = serde_json::to_string(form).unwrap();
     assert_eq!(*form, serde_json::from_str(&stored).unwrap());

@@ -1,4 +1,6 @@
-//! The short run: each target gets its seeds, and seeded changes to them. With `CORPUS` set, the seeds are saved there.
+//! A short, repeatable fuzz run: each target gets its seed inputs, and random mutations of them. If
+//! `CORPUS` names a folder, the seeds are saved there. Each test has its target's name, which
+//! `scripts/test-faults` relies on.
 
 use std::path::Path;
 use std::{env, fs};
@@ -23,23 +25,25 @@ fn inputs(cases: &str) -> Vec<Vec<u8>> {
         .collect()
 }
 
-fn shake(name: &str, check: fn(&[u8]), seeds: Vec<Vec<u8>>, runs: usize) {
+fn fuzz_briefly(name: &str, check: fn(&[u8]), seeds: Vec<Vec<u8>>, runs: usize) {
     if let Some(folder) = env::var_os("CORPUS").map(|corpus| Path::new(&corpus).join(name)) {
         fs::create_dir_all(&folder).unwrap();
-        seeds.iter().enumerate().for_each(|(number, seed)| {
-            fs::write(folder.join(format!("seed-{number}")), seed).unwrap()
-        });
+        for (number, seed) in seeds.iter().enumerate() {
+            fs::write(folder.join(format!("seed-{number}")), seed).unwrap();
+        }
     }
-    seeds.iter().for_each(|seed| check(seed));
+    for seed in &seeds {
+        check(seed);
+    }
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..runs {
         let mut input = random.choice(&seeds).unwrap().clone();
         let donor = random.choice(&seeds).unwrap();
-        let [cut, graft] = [&input, donor].map(|bytes| {
+        let [cut, replacement] = [&input, donor].map(|bytes| {
             let start = random.usize(..bytes.len());
             start..bytes.len().min(start + random.usize(..6))
         });
-        input.splice(cut, donor[graft].iter().copied());
+        input.splice(cut, donor[replacement].iter().copied());
         assert!(
             std::panic::catch_unwind(|| check(&input)).is_ok(),
             "{}",
@@ -50,22 +54,25 @@ fn shake(name: &str, check: fn(&[u8]), seeds: Vec<Vec<u8>>, runs: usize) {
 
 #[test]
 fn journal() {
-    let sealed = include_str!("../../server/tests/integration/fixtures/journal-v1.jsonl");
-    let unseal = |line: &'static str| {
+    let with_checksums = include_str!("../../server/tests/integration/fixtures/journal-v1.jsonl");
+    let strip_checksum = |line: &'static str| {
         if line.starts_with("{\"crc") {
             &line[18..]
         } else {
             line
         }
     };
-    let open: String = sealed.split_inclusive('\n').map(unseal).collect();
+    let without_checksums: String = with_checksums
+        .split_inclusive('\n')
+        .map(strip_checksum)
+        .collect();
     let event = |seq, body| {
         format!(
             r#""sessionId":"new","events":[{{"seq":{seq},"at":"2030-01-01T00:00:00Z",{body}}}]}}"#
         )
     };
-    let talk = [
-        sealed.lines().next().unwrap().into(),
+    let conversation = [
+        with_checksums.lines().next().unwrap().into(),
         event(
             1,
             r#""type":"session/opened","party":{"agent":"a","owner":"o"}"#,
@@ -74,10 +81,14 @@ fn journal() {
         event(3, r#""type":"message/read","seqs":[2]"#),
         event(4, r#""type":"feedback/record","text":"f""#),
     ];
-    shake(
+    fuzz_briefly(
         "journal",
         super::journal,
-        vec![sealed.into(), open.into(), talk.join("\n").into()],
+        vec![
+            with_checksums.into(),
+            without_checksums.into(),
+            conversation.join("\n").into(),
+        ],
         300,
     );
 }
@@ -88,7 +99,7 @@ fn repair() {
         include_str!("../../shared/tests/cases/loose-inputs.jsonl"),
         include_str!("../../shared/tests/cases/forms.jsonl"),
     ];
-    shake(
+    fuzz_briefly(
         "repair",
         super::repair,
         cases.into_iter().flat_map(inputs).collect(),
@@ -98,7 +109,7 @@ fn repair() {
 
 #[test]
 fn form() {
-    shake(
+    fuzz_briefly(
         "form",
         super::form,
         inputs(include_str!("../../shared/tests/cases/forms.jsonl")),
@@ -108,7 +119,7 @@ fn form() {
 
 #[test]
 fn answer() {
-    shake(
+    fuzz_briefly(
         "answer",
         super::answer,
         include_str!("../../shared/tests/cases/answers.jsonl")
@@ -121,7 +132,7 @@ fn answer() {
 
 #[test]
 fn pattern() {
-    shake(
+    fuzz_briefly(
         "pattern",
         super::pattern,
         PATTERNS.map(Vec::from).into(),

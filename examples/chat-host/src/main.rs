@@ -1,4 +1,5 @@
-//! An application that mounts the plugin at /ask. Its agent is a script: it asks before it takes on any task.
+//! An application that mounts the plugin at /ask. Its agent is a script: it asks before it takes on
+//! any task.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -23,7 +24,7 @@ use tokio_stream::wrappers::WatchStream;
 struct Login(Arc<str>);
 
 impl Login {
-    fn knows(&self, headers: &HeaderMap) -> bool {
+    fn is_signed_in(&self, headers: &HeaderMap) -> bool {
         let cookies = headers
             .get(header::COOKIE)
             .and_then(|cookies| cookies.to_str().ok())
@@ -37,7 +38,7 @@ impl Login {
 #[async_trait]
 impl Authenticator for Login {
     async fn identify(&self, request: &Parts) -> Option<Identity> {
-        self.knows(&request.headers)
+        self.is_signed_in(&request.headers)
             .then(|| Identity::Person("guest".into()))
     }
 }
@@ -53,7 +54,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await?;
     let login = Login(uuid::Uuid::new_v4().to_string().into());
     let lines = watch::Sender::new(Vec::new());
-    let news = lines.clone();
+    let bridge_lines = lines.clone();
     let plugin = AskUser::builder()
         .workspace_root(".")
         .session_id("chat".parse()?)
@@ -61,7 +62,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
         .authenticator(login.clone())
         .bridge(move |hint| {
             if matches!(hint, Hint::Changed(change) if change.status == Some(Status::Ready)) {
-                news.send_modify(|lines| lines.push("The agent has a question.".into()));
+                bridge_lines.send_modify(|lines| lines.push("The agent has a question.".into()));
             }
         })
         .build()
@@ -107,7 +108,7 @@ async fn require_login(
     request: Request,
     next: Next,
 ) -> impl IntoResponse {
-    if login.knows(request.headers()) {
+    if login.is_signed_in(request.headers()) {
         Ok(next.run(request).await)
     } else {
         Err(StatusCode::UNAUTHORIZED)
@@ -125,7 +126,13 @@ async fn follow(State(chat): State<Chat>) -> impl IntoResponse {
 async fn take_task(State(Chat { plugin, lines }): State<Chat>, task: String) {
     lines.send_modify(|lines| lines.push(format!("You: {task}")));
     tokio::spawn(async move {
-        let when = json!({"type": "radio", "name": "when", "label": "When?", "required": true, "options": ["Now", "Tonight"]});
+        let when = json!({
+            "type": "radio",
+            "name": "when",
+            "label": "When?",
+            "required": true,
+            "options": ["Now", "Tonight"],
+        });
         let input =
             json!({"title": format!("Go ahead with “{task}”?"), "schema": {"fields": [when]}});
         let reply = match plugin

@@ -21,15 +21,25 @@ pub fn start() -> Result<(), JsValue> {
 
     mount_to_body(move || {
         let is_panel_open = RwSignal::new(false);
+        let open_panel = Callback::new(move |_| is_panel_open.set(true));
+        let items = move || {
+            lines
+                .get()
+                .into_iter()
+                .map(|line| view! { <li>{line}</li> })
+                .collect_view()
+        };
         view! {
-            <QuestionsProvider base_path="/ask" session=Signal::stored(session) on_open=Callback::new(move |_| is_panel_open.set(true))>
+            <QuestionsProvider base_path="/ask" session=Signal::stored(session) on_open=open_panel>
                 <main>
                     <h1>"Chat"</h1>
-                    <ol>{move || lines.get().into_iter().map(|line| view! { <li>{line}</li> }).collect_view()}</ol>
+                    <ol>{items}</ol>
                     <ComposerBlocker />
                     <Composer />
                 </main>
-                <aside aria-label="Questions" hidden=move || !is_panel_open.get()><QuestionsPane /></aside>
+                <aside aria-label="Questions" hidden=move || !is_panel_open.get()>
+                    <QuestionsPane />
+                </aside>
             </QuestionsProvider>
         }
     });
