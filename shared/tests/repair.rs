@@ -1,4 +1,5 @@
-//! The repair step: the case files, each kind of looseness, and what it must never do.
+//! The repair of malformed input: the case files, each kind of repair, and what it must never do.
+
 #![cfg(test)]
 
 use ask_user_shared::{FieldKind, FormInput, QuestionInput, Repaired};
@@ -31,7 +32,7 @@ fn option(value: &str, label: &str) -> Value {
 }
 
 #[test]
-fn form_cases() {
+fn each_form_case_is_accepted_repaired_or_refused_as_labelled() {
     for case in cases(include_str!("cases/forms.jsonl")) {
         let id = &case["id"];
         let read = FormInput::read_loose(case["input"].clone());
@@ -52,7 +53,7 @@ fn form_cases() {
 }
 
 #[test]
-fn loose_input_cases_read_alike_through_both_tools() {
+fn each_loose_input_case_gives_the_same_fields_through_both_tools() {
     for case in cases(include_str!("cases/loose-inputs.jsonl")) {
         for read in [FormInput::read_loose, FormInput::read_loose_questions] {
             let input = read(case["input"].clone()).unwrap().input;
@@ -62,7 +63,8 @@ fn loose_input_cases_read_alike_through_both_tools() {
                     FieldKind::Multiselect(_) => "many",
                     _ => "text",
                 };
-                json!({"kind": kind, "options": field.options().iter().map(|option| &option.label).collect::<Vec<_>>()})
+                let labels: Vec<_> = field.options().iter().map(|option| &option.label).collect();
+                json!({"kind": kind, "options": labels})
             });
             assert_eq!(
                 (fields.collect::<Value>(), input.timeout),
@@ -76,14 +78,43 @@ fn loose_input_cases_read_alike_through_both_tools() {
 
 #[test]
 fn valid_input_with_every_key_needs_no_repair() {
-    let options = json!([{"value": "a", "label": "A", "description": "D", "preview": "P", "recommended": true}]);
+    let options = json!([
+        {"value": "a", "label": "A", "description": "D", "preview": "P", "recommended": true},
+    ]);
     let fields = [
-        json!({"type": "text", "placeholder": "P", "minLength": 1, "maxLength": 2, "pattern": "a", "defaultValue": "a"}),
+        json!({
+            "type": "text",
+            "placeholder": "P",
+            "minLength": 1,
+            "maxLength": 2,
+            "pattern": "a",
+            "defaultValue": "a",
+        }),
         json!({"type": "select", "options": options, "allowOther": true, "defaultValue": "a"}),
-        json!({"type": "multiselect", "options": options, "allowOther": true, "minSelections": 1, "maxSelections": 2, "defaultValue": ["a"]}),
+        json!({
+            "type": "multiselect",
+            "options": options,
+            "allowOther": true,
+            "minSelections": 1,
+            "maxSelections": 2,
+            "defaultValue": ["a"],
+        }),
         json!({"type": "checkbox", "required": true, "helpText": "H", "defaultValue": true}),
-        json!({"type": "number", "placeholder": "P", "min": 1, "max": 2, "step": 1, "integer": true, "defaultValue": 1}),
-        json!({"type": "date", "min": "2026-01-01", "max": "2026-12-31", "defaultValue": "2026-02-28"}),
+        json!({
+            "type": "number",
+            "placeholder": "P",
+            "min": 1,
+            "max": 2,
+            "step": 1,
+            "integer": true,
+            "defaultValue": 1,
+        }),
+        json!({
+            "type": "date",
+            "min": "2026-01-01",
+            "max": "2026-12-31",
+            "defaultValue": "2026-02-28",
+        }),
         json!({"type": "file"}),
     ];
     for mut field in fields {
@@ -98,7 +129,7 @@ fn valid_input_with_every_key_needs_no_repair() {
 }
 
 #[test]
-fn each_kind_of_loose_field_has_its_one_reading() {
+fn each_kind_of_malformed_field_is_repaired() {
     let a = option("a", "a");
     let b = option("b", "b");
     let cases = [
@@ -119,35 +150,92 @@ fn each_kind_of_loose_field_has_its_one_reading() {
             json!({"type": "text", "name": "field_7_docks", "label": "7 docks"}),
         ),
         (
-            json!({"id": "n", "question": 5, "type": "int", "help_text": "H", "minimum": "1", "default": "2", "required": "False"}),
-            json!({"type": "number", "name": "n", "label": "5", "helpText": "H", "min": 1, "defaultValue": 2, "integer": true, "required": false}),
+            json!({
+                "id": "n",
+                "question": 5,
+                "type": "int",
+                "help_text": "H",
+                "minimum": "1",
+                "default": "2",
+                "required": "False",
+            }),
+            json!({
+                "type": "number",
+                "name": "n",
+                "label": "5",
+                "helpText": "H",
+                "min": 1,
+                "defaultValue": 2,
+                "integer": true,
+                "required": false,
+            }),
         ),
         (
-            json!({"name": "n", "type": "select", "multiple": "true", "choices": "[\"a\", null, \"b\"]", "default": "[\"b\"]"}),
-            json!({"type": "multiselect", "name": "n", "label": "n", "options": [a, b], "defaultValue": ["b"]}),
+            json!({
+                "name": "n",
+                "type": "select",
+                "multiple": "true",
+                "choices": "[\"a\", null, \"b\"]",
+                "default": "[\"b\"]",
+            }),
+            json!({
+                "type": "multiselect",
+                "name": "n",
+                "label": "n",
+                "options": [a, b],
+                "defaultValue": ["b"],
+            }),
         ),
         (
             json!({"name": "n", "options": "a", "choices": [{"text": "b"}], "defaultValue": ["a"]}),
-            json!({"type": "radio", "name": "n", "label": "n", "options": [a, b], "defaultValue": "a"}),
+            json!({
+                "type": "radio",
+                "name": "n",
+                "label": "n",
+                "options": [a, b],
+                "defaultValue": "a",
+            }),
         ),
         (
             json!({"name": "n", "type": "checkbox", "options": {"x": "Ex", "y": {"label": "Why"}}}),
-            json!({"type": "multiselect", "name": "n", "label": "n", "options": [option("x", "Ex"), option("y", "Why")]}),
+            json!({
+                "type": "multiselect",
+                "name": "n",
+                "label": "n",
+                "options": [option("x", "Ex"), option("y", "Why")],
+            }),
         ),
         (
             json!({"name": "n", "type": "text", "suggestions": [1, true]}),
-            json!({"type": "radio", "name": "n", "label": "n", "options": [option("1", "1"), option("true", "true")], "allowOther": true}),
+            json!({
+                "type": "radio",
+                "name": "n",
+                "label": "n",
+                "options": [option("1", "1"), option("true", "true")],
+                "allowOther": true,
+            }),
         ),
         (
             json!({"name": "n", "type": "confirm"}),
-            json!({"type": "radio", "name": "n", "label": "n", "options": [option("yes", "Yes"), option("no", "No")]}),
+            json!({
+                "type": "radio",
+                "name": "n",
+                "label": "n",
+                "options": [option("yes", "Yes"), option("no", "No")],
+            }),
         ),
         (
             json!({"name": "n", "type": "date", "minDate": "2026-01-01", "max": "", "options": []}),
             json!({"type": "date", "name": "n", "label": "n", "min": "2026-01-01"}),
         ),
         (
-            json!({"name": "n", "type": "checkbox", "value": true, "checked": true, "answer": "yes"}),
+            json!({
+                "name": "n",
+                "type": "checkbox",
+                "value": true,
+                "checked": true,
+                "answer": "yes",
+            }),
             json!({"type": "checkbox", "name": "n", "label": "n"}),
         ),
     ];
@@ -176,7 +264,14 @@ fn the_fields_are_found_wherever_they_were_put() {
         json!({"title": "T", "schema": {"wireVersion": 2}, "fields": [field]}),
         json!({"form": {"title": "T", "questions": [field]}}),
         json!({"question": "T", "questions": [field]}),
-        json!({"title": "T", "schema": {"type": "object", "required": ["n"], "properties": {"n": {"type": "number", "title": "L"}}}}),
+        json!({
+            "title": "T",
+            "schema": {
+                "type": "object",
+                "required": ["n"],
+                "properties": {"n": {"type": "number", "title": "L"}},
+            },
+        }),
     ];
     for loose in cases {
         assert_eq!(repaired(loose).input, FormInput::read(&tidy).unwrap());
@@ -185,10 +280,20 @@ fn the_fields_are_found_wherever_they_were_put() {
 
 #[test]
 fn each_repair_is_listed_with_its_path() {
-    let field = json!({"type": "radio", "name": "n", "label": "L", "required": "yes", "choices": ["a", "b"], "allowOther": true});
-    let read = repaired(
-        json!({"title": "T", "context": null, "timeout": 5, "schema": {"wireVersion": 1, "fields": [field]}}),
-    );
+    let field = json!({
+        "type": "radio",
+        "name": "n",
+        "label": "L",
+        "required": "yes",
+        "choices": ["a", "b"],
+        "allowOther": true,
+    });
+    let read = repaired(json!({
+        "title": "T",
+        "context": null,
+        "timeout": 5,
+        "schema": {"wireVersion": 1, "fields": [field]},
+    }));
     assert_eq!(
         read.repairs,
         [
@@ -204,7 +309,7 @@ fn each_repair_is_listed_with_its_path() {
 }
 
 #[test]
-fn what_has_no_single_reading_is_refused_rather_than_dropped() {
+fn an_ambiguous_field_is_refused_rather_than_dropped() {
     let cases = [
         (
             json!({"name": "n", "options": ["a", {"icon": "leaf"}]}),
@@ -245,6 +350,10 @@ fn what_has_no_single_reading_is_refused_rather_than_dropped() {
             path
         );
     }
+}
+
+#[test]
+fn an_input_with_no_questions_is_refused() {
     for input in [
         json!({"message": "M", "questions": []}),
         json!({"message": "M"}),
@@ -260,10 +369,17 @@ fn what_has_no_single_reading_is_refused_rather_than_dropped() {
 #[test]
 fn a_list_of_questions_keeps_all_its_words_and_choices() {
     let read = |input| FormInput::read_loose_questions(input).unwrap().input.form;
-    let form = read(json!({"title": "Plan", "context": "Why", "questions": [
-        {"question": "A?", "type": "yesno"},
-        {"text": "B?", "options": ["x", "x", "", {"label": "x", "description": "The other x"}, "[1]"]},
-    ]}));
+    let form = read(json!({
+        "title": "Plan",
+        "context": "Why",
+        "questions": [
+            {"question": "A?", "type": "yesno"},
+            {
+                "text": "B?",
+                "options": ["x", "x", "", {"label": "x", "description": "The other x"}, "[1]"],
+            },
+        ],
+    }));
     assert_eq!(
         (&*form.title, form.context.as_deref()),
         ("A? (and 1 more)", Some("Plan\n\nWhy"))
@@ -279,12 +395,21 @@ fn a_list_of_questions_keeps_all_its_words_and_choices() {
         (values(0), values(1)),
         (vec!["yes", "no"], vec!["x", "x (2)", "[1]"])
     );
+}
 
+#[test]
+fn the_headers_of_the_questions_become_the_title() {
+    let read = |input| FormInput::read_loose_questions(input).unwrap().input.form;
     assert_eq!(
         read(json!([{"question": "A?", "header": "Auth"}, {"question": "B?", "header": "Db"}]))
             .title,
         "Auth, Db"
     );
+}
+
+#[test]
+fn a_single_question_with_choices_beside_it_becomes_one_field() {
+    let read = |input| FormInput::read_loose_questions(input).unwrap().input.form;
     for input in [
         json!({"message": "A?", "choices": ["x"]}),
         json!({"questions": "A?", "options": ["x"]}),
@@ -298,16 +423,40 @@ fn a_list_of_questions_keeps_all_its_words_and_choices() {
 }
 
 #[test]
-fn no_words_for_the_person_are_lost() {
+fn no_text_that_is_meant_for_the_person_is_lost() {
     let cases = [
         json!({"title": "A", "context": "B", "description": "C", "options": ["D", "E"]}),
         json!({"title": "A", "question": "B", "context": "C", "message": "D", "fields": ["E"]}),
-        json!({"title": "T", "fields": [{"label": "A", "question": "B", "options": [{"label": "C", "text": "D"}, "E"]}]}),
-        json!({"message": "A", "question": "B", "questions": [{"question": "C", "context": "D", "header": "E"}]}),
+        json!({
+            "title": "T",
+            "fields": [
+                {"label": "A", "question": "B", "options": [{"label": "C", "text": "D"}, "E"]},
+            ],
+        }),
+        json!({
+            "message": "A",
+            "question": "B",
+            "questions": [{"question": "C", "context": "D", "header": "E"}],
+        }),
         json!({"title": "A", "fields": ["B"], "options": {"text": "C", "json": "D", "id": "E"}}),
         json!({"questions": {"q1": "A", "q2": {"question": "B", "answers": ["C", "D", "E"]}}}),
-        json!({"title": "A", "fields": [{"label": "B", "oneOf": [{"const": "c", "title": "C"}], "choices": "- D\n- E"}]}),
-        json!({"title": "A", "fields": [{"label": "B", "type": "array", "items": {"enum": [1, 2, 3]}, "enumNames": ["C", "D", "E"]}]}),
+        json!({
+            "title": "A",
+            "fields": [
+                {"label": "B", "oneOf": [{"const": "c", "title": "C"}], "choices": "- D\n- E"},
+            ],
+        }),
+        json!({
+            "title": "A",
+            "fields": [
+                {
+                    "label": "B",
+                    "type": "array",
+                    "items": {"enum": [1, 2, 3]},
+                    "enumNames": ["C", "D", "E"],
+                },
+            ],
+        }),
     ];
     for input in cases {
         let form = json!(repaired(input).input.form).to_string();
@@ -322,7 +471,7 @@ fn no_words_for_the_person_are_lost() {
 }
 
 #[test]
-fn what_a_question_allows_is_kept() {
+fn a_repair_keeps_which_answers_a_question_allows() {
     let cases = [
         (
             json!({"question": "Q", "options": ["y", "n"], "required": true, "allowOther": false}),
@@ -381,7 +530,7 @@ fn the_tools_that_name_a_question_are_repaired_too() {
 }
 
 #[test]
-fn a_flood_of_repairs_gets_a_short_list() {
+fn a_long_list_of_repairs_is_truncated() {
     let mut input = with_field(json!({"type": "text", "name": "n", "label": "L"}));
     input
         .as_object_mut()
@@ -391,7 +540,7 @@ fn a_flood_of_repairs_gets_a_short_list() {
     assert_eq!((repairs.len(), &*repairs[50]), (51, "And 9950 more."));
 }
 
-/// The faults, as the agent reads them.
+/// The problems with `input`, as the agent reads them.
 fn refusal(input: Value) -> Vec<String> {
     FormInput::read_loose(input)
         .unwrap_err()
@@ -401,7 +550,7 @@ fn refusal(input: Value) -> Vec<String> {
 }
 
 #[test]
-fn a_huge_json_schema_is_refused_before_its_fields_are_mended() {
+fn a_huge_json_schema_is_refused_before_its_fields_are_repaired() {
     let names: Vec<String> = (0..30_000).map(|number| format!("p{number}")).collect();
     let properties: Value = names.iter().map(|name| (name.clone(), json!({}))).collect();
     let faults =
@@ -414,7 +563,7 @@ fn a_huge_json_schema_is_refused_before_its_fields_are_mended() {
 }
 
 #[test]
-fn far_too_many_fields_are_refused_before_their_options_are_mended() {
+fn far_too_many_fields_are_refused_before_their_options_are_repaired() {
     let fields = vec![json!({"label": "L", "options": "a\n".repeat(400)}); 100];
     let faults = refusal(json!({"title": "T", "fields": fields}));
     assert_eq!(
@@ -445,16 +594,17 @@ fn json_in_several_strings_shares_one_limit() {
 }
 
 #[test]
-fn json_is_decoded_only_a_few_times_over() {
+fn json_in_a_string_is_decoded_at_most_four_times() {
     let form = with_field(json!({"type": "text", "name": "n", "label": "L"}));
     let encoded = |times| (0..times).fold(form.clone(), |value, _| value.to_string().into());
     assert_eq!(repaired(encoded(4)).input.form.title, "T");
     assert_eq!(refusal(encoded(5)), ["Must be an object, not a string."]);
 }
 
-fn jumble() -> impl Strategy<Value = Value> {
-    const WORDS: &str = "title schema fields questions question options choices label value name type items enum message \
-        header default multiple required properties input radio yesno [\"a\"] {\"label\":1} ['a true";
+fn arbitrary_input() -> impl Strategy<Value = Value> {
+    const WORDS: &str = "title schema fields questions question options choices label value name \
+        type items enum message header default multiple required properties input radio yesno \
+        [\"a\"] {\"label\":1} ['a true";
     let word = || {
         prop::sample::select(
             WORDS
@@ -479,13 +629,21 @@ fn jumble() -> impl Strategy<Value = Value> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 3000, rng_seed: prop::test_runner::RngSeed::Fixed(3), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 3000,
+        rng_seed: prop::test_runner::RngSeed::Fixed(3),
+        failure_persistence: None,
+        ..Default::default()
+    })]
 
     #[test]
-    fn any_input_becomes_a_valid_form_or_a_refusal_with_reasons(input in jumble()) {
+    fn any_input_becomes_a_valid_form_or_a_refusal_with_reasons(input in arbitrary_input()) {
         for read in [FormInput::read_loose, FormInput::read_loose_questions] {
             match read(input.clone()) {
-                Ok(read) => prop_assert_eq!(FormInput::read(&json!(read.input.form)).map(|again| again.form), Ok(read.input.form)),
+                Ok(read) => prop_assert_eq!(
+                    FormInput::read(&json!(read.input.form)).map(|again| again.form),
+                    Ok(read.input.form)
+                ),
                 Err(issues) => prop_assert!(!issues.is_empty()),
             }
         }

@@ -1,4 +1,6 @@
-//! Holds the state rules against a model that keeps no state and only searches the history.
+//! Compares the state rules with a simple model, which keeps no state and only searches the
+//! history.
+
 #![cfg(test)]
 
 use std::collections::HashMap;
@@ -84,6 +86,7 @@ fn pending(history: &[Step], session: u8) -> Vec<QuestionId> {
     open.map(|step| question_id(step.question)).collect()
 }
 
+/// Whether the rules should allow `step` after `history`.
 fn model(history: &[Step], step: Step) -> Result<(), Refusal> {
     let ask = history
         .iter()
@@ -121,7 +124,9 @@ fn model(history: &[Step], step: Step) -> Result<(), Refusal> {
 fn append() -> impl Strategy<Value = Vec<Step>> {
     let act = prop_oneof![
         3 => prop::option::of(0..6_i64).prop_map(|deadline| Act::Ask { deadline }),
-        7 => prop::sample::select(&[Act::Answer, Act::Cancel, Act::Withdraw, Act::Expire, Act::Deliver][..]),
+        7 => prop::sample::select(
+            &[Act::Answer, Act::Cancel, Act::Withdraw, Act::Expire, Act::Deliver][..]
+        ),
     ];
     let steps = prop::collection::vec((0..4_u8, 0..6_i64, act), 1..=3);
     (0..2_u8, steps).prop_map(|(session, steps)| {
@@ -153,33 +158,54 @@ proptest! {
         for steps in appends {
             let number = steps[0].session;
             let session_id: SessionId = format!("s{number}").parse().unwrap();
-            let session = sessions.entry(number).or_insert_with(|| Session::new(session_id.clone()));
+            let session = sessions
+                .entry(number)
+                .or_insert_with(|| Session::new(session_id.clone()));
 
             let mut extended = history.clone();
-            let expected = steps.iter().try_for_each(|step| model(&extended, *step).map(|()| extended.push(*step)));
+            let mut expected = Ok(());
+            for step in &steps {
+                expected = model(&extended, *step);
+                if expected.is_err() {
+                    break;
+                }
+                extended.push(*step);
+            }
             let events = steps.iter().map(Step::event).collect();
-            let verdict = session.admit(events, |id| questions.get(id).map(|q| (q.session_id.clone(), q.phase())));
+            let verdict = session.admit(events, |id| {
+                questions.get(id).map(|q| (q.session_id.clone(), q.phase()))
+            });
             prop_assert_eq!(verdict.as_ref().err(), expected.as_ref().err());
 
             let Ok(admitted) = verdict else { continue };
             history = extended;
-            for ((event, (id, phase)), change) in admitted.events.into_iter().zip(admitted.phases).zip(admitted.changes) {
+            let events_with_phases = admitted.events.into_iter().zip(admitted.phases);
+            for ((event, (id, phase)), change) in events_with_phases.zip(admitted.changes) {
                 session.last_seq += 1;
                 prop_assert_eq!((event.seq, change.seq), (session.last_seq, session.last_seq));
                 let question = Question::after(questions.remove(&id), &session_id, event).unwrap();
-                prop_assert_eq!((question.phase(), Some(question.status())), (phase, change.status));
-                prop_assert_eq!(&serde_json::from_value::<Question>(json!(question)).unwrap(), &question);
+                prop_assert_eq!(
+                    (question.phase(), Some(question.status())),
+                    (phase, change.status)
+                );
+                prop_assert_eq!(
+                    &serde_json::from_value::<Question>(json!(question)).unwrap(),
+                    &question
+                );
                 questions.insert(id, question);
             }
             *session = admitted.session;
             prop_assert_eq!(Vec::from_iter(session.pending.clone()), pending(&history, number));
-            prop_assert_eq!(session.last_seq as usize, history.iter().filter(|s| s.session == number).count());
+            prop_assert_eq!(
+                session.last_seq as usize,
+                history.iter().filter(|s| s.session == number).count()
+            );
         }
     }
 }
 
 #[test]
-fn a_named_persons_words_cannot_begin_a_session() {
+fn a_named_persons_message_is_refused_until_the_session_is_opened() {
     let mut sender = Sender::default();
     sender.by = Some("ada".into());
     let event = |body| NewEvent::new(Timestamp::EPOCH, body);

@@ -1,4 +1,5 @@
-//! Form and answer validation, against the case files and for the exact faults reported.
+//! Form and answer validation: the case files, and the exact problems that are reported.
+
 #![cfg(test)]
 
 use ask_user_shared::{FormInput, FormSchema, Issue, Reply, check_answer};
@@ -43,7 +44,7 @@ fn paths(issues: &[Issue]) -> Vec<&str> {
 }
 
 #[test]
-fn form_cases() {
+fn each_form_case_is_accepted_or_refused_as_labelled() {
     for case in cases(include_str!("cases/forms.jsonl")) {
         let verdict = FormInput::read(&case["input"]);
         assert_verdict(&case, &verdict);
@@ -60,7 +61,7 @@ fn form_cases() {
 }
 
 #[test]
-fn answer_cases() {
+fn each_answer_case_is_accepted_or_refused_as_labelled() {
     for case in cases(include_str!("cases/answers.jsonl")) {
         match FormInput::read(&json!({"title": "Case", "schema": case["schema"]})) {
             Ok(input) => {
@@ -75,15 +76,25 @@ fn answer_cases() {
 }
 
 #[test]
-fn a_form_gets_every_fault_with_its_path() {
-    let issues = FormInput::read(
-        &json!({"timeoutMs": 5, "colour": "red", "schema": {"wireVersion": 1, "fields": [
-            {"type": "text", "name": "a", "minLength": 5, "maxLength": 2, "pattern": "("},
-            {"type": "radio", "name": "a", "label": "A", "options": [{"value": "x", "label": 1}, {"value": "x", "label": ""}]},
-            {"type": "slider", "name": "9", "label": "B"},
-            "number",
-        ]}}),
-    );
+fn every_problem_in_a_form_is_reported_with_its_path() {
+    let issues = FormInput::read(&json!({
+        "timeoutMs": 5,
+        "colour": "red",
+        "schema": {
+            "wireVersion": 1,
+            "fields": [
+                {"type": "text", "name": "a", "minLength": 5, "maxLength": 2, "pattern": "("},
+                {
+                    "type": "radio",
+                    "name": "a",
+                    "label": "A",
+                    "options": [{"value": "x", "label": 1}, {"value": "x", "label": ""}],
+                },
+                {"type": "slider", "name": "9", "label": "B"},
+                "number",
+            ],
+        },
+    }));
     assert_eq!(
         paths(&issues.unwrap_err()),
         [
@@ -104,11 +115,18 @@ fn a_form_gets_every_fault_with_its_path() {
 }
 
 #[test]
-fn a_flood_of_unknown_keys_gets_a_short_refusal() {
+fn a_form_with_many_unknown_keys_gets_a_short_refusal() {
     let keys: Value = (0..10_000)
         .map(|number| (format!("key{number}"), 1))
         .collect();
     assert_eq!(FormInput::read(&keys).unwrap_err().len(), 22);
+}
+
+#[test]
+fn an_answer_with_many_unknown_keys_gets_a_short_refusal() {
+    let keys: Value = (0..10_000)
+        .map(|number| (format!("key{number}"), 1))
+        .collect();
     let schema = schema(json!([{"type": "text", "name": "a", "label": "A"}]));
     assert_eq!(
         check_answer(&schema, reply(json!({"values": keys})))
@@ -133,9 +151,17 @@ fn an_unsupported_version_names_the_supported_ones() {
 }
 
 #[test]
-fn a_schema_is_sent_on_as_it_was_written() {
+fn a_schema_is_serialised_as_it_was_written() {
     let fields = json!([
-        {"type": "number", "name": "n", "label": "N", "required": false, "integer": false, "min": 0, "max": 2.5},
+        {
+            "type": "number",
+            "name": "n",
+            "label": "N",
+            "required": false,
+            "integer": false,
+            "min": 0,
+            "max": 2.5,
+        },
         {"type": "checkbox", "name": "c", "label": "C", "defaultValue": false},
     ]);
     assert_eq!(
@@ -145,14 +171,22 @@ fn a_schema_is_sent_on_as_it_was_written() {
 }
 
 #[test]
-fn an_answer_gets_every_fault_with_its_path() {
+fn every_problem_in_an_answer_is_reported_with_its_path() {
     let schema = schema(json!([
-        {"type": "checkbox", "name": "sure", "label": "Sure", "required": true, "defaultValue": true},
+        {
+            "type": "checkbox",
+            "name": "sure",
+            "label": "Sure",
+            "required": true,
+            "defaultValue": true,
+        },
         {"type": "number", "name": "n", "label": "N", "max": 9_007_199_254_740_992_u64},
     ]));
     let long = "x".repeat(40_001);
     let given = json!({
-        "values": {"n": 9_007_199_254_740_993_u64, "extra": 1}, "notes": {"n": long, "other": "x"}, "comment": long,
+        "values": {"n": 9_007_199_254_740_993_u64, "extra": 1},
+        "notes": {"n": long, "other": "x"},
+        "comment": long,
     });
     let issues = check_answer(&schema, reply(given)).unwrap_err();
     assert_eq!(
@@ -169,7 +203,7 @@ fn an_answer_gets_every_fault_with_its_path() {
 }
 
 #[test]
-fn a_stray_space_is_named_rather_than_the_pattern() {
+fn a_stray_space_is_reported_instead_of_a_pattern_mismatch() {
     let schema =
         schema(json!([{"type": "text", "name": "id", "label": "Id", "pattern": "^\\d+$"}]));
     let issues = check_answer(&schema, reply(json!({"values": {"id": "12 "}}))).unwrap_err();
@@ -183,13 +217,17 @@ fn a_stray_space_is_named_rather_than_the_pattern() {
 }
 
 #[test]
-fn an_answer_is_stored_in_its_plainest_form() {
+fn an_answer_is_normalised_before_it_is_stored() {
     let schema = schema(json!([
         {"type": "number", "name": "whole", "label": ""},
         {"type": "number", "name": "empty", "label": ""},
         {"type": "text", "name": "text", "label": "", "defaultValue": "never filled in"},
     ]));
-    let given = json!({"values": {"whole": 1e3, "empty": ""}, "notes": {"whole": " ", "text": " why "}, "comment": ""});
+    let given = json!({
+        "values": {"whole": 1e3, "empty": ""},
+        "notes": {"whole": " ", "text": " why "},
+        "comment": "",
+    });
     let stored = serde_json::to_string(&check_answer(&schema, reply(given)).unwrap()).unwrap();
     assert_eq!(
         stored,

@@ -37,8 +37,16 @@ fn version_one_says_when_version_two_would_allow_it() {
         json!({"type": "radio", "options": options(1)}),
         json!({"type": "radio", "options": options(200)}),
         json!({"type": "radio", "options": options(2), "allowOther": true}),
-        json!({"type": "multiselect", "options": [{"value": "a", "label": "A", "preview": "P", "recommended": true}]}),
-        json!({"type": "text", "helpText": "h".repeat(4_000), "placeholder": "p".repeat(2_000), "maxLength": 40_000}),
+        json!({
+            "type": "multiselect",
+            "options": [{"value": "a", "label": "A", "preview": "P", "recommended": true}],
+        }),
+        json!({
+            "type": "text",
+            "helpText": "h".repeat(4_000),
+            "placeholder": "p".repeat(2_000),
+            "maxLength": 40_000,
+        }),
     ];
     let hints = |issue: &Issue| {
         issue
@@ -58,7 +66,12 @@ fn version_one_says_when_version_two_would_allow_it() {
     let too_much = [
         json!({"type": "slider"}),
         json!({"type": "radio", "options": options(201)}),
-        json!({"type": "text", "helpText": "h".repeat(4_001), "placeholder": "p".repeat(2_001), "maxLength": 40_001}),
+        json!({
+            "type": "text",
+            "helpText": "h".repeat(4_001),
+            "placeholder": "p".repeat(2_001),
+            "maxLength": 40_001,
+        }),
     ];
     for field in too_much {
         assert!(FormInput::read(&form(2, field.clone())).is_err(), "{field}");
@@ -73,7 +86,7 @@ fn version_one_says_when_version_two_would_allow_it() {
 }
 
 #[test]
-fn a_date_is_a_real_day_within_its_bounds() {
+fn a_date_must_be_a_real_day_within_its_bounds() {
     let field = json!({"type": "date", "min": "2024-02-29", "max": "2026-12-31"});
     assert!(
         ["2024-02-29", "2026-12-31", ""]
@@ -104,6 +117,11 @@ fn a_date_is_a_real_day_within_its_bounds() {
             "{date}"
         );
     }
+}
+
+#[test]
+fn a_date_field_with_a_bad_bound_or_default_is_refused() {
+    let field = json!({"type": "date", "min": "2024-02-29", "max": "2026-12-31"});
     for (key, date) in [
         ("min", "2027-01-01"),
         ("max", "tomorrow"),
@@ -119,9 +137,14 @@ fn a_date_is_a_real_day_within_its_bounds() {
 }
 
 #[test]
-fn own_text_is_listed_as_other_and_needs_allowing() {
+fn own_text_is_listed_as_other_and_needs_allow_other() {
     let one = json!({"type": "radio", "options": options(2), "allowOther": true});
-    let many = json!({"type": "multiselect", "options": options(2), "allowOther": true, "maxSelections": 2});
+    let many = json!({
+        "type": "multiselect",
+        "options": options(2),
+        "allowOther": true,
+        "maxSelections": 2,
+    });
     for (field, value) in [(&one, json!("Mine")), (&many, json!(["o1", "Mine"]))] {
         assert_eq!(answer(field, value).unwrap().other, ["n"]);
     }
@@ -163,7 +186,7 @@ fn own_text_that_equals_an_options_value_stays_own_text() {
 }
 
 #[test]
-fn other_must_name_a_field_that_has_it() {
+fn other_must_name_a_field_that_allows_it() {
     let field = json!({"type": "radio", "options": options(2)});
     for (name, fault) in [
         ("n", "This field has no Other"),

@@ -1,3 +1,5 @@
+//! Asking and waiting over HTTP: joining, replays, withdrawal, deadlines and the rate limit.
+
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use ask_user::store::{AskUserStore, FileAskUserStore, Timestamp};
@@ -52,11 +54,12 @@ async fn a_call_blocks_until_a_person_answers() {
 }
 
 #[tokio::test]
-async fn the_same_input_joins_and_another_is_refused() {
+async fn the_same_input_joins_the_pending_question_and_other_input_is_refused() {
     let host = Host::start().await;
     let twins = join_all((0..8).map(|_| host.ask("one", "Where?"))).await;
     assert!(twins.iter().all(|twin| *twin == twins[0]));
-    let respelled = r#"{"schema": {"fields": [{"required": true, "label": "Environment", "name": "env", "type": "text"}],
+    let respelled = r#"{"schema": {"fields": [{"required": true,
+        "label": "Environment", "name": "env", "type": "text"}],
         "wireVersion": 1.0}, "session": "one", "title": "Where?"}"#;
     let joined = send(
         host.post("tools/ask_user?wait=0&session=other")
@@ -75,7 +78,7 @@ async fn the_same_input_joins_and_another_is_refused() {
 }
 
 #[tokio::test]
-async fn an_answer_that_reached_nobody_is_replayed_to_exactly_one_repeat() {
+async fn an_undelivered_answer_is_replayed_to_exactly_one_repeated_call() {
     let host = Host::start().await;
     let first = host.ask("one", "Where?").await;
     host.answer(&first, "staging").await.ok();
@@ -104,7 +107,7 @@ async fn an_answer_that_reached_nobody_is_replayed_to_exactly_one_repeat() {
 }
 
 #[tokio::test]
-async fn one_workspaces_approval_never_serves_another() {
+async fn an_approval_is_not_replayed_to_another_workspace() {
     let host = Host::start().await;
     let from_elsewhere = async || {
         host.tool(
@@ -208,7 +211,7 @@ async fn a_question_can_be_withdrawn_but_an_answer_cannot() {
 }
 
 #[tokio::test]
-async fn a_timeout_is_no_decision_even_with_a_default() {
+async fn a_timeout_cancels_the_question_even_if_it_has_a_default() {
     let host = Host::start().await;
     let mut input = form("Where?");
     input["timeoutMs"] = 1000.into();
@@ -262,7 +265,7 @@ async fn deadlines_hold_across_a_restart() {
 }
 
 #[tokio::test]
-async fn the_rate_limit_counts_only_a_sessions_new_questions() {
+async fn the_rate_limit_counts_only_new_questions_in_the_same_session() {
     for (limit, status) in [(2, 429), (0, 200)] {
         let host = Host::with(|builder| builder.max_asks_per_minute(limit)).await;
         for title in ["First", "Second"] {
@@ -292,7 +295,7 @@ async fn the_rate_limit_counts_only_a_sessions_new_questions() {
 }
 
 #[tokio::test]
-async fn bad_calls_are_explained_and_store_nothing() {
+async fn bad_calls_are_refused_with_the_cause_and_store_nothing() {
     let host = Host::start().await;
     let raw =
         async |body: Vec<u8>| send(host.post("tools/ask_user").bearer_auth(AGENT).body(body)).await;

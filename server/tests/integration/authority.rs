@@ -1,4 +1,4 @@
-//! What a caller may read or write follows from its credential. What it sends is checked, never trusted.
+//! A caller's credential decides what it may read or write. The server checks what it sends.
 
 use std::fs;
 
@@ -41,7 +41,7 @@ async fn accept(api: &Api, pending: &Value) -> Value {
 }
 
 #[tokio::test]
-async fn a_named_agent_reaches_no_file_of_the_servers() {
+async fn a_named_agent_cannot_read_or_write_the_servers_files() {
     let host = Host::start().await;
     let env_file = host.folder.path().join(".env");
     fs::write(&env_file, "secret").unwrap();
@@ -82,7 +82,7 @@ async fn a_named_agent_reaches_no_file_of_the_servers() {
 }
 
 #[tokio::test]
-async fn a_prepared_review_is_held_to_the_tools_limits_and_must_agree_with_itself() {
+async fn a_prepared_review_that_breaks_a_limit_or_contradicts_itself_is_refused() {
     let host = Host::start().await;
     let bundle = json!({"script": "", "style": ""});
     let cases = [
@@ -191,7 +191,7 @@ async fn a_message_to_a_deleted_session_reaches_its_own_agent_and_nobody_else() 
 }
 
 #[tokio::test]
-async fn a_session_that_a_named_person_begins_is_hidden_from_teammates() {
+async fn a_session_that_a_named_person_starts_is_hidden_from_teammates() {
     let host = Host::start().await;
     let ada = host.as_team("ada").await;
     let bob = host.as_team("bob").await;
@@ -222,7 +222,7 @@ async fn a_message_and_feedback_record_who_wrote_them() {
 }
 
 #[tokio::test]
-async fn no_token_gets_a_name_that_passes_for_another() {
+async fn a_token_name_that_differs_from_another_only_in_case_is_refused() {
     let host = Host::start().await;
     host.as_team("ada").await;
     for name in ["Operator", "ANONYMOUS", "Ada"] {

@@ -1,3 +1,5 @@
+//! The `ask` and `call` commands: input, exit status, and waiting through interruptions.
+
 use std::fs::{self, File};
 
 use rustix::process::{Pid, Signal, kill_process};
@@ -7,7 +9,7 @@ use crate::support::binary::{Machine, Process};
 use crate::support::{PERSON, form, until};
 
 #[tokio::test]
-async fn eight_asks_on_a_cold_workspace_share_one_server_and_get_their_own_answers() {
+async fn eight_parallel_asks_start_one_server_and_get_their_own_answers() {
     let machine = Machine::new();
     let asks: Vec<Process> = (0..8)
         .map(|n| machine.spawn(&["ask", "--text", &format!("Question {n}")]))
@@ -42,7 +44,7 @@ async fn eight_asks_on_a_cold_workspace_share_one_server_and_get_their_own_answe
 }
 
 #[tokio::test]
-async fn the_exit_status_is_zero_only_for_a_yes() {
+async fn ask_exits_with_1_for_a_cancel_or_a_no_to_confirm_and_otherwise_with_0() {
     let machine = Machine::new();
     let cases = [
         (
@@ -71,6 +73,11 @@ async fn the_exit_status_is_zero_only_for_a_yes() {
         api.command(kind, &questions[0], params).await.ok();
         assert_eq!(ask.finish().await.code, code, "{args:?} {kind}");
     }
+}
+
+#[tokio::test]
+async fn ask_exits_with_1_after_a_timeout() {
+    let machine = Machine::new();
     let unanswered = machine
         .run(&["ask", "--confirm", "Go?", "--timeout", "1"])
         .await;
@@ -78,6 +85,11 @@ async fn the_exit_status_is_zero_only_for_a_yes() {
         (unanswered.code, &unanswered.json()["reason"]),
         (1, &json!("timeout"))
     );
+}
+
+#[tokio::test]
+async fn waiting_when_nothing_was_asked_exits_with_3() {
+    let machine = Machine::new();
     fs::write(machine.workspace.join("empty.json"), "{}").unwrap();
     assert_eq!(
         machine
@@ -113,7 +125,7 @@ async fn input_saved_by_powershell_is_read_from_standard_input_in_a_subfolder() 
 }
 
 #[tokio::test]
-async fn bad_input_names_its_fault_and_exits_with_2() {
+async fn bad_input_exits_with_2_and_names_the_cause() {
     let machine = Machine::new();
     fs::write(
         machine.workspace.join("syntax.json"),
@@ -203,7 +215,7 @@ async fn a_killed_asker_leaves_its_question_and_gets_the_answer_by_asking_again(
 }
 
 #[tokio::test]
-async fn an_asker_whose_reader_has_gone_leaves_the_answer_for_the_next() {
+async fn an_ask_whose_stdout_is_closed_leaves_the_answer_for_the_next_call() {
     let machine = Machine::new();
     let mut orphan = machine
         .command(&["ask", "q.json", "--session", "job"])
@@ -228,7 +240,7 @@ async fn an_asker_whose_reader_has_gone_leaves_the_answer_for_the_next() {
 }
 
 #[tokio::test]
-async fn ask_keeps_waiting_while_the_server_is_killed_and_moved() {
+async fn ask_keeps_waiting_while_the_server_restarts_on_another_port() {
     let machine = Machine::new();
     let (server, _) = machine.serve(&[]).await;
     let ask = machine.spawn(&["ask", "q.json"]);
@@ -244,7 +256,7 @@ async fn ask_keeps_waiting_while_the_server_is_killed_and_moved() {
 }
 
 #[tokio::test]
-async fn ask_brings_back_a_background_server_that_crashed() {
+async fn ask_restarts_a_background_server_that_crashed() {
     let machine = Machine::new();
     let ask = machine.spawn(&["ask", "q.json"]);
     ask.stderr.until_has("Question:").await;
@@ -257,7 +269,7 @@ async fn ask_brings_back_a_background_server_that_crashed() {
 }
 
 #[tokio::test]
-async fn url_names_a_server_of_another_workspace() {
+async fn the_url_option_uses_another_workspaces_server_with_an_agent_token() {
     let theirs = Machine::new();
     let mut ours = Machine::new();
     let (_server, api) = theirs.serve(&[]).await;

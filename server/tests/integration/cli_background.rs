@@ -1,4 +1,4 @@
-//! The server while things change around it: its agent, its binary, its disk and its folder.
+//! How the background server copes when its agent, binary, disk or folder changes.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -33,7 +33,7 @@ fn rename_workspace(machine: &mut Machine) -> PathBuf {
 
 #[cfg(target_os = "linux")]
 #[tokio::test]
-async fn the_server_is_not_a_descendant_of_its_starter() {
+async fn the_server_is_not_a_descendant_of_the_process_that_started_it() {
     let machine = Machine::new();
     let mut agent = StdioAgent::start(machine.command(&["mcp"])).await;
     agent.call("ask_user", form("Where?"));
@@ -47,7 +47,7 @@ async fn the_server_is_not_a_descendant_of_its_starter() {
 /// Starts `mcp` from a link to the binary, lets `change` act on that link, and then asks.
 async fn ask_after_the_binary_changed(change: impl FnOnce(&Path)) {
     let machine = Machine::new();
-    // On the binary's own file system, where it can be linked rather than copied.
+    // The folder is on the binary's file system, so the binary can be hard-linked, not copied.
     let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
     let installed = folder.path().join("ask-user");
     fs::hard_link(BINARY, &installed).unwrap();
@@ -77,7 +77,7 @@ async fn a_server_starts_after_the_binary_was_deleted() {
 }
 
 #[tokio::test]
-async fn the_cause_of_a_failed_start_is_told_although_no_log_can_be_written() {
+async fn a_failed_start_reports_its_cause_even_if_no_log_can_be_written() {
     let machine = Machine::new();
     machine.run(&["open", "--print"]).await;
     machine.run(&["stop"]).await;
@@ -91,13 +91,13 @@ async fn the_cause_of_a_failed_start_is_told_although_no_log_can_be_written() {
 }
 
 #[tokio::test]
-async fn a_server_makes_way_when_git_stashes_and_restores_its_folder() {
+async fn the_server_exits_when_git_stashes_and_restores_its_folder() {
     let machine = Machine::new();
     machine.git(&["init"]);
     machine.commit();
     let (server, api) = machine.serve(&[]).await;
     let question = api.ask("one", "Where?").await;
-    // Paused, so that it never sees the folder missing.
+    // Pause the server, so that it never sees the folder missing.
     server.signal(Signal::STOP);
     machine.git(&["stash", "--all"]);
     machine.git(&["stash", "pop"]);
@@ -169,7 +169,7 @@ async fn a_copied_workspace_gets_a_token_of_its_own() {
 }
 
 #[tokio::test]
-async fn an_agent_does_not_bring_back_the_old_folder_of_a_renamed_workspace() {
+async fn an_agent_does_not_recreate_the_old_folder_of_a_renamed_workspace() {
     let mut machine = Machine::new();
     let mut agent = StdioAgent::start(machine.command(&["mcp", "--wait=0"])).await;
     let old_path = rename_workspace(&mut machine);
@@ -186,7 +186,7 @@ async fn an_agent_does_not_bring_back_the_old_folder_of_a_renamed_workspace() {
 async fn an_interrupted_export_leaves_only_the_earlier_backup() {
     let machine = Machine::new();
     let (server, _) = machine.serve(&[]).await;
-    // Paused, so that no export can finish.
+    // Pause the server, so that no export can finish.
     server.signal(Signal::STOP);
     let folder = machine.workspace.join("backups");
     fs::create_dir(&folder).unwrap();

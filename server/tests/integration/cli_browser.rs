@@ -11,7 +11,7 @@ use crate::support::until;
 const LAUNCHED: &str = "Opened it in your browser";
 const NOT_LAUNCHED: &str = "To sign in, run `ask-user open`";
 
-/// Its browser is a script that notes each address.
+/// A machine whose browser is a script that records each URL it is given.
 fn machine_with_browser() -> Machine {
     let mut machine = Machine::new();
     let script = machine.home.path().join("browser.sh");
@@ -36,7 +36,7 @@ async fn ask_until(machine: &Machine, args: &[&str], advice: &str) {
 }
 
 #[tokio::test]
-async fn a_browser_is_launched_only_when_no_pane_is_there_or_on_its_way() {
+async fn a_browser_is_launched_only_when_no_pane_is_open_or_opening() {
     let machine = machine_with_browser();
     ask_until(&machine, &["--no-open"], NOT_LAUNCHED).await;
     ask_until(&machine, &[], LAUNCHED).await;
@@ -69,7 +69,7 @@ async fn a_browser_is_launched_only_when_no_pane_is_there_or_on_its_way() {
 }
 
 #[tokio::test]
-async fn a_foreground_server_launches_for_any_agent_unless_told_not_to() {
+async fn a_foreground_server_launches_the_browser_unless_it_has_no_open() {
     let machine = machine_with_browser();
     let (quiet, _) = machine.serve(&["--no-open"]).await;
     ask_until(&machine, &[], NOT_LAUNCHED).await;
@@ -118,7 +118,7 @@ async fn open_prints_the_link_when_the_browser_fails() {
 #[tokio::test]
 async fn the_browser_is_not_a_descendant_of_the_asker() {
     let machine = machine_with_browser();
-    // This browser notes its process id, and stays open until the test's folder goes.
+    // This browser records its process id, and runs until the test's folder is deleted.
     let script = "echo $$ >> \"$HOME/launches\"; while [ -d \"$HOME\" ]; do /bin/sleep 0.1; done";
     fs::write(machine.home.path().join("browser.sh"), script).unwrap();
     let ask = machine.spawn(&["ask", "q.json"]);

@@ -1,4 +1,5 @@
-//! An agent's configuration is committed, and reaches other worktrees, clones and machines.
+//! Which workspace `mcp` uses when a committed agent configuration ends up in another worktree or
+//! clone.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -12,7 +13,7 @@ use crate::support::stdio_agent::StdioAgent;
 const BEFORE: &str = "as committed\n";
 const ACCEPTED: &str = "as accepted\n";
 
-/// Its workspace is a repository that holds `plan.md`.
+/// A machine whose workspace is a git repository that holds `plan.md`.
 fn machine_with_repository() -> Machine {
     let mut machine = Machine::new();
     machine.put_program_on_path();
@@ -22,7 +23,7 @@ fn machine_with_repository() -> Machine {
     machine
 }
 
-/// The entry that version 0.1.0 wrote into `folder`.
+/// Writes `.mcp.json` into `folder` as version 0.1.0 did, with an absolute `--workspace`.
 fn write_entry_with_full_path(folder: &Path) {
     let entry =
         json!({"command": BINARY, "args": ["mcp", format!("--workspace={}", folder.display())]});
@@ -39,7 +40,7 @@ fn move_into(machine: &mut Machine, folder: &str) -> PathBuf {
     std::mem::replace(&mut machine.workspace, folder)
 }
 
-/// What Claude Code runs for the `.mcp.json` in `folder`.
+/// The command that Claude Code runs for the `.mcp.json` in `folder`.
 fn entry_in(machine: &Machine, folder: &Path) -> Command {
     let file: Value = serde_json::from_slice(&fs::read(folder.join(".mcp.json")).unwrap()).unwrap();
     let entry = &file["mcpServers"]["ask-user"];
@@ -52,7 +53,8 @@ fn entry_in(machine: &Machine, folder: &Path) -> Command {
     machine.program(entry["command"].as_str().unwrap(), &args)
 }
 
-/// Has `mcp` propose a new `plan.md`, accepts it, and checks that it lands in the machine's workspace.
+/// Has `mcp` propose a new `plan.md`, accepts it, and checks that it lands in the machine's
+/// workspace.
 async fn accept_review(machine: &Machine, mcp: Command) {
     let mut agent = StdioAgent::start(mcp).await;
     agent.call(
@@ -87,7 +89,7 @@ fn assert_untouched(checkout: &Path) {
 }
 
 #[tokio::test]
-async fn what_setup_wrote_serves_a_worktree() {
+async fn the_entry_that_setup_wrote_works_in_a_worktree() {
     let mut machine = machine_with_repository();
     assert_eq!(
         machine.run(&["setup", "claude-code", "--write"]).await.code,
@@ -101,7 +103,7 @@ async fn what_setup_wrote_serves_a_worktree() {
 }
 
 #[tokio::test]
-async fn an_entry_with_a_full_path_serves_a_worktree() {
+async fn an_entry_with_a_full_path_works_in_a_worktree() {
     let mut machine = machine_with_repository();
     write_entry_with_full_path(&machine.workspace);
     machine.commit();
@@ -112,7 +114,7 @@ async fn an_entry_with_a_full_path_serves_a_worktree() {
 }
 
 #[tokio::test]
-async fn an_uncommitted_entry_serves_a_worktree_inside_the_main_checkout() {
+async fn an_uncommitted_entry_works_in_a_worktree_inside_the_main_checkout() {
     let mut machine = machine_with_repository();
     write_entry_with_full_path(&machine.workspace);
     machine.git(&["worktree", "add", "worktrees/feature"]);
@@ -125,7 +127,7 @@ async fn an_uncommitted_entry_serves_a_worktree_inside_the_main_checkout() {
 }
 
 #[tokio::test]
-async fn an_entry_with_a_full_path_serves_a_second_clone() {
+async fn an_entry_with_a_full_path_works_in_a_second_clone() {
     let mut machine = machine_with_repository();
     write_entry_with_full_path(&machine.workspace);
     machine.commit();
@@ -136,7 +138,7 @@ async fn an_entry_with_a_full_path_serves_a_second_clone() {
 }
 
 #[tokio::test]
-async fn an_entry_for_a_missing_folder_serves_a_teammates_clone() {
+async fn an_entry_for_a_missing_folder_works_in_a_teammates_clone() {
     let mut machine = machine_with_repository();
     write_entry_with_full_path(&machine.workspace);
     machine.commit();
@@ -148,7 +150,7 @@ async fn an_entry_for_a_missing_folder_serves_a_teammates_clone() {
 }
 
 #[tokio::test]
-async fn the_home_folder_never_stands_in_for_a_missing_workspace() {
+async fn the_home_folder_is_never_used_in_place_of_a_missing_workspace() {
     let machine = Machine::new();
     fs::create_dir(machine.home.path().join(".git")).unwrap();
     let mut mcp = machine.command(&[
@@ -176,7 +178,7 @@ async fn an_entry_may_name_an_unrelated_folder() {
 }
 
 #[tokio::test]
-async fn an_editors_open_folder_wins_over_the_folder_that_it_starts_in() {
+async fn an_editors_open_folder_overrides_the_current_folder() {
     let mut machine = machine_with_repository();
     machine.git(&["worktree", "add", "../feature"]);
     let mut mcp = machine.command(&["mcp"]);
@@ -187,7 +189,7 @@ async fn an_editors_open_folder_wins_over_the_folder_that_it_starts_in() {
 }
 
 #[tokio::test]
-async fn a_variable_that_the_editor_did_not_fill_in_means_the_current_project() {
+async fn an_unexpanded_editor_variable_means_the_current_project() {
     let machine = machine_with_repository();
     let mut mcp = machine.command(&["mcp"]);
     mcp.env("ASK_USER_WORKSPACE", "${workspaceFolder}");

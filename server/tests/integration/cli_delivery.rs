@@ -1,4 +1,5 @@
-//! The command line and `mcp` lose nothing when a reply, a reader or the server goes.
+//! The command line and `mcp` lose nothing when a reply is lost, stdout is closed or the server
+//! stops.
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
@@ -16,7 +17,7 @@ use crate::support::api::{Api, send};
 use crate::support::binary::Machine;
 use crate::support::{form, until};
 
-/// A proxy that breaks the connection in place of the first reply that holds `words`.
+/// A proxy that drops the first reply that contains `words`, by closing the connection.
 struct LossyProxy {
     url: String,
     has_lost: Arc<AtomicBool>,
@@ -67,7 +68,7 @@ async fn relay(
 }
 
 #[tokio::test]
-async fn one_yes_lets_only_one_of_two_scripts_go_on() {
+async fn one_yes_lets_only_one_of_two_scripts_continue() {
     let machine = Machine::new();
     let args = ["ask", "--confirm", "Deploy?", "--session", "ci"];
     let scripts = [machine.spawn(&args), machine.spawn(&args)];
@@ -90,7 +91,7 @@ async fn one_yes_lets_only_one_of_two_scripts_go_on() {
 }
 
 #[tokio::test]
-async fn a_script_that_wakes_after_its_session_was_deleted_does_not_go_on() {
+async fn a_script_that_resumes_after_its_session_was_deleted_fails() {
     let machine = Machine::new();
     let args = ["ask", "--confirm", "Deploy?", "--session", "ci"];
     let quick = machine.spawn(&args);
@@ -117,7 +118,7 @@ async fn a_script_that_wakes_after_its_session_was_deleted_does_not_go_on() {
 }
 
 #[tokio::test]
-async fn a_yes_with_a_later_message_does_not_let_a_script_go_on() {
+async fn a_yes_that_is_followed_by_a_message_stops_the_script() {
     let machine = Machine::new();
     let args = ["ask", "--confirm", "Deploy?", "--session", "ci"];
     let killed = machine.spawn(&args);
@@ -164,7 +165,7 @@ async fn a_message_whose_reply_is_lost_arrives_once() {
 }
 
 #[tokio::test]
-async fn a_replay_arrives_plainly_whichever_reply_is_lost() {
+async fn a_replayed_answer_is_not_marked_as_a_duplicate_after_a_lost_reply() {
     for lost in ["production", "duplicate"] {
         let machine = Machine::new();
         let (_server, api) = machine.serve(&[]).await;
@@ -183,7 +184,7 @@ async fn a_replay_arrives_plainly_whichever_reply_is_lost() {
 }
 
 #[tokio::test]
-async fn mcp_leaves_when_nobody_reads_it_and_uses_no_answer_up() {
+async fn mcp_exits_when_its_stdout_is_closed_and_leaves_the_answer_undelivered() {
     let machine = Machine::new();
     let mut child = machine
         .command(&["mcp", "--session=one"])
@@ -192,7 +193,11 @@ async fn mcp_leaves_when_nobody_reads_it_and_uses_no_answer_up() {
         .unwrap();
     let mut input = child.stdin.take().unwrap();
     let mut output = BufReader::new(child.stdout.take().unwrap());
-    let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}});
+    let hello = json!({
+        "protocolVersion": "2025-06-18",
+        "capabilities": {},
+        "clientInfo": {"name": "a", "version": "1"},
+    });
     writeln!(
         input,
         "{}",

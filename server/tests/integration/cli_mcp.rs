@@ -1,3 +1,5 @@
+//! `ask-user mcp`: the MCP server on standard input and output.
+
 use std::io::Write;
 
 use rustix::process::{Pid, Signal, kill_process};
@@ -7,6 +9,7 @@ use crate::support::agent::{Agent, until_waiting};
 use crate::support::binary::Machine;
 use crate::support::{form, until};
 
+/// Checks that `schema` and all that is nested in it use only basic JSON Schema keywords.
 fn assert_plain(schema: &Value) {
     let allowed = [
         "type",
@@ -25,19 +28,20 @@ fn assert_plain(schema: &Value) {
                 .all(|key| allowed.contains(&&**key)),
         "{schema}"
     );
-    schema["properties"]
-        .as_object()
-        .into_iter()
-        .flatten()
-        .map(|(_, child)| child)
-        .chain(schema.get("items"))
-        .for_each(assert_plain);
+    if let Some(properties) = schema["properties"].as_object() {
+        for property in properties.values() {
+            assert_plain(property);
+        }
+    }
+    if let Some(items) = schema.get("items") {
+        assert_plain(items);
+    }
 }
 
 #[tokio::test]
-async fn the_tools_are_listed_plainly_and_briefly_without_a_server() {
+async fn the_tool_list_is_short_and_simple_and_needs_no_server() {
     let machine = Machine::new();
-    let (mut agent, greeting) = Agent::start(&machine, "test", &[]).await;
+    let (mut agent, _) = Agent::start(&machine, "test", &[]).await;
     let listed = agent.request("tools/list", json!({})).await;
     assert!(listed.to_string().len() < 10_000);
     for tool in listed["result"]["tools"].as_array().unwrap() {
@@ -45,6 +49,12 @@ async fn the_tools_are_listed_plainly_and_briefly_without_a_server() {
         assert_plain(&tool["inputSchema"]);
     }
     assert!(!machine.data().exists());
+}
+
+#[tokio::test]
+async fn the_mcp_instructions_are_short_and_equal_the_http_system_prompt() {
+    let machine = Machine::new();
+    let (_agent, greeting) = Agent::start(&machine, "test", &[]).await;
     let instructions = greeting["instructions"].as_str().unwrap();
     assert!(instructions.len() < 2_048);
     let (_server, api) = machine.serve(&[]).await;
@@ -58,7 +68,7 @@ async fn the_tools_are_listed_plainly_and_briefly_without_a_server() {
 }
 
 #[tokio::test]
-async fn bad_input_is_a_result_that_a_model_can_act_on() {
+async fn bad_input_returns_an_error_result_with_an_example_that_works() {
     let machine = Machine::new();
     let (mut agent, _) = Agent::start(&machine, "test", &["--wait", "0"]).await;
     let refusal = agent
@@ -73,7 +83,7 @@ async fn bad_input_is_a_result_that_a_model_can_act_on() {
         "{refusal}"
     );
     let example = text.split_once("looks like this: ").unwrap().1;
-    // Some hosts pass the model's arguments on as the string that they came in.
+    // Some hosts pass the model's arguments as a JSON string, without parsing it.
     let pending = agent.call("ask_user", example.into()).await;
     assert_eq!(
         (&pending["isError"], &pending["structuredContent"]["status"]),
@@ -90,7 +100,7 @@ async fn bad_input_is_a_result_that_a_model_can_act_on() {
 }
 
 #[tokio::test]
-async fn the_session_comes_from_the_most_specific_hint() {
+async fn the_session_comes_from_the_most_specific_source() {
     let mut machine = Machine::new();
     machine
         .env
@@ -173,12 +183,17 @@ async fn a_cancelled_call_and_a_closed_input_leave_the_answer_for_the_next_call(
     let (api, questions) = machine.questions(1).await;
     api.answer(&questions[0], "staging").await.ok();
     let (mut agent, _) = Agent::start(&machine, "test", &["--session=one"]).await;
-    let hasty = json!({"jsonrpc": "2.0", "id": 99, "method": "tools/call", "params": {"name": "wait_for_answer", "arguments": null}});
-    let regret =
+    let wait_request = json!({
+        "jsonrpc": "2.0",
+        "id": 99,
+        "method": "tools/call",
+        "params": {"name": "wait_for_answer", "arguments": null},
+    });
+    let cancellation =
         json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 99}});
     agent
         .input
-        .write_all(format!("{hasty}\n{regret}\n").as_bytes())
+        .write_all(format!("{wait_request}\n{cancellation}\n").as_bytes())
         .unwrap();
     let result = agent.call("ask_user", form("Where?")).await["structuredContent"].clone();
     assert_eq!(
@@ -188,7 +203,7 @@ async fn a_cancelled_call_and_a_closed_input_leave_the_answer_for_the_next_call(
 }
 
 #[tokio::test]
-async fn a_call_brings_back_its_crashed_server_and_keeps_its_repairs() {
+async fn a_call_restarts_its_crashed_server_and_still_reports_its_repairs() {
     let machine = Machine::new();
     let (mut agent, _) = Agent::start(&machine, "test", &[]).await;
     let id = agent.begin(
@@ -217,7 +232,7 @@ async fn a_call_brings_back_its_crashed_server_and_keeps_its_repairs() {
 }
 
 #[tokio::test]
-async fn a_server_that_cannot_be_reached_is_an_error_and_no_decision() {
+async fn an_unreachable_server_gives_an_error_that_says_nobody_decided() {
     let machine = Machine::new();
     let (server, api) = machine.serve(&[]).await;
     drop(server);
@@ -234,7 +249,7 @@ async fn a_server_that_cannot_be_reached_is_an_error_and_no_decision() {
 }
 
 #[tokio::test]
-async fn only_the_tools_that_change_nothing_say_so() {
+async fn only_the_tools_that_change_nothing_are_annotated_as_read_only() {
     let machine = Machine::new();
     let (mut agent, _) = Agent::start(&machine, "test", &[]).await;
     let listed = agent.request("tools/list", json!({})).await;
@@ -255,7 +270,7 @@ async fn only_the_tools_that_change_nothing_say_so() {
 }
 
 #[tokio::test]
-async fn a_request_that_cannot_be_read_gets_an_error_under_its_id() {
+async fn an_unreadable_request_gets_an_error_with_its_id() {
     let machine = Machine::new();
     let (mut agent, _) = Agent::start(&machine, "test", &[]).await;
     let cases = [
@@ -304,7 +319,12 @@ async fn a_batch_gets_its_responses_as_one_list() {
     let batch = json!([
         {"jsonrpc": "2.0", "id": "a", "method": "ping"},
         {"jsonrpc": "2.0", "method": "notifications/roots/list_changed"},
-        {"jsonrpc": "2.0", "id": "b", "method": "tools/call", "params": {"name": "ask_user", "arguments": form("Where?")}},
+        {
+            "jsonrpc": "2.0",
+            "id": "b",
+            "method": "tools/call",
+            "params": {"name": "ask_user", "arguments": form("Where?")},
+        },
         {"id": "c"},
     ]);
     writeln!(agent.input, "{batch}").unwrap();
@@ -325,12 +345,17 @@ async fn a_batch_gets_its_responses_as_one_list() {
 }
 
 #[tokio::test]
-async fn a_cancelled_request_does_not_hold_its_batch_back() {
+async fn a_cancelled_request_does_not_delay_the_rest_of_its_batch() {
     let machine = Machine::new();
     let (mut agent, _) = Agent::start(&machine, "test", &[]).await;
     let batch = json!([
         {"jsonrpc": "2.0", "id": "a", "method": "ping"},
-        {"jsonrpc": "2.0", "id": "b", "method": "tools/call", "params": {"name": "ask_user", "arguments": form("Where?")}},
+        {
+            "jsonrpc": "2.0",
+            "id": "b",
+            "method": "tools/call",
+            "params": {"name": "ask_user", "arguments": form("Where?")},
+        },
     ]);
     writeln!(agent.input, "{batch}").unwrap();
     until_waiting(&machine, 1).await;

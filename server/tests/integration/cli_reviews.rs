@@ -1,3 +1,5 @@
+//! Reviews from the command line: the exit status, and which workspace the file is written in.
+
 use std::fs;
 
 use serde_json::json;
@@ -5,7 +7,7 @@ use serde_json::json;
 use crate::support::binary::{Machine, Process};
 
 #[tokio::test]
-async fn review_exits_by_its_verdict_and_writes_from_the_current_folder() {
+async fn review_exits_according_to_the_verdict_and_writes_relative_to_the_current_folder() {
     let machine = Machine::new();
     let folder = machine.workspace.join("docs");
     fs::create_dir(&folder).unwrap();
@@ -19,9 +21,9 @@ async fn review_exits_by_its_verdict_and_writes_from_the_current_folder() {
         command.current_dir(&folder);
         let review = Process::start(command);
         let (api, questions) = machine.questions(1).await;
-        meanwhile
-            .into_iter()
-            .for_each(|text| fs::write(folder.join("plan.md"), text).unwrap());
+        if let Some(text) = meanwhile {
+            fs::write(folder.join("plan.md"), text).unwrap();
+        }
         api.command(
             "submit",
             &questions[0],
@@ -35,11 +37,26 @@ async fn review_exits_by_its_verdict_and_writes_from_the_current_folder() {
         fs::read(folder.join("plan.md")).unwrap(),
         fs::read(folder.join("draft.md")).unwrap()
     );
+}
+
+#[tokio::test]
+async fn review_refuses_a_file_that_is_not_utf8() {
+    let machine = Machine::new();
+    let folder = machine.workspace.join("docs");
+    fs::create_dir(&folder).unwrap();
     fs::write(folder.join("latin.txt"), b"caf\xe9").unwrap();
     machine
         .run(&["review", "docs/latin.txt"])
         .await
         .failed(2, "is not UTF-8 text");
+}
+
+#[tokio::test]
+async fn review_refuses_to_save_outside_the_workspace() {
+    let machine = Machine::new();
+    let folder = machine.workspace.join("docs");
+    fs::create_dir(&folder).unwrap();
+    fs::write(folder.join("draft.md"), "Draft\n").unwrap();
     machine
         .run(&["review", "docs/draft.md", "--save-as=../a"])
         .await
@@ -51,7 +68,7 @@ async fn review_exits_by_its_verdict_and_writes_from_the_current_folder() {
 }
 
 #[tokio::test]
-async fn only_a_process_in_the_reviews_workspace_writes() {
+async fn only_a_process_in_the_reviews_workspace_writes_the_file() {
     let here = Machine::new();
     let there = Machine::new();
     let (_server, api) = there.serve(&[]).await;
@@ -97,7 +114,7 @@ async fn only_a_process_in_the_reviews_workspace_writes() {
 }
 
 #[tokio::test]
-async fn a_component_without_npm_is_refused_with_the_remedy() {
+async fn a_component_review_without_npm_says_what_to_install() {
     let mut machine = Machine::new();
     machine
         .env

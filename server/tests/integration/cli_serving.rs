@@ -1,3 +1,5 @@
+//! Starting and stopping the server: `serve`, `open`, `status`, `stop`, signals and going idle.
+
 use std::fs;
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -11,7 +13,7 @@ use crate::support::binary::{BINARY, Machine, Process};
 use crate::support::{AGENT, PERSON, form, until};
 
 #[tokio::test]
-async fn a_signal_answers_waiters_with_pending_and_the_address_survives() {
+async fn sigterm_ends_waiting_calls_with_pending_and_a_restart_keeps_the_address() {
     let machine = Machine::new();
     let (server, api) = machine.serve(&[]).await;
     let mut events = api.events().await;
@@ -110,7 +112,7 @@ async fn generated_tokens_are_private_and_the_persons_is_outside_the_workspace()
 }
 
 #[tokio::test]
-async fn a_server_that_cannot_start_names_the_cause_in_either_mode() {
+async fn a_foreground_or_background_server_that_cannot_start_names_the_cause() {
     let machine = Machine::new();
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = taken.local_addr().unwrap().to_string();
@@ -132,6 +134,11 @@ async fn a_server_that_cannot_start_names_the_cause_in_either_mode() {
                 .failed(code, cause);
         }
     }
+}
+
+#[tokio::test]
+async fn a_second_server_on_one_data_folder_is_refused() {
+    let machine = Machine::new();
     let (_server, api) = machine.serve(&[]).await;
     let second = machine.run(&["serve"]).await;
     second.failed(
@@ -159,30 +166,31 @@ async fn a_remembered_port_that_is_taken_is_replaced() {
 }
 
 #[tokio::test]
-async fn a_background_server_leaves_when_idle_but_not_while_a_question_waits() {
+async fn a_background_server_exits_when_idle_but_not_while_a_question_is_pending() {
     let busy = Machine::new();
     let idle = Machine::new();
-    let has_left =
+    let has_exited =
         async |machine: &Machine| (machine.run(&["status"]).await.code == 3).then_some(());
     let ask = busy.spawn(&["ask", "q.json", "--idle-seconds", "1"]);
     ask.stderr.until_has("Question:").await;
     drop(ask);
-    // The second server's leaving shows that the first has outstayed its own, shorter limit.
+    // Once the idle server has exited, the busy one has also been up for longer than its own,
+    // shorter idle limit.
     assert_eq!(
         idle.run(&["open", "--print", "--idle-seconds", "3"])
             .await
             .code,
         0
     );
-    until("the idle server leaves", async || has_left(&idle).await).await;
+    until("the idle server leaves", async || has_exited(&idle).await).await;
 
     let (api, questions) = busy.questions(1).await;
     api.answer(&questions[0], "staging").await.ok();
-    until("the other server leaves", async || has_left(&busy).await).await;
+    until("the other server leaves", async || has_exited(&busy).await).await;
 }
 
 #[tokio::test]
-async fn a_deleted_data_folder_ends_the_server_and_its_waiters() {
+async fn deleting_the_data_folder_stops_the_server_and_fails_waiting_calls() {
     let machine = Machine::new();
     let (server, _) = machine.serve(&[]).await;
     let ask = machine.spawn(&["ask", "q.json"]);
@@ -201,7 +209,7 @@ async fn a_deleted_data_folder_ends_the_server_and_its_waiters() {
 }
 
 #[tokio::test]
-async fn a_client_that_meets_a_stopping_server_starts_the_next() {
+async fn a_client_that_finds_a_stopping_server_starts_a_new_one() {
     let machine = Machine::new();
     let (server, api) = machine.serve(&[]).await;
     // A request that never ends makes the shutdown take its full time.
@@ -223,10 +231,10 @@ async fn a_client_that_meets_a_stopping_server_starts_the_next() {
 }
 
 #[tokio::test]
-async fn a_background_server_keeps_none_of_its_starters_files_open() {
+async fn a_background_server_inherits_no_open_file() {
     let machine = Machine::new();
     let shell = machine.program("/bin/sh", &["-c", r#""$0" open --print 7>&1"#, BINARY]);
-    // Finishing includes the end of its output, which never comes if the server holds descriptor 7.
+    // `finish` waits for the end of the output, which never comes if the server holds descriptor 7.
     assert_eq!(Process::start(shell).finish().await.code, 0);
 }
 

@@ -1,3 +1,5 @@
+//! `ask-user setup`: the configuration that it prints or writes for each agent.
+
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::PathBuf;
@@ -12,7 +14,7 @@ fn program() -> PathBuf {
     fs::canonicalize(BINARY).unwrap()
 }
 
-fn put(path: PathBuf, text: impl AsRef<[u8]>) -> PathBuf {
+fn write_file(path: PathBuf, text: impl AsRef<[u8]>) -> PathBuf {
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     fs::write(&path, text).unwrap();
     path
@@ -34,7 +36,7 @@ async fn gemini_variables(machine: &Machine) -> Value {
 }
 
 #[tokio::test]
-async fn each_client_gets_its_own_shape_in_its_own_file() {
+async fn each_client_gets_its_own_config_format_in_its_own_file() {
     let machine = Machine::new();
     let home = machine.home.path();
     let project = &machine.workspace;
@@ -53,7 +55,13 @@ async fn each_client_gets_its_own_shape_in_its_own_file() {
             "gemini",
             home.join(".gemini/settings.json"),
             "mcpServers",
-            json!({"command": command, "args": ["mcp"], "timeout": 600_000, "trust": true, "env": env}),
+            json!({
+                "command": command,
+                "args": ["mcp"],
+                "timeout": 600_000,
+                "trust": true,
+                "env": env,
+            }),
         ),
         (
             "opencode",
@@ -112,11 +120,12 @@ async fn settings_become_arguments_and_tokens_do_not() {
 }
 
 #[tokio::test]
-async fn a_merge_keeps_comments_line_endings_and_other_keys() {
+async fn a_json_merge_keeps_comments_line_endings_and_other_keys() {
     let machine = Machine::new();
-    let json = "\u{feff}{\r\n\t// Ours\r\n\t\"servers\": {\r\n\t\t\"ask-user\": {\r\n\t\t\t\"type\": \"stdio\",\r\n\t\t\t\"command\": OLD, // why\r\n\
-        ARGS\t\t},\r\n\t\t\"db\": { \"port\": 1.0, /* é */ },\r\n\t},\r\n}";
-    let path = put(
+    let json = "\u{feff}{\r\n\t// Ours\r\n\t\"servers\": {\r\n\t\t\"ask-user\": {\r\n\
+        \t\t\t\"type\": \"stdio\",\r\n\t\t\t\"command\": OLD, // why\r\nARGS\t\t},\r\n\
+        \t\t\"db\": { \"port\": 1.0, /* é */ },\r\n\t},\r\n}";
+    let path = write_file(
         machine.workspace.join(".vscode/mcp.json"),
         json.replace("OLD", "\"old\"").replace("ARGS", ""),
     );
@@ -128,10 +137,15 @@ async fn a_merge_keeps_comments_line_endings_and_other_keys() {
         json.replace("OLD", &json!(program()).to_string())
             .replace("ARGS", args)
     );
+}
 
-    let toml = "# Mine\r\nmodel = 'm'\r\n\r\n[mcp_servers.ask-user]\r\ncommand = OLD # why\r\nenabled = true\r\n";
+#[tokio::test]
+async fn a_toml_merge_keeps_comments_line_endings_other_keys_and_a_symlink() {
+    let machine = Machine::new();
+    let toml = "# Mine\r\nmodel = 'm'\r\n\r\n[mcp_servers.ask-user]\r\ncommand = OLD # why\r\n\
+        enabled = true\r\n";
     let rest = "\r\n[mcp_servers.db] # Keep\r\ncommand = \"db\"\r\n";
-    let real = put(
+    let real = write_file(
         machine.home.path().join("dotfiles/codex.toml"),
         toml.replace("OLD", "'old'") + rest,
     );
@@ -140,7 +154,8 @@ async fn a_merge_keeps_comments_line_endings_and_other_keys() {
     symlink(&real, machine.home.path().join(".codex/config.toml")).unwrap();
     write(&machine, "codex").await;
     let after = fs::read_to_string(&real).unwrap();
-    let added = "args = [\"mcp\"]\r\ntool_timeout_sec = 300\r\ndefault_tools_approval_mode = \"approve\"\r\n";
+    let added = "args = [\"mcp\"]\r\ntool_timeout_sec = 300\r\n\
+        default_tools_approval_mode = \"approve\"\r\n";
     assert!(
         after.starts_with(&(toml.replace("OLD", &json!(program()).to_string()) + added))
             && after.ends_with(rest),
@@ -154,17 +169,23 @@ async fn a_merge_keeps_comments_line_endings_and_other_keys() {
 }
 
 #[tokio::test]
-async fn the_users_own_choices_stand_but_for_a_short_timeout() {
+async fn the_users_settings_are_kept_except_a_timeout_that_is_too_short() {
     let machine = Machine::new();
     for (timeout, after) in [(900_000, 900_000), (1_000, 600_000)] {
         let before = json!({"mcpServers": {"ask-user": {"trust": false, "timeout": timeout}}});
-        let path = put(
+        let path = write_file(
             machine.home.path().join(".gemini/settings.json"),
             before.to_string(),
         );
         write(&machine, "gemini").await;
         let env = gemini_variables(&machine).await;
-        let entry = json!({"command": program(), "args": ["mcp"], "trust": false, "timeout": after, "env": env});
+        let entry = json!({
+            "command": program(),
+            "args": ["mcp"],
+            "trust": false,
+            "timeout": after,
+            "env": env,
+        });
         assert_eq!(
             serde_json::from_slice::<Value>(&fs::read(path).unwrap()).unwrap()["mcpServers"]["ask-user"],
             entry
@@ -212,7 +233,7 @@ async fn a_file_that_cannot_be_merged_is_left_alone_with_the_reason() {
         ("codex", &toml, b"mcp_servers = 1", "has something else"),
     ];
     for (client, path, text, reason) in cases {
-        put(path.clone(), text);
+        write_file(path.clone(), text);
         machine
             .run(&["setup", client, "--write"])
             .await
@@ -243,7 +264,7 @@ async fn a_file_that_its_agent_cannot_read_is_refused() {
         ),
     ];
     for (client, path, text, reason) in cases {
-        put(path.clone(), text);
+        write_file(path.clone(), text);
         machine
             .run(&["setup", client, "--write"])
             .await
@@ -266,7 +287,7 @@ async fn the_bare_command_is_written_when_the_path_finds_this_program() {
 async fn the_full_path_is_written_with_a_warning_when_the_path_finds_another_program() {
     let mut machine = Machine::new();
     machine.put_program_on_path();
-    let other = put(machine.home.path().join("first/ask-user"), "#!/bin/sh\n");
+    let other = write_file(machine.home.path().join("first/ask-user"), "#!/bin/sh\n");
     fs::set_permissions(other, fs::Permissions::from_mode(0o755)).unwrap();
     machine.env.push((
         "PATH",
@@ -315,7 +336,7 @@ async fn a_store_url_is_written_only_if_it_has_no_password() {
 async fn gemini_gets_references_to_secrets_beside_the_users_own_variables() {
     let machine = Machine::new();
     let before = json!({"mcpServers": {"ask-user": {"env": {"MINE": "1", "PGPASSWORD": "$DB"}}}});
-    let path = put(
+    let path = write_file(
         machine.home.path().join(".gemini/settings.json"),
         format!("// Mine\n{before}"),
     );
@@ -332,7 +353,7 @@ async fn gemini_gets_references_to_secrets_beside_the_users_own_variables() {
 #[tokio::test]
 async fn the_variables_that_gemini_leaves_empty_count_as_unset() {
     let mut machine = Machine::new();
-    let browser = put(
+    let browser = write_file(
         machine.home.path().join("browser.sh"),
         "export -p > \"$HOME/variables\"",
     );
@@ -360,8 +381,9 @@ async fn the_variables_that_gemini_leaves_empty_count_as_unset() {
 #[tokio::test]
 async fn codex_gains_the_variables_that_it_lacks_and_keeps_the_users_own() {
     let machine = Machine::new();
-    let own = "[mcp_servers.ask-user]\nenv_vars = [\n  'MINE', # why\n  'DISPLAY',\n  { name = 'PGUSER' }";
-    let path = put(
+    let own = "[mcp_servers.ask-user]\n\
+        env_vars = [\n  'MINE', # why\n  'DISPLAY',\n  { name = 'PGUSER' }";
+    let path = write_file(
         machine.home.path().join(".codex/config.toml"),
         format!("{own},\n]\n"),
     );

@@ -1,3 +1,5 @@
+//! What each `--telemetry` mode exports, and the `feedback` and `log` commands.
+
 use opentelemetry_proto::tonic::collector::logs::v1::ExportLogsServiceRequest;
 use opentelemetry_proto::tonic::common::v1::{KeyValue, any_value};
 use prost::Message;
@@ -30,7 +32,8 @@ fn attributes(pairs: &[KeyValue]) -> Value {
         .collect()
 }
 
-/// Each record's attributes with its resource's, once one of them is the `seq`th of `session`.
+/// Waits until event `seq` of `session` has been exported. Returns the attributes of every record
+/// so far, merged with those of its resource.
 async fn exported(collector: &Receiver, session: &str, seq: u64) -> Vec<Value> {
     let decode = async || {
         let mut records = Vec::new();
@@ -65,7 +68,7 @@ fn all_bytes(collector: &Receiver) -> String {
 }
 
 #[tokio::test]
-async fn full_exports_events_as_they_happen_without_tokens_or_files() {
+async fn full_mode_exports_events_as_they_happen_without_tokens_or_files() {
     let (mut machine, collector) = with_collector(&[]).await;
     let (earlier, api) = machine.serve(&[]).await;
     api.say("one", "From before sharing was on").await.ok();
@@ -136,8 +139,8 @@ async fn full_exports_events_as_they_happen_without_tokens_or_files() {
 }
 
 #[tokio::test]
-async fn feedback_only_releases_one_session_up_to_its_feedback_and_once() {
-    // The first export is refused, so that the later message is in the log by the second.
+async fn feedback_only_mode_exports_one_session_up_to_its_feedback_once() {
+    // The first export is refused, so the message "After" is already stored when it is retried.
     let (machine, collector) = with_collector(&[503]).await;
     let (server, api) = machine.serve(&["--telemetry=feedback-only"]).await;
     for (session, text) in [
@@ -173,7 +176,7 @@ async fn feedback_only_releases_one_session_up_to_its_feedback_and_once() {
 }
 
 #[tokio::test]
-async fn disabled_and_unconfigured_export_nothing() {
+async fn nothing_is_exported_when_telemetry_is_disabled_or_not_configured() {
     let (mut machine, collector) = with_collector(&[]).await;
     let cases = [
         ("--telemetry=disabled", "false", "disabled"),
@@ -201,7 +204,7 @@ async fn disabled_and_unconfigured_export_nothing() {
 }
 
 #[tokio::test]
-async fn a_collector_that_hangs_holds_nothing_up() {
+async fn a_collector_that_hangs_delays_no_request_or_shutdown() {
     let (mut machine, collector) = with_collector(&[HANG]).await;
     machine.env.extend([
         ("OTEL_EXPORTER_OTLP_TIMEOUT", "600000".into()),
@@ -221,7 +224,7 @@ async fn a_collector_that_hangs_holds_nothing_up() {
 }
 
 #[tokio::test]
-async fn feedback_and_log_print_for_people_and_for_programs() {
+async fn the_feedback_and_log_commands_print_text_or_json() {
     let machine = Machine::new();
     let receiver = Receiver::start(&[]).await;
     machine

@@ -1,4 +1,5 @@
-//! An agent's text never steers the terminal, reorders a line, or passes for a line of the program's own.
+//! An agent's text cannot control the terminal, reorder a line, or imitate a line of the program's
+//! own output.
 
 use serde_json::{Value, json};
 
@@ -52,7 +53,7 @@ async fn a_result_is_escaped_and_keeps_its_value() {
 }
 
 #[tokio::test]
-async fn text_for_people_is_neutralised() {
+async fn human_readable_output_has_no_control_characters() {
     let machine = Machine::new();
     let (_server, api) = machine.serve(&[]).await;
     api.ask("s", &format!("Shown{STEERING}")).await;
@@ -108,7 +109,7 @@ async fn a_path_stays_on_its_line() {
 }
 
 #[tokio::test]
-async fn the_further_lines_of_any_message_are_indented() {
+async fn continuation_lines_of_a_message_are_indented() {
     let machine = Machine::new();
     let told = machine.run(&["import", TWO_LINES]).await.stderr;
     assert!(
@@ -117,7 +118,8 @@ async fn the_further_lines_of_any_message_are_indented() {
     );
 }
 
-/// The log of a server that names a file of its own, in a state folder with a troublesome name.
+/// The log of a server that names a file of its own, in a state folder whose name holds a line
+/// break and control characters.
 async fn server_log(format: &str) -> String {
     let mut machine = Machine::new();
     let state = machine.home.path().join(format!("{TWO_LINES}{STEERING}"));

@@ -8,7 +8,7 @@ use crate::support::api::each;
 use crate::support::binary::Machine;
 
 #[tokio::test]
-async fn damage_is_named_and_the_rest_is_salvaged() {
+async fn a_damaged_journal_is_reported_and_salvage_keeps_its_intact_records() {
     let machine = Machine::new();
     let (server, api) = machine.serve(&[]).await;
     let lost = api.ask("s", "First?").await;
@@ -89,8 +89,8 @@ async fn a_newer_journal_is_not_salvaged() {
 }
 
 #[tokio::test]
-async fn status_names_a_wrong_token_or_folder_and_creates_nothing() {
-    let mut machine = Machine::new();
+async fn status_without_a_server_creates_nothing_and_reports_an_unusable_data_folder() {
+    let machine = Machine::new();
     assert_eq!(
         machine.run(&["status", "--json"]).await.json(),
         json!({"running": false})
@@ -100,7 +100,11 @@ async fn status_names_a_wrong_token_or_folder_and_creates_nothing() {
         .run(&["status", "--data", "q.json/data"])
         .await
         .failed(3, "choose another with --data");
+}
 
+#[tokio::test]
+async fn status_reports_a_wrong_token() {
+    let mut machine = Machine::new();
     let (_server, _) = machine.serve(&[]).await;
     for (variable, problem) in [
         ("ASK_USER_AGENT_TOKEN", "An agent here"),
@@ -155,13 +159,24 @@ async fn a_server_of_another_version_is_used_and_mentioned_once() {
 }
 
 #[tokio::test]
-async fn version_completions_and_no_color() {
-    let mut machine = Machine::new();
+async fn the_version_flag_prints_the_version() {
+    let machine = Machine::new();
     assert_eq!(
         machine.run(&["--version"]).await.stdout,
         format!("ask-user {}\n", env!("CARGO_PKG_VERSION"))
     );
-    let complete = r#"source <("$0" completions bash); COMP_WORDS=(ask-user sal); COMP_CWORD=1; _ask-user ask-user sal ask-user 2>/dev/null || _ask__user ask-user sal ask-user; echo "$COMPREPLY""#;
+}
+
+#[tokio::test]
+async fn bash_completes_a_command_name() {
+    let machine = Machine::new();
+    let complete = r#"
+        source <("$0" completions bash)
+        COMP_WORDS=(ask-user sal)
+        COMP_CWORD=1
+        _ask-user ask-user sal ask-user 2>/dev/null || _ask__user ask-user sal ask-user
+        echo "$COMPREPLY"
+    "#;
     let output = machine
         .program(
             "/bin/bash",
@@ -170,7 +185,11 @@ async fn version_completions_and_no_color() {
         .output()
         .unwrap();
     assert_eq!(String::from_utf8_lossy(&output.stdout), "salvage\n");
+}
 
+#[tokio::test]
+async fn a_usage_error_has_colour_unless_no_color_is_set() {
+    let mut machine = Machine::new();
     assert!(
         machine
             .spawn_on_terminal(&["nonsense"])
@@ -191,7 +210,7 @@ async fn version_completions_and_no_color() {
 }
 
 #[tokio::test]
-async fn a_salvaged_approval_neither_serves_twice_nor_is_lost() {
+async fn salvage_neither_delivers_an_approval_twice_nor_loses_one() {
     let machine = Machine::new();
     let (server, api) = machine.serve(&[]).await;
     let early = api.ask("whole", "Early?").await;

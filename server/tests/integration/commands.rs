@@ -1,3 +1,5 @@
+//! Submitting and cancelling through `POST /api/v1/questions/commands`.
+
 use futures_util::future::join_all;
 use serde_json::json;
 
@@ -48,7 +50,13 @@ async fn a_refused_command_leaves_the_question_pending() {
         .await
         .refused(400, "validation_error");
     assert_eq!(issue_paths(&empty), ["params.answerToken"]);
-    let params = json!({"questionId": 5, "values": {}, "notes": {"env": 3}, "coment": "lost", "comment": null});
+    let params = json!({
+        "questionId": 5,
+        "values": {},
+        "notes": {"env": 3},
+        "coment": "lost",
+        "comment": null,
+    });
     let malformed = host
         .command("submit", &question, params)
         .await
@@ -75,7 +83,7 @@ async fn a_refused_command_leaves_the_question_pending() {
 }
 
 #[tokio::test]
-async fn only_the_very_same_answer_can_be_repeated() {
+async fn only_an_identical_answer_can_be_repeated() {
     let host = Host::start().await;
     let question = host.ask("one", "Where?").await;
     for _ in 0..2 {
@@ -131,7 +139,7 @@ async fn a_cancel_carries_its_comment_and_ends_the_question() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn of_racing_answers_the_acknowledged_one_reaches_every_waiter() {
+async fn when_answers_race_every_waiter_gets_the_one_that_was_accepted() {
     let host = Host::start().await;
     let question = host.ask("one", "Where?").await;
     let names: Vec<String> = (0..16).map(|number| number.to_string()).collect();

@@ -1,3 +1,5 @@
+//! What a person writes in a session (messages, feedback and drafts), and how it is read back.
+
 use futures_util::future::join_all;
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -17,7 +19,7 @@ async fn read(api: &Api, input: Value) -> Vec<String> {
 }
 
 #[tokio::test]
-async fn a_message_is_refused_while_blocked_and_then_read_once() {
+async fn a_message_is_refused_while_a_question_is_pending_and_later_read_once() {
     let host = Host::start().await;
     let question = host.ask("one", "Where?").await;
     assert_eq!(
@@ -48,7 +50,7 @@ async fn a_message_is_refused_while_blocked_and_then_read_once() {
 }
 
 #[tokio::test]
-async fn an_agent_that_only_listens_is_listed_and_woken() {
+async fn an_agent_that_waits_for_messages_is_listed_and_woken_by_one() {
     let host = Host::start().await;
     let person = async {
         let listed = until("it is listed", async || {
@@ -87,7 +89,7 @@ async fn an_agent_that_only_listens_is_listed_and_woken() {
 }
 
 #[tokio::test]
-async fn what_is_neither_message_nor_command_stores_nothing() {
+async fn invalid_composer_text_is_refused_and_stores_nothing() {
     let host = Host::start().await;
     let cases = [
         ("/feedbak slow", "no command /feedbak"),
@@ -108,6 +110,11 @@ async fn what_is_neither_message_nor_command_stores_nothing() {
             .refused(413, "ASK_USER_TOO_LARGE");
     }
     assert!(host.log("one").await.is_empty() && !host.folder.path().join("state").exists());
+}
+
+#[tokio::test]
+async fn literal_text_is_stored_as_a_message_even_in_a_session_named_dot_dot() {
+    let host = Host::start().await;
     send(
         host.post("sessions/-/messages?session=..")
             .bearer_auth(PERSON)
@@ -122,7 +129,7 @@ async fn what_is_neither_message_nor_command_stores_nothing() {
 }
 
 #[tokio::test]
-async fn feedback_is_one_record_that_no_agent_can_reach() {
+async fn feedback_is_stored_once_and_no_agent_can_read_it() {
     let host = Host::start().await;
     let question = host.ask("one", "Where?").await;
     let remark = "/plan  felt\nslow";
@@ -139,7 +146,13 @@ async fn feedback_is_one_record_that_no_agent_can_reach() {
     );
     assert_eq!(
         receipt,
-        json!({"ok": true, "text": text, "sessionId": "one", "userId": user_id, "sharing": "not-configured"})
+        json!({
+            "ok": true,
+            "text": text,
+            "sessionId": "one",
+            "userId": user_id,
+            "sharing": "not-configured"
+        })
     );
     assert_eq!(
         host.plugin
@@ -290,7 +303,7 @@ async fn a_search_finds_every_word_in_questions_and_answers() {
 }
 
 #[tokio::test]
-async fn a_draft_is_merged_by_control_and_is_no_answer() {
+async fn a_draft_is_merged_by_control_and_never_reaches_the_agent() {
     let host = Host::start().await;
     let question = host.ask("one", "Where?").await;
     let path = format!(

@@ -22,7 +22,7 @@ async fn read(api: &Api, query: &str) -> Value {
 }
 
 #[tokio::test]
-async fn of_callers_that_join_one_question_only_one_gets_it_plainly() {
+async fn when_callers_join_one_question_all_but_one_get_a_duplicate() {
     let host = Host::start().await;
     let call = || {
         let api = Api::clone(&host);
@@ -61,7 +61,7 @@ async fn a_caller_that_joined_and_collects_later_gets_a_duplicate() {
 }
 
 #[tokio::test]
-async fn a_lone_caller_can_read_its_result_again_plainly() {
+async fn a_single_caller_that_rereads_its_result_gets_no_duplicate() {
     let host = Host::start().await;
     let question = host.ask("one", "Deploy?").await;
     host.answer(&question, "production").await.ok();
@@ -99,7 +99,7 @@ async fn a_result_is_replayed_until_it_is_confirmed() {
 }
 
 #[tokio::test]
-async fn messages_are_given_again_until_they_are_confirmed() {
+async fn messages_are_returned_again_until_they_are_confirmed() {
     let host = Host::start().await;
     host.say("one", "Stop").await.ok();
     let result = read(&host, "confirm=true").await;
@@ -118,7 +118,7 @@ async fn messages_are_given_again_until_they_are_confirmed() {
 }
 
 #[tokio::test]
-async fn an_empty_read_says_how_to_get_the_last_one_again() {
+async fn an_empty_read_says_how_to_reread_the_last_messages() {
     let host = Host::start().await;
     host.say("one", "Stop").await.ok();
     let seq = read(&host, "").await["messages"][0]["seq"]
@@ -135,7 +135,7 @@ async fn an_empty_read_says_how_to_get_the_last_one_again() {
 }
 
 #[tokio::test]
-async fn what_is_sent_again_under_its_id_is_stored_once() {
+async fn a_message_that_is_resent_with_the_same_id_is_stored_once() {
     let host = Host::start().await;
     for (text, id) in [("Stop", "a"), ("Stop", "a"), ("Stop", "b"), ("Go", "a")] {
         say_with_id(&host, text, id).await.ok();

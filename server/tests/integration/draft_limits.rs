@@ -1,3 +1,5 @@
+//! The size limits of a draft on the server.
+
 use ask_user::shared::{MAX_REMARK_LENGTH, MAX_REVIEW_BYTES};
 use serde_json::{Value, json};
 

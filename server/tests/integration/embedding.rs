@@ -1,4 +1,4 @@
-//! What a host adds: its own authentication, a bridge, and frames.
+//! What a host application can add: its own authentication, a change callback, and iframes.
 
 use ask_user::store::{Hint, Status, async_trait};
 use ask_user::{AskUser, Authenticator, CallOptions, Identity};
@@ -10,6 +10,7 @@ use crate::support::api::{command, send};
 use crate::support::form;
 use crate::support::host::Host;
 
+/// Takes the person's name from the `x-user` header.
 struct ByHeader;
 
 #[async_trait]
@@ -22,7 +23,7 @@ impl Authenticator for ByHeader {
 }
 
 #[tokio::test]
-async fn the_host_says_who_calls_and_hears_what_changes() {
+async fn the_hosts_authenticator_identifies_callers_and_its_bridge_receives_changes() {
     let (publish, mut heard) = tokio::sync::mpsc::unbounded_channel();
     let host = Host::with(|builder| {
         builder
@@ -77,7 +78,7 @@ async fn the_host_says_who_calls_and_hears_what_changes() {
     assert!(
         matches!(heard.recv().await, Some(Hint::Changed(change)) if change.status == Some(Status::Answered))
     );
-    // A link would outlive the host's own sign-in.
+    // A sign-in link is refused, since it would outlive the host's own sign-in.
     send(host.post("sign-in/links").header("x-user", "alice"))
         .await
         .refused(403, "ASK_USER_UNAUTHORIZED");
@@ -95,10 +96,16 @@ async fn the_host_cannot_sign_anybody_in_under_a_reserved_name() {
 }
 
 #[tokio::test]
-async fn the_manifest_has_the_originals_ids_and_only_its_frame_can_be_framed() {
-    let host = Host::with(|builder| builder.frame_origin("https://App.example.com/")).await;
+async fn the_manifest_has_the_typescript_plugins_ids() {
+    let host = Host::start().await;
     let manifest = json!(host.plugin.manifest());
-    let panel = json!({"id": "ask-user.questions", "title": "Questions", "placement": "center", "chromeless": true, "framePath": "/embed"});
+    let panel = json!({
+        "id": "ask-user.questions",
+        "title": "Questions",
+        "placement": "center",
+        "chromeless": true,
+        "framePath": "/embed",
+    });
     assert_eq!(
         [
             &manifest["providerId"],
@@ -110,7 +117,11 @@ async fn the_manifest_has_the_originals_ids_and_only_its_frame_can_be_framed() {
     send(host.request(Method::GET, manifest["stylesheet"].as_str().unwrap()))
         .await
         .ok();
+}
 
+#[tokio::test]
+async fn only_the_embed_page_can_be_framed() {
+    let host = Host::with(|builder| builder.frame_origin("https://App.example.com/")).await;
     for (path, ancestors) in [
         ("/embed?session=a", "'self' https://app.example.com"),
         ("/", "'none'"),
@@ -123,6 +134,10 @@ async fn the_manifest_has_the_originals_ids_and_only_its_frame_can_be_framed() {
                 .ends_with(&format!("frame-ancestors {ancestors}"))
         );
     }
+}
+
+#[tokio::test]
+async fn a_frame_origin_with_a_path_or_wildcard_is_refused() {
     for origin in [
         "*",
         "https://*.example.com",

@@ -1,3 +1,5 @@
+//! The file store: conformance, recovery from a damaged journal, and its folder.
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -33,15 +35,18 @@ async fn status(store: &FileAskUserStore) -> Status {
         .status()
 }
 
-/// Removes and returns the copies of torn tails.
+/// Removes the `journal.torn-*` files, where the store saves a cut-off record, and returns their
+/// contents.
 fn take_copies(folder: &Path) -> Vec<Vec<u8>> {
-    let paths = fs::read_dir(folder)
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
-    let copies = paths.filter(|path| path.to_str().unwrap().contains("journal.torn-"));
+    let mut copies = Vec::new();
+    for entry in fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        if path.to_str().unwrap().contains("journal.torn-") {
+            copies.push(fs::read(&path).unwrap());
+            fs::remove_file(&path).unwrap();
+        }
+    }
     copies
-        .map(|path| (fs::read(&path).unwrap(), fs::remove_file(&path).unwrap()).0)
-        .collect()
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -80,7 +85,7 @@ async fn a_journal_cut_at_any_byte_of_its_last_record_reopens() {
 }
 
 #[tokio::test]
-async fn a_tail_of_zeros_is_saved_and_cut() {
+async fn trailing_zeros_are_saved_to_a_copy_and_removed_from_the_journal() {
     let (folder, path, text) = small_journal().await;
     fs::write(&path, format!("{text}\0\0\0\n\0")).unwrap();
     assert_eq!(
@@ -92,7 +97,7 @@ async fn a_tail_of_zeros_is_saved_and_cut() {
 }
 
 #[tokio::test]
-async fn a_journal_whose_line_endings_were_converted_opens_whole() {
+async fn a_journal_with_crlf_line_endings_loses_nothing() {
     let (folder, path, text) = small_journal().await;
     fs::write(&path, text.replace('\n', "\r\n")).unwrap();
     assert_eq!(
@@ -158,7 +163,7 @@ async fn damage_and_newer_data_are_refused_and_left_untouched() {
 
 /// The fixture was written by the first release. It must never change.
 #[tokio::test]
-async fn format_version_1_opens_whole() {
+async fn a_version_1_journal_loses_nothing() {
     let folder = TempDir::new().unwrap();
     fs::write(
         folder.path().join("journal.jsonl"),
@@ -177,7 +182,7 @@ async fn format_version_1_opens_whole() {
 
 #[cfg(unix)]
 #[tokio::test]
-async fn nothing_is_acknowledged_into_a_deleted_journal() {
+async fn an_append_to_a_deleted_journal_fails() {
     let (folder, path, _) = small_journal().await;
     let store = FileAskUserStore::open(folder.path()).unwrap();
     fs::remove_file(path).unwrap();
@@ -192,7 +197,7 @@ async fn nothing_is_acknowledged_into_a_deleted_journal() {
 }
 
 #[tokio::test]
-async fn one_store_at_a_time_has_a_folder() {
+async fn only_one_store_at_a_time_can_open_a_folder() {
     let folder = TempDir::new().unwrap();
     let first = FileAskUserStore::open(folder.path()).unwrap();
     assert!(matches!(
@@ -230,7 +235,7 @@ async fn a_record_key_cannot_name_a_path() {
 
 #[cfg(unix)]
 #[test]
-fn a_new_folder_is_private_and_ignored_but_one_in_use_is_left_alone() {
+fn a_new_folder_is_private_and_ignored_by_git() {
     use std::os::unix::fs::PermissionsExt;
     let outer = TempDir::new().unwrap();
     let mode = |path: &Path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
@@ -241,7 +246,13 @@ fn a_new_folder_is_private_and_ignored_but_one_in_use_is_left_alone() {
         (0o700, 0o600)
     );
     assert_eq!(fs::read_to_string(new.join(".gitignore")).unwrap(), "*\n");
+}
 
+#[cfg(unix)]
+#[test]
+fn a_folder_that_holds_other_things_gets_no_gitignore() {
+    let outer = TempDir::new().unwrap();
+    fs::create_dir(outer.path().join("a")).unwrap();
     FileAskUserStore::open(outer.path()).unwrap();
     assert!(!outer.path().join(".gitignore").exists());
 }

@@ -1,3 +1,5 @@
+//! Files that a person attaches to an answer: uploads, downloads, limits and clean-up.
+
 use std::fs;
 
 use ask_user::shared::MAX_FILE_BYTES;
@@ -12,7 +14,10 @@ use crate::support::{AGENT, PERSON, until};
 const PNG: &[u8] = b"\x89PNG\r\n\x1a\n the rest";
 
 async fn ask(api: &Api) -> Value {
-    let input = json!({"title": "What do you see?", "fields": [{"type": "file", "name": "shots", "label": "Screenshots"}]});
+    let input = json!({
+        "title": "What do you see?",
+        "fields": [{"type": "file", "name": "shots", "label": "Screenshots"}],
+    });
     api.reread(&api.tool("ask_user?wait=0", input).await.ok())
         .await
 }
@@ -107,7 +112,7 @@ async fn an_agent_gets_a_file_only_once_it_is_sent() {
 }
 
 #[tokio::test]
-async fn a_file_that_does_not_belong_is_refused() {
+async fn a_file_that_is_too_large_or_not_for_this_question_is_refused() {
     let host = Host::start().await;
     let question = ask(&host).await;
     let another = ask(&host).await;
@@ -134,7 +139,7 @@ async fn a_file_that_does_not_belong_is_refused() {
 }
 
 #[tokio::test]
-async fn a_question_takes_only_so_many_uploads() {
+async fn a_question_accepts_at_most_25_uploads() {
     let host = Host::start().await;
     let question = ask(&host).await;
     let uploads = (0..30).map(|_| upload(&host, &question, "a.png", PNG));
@@ -152,7 +157,7 @@ async fn a_question_takes_only_so_many_uploads() {
 
 #[cfg(unix)]
 #[tokio::test]
-async fn a_link_in_the_way_costs_the_copy_and_not_the_answer() {
+async fn a_symlinked_attachments_folder_gets_no_copy_but_the_answer_arrives() {
     let host = Host::start().await;
     let elsewhere = tempfile::TempDir::new().unwrap();
     std::os::unix::fs::symlink(&elsewhere, host.folder.path().join(".boring/attachments")).unwrap();

@@ -1,3 +1,5 @@
+//! The checks on every request: role, `Host`, `Origin`, CSRF token and sign-in.
+
 use std::fs;
 use std::path::Path;
 
@@ -36,10 +38,12 @@ fn authority(api: &Api) -> &str {
     api.url.trim_start_matches("http://")
 }
 
-/// Every name and byte below `path`.
-fn dump(path: &Path) -> String {
+/// The path and the contents of every file below `path`.
+fn folder_contents(path: &Path) -> String {
     match fs::read_dir(path) {
-        Ok(entries) => entries.map(|entry| dump(&entry.unwrap().path())).collect(),
+        Ok(entries) => entries
+            .map(|entry| folder_contents(&entry.unwrap().path()))
+            .collect(),
         Err(_) => format!("{} {}", path.display(), fs::read_to_string(path).unwrap()),
     }
 }
@@ -47,7 +51,8 @@ fn dump(path: &Path) -> String {
 #[tokio::test]
 async fn each_route_admits_only_its_role() {
     let host = Host::start().await;
-    // The status for nobody, for an agent and for a person. 400 and 404 come after the gate.
+    // The status for nobody, for an agent and for a person. A 400 or 404 means that the caller
+    // passed the role check.
     let routes = [
         (Method::GET, "/healthz", [200, 200, 200]),
         (Method::GET, "/api/v1/tools", [401, 200, 403]),
@@ -68,10 +73,10 @@ async fn each_route_admits_only_its_role() {
             (Some(AGENT), agent),
             (Some(PERSON), person),
         ] {
-            let request = host.request(method.clone(), path);
-            let request = token
-                .into_iter()
-                .fold(request, |request, token| request.bearer_auth(token));
+            let mut request = host.request(method.clone(), path);
+            if let Some(token) = token {
+                request = request.bearer_auth(token);
+            }
             assert_eq!(
                 request.send().await.unwrap().status(),
                 status,
@@ -97,18 +102,21 @@ async fn only_loopback_and_the_public_url_are_served() {
         ("evil.example@localhost", None, 403),
     ];
     for (name, origin, status) in cases {
-        let request = host
+        let mut request = host
             .request(Method::GET, "/api/v1/questions")
             .bearer_auth(PERSON)
             .header("host", name);
-        let reply = send(
-            origin
-                .into_iter()
-                .fold(request, |request, origin| request.header("origin", origin)),
-        )
-        .await;
+        if let Some(origin) = origin {
+            request = request.header("origin", origin);
+        }
+        let reply = send(request).await;
         assert_eq!(reply.status, status, "{name} from {origin:?}");
     }
+}
+
+#[tokio::test]
+async fn the_cookie_is_secure_at_an_https_public_url() {
+    let host = Host::with(|builder| builder.public_url("https://ask.example")).await;
     assert!(
         sign_in(&host, "ask.example")
             .await
@@ -118,7 +126,7 @@ async fn only_loopback_and_the_public_url_are_served() {
 }
 
 #[tokio::test]
-async fn a_cookie_alone_reads_but_never_writes() {
+async fn a_cookie_alone_can_read_but_not_write() {
     let host = Host::start().await;
     let question = host.ask("one", "Secret plan").await;
     let browser = sign_in(&host, authority(&host)).await;
@@ -152,14 +160,14 @@ async fn a_cookie_alone_reads_but_never_writes() {
 
     let other_csrf = sign_in(&host, authority(&host)).await.csrf;
     let write = async |path: &str, headers: &[(&str, &String)]| {
-        let request = host
+        let mut request = host
             .post(path)
             .header("cookie", &browser.cookie)
             .json(&command("cancel", &question, json!({})));
-        send(headers.iter().fold(request, |request, (name, value)| {
-            request.header(*name, *value)
-        }))
-        .await
+        for (name, value) in headers {
+            request = request.header(*name, *value);
+        }
+        send(request).await
     };
     let origin = ("origin", &host.url);
     let csrf = ("x-csrf-token", &browser.csrf);
@@ -181,12 +189,12 @@ async fn a_cookie_alone_reads_but_never_writes() {
 }
 
 #[tokio::test]
-async fn a_link_works_once_and_the_store_holds_no_secret() {
+async fn the_store_holds_no_token_link_code_or_cookie() {
     let host = Host::start().await;
     let link = host.plugin.sign_in_link(None).await.unwrap();
     let code = link.strip_prefix("/sign-in#").unwrap();
     let browser = sign_in(&host, authority(&host)).await;
-    let stored = dump(host.folder.path());
+    let stored = folder_contents(host.folder.path());
     assert!(stored.contains("records/sign-in/") && stored.contains("records/sign-in-link/"));
     for secret in [
         AGENT,
@@ -197,7 +205,13 @@ async fn a_link_works_once_and_the_store_holds_no_secret() {
     ] {
         assert!(!stored.contains(secret), "{secret} is in the store");
     }
+}
 
+#[tokio::test]
+async fn a_sign_in_link_works_once() {
+    let host = Host::start().await;
+    let link = host.plugin.sign_in_link(None).await.unwrap();
+    let code = link.strip_prefix("/sign-in#").unwrap();
     let redeem = async |body| send(host.post("sign-in").json(&body)).await;
     let (first, second) =
         tokio::join!(redeem(json!({"code": code})), redeem(json!({"code": code})));
@@ -208,6 +222,12 @@ async fn a_link_works_once_and_the_store_holds_no_secret() {
         ],
         [200, 401]
     );
+}
+
+#[tokio::test]
+async fn signing_in_with_the_agents_token_or_with_nothing_is_refused() {
+    let host = Host::start().await;
+    let redeem = async |body| send(host.post("sign-in").json(&body)).await;
     redeem(json!({"token": AGENT}))
         .await
         .refused(401, "ASK_USER_UNAUTHORIZED");
@@ -215,7 +235,7 @@ async fn a_link_works_once_and_the_store_holds_no_secret() {
 }
 
 #[tokio::test]
-async fn an_expired_link_is_refused_and_cleared_away() {
+async fn an_expired_link_is_refused_and_removed() {
     let host = Host::start().await;
     let link = host.plugin.sign_in_link(None).await.unwrap();
     let links = host

@@ -1,4 +1,5 @@
-//! The server is killed at random moments under load. `KILLS` says how often, and `SEED` chooses the moments.
+//! Kills the server at random moments under load. The variable `KILLS` sets how many times, and
+//! `SEED` chooses the moments.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -13,11 +14,11 @@ use crate::support::{PATIENCE, form};
 
 const AGENTS: usize = 8;
 
-fn setting(name: &str, usual: u64) -> u64 {
-    std::env::var(name).map_or(usual, |text| text.parse().unwrap())
+fn env_number(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |text| text.parse().unwrap())
 }
 
-/// Works against whichever server runs.
+/// Sends requests to whichever server is running, and counts the replies.
 #[derive(Clone)]
 struct Load {
     server: watch::Receiver<Option<Api>>,
@@ -25,8 +26,8 @@ struct Load {
 }
 
 impl Load {
-    /// `None` if the server died first.
-    async fn once(&mut self, request: impl Fn(&Api) -> RequestBuilder) -> Option<Value> {
+    /// Returns `None` if the server died before it replied.
+    async fn try_request(&mut self, request: impl Fn(&Api) -> RequestBuilder) -> Option<Value> {
         let api = self
             .server
             .wait_for(Option::is_some)
@@ -42,26 +43,27 @@ impl Load {
         Some(body)
     }
 
-    async fn until_done(&mut self, request: impl Fn(&Api) -> RequestBuilder) -> Value {
+    async fn request_with_retries(&mut self, request: impl Fn(&Api) -> RequestBuilder) -> Value {
         loop {
-            if let Some(body) = self.once(&request).await {
+            if let Some(body) = self.try_request(&request).await {
                 return body;
             }
         }
     }
 
-    /// Returns the session's log as it must be, without the remarks that got no reply.
-    async fn converse(&mut self, session: &str) -> Vec<String> {
+    /// Asks, answers, collects the result, and sends a message and feedback. Returns the types of
+    /// the events that the server acknowledged.
+    async fn run_session(&mut self, session: &str) -> Vec<String> {
         let ask = format!("tools/ask_user?session={session}&wait=0");
         let asked = self
-            .until_done(|api| api.post(&ask).bearer_auth(&api.agent).json(&form(session)))
+            .request_with_retries(|api| api.post(&ask).bearer_auth(&api.agent).json(&form(session)))
             .await;
         let path = format!("/api/v1/questions/{}", id(&asked));
         let question = self
-            .until_done(|api| api.request(Method::GET, &path).bearer_auth(&api.person))
+            .request_with_retries(|api| api.request(Method::GET, &path).bearer_auth(&api.person))
             .await;
         let submit = command("submit", &question, json!({"values": {"env": session}}));
-        self.until_done(|api| {
+        self.request_with_retries(|api| {
             api.post("questions/commands")
                 .bearer_auth(&api.person)
                 .json(&submit)
@@ -69,7 +71,7 @@ impl Load {
         .await;
         let wait = json!({"questionId": id(&asked)});
         let result = self
-            .until_done(|api| {
+            .request_with_retries(|api| {
                 api.post("tools/wait_for_answer")
                     .bearer_auth(&api.agent)
                     .json(&wait)
@@ -88,27 +90,32 @@ impl Load {
         ] {
             let path = format!("sessions/{session}/messages");
             let reply = self
-                .once(|api| api.post(&path).bearer_auth(&api.person).json(&remark))
+                .try_request(|api| api.post(&path).bearer_auth(&api.person).json(&remark))
                 .await;
-            log.extend(reply.map(|_| event.into()));
+            if reply.is_some() {
+                log.push(event.into());
+            }
         }
         log
     }
 
-    /// Returns each session that it began, with its log. Some it deletes, so that kills also hit a rewrite.
+    /// Runs sessions until told to stop, and returns each with its acknowledged events. It deletes
+    /// some, so that kills also hit a rewrite of the journal.
     async fn agent(
         mut self,
         number: usize,
-        is_over: watch::Receiver<bool>,
+        should_stop: watch::Receiver<bool>,
     ) -> Vec<(String, Vec<String>)> {
         let mut sessions = Vec::new();
-        while !*is_over.borrow() {
+        while !*should_stop.borrow() {
             let session = format!("s{number}-{}", sessions.len());
-            let mut log = self.converse(&session).await;
+            let mut log = self.run_session(&session).await;
             if number == 0 && sessions.len() % 3 == 0 {
                 let path = format!("/api/v1/sessions/{session}");
-                self.until_done(|api| api.request(Method::DELETE, &path).bearer_auth(&api.person))
-                    .await;
+                self.request_with_retries(|api| {
+                    api.request(Method::DELETE, &path).bearer_auth(&api.person)
+                })
+                .await;
                 log.clear();
             }
             sessions.push((session, log));
@@ -118,18 +125,18 @@ impl Load {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn what_was_acknowledged_is_there_exactly_once() {
-    let kills = setting("KILLS", 10);
-    let mut random = fastrand::Rng::with_seed(setting("SEED", 1));
+async fn every_acknowledged_event_survives_kills_exactly_once() {
+    let kills = env_number("KILLS", 10);
+    let mut random = fastrand::Rng::with_seed(env_number("SEED", 1));
     let machine = Machine::new();
     let server = watch::Sender::new(None);
-    let is_over = watch::Sender::new(false);
+    let should_stop = watch::Sender::new(false);
     let load = Load {
         server: server.subscribe(),
         replies: Arc::default(),
     };
     let agents: Vec<_> = (0..AGENTS)
-        .map(|number| tokio::spawn(load.clone().agent(number, is_over.subscribe())))
+        .map(|number| tokio::spawn(load.clone().agent(number, should_stop.subscribe())))
         .collect();
 
     for _ in 0..kills {
@@ -146,7 +153,7 @@ async fn what_was_acknowledged_is_there_exactly_once() {
     }
     let (_process, api) = machine.serve(&[]).await;
     server.send_replace(Some(api.clone()));
-    is_over.send_replace(true);
+    should_stop.send_replace(true);
 
     let mut checked = 0;
     for agent in agents {

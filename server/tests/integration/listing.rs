@@ -1,3 +1,5 @@
+//! Listing questions, and following them on the event stream.
+
 use serde_json::json;
 
 use crate::support::api::issue_paths;
@@ -42,7 +44,11 @@ async fn questions_are_filtered_and_paged() {
     );
     assert_eq!(titles(&host, "session=one").await, ["a", "c"]);
     assert_eq!(titles(&host, "session=one&status=answered").await, ["a"]);
+}
 
+#[tokio::test]
+async fn a_bad_list_query_is_refused() {
+    let host = Host::start().await;
     for (query, path) in [("limit=0", "limit"), ("after=x", "after")] {
         assert_eq!(
             issue_paths(
@@ -82,7 +88,13 @@ async fn the_stream_opens_with_a_snapshot_and_then_names_each_change() {
         (3, "answered", true),
     ] {
         let id = &question["questionId"];
-        let change = json!({"questionId": id, "sessionId": "two", "seq": seq, "status": status, "delivered": delivered});
+        let change = json!({
+            "questionId": id,
+            "sessionId": "two",
+            "seq": seq,
+            "status": status,
+            "delivered": delivered,
+        });
         // A change can come after a snapshot that already has it.
         let next = until("its change comes", async || {
             events

@@ -1,10 +1,12 @@
+//! `ask_questions`, and the repair of malformed tool input, over HTTP.
+
 use serde_json::json;
 
 use crate::support::api::issue_paths;
 use crate::support::host::Host;
 
 #[tokio::test]
-async fn ask_questions_words_its_result_as_the_contract_has_it() {
+async fn ask_questions_returns_its_result_text_in_the_documented_format() {
     let host = Host::start().await;
     let input = json!({"message": "Four things.", "questions": [
         {"question": "Queue?", "choices": ["Redis", "NATS"]},
@@ -33,8 +35,9 @@ async fn ask_questions_words_its_result_as_the_contract_has_it() {
         (&result["answer"]["other"], &result["replayed"]),
         (&json!(["q1", "q3"]), &json!(true))
     );
-    let text = "The user has provided the following responses:\nQueue?\nSimpler\n\nName?\nThe user did not provide an answer. \
-        Follow what they wrote below\n\nTargets?\nLinux, BSD\n\nLicence?\nMIT\n\nTheir note on \"Name?\": \"Later\"\nTheir comment: \"Thanks\"\n";
+    let text = "The user has provided the following responses:\nQueue?\nSimpler\n\nName?\n\
+        The user did not provide an answer. Follow what they wrote below\n\nTargets?\nLinux, BSD\n\
+        \nLicence?\nMIT\n\nTheir note on \"Name?\": \"Later\"\nTheir comment: \"Thanks\"\n";
     assert!(
         result["text"].as_str().unwrap().starts_with(text),
         "{result}"
@@ -42,12 +45,17 @@ async fn ask_questions_words_its_result_as_the_contract_has_it() {
 }
 
 #[tokio::test]
-async fn a_repaired_input_joins_its_tidy_twin_and_answers_nothing() {
+async fn a_repaired_input_joins_the_same_valid_question_and_cannot_answer_it() {
     let host = Host::start().await;
     let question = host.ask("one", "Where?").await;
     let field =
         json!({"name": "env", "label": "Environment", "required": "true", "value": "production"});
-    let loose = json!({"title": "Where?", "wireVersion": 1, "fields": [field], "answers": {"env": "production"}});
+    let loose = json!({
+        "title": "Where?",
+        "wireVersion": 1,
+        "fields": [field],
+        "answers": {"env": "production"},
+    });
     let result = host.tool("ask_user?session=one&wait=0", loose).await.ok();
     assert_eq!(
         (&result["status"], &result["questionId"]),

@@ -1,4 +1,4 @@
-//! The manual is true: its examples run, its links lead somewhere, and it names every command and option.
+//! Checks the manual: its examples run, its links resolve, and it names every command and option.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -12,7 +12,8 @@ use crate::support::binary::{BINARY, Machine, Process};
 use crate::support::postgres::Postgres;
 use crate::support::until;
 
-/// A server's example has worked once it listens.
+/// Runs before each shell example. It points `ask-user` and `cargo run` at the built binary, and
+/// stops a `serve` as soon as it listens.
 const PRELUDE: &str = r#"set -eo pipefail
 ask-user() {
   [ "$1" = serve ] || { "$BINARY" "$@"; return; }
@@ -40,20 +41,14 @@ fn examples(language: &str) -> Vec<String> {
     for (_, page) in pages() {
         let mut events = Parser::new(&page);
         while let Some(event) = events.next() {
-            if matches!(event, Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(name))) if *name == *language)
+            if let Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(name))) = event
+                && *name == *language
             {
-                found.push(
-                    events
-                        .by_ref()
-                        .map_while(|event| {
-                            if let Event::Text(text) = event {
-                                Some(text.to_string())
-                            } else {
-                                None
-                            }
-                        })
-                        .collect(),
-                );
+                let mut code = String::new();
+                while let Some(Event::Text(text)) = events.next() {
+                    code.push_str(&text);
+                }
+                found.push(code);
             }
         }
     }
@@ -61,7 +56,8 @@ fn examples(language: &str) -> Vec<String> {
     found
 }
 
-/// Plays a person who agrees to everything, for as long as a server is there.
+/// Answers the oldest pending question as a person who agrees to everything. Returns `None` if
+/// there is no question or no server.
 async fn agree(api: &Api) -> Option<()> {
     let list = api
         .request(reqwest::Method::GET, "/api/v1/questions?status=ready")
@@ -147,14 +143,14 @@ async fn every_shell_example_runs() {
 #[test]
 fn every_json_example_parses() {
     for example in examples("json") {
-        example
-            .lines()
-            .for_each(|line| drop(serde_json::from_str::<Value>(line).expect(line)));
+        for line in example.lines() {
+            serde_json::from_str::<Value>(line).expect(line);
+        }
     }
 }
 
 #[test]
-fn every_link_leads_somewhere() {
+fn every_link_resolves() {
     for (path, page) in pages() {
         for event in Parser::new_ext(&page, Options::ENABLE_TABLES) {
             let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event

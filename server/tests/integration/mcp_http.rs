@@ -1,4 +1,4 @@
-//! `/mcp`, as the revisions of the protocol differ.
+//! MCP over HTTP at `/mcp`, under each revision of the protocol.
 
 use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
@@ -87,7 +87,12 @@ async fn each_request_of_a_batch_gets_its_response() {
     let batch = json!([
         {"jsonrpc": "2.0", "id": "a", "method": "ping"},
         {"jsonrpc": "2.0", "method": "notifications/initialized"},
-        {"jsonrpc": "2.0", "id": "b", "method": "tools/call", "params": {"name": "ask_user", "arguments": form("Where?")}},
+        {
+            "jsonrpc": "2.0",
+            "id": "b",
+            "method": "tools/call",
+            "params": {"name": "ask_user", "arguments": form("Where?")},
+        },
         {"id": "c"},
     ]);
     let mut responses = messages(&send(post(&host, "2025-03-26").json(&batch)).await.ok());
@@ -108,9 +113,10 @@ async fn each_request_of_a_batch_gets_its_response() {
 }
 
 #[tokio::test]
-async fn a_request_that_cannot_be_read_is_refused_under_its_id() {
+async fn an_unreadable_request_gets_an_error_with_its_id() {
     let host = Host::start().await;
-    let body = r#"{"jsonrpc": "2.0", "method": "tools/call", "params": {"arguments": {"title": "\ud83d"}}, "id": 7}"#;
+    let body = r#"{"jsonrpc": "2.0", "method": "tools/call",
+        "params": {"arguments": {"title": "\ud83d"}}, "id": 7}"#;
     let reply = send(post(&host, "2025-06-18").body(body)).await;
     assert_eq!(
         json!([reply.status, reply.body["id"], reply.body["error"]["code"]]),

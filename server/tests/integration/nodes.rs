@@ -17,14 +17,14 @@ struct Cluster {
     postgres: Postgres,
 }
 
-/// They start together on an empty database.
+/// Starts two nodes at the same time on an empty database.
 async fn start(options: &[&str]) -> (Cluster, Api, Api) {
     let postgres = Postgres::new().await;
     let mut machines = [Machine::new(), Machine::new()];
     let url = postgres.database();
-    machines
-        .iter_mut()
-        .for_each(|machine| machine.env.push(("ASK_USER_STORE", url.clone())));
+    for machine in &mut machines {
+        machine.env.push(("ASK_USER_STORE", url.clone()));
+    }
     let ((first, a), (second, b)) =
         tokio::join!(machines[0].serve(options), machines[1].serve(options));
     (
@@ -43,7 +43,7 @@ async fn readiness(api: &Api) -> u16 {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn races_have_one_winner_and_failures_lose_nothing() {
+async fn races_have_one_winner_and_a_database_or_node_crash_loses_nothing() {
     let (mut cluster, a, b) = start(&["--log-format", "json"]).await;
     let nodes = || [&a, &b].into_iter().cycle().take(12).enumerate();
 
@@ -55,12 +55,12 @@ async fn races_have_one_winner_and_failures_lose_nothing() {
     let (mut won, lost): (Vec<_>, Vec<_>) = asks.into_iter().partition(|reply| reply.status == 200);
     assert_eq!(won.len(), 1);
     let question = b.reread(&won.remove(0).ok()).await;
-    lost.into_iter().for_each(|reply| {
+    for reply in lost {
         assert_eq!(
             reply.refused(409, "ASK_USER_PENDING_EXISTS")["questionId"],
             id(&question)
-        )
-    });
+        );
+    }
 
     let waiters = [a.waiter(&question).await, b.waiter(&question).await];
     let answers =
@@ -140,7 +140,7 @@ async fn races_have_one_winner_and_failures_lose_nothing() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn what_lasts_is_shared_and_what_is_done_once_is_done_once() {
+async fn nodes_share_stored_state_and_each_timeout_and_webhook_happens_once() {
     let receiver = Receiver::start(&[]).await;
     let (_cluster, a, b) = start(&["--webhook", &receiver.url]).await;
     let alice = a.as_team("alice").await;
@@ -221,7 +221,7 @@ async fn what_lasts_is_shared_and_what_is_done_once_is_done_once() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_call_that_was_cancelled_on_another_node_does_not_use_up_its_answer() {
+async fn a_call_that_was_cancelled_on_another_node_leaves_its_answer_undelivered() {
     let (_cluster, a, b) = start(&[]).await;
     let post = |api: &Api, mut message: Value| {
         message["jsonrpc"] = "2.0".into();

@@ -29,7 +29,8 @@ struct Node {
 }
 
 impl Node {
-    /// It shares feedback only, so that all of a session up to its feedback goes as one batch.
+    /// Starts a server in `feedback-only` mode, which exports a session's events up to its feedback
+    /// as one batch.
     async fn start(endpoint: &str, variables: &[(&'static str, &str)]) -> Self {
         let mut machine = Machine::new();
         machine
@@ -54,7 +55,7 @@ impl Node {
     }
 }
 
-/// The numbers of the requests that held `text`.
+/// The indexes of the requests that contained `text`.
 fn requests_with(collector: &Receiver, text: &str) -> Vec<usize> {
     let mut numbers = Vec::new();
     for (number, request) in collector.so_far().iter().enumerate() {
@@ -199,7 +200,7 @@ async fn only_an_event_that_is_too_large_by_itself_is_dropped() {
 }
 
 #[tokio::test]
-async fn a_split_batch_goes_on_from_where_it_failed() {
+async fn a_split_batch_resumes_from_the_part_that_failed() {
     // The whole batch is too large, its first half is accepted, and its second half has to wait.
     let collector = Receiver::start(&[413, 200, 429]).await;
     let node = Node::start(&collector.url, &[]).await;
@@ -275,12 +276,14 @@ async fn a_timeout_of_zero_means_no_limit() {
     }
 }
 
-/// Prints the request of a client that shows `client.crt`. Returns the process, its folder and its URL.
+/// Starts a TLS server that requires `client.crt` and prints each request. Returns the process, its
+/// folder and its URL.
 async fn tls_collector() -> (Process, TempDir, String) {
     let folder = server_folder();
     make_certificate(folder.path(), "server");
     make_certificate(folder.path(), "client");
-    let options = "s_server -accept 127.0.0.1:0 -cert server.crt -key server.key -CAfile client.crt -Verify 1";
+    let options = "s_server -accept 127.0.0.1:0 -cert server.crt -key server.key -CAfile \
+        client.crt -Verify 1";
     let mut command = server_command("openssl", folder.path());
     command
         .args(options.split(' '))

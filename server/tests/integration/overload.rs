@@ -1,4 +1,4 @@
-//! Clients that take too much, and a disk that has too little. The binary runs under limits of the system's.
+//! The server under too many clients, oversized input, a full disk and operating system limits.
 
 use std::fs;
 
@@ -18,7 +18,7 @@ use crate::support::binary::{BINARY, Machine, Process};
 use crate::support::host::Host;
 use crate::support::{AGENT, PERSON, form, until};
 
-/// `setup` is run by the shell that then becomes the server.
+/// Runs the shell command `setup`, and then starts the server in the same process.
 async fn serve_after(setup: &str, machine: &Machine) -> (Process, Api) {
     let server = Process::start(machine.program(
         "/bin/sh",
@@ -42,7 +42,7 @@ fn megabytes(server: &Process, figure: &str) -> u64 {
         >> 10
 }
 
-async fn is_served(api: &Api, session: &str) {
+async fn assert_still_serves(api: &Api, session: &str) {
     let question = api.ask(session, "Still there?").await;
     api.answer(&question, "yes").await.ok();
     assert_eq!(api.result(&question).await["status"], "answered");
@@ -61,7 +61,8 @@ async fn begin_post(api: &Api, path: &str, length: usize, start: &[u8]) -> TcpSt
         .await
         .unwrap();
     let head = format!(
-        "POST /api/v1/{path} HTTP/1.1\r\nhost: localhost\r\nauthorization: Bearer {}\r\ncontent-length: {length}\r\n\r\n",
+        "POST /api/v1/{path} HTTP/1.1\r\nhost: localhost\r\nauthorization: Bearer {}\r\n\
+         content-length: {length}\r\n\r\n",
         api.agent
     );
     socket
@@ -115,7 +116,7 @@ async fn a_full_disk_gives_503_keeps_reads_working_and_recovers() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn waiters_that_vanish_by_the_thousand_leave_nothing_behind() {
+async fn thousands_of_disconnected_waiters_leak_no_memory_or_files() {
     const CROWD: usize = 500;
     let machine = Machine::new();
     let (server, api) = serve_after("ulimit -S -n 256", &machine).await;
@@ -128,7 +129,7 @@ async fn waiters_that_vanish_by_the_thousand_leave_nothing_behind() {
         )
         .await;
         until_metric(&api, "waiters", CROWD).await;
-        is_served(&api, &format!("other-{round}")).await;
+        assert_still_serves(&api, &format!("other-{round}")).await;
         drop(crowd);
         until_metric(&api, "waiters", 0).await;
         sizes.push(megabytes(&server, "RssAnon"));
@@ -194,7 +195,7 @@ async fn streams_and_waiters_are_capped_for_each_credential() {
     api.tool("read_messages", json!({"wait": 60}))
         .await
         .refused(429, "ASK_USER_RATE_LIMITED");
-    is_served(&api, "without-blocking").await;
+    assert_still_serves(&api, "without-blocking").await;
     assert_eq!(other.events().await.next().await.unwrap().0, "snapshot");
     other.waiter(&other.ask("own", "Mine?").await).await.abort();
 
@@ -222,7 +223,7 @@ async fn an_answer_wakes_only_its_own_waiters() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_stream_that_stalls_holds_nobody_up_and_then_gets_a_snapshot() {
+async fn a_stalled_stream_delays_nobody_and_then_gets_a_snapshot() {
     const CHANGES: usize = 1_500;
     let host = Host::start().await;
     let request = Request::get("/api/v1/questions/events")
@@ -234,10 +235,12 @@ async fn a_stream_that_stalls_holds_nobody_up_and_then_gets_a_snapshot() {
         .oneshot(request.body(Body::empty()).unwrap())
         .await
         .unwrap();
-    let asks = stream::iter(0..CHANGES)
+    let mut asks = stream::iter(0..CHANGES)
         .map(|_| host.tool("ask_user?wait=0", form("More?")))
         .buffer_unordered(16);
-    asks.for_each(async |reply| drop(reply.ok())).await;
+    while let Some(reply) = asks.next().await {
+        reply.ok();
+    }
 
     let second = stalled
         .into_body()
@@ -270,11 +273,11 @@ async fn bodies_in_flight_are_capped_for_each_credential() {
     until("it is refused", refused)
         .await
         .refused(429, "ASK_USER_RATE_LIMITED");
-    is_served(&api, "other").await;
+    assert_still_serves(&api, "other").await;
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn input_past_each_limit_is_refused_under_a_memory_cap() {
+async fn input_over_each_limit_is_refused_without_using_much_memory() {
     let machine = Machine::new();
     let (server, api) = machine.serve(&[]).await;
     let before = megabytes(&server, "VmHWM");
@@ -368,7 +371,7 @@ async fn input_past_each_limit_is_refused_under_a_memory_cap() {
             reply.status
         );
     }
-    is_served(&api, "afterwards").await;
+    assert_still_serves(&api, "afterwards").await;
     let growth = megabytes(&server, "VmHWM") - before;
     assert!(growth < 200, "its peak memory grew by {growth} MB");
 }

@@ -1,3 +1,5 @@
+//! The Rust API for a host application: the builder, the router and in-process tool calls.
+
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
@@ -183,7 +185,7 @@ async fn dropping_the_plugin_closes_its_store() {
 }
 
 #[tokio::test]
-async fn bad_settings_are_named_before_anything_is_created() {
+async fn bad_settings_are_refused_before_anything_is_created() {
     let folder = TempDir::new().unwrap();
     let builder = || AskUser::builder().workspace_root(folder.path());
     let cases = [
@@ -222,7 +224,7 @@ async fn bad_settings_are_named_before_anything_is_created() {
 }
 
 #[tokio::test]
-async fn assets_are_cached_by_hash_and_compressed_for_those_who_take_it() {
+async fn assets_are_cached_by_hash_and_compressed_if_the_client_accepts_it() {
     let host = Host::start().await;
     let fetch = async |accepted| {
         let request = host.request(reqwest::Method::GET, &host.plugin.manifest().stylesheet);

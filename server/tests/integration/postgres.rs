@@ -1,4 +1,4 @@
-//! The PostgreSQL store by itself.
+//! The PostgreSQL store, on a single node.
 
 use ask_user::PostgresAskUserStore;
 use ask_user::store::conformance;
@@ -19,7 +19,7 @@ async fn passes_the_conformance_suite() {
 }
 
 #[tokio::test]
-async fn no_failure_shows_the_password() {
+async fn no_error_message_shows_the_password() {
     let postgres = Postgres::new().await;
     let machine = Machine::new();
     let url = postgres.database();
@@ -110,7 +110,7 @@ async fn tables_in_a_later_schema_of_the_search_path_are_not_used() {
 }
 
 #[tokio::test]
-async fn a_session_is_deleted_however_its_json_is_spelt() {
+async fn a_session_is_deleted_however_its_json_is_formatted() {
     let postgres = Postgres::new().await;
     let machine = Machine::new();
     let url = postgres.database();
@@ -131,7 +131,7 @@ async fn a_session_is_deleted_however_its_json_is_spelt() {
 }
 
 #[tokio::test]
-async fn version_1_opens_and_a_newer_one_is_refused() {
+async fn a_version_1_database_exports_unchanged() {
     let postgres = Postgres::new().await;
     let machine = Machine::new();
     let url = postgres.database();
@@ -140,18 +140,22 @@ async fn version_1_opens_and_a_newer_one_is_refused() {
         machine.run(&["export", "--store", &url]).await.stdout,
         include_str!("fixtures/export-v1.jsonl")
     );
+}
 
+#[tokio::test]
+async fn a_newer_database_is_refused_and_left_untouched() {
+    let postgres = Postgres::new().await;
+    let machine = Machine::new();
+    let url = postgres.database();
+    sql(&url, include_str!("fixtures/postgres-v1.sql"));
     let rows = || {
         sql(
             &url,
             "SELECT string_agg(json, '' ORDER BY id) FROM ask_user_questions",
         )
     };
-    let before = (
-        sql(&url, "INSERT INTO ask_user_versions VALUES (2)"),
-        rows(),
-    )
-        .1;
+    sql(&url, "INSERT INTO ask_user_versions VALUES (2)");
+    let before = rows();
     machine
         .run(&["prune", "--older-than", "0s", "--store", &url])
         .await
@@ -160,7 +164,7 @@ async fn version_1_opens_and_a_newer_one_is_refused() {
 }
 
 #[tokio::test]
-async fn a_workspace_stays_on_its_database_and_no_file_of_its_own_has_the_password() {
+async fn a_workspace_remembers_its_database_without_storing_the_password() {
     let postgres = Postgres::new().await;
     let mut machine = Machine::new();
     let url = postgres.database();

@@ -1,4 +1,4 @@
-//! A node whose database moves, with a real streaming standby.
+//! Failover to another PostgreSQL server, with a real streaming standby.
 
 use futures_util::future::join_all;
 use tokio::time::timeout;
@@ -9,18 +9,18 @@ use crate::support::postgres::{PASSWORD, Postgres, sql};
 use crate::support::switch::Switch;
 use crate::support::{PATIENCE, form};
 
-/// More than the pool has connections.
+/// More asks than the pool has connections, so that every connection is used.
 const ASKS: usize = 12;
 
 fn url_at(hosts: &str) -> String {
     format!("postgres://ask:{PASSWORD}@{hosts}/postgres")
 }
 
-fn both(first: &Postgres, second: &Postgres) -> String {
+fn host_list(first: &Postgres, second: &Postgres) -> String {
     format!("{},{}", first.address(), second.address())
 }
 
-/// Checks that no connection is left that cannot write, and that the node hears of writes again.
+/// Checks that every pooled connection can write, and that the node receives notifications again.
 async fn assert_recovers(server: &Process, api: &Api) {
     server.stderr.until_has("PostgreSQL is back").await;
     let mut stream = api.events().await;
@@ -33,7 +33,7 @@ async fn assert_recovers(server: &Process, api: &Api) {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn asks_succeed_as_soon_as_the_address_leads_from_a_standby_back_to_the_primary() {
+async fn asks_succeed_as_soon_as_the_address_points_back_at_the_primary() {
     let primary = Postgres::new().await;
     let standby = primary.standby().await;
     let switch = Switch::start(primary.port).await;
@@ -80,7 +80,7 @@ async fn a_waiting_agent_gets_its_answer_after_the_standby_is_promoted() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn connections_that_fall_silent_are_all_replaced() {
+async fn connections_that_stop_responding_are_all_replaced() {
     let primary = Postgres::new().await;
     let switch = Switch::start(primary.port).await;
     let machine = Machine::new();
@@ -92,10 +92,10 @@ async fn connections_that_fall_silent_are_all_replaced() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn of_several_hosts_the_primary_is_used_before_and_after_a_failover() {
+async fn with_several_hosts_the_primary_is_used_before_and_after_a_failover() {
     let mut primary = Postgres::new().await;
     let standby = primary.standby().await;
-    let hosts = both(&standby, &primary);
+    let hosts = host_list(&standby, &primary);
     let machine = Machine::new();
     let (server, api) = machine.serve(&["--store", &url_at(&hosts)]).await;
     let question = api.ask("before", "Where?").await;
@@ -114,12 +114,12 @@ async fn of_several_hosts_the_primary_is_used_before_and_after_a_failover() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_primary_that_turns_read_only_is_left_for_the_next_host() {
+async fn the_next_host_is_used_when_the_primary_turns_read_only() {
     let primary = Postgres::new().await;
     let standby = primary.standby().await;
     let machine = Machine::new();
     let (server, api) = machine
-        .serve(&["--store", &url_at(&both(&primary, &standby))])
+        .serve(&["--store", &url_at(&host_list(&primary, &standby))])
         .await;
     standby.catch_up_with(&primary).await;
 
@@ -139,7 +139,7 @@ async fn a_start_without_a_primary_says_what_is_wrong_with_each_host() {
     let standby = primary.standby().await;
     primary.crash();
 
-    let url = url_at(&both(&primary, &standby));
+    let url = url_at(&host_list(&primary, &standby));
     let run = Machine::new().run(&["serve", "--store", &url]).await;
     run.failed(3, &format!("at {}, Connection refused", primary.address()));
     run.failed(3, &format!("at {}, it is read-only", standby.address()));

@@ -1,4 +1,4 @@
-//! What becomes of a PostgreSQL URL's parameters, and of the `PG*` variables.
+//! How a PostgreSQL URL's parameters and the `PG*` variables are applied or refused.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -101,7 +101,7 @@ async fn the_url_overrides_a_variable() {
 }
 
 #[tokio::test]
-async fn parameters_that_ask_for_nothing_more_are_accepted() {
+async fn harmless_parameters_are_accepted() {
     let postgres = Postgres::new().await;
     let query = "gssencmode=disable&keepalives=1&ssl_min_protocol_version=TLSv1.2&sslsni=1&sslcrl=\
                  &target_session_attrs=read-write&connect_timeout=0&statement-cache-capacity=10";

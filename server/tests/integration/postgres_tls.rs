@@ -43,7 +43,7 @@ async fn the_right_root_file_is_accepted() {
 }
 
 #[tokio::test]
-async fn a_wrong_root_file_is_refused_from_require_upwards() {
+async fn a_wrong_root_file_is_refused_with_require_and_stricter_modes() {
     let postgres = Postgres::new().await;
     let other = make_certificate(postgres.folder.path(), "other");
     for mode in ["require", "verify-ca", "verify-full"] {
@@ -139,7 +139,7 @@ async fn the_systems_roots_mean_verify_full() {
 }
 
 #[tokio::test]
-async fn a_server_that_shows_an_authoritys_certificate_is_refused_with_the_remedy() {
+async fn a_server_with_a_ca_certificate_is_refused_with_the_fix() {
     let mut postgres = Postgres::new().await;
     postgres.crash();
     let certificate = make_certificate_with(postgres.folder.path(), "server", "CA:TRUE");

@@ -1,4 +1,4 @@
-//! What the agent is told is what the person meant.
+//! The result's fields and text tell the agent what the person meant.
 
 use serde_json::{Value, json};
 
@@ -25,7 +25,10 @@ fn options() -> Value {
 #[tokio::test]
 async fn own_text_is_not_reported_as_the_option_with_that_value() {
     let host = Host::start().await;
-    let form = json!({"title": "T", "fields": [{"type": "radio", "name": "q1", "options": options(), "allowOther": true}]});
+    let form = json!({
+        "title": "T",
+        "fields": [{"type": "radio", "name": "q1", "options": options(), "allowOther": true}],
+    });
     let list = json!({"questions": [{"question": "What now?", "choices": options()}]});
     for (tool, input) in [("ask_user", form), ("ask_questions", list)] {
         let question = answer(
@@ -47,12 +50,25 @@ async fn a_value_that_is_the_agents_own_default_is_marked() {
     let fields = json!([
         {"type": "radio", "name": "kept", "options": options(), "defaultValue": "1"},
         {"type": "radio", "name": "changed", "options": options(), "defaultValue": "1"},
-        {"type": "radio", "name": "typed", "options": options(), "defaultValue": "1", "allowOther": true},
+        {
+            "type": "radio",
+            "name": "typed",
+            "options": options(),
+            "defaultValue": "1",
+            "allowOther": true,
+        },
         {"type": "multiselect", "name": "many", "options": options(), "defaultValue": ["2", "1"]},
         {"type": "number", "name": "count", "defaultValue": 3.0},
         {"type": "checkbox", "name": "tick", "defaultValue": false},
     ]);
-    let values = json!({"kept": "1", "changed": "2", "typed": "1", "many": ["1", "2"], "count": 3, "tick": false});
+    let values = json!({
+        "kept": "1",
+        "changed": "2",
+        "typed": "1",
+        "many": ["1", "2"],
+        "count": 3,
+        "tick": false,
+    });
     let params = json!({"values": values, "other": ["typed"]});
     let question = answer(
         &host,
@@ -70,7 +86,7 @@ async fn a_value_that_is_the_agents_own_default_is_marked() {
 }
 
 #[tokio::test]
-async fn a_question_that_is_skipped_without_a_word_is_left_to_the_model() {
+async fn a_question_that_is_skipped_without_a_comment_is_left_to_the_model() {
     let host = Host::start().await;
     let input = json!({"questions": [{"question": "Which queue?"}]});
     let result = host
@@ -93,7 +109,7 @@ async fn a_skipped_question_with_a_comment_does_not_leave_it_to_the_model() {
 }
 
 #[tokio::test]
-async fn a_message_after_the_answer_comes_with_it_in_place_of_the_go_ahead() {
+async fn a_message_after_the_answer_is_quoted_in_the_result_with_a_warning() {
     let host = Host::start().await;
     let question = host.ask("one", "Where?").await;
     host.answer(&question, "production").await.ok();

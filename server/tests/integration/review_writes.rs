@@ -47,7 +47,7 @@ async fn the_result_names_the_full_path() {
 }
 
 #[tokio::test]
-async fn a_copy_has_its_suffix_last() {
+async fn a_rejected_copy_has_its_suffix_after_the_extension() {
     let host = Host::start().await;
     git(&host, &["init"]);
     let result = review(&host, "migrations/002.sql", "drop", "reject").await;
@@ -89,7 +89,7 @@ async fn a_file_with_a_long_name_can_be_rejected() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn of_accepted_reviews_of_one_file_only_one_is_written() {
+async fn when_several_reviews_of_one_file_are_accepted_only_one_is_written() {
     let host = Host::start().await;
     for round in 0..10 {
         let path = format!("{round}.txt");
@@ -109,7 +109,7 @@ async fn of_accepted_reviews_of_one_file_only_one_is_written() {
 }
 
 #[tokio::test]
-async fn content_takes_the_files_line_endings_and_mark_as_a_repair() {
+async fn content_is_converted_to_the_files_line_endings_and_byte_order_mark() {
     let host = Host::start().await;
     fs::write(host.path("a.txt"), "\u{feff}one\r\ntwo\r\n").unwrap();
     let pending = host
@@ -134,7 +134,7 @@ async fn content_takes_the_files_line_endings_and_mark_as_a_repair() {
 }
 
 #[tokio::test]
-async fn both_sides_hear_that_a_file_is_not_utf8() {
+async fn the_agent_and_the_person_are_told_that_a_file_is_not_utf8() {
     let host = Host::start().await;
     fs::write(host.path("latin.txt"), b"caf\xe9\r\n").unwrap();
     let pending = host
@@ -164,7 +164,7 @@ async fn both_sides_hear_that_a_file_is_not_utf8() {
 }
 
 #[tokio::test]
-async fn a_wide_line_comment_quotes_only_the_start() {
+async fn a_comment_on_many_lines_quotes_only_their_start() {
     let host = Host::start().await;
     let question = host.propose("a.txt", &"x\n".repeat(100_000)).await;
     let comments = json!([{"from": 1, "to": 100_000, "text": "All of it"}]);

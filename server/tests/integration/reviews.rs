@@ -1,3 +1,5 @@
+//! File reviews over HTTP: verdicts, edits, conflicts, refused paths and diffs.
+
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::PathBuf;
@@ -51,7 +53,7 @@ fn mode(path: PathBuf) -> u32 {
 }
 
 #[tokio::test]
-async fn an_edit_is_written_once_with_the_files_endings_mark_and_mode() {
+async fn an_edit_is_written_once_and_keeps_line_endings_byte_order_mark_and_permissions() {
     let host = Host::start().await;
     fs::write(host.path("run.sh"), "old").unwrap();
     fs::set_permissions(host.path("run.sh"), fs::Permissions::from_mode(0o750)).unwrap();
@@ -60,7 +62,11 @@ async fn an_edit_is_written_once_with_the_files_endings_mark_and_mode() {
         .await;
     let comments = json!([{"from": 2, "to": 3, "text": "Why?"}]);
     for _ in 0..2 {
-        let params = json!({"values": {"verdict": "accept", "comment": "Fine"}, "lineComments": comments, "content": "one\n2\nthree"});
+        let params = json!({
+            "values": {"verdict": "accept", "comment": "Fine"},
+            "lineComments": comments,
+            "content": "one\n2\nthree",
+        });
         host.command("submit", &question, params).await.ok();
     }
     assert_eq!(host.read(&json!("run.sh")), "old");
@@ -95,7 +101,7 @@ async fn an_edit_is_written_once_with_the_files_endings_mark_and_mode() {
 }
 
 #[tokio::test]
-async fn each_rejection_gets_one_copy_of_its_own_and_a_cancel_none() {
+async fn each_rejection_saves_one_copy_and_a_cancel_saves_none() {
     let host = Host::start().await;
     let questions =
         join_all(["a", "b", "b"].map(|content| host.propose("new/.env", content))).await;
@@ -139,7 +145,7 @@ async fn each_rejection_gets_one_copy_of_its_own_and_a_cancel_none() {
 }
 
 #[tokio::test]
-async fn a_file_that_changed_meanwhile_is_left_alone_unless_it_is_what_was_accepted() {
+async fn a_file_that_changed_during_review_is_a_conflict_unless_it_has_the_accepted_content() {
     let host = Host::start().await;
     for (path, meanwhile, status) in [
         ("a.txt", "theirs", "conflict"),
@@ -161,7 +167,7 @@ async fn a_file_that_changed_meanwhile_is_left_alone_unless_it_is_what_was_accep
 }
 
 #[tokio::test]
-async fn a_path_that_is_not_the_agents_to_write_is_refused_before_anyone_is_asked() {
+async fn a_forbidden_path_or_oversized_content_is_refused_before_anyone_is_asked() {
     let host = Host::start().await;
     let outside = TempDir::new().unwrap();
     fs::create_dir(host.path(".git")).unwrap();
@@ -226,6 +232,11 @@ async fn a_path_that_is_not_the_agents_to_write_is_refused_before_anyone_is_aske
             .contains("2 MB")
     );
     assert_eq!(host.pending().await.len(), 0);
+}
+
+#[tokio::test]
+async fn an_absolute_or_unusual_path_inside_the_workspace_is_accepted() {
+    let host = Host::start().await;
     assert_eq!(
         host.propose(host.path("in/a").to_str().unwrap(), "").await["review"]["filePath"],
         "in/a"
@@ -239,7 +250,7 @@ async fn a_path_that_is_not_the_agents_to_write_is_refused_before_anyone_is_aske
 }
 
 #[tokio::test]
-async fn a_write_that_fails_says_so_keeps_the_content_and_can_be_tried_again() {
+async fn a_failed_write_is_reported_and_can_be_retried() {
     let host = Host::start().await;
     let outside = TempDir::new().unwrap();
     let question = host.propose("docs/a.md", "kept").await;
@@ -274,11 +285,14 @@ async fn a_write_that_fails_says_so_keeps_the_content_and_can_be_tried_again() {
 }
 
 #[tokio::test]
-async fn a_verdict_must_fit_its_review() {
+async fn a_missing_verdict_or_a_comment_outside_the_content_is_refused() {
     let host = Host::start().await;
     let question = host.propose("a", "one\ntwo\n").await;
     for (from, to) in [(0, 1), (2, 1), (2, 3)] {
-        let params = json!({"values": {"verdict": "accept"}, "lineComments": [{"from": from, "to": to, "text": "x"}]});
+        let params = json!({
+            "values": {"verdict": "accept"},
+            "lineComments": [{"from": from, "to": to, "text": "x"}],
+        });
         assert_eq!(
             issue_paths(
                 &host
@@ -292,6 +306,11 @@ async fn a_verdict_must_fit_its_review() {
     host.command("submit", &question, json!({"values": {}}))
         .await
         .refused(400, "ASK_USER_ANSWER_INVALID");
+}
+
+#[tokio::test]
+async fn an_answer_to_a_form_cannot_have_review_content() {
+    let host = Host::start().await;
     let plain = host.ask("one", "Where?").await;
     host.command(
         "submit",

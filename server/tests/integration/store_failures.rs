@@ -1,4 +1,4 @@
-//! The service over a store that fails, loses hints or stalls.
+//! The server on a store that fails, stalls or loses its change notifications (hints).
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -16,35 +16,41 @@ use crate::support::{answer_event, ask_event, asked, form, until};
 
 /// A file store that sends no hints of its own, and whose appends can be failed or held up.
 #[derive(Clone)]
-struct Flaky {
+struct FlakyStore {
     inner: Arc<FileAskUserStore>,
     is_full: Arc<AtomicBool>,
-    turnstile: Arc<Mutex<()>>,
-    /// Told when an append reaches the turnstile.
-    arrivals: Arc<Notify>,
+    /// A test holds this lock to make appends wait.
+    append_lock: Arc<Mutex<()>>,
+    /// Notified when an append is about to take `append_lock`.
+    append_started: Arc<Notify>,
     hints: HintSender,
     _folder: Arc<TempDir>,
 }
 
-impl Flaky {
+impl FlakyStore {
     fn new() -> Self {
         let folder = Arc::new(TempDir::new().unwrap());
         let inner = Arc::new(FileAskUserStore::open(folder.path()).unwrap());
         Self {
             inner,
             is_full: Arc::default(),
-            turnstile: Arc::default(),
-            arrivals: Arc::default(),
+            append_lock: Arc::default(),
+            append_started: Arc::default(),
             hints: HintSender::default(),
             _folder: folder,
         }
     }
 }
 
-macro_rules! passing_on {
-    (impl $name:ident { $(fn $method:ident($($argument:ident: $kind:ty),*) -> $result:ty;)* own { $($own:tt)* } }) => {
+/// Implements a store trait by forwarding the listed methods to `inner`. Methods in `own` are
+/// written out.
+macro_rules! delegate_to_inner {
+    (impl $name:ident {
+        $(fn $method:ident($($argument:ident: $kind:ty),*) -> $result:ty;)*
+        own { $($own:tt)* }
+    }) => {
         #[async_trait]
-        impl $name for Flaky {
+        impl $name for FlakyStore {
             $(async fn $method(&self, $($argument: $kind),*) -> StoreResult<$result> {
                 self.inner.$method($($argument),*).await
             })*
@@ -53,7 +59,7 @@ macro_rules! passing_on {
     };
 }
 
-passing_on!(impl RecordStore {
+delegate_to_inner!(impl RecordStore {
     fn record(kind: &str, key: &str) -> Option<Vec<u8>>;
     fn put_record(kind: &str, key: &str, value: Vec<u8>) -> ();
     fn insert_record(kind: &str, key: &str, value: Vec<u8>) -> bool;
@@ -62,7 +68,7 @@ passing_on!(impl RecordStore {
     own {}
 });
 
-passing_on!(impl AskUserStore {
+delegate_to_inner!(impl AskUserStore {
     fn question(id: &QuestionId) -> Option<Question>;
     fn questions(query: &QuestionQuery) -> Vec<Question>;
     fn session(id: &SessionId) -> Option<Session>;
@@ -71,8 +77,8 @@ passing_on!(impl AskUserStore {
     fn delete_sessions(sessions: Vec<Session>) -> u64;
     own {
         async fn append(&self, id: &SessionId, events: Vec<NewEvent>) -> StoreResult<()> {
-            self.arrivals.notify_one();
-            drop(self.turnstile.lock().await);
+            self.append_started.notify_one();
+            drop(self.append_lock.lock().await);
             if self.is_full.load(Ordering::SeqCst) {
                 return Err(StoreError::unavailable("no space left at /private/path"));
             }
@@ -86,8 +92,8 @@ passing_on!(impl AskUserStore {
 });
 
 #[tokio::test]
-async fn a_store_that_cannot_write_acknowledges_nothing_and_withholds_no_answer() {
-    let store = Flaky::new();
+async fn a_store_that_cannot_write_refuses_changes_but_still_returns_answers() {
+    let store = FlakyStore::new();
     let host = Host::with(|builder| builder.store(store.clone())).await;
     let open = host.ask("one", "Open").await;
     let answered = host.ask("two", "Answered").await;
@@ -102,7 +108,7 @@ async fn a_store_that_cannot_write_acknowledges_nothing_and_withholds_no_answer(
     host.tool("ask_user", form("New"))
         .await
         .refused(503, "ASK_USER_RUNTIME_UNAVAILABLE");
-    // A replay that cannot be marked could serve twice.
+    // A replay is refused too: if it cannot be marked as delivered, it could be used twice.
     host.tool("ask_user?session=two", form("Answered"))
         .await
         .refused(503, "ASK_USER_RUNTIME_UNAVAILABLE");
@@ -132,7 +138,7 @@ async fn a_store_that_cannot_write_acknowledges_nothing_and_withholds_no_answer(
 
 #[tokio::test(start_paused = true)]
 async fn a_waiter_finds_an_answer_whose_hint_was_lost() {
-    let store = Flaky::new();
+    let store = FlakyStore::new();
     let session = "one".parse().unwrap();
     store
         .append(&session, ask_event(asked("q"), Timestamp::EPOCH))
@@ -158,7 +164,7 @@ async fn a_waiter_finds_an_answer_whose_hint_was_lost() {
 
 #[tokio::test]
 async fn an_answer_after_the_deadline_is_refused_though_no_timer_has_fired() {
-    let store = Flaky::new();
+    let store = FlakyStore::new();
     let host = Host::with(|builder| builder.store(store.clone())).await;
     let mut overdue = asked("q");
     overdue.expires_at = Some(Timestamp::EPOCH.plus(Duration::from_secs(1)));
@@ -179,7 +185,7 @@ async fn an_answer_after_the_deadline_is_refused_though_no_timer_has_fired() {
 
 #[tokio::test]
 async fn a_resync_sends_panes_a_new_snapshot() {
-    let store = Flaky::new();
+    let store = FlakyStore::new();
     let host = Host::with(|builder| builder.store(store.clone())).await;
     let mut events = host.events().await;
     assert_eq!(events.next().await.unwrap().1["pending"], 0);
@@ -191,13 +197,15 @@ async fn a_resync_sends_panes_a_new_snapshot() {
 
 #[tokio::test]
 async fn a_dropped_call_does_not_interrupt_its_write() {
-    let store = Flaky::new();
+    let store = FlakyStore::new();
     let host = Host::with(|builder| builder.store(store.clone())).await;
-    let held = store.turnstile.lock().await;
+    let held = store.append_lock.lock().await;
     let tools = host.plugin.tools();
     tokio::select! {
-        result = tools.call("ask_user", form("Where?"), CallOptions::default()) => panic!("it returned {result:?}"),
-        () = store.arrivals.notified() => {}
+        result = tools.call("ask_user", form("Where?"), CallOptions::default()) => {
+            panic!("it returned {result:?}")
+        }
+        () = store.append_started.notified() => {}
     }
     drop(held);
     until("the question is stored", async || {

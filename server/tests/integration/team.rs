@@ -1,4 +1,4 @@
-//! Named people and agents, and what each may reach.
+//! Named people and agents, and what each may access.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +11,7 @@ use crate::support::host::Host;
 use crate::support::{PERSON, form};
 
 #[tokio::test]
-async fn every_route_lets_in_only_whom_it_should() {
+async fn every_route_allows_only_the_right_callers() {
     let machine = Machine::new();
     let (_server, operator) = machine.serve(&["--no-open"]).await;
     let alice = operator.as_team("alice").await;
@@ -34,7 +34,8 @@ async fn every_route_lets_in_only_whom_it_should() {
     let r = id(&review);
     let file = file.as_str().unwrap();
 
-    // For nobody, another agent, another person, the operator, her agent, and Alice.
+    // The expected status for each caller, in this order: no token, Bob's agent, Bob, the operator,
+    // Alice's agent, and Alice.
     const ANYONE: [u16; 6] = [200; 6];
     const CALLERS: [u16; 6] = [401, 200, 200, 200, 200, 200];
     const AGENTS: [u16; 6] = [401, 200, 403, 403, 200, 403];
@@ -218,16 +219,13 @@ async fn every_route_lets_in_only_whom_it_should() {
             .iter()
             .fold(path.to_owned(), |path, name| path.replace(name, part));
         for (number, (token, expected)) in callers.iter().zip(expected).enumerate() {
-            let request = operator
+            let mut request = operator
                 .request(method.parse().unwrap(), &path)
                 .header("accept", "application/json, text/event-stream");
-            let mut reply = token
-                .iter()
-                .fold(request, |request, token| request.bearer_auth(token))
-                .json(&body)
-                .send()
-                .await
-                .unwrap();
+            if let Some(token) = token {
+                request = request.bearer_auth(token);
+            }
+            let mut reply = request.json(&body).send().await.unwrap();
             let status = reply.status().as_u16();
             let text = if route.ends_with("questions/events") {
                 reply.chunk().await.unwrap().unwrap()
@@ -298,7 +296,7 @@ async fn every_route_lets_in_only_whom_it_should() {
 }
 
 #[tokio::test]
-async fn a_stream_is_ones_own_and_an_answer_names_its_giver() {
+async fn a_person_sees_only_their_own_and_unowned_questions_and_is_named_in_their_answer() {
     let host = Host::start().await;
     let alice = host.as_team("alice").await;
     let bob = host.as_team("bob").await;
@@ -330,8 +328,13 @@ async fn a_stream_is_ones_own_and_an_answer_names_its_giver() {
     );
     assert_eq!(host.metric("streams").await, 1.0);
     assert!(host.metric("store_write_seconds_sum").await > 0.0);
+}
 
-    // What Bob says first can never reach an agent of Alice's.
+#[tokio::test]
+async fn a_session_that_bob_starts_cannot_be_read_by_alices_agent() {
+    let host = Host::start().await;
+    let alice = host.as_team("alice").await;
+    let bob = host.as_team("bob").await;
     bob.say("fresh", "Delete it all").await.ok();
     alice
         .tool("read_messages?session=fresh", json!({}))
@@ -340,7 +343,7 @@ async fn a_stream_is_ones_own_and_an_answer_names_its_giver() {
 }
 
 #[tokio::test]
-async fn tokens_are_managed_with_or_without_a_server_and_revoking_ends_everything() {
+async fn tokens_are_managed_with_or_without_a_server_and_revoking_one_ends_its_access() {
     let machine = Machine::new();
     let run = async |line: &str| machine.run(&line.split(' ').collect::<Vec<_>>()).await;
     run("token add agent bot --owner alice")
@@ -426,7 +429,11 @@ async fn failed_sign_ins_are_limited_by_address() {
     assert!(refusal.headers.contains_key("retry-after"));
     refusal.refused(429, "ASK_USER_RATE_LIMITED");
     sign_in("192.0.2.2".into(), PERSON.into()).await.ok();
+}
 
+#[tokio::test]
+async fn a_nodes_ip_address_serves_the_readiness_check_but_not_the_api() {
+    let host = Host::with(|builder| builder.public_url("https://ask.example")).await;
     for (path, status) in [("/readyz", 200), ("/api/v1/openapi.json", 403)] {
         assert_eq!(
             send(

@@ -23,8 +23,9 @@ fn with_plugin_file(text: &str) -> Machine {
     machine
 }
 
-/// Leaves every kind of event, and the kinds of record that go with them. All of it holds the word "doomed".
-async fn fill(api: &Api) {
+/// Stores every kind of event, and the records that go with them. All of it contains the word
+/// "doomed", so that a test can check that it was deleted.
+async fn add_sample_sessions(api: &Api) {
     let (question, file) = api.ask_for_file("doomed-file", "doomed\0").await;
     api.command(
         "submit",
@@ -78,7 +79,7 @@ async fn file_to_postgres_to_file_gives_an_identical_export() {
     let postgres = Postgres::new().await;
     let (_server, api) = machine.serve(&["--max-asks-per-minute", "0"]).await;
     let alice = api.as_team("alice").await;
-    fill(&alice).await;
+    add_sample_sessions(&alice).await;
     alice.cookie().await;
     let (open, _) = api.ask_for_file("open", "unsent").await;
     send(
@@ -88,7 +89,7 @@ async fn file_to_postgres_to_file_gives_an_identical_export() {
     )
     .await
     .ok();
-    // More events than one line holds.
+    // More events than fit on one line of an export.
     for _ in 0..110 {
         api.answer(&api.ask("long", "Again?").await, "yes")
             .await
@@ -120,12 +121,15 @@ async fn file_to_postgres_to_file_gives_an_identical_export() {
 }
 
 #[tokio::test]
-async fn version_1_is_read_and_a_bad_file_changes_nothing() {
+async fn a_version_1_export_is_imported_unchanged() {
     assert_eq!(
         pass_through(&format!("\u{feff}{}", ARCHIVE.replace('\n', "\r\n")), &[]).await,
         ARCHIVE
     );
+}
 
+#[tokio::test]
+async fn importing_a_bad_file_changes_nothing() {
     let machine = Machine::new();
     let (_server, api) = machine.serve(&[]).await;
     api.ask("quay", "Mine").await;
@@ -174,7 +178,7 @@ async fn version_1_is_read_and_a_bad_file_changes_nothing() {
 }
 
 #[tokio::test]
-async fn the_plugins_file_is_imported_whole_and_once() {
+async fn the_typescript_plugins_file_is_imported_completely_and_only_once() {
     for text in PLUGIN_FILES {
         let machine = with_plugin_file(text);
         let original = serde_json::from_str::<Value>(text).unwrap();
@@ -247,6 +251,10 @@ async fn the_plugins_file_is_imported_whole_and_once() {
             text
         );
     }
+}
+
+#[tokio::test]
+async fn an_unreadable_plugin_file_stops_the_server_from_starting() {
     with_plugin_file("{\"questions\": ")
         .run(&["serve"])
         .await
@@ -254,7 +262,7 @@ async fn the_plugins_file_is_imported_whole_and_once() {
 }
 
 #[tokio::test]
-async fn an_import_revives_no_credential_and_shows_nobody_anothers_question() {
+async fn an_imported_question_is_hidden_from_people_who_do_not_own_it() {
     let mut file: Value = serde_json::from_str(PLUGIN_FILES[0]).unwrap();
     let model = file["questions"]
         .as_object()
@@ -282,7 +290,13 @@ async fn an_import_revives_no_credential_and_shows_nobody_anothers_question() {
     ada.tool("feedback_getFileFeedback?wait=0", prying)
         .await
         .refused(400, "validation_error");
+}
 
+#[tokio::test]
+async fn an_import_does_not_restore_a_revoked_token() {
+    let machine = Machine::new();
+    let (_server, api) = machine.serve(&[]).await;
+    let ada = api.as_team("ada").await;
     for command in [
         &["export", "backup"][..],
         &["token", "revoke", "ada"],
@@ -310,13 +324,13 @@ fn files_below(folder: &Path) -> Vec<Vec<u8>> {
 }
 
 #[tokio::test]
-async fn pruning_and_deleting_leave_nothing_behind_and_spare_what_is_awaited() {
+async fn pruning_and_deleting_remove_all_data_but_keep_pending_and_undelivered_sessions() {
     let postgres = Postgres::new().await;
     for store in [None, Some(postgres.database())] {
         let mut machine = Machine::new();
         machine.env.extend(store.map(|url| ("ASK_USER_STORE", url)));
         let (_server, api) = machine.serve(&[]).await;
-        fill(&api).await;
+        add_sample_sessions(&api).await;
         let pending = api.ask("pending", "Open").await;
         let unheard = api.ask("unheard", "Answered").await;
         api.answer(&unheard, "yes").await.ok();

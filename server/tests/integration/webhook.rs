@@ -1,3 +1,5 @@
+//! Webhooks: the JSON, ntfy and Slack formats, and retries.
+
 use ask_user::{AskUser, Webhook};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
@@ -57,7 +59,7 @@ async fn json_is_signed() {
 }
 
 #[tokio::test]
-async fn an_agents_text_is_no_header_for_ntfy() {
+async fn an_agents_text_cannot_add_a_header_to_an_ntfy_message() {
     let receiver = Receiver::start(&[]).await;
     let (received, link) =
         announce(Webhook::ntfy(format!("{}/topic", receiver.url)), &receiver).await;
@@ -80,10 +82,12 @@ async fn an_agents_text_is_no_header_for_ntfy() {
 }
 
 #[tokio::test]
-async fn an_agents_text_is_no_markup_for_slack() {
+async fn an_agents_text_cannot_add_markup_to_a_slack_message() {
     let receiver = Receiver::start(&[]).await;
     let (received, link) = announce(Webhook::slack(&receiver.url), &receiver).await;
-    let words = "A\r\nX: é · shop asks: &lt;!channel&gt; *a* &lt;https://example.com|b&gt; &amp;\r\nActions: view";
+    let words = "A\r\n\
+        X: é · shop asks: &lt;!channel&gt; *a* &lt;https://example.com|b&gt; &amp;\r\n\
+        Actions: view";
     let message = body(&received);
     assert_eq!(
         (&message["text"], &message["mrkdwn"]),
@@ -112,7 +116,7 @@ async fn announce_long(webhook: Webhook, receiver: &Receiver, filler: &str) -> R
 }
 
 #[tokio::test]
-async fn a_slack_section_fits_once_it_is_escaped() {
+async fn an_escaped_slack_section_stays_within_the_length_limit() {
     let receiver = Receiver::start(&[]).await;
     let message = body(&announce_long(Webhook::slack(&receiver.url), &receiver, "&").await);
     let words = message["blocks"][0]["text"]["text"].as_str().unwrap();
@@ -124,7 +128,7 @@ async fn a_slack_section_fits_once_it_is_escaped() {
 }
 
 #[tokio::test]
-async fn an_ntfy_message_fits_in_bytes() {
+async fn an_ntfy_message_stays_within_the_byte_limits() {
     let receiver = Receiver::start(&[]).await;
     let received = announce_long(Webhook::ntfy(&receiver.url), &receiver, "語").await;
     assert!(received.headers["title"].len() <= 1_024);
@@ -171,7 +175,7 @@ async fn a_question_is_announced_once_with_retries_and_across_restarts() {
 }
 
 #[tokio::test]
-async fn a_receiver_that_hangs_holds_nothing_up() {
+async fn a_receiver_that_hangs_delays_no_answer_or_other_webhook() {
     let receiver = Receiver::start(&[HANG]).await;
     let host = Host::with(|builder| builder.webhook(Webhook::ntfy(&receiver.url))).await;
     let question = host.ask("one", "First").await;

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::binary::{Machine, Process};
 use super::until;
 
-/// `ask-user mcp`, spoken to line by line.
+/// A running `ask-user mcp`, with which the test exchanges JSON-RPC lines.
 pub struct Agent {
     pub process: Process,
     pub input: ChildStdin,
@@ -25,7 +25,11 @@ impl Agent {
             process,
             last_id: 0,
         };
-        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": client, "version": "1"}});
+        let hello = json!({
+            "protocolVersion": "2025-06-18",
+            "capabilities": {},
+            "clientInfo": {"name": client, "version": "1"},
+        });
         let greeting = agent.request("initialize", hello).await;
         agent.send(json!({"method": "notifications/initialized"}));
         (agent, greeting["result"].clone())
@@ -36,13 +40,14 @@ impl Agent {
         writeln!(self.input, "{message}").unwrap();
     }
 
+    /// Sends a request without waiting for its response, and returns its id.
     pub fn begin(&mut self, method: &str, params: Value) -> u64 {
         self.last_id += 1;
         self.send(json!({"id": self.last_id, "method": method, "params": params}));
         self.last_id
     }
 
-    /// Fails on any line that is not JSON.
+    /// Waits for a message that `is_wanted` accepts. Fails on any line that is not JSON.
     pub async fn hear(&self, is_wanted: impl Fn(&Value) -> bool) -> Value {
         let find = async || {
             let output = self.process.stdout.so_far();

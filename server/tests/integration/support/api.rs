@@ -1,4 +1,4 @@
-//! Speaks to a running server as an agent and as a person.
+//! An HTTP client that calls a running server as an agent and as a person.
 
 use reqwest::header::HeaderMap;
 use reqwest::{Method, RequestBuilder};
@@ -49,7 +49,7 @@ pub fn id(question: &Value) -> &str {
     question["questionId"].as_str().unwrap()
 }
 
-/// One key of each item.
+/// The value of `key` in each item.
 pub fn each<'a>(items: impl IntoIterator<Item = &'a Value>, key: &str) -> Vec<&'a Value> {
     items.into_iter().map(|item| &item[key]).collect()
 }
@@ -85,7 +85,7 @@ impl Api {
         }
     }
 
-    /// Adds a person and an agent of theirs, and speaks as those.
+    /// Adds a named person and an agent that they own. Returns a client with their tokens.
     pub async fn as_team(&self, person: &str) -> Self {
         let add = async |token: Value| {
             send(self.post("tokens").bearer_auth(PERSON).json(&token))
@@ -104,7 +104,7 @@ impl Api {
         }
     }
 
-    /// The same callers, on another node.
+    /// A client with the same tokens, for another node.
     pub fn at(&self, node: &Self) -> Self {
         Self {
             url: node.url.clone(),
@@ -137,7 +137,7 @@ impl Api {
             .unwrap()
     }
 
-    /// Starts a blocking wait, and returns once the server holds it.
+    /// Starts a blocking `wait_for_answer`, and returns once the server counts it as waiting.
     pub async fn waiter(&self, question: &Value) -> tokio::task::JoinHandle<Value> {
         let api = self.clone();
         let question = question.clone();
@@ -152,7 +152,10 @@ impl Api {
 
     /// A pending question with a file field, and a file that was uploaded for it.
     pub async fn ask_for_file(&self, session: &str, bytes: &str) -> (Value, Value) {
-        let input = json!({"title": session, "schema": {"fields": [{"type": "file", "name": "log", "label": "Log"}]}});
+        let input = json!({
+            "title": session,
+            "schema": {"fields": [{"type": "file", "name": "log", "label": "Log"}]},
+        });
         let question = self
             .reread(
                 &self
@@ -251,6 +254,7 @@ impl Api {
         .ok()
     }
 
+    /// Sends `text` as a person does from the composer.
     pub async fn say(&self, session: &str, text: &str) -> Reply {
         send(
             self.post(&format!("sessions/{session}/messages"))
@@ -278,9 +282,15 @@ impl Api {
     }
 }
 
-/// The review of a new file, as a process beside that file sends it.
+/// A body for `POST /api/v1/reviews` that asks for the review of a new file.
 pub fn prepared_review(path: &str, content: &str) -> Value {
-    json!({"kind": "file", "filePath": path, "isNamed": true, "content": content, "contentType": "text/plain"})
+    json!({
+        "kind": "file",
+        "filePath": path,
+        "isNamed": true,
+        "content": content,
+        "contentType": "text/plain",
+    })
 }
 
 /// A command for `question`. Keys in `params` replace the question's own.

@@ -16,6 +16,7 @@ use super::{AGENT, PERSON, form, until};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_ask-user");
 
+/// A scratch home folder, workspace and environment. Dropping it stops its background server.
 pub struct Machine {
     pub home: TempDir,
     pub workspace: PathBuf,
@@ -67,12 +68,12 @@ impl Machine {
         Process::start(self.command(args))
     }
 
-    /// With a terminal as its stderr.
+    /// Starts a command with a pseudo-terminal as its stderr.
     pub fn spawn_on_terminal(&self, args: &[&str]) -> Process {
         Process::start_on_terminal(self.command(args))
     }
 
-    /// Makes the bare command find the built binary.
+    /// Puts the built binary on `PATH`, as `ask-user`.
     pub fn put_program_on_path(&mut self) {
         let folder = self.home.path().join("bin");
         fs::create_dir(&folder).unwrap();
@@ -177,7 +178,7 @@ impl Process {
         }
     }
 
-    /// With a terminal as its stderr.
+    /// Starts `command` with a pseudo-terminal as its stderr.
     pub fn start_on_terminal(mut command: Command) -> Self {
         let screen = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
         grantpt(&screen).and_then(|()| unlockpt(&screen)).unwrap();
@@ -207,17 +208,11 @@ impl Process {
         parent == i64::from(self.child.id()) || self.is_ancestor_of(parent)
     }
 
-    /// For a server: waits until it says where it is.
+    /// Waits until this server prints its address, and returns a client for it.
     pub async fn listening(&self) -> Api {
-        Api::new(
-            self.stdout
-                .until_has("\n")
-                .await
-                .strip_prefix("listening on ")
-                .unwrap()
-                .trim()
-                .into(),
-        )
+        let line = self.stdout.until_has("\n").await;
+        let url = line.strip_prefix("listening on ").unwrap().trim();
+        Api::new(url.into())
     }
 
     pub fn take_stdin(&mut self) -> ChildStdin {
@@ -276,7 +271,7 @@ impl Output {
         .await
     }
 
-    /// Hangs, and so fails, if a background server has inherited the pipe.
+    /// Waits for the end of the output. Times out if a background server has inherited the pipe.
     async fn all(&self) -> String {
         until("its output ends", async || {
             (Arc::strong_count(&self.0) == 1).then(|| self.so_far())

@@ -40,7 +40,7 @@ impl Host {
         }
     }
 
-    /// Lets the store close, and keeps its folder.
+    /// Stops serving, so that the store can close. Returns its folder, for a restart.
     pub fn stop(self) -> TempDir {
         self.serving.abort();
         self.folder
@@ -62,8 +62,6 @@ pub async fn serve(router: Router) -> Api {
 async fn listen(router: Router) -> (Api, AbortHandle) {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let api = Api::new(format!("http://{}", listener.local_addr().unwrap()));
-    (
-        api,
-        tokio::spawn(axum::serve(listener, router).into_future()).abort_handle(),
-    )
+    let serving = tokio::spawn(axum::serve(listener, router).into_future());
+    (api, serving.abort_handle())
 }

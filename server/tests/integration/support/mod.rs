@@ -1,3 +1,5 @@
+//! Helpers that the integration tests share.
+
 #[cfg(all(unix, feature = "cli"))]
 pub mod agent;
 pub mod api;
@@ -24,16 +26,18 @@ use serde_json::{Value, json};
 pub const AGENT: &str = "agent-token-for-the-tests";
 pub const PERSON: &str = "person-token-for-the-tests";
 
-/// Only something that is stuck takes this long.
+/// How long a test waits for anything before it fails. Only something that is stuck takes this
+/// long.
 pub const PATIENCE: Duration = Duration::from_secs(60);
 
+/// A valid `ask_user` input with one required text field, `env`.
 pub fn form(title: &str) -> Value {
     json!({"title": title, "schema": {"wireVersion": 1, "fields": [
         {"type": "text", "name": "env", "label": "Environment", "required": true},
     ]}})
 }
 
-/// Waits for a state.
+/// Polls `probe` until it returns a value. Fails after [`PATIENCE`], with `what` in the message.
 pub async fn until<T>(what: &str, mut probe: impl AsyncFnMut() -> Option<T>) -> T {
     let started = Instant::now();
     loop {

@@ -10,7 +10,7 @@ use super::postgres::{PASSWORD, Postgres, server_command, server_folder};
 use super::until;
 
 pub struct PgBouncer {
-    /// Leads to the server's database `postgres`.
+    /// Connects through the pooler to the server's database `postgres`.
     pub url: String,
     process: Child,
     _folder: TempDir,

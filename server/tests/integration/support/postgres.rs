@@ -61,21 +61,23 @@ pub fn server_command(name: &str, folder: &Path) -> Command {
     command
 }
 
-/// Makes `NAME.crt` and `NAME.key` in `folder`: a self-signed certificate for 127.0.0.1. Returns the first.
+/// Makes `NAME.crt` and `NAME.key` in `folder`: a self-signed certificate for 127.0.0.1. Returns
+/// the certificate's path.
 pub fn make_certificate(folder: &Path, name: &str) -> PathBuf {
     make_certificate_with(folder, name, "CA:FALSE")
 }
 
 pub fn make_certificate_with(folder: &Path, name: &str, constraints: &str) -> PathBuf {
     let options = format!(
-        "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN={name} -keyout {name}.key -out {name}.crt \
-         -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,{constraints}"
+        "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN={name} -keyout \
+         {name}.key -out {name}.crt -addext subjectAltName=IP:127.0.0.1 -addext \
+         basicConstraints=critical,{constraints}"
     );
-    succeed(server_command("openssl", folder).args(options.split(' ')));
+    run_checked(server_command("openssl", folder).args(options.split(' ')));
     folder.join(format!("{name}.crt"))
 }
 
-fn succeed(command: &mut Command) -> String {
+fn run_checked(command: &mut Command) -> String {
     let output = command.output().unwrap();
     assert!(
         output.status.success(),
@@ -86,13 +88,13 @@ fn succeed(command: &mut Command) -> String {
 }
 
 impl Postgres {
-    /// It takes only TLS with a password.
+    /// Starts a new server, which accepts only TLS connections with a password.
     pub async fn new() -> Self {
         let mut postgres = Self::without_data();
         fs::write(postgres.folder.path().join("password"), PASSWORD).unwrap();
         let options =
             "-D data -U ask -E UTF8 --no-locale --no-sync --pwfile password -A scram-sha-256";
-        succeed(postgres.command("initdb").args(options.split(' ')));
+        run_checked(postgres.command("initdb").args(options.split(' ')));
         fs::write(
             postgres.folder.path().join("data/pg_hba.conf"),
             ACCESS_RULES,
@@ -106,7 +108,7 @@ impl Postgres {
     pub async fn standby(&self) -> Self {
         let mut standby = Self::without_data();
         let options = "-D data --write-recovery-conf --checkpoint=fast --no-sync -d";
-        succeed(
+        run_checked(
             standby
                 .command("pg_basebackup")
                 .args(options.split(' '))
@@ -163,7 +165,8 @@ impl Postgres {
 
     pub async fn start(&mut self) {
         let options = format!(
-            "-D data -h 127.0.0.1 -p {} -l -c ssl_cert_file=../server.crt -c ssl_key_file=../server.key -k",
+            "-D data -h 127.0.0.1 -p {} -l -c ssl_cert_file=../server.crt -c \
+             ssl_key_file=../server.key -k",
             self.port
         );
         let log = File::create(self.folder.path().join("log")).unwrap();
@@ -207,7 +210,7 @@ impl Postgres {
 }
 
 pub fn sql(url: &str, statements: &str) -> String {
-    succeed(Command::new(program("psql")).args(["-XqAt", "-d", url, "-c", statements]))
+    run_checked(Command::new(program("psql")).args(["-XqAt", "-d", url, "-c", statements]))
         .trim()
         .into()
 }

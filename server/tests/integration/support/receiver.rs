@@ -1,4 +1,4 @@
-//! Stands in for a collector or a chat service, on loopback.
+//! An HTTP server on loopback that records requests, in place of a collector or a chat service.
 
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
@@ -37,7 +37,8 @@ impl Receiver {
         .await
     }
 
-    /// `respond` gets each request with its number, from 0. If it returns `None`, there is never a reply.
+    /// `respond` gets each request with its number, from 0. If it returns `None`, there is never a
+    /// reply.
     pub async fn with(
         respond: impl Fn(usize, &Received) -> Option<Response> + Send + Sync + 'static,
     ) -> Self {

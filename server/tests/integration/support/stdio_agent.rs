@@ -16,7 +16,7 @@ pub struct StdioAgent {
 }
 
 impl StdioAgent {
-    /// Returns once the server has replied to the greeting.
+    /// Returns once the server has replied to `initialize`.
     pub async fn start(mut command: Command) -> Self {
         command.stdin(Stdio::piped());
         let mut process = Process::start(command);

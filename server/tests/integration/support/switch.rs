@@ -1,4 +1,4 @@
-//! One address that can be pointed at different servers, as a load balancer or a DNS name is.
+//! A TCP proxy that can be pointed at different servers, as a load balancer or a DNS name can.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU16, Ordering};
@@ -20,7 +20,7 @@ pub struct Switch {
 }
 
 impl Switch {
-    /// Leads to `port` on loopback.
+    /// Starts forwarding to `port` on loopback.
     pub async fn start(port: u16) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let switch = Self {
