@@ -14,6 +14,7 @@ export default defineConfig({
   use: { launchOptions: { executablePath }, viewport: { width: 1280, height: 800 } },
   projects: [
     { name: "tests", testDir: "tests" },
+    { name: "smoke", testMatch: "smoke.ts" },
     { name: "agents", testDir: "agents", timeout: 240_000 },
     { name: "screenshots", testMatch: "screenshots.ts" },
     { name: "benchmark", testMatch: "benchmark.ts" },

@@ -12,8 +12,9 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
-/// A debug build's WASM is larger, and would slow every edit down.
-const MOST_COMPRESSED_IN_DEBUG: usize = 1 << 20;
+/// An unoptimised pane's files are left uncompressed from this size on, since compressing its WASM
+/// would slow every edit down.
+const MAX_DEBUG_COMPRESSION_BYTES: usize = 1 << 20;
 
 /// Settings of the host build that would break, or wrongly lint, the WASM build.
 const HOST_ONLY_VARIABLES: [&str; 4] = [
@@ -34,8 +35,8 @@ fn main() -> ExitCode {
 }
 
 fn build_assets() -> Result<()> {
-    let root = PathBuf::from(variable("CARGO_MANIFEST_DIR")?).join("..");
-    let out = PathBuf::from(variable("OUT_DIR")?);
+    let root = PathBuf::from(required_env("CARGO_MANIFEST_DIR")?).join("..");
+    let out = PathBuf::from(required_env("OUT_DIR")?);
     for input in [
         "front/src",
         "front/Cargo.toml",
@@ -53,7 +54,7 @@ fn build_assets() -> Result<()> {
         .out_name("pane")
         .web(true)?
         .typescript(false)
-        .remove_name_section(is_release())
+        .remove_name_section(is_pane_optimised())
         .remove_producers_section(true)
         .generate(&out)?;
     let styles = join_stylesheets(&root.join("style"))?;
@@ -83,10 +84,10 @@ fn build_assets() -> Result<()> {
     Ok(())
 }
 
-/// Empty for a file that is to be served as it is.
+/// The file in brotli, or nothing if it is to be served uncompressed.
 fn compress(mut bytes: &[u8]) -> Result<Vec<u8>> {
     let mut compressed = Vec::new();
-    if is_release() || bytes.len() < MOST_COMPRESSED_IN_DEBUG {
+    if is_pane_optimised() || bytes.len() < MAX_DEBUG_COMPRESSION_BYTES {
         let params = BrotliEncoderParams {
             quality: if is_release() { 11 } else { 2 },
             ..Default::default()
@@ -96,7 +97,7 @@ fn compress(mut bytes: &[u8]) -> Result<Vec<u8>> {
     Ok(compressed)
 }
 
-fn variable(name: &str) -> Result<OsString> {
+fn required_env(name: &str) -> Result<OsString> {
     env::var_os(name).ok_or_else(|| format!("cargo did not set {name}").into())
 }
 
@@ -104,35 +105,45 @@ fn is_release() -> bool {
     env::var("PROFILE").is_ok_and(|profile| profile == "release")
 }
 
+fn is_pane_optimised() -> bool {
+    is_release() || env::var_os("CARGO_FEATURE_RELEASE_PANE").is_some()
+}
+
 fn ensure_wasm_target() -> Result<()> {
-    let asked = Command::new(variable("RUSTC")?)
+    let output = Command::new(required_env("RUSTC")?)
         .args(["--print", "target-libdir", "--target", TARGET])
         .output()?;
-    if Path::new(String::from_utf8(asked.stdout)?.trim()).is_dir() {
+    if Path::new(String::from_utf8(output.stdout)?.trim()).is_dir() {
         return Ok(());
     }
     println!(
-        "cargo::warning=the {TARGET} target was missing, so this build ran `rustup target add {TARGET}`"
+        "cargo::warning=the {TARGET} target was missing, so this build ran \
+         `rustup target add {TARGET}`"
     );
-    match Command::new("rustup").args(["target", "add", TARGET]).status() {
+    match Command::new("rustup")
+        .args(["target", "add", TARGET])
+        .status()
+    {
         Ok(status) if status.success() => Ok(()),
         _ => Err(format!(
-            "the {TARGET} target is missing and could not be added. Run `rustup target add {TARGET}` \
-             (without rustup, install your Rust distribution's rust-std-{TARGET}), then build again."
+            "the {TARGET} target is missing and could not be added. Run \
+             `rustup target add {TARGET}` (without rustup, install your Rust distribution's \
+             rust-std-{TARGET}), then build again."
         )
         .into()),
     }
 }
 
 fn compile_pane(root: &Path, out: &Path) -> Result<PathBuf> {
-    // The outer cargo holds its own folder's lock. One folder beside `build/` serves check, clippy and build.
+    // The cargo that runs this script has locked its target folder, so the pane needs another.
+    // It is beside `build/`, where check, clippy and build can all share it.
     let target_dir = out.ancestors().nth(3).unwrap_or(out).join("pane");
-    let profile = if is_release() {
+    let profile = if is_pane_optimised() {
         "wasm-release"
     } else {
         "wasm-dev"
     };
-    let mut cargo = Command::new(variable("CARGO")?);
+    let mut cargo = Command::new(required_env("CARGO")?);
     cargo
         .current_dir(root)
         .args([
@@ -173,8 +184,10 @@ fn join_stylesheets(style: &Path) -> Result<String> {
         .collect::<Result<Vec<_>>>()?;
     components.retain(|path| path.extension().is_some_and(|extension| extension == "css"));
     components.sort();
-    let sheets = [style.join("tokens.css"), style.join("base.css")]
+    let stylesheets = [style.join("tokens.css"), style.join("base.css")]
         .into_iter()
         .chain(components);
-    sheets.map(|sheet| Ok(fs::read_to_string(sheet)?)).collect()
+    stylesheets
+        .map(|path| Ok(fs::read_to_string(path)?))
+        .collect()
 }
