@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::BoolishValueParser;
-use clap::{ArgGroup, Args, Parser, Subcommand};
+use ask_user_shared::SessionId;
+use clap::builder::{BoolishValueParser, PossibleValue};
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 
 use super::options::GlobalOptions;
-use crate::SessionId;
 use crate::auth::Role;
-use crate::clients::agents::AgentClient;
+use crate::clients::{PRODUCTS, Product};
 use crate::transfer::Format;
 
 const EXAMPLES: &str = "\
@@ -253,7 +253,7 @@ Examples:
 pub(super) struct SetupArgs {
     /// The agent to connect
     #[arg(ignore_case = true)]
-    pub client: AgentClient,
+    pub client: &'static Product,
     /// Merge the configuration into the agent's file, keeping everything else in it
     #[arg(long, env = "ASK_USER_WRITE", value_parser = BoolishValueParser::new())]
     pub write: bool,
@@ -284,6 +284,16 @@ pub(super) struct JsonArgs {
     /// Print JSON
     #[arg(long, global = true, env = "ASK_USER_JSON", value_parser = BoolishValueParser::new())]
     pub json: bool,
+}
+
+impl ValueEnum for &'static Product {
+    fn value_variants<'a>() -> &'a [Self] {
+        PRODUCTS
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.id).aliases(self.aliases))
+    }
 }
 
 fn parse_seconds(text: &str) -> Result<Duration, &'static str> {

@@ -4,8 +4,9 @@ mod args;
 mod checkup;
 mod commands;
 mod exit;
-pub(crate) mod options;
+mod options;
 mod output;
+mod restart;
 mod waiting;
 
 use std::env;
@@ -15,7 +16,6 @@ use clap::Parser;
 
 use self::args::{Cli, Command};
 use self::exit::Exit;
-use crate::clients::variables;
 use crate::daemon::failure::{Context, Failure};
 use crate::daemon::folders::Folders;
 use crate::daemon::{background, browser, detach, program};
@@ -33,7 +33,7 @@ fn start() -> Result<Exit, Failure> {
     program::started_from();
     if detach::is_go_between() {
         return detach::start_orphan()
-            .inspect_err(background::report_to_starter)
+            .inspect_err(background::report_failure)
             .map(|()| Exit::Success);
     }
     if let Some(link) = browser::link_to_open() {
@@ -43,11 +43,11 @@ fn start() -> Result<Exit, Failure> {
         .nth(1)
         .is_some_and(|command| command == "mcp")
     {
-        variables::restart_without_empty()?;
+        restart::without_empty_variables()?;
     }
     let cli = Cli::parse();
     if matches!(&cli.command, Command::Serve(args) if args.background) {
-        return run(cli).inspect_err(background::report_to_starter);
+        return run(cli).inspect_err(background::report_failure);
     }
     run(cli)
 }

@@ -1,18 +1,39 @@
-//! Sets one server's keys in an agent's configuration, and leaves every other byte as it was.
+//! Sets one server's keys in a product's configuration, and leaves every other byte as it was.
 
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use jsonc_parser::errors::ParseError;
 use jsonc_parser::{CollectOptions, ParseOptions};
-use serde_json::Value;
-use toml_edit::{Array, DocumentMut, Item, Table};
+use serde_json::{Map, Value};
+use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, TomlError};
 
-use super::agents::{JsonExtras, Setting, Syntax};
+use super::setup::{JsonExtras, Setting, Syntax};
 
+/// An entry with one of these keys connects to an address, and starts no command.
 const REMOTE_KEYS: [&str; 2] = ["url", "httpUrl"];
 
-/// The list of variables that Codex passes on.
+/// The keys that say how to start the server. They always replace the user's values.
+const COMMAND_KEYS: [&str; 3] = ["type", "command", "args"];
+
+/// Codex's list of variables to pass on. The user's own names stay in it.
 const VARIABLE_LIST: &str = "env_vars";
 const NAMES_PER_LINE: usize = 3;
+
+/// Why a file cannot take the entry. Each message completes a sentence that starts with its name.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum MergeError {
+    #[error("is not UTF-8")]
+    NotUtf8,
+    #[error("starts with a byte-order mark, which this agent cannot read")]
+    ByteOrderMark,
+    #[error("is not JSON that this agent can read: {0}")]
+    Json(#[from] ParseError),
+    #[error("is not valid TOML: {0}")]
+    Toml(#[from] TomlError),
+    #[error("already connects `{path}` to an address, which this would break")]
+    RemoteEntry { path: String },
+    #[error("has something else where `{path}` belongs")]
+    WrongType { path: String },
+}
 
 /// The entry at `section.name`.
 pub(crate) struct Entry {
@@ -22,156 +43,156 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    /// Returns the new text. An error completes "The file ...".
-    pub fn merge(&self, before: &str, syntax: Syntax) -> Result<String, String> {
-        let text = before.trim_start_matches('\u{feff}');
-        let mark = &before[..before.len() - text.len()];
-        let merged = match syntax {
+    /// Returns the file's text with this entry in it.
+    pub fn merge(&self, file: &[u8], syntax: Syntax) -> Result<String, MergeError> {
+        let file = str::from_utf8(file).map_err(|_| MergeError::NotUtf8)?;
+        let text = file.trim_start_matches('\u{feff}');
+        let byte_order_mark = &file[..file.len() - text.len()];
+        let mut merged = match syntax {
             Syntax::Toml => self.merge_toml(text)?,
-            Syntax::Json(extras) if !mark.is_empty() && !extras.byte_order_mark => {
-                return Err("starts with a byte-order mark, which this agent cannot read".into());
+            Syntax::Json(extras) if !byte_order_mark.is_empty() && !extras.byte_order_mark => {
+                return Err(MergeError::ByteOrderMark);
             }
             Syntax::Json(extras) => self.merge_json(text, extras)?,
         };
-        let has_only_crlf =
-            text.contains('\n') && text.matches('\n').count() == text.matches("\r\n").count();
-        Ok(mark.to_owned()
-            + &if has_only_crlf {
-                merged.replace("\r\n", "\n").replace('\n', "\r\n")
-            } else {
-                merged
-            })
-    }
-
-    fn is_remote(&self) -> String {
-        format!(
-            "already connects `{}.{}` to an address, which this would break",
-            self.section, self.name
-        )
-    }
-
-    fn in_the_way(&self) -> String {
-        format!(
-            "has something else where `{}.{}` belongs",
-            self.section, self.name
-        )
-    }
-
-    fn key_in_the_way(&self, key: &str) -> String {
-        format!(
-            "has something else where `{}.{}.{key}` belongs",
-            self.section, self.name
-        )
-    }
-
-    fn merge_json(&self, text: &str, extras: JsonExtras) -> Result<String, String> {
-        // An entry is of no use in a file that its agent cannot read.
-        let strictness = ParseOptions {
-            allow_comments: extras.comments,
-            allow_trailing_commas: extras.trailing_commas,
-            allow_loose_object_property_names: false,
-            allow_missing_commas: false,
-            allow_single_quoted_strings: false,
-            allow_hexadecimal_numbers: false,
-            allow_unary_plus_numbers: false,
-            allow_bare_decimal_point_numbers: false,
-            allow_non_finite_numbers: false,
-            allow_extended_string_escapes: false,
-        };
-        let unreadable =
-            |error: ParseError| format!("is not JSON that this agent can read: {error}");
-        // The parser that keeps the layout takes comments whatever it is told, so the plain one judges first.
-        jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &strictness)
-            .map_err(unreadable)?;
-        let root = CstRootNode::parse(text, &strictness).map_err(unreadable)?;
-        let entry = (root.object_value_or_create())
-            .and_then(|file| {
-                file.object_value_or_create(self.section)?
-                    .object_value_or_create(self.name)
-            })
-            .ok_or_else(|| self.in_the_way())?;
-        if REMOTE_KEYS.iter().any(|key| entry.get(key).is_some()) {
-            return Err(self.is_remote());
+        if uses_only_crlf(text) {
+            merged = merged.replace("\r\n", "\n").replace('\n', "\r\n");
         }
-        for (key, value) in &self.settings {
-            if let Value::Object(wanted) = value {
+        Ok(format!("{byte_order_mark}{merged}"))
+    }
+
+    fn merge_json(&self, text: &str, extras: JsonExtras) -> Result<String, MergeError> {
+        let root = parse_json(text, extras)?;
+        let entry = root
+            .object_value_or_create()
+            .and_then(|file| file.object_value_or_create(self.section))
+            .and_then(|section| section.object_value_or_create(self.name))
+            .ok_or_else(|| MergeError::WrongType { path: self.path() })?;
+        if REMOTE_KEYS.iter().any(|key| entry.get(key).is_some()) {
+            return Err(MergeError::RemoteEntry { path: self.path() });
+        }
+        for (key, wanted) in &self.settings {
+            if let Value::Object(wanted) = wanted {
                 let object = entry
                     .object_value_or_create(key)
-                    .ok_or_else(|| self.key_in_the_way(key))?;
+                    .ok_or_else(|| self.wrong_type_at(key))?;
                 add_missing_keys(&object, wanted);
-                continue;
-            }
-            match entry.get(key) {
-                Some(old)
-                    if old
-                        .to_serde_value()
-                        .is_some_and(|old| old == *value || stands(key, old.as_f64(), value)) => {}
-                Some(old) => old.set_value(as_json(value)),
-                None => drop(entry.append(key, as_json(value))),
+            } else {
+                set_json_key(&entry, key, wanted);
             }
         }
         Ok(root.to_string())
     }
 
-    fn merge_toml(&self, text: &str) -> Result<String, String> {
-        let mut file: DocumentMut = text
-            .parse()
-            .map_err(|error| format!("is not valid TOML: {error}"))?;
-        let mut unwritten = Table::new();
-        unwritten.set_implicit(true);
-        let section = file.entry(self.section).or_insert(unwritten.into());
-        let empty = if section.is_inline_table() {
-            toml_edit::value(toml_edit::InlineTable::new())
+    fn merge_toml(&self, text: &str) -> Result<String, MergeError> {
+        let mut file: DocumentMut = text.parse()?;
+        // An implicit table gets no `[section]` line of its own.
+        let mut new_section = Table::new();
+        new_section.set_implicit(true);
+        let section = file.entry(self.section).or_insert(new_section.into());
+        let new_entry = if section.is_inline_table() {
+            toml_edit::value(InlineTable::new())
         } else {
             toml_edit::table()
         };
-        let entry = (section.as_table_like_mut())
-            .and_then(|section| {
-                section
-                    .entry(self.name)
-                    .or_insert(empty)
-                    .as_table_like_mut()
-            })
-            .ok_or_else(|| self.in_the_way())?;
+        let entry = section
+            .as_table_like_mut()
+            .map(|section| section.entry(self.name).or_insert(new_entry))
+            .and_then(Item::as_table_like_mut)
+            .ok_or_else(|| MergeError::WrongType { path: self.path() })?;
         if REMOTE_KEYS.iter().any(|key| entry.contains_key(key)) {
-            return Err(self.is_remote());
+            return Err(MergeError::RemoteEntry { path: self.path() });
         }
         for (key, wanted) in &self.settings {
             if *key == VARIABLE_LIST {
                 let list = entry
                     .entry(key)
                     .or_insert(toml_edit::value(Array::new()))
-                    .as_array_mut();
-                add_missing_names(list.ok_or_else(|| self.key_in_the_way(key))?, wanted);
-                continue;
-            }
-            let mut value = as_toml(wanted);
-            match entry.get_mut(key).and_then(Item::as_value_mut) {
-                Some(old)
-                    if stands(
-                        key,
-                        old.as_float()
-                            .or(old.as_integer().map(|whole| whole as f64)),
-                        wanted,
-                    ) => {}
-                Some(old) => {
-                    // A comment at the end of the line belongs to the value.
-                    *value.decor_mut() = old.decor().clone();
-                    *old = value;
-                }
-                None => drop(entry.insert(key, value.into())),
+                    .as_array_mut()
+                    .ok_or_else(|| self.wrong_type_at(key))?;
+                add_missing_names(list, wanted);
+            } else {
+                set_toml_key(entry, key, wanted);
             }
         }
         Ok(file.to_string())
     }
+
+    fn path(&self) -> String {
+        format!("{}.{}", self.section, self.name)
+    }
+
+    fn wrong_type_at(&self, key: &str) -> MergeError {
+        let path = format!("{}.{key}", self.path());
+        MergeError::WrongType { path }
+    }
 }
 
-/// Whether the user's own value stays. Only how to start the server is replaced, and a timeout that is too short.
-fn stands(key: &str, old_number: Option<f64>, wanted: &Value) -> bool {
-    !["type", "command", "args"].contains(&key) && old_number >= wanted.as_f64()
+fn uses_only_crlf(text: &str) -> bool {
+    let line_breaks = text.matches('\n').count();
+    line_breaks > 0 && line_breaks == text.matches("\r\n").count()
 }
 
-fn add_missing_keys(object: &CstObject, wanted: &serde_json::Map<String, Value>) {
+/// Parses as strictly as the product does, since an entry is of no use in a file that it refuses.
+fn parse_json(text: &str, extras: JsonExtras) -> Result<CstRootNode, ParseError> {
+    let options = ParseOptions {
+        allow_comments: extras.comments,
+        allow_trailing_commas: extras.trailing_commas,
+        allow_loose_object_property_names: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        allow_hexadecimal_numbers: false,
+        allow_unary_plus_numbers: false,
+        allow_bare_decimal_point_numbers: false,
+        allow_non_finite_numbers: false,
+        allow_extended_string_escapes: false,
+    };
+    // The parser that keeps the layout always accepts comments, so the plain parser checks first.
+    jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options)?;
+    CstRootNode::parse(text, &options)
+}
+
+fn set_json_key(entry: &CstObject, key: &str, wanted: &Value) {
+    let Some(property) = entry.get(key) else {
+        entry.append(key, as_json(wanted));
+        return;
+    };
+    let is_kept = property
+        .to_serde_value()
+        .is_some_and(|old| old == *wanted || keeps_users_value(key, old.as_f64(), wanted));
+    if !is_kept {
+        property.set_value(as_json(wanted));
+    }
+}
+
+fn set_toml_key(entry: &mut dyn TableLike, key: &str, wanted: &Value) {
+    let mut value = as_toml(wanted);
+    let Some(old) = entry.get_mut(key).and_then(Item::as_value_mut) else {
+        entry.insert(key, value.into());
+        return;
+    };
+    let old_number = old
+        .as_float()
+        .or(old.as_integer().map(|whole| whole as f64));
+    if !keeps_users_value(key, old_number, wanted) {
+        // This keeps a comment at the end of the line.
+        *value.decor_mut() = old.decor().clone();
+        *old = value;
+    }
+}
+
+/// Only the command is replaced, and a number (always a timeout) that is too small.
+fn keeps_users_value(key: &str, old_number: Option<f64>, wanted: &Value) -> bool {
+    if COMMAND_KEYS.contains(&key) {
+        return false;
+    }
+    match wanted.as_f64() {
+        Some(minimum) => old_number.is_some_and(|old| old >= minimum),
+        None => true,
+    }
+}
+
+fn add_missing_keys(object: &CstObject, wanted: &Map<String, Value>) {
     for (key, value) in wanted {
         if object.get(key).is_none() {
             object.append(key, as_json(value));

@@ -1,13 +1,9 @@
-//! The environment variables that `mcp` and its server read, for agents that do not pass them on by themselves.
+//! The environment variables that `ask-user mcp` and its server read.
+//!
+//! Some products pass a variable on to an MCP server only if its entry names that variable.
 
-use std::env;
-use std::process::Command;
-
-use clap::Args;
-
-use crate::cli::options::GlobalOptions;
-use crate::daemon::failure::{Context, Failure};
-use crate::daemon::program;
+/// Names the workspace.
+pub(crate) const WORKSPACE: &str = "ASK_USER_WORKSPACE";
 
 /// Gemini CLI removes these, because the name or the value looks like a secret.
 pub(crate) const SECRET_LOOKING: [&str; 25] = [
@@ -52,7 +48,7 @@ const DESKTOP: &[&str] = &[
 
 const PROXY: &[&str] = &["ALL_PROXY", "NO_PROXY", "all_proxy", "no_proxy"];
 
-/// With those that the store only refuses, since a security setting must not be lost on the way.
+/// Includes those that the store refuses, so that no security setting is silently dropped.
 const POSTGRES: &[&str] = &[
     "PGAPPNAME",
     "PGCHANNELBINDING",
@@ -92,49 +88,12 @@ const TELEMETRY: &[&str] = &[
     "OTEL_SERVICE_NAME",
 ];
 
-/// Every variable, in order. Codex passes on only those that an entry names.
-pub(crate) fn all() -> Vec<String> {
+/// The variables above and those of the command's own options, sorted.
+pub(crate) fn all(option_variables: Vec<String>) -> Vec<String> {
     let listed = [&SECRET_LOOKING[..], DESKTOP, PROXY, POSTGRES, TELEMETRY].concat();
     let mut names: Vec<String> = listed.into_iter().map(String::from).collect();
-    let options = GlobalOptions::augment_args(clap::Command::new(program::NAME));
-    for option in options.get_arguments() {
-        names.extend(
-            option
-                .get_env()
-                .map(|name| name.to_string_lossy().into_owned()),
-        );
-    }
+    names.extend(option_variables);
     names.sort();
     names.dedup();
     names
-}
-
-/// Where an entry names a variable that is not set, Gemini CLI sets it to nothing. Libraries would take that for an
-/// empty password or file name. A process cannot safely change its own variables, so this one starts again without them.
-pub(crate) fn restart_without_empty() -> Result<(), Failure> {
-    let is_empty = |name: &&str| env::var_os(name).is_some_and(|value| value.is_empty());
-    let empty: Vec<&str> = SECRET_LOOKING.into_iter().filter(is_empty).collect();
-    if empty.is_empty() {
-        return Ok(());
-    }
-    let mut again = Command::new(program::file());
-    again.args(env::args_os().skip(1));
-    for name in empty {
-        again.env_remove(name);
-    }
-    Err(replace_process(&mut again)).context("cannot start again without the empty variables")
-}
-
-/// Returns only if it fails.
-#[cfg(unix)]
-fn replace_process(command: &mut Command) -> std::io::Error {
-    std::os::unix::process::CommandExt::exec(command)
-}
-
-#[cfg(not(unix))]
-fn replace_process(command: &mut Command) -> std::io::Error {
-    match command.status() {
-        Ok(status) => std::process::exit(status.code().unwrap_or(3)),
-        Err(error) => error,
-    }
 }

@@ -1,8 +1,9 @@
-//! Starts a server for a client that finds none.
+//! Starts a background server for a client that finds none running.
 
 use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::process::Command;
 use std::time::Duration;
 
 use tokio::sync::oneshot;
@@ -13,136 +14,131 @@ use super::discovery::{self, ServerInfo};
 use super::failure::{Context, Failure};
 use super::folders::Folders;
 use super::{detach, last_store, store};
-use crate::util::private_fs::{self, Lock};
+use crate::util::private_fs::{self, Lock, if_present};
 
-const POLL_EVERY: Duration = Duration::from_millis(10);
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 /// Long enough to read a very large journal from a slow disk.
-const START_WITHIN: Duration = Duration::from_secs(60);
+const START_TIMEOUT: Duration = Duration::from_secs(60);
 
-/// How long to look for a rival that took the store before this client's server could.
-const RIVAL_WITHIN: Duration = Duration::from_secs(1);
+/// A server can fail to start because another took the store first. This is how long the client
+/// then looks for that other server.
+const OTHER_SERVER_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// A server that this client has started.
-struct Starting {
-    /// Gets the server's report, if it ends.
-    ended: oneshot::Receiver<String>,
+/// A server that this client has spawned.
+struct Spawned {
+    /// Receives the server's standard output if it exits.
+    output: oneshot::Receiver<String>,
     /// Keeps other clients from starting one too.
-    _turn: Lock,
+    _start_lock: Lock,
 }
 
-/// However many clients call this at once, they end up with one server.
+/// Returns the data folder's server, and starts it if need be. However many clients call this at
+/// once, they end up with one server.
 pub(crate) async fn find_or_start(
     config: &ServerConfig,
     folders: &Folders,
 ) -> Result<ServerInfo, Failure> {
-    let mut started: Option<Starting> = None;
-    let mut give_up_at = Instant::now() + START_WITHIN;
+    let mut spawned: Option<Spawned> = None;
+    let mut deadline = Instant::now() + START_TIMEOUT;
     let mut failure = None;
     loop {
         if let Some(server) = folders.data_context(discovery::running_server(&folders.data))? {
-            return store::check_same(&server, config).map(|()| server);
+            store::check_same(&server, config)?;
+            return Ok(server);
         }
-        match &mut started {
-            None => started = try_start(config, folders)?,
+        match &mut spawned {
+            None => spawned = try_spawn(config, folders)?,
             Some(server) => {
-                if let Ok(report) = server.ended.try_recv() {
-                    failure = Some(start_failure(folders, &report));
-                    give_up_at = Instant::now() + RIVAL_WITHIN;
+                if let Ok(output) = server.output.try_recv() {
+                    failure = Some(read_failure(&output, folders));
+                    deadline = Instant::now() + OTHER_SERVER_TIMEOUT;
                 }
             }
         }
-        if Instant::now() > give_up_at {
-            return Err(failure.unwrap_or_else(|| {
-                Failure::new(format!(
-                    "the server did not start. See {}",
-                    log_path(folders).display()
-                ))
-            }));
+        if Instant::now() > deadline {
+            return Err(failure.unwrap_or_else(|| see_log("the server did not start", folders)));
         }
-        sleep(POLL_EVERY).await;
+        sleep(POLL_INTERVAL).await;
     }
 }
 
-/// `None` if another client is starting one.
-fn try_start(config: &ServerConfig, folders: &Folders) -> Result<Option<Starting>, Failure> {
-    // Going on would make the folder again, with an empty store in it.
+/// Returns `None` if another client is starting a server, or has just done so.
+fn try_spawn(config: &ServerConfig, folders: &Folders) -> Result<Option<Spawned>, Failure> {
+    // A server would create the folder again, with an empty store in it.
     if !folders.workspace.is_dir() {
         return Err(Failure::new(format!(
-            "the workspace {} was moved or deleted. Start the agent or command again where the project is now",
+            "the workspace {} was moved or deleted. \
+             Start the agent or command again where the project is now",
             folders.workspace.display()
         )));
     }
-    let Some(turn) = folders.data_context(discovery::try_lock_start(&folders.data))? else {
+    let Some(start_lock) = folders.data_context(discovery::try_lock_start(&folders.data))? else {
         return Ok(None);
     };
     if folders.data_context(discovery::is_running(&folders.data))? {
         return Ok(None);
     }
     let config = last_store::restore(config, folders)?;
-    let log = log_path(folders);
-    // One generation is kept, since a crash is usually followed at once by a start.
-    folders.data_context(private_fs::if_present(fs::rename(
-        &log,
-        log.with_extension("log.old"),
-    )))?;
+    let mut command = serve_command(&config, folders);
+    command.stderr(folders.data_context(open_new_log(folders))?);
+    let output = detach::spawn(&mut command).context("cannot start the server")?;
+    Ok(Some(Spawned {
+        output,
+        _start_lock: start_lock,
+    }))
+}
 
-    let mut serve = detach::command();
-    serve
+fn serve_command(config: &ServerConfig, folders: &Folders) -> Command {
+    let mut command = detach::command();
+    command
         .args(["serve", "--background", "--workspace"])
         .arg(&folders.workspace)
         .arg("--data")
-        .arg(&folders.data);
-    // Not as arguments, which any user of the machine can read: some of these addresses hold secrets.
-    // A number that is the usual one is left out, and must then not be inherited either.
-    for name in [
-        "max-asks-per-minute",
-        "max-streams",
-        "max-waiters",
-        "idle-seconds",
-    ] {
-        serve.env_remove(variable(name));
-    }
-    serve.envs(
-        config
-            .for_server()
-            .into_iter()
-            .map(|(name, value)| (variable(name), value)),
-    );
-    // --no-open is this one client's wish, and the server will outlive it.
-    serve
-        .env_remove("ASK_USER_NO_OPEN")
+        .arg(&folders.data)
         .current_dir(&folders.workspace);
-    serve.stderr(folders.data_context(private_fs::open_or_create(&log))?);
-    let ended = detach::spawn(&mut serve).context("cannot start the server")?;
-    Ok(Some(Starting { ended, _turn: turn }))
-}
-
-fn variable(option: &str) -> String {
-    format!("ASK_USER_{}", option.to_uppercase().replace('-', "_"))
+    // Some options hold secrets, and any user of the machine can read a process's arguments.
+    for (variable, value) in config.to_variables() {
+        match value {
+            Some(value) => command.env(variable, value),
+            // A flag may have set the option back to its default, overriding this variable.
+            None => command.env_remove(variable),
+        };
+    }
+    // --no-open applies to this client only, and the server will outlive it.
+    command.env_remove("ASK_USER_NO_OPEN");
+    command
 }
 
 pub(crate) fn log_path(folders: &Folders) -> PathBuf {
     discovery::folder(&folders.data).join("server.log")
 }
 
-/// Called in a server that cannot start, to tell the client that started it.
-pub(crate) fn report_to_starter(failure: &Failure) {
-    // The client may have gone.
+/// Keeps the previous log too, since a crash is usually followed at once by a start.
+fn open_new_log(folders: &Folders) -> io::Result<fs::File> {
+    let path = log_path(folders);
+    if_present(fs::rename(&path, path.with_extension("log.old")))?;
+    private_fs::open_or_create(&path)
+}
+
+/// Called in a server that cannot start, to tell the client that spawned it. The report goes
+/// through the pipe on standard output, because on a full disk the log stays empty.
+pub(crate) fn report_failure(failure: &Failure) {
+    // The client may have exited.
     let _ = writeln!(io::stdout(), "{}", serde_json::json!(failure));
 }
 
-fn start_failure(folders: &Folders, report: &str) -> Failure {
-    let Ok(report) = serde_json::from_str::<Failure>(report) else {
-        return Failure::new(format!(
-            "the server stopped while starting. See {}",
-            log_path(folders).display()
-        ));
-    };
-    let message = format!("the server could not start: {}", report.message);
-    if report.is_bad_input {
-        Failure::bad_input(message)
-    } else {
-        Failure::new(message)
+/// Reads what [`report_failure`] wrote.
+fn read_failure(output: &str, folders: &Folders) -> Failure {
+    match serde_json::from_str::<Failure>(output) {
+        Ok(failure) => Failure {
+            message: format!("the server could not start: {}", failure.message),
+            ..failure
+        },
+        Err(_) => see_log("the server stopped while starting", folders),
     }
+}
+
+fn see_log(problem: &str, folders: &Folders) -> Failure {
+    Failure::new(format!("{problem}. See {}", log_path(folders).display()))
 }

@@ -6,13 +6,9 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use clap::ValueEnum;
-
 use super::{git, program};
-use crate::clients::agents::AgentClient;
-
-/// Gives the workspace outright. Editors fill it in from `${workspaceFolder}`.
-pub(crate) const WORKSPACE_VARIABLE: &str = "ASK_USER_WORKSPACE";
+use crate::clients::setup::Scope;
+use crate::clients::{PRODUCTS, variables};
 
 /// The folder to use in place of `named`, for a process that was started in `here`.
 pub(crate) fn instead_of(named: &Path, here: &Path) -> Option<PathBuf> {
@@ -21,7 +17,7 @@ pub(crate) fn instead_of(named: &Path, here: &Path) -> Option<PathBuf> {
         return Some(git::root(here).unwrap_or(here).into());
     }
     let is_from_variable =
-        env::var_os(WORKSPACE_VARIABLE).is_some_and(|value| value == named.as_os_str());
+        env::var_os(variables::WORKSPACE).is_some_and(|value| value == named.as_os_str());
     if is_from_variable {
         return None;
     }
@@ -76,12 +72,14 @@ fn project_with_entry(named: &Path, here: &Path) -> Option<PathBuf> {
     None
 }
 
-fn configuration_holds(folder: &Path, text: &str) -> bool {
-    let clients = AgentClient::value_variants()
+/// Whether any product's configuration file in `project` contains `text`.
+fn configuration_holds(project: &Path, text: &str) -> bool {
+    PRODUCTS
         .iter()
-        .filter(|client| !client.is_global());
-    let mut files = clients.filter_map(|client| client.file(folder).ok());
-    files.any(|file| fs::read_to_string(file).is_ok_and(|content| content.contains(text)))
+        .filter(|product| product.setup.scope != Scope::User)
+        .filter_map(|product| (product.setup.file)(project).ok())
+        .filter_map(|file| fs::read_to_string(file).ok())
+        .any(|content| content.contains(text))
 }
 
 fn project_root(here: &Path) -> Option<PathBuf> {

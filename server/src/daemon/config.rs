@@ -1,151 +1,98 @@
-//! The options of a server.
+//! The options of a standalone server, and how they configure the plugin.
+//!
+//! To add an option, add a field to [`ServerConfig`] and use it. Its flag, its variable, and the
+//! way it reaches a background server or an agent's configuration all follow from the field.
 
+use std::ffi::OsString;
 use std::net::{Ipv4Addr, SocketAddr};
 
-use clap::{Args, ValueEnum};
+use clap::{Arg, Args, ValueEnum};
+use serde::Serialize;
+use serde_json::{Value, json};
+use url::Url;
 
+use super::failure::Failure;
+use super::folders::Folders;
+use super::{store, tokens};
+use crate::auth::Role;
+use crate::plugin::builder::Builder;
 use crate::service::Caps;
+use crate::telemetry::{OtlpTelemetry, Sharing};
+use crate::webhook::Webhook;
 
-const FOR_A_SERVER: &str = "ServerConfig for a server that the command starts";
-const DEFAULT_IDLE_SECONDS: u32 = 1800;
-
-#[derive(Args, Clone)]
+// The doc comments are the help text. `setup` writes the options in the order of the fields, and
+// the help lists them by `display_order`.
+#[derive(Args, Clone, Serialize)]
+#[command(next_help_heading = "Options for a server that the command starts")]
 pub(crate) struct ServerConfig {
-    /// Keep everything in PostgreSQL, at postgres://user:password@host/database [default: files in the data folder]
-    #[arg(
-        long,
-        global = true,
-        env = "ASK_USER_STORE",
-        value_name = "URL",
-        hide_env_values = true
-    )]
-    #[arg(help_heading = FOR_A_SERVER)]
-    pub store: Option<String>,
-    /// The address to serve on, such as 127.0.0.1:8080 [default: loopback, on a remembered free port]
-    #[arg(long, global = true, env = "ASK_USER_LISTEN", value_name = "ADDR", value_parser = parse_address)]
-    #[arg(help_heading = FOR_A_SERVER)]
+    /// The address to serve on, such as 127.0.0.1:8080 [default: loopback, on a remembered free
+    /// port]
+    #[arg(long, global = true, env = "ASK_USER_LISTEN")]
+    #[arg(value_name = "ADDR", display_order = 2, value_parser = parse_address)]
     pub listen: Option<SocketAddr>,
+
     /// The address at which people reach the server, if not on loopback
-    #[arg(long, global = true, env = "ASK_USER_PUBLIC_URL", value_name = "URL")]
-    #[arg(help_heading = FOR_A_SERVER)]
+    #[arg(long, global = true, env = "ASK_USER_PUBLIC_URL")]
+    #[arg(value_name = "URL", display_order = 3)]
     pub public_url: Option<String>,
+
     /// The most new questions a session may ask in a minute; 0 for no limit
-    #[arg(
-        long,
-        global = true,
-        env = "ASK_USER_MAX_ASKS_PER_MINUTE",
-        value_name = "N"
-    )]
-    #[arg(default_value_t = Caps::USUAL.asks_per_minute)]
-    #[arg(help_heading = FOR_A_SERVER)]
+    #[arg(long, global = true, env = "ASK_USER_MAX_ASKS_PER_MINUTE")]
+    #[arg(value_name = "N", display_order = 4, default_value_t = Caps::USUAL.asks_per_minute)]
     pub max_asks_per_minute: u32,
+
     /// The most event streams that one credential may have open; 0 for no limit
-    #[arg(long, global = true, env = "ASK_USER_MAX_STREAMS", value_name = "N", default_value_t = Caps::USUAL.streams)]
-    #[arg(help_heading = FOR_A_SERVER)]
+    #[arg(long, global = true, env = "ASK_USER_MAX_STREAMS")]
+    #[arg(value_name = "N", display_order = 5, default_value_t = Caps::USUAL.streams)]
     pub max_streams: u32,
 
     /// The most calls that one credential may have waiting; 0 for no limit
-    #[arg(long, global = true, env = "ASK_USER_MAX_WAITERS", value_name = "N", default_value_t = Caps::USUAL.waiters)]
-    #[arg(help_heading = FOR_A_SERVER)]
+    #[arg(long, global = true, env = "ASK_USER_MAX_WAITERS")]
+    #[arg(value_name = "N", display_order = 6, default_value_t = Caps::USUAL.waiters)]
     pub max_waiters: u32,
 
-    /// Share sessions with the OpenTelemetry collector that the OTEL_* variables name [default: not configured]
-    #[arg(long, global = true, env = "ASK_USER_TELEMETRY", value_name = "MODE")]
-    #[arg(help_heading = FOR_A_SERVER)]
-    pub telemetry: Option<TelemetryMode>,
-    /// Announce each new question at this address
-    #[arg(
-        long,
-        global = true,
-        env = "ASK_USER_WEBHOOK",
-        value_name = "URL",
-        hide_env_values = true
-    )]
-    #[arg(help_heading = FOR_A_SERVER)]
-    pub webhook: Option<String>,
-    /// What the webhook is sent as [default: ntfy or slack at their own hosts, else json]
-    #[arg(
-        long,
-        global = true,
-        env = "ASK_USER_WEBHOOK_FORMAT",
-        value_name = "FORMAT"
-    )]
-    #[arg(help_heading = FOR_A_SERVER)]
-    pub webhook_format: Option<WebhookFormat>,
-    /// Let pages at this origin show the chromeless pane in an iframe; repeat it, or separate several with commas
-    #[arg(
-        long,
-        global = true,
-        env = "ASK_USER_FRAME_ORIGIN",
-        value_name = "ORIGIN",
-        value_delimiter = ','
-    )]
-    #[arg(help_heading = FOR_A_SERVER)]
-    pub frame_origin: Vec<String>,
-    /// How the server writes its log [default: text]
-    #[arg(
-        long,
-        global = true,
-        env = "ASK_USER_LOG_FORMAT",
-        value_name = "FORMAT"
-    )]
-    #[arg(help_heading = FOR_A_SERVER)]
-    pub log_format: Option<LogFormat>,
     /// How long a background server stays with no pending question, pane or agent
-    #[arg(long, global = true, env = "ASK_USER_IDLE_SECONDS", value_name = "N", default_value_t = DEFAULT_IDLE_SECONDS)]
+    #[arg(long, global = true, env = "ASK_USER_IDLE_SECONDS")]
+    #[arg(value_name = "N", display_order = 12, default_value_t = 1800)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
-    #[arg(help_heading = FOR_A_SERVER)]
     pub idle_seconds: u32,
+
+    /// Share sessions with the OpenTelemetry collector that the OTEL_* variables name [default:
+    /// not configured]
+    #[arg(long, global = true, env = "ASK_USER_TELEMETRY")]
+    #[arg(value_name = "MODE", display_order = 7)]
+    pub telemetry: Option<TelemetryMode>,
+
+    /// Keep everything in PostgreSQL, at postgres://user:password@host/database [default: files in
+    /// the data folder]
+    #[arg(long, global = true, env = "ASK_USER_STORE")]
+    #[arg(value_name = "URL", display_order = 1, hide_env_values = true)]
+    pub store: Option<String>,
+
+    /// Let pages at this origin show the chromeless pane in an iframe; repeat it, or separate
+    /// several with commas
+    #[arg(long, global = true, env = "ASK_USER_FRAME_ORIGIN")]
+    #[arg(value_name = "ORIGIN", display_order = 10, value_delimiter = ',')]
+    pub frame_origin: Vec<String>,
+
+    /// How the server writes its log [default: text]
+    #[arg(long, global = true, env = "ASK_USER_LOG_FORMAT")]
+    #[arg(value_name = "FORMAT", display_order = 11)]
+    pub log_format: Option<LogFormat>,
+
+    /// Announce each new question at this address
+    #[arg(long, global = true, env = "ASK_USER_WEBHOOK")]
+    #[arg(value_name = "URL", display_order = 8, hide_env_values = true)]
+    pub webhook: Option<String>,
+
+    /// What the webhook is sent as [default: ntfy or slack at their own hosts, else json]
+    #[arg(long, global = true, env = "ASK_USER_WEBHOOK_FORMAT")]
+    #[arg(value_name = "FORMAT", display_order = 9)]
+    pub webhook_format: Option<WebhookFormat>,
 }
 
-impl ServerConfig {
-    /// The options that set up a server, where they are not the usual ones, for passing on to another process.
-    pub fn for_server(&self) -> Vec<(&'static str, String)> {
-        let unusual = |value: u32, usual: u32| (value != usual).then(|| value.to_string());
-        let options = [
-            ("listen", self.listen.map(|address| address.to_string())),
-            ("public-url", self.public_url.clone()),
-            (
-                "max-asks-per-minute",
-                unusual(self.max_asks_per_minute, Caps::USUAL.asks_per_minute),
-            ),
-            (
-                "max-streams",
-                unusual(self.max_streams, Caps::USUAL.streams),
-            ),
-            (
-                "max-waiters",
-                unusual(self.max_waiters, Caps::USUAL.waiters),
-            ),
-            (
-                "idle-seconds",
-                unusual(self.idle_seconds, DEFAULT_IDLE_SECONDS),
-            ),
-            ("telemetry", self.telemetry.as_ref().and_then(spelling)),
-            ("store", self.store.clone()),
-            (
-                "frame-origin",
-                (!self.frame_origin.is_empty()).then(|| self.frame_origin.join(",")),
-            ),
-            ("log-format", self.log_format.as_ref().and_then(spelling)),
-            ("webhook", self.webhook.clone()),
-            (
-                "webhook-format",
-                self.webhook_format.as_ref().and_then(spelling),
-            ),
-        ];
-        options
-            .into_iter()
-            .filter_map(|(name, value)| Some((name, value?)))
-            .collect()
-    }
-}
-
-fn spelling(value: &impl ValueEnum) -> Option<String> {
-    Some(value.to_possible_value()?.get_name().into())
-}
-
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, ValueEnum, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum TelemetryMode {
     /// Every session, as it happens
     Full,
@@ -155,25 +102,173 @@ pub(crate) enum TelemetryMode {
     Disabled,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, ValueEnum, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum WebhookFormat {
     Json,
     Ntfy,
     Slack,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum LogFormat {
     Text,
     Json,
 }
 
+impl ServerConfig {
+    /// Opens the store, and returns a builder with these options applied.
+    pub async fn plugin_builder(&self, folders: &Folders) -> Result<Builder, Failure> {
+        let mut builder = store::open(self, folders)
+            .await?
+            .workspace_root(&folders.workspace)
+            .private_dir(&folders.data)
+            .agent_token(tokens::find_or_create(Role::Agent, folders)?)
+            .person_token(tokens::find_or_create(Role::Person, folders)?)
+            .max_asks_per_minute(self.max_asks_per_minute)
+            .max_streams(self.max_streams)
+            .max_waiters(self.max_waiters);
+        if let Some(url) = &self.public_url {
+            builder = builder.public_url(url);
+        }
+        for origin in &self.frame_origin {
+            builder = builder.frame_origin(origin);
+        }
+        if let Some(mode) = self.telemetry {
+            builder = builder.telemetry(telemetry(mode)?);
+        }
+        if let Some(url) = &self.webhook {
+            builder = builder.webhook(webhook(url, self.webhook_format, folders)?);
+        }
+        Ok(builder)
+    }
+
+    /// The options that differ from their defaults, each as `--name=value`.
+    pub fn to_arguments(&self) -> Vec<String> {
+        self.options()
+            .into_iter()
+            .filter_map(|(option, value)| Some(format!("--{}={}", option.get_long()?, value?)))
+            .collect()
+    }
+
+    /// Each option's environment variable, with its value unless that is the default.
+    pub fn to_variables(&self) -> Vec<(OsString, Option<String>)> {
+        self.options()
+            .into_iter()
+            .filter_map(|(option, value)| Some((option.get_env()?.into(), value)))
+            .collect()
+    }
+
+    /// Each option's definition, with its value unless that is the default.
+    fn options(&self) -> Vec<(Arg, Option<String>)> {
+        let fields = json!(self);
+        let mut options = Vec::new();
+        for option in Self::augment_args(clap::Command::default()).get_arguments() {
+            let defaults = option.get_default_values();
+            let value = option_text(&fields[option.get_id().as_str()])
+                .filter(|text| !defaults.iter().any(|default| default == text.as_str()));
+            options.push((option.clone(), value));
+        }
+        options
+    }
+}
+
+/// A field's value as it is written on a command line. `None` if it has no value.
+fn option_text(field: &Value) -> Option<String> {
+    match field {
+        Value::Null => None,
+        Value::String(text) => Some(text.clone()),
+        Value::Array(items) if items.is_empty() => None,
+        Value::Array(items) => {
+            let items: Vec<String> = items.iter().filter_map(option_text).collect();
+            Some(items.join(","))
+        }
+        other => Some(other.to_string()),
+    }
+}
+
+fn telemetry(mode: TelemetryMode) -> Result<OtlpTelemetry, Failure> {
+    let sharing = match mode {
+        TelemetryMode::Full => Sharing::Full,
+        TelemetryMode::FeedbackOnly => Sharing::FeedbackOnly,
+        TelemetryMode::Disabled => Sharing::Disabled,
+    };
+    OtlpTelemetry::new(sharing)
+        .map_err(|cause| Failure::bad_input(format!("check the OTEL_* variables: {cause}")))
+}
+
+fn webhook(
+    url: &str,
+    format: Option<WebhookFormat>,
+    folders: &Folders,
+) -> Result<Webhook, Failure> {
+    Ok(match format.unwrap_or_else(|| format_for_host(url)) {
+        WebhookFormat::Json => Webhook::signed(url, tokens::webhook_secret(folders)?),
+        WebhookFormat::Ntfy => Webhook::ntfy(url),
+        WebhookFormat::Slack => Webhook::slack(url),
+    })
+}
+
+fn format_for_host(url: &str) -> WebhookFormat {
+    match Url::parse(url).ok().as_ref().and_then(Url::host_str) {
+        Some("ntfy.sh") => WebhookFormat::Ntfy,
+        Some("hooks.slack.com") => WebhookFormat::Slack,
+        _ => WebhookFormat::Json,
+    }
+}
+
+/// Accepts `8080`, `localhost:8080` or an IP address with a port.
 fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
-    let loopback_port = text
-        .strip_prefix("localhost:")
-        .unwrap_or(text)
-        .parse::<u16>();
-    (loopback_port.map(|port| (Ipv4Addr::LOCALHOST, port).into()))
-        .or_else(|_| text.parse())
+    let port = text.strip_prefix("localhost:").unwrap_or(text);
+    if let Ok(port) = port.parse::<u16>() {
+        return Ok((Ipv4Addr::LOCALHOST, port).into());
+    }
+    text.parse()
         .map_err(|_| "give a port, or an IP address and a port such as 127.0.0.1:8080")
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::FromArgMatches;
+
+    use super::*;
+
+    fn parse(arguments: &[&str]) -> ServerConfig {
+        let matches = ServerConfig::augment_args(clap::Command::default())
+            .mut_args(|option| option.env(None))
+            .no_binary_name(true)
+            .get_matches_from(arguments);
+        ServerConfig::from_arg_matches(&matches).unwrap()
+    }
+
+    #[test]
+    fn every_option_is_passed_on_as_it_was_given() {
+        let arguments = [
+            "--listen=127.0.0.1:8080",
+            "--public-url=https://ask.example.com",
+            "--max-asks-per-minute=1",
+            "--max-streams=2",
+            "--max-waiters=3",
+            "--idle-seconds=4",
+            "--telemetry=feedback-only",
+            "--store=postgres://db.example.com/ask",
+            "--frame-origin=https://a.example.com,https://b.example.com",
+            "--log-format=json",
+            "--webhook=https://hooks.example.com",
+            "--webhook-format=ntfy",
+        ];
+        assert_eq!(parse(&arguments).to_arguments(), arguments);
+    }
+
+    #[test]
+    fn defaults_are_not_passed_on() {
+        assert!(parse(&["--idle-seconds=1800"]).to_arguments().is_empty());
+    }
+
+    #[test]
+    fn every_option_has_a_variable() {
+        let config = parse(&[]);
+        assert_eq!(config.to_variables().len(), config.options().len());
+    }
 }

@@ -28,12 +28,6 @@ pub(crate) fn try_lock_start(data: &Path) -> io::Result<Option<private_fs::Lock>
     private_fs::try_lock(&create_folder(data)?.join("start.lock"))
 }
 
-/// Keeps a second server out of a data folder that no file store has locked.
-pub(crate) fn try_lock_data(data: &Path) -> io::Result<Option<private_fs::Lock>> {
-    private_fs::create_data_dir(data)?;
-    private_fs::try_lock(&data.join("journal.lock"))
-}
-
 /// The data folder comes first, since only an empty one is made private.
 pub(crate) fn create_folder(data: &Path) -> io::Result<PathBuf> {
     let folder = folder(data);

@@ -1,33 +1,53 @@
-//! Opens the store that the options name.
+//! Opens the store that the configuration names, and says what to do if that fails.
 
 use super::config::ServerConfig;
 use super::discovery::{self, ServerInfo};
 use super::failure::Failure;
 use super::folders::Folders;
-use crate::store::{ConnectError, OpenError};
-use crate::{AskUser, Builder, FileAskUserStore, PostgresAskUserStore};
+use crate::plugin::builder::Builder;
+use crate::store::{ConnectError, FileAskUserStore, OpenError, PostgresAskUserStore};
+use crate::util::private_fs::{self, Lock};
 
-/// A builder that has the store and nothing else.
+/// Returns a builder that has the store and nothing else.
 pub(crate) async fn open(config: &ServerConfig, folders: &Folders) -> Result<Builder, Failure> {
     let Some(url) = &config.store else {
-        return Ok(AskUser::builder().store(
-            FileAskUserStore::open(&folders.data).map_err(|error| explain(error, folders))?,
-        ));
+        let store =
+            FileAskUserStore::open(&folders.data).map_err(|error| explain(error, folders))?;
+        return Ok(Builder::default().store(store));
     };
     match PostgresAskUserStore::connect(url).await {
-        Ok(store) => Ok(AskUser::builder().store(store)),
+        Ok(store) => Ok(Builder::default().store(store)),
         Err(error @ ConnectError::Url) => Err(Failure::bad_input(format!("--store: {error}"))),
-        Err(error @ ConnectError::Setting { .. }) => Err(Failure::bad_input(error.to_string())),
+        Err(error @ ConnectError::Setting { .. }) => Err(Failure::bad_input(error)),
         Err(error) => Err(Failure::new(error)),
     }
 }
 
-/// Names the database, without its user or password. `None` for the file store.
-pub(crate) fn name(config: &ServerConfig) -> Option<String> {
+/// Keeps a second server out of the data folder of one that uses a database. Returns `None` for
+/// the file store, which takes the same lock itself.
+pub(super) fn lock_data_folder(
+    config: &ServerConfig,
+    folders: &Folders,
+) -> Result<Option<Lock>, Failure> {
+    if config.store.is_none() {
+        return Ok(None);
+    }
+    folders.data_context(private_fs::create_data_dir(&folders.data))?;
+    let lock = folders.data_context(private_fs::try_lock(&folders.data.join("journal.lock")))?;
+    if lock.is_none() {
+        let path = folders.data.clone();
+        return Err(explain(OpenError::InUse { path }, folders));
+    }
+    Ok(lock)
+}
+
+/// The database's name, without its user or password. `None` for the file store.
+pub(super) fn name(config: &ServerConfig) -> Option<String> {
     let url = config.store.as_deref()?;
     Some(PostgresAskUserStore::public_name(url).unwrap_or_else(|| "PostgreSQL".into()))
 }
 
+/// Fails if `--store` names another store than the running server uses.
 pub(crate) fn check_same(server: &ServerInfo, config: &ServerConfig) -> Result<(), Failure> {
     if config.store.is_none() || server.store == name(config) {
         return Ok(());
@@ -38,16 +58,18 @@ pub(crate) fn check_same(server: &ServerInfo, config: &ServerConfig) -> Result<(
     )))
 }
 
+/// Adds to the file store's error what the user can do about it.
 pub(crate) fn explain(error: OpenError, folders: &Folders) -> Failure {
     match &error {
         OpenError::Io { source, .. } => folders.data_failure(source),
         OpenError::InUse { .. } => {
-            let rival = discovery::running_server(&folders.data).ok().flatten();
-            let at = rival
-                .map(|rival| format!(" (process {}, at {})", rival.pid, rival.url()))
-                .unwrap_or_default();
+            let owner = match discovery::running_server(&folders.data) {
+                Ok(Some(server)) => format!(" (process {}, at {})", server.pid, server.url()),
+                _ => String::new(),
+            };
             Failure::new(format!(
-                "{error}{at}. Use that one, end it with `ask-user stop`, or choose another --data"
+                "{error}{owner}. Use that one, end it with `ask-user stop`, \
+                 or choose another --data"
             ))
         }
         OpenError::Damaged { cause, .. } if cause.starts_with(OpenError::MAY_BE_NEWER) => {

@@ -1,6 +1,5 @@
 //! `ask-user mcp`: a thin client of the server, which it finds or starts at the first call.
 
-use std::env;
 use std::io::{self, IsTerminal};
 use std::sync::Arc;
 
@@ -32,7 +31,7 @@ pub(in crate::cli) async fn run(
         );
     }
     let session = (options.session.clone())
-        .or_else(|| env::var("CLAUDE_CODE_SESSION_ID").ok()?.parse().ok())
+        .or_else(crate::clients::mcp::session_from_environment)
         .unwrap_or_else(new_session_id);
     let mut call = CallOptions {
         wait: args.wait,

@@ -5,12 +5,12 @@ use std::time::Duration;
 use serde::de::IgnoredAny;
 use serde_json::json;
 
-use super::serve::DRAIN_WITHIN;
 use crate::cli::exit::Exit;
 use crate::cli::output;
 use crate::daemon::discovery;
 use crate::daemon::failure::Failure;
 use crate::daemon::folders::Folders;
+use crate::daemon::server::DRAIN_TIMEOUT;
 use crate::remote::client::Client;
 use crate::remote::options::ClientOptions;
 
@@ -31,7 +31,7 @@ pub(in crate::cli) async fn run(
         }
     };
     let timed_out = |_| Failure::new("the server was told to stop, but is still running");
-    tokio::time::timeout(2 * DRAIN_WITHIN, gone)
+    tokio::time::timeout(2 * DRAIN_TIMEOUT, gone)
         .await
         .map_err(timed_out)?;
     output::print("Stopped. Pending questions are kept.")?;

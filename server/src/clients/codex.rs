@@ -1,0 +1,38 @@
+//! How to connect Codex, and how it behaves as an MCP client.
+
+use std::time::Duration;
+
+use serde_json::json;
+
+use super::Product;
+use super::mcp::McpHabits;
+use super::setup::{Scope, ServerCommand, Setting, Setup, Syntax, user_folder};
+
+pub(super) const PRODUCT: Product = Product {
+    name: "Codex",
+    id: "codex",
+    aliases: &[],
+    mcp: McpHabits {
+        client_name: Some("codex-mcp-client"),
+        max_wait: Duration::from_secs(270),
+        hides_images_behind_data: true,
+        session_meta_key: Some("threadId"),
+        ..McpHabits::DEFAULT
+    },
+    setup: Setup {
+        scope: Scope::User,
+        file: |_| Ok(user_folder("CODEX_HOME", ".codex")?.join("config.toml")),
+        syntax: Syntax::Toml,
+        section: "mcp_servers",
+        entry,
+    },
+};
+
+fn entry(server: &ServerCommand) -> Vec<Setting> {
+    let mut entry = server.command_and_args();
+    entry.push(("tool_timeout_sec", json!(server.timeout_at_least(300))));
+    entry.push(("default_tools_approval_mode", json!("approve")));
+    // Codex passes on only the variables that the entry names.
+    entry.push(("env_vars", json!(server.variables)));
+    entry
+}

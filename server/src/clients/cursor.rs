@@ -1,0 +1,22 @@
+//! How to connect Cursor, and how it behaves as an MCP client.
+
+use super::Product;
+use super::mcp::McpHabits;
+use super::setup::{Scope, ServerCommand, Setup, Syntax};
+
+pub(super) const PRODUCT: Product = Product {
+    name: "Cursor",
+    id: "cursor",
+    aliases: &[],
+    mcp: McpHabits {
+        client_name: Some("cursor-vscode"),
+        ..McpHabits::DEFAULT
+    },
+    setup: Setup {
+        scope: Scope::EditorProject,
+        file: |workspace| Ok(workspace.join(".cursor/mcp.json")),
+        syntax: Syntax::JSON,
+        section: "mcpServers",
+        entry: ServerCommand::editor_entry,
+    },
+};

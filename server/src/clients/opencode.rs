@@ -1,0 +1,43 @@
+//! How to connect opencode, and how it behaves as an MCP client.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde_json::json;
+
+use super::Product;
+use super::mcp::McpHabits;
+use super::setup::{Scope, ServerCommand, Setting, Setup, Syntax};
+
+pub(super) const PRODUCT: Product = Product {
+    name: "opencode",
+    id: "opencode",
+    aliases: &[],
+    mcp: McpHabits {
+        client_name: Some("opencode"),
+        max_wait_with_progress: Some(Duration::from_secs(25 * 60)),
+        ..McpHabits::DEFAULT
+    },
+    setup: Setup {
+        scope: Scope::Project,
+        file: |workspace| Ok(file(workspace)),
+        syntax: Syntax::JSONC,
+        section: "mcp",
+        entry,
+    },
+};
+
+fn file(workspace: &Path) -> PathBuf {
+    let with_comments = workspace.join("opencode.jsonc");
+    if with_comments.exists() {
+        with_comments
+    } else {
+        workspace.join("opencode.json")
+    }
+}
+
+fn entry(server: &ServerCommand) -> Vec<Setting> {
+    let mut command = vec![&server.program];
+    command.extend(&server.args);
+    vec![("type", json!("local")), ("command", json!(command))]
+}
