@@ -14,7 +14,7 @@ use super::reader::Reader;
 use super::recovery::{self, Recovered};
 use super::{Contents, checkpoint, line};
 use crate::store::{
-    Admitted, Hint, HintSender, NewEvent, Session, SessionId, StoreError, StoreResult,
+    Admitted, Hint, HintSender, NewEvent, Session, SessionId, StoreError, StoreResult, may_delete,
 };
 
 pub(super) enum Job {
@@ -147,15 +147,9 @@ impl Writer {
 
     fn delete(&mut self, mut sessions: Vec<Session>) -> io::Result<u64> {
         self.journal.check_usable()?;
-        sessions.retain(|session| {
-            session.pending.is_none()
-                && self
-                    .contents
-                    .read()
-                    .index
-                    .session(&session.session_id)
-                    .as_ref()
-                    == Some(session)
+        sessions.retain(|seen| {
+            let stored = self.contents.read().index.session(&seen.session_id);
+            stored.is_some_and(|stored| may_delete(&stored, seen))
         });
         let doomed: HashSet<SessionId> = sessions
             .into_iter()

@@ -30,6 +30,7 @@ use self::servers::Servers;
 use super::{
     AskUserStore, Event, Hint, HintSender, Hints, NewEvent, Question, QuestionId, QuestionQuery,
     RecordStore, Session, SessionId, SessionQuery, StoreError, StoreResult, async_trait,
+    may_delete,
 };
 
 /// A network that drops packets reports no error, so every statement has a limit of its own.
@@ -105,12 +106,13 @@ impl PostgresAskUserStore {
             .bind(seen.keys().copied().collect::<Vec<_>>());
         let rows: Vec<(Vec<u8>, String)> = in_time(select.fetch_all(&self.pool())).await?;
 
-        // Another release may have spelt the same session differently, so compare what the JSON means.
         let mut ids = Vec::new();
         let mut texts = Vec::new();
         for (id, text) in rows {
             let stored: Session = decode(text.clone())?;
-            if seen.get(id.as_slice()) == Some(&&stored) {
+            if let Some(seen) = seen.get(id.as_slice())
+                && may_delete(&stored, seen)
+            {
                 ids.push(id);
                 texts.push(text);
             }
