@@ -1,18 +1,17 @@
 //! Queries as SQL. Every value is bound, and only fixed text is pushed.
 
+use std::fmt;
+
+use serde::Serialize;
 use sqlx::{Postgres, QueryBuilder};
 
 use crate::store::{Identity, QuestionQuery, SessionQuery, Status};
 
 type Sql = QueryBuilder<Postgres>;
 
-pub(super) fn status_name(status: Status) -> &'static str {
-    match status {
-        Status::Ready => "ready",
-        Status::Answered => "answered",
-        Status::Cancelled => "cancelled",
-        _ => "abandoned",
-    }
+/// The value of the `status` column. It is the status's name in JSON, so a new status gets its own.
+pub(super) fn status_name(status: Status) -> String {
+    fmt::from_fn(|formatter| status.serialize(formatter)).to_string()
 }
 
 pub(super) fn count(query: &QuestionQuery) -> Sql {
@@ -130,4 +129,17 @@ pub(super) fn bytes(name: &Option<String>) -> Option<&[u8]> {
 
 pub(super) fn bigint(number: impl TryInto<i64>) -> i64 {
     number.try_into().unwrap_or(i64::MAX)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Status, status_name};
+
+    #[test]
+    fn each_status_is_stored_under_its_own_name() {
+        assert_eq!(status_name(Status::Ready), "ready");
+        assert_eq!(status_name(Status::Answered), "answered");
+        assert_eq!(status_name(Status::Cancelled), "cancelled");
+        assert_eq!(status_name(Status::Abandoned), "abandoned");
+    }
 }
