@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 use std::{fmt, io, thread};
 
-use parking_lot::{Mutex, RwLock};
+use parking_lot::RwLock;
 use tokio::sync::oneshot;
 
 use self::disk::RealDisk;
@@ -71,7 +71,9 @@ impl OpenError {
 pub struct FileAskUserStore {
     folder: Arc<Folder>,
     contents: Arc<RwLock<Contents>>,
-    insert_turns: Arc<Mutex<()>>,
+    /// An insert holds this alone, so that nothing creates its record between its check and its
+    /// write. Puts share it.
+    record_lock: Arc<RwLock<()>>,
     hints: HintSender,
     writer: Option<(mpsc::Sender<Job>, thread::JoinHandle<()>)>,
     _lock: Option<private_fs::Lock>,
@@ -105,7 +107,7 @@ impl FileAskUserStore {
         Ok(Self {
             folder,
             contents,
-            insert_turns: Arc::default(),
+            record_lock: Arc::default(),
             hints,
             writer: Some((jobs, thread)),
             _lock: held,

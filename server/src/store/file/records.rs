@@ -25,15 +25,20 @@ impl RecordStore for FileAskUserStore {
     }
 
     async fn put_record(&self, kind: &str, key: &str, value: Vec<u8>) -> StoreResult<()> {
-        self.at(&[kind, key], move |folder, path| folder.write(path, &value))
-            .await
+        let lock = self.record_lock.clone();
+        self.at(&[kind, key], move |folder, path| {
+            let staged = folder.stage(|out| out.write_all(&value))?;
+            let _guard = lock.read();
+            staged.put_at(path)
+        })
+        .await
     }
 
     async fn insert_record(&self, kind: &str, key: &str, value: Vec<u8>) -> StoreResult<bool> {
-        let turns = self.insert_turns.clone();
+        let lock = self.record_lock.clone();
         self.at(&[kind, key], move |folder, path| {
             let staged = folder.stage(|out| out.write_all(&value))?;
-            let _turn = turns.lock();
+            let _guard = lock.write();
             if if_present(folder.disk.open(path))?.is_some() {
                 return Ok(false);
             }
