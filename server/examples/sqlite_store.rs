@@ -1,337 +1,388 @@
-//! A store in one SQLite file, for one process, written only against the public API. Running it runs the conformance
-//! suite.
+//! A store in one SQLite file that several processes can share, written only against the public
+//! API. Running it runs the conformance suite.
+//!
+//! SQLite cannot notify other connections. So each write adds its hints to a table, in the same
+//! transaction, and each open store polls that table.
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use ask_user::store::*;
-use rusqlite::{Connection, OptionalExtension, Params, params};
-use serde::Serialize;
+use rusqlite::{Connection, OptionalExtension, Params, TransactionBehavior, params};
 use serde::de::DeserializeOwned;
+use serde_json::to_string as to_json;
 use tokio::sync::Mutex;
+use tokio::task::AbortHandle;
 
-type Failure = Box<dyn std::error::Error + Send + Sync>;
+type DbResult<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+/// How long a write waits for another process's write.
+const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
+const POLL_INTERVAL: Duration = Duration::from_millis(25);
+/// Older hints are deleted. A process that has not read them yet gets `Resync`.
+const MAX_STORED_HINTS: i64 = 1_000;
 
 // Ids are blobs, since they can hold NUL and must sort by their bytes.
-const TABLES: &str = "
-    PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;
+const SCHEMA: &str = "
+    PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = FULL;
+    PRAGMA foreign_keys = ON;
+    BEGIN IMMEDIATE;
     CREATE TABLE IF NOT EXISTS sessions (id BLOB PRIMARY KEY, updated_at INTEGER, json TEXT);
     CREATE TABLE IF NOT EXISTS events (
-        session BLOB REFERENCES sessions ON DELETE CASCADE, seq INTEGER, json TEXT, PRIMARY KEY (session, seq));
+        session BLOB REFERENCES sessions ON DELETE CASCADE,
+        seq INTEGER,
+        json TEXT,
+        PRIMARY KEY (session, seq)
+    );
     CREATE TABLE IF NOT EXISTS questions (
-        id BLOB PRIMARY KEY, session BLOB REFERENCES sessions ON DELETE CASCADE, created_at INTEGER, json TEXT);
+        id BLOB PRIMARY KEY,
+        session BLOB REFERENCES sessions ON DELETE CASCADE,
+        created_at INTEGER,
+        json TEXT
+    );
     CREATE INDEX IF NOT EXISTS questions_of_session ON questions (session, created_at, id);
-    CREATE TABLE IF NOT EXISTS records (kind TEXT, key TEXT, value BLOB, PRIMARY KEY (kind, key));";
+    CREATE TABLE IF NOT EXISTS records (kind TEXT, key TEXT, value BLOB, PRIMARY KEY (kind, key));
+    CREATE TABLE IF NOT EXISTS hints (number INTEGER PRIMARY KEY AUTOINCREMENT, json TEXT);
+    COMMIT;";
 
-struct SqliteStore {
-    connection: Arc<Mutex<Connection>>,
-    hints: HintSender,
-}
+/// One connection. SQLite blocks, so its work runs off the async runtime.
+#[derive(Clone)]
+struct Database(Arc<Mutex<Connection>>);
 
-impl SqliteStore {
-    fn open(path: &Path) -> rusqlite::Result<Self> {
-        let connection = Connection::open(path)?;
-        connection.execute_batch(TABLES)?;
-        Ok(Self {
-            connection: Arc::new(Mutex::new(connection)),
-            hints: HintSender::default(),
-        })
-    }
-
-    /// SQLite blocks, so it runs off the runtime. The lock makes appends take turns.
-    async fn with<T: Send + 'static>(
+impl Database {
+    async fn run<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&mut Connection) -> Result<T, Failure> + Send + 'static,
+        work: impl FnOnce(&mut Connection) -> DbResult<T> + Send + 'static,
     ) -> StoreResult<T> {
-        let mut connection = self.connection.clone().lock_owned().await;
-        let done = tokio::task::spawn_blocking(move || work(&mut connection))
-            .await
-            .map_err(StoreError::unavailable)?;
-        done.map_err(|failure| {
-            failure
-                .downcast::<Refusal>()
-                .map_or_else(StoreError::Unavailable, |refusal| (*refusal).into())
+        let mut connection = self.0.clone().lock_owned().await;
+        let task = tokio::task::spawn_blocking(move || work(&mut connection));
+        let result = task.await.map_err(StoreError::unavailable)?;
+        result.map_err(|error| match error.downcast::<Refusal>() {
+            Ok(refusal) => StoreError::Refused(*refusal),
+            Err(other) => StoreError::Unavailable(other),
         })
     }
 
-    /// Runs a statement whose parameters are a kind, a key and perhaps a value. Returns whether it changed a row.
-    async fn change(
+    /// Runs `work` in a transaction that takes the write lock at once, so that no other process
+    /// writes between its reads and its writes.
+    async fn write<T: Send + 'static>(
         &self,
-        sql: &'static str,
-        kind: &str,
-        key: &str,
-        value: Option<Vec<u8>>,
-    ) -> StoreResult<bool> {
-        let (kind, key) = (kind.to_owned(), key.to_owned());
-        self.with(move |db| {
-            Ok(value.map_or_else(
-                || db.execute(sql, [&kind, &key]),
-                |value| db.execute(sql, params![kind, key, value]),
-            )? > 0)
+        work: impl FnOnce(&Connection) -> DbResult<T> + Send + 'static,
+    ) -> StoreResult<T> {
+        self.run(|db| {
+            let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let result = work(&transaction)?;
+            transaction.commit()?;
+            Ok(result)
         })
         .await
     }
+
+    /// Runs one statement, and returns whether it changed a row.
+    async fn execute(
+        &self,
+        sql: &'static str,
+        params: impl Params + Send + 'static,
+    ) -> StoreResult<bool> {
+        self.run(move |db| Ok(db.execute(sql, params)? > 0)).await
+    }
 }
 
-/// The first `limit` rows of JSON that `keep` wants.
-fn rows<T: DeserializeOwned>(
+struct SqliteStore {
+    database: Database,
+    hints: HintSender,
+    polling: AbortHandle,
+}
+
+impl SqliteStore {
+    /// Needs a Tokio runtime, on which it polls for hints.
+    fn open(path: &Path) -> rusqlite::Result<Self> {
+        let connection = Connection::open(path)?;
+        connection.busy_timeout(BUSY_TIMEOUT)?;
+        connection.execute_batch(SCHEMA)?;
+        let sql = "SELECT coalesce(max(number), 0) FROM hints";
+        let last_hint = connection.query_row(sql, [], |row| row.get(0))?;
+
+        let database = Database(Arc::new(Mutex::new(connection)));
+        let hints = HintSender::default();
+        let polling = tokio::spawn(poll_hints(database.clone(), hints.clone(), last_hint));
+        Ok(Self {
+            database,
+            hints,
+            polling: polling.abort_handle(),
+        })
+    }
+}
+
+impl Drop for SqliteStore {
+    fn drop(&mut self) {
+        self.polling.abort();
+    }
+}
+
+/// Sends this process's subscribers each hint that any process stores after number `last`.
+async fn poll_hints(database: Database, hints: HintSender, mut last: i64) {
+    loop {
+        tokio::time::sleep(POLL_INTERVAL).await;
+        // After a failure, the next poll reads the same rows.
+        let Ok(rows) = database.run(move |db| read_hints(db, last)).await else {
+            continue;
+        };
+        for (number, json) in rows {
+            if number != last + 1 {
+                hints.send(Hint::Resync);
+            }
+            // A newer version may store a kind of hint that this one cannot read.
+            hints.send(serde_json::from_str(&json).unwrap_or(Hint::Resync));
+            last = number;
+        }
+    }
+}
+
+fn read_hints(db: &Connection, after: i64) -> DbResult<Vec<(i64, String)>> {
+    let sql = "SELECT number, json FROM hints WHERE number > ? ORDER BY number";
+    let mut statement = db.prepare(sql)?;
+    let rows = statement.query_map([after], |row| Ok((row.get(0)?, row.get(1)?)))?;
+    Ok(rows.collect::<Result<_, _>>()?)
+}
+
+fn store_hint(db: &Connection, hint: &Hint) -> DbResult<()> {
+    db.execute("INSERT INTO hints (json) VALUES (?)", [to_json(hint)?])?;
+    let too_old = db.last_insert_rowid() - MAX_STORED_HINTS;
+    db.execute("DELETE FROM hints WHERE number <= ?", [too_old])?;
+    Ok(())
+}
+
+/// The first `limit` rows of JSON that pass `matches`.
+fn read_rows<T: DeserializeOwned>(
     db: &Connection,
     sql: &str,
     params: impl Params,
-    keep: impl Fn(&T) -> bool,
+    matches: impl Fn(&T) -> bool,
     limit: usize,
-) -> Result<Vec<T>, Failure> {
+) -> DbResult<Vec<T>> {
     let mut statement = db.prepare(sql)?;
-    let all = statement
-        .query_map(params, |row| row.get::<_, String>(0))?
-        .map(|json| Ok(serde_json::from_str(&json?)?));
-    all.filter(|row| row.as_ref().map_or(true, &keep))
-        .take(limit)
-        .collect()
-}
-
-fn by_id<T: DeserializeOwned>(
-    db: &Connection,
-    table: &str,
-    id: &str,
-) -> Result<Option<T>, Failure> {
-    Ok(rows(
-        db,
-        &format!("SELECT json FROM {table} WHERE id = ?"),
-        [id.as_bytes()],
-        |_| true,
-        1,
-    )?
-    .pop())
-}
-
-fn json(value: &impl Serialize) -> serde_json::Result<String> {
-    serde_json::to_string(value)
-}
-
-fn append(
-    db: &mut Connection,
-    id: &SessionId,
-    events: Vec<NewEvent>,
-) -> Result<Vec<Change>, Failure> {
-    let (db, key) = (db.transaction()?, id.as_str().as_bytes());
-    let session = by_id(&db, "sessions", id.as_str())?.unwrap_or_else(|| Session::new(id.clone()));
-    let mut named: Vec<Question> = Vec::new();
-    for id in events.iter().filter_map(|event| event.body.question_id()) {
-        named.extend(by_id(&db, "questions", id.as_str())?);
-    }
-    let look_up = |id: &QuestionId| {
-        named
-            .iter()
-            .find(|q| q.id() == id)
-            .map(|q| (q.session_id.clone(), q.phase()))
-    };
-    let Admitted {
-        session,
-        events,
-        changes,
-        ..
-    } = session.admit(events, look_up)?;
-    for event in events {
-        let upsert = "INSERT INTO sessions VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET updated_at = ?2, json = ?3";
-        db.execute(
-            upsert,
-            params![key, session.updated_at.millis(), json(&session)?],
-        )?;
-        db.execute(
-            "INSERT INTO events VALUES (?, ?, ?)",
-            params![key, event.seq.cast_signed(), json(&event)?],
-        )?;
-        let before = event
-            .body
-            .question_id()
-            .map(|id| by_id(&db, "questions", id.as_str()))
-            .transpose()?;
-        if let Some(question) = Question::after(before.flatten(), id, event) {
-            let row = params![
-                question.id().as_str().as_bytes(),
-                key,
-                question.created_at.millis(),
-                json(&question)?
-            ];
-            db.execute("REPLACE INTO questions VALUES (?, ?, ?, ?)", row)?;
+    let mut rows = statement.query(params)?;
+    let mut found = Vec::new();
+    while found.len() < limit
+        && let Some(row) = rows.next()?
+    {
+        let value = serde_json::from_str(&row.get::<_, String>(0)?)?;
+        if matches(&value) {
+            found.push(value);
         }
     }
-    db.commit()?;
-    Ok(changes)
+    Ok(found)
+}
+
+fn read_session(db: &Connection, id: &SessionId) -> DbResult<Option<Session>> {
+    let sql = "SELECT json FROM sessions WHERE id = ?";
+    Ok(read_rows(db, sql, [id.as_str().as_bytes()], |_| true, 1)?.pop())
+}
+
+fn read_question(db: &Connection, id: &QuestionId) -> DbResult<Option<Question>> {
+    let sql = "SELECT json FROM questions WHERE id = ?";
+    Ok(read_rows(db, sql, [id.as_str().as_bytes()], |_| true, 1)?.pop())
+}
+
+fn append(db: &Connection, id: &SessionId, events: Vec<NewEvent>) -> DbResult<()> {
+    let session = read_session(db, id)?.unwrap_or_else(|| Session::new(id.clone()));
+    let mut questions = Vec::new();
+    for question_id in events.iter().filter_map(|event| event.body.question_id()) {
+        questions.extend(read_question(db, question_id)?);
+    }
+    let admitted = session.admit(events, |question_id| {
+        let question = questions.iter().find(|known| known.id() == question_id)?;
+        Some((question.session_id.clone(), question.phase()))
+    })?;
+
+    let session = admitted.session;
+    let key = id.as_str().as_bytes();
+    db.execute(
+        "INSERT INTO sessions VALUES (?1, ?2, ?3)
+         ON CONFLICT DO UPDATE SET updated_at = ?2, json = ?3",
+        params![key, session.updated_at.millis(), to_json(&session)?],
+    )?;
+    for event in admitted.events {
+        let row = params![key, event.seq.cast_signed(), to_json(&event)?];
+        db.execute("INSERT INTO events VALUES (?, ?, ?)", row)?;
+        update_question(db, id, event)?;
+    }
+    for change in admitted.changes {
+        store_hint(db, &Hint::Changed(change))?;
+    }
+    Ok(())
+}
+
+/// Applies `event` to the question that it is about, if there is one.
+fn update_question(db: &Connection, session_id: &SessionId, event: Event) -> DbResult<()> {
+    let Some(id) = event.body.question_id() else {
+        return Ok(());
+    };
+    let before = read_question(db, id)?;
+    if let Some(question) = Question::after(before, session_id, event) {
+        let row = params![
+            question.id().as_str().as_bytes(),
+            session_id.as_str().as_bytes(),
+            question.created_at.millis(),
+            to_json(&question)?,
+        ];
+        db.execute("REPLACE INTO questions VALUES (?, ?, ?, ?)", row)?;
+    }
+    Ok(())
+}
+
+fn delete_sessions(db: &Connection, sessions: &[Session]) -> DbResult<u64> {
+    let mut deleted = 0;
+    for seen in sessions {
+        if let Some(stored) = read_session(db, &seen.session_id)?
+            && stored.pending.is_none()
+            && stored.last_seq == seen.last_seq
+            && stored.updated_at == seen.updated_at
+        {
+            let key = seen.session_id.as_str().as_bytes();
+            db.execute("DELETE FROM sessions WHERE id = ?", [key])?;
+            deleted += 1;
+        }
+    }
+    if deleted > 0 {
+        // The stored hints may name the deleted sessions, and `Resync` stands for them all.
+        db.execute("DELETE FROM hints", [])?;
+        store_hint(db, &Hint::Resync)?;
+    }
+    Ok(deleted)
 }
 
 #[async_trait]
 impl AskUserStore for SqliteStore {
     async fn append(&self, id: &SessionId, events: Vec<NewEvent>) -> StoreResult<()> {
-        let (id, hints) = (id.clone(), self.hints.clone());
-        self.with(move |db| {
-            append(db, &id, events)?
-                .into_iter()
-                .for_each(|change| hints.send(Hint::Changed(change)));
-            Ok(())
-        })
-        .await
+        if events.is_empty() {
+            return Ok(());
+        }
+        let id = id.clone();
+        self.database.write(move |db| append(db, &id, events)).await
     }
 
     async fn question(&self, id: &QuestionId) -> StoreResult<Option<Question>> {
         let id = id.clone();
-        self.with(move |db| by_id(db, "questions", id.as_str()))
-            .await
+        self.database.run(move |db| read_question(db, &id)).await
     }
 
-    /// Narrows by session and lets `matches` decide the rest. A large store would add a column for the status.
+    /// Narrows by session, and lets `matches` decide the rest. A large store would add a column for
+    /// the status.
     async fn questions(&self, query: &QuestionQuery) -> StoreResult<Vec<Question>> {
-        let (query, order) = (
-            query.clone(),
-            if query.newest_first { "DESC" } else { "ASC" },
-        );
-        let narrowing = if query.session_id.is_some() {
-            "session = ?"
-        } else {
-            "? IS NULL"
+        let query = query.clone();
+        let order = if query.newest_first { "DESC" } else { "ASC" };
+        let filter = match query.session_id {
+            Some(_) => "session = ?",
+            None => "? IS NULL",
         };
         let sql = format!(
-            "SELECT json FROM questions WHERE {narrowing} ORDER BY created_at {order}, id {order}"
+            "SELECT json FROM questions WHERE {filter} ORDER BY created_at {order}, id {order}"
         );
-        self.with(move |db| {
+        let read = move |db: &mut Connection| {
             let session = query.session_id.as_ref().map(|id| id.as_str().as_bytes());
-            rows(
-                db,
-                &sql,
-                [session],
-                |question| query.matches(question),
-                query.limit,
-            )
-        })
-        .await
+            read_rows(db, &sql, [session], |row| query.matches(row), query.limit)
+        };
+        self.database.run(read).await
     }
 
     async fn session(&self, id: &SessionId) -> StoreResult<Option<Session>> {
         let id = id.clone();
-        self.with(move |db| by_id(db, "sessions", id.as_str()))
-            .await
+        self.database.run(move |db| read_session(db, &id)).await
     }
 
     async fn sessions(&self, query: &SessionQuery) -> StoreResult<Vec<Session>> {
-        let (query, sql) = (
-            query.clone(),
-            "SELECT json FROM sessions ORDER BY updated_at DESC, id DESC",
-        );
-        self.with(move |db| rows(db, sql, [], |session| query.matches(session), query.limit))
+        let query = query.clone();
+        let sql = "SELECT json FROM sessions ORDER BY updated_at DESC, id DESC";
+        self.database
+            .run(move |db| read_rows(db, sql, [], |row| query.matches(row), query.limit))
             .await
     }
 
     async fn events(&self, id: &SessionId, after: u64, limit: usize) -> StoreResult<Vec<Event>> {
-        let (id, sql) = (
-            id.clone(),
-            "SELECT json FROM events WHERE session = ? AND seq > ? ORDER BY seq",
-        );
-        self.with(move |db| {
-            rows(
-                db,
-                sql,
-                params![
-                    id.as_str().as_bytes(),
-                    i64::try_from(after).unwrap_or(i64::MAX)
-                ],
-                |_| true,
-                limit,
-            )
-        })
-        .await
+        let key = id.as_str().as_bytes().to_vec();
+        let after = i64::try_from(after).unwrap_or(i64::MAX);
+        let sql = "SELECT json FROM events WHERE session = ? AND seq > ? ORDER BY seq";
+        self.database
+            .run(move |db| read_rows(db, sql, (key, after), |_| true, limit))
+            .await
     }
 
     async fn delete_sessions(&self, sessions: Vec<Session>) -> StoreResult<u64> {
-        let delete = move |db: &mut Connection| {
-            let (db, mut count) = (db.transaction()?, 0);
-            for session in sessions.iter().filter(|session| session.pending.is_none()) {
-                let unchanged = params![session.session_id.as_str().as_bytes(), json(session)?];
-                count +=
-                    db.execute("DELETE FROM sessions WHERE id = ? AND json = ?", unchanged)? as u64;
-            }
-            db.commit()?;
-            Ok(count)
-        };
-        self.with(delete)
+        self.database
+            .write(move |db| delete_sessions(db, &sessions))
             .await
-            .inspect(|_| self.hints.send(Hint::Resync))
     }
 
     fn subscribe(&self) -> Hints {
         self.hints.subscribe()
+    }
+
+    /// Taking the write lock shows that the file is not locked for good.
+    async fn check(&self) -> StoreResult<()> {
+        self.database.write(|_| Ok(())).await
     }
 }
 
 #[async_trait]
 impl RecordStore for SqliteStore {
     async fn record(&self, kind: &str, key: &str) -> StoreResult<Option<Vec<u8>>> {
-        let (names, sql) = (
-            [kind, key].map(String::from),
-            "SELECT value FROM records WHERE kind = ? AND key = ?",
-        );
-        self.with(move |db| Ok(db.query_row(sql, names, |row| row.get(0)).optional()?))
+        let names = [kind.to_owned(), key.to_owned()];
+        let sql = "SELECT value FROM records WHERE kind = ? AND key = ?";
+        self.database
+            .run(move |db| Ok(db.query_row(sql, names, |row| row.get(0)).optional()?))
             .await
     }
 
     async fn put_record(&self, kind: &str, key: &str, value: Vec<u8>) -> StoreResult<()> {
-        self.change(
-            "REPLACE INTO records VALUES (?, ?, ?)",
-            kind,
-            key,
-            Some(value),
-        )
-        .await
-        .map(drop)
+        let sql = "REPLACE INTO records VALUES (?, ?, ?)";
+        let row = (kind.to_owned(), key.to_owned(), value);
+        self.database.execute(sql, row).await?;
+        Ok(())
     }
 
     async fn insert_record(&self, kind: &str, key: &str, value: Vec<u8>) -> StoreResult<bool> {
-        self.change(
-            "INSERT OR IGNORE INTO records VALUES (?, ?, ?)",
-            kind,
-            key,
-            Some(value),
-        )
-        .await
+        let sql = "INSERT OR IGNORE INTO records VALUES (?, ?, ?)";
+        let row = (kind.to_owned(), key.to_owned(), value);
+        self.database.execute(sql, row).await
     }
 
     async fn remove_record(&self, kind: &str, key: &str) -> StoreResult<bool> {
-        self.change(
-            "DELETE FROM records WHERE kind = ? AND key = ?",
-            kind,
-            key,
-            None,
-        )
-        .await
+        let sql = "DELETE FROM records WHERE kind = ? AND key = ?";
+        let names = [kind.to_owned(), key.to_owned()];
+        self.database.execute(sql, names).await
     }
 
     async fn record_keys(&self, kind: &str) -> StoreResult<Vec<String>> {
-        let (kind, sql) = (kind.to_owned(), "SELECT key FROM records WHERE kind = ?");
-        self.with(move |db| {
-            Ok(db
-                .prepare(sql)?
-                .query_map([kind], |row| row.get(0))?
-                .collect::<Result<_, _>>()?)
-        })
-        .await
+        let kind = kind.to_owned();
+        let read = move |db: &mut Connection| {
+            let mut statement = db.prepare("SELECT key FROM records WHERE kind = ?")?;
+            let keys = statement.query_map([kind], |row| row.get(0))?;
+            Ok(keys.collect::<Result<_, _>>()?)
+        };
+        self.database.run(read).await
     }
 }
 
-#[tokio::main]
+/// Makes an empty folder, and returns a function that opens a new connection to a database there.
 #[allow(
     clippy::unwrap_used,
-    reason = "this is a test, and a panic is how it fails"
+    reason = "this is for tests, and a panic is how they fail"
 )]
+async fn fresh() -> impl AsyncFn() -> SqliteStore {
+    let folder = tempfile::tempdir().unwrap();
+    async move || SqliteStore::open(&folder.path().join("ask-user.db")).unwrap()
+}
+
+#[tokio::main]
 async fn main() {
-    conformance::run(async || {
-        let folder = tempfile::tempdir().unwrap();
-        async move || SqliteStore::open(&folder.path().join("ask-user.db")).unwrap()
-    })
-    .await;
+    for name in conformance::CHECKS {
+        conformance::run_check(name, fresh().await).await;
+    }
     println!("The store passes the conformance suite.");
 }
 
-#[test]
-fn passes_the_conformance_suite() {
-    main();
-}
+conformance::tests!(fresh);

@@ -66,6 +66,8 @@ mod results;
 mod review_writes;
 #[cfg(unix)]
 mod reviews;
+mod store_conformance;
+mod store_defects;
 mod store_failures;
 mod support;
 #[cfg(all(unix, feature = "cli"))]

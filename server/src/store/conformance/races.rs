@@ -1,136 +1,98 @@
-//! Writers that meet, and readers that are told.
+//! Checks of tasks that write at the same time, half of them through each handle.
 
-use std::time::Duration;
+use ask_user_shared::{CancelReason, Outcome};
 
-use ask_user_shared::Outcome;
-use futures_util::future::join_all;
-use tokio_stream::StreamExt;
+use super::support::{
+    Handles, RACERS, answer, append, ask, cancel, deliver, feedback, id, log, question, session,
+    session_id, snapshot, try_append,
+};
+use crate::store::{NewEvent, QuestionQuery, Refusal};
 
-use super::Store;
-use super::events::{answer, append, ask, cancel, deliver, id, question, session};
-use crate::store::{Hint, NewEvent, QuestionQuery, Refusal};
-
-const RACERS: usize = 16;
-
-/// Only a store that is stuck takes this long.
-const PATIENCE: Duration = Duration::from_secs(60);
-
-/// Runs each racer on a task of its own, and returns their results in order.
-pub async fn race<T, F>(store: &Store, racer: impl Fn(Store, usize) -> F) -> Vec<T>
-where
-    T: Send + 'static,
-    F: Future<Output = T> + Send + 'static,
-{
-    let tasks: Vec<_> = (0..RACERS)
-        .map(|number| tokio::spawn(racer(store.clone(), number)))
-        .collect();
-    join_all(tasks)
-        .await
-        .into_iter()
-        .map(Result::unwrap)
-        .collect()
-}
-
-/// Returns the number of the one append that succeeds, having checked that all others get `refusal`.
-async fn winner(
-    store: &Store,
-    entry: impl Fn(usize) -> (String, NewEvent),
+/// Races one append for each number. Checks that exactly one succeeds, and returns its number.
+///
+/// `attempt` gives a racer's session and event. `refusal` gives what the losers must be told, from
+/// the winner's number.
+async fn only_winner(
+    handles: &Handles,
+    attempt: impl Fn(usize) -> (String, NewEvent),
     refusal: impl Fn(usize) -> Refusal,
 ) -> usize {
-    let results = race(store, |store, number| {
-        let (name, event) = entry(number);
-        async move { append(&store, &name, vec![event]).await }
-    })
-    .await;
+    let racing = handles.race(|store, number| {
+        let (name, event) = attempt(number);
+        async move { try_append(&store, &name, &[event]).await }
+    });
+    let results = racing.await;
     let winner = results.iter().position(Result::is_ok).unwrap();
-    let expected: Vec<_> = (0..RACERS)
-        .map(|n| {
-            if n == winner {
-                Ok(())
-            } else {
-                Err(refusal(winner))
-            }
-        })
-        .collect();
+    let mut expected = vec![Err(refusal(winner)); RACERS];
+    expected[winner] = Ok(());
     assert_eq!(results, expected);
     winner
 }
 
-pub async fn one_ask_wins(store: Store) {
-    let entry = |number| ("a".into(), ask(&format!("q{number}"), 1));
-    winner(&store, entry, |winner| {
-        Refusal::PendingExists(id(&format!("q{winner}")))
-    })
-    .await;
-    assert_eq!(
-        store
-            .count_questions(&QuestionQuery::default())
-            .await
-            .unwrap(),
-        1
-    );
+pub async fn one_ask_wins(handles: Handles) {
+    let attempt = |number| ("a".into(), ask(&format!("q{number}"), 1));
+    let refusal = |winner| Refusal::PendingExists(id(&format!("q{winner}")));
+    only_winner(&handles, attempt, refusal).await;
+    let all = QuestionQuery::default();
+    assert_eq!(handles.first.count_questions(&all).await.unwrap(), 1);
 }
 
-pub async fn one_settlement_and_one_delivery_win(store: Store) {
-    append(&store, "a", vec![ask("q", 1)]).await.unwrap();
-    let entry = |number: usize| ("a".into(), cancel("q", 2, &number.to_string()));
-    let first = winner(&store, entry, |_| Refusal::AlreadySettled)
-        .await
-        .to_string();
-    let stored = question(&store, "q").await.unwrap();
-    assert!(
-        matches!(stored.outcome(), Some(Outcome::Cancelled { comment: Some(comment), .. }) if *comment == first)
-    );
+pub async fn one_settlement_and_one_delivery_win(handles: Handles) {
+    let store = &handles.first;
+    append(store, "a", &[ask("q", 1)]).await;
+    let settle = |number: usize| ("a".into(), cancel("q", 2, &number.to_string()));
+    let winner = only_winner(&handles, settle, |_| Refusal::AlreadySettled).await;
+    let expected = Outcome::cancelled(CancelReason::UserCancelled, Some(winner.to_string()));
+    let stored = question(store, "q").await.unwrap();
+    assert_eq!(stored.outcome(), Some(&expected));
 
-    winner(
-        &store,
-        |_| ("a".into(), deliver("q", 3)),
-        |_| Refusal::AlreadyDelivered,
-    )
-    .await;
-    assert_eq!(store.events(&session("a"), 0, 100).await.unwrap().len(), 3);
+    let mark_delivered = |_| ("a".into(), deliver("q", 3));
+    only_winner(&handles, mark_delivered, |_| Refusal::AlreadyDelivered).await;
+    assert_eq!(log(store, "a").await.len(), 3);
 }
 
-pub async fn one_session_gets_a_contested_id(store: Store) {
-    let first = winner(
-        &store,
-        |number| (number.to_string(), ask("q", 1)),
-        |_| Refusal::DuplicateQuestion,
-    )
-    .await;
-    assert_eq!(
-        question(&store, "q").await.unwrap().session_id,
-        session(&first.to_string())
-    );
+pub async fn one_session_gets_a_contested_question_id(handles: Handles) {
+    let attempt = |number: usize| (number.to_string(), ask("q", 1));
+    let winner = only_winner(&handles, attempt, |_| Refusal::DuplicateQuestion).await;
+    let stored = question(&handles.first, "q").await.unwrap();
+    assert_eq!(stored.session_id, session_id(&winner.to_string()));
 }
 
-/// Whoever hears of an event can read it at once, and nobody hears of one that was refused.
-pub async fn hints_follow_commits(store: Store) {
-    let mut hints = store.subscribe();
-    append(&store, "refused", vec![ask("r", 1), deliver("r", 2)])
-        .await
-        .unwrap_err();
-    let writers = race(&store, |store, number| async move {
-        let name = number.to_string();
-        append(&store, &name, vec![ask(&name, 1)]).await.unwrap();
-        append(&store, &name, vec![answer(&name, 2)]).await.unwrap();
+/// Each racer appends a pair of equal events to one session, and reads while the others write.
+pub async fn racing_appends_are_all_kept_whole(handles: Handles) {
+    let racing = handles.race(|store, number| async move {
+        let event = feedback(&number.to_string(), 1);
+        append(&store, "a", &[event.clone(), event]).await;
+        assert_eq!(log(&store, "a").await.len() % 2, 0, "half an append shows");
     });
-    let listener = async {
-        let mut heard = Vec::new();
-        while heard.len() < 2 * RACERS {
-            let Hint::Changed(change) = hints.next().await.unwrap() else {
-                continue;
-            };
-            let events = store
-                .events(&change.session_id, change.seq - 1, 1)
-                .await
-                .unwrap();
-            assert_eq!(events.len(), 1, "{change:?} came before its commit");
-            assert_eq!(events[0].body.question_id(), change.question_id.as_ref());
-            assert!(!heard.contains(&change), "{change:?} came twice");
-            heard.push(change);
-        }
-    };
-    let (_, listened) = tokio::join!(writers, tokio::time::timeout(PATIENCE, listener));
-    assert!(listened.is_ok(), "some appends sent no hint");
+    racing.await;
+
+    let events = log(&handles.first, "a").await;
+    let numbers: Vec<u64> = events.iter().map(|event| event.seq).collect();
+    assert_eq!(numbers, Vec::from_iter(1..=2 * RACERS as u64));
+    for pair in events.chunks(2) {
+        assert_eq!(pair[0].body, pair[1].body, "two appends were interleaved");
+    }
+}
+
+/// Each read also comes before the write, so that a cache has something stale to return.
+pub async fn a_write_is_readable_at_once_through_every_handle(handles: Handles) {
+    let Handles { first, second } = handles;
+    for event in [ask("q", 1), answer("q", 2), deliver("q", 3)] {
+        let before = question(&second, "q").await;
+        append(&first, "a", &[event]).await;
+        assert_ne!(question(&second, "q").await, before);
+        assert_eq!(session(&second, "a").await, session(&first, "a").await);
+        assert_eq!(snapshot(&second).await, snapshot(&first).await);
+    }
+
+    assert_eq!(second.record("kind", "a").await.unwrap(), None);
+    assert_eq!(second.record_keys("kind").await.unwrap(), [""; 0]);
+    for value in [1, 2] {
+        first.put_record("kind", "a", vec![value]).await.unwrap();
+        assert_eq!(second.record("kind", "a").await.unwrap(), Some(vec![value]));
+        assert_eq!(second.record_keys("kind").await.unwrap(), ["a"]);
+    }
+    assert!(first.remove_record("kind", "a").await.unwrap());
+    assert_eq!(second.record("kind", "a").await.unwrap(), None);
 }
