@@ -4,7 +4,7 @@
 
 mod cache;
 mod search;
-mod shelf;
+mod sorted_list;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -17,7 +17,7 @@ use string_interner::DefaultStringInterner;
 use string_interner::symbol::{Symbol, SymbolU32};
 
 use self::cache::Cache;
-use self::shelf::Shelf;
+use self::sorted_list::Shelf;
 use crate::store::{
     Admitted, EventBody, NewEvent, Party, Phase, Question, Refusal, Session, SessionId, Status,
     Timestamp,
