@@ -17,8 +17,8 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     tokio::spawn(axum::serve(listener, app).into_future());
     println!("Sign in at {}", plugin.sign_in_link(None).await?);
 
-    // A real host gives its model `plugin.tools().definitions()` and `plugin.system_prompt()`, and passes on
-    // the calls that the model makes.
+    // A real host gives its model `plugin.tools().definitions()` and `plugin.system_prompt()`, and
+    // passes on the calls that the model makes.
     let input = json!({"title": "Ship it?", "schema": {"wireVersion": 1, "fields": [
         {"type": "checkbox", "name": "ship", "label": "Ship today"},
     ]}});

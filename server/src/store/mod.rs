@@ -95,7 +95,8 @@ impl HintSender {
         let _ = self.0.send(hint);
     }
 
-    /// The hints sent from now on. A subscriber that falls far behind gets [`Hint::Resync`] instead.
+    /// The hints sent from now on. A subscriber that falls far behind gets [`Hint::Resync`]
+    /// instead.
     pub fn subscribe(&self) -> Hints {
         Box::pin(BroadcastStream::new(self.0.subscribe()).map(|hint| hint.unwrap_or(Hint::Resync)))
     }
@@ -204,7 +205,8 @@ pub trait AskUserStore: RecordStore {
         true
     }
 
-    /// The folder that holds its files, if it has any. The server lets no review read or write there.
+    /// The folder that holds its files, if it has any. The server lets no review read or write
+    /// there.
     fn folder(&self) -> Option<&Path> {
         None
     }
@@ -236,7 +238,8 @@ pub trait RecordStore: Send + Sync + 'static {
     async fn record_keys(&self, kind: &str) -> StoreResult<Vec<String>>;
 }
 
-/// Whether [`AskUserStore::delete_sessions`] may erase the `stored` session when it is given `seen`.
+/// Whether [`AskUserStore::delete_sessions`] may erase the `stored` session when it is given
+/// `seen`.
 fn may_delete(stored: &Session, seen: &Session) -> bool {
     stored.pending.is_none()
         && stored.last_seq == seen.last_seq

@@ -64,7 +64,7 @@ impl QuestionQuery {
 
     /// The order of the results.
     pub fn compare(&self, left: &Question, right: &Question) -> Ordering {
-        self.directed((left.created_at, left.id()).cmp(&(right.created_at, right.id())))
+        self.in_direction((left.created_at, left.id()).cmp(&(right.created_at, right.id())))
     }
 
     pub(crate) fn pending() -> Self {
@@ -81,11 +81,12 @@ impl QuestionQuery {
     }
 
     fn matches_position(&self, created_at: Timestamp, id: &QuestionId) -> bool {
-        let follows = |(at, after): &(Timestamp, QuestionId)| {
-            self.directed((created_at, id).cmp(&(*at, after))).is_gt()
+        let comes_after = |(at, after): &(Timestamp, QuestionId)| {
+            self.in_direction((created_at, id).cmp(&(*at, after)))
+                .is_gt()
         };
         self.created_from.is_none_or(|from| created_at >= from)
-            && self.after.as_ref().is_none_or(follows)
+            && self.after.as_ref().is_none_or(comes_after)
     }
 
     pub(super) fn matches_phase(&self, phase: Phase) -> bool {
@@ -93,7 +94,7 @@ impl QuestionQuery {
             && !(self.undelivered && phase.is_delivered())
     }
 
-    fn directed(&self, oldest_first: Ordering) -> Ordering {
+    fn in_direction(&self, oldest_first: Ordering) -> Ordering {
         if self.newest_first {
             oldest_first.reverse()
         } else {
@@ -102,7 +103,8 @@ impl QuestionQuery {
     }
 }
 
-/// Selects sessions. They are ordered by the time of their latest event, then by id, both descending.
+/// Selects sessions. They are ordered by the time of their latest event, then by id, both
+/// descending.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SessionQuery {
@@ -157,6 +159,7 @@ impl SessionQuery {
     }
 }
 
+/// Whether `viewer` may see what belongs to `party`. No viewer means no restriction.
 pub(super) fn allows(viewer: &Option<Identity>, party: &Party) -> bool {
     viewer.as_ref().is_none_or(|viewer| viewer.may_see(party))
 }

@@ -1,4 +1,4 @@
-//! Measures how long any store takes.
+//! Wraps a store, and measures how long each of its methods takes.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -18,8 +18,13 @@ pub(crate) struct Timed {
 }
 
 /// Implements a trait by passing each method on, timed in the histogram that is named before it.
-macro_rules! pass_on {
-    ($trait:ident { $($histogram:ident: $method:ident($($name:ident: $type:ty),*) -> $result:ty;)* } $($rest:item)*) => {
+macro_rules! delegate {
+    (
+        $trait:ident {
+            $($histogram:ident: $method:ident($($name:ident: $type:ty),*) -> $result:ty;)*
+        }
+        $($rest:item)*
+    ) => {
         #[async_trait]
         impl $trait for Timed {
             $(async fn $method(&self, $($name: $type),*) -> StoreResult<$result> {
@@ -33,7 +38,7 @@ macro_rules! pass_on {
     };
 }
 
-pass_on! {
+delegate! {
     AskUserStore {
         writes: append(id: &SessionId, events: Vec<NewEvent>) -> ();
         writes: delete_sessions(sessions: Vec<Session>) -> u64;
@@ -59,7 +64,7 @@ pass_on! {
     }
 }
 
-pass_on! {
+delegate! {
     RecordStore {
         writes: put_record(kind: &str, key: &str, value: Vec<u8>) -> ();
         writes: insert_record(kind: &str, key: &str, value: Vec<u8>) -> bool;

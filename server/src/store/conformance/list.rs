@@ -76,7 +76,10 @@ macro_rules! __store_conformance_tests {
         reopening: $reopening:ident,
         further: [$($further_module:ident::$further:ident,)*],
     ) => {
-        $crate::__store_conformance_tests!(fresh: $fresh, names: $($basic)* $reopening $($further)*);
+        $crate::__store_conformance_tests! {
+            fresh: $fresh,
+            names: $($basic)* $reopening $($further)*
+        }
     };
     (fresh: $fresh:expr, names: $($name:ident)*) => {$(
         #[::tokio::test(flavor = "multi_thread")]

@@ -1,4 +1,4 @@
-//! All that the store asks of a file system. Tests stand in one that fails and forgets.
+//! The file operations that the store uses, as traits, so that tests can supply a fake disk.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::util::private_fs;
 
-/// Nothing is durable until it is synced: a file's bytes with the file, and its name with its folder.
+/// A file's bytes are durable once the file is synced, and its name once its folder is.
 pub(super) trait Disk: Send + Sync {
     fn open(&self, path: &Path) -> io::Result<Arc<dyn DiskFile>>;
     fn create(&self, path: &Path) -> io::Result<Arc<dyn DiskFile>>;
@@ -42,15 +42,16 @@ impl<'a> Stream<'a> {
 
 impl io::Read for Stream<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.file
-            .read_at(self.offset, buffer)
-            .inspect(|count| self.offset += *count as u64)
+        let count = self.file.read_at(self.offset, buffer)?;
+        self.offset += count as u64;
+        Ok(count)
     }
 }
 
 impl Write for Stream<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.append(bytes).map(|()| bytes.len())
+        self.file.append(bytes)?;
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -116,7 +117,8 @@ impl DiskFile for File {
 
     fn sync(&self) -> io::Result<()> {
         self.sync_data()?;
-        // `git clean` can remove the folder under a running server, and writes to the open file still succeed.
+        // `git clean` can remove the folder under a running server, and writes to the open file
+        // still succeed.
         #[cfg(unix)]
         if std::os::unix::fs::MetadataExt::nlink(&self.metadata()?) == 0 {
             return Err(io::Error::other(

@@ -1,4 +1,4 @@
-//! A disk in memory that knows written from synced, and fails when it is told to.
+//! A disk in memory, for tests. It can fail on demand, and lose unsynced data in a power cut.
 
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind, Read};
@@ -12,7 +12,7 @@ use super::disk::{Disk, DiskFile};
 #[derive(Clone, Default)]
 pub struct FakeDisk(Arc<Mutex<State>>);
 
-/// A file's number, or `None` for a folder.
+/// For each path, the file's position in `files`, or `None` for a folder.
 type Names = BTreeMap<PathBuf, Option<usize>>;
 
 #[derive(Clone, Default)]
@@ -33,7 +33,7 @@ struct Bytes {
     synced: Vec<u8>,
 }
 
-/// What a disk may have got round to by itself when the power went.
+/// Which unsynced changes reached the disk before a power cut.
 #[derive(Debug, Clone, Copy)]
 pub enum Flushed {
     Nothing,
@@ -43,6 +43,7 @@ pub enum Flushed {
 }
 
 impl State {
+    /// Records a change, and fails it if it is one of `failing_steps`.
     fn step(&mut self, kind: &'static str) -> io::Result<()> {
         self.steps.push(kind);
         if self.failing_steps.contains(&(self.steps.len() - 1)) {
@@ -81,6 +82,7 @@ impl FakeDisk {
         } else {
             &state.synced_names
         };
+        // A file is lost with any folder above it.
         let mut names = known.clone();
         names.retain(|path, _| {
             path.ancestors()
@@ -113,7 +115,10 @@ impl Disk for FakeDisk {
             .copied()
             .flatten()
             .ok_or(ErrorKind::NotFound)?;
-        Ok(Arc::new(FakeFile(self.clone(), number)))
+        Ok(Arc::new(FakeFile {
+            disk: self.clone(),
+            number,
+        }))
     }
 
     fn create(&self, path: &Path) -> io::Result<Arc<dyn DiskFile>> {
@@ -122,7 +127,10 @@ impl Disk for FakeDisk {
         let number = state.files.len();
         state.files.push(Bytes::default());
         state.names.insert(path.into(), Some(number));
-        Ok(Arc::new(FakeFile(self.clone(), number)))
+        Ok(Arc::new(FakeFile {
+            disk: self.clone(),
+            number,
+        }))
     }
 
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
@@ -136,7 +144,9 @@ impl Disk for FakeDisk {
     fn remove(&self, path: &Path) -> io::Result<()> {
         let mut state = self.state();
         state.names.get(path).ok_or(ErrorKind::NotFound)?;
-        state.step("remove").map(|()| _ = state.names.remove(path))
+        state.step("remove")?;
+        state.names.remove(path);
+        Ok(())
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<String>> {
@@ -152,9 +162,9 @@ impl Disk for FakeDisk {
 
     fn create_folder(&self, folder: &Path) -> io::Result<()> {
         let mut state = self.state();
-        state
-            .step("create")
-            .map(|()| _ = state.names.insert(folder.into(), None))
+        state.step("create")?;
+        state.names.insert(folder.into(), None);
+        Ok(())
     }
 
     fn sync_folder(&self, folder: &Path) -> io::Result<()> {
@@ -163,26 +173,27 @@ impl Disk for FakeDisk {
         state
             .synced_names
             .retain(|path, _| path.parent() != Some(folder));
-        state.synced_names.extend(
-            state
-                .names
-                .clone()
-                .into_iter()
-                .filter(|(path, _)| path.parent() == Some(folder)),
-        );
+        for (path, file) in &state.names {
+            if path.parent() == Some(folder) {
+                state.synced_names.insert(path.clone(), *file);
+            }
+        }
         Ok(())
     }
 }
 
-struct FakeFile(FakeDisk, usize);
+struct FakeFile {
+    disk: FakeDisk,
+    number: usize,
+}
 
 impl DiskFile for FakeFile {
     fn length(&self) -> io::Result<u64> {
-        Ok(self.0.state().files[self.1].written.len() as u64)
+        Ok(self.disk.state().files[self.number].written.len() as u64)
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.state().files[self.1]
+        self.disk.state().files[self.number]
             .written
             .get(offset as usize..)
             .unwrap_or_default()
@@ -190,33 +201,34 @@ impl DiskFile for FakeFile {
     }
 
     fn append(&self, bytes: &[u8]) -> io::Result<()> {
-        let mut state = self.0.state();
+        let mut state = self.disk.state();
         let result = state.step("write");
-        let count = state.room.unwrap_or(usize::MAX).min(if result.is_ok() {
-            bytes.len()
-        } else {
-            bytes.len() / 2
-        });
+        // A failing write gets halfway.
+        let attempted = match result {
+            Ok(()) => bytes.len(),
+            Err(_) => bytes.len() / 2,
+        };
+        let count = attempted.min(state.room.unwrap_or(usize::MAX));
         state.room = state.room.map(|room| room - count);
-        state.files[self.1].written.extend(&bytes[..count]);
-        result.and(if count < bytes.len() {
-            Err(ErrorKind::StorageFull.into())
-        } else {
-            Ok(())
-        })
+        state.files[self.number].written.extend(&bytes[..count]);
+        result?;
+        if count < bytes.len() {
+            return Err(ErrorKind::StorageFull.into());
+        }
+        Ok(())
     }
 
     fn truncate(&self, length: u64) -> io::Result<()> {
-        let mut state = self.0.state();
-        state
-            .step("truncate")
-            .map(|()| state.files[self.1].written.truncate(length as usize))
+        let mut state = self.disk.state();
+        state.step("truncate")?;
+        state.files[self.number].written.truncate(length as usize);
+        Ok(())
     }
 
     fn sync(&self) -> io::Result<()> {
-        let mut state = self.0.state();
+        let mut state = self.disk.state();
         state.step("sync")?;
-        let file = &mut state.files[self.1];
+        let file = &mut state.files[self.number];
         file.synced.clone_from(&file.written);
         Ok(())
     }

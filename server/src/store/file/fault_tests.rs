@@ -1,4 +1,4 @@
-//! The whole store on a disk that fails and forgets.
+//! Tests of the whole store on a disk that fails, and that loses unsynced data in a power cut.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -17,7 +17,7 @@ fn open(disk: &FakeDisk) -> Option<FileAskUserStore> {
     .ok()
 }
 
-async fn say(store: &FileAskUserStore, session: &str) -> StoreResult<()> {
+async fn append_message(store: &FileAskUserStore, session: &str) -> StoreResult<()> {
     let event = NewEvent::new(
         Timestamp::EPOCH,
         EventBody::message(format!("words of {session}")),
@@ -27,7 +27,7 @@ async fn say(store: &FileAskUserStore, session: &str) -> StoreResult<()> {
 
 #[derive(Clone, Copy)]
 enum Step {
-    Say,
+    Append,
     Delete,
     Put,
     Insert,
@@ -37,25 +37,25 @@ enum Step {
 }
 
 const SCRIPT: [(Step, &str); 15] = [
-    (Step::Say, "kept"),
-    (Step::Say, "old"),
+    (Step::Append, "kept"),
+    (Step::Append, "old"),
     (Step::Put, "file"),
     (Step::Checkpoint, ""),
-    (Step::Say, "kept"),
+    (Step::Append, "kept"),
     (Step::Insert, "claim"),
     (Step::Delete, "old"),
-    (Step::Say, "kept"),
+    (Step::Append, "kept"),
     (Step::Put, "file"),
     (Step::Checkpoint, ""),
     (Step::Restart, ""),
-    (Step::Say, "new"),
+    (Step::Append, "new"),
     (Step::Remove, "claim"),
     (Step::Delete, "new"),
-    (Step::Say, "kept"),
+    (Step::Append, "kept"),
 ];
 
 /// A session's number of events, or a record's one byte, or 0.
-async fn look(store: &FileAskUserStore, name: &str) -> u8 {
+async fn state_of(store: &FileAskUserStore, name: &str) -> u8 {
     let events = store.events(&name.parse().unwrap(), 0, 100).await.unwrap();
     store
         .record("kind", name)
@@ -64,15 +64,17 @@ async fn look(store: &FileAskUserStore, name: &str) -> u8 {
         .map_or(events.len() as u8, |record| record[0])
 }
 
-/// What each name may be found as: just what was acknowledged, or also what got an error.
-async fn play(disk: &FakeDisk) -> BTreeMap<&'static str, BTreeSet<u8>> {
-    let (mut possible, mut store) = (BTreeMap::new(), open(disk));
+/// Runs `SCRIPT`, and returns the states that each name may be in afterwards: the last one that was
+/// acknowledged, and any later one whose write returned an error.
+async fn run_script(disk: &FakeDisk) -> BTreeMap<&'static str, BTreeSet<u8>> {
+    let mut possible = BTreeMap::new();
+    let mut store = open(disk);
     for (number, (step, name)) in (1..).zip(SCRIPT) {
         let Some(open_store) = &store else { break };
         let (result, wanted) = match step {
-            Step::Say => {
-                let before = look(open_store, name).await;
-                (say(open_store, name).await, before + 1)
+            Step::Append => {
+                let before = state_of(open_store, name).await;
+                (append_message(open_store, name).await, before + 1)
             }
             Step::Put => (
                 open_store.put_record("kind", name, vec![number]).await,
@@ -85,7 +87,7 @@ async fn play(disk: &FakeDisk) -> BTreeMap<&'static str, BTreeSet<u8>> {
                     .map(drop),
                 number,
             ),
-            Step::Remove if look(open_store, name).await == 0 => continue,
+            Step::Remove if state_of(open_store, name).await == 0 => continue,
             Step::Remove => (open_store.remove_record("kind", name).await.map(drop), 0),
             Step::Delete => {
                 let Some(session) = open_store.session(&name.parse().unwrap()).await.unwrap()
@@ -105,7 +107,9 @@ async fn play(disk: &FakeDisk) -> BTreeMap<&'static str, BTreeSet<u8>> {
             }
         };
         let states = possible.entry(name).or_insert(BTreeSet::from([0]));
-        states.retain(|_| result.is_err());
+        if result.is_ok() {
+            states.clear();
+        }
         states.insert(wanted);
     }
     possible
@@ -113,10 +117,10 @@ async fn play(disk: &FakeDisk) -> BTreeMap<&'static str, BTreeSet<u8>> {
 
 #[tokio::test]
 async fn what_was_acknowledged_survives_a_failure_of_each_step_and_then_a_power_cut() {
-    let sound = FakeDisk::default();
-    assert_eq!(play(&sound).await["kept"], [4].into());
-    assert!(sound.holds("words of kept") && !sound.holds("old"));
-    let steps = sound.state().steps.clone();
+    let healthy = FakeDisk::default();
+    assert_eq!(run_script(&healthy).await["kept"], [4].into());
+    assert!(healthy.holds("words of kept") && !healthy.holds("old"));
+    let steps = healthy.state().steps.clone();
     assert_eq!(
         BTreeSet::from_iter(steps.clone()),
         ["create", "remove", "rename", "sync", "sync folder", "write"].into()
@@ -128,7 +132,7 @@ async fn what_was_acknowledged_survives_a_failure_of_each_step_and_then_a_power_
     {
         let disk = FakeDisk::default();
         disk.state().failing_steps = first..first + count;
-        let possible = play(&disk).await;
+        let possible = run_script(&disk).await;
         for flushed in [
             Flushed::Nothing,
             Flushed::Names,
@@ -141,13 +145,13 @@ async fn what_was_acknowledged_survives_a_failure_of_each_step_and_then_a_power_
             );
             let store = open(&disk.after_power_cut(flushed)).expect(&case);
             for (name, states) in &possible {
-                let found = look(&store, name).await;
+                let found = state_of(&store, name).await;
                 assert!(
                     states.contains(&found),
                     "{case}: {name} is {found}, not one of {states:?}"
                 );
             }
-            say(&store, "later").await.expect(&case);
+            append_message(&store, "later").await.expect(&case);
         }
     }
 }
@@ -156,17 +160,17 @@ async fn what_was_acknowledged_survives_a_failure_of_each_step_and_then_a_power_
 async fn a_full_disk_leaves_no_half_line_and_recovers() {
     let disk = FakeDisk::default();
     let store = open(&disk).unwrap();
-    say(&store, "s").await.unwrap();
+    append_message(&store, "s").await.unwrap();
     disk.state().room = Some(10);
-    say(&store, "s").await.unwrap_err();
+    append_message(&store, "s").await.unwrap_err();
     store.check().await.unwrap_err();
-    assert_eq!(look(&store, "s").await, 1);
+    assert_eq!(state_of(&store, "s").await, 1);
 
     disk.state().room = None;
     store.check().await.unwrap();
-    say(&store, "s").await.unwrap();
+    append_message(&store, "s").await.unwrap();
     assert_eq!(
-        look(&open(&disk.after_power_cut(Flushed::Nothing)).unwrap(), "s").await,
+        state_of(&open(&disk.after_power_cut(Flushed::Nothing)).unwrap(), "s").await,
         2
     );
 }
@@ -177,8 +181,8 @@ async fn a_failed_sync_ends_all_writing() {
     let store = open(&disk).unwrap();
     let next_sync = disk.state().steps.len() + 1;
     disk.state().failing_steps = next_sync..next_sync + 1;
-    say(&store, "s").await.unwrap_err();
-    let refusal = say(&store, "s").await.unwrap_err().to_string();
+    append_message(&store, "s").await.unwrap_err();
+    let refusal = append_message(&store, "s").await.unwrap_err().to_string();
     assert!(
         refusal.ends_with("writes stay off until a restart, because of: bad sector"),
         "{refusal}"
@@ -191,24 +195,25 @@ async fn a_checkpoint_is_used_only_while_it_fits_its_journal() {
     let disk = FakeDisk::default();
     let store = open(&disk).unwrap();
     let header = recovery::open(&store.folder).unwrap().checkpointed;
-    say(&store, "s").await.unwrap();
+    append_message(&store, "s").await.unwrap();
     checkpoint::save(&store.folder, &store.contents.read().index).unwrap();
-    let (folder, length) = (store.folder.clone(), store.contents.read().index.length());
+    let folder = store.folder.clone();
+    let length = store.contents.read().index.length();
     drop(store);
     assert_eq!(recovery::open(&folder).unwrap().checkpointed, length);
 
     let saved = folder.disk.open(&checkpoint::path(&folder)).unwrap();
     let mut bytes = vec![0; saved.length().unwrap() as usize];
     saved.read_at(0, &mut bytes).unwrap();
-    for place in 0..bytes.len() {
+    for offset in 0..bytes.len() {
         let mut flipped = bytes.clone();
-        flipped[place] ^= 1;
-        for altered in [&flipped[..], &bytes[..place]] {
+        flipped[offset] ^= 1;
+        for altered in [&flipped[..], &bytes[..offset]] {
             folder.write(&checkpoint::path(&folder), altered).unwrap();
             assert_eq!(
                 recovery::open(&folder).unwrap().checkpointed,
                 header,
-                "byte {place}"
+                "byte {offset}"
             );
         }
     }
@@ -219,5 +224,5 @@ async fn a_checkpoint_is_used_only_while_it_fits_its_journal() {
         .unwrap()
         .truncate(header)
         .unwrap();
-    assert_eq!(look(&open(&disk).unwrap(), "s").await, 0);
+    assert_eq!(state_of(&open(&disk).unwrap(), "s").await, 0);
 }

@@ -1,4 +1,4 @@
-//! The store's folder, and how a whole file is put there so that a crash leaves the old bytes or the new.
+//! Writes whole files into the store's folder, so that a crash leaves the old bytes or the new.
 
 use std::collections::HashSet;
 use std::io::{self, BufWriter, Write};
@@ -19,7 +19,7 @@ pub(super) struct Folder {
     pub disk: Arc<dyn Disk>,
     pub root: PathBuf,
     /// The subfolders that are known to be durable.
-    made: Mutex<HashSet<PathBuf>>,
+    durable_folders: Mutex<HashSet<PathBuf>>,
 }
 
 /// A synced file that is removed unless it is put in place.
@@ -33,19 +33,20 @@ impl Folder {
     pub fn open(disk: Arc<dyn Disk>, root: &Path) -> io::Result<Self> {
         let staging = root.join(STAGING);
         disk.create_folder(&staging)?;
-        disk.list(&staging)?
-            .iter()
-            .try_for_each(|name| disk.remove(&staging.join(name)))?;
+        for name in disk.list(&staging)? {
+            disk.remove(&staging.join(name))?;
+        }
         // The last process may have died between a rename and its sync.
         disk.sync_folder(root)?;
-        Ok(Self::as_it_is(disk, root))
+        Ok(Self::without_cleanup(disk, root))
     }
 
-    pub fn as_it_is(disk: Arc<dyn Disk>, root: &Path) -> Self {
+    /// Changes nothing on the disk.
+    pub fn without_cleanup(disk: Arc<dyn Disk>, root: &Path) -> Self {
         Self {
             disk,
             root: root.into(),
-            made: Mutex::new([root.into()].into()),
+            durable_folders: Mutex::new([root.into()].into()),
         }
     }
 
@@ -53,6 +54,7 @@ impl Folder {
         self.root.join("journal.jsonl")
     }
 
+    /// Writes and syncs a new file in the staging folder.
     pub fn stage(
         &self,
         fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
@@ -65,7 +67,8 @@ impl Folder {
         let mut out = BufWriter::with_capacity(BUFFER_BYTES, Stream::new(&*file, 0));
         fill(&mut out)?;
         out.flush()?;
-        file.sync().map(|()| staged)
+        file.sync()?;
+        Ok(staged)
     }
 
     pub fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -74,18 +77,19 @@ impl Folder {
 
     /// Returns false if there was no such file.
     pub fn remove(&self, path: &Path) -> io::Result<bool> {
-        match if_present(self.disk.remove(path))? {
-            Some(()) => self.disk.sync_folder(self.parent(path)).map(|()| true),
-            None => Ok(false),
+        if if_present(self.disk.remove(path))?.is_none() {
+            return Ok(false);
         }
+        self.disk.sync_folder(self.parent(path))?;
+        Ok(true)
     }
 
-    fn make(&self, folder: &Path) -> io::Result<()> {
-        if !self.made.lock().contains(folder) {
-            self.make(self.parent(folder))?;
+    fn create_durably(&self, folder: &Path) -> io::Result<()> {
+        if !self.durable_folders.lock().contains(folder) {
+            self.create_durably(self.parent(folder))?;
             self.disk.create_folder(folder)?;
             self.disk.sync_folder(self.parent(folder))?;
-            self.made.lock().insert(folder.into());
+            self.durable_folders.lock().insert(folder.into());
         }
         Ok(())
     }
@@ -98,8 +102,9 @@ impl Folder {
 impl Staged<'_> {
     /// If this fails, either file may be the one at `path` after a crash.
     pub fn put_at(self, path: &Path) -> io::Result<()> {
-        let (disk, parent) = (&self.folder.disk, self.folder.parent(path));
-        self.folder.make(parent)?;
+        let disk = &self.folder.disk;
+        let parent = self.folder.parent(path);
+        self.folder.create_durably(parent)?;
         disk.rename(&self.path, path)?;
         disk.sync_folder(parent)
     }

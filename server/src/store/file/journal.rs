@@ -5,15 +5,17 @@ use std::sync::Arc;
 
 use super::disk::DiskFile;
 
-/// More than is left in a block that is already allocated.
+/// The size of a trial write. It is more than a disk block, so it needs new space.
 const PROBE_BYTES: usize = 8 * 1024;
 
 pub(super) struct Journal {
     file: Arc<dyn DiskFile>,
     /// The bytes that are known to be durable.
     length: u64,
-    /// Set once the file's state is unknown. A later sync could report success for lost pages.
+    /// Why writes are disabled. It is set once the file's state is unknown, since a later sync
+    /// could report success for lost pages.
     failure: Option<String>,
+    /// Whether the last write succeeded.
     has_room: bool,
 }
 
@@ -31,12 +33,12 @@ impl Journal {
     pub fn append(&mut self, lines: &[u8]) -> io::Result<()> {
         self.check_usable()?;
         if let Err(error) = self.write(lines) {
-            self.take_back();
+            self.remove_partial_write();
             return Err(error);
         }
         if let Err(error) = self.file.sync() {
-            self.give_up(&error);
-            // Best effort: these lines were not acknowledged, so they should not turn up after a restart.
+            self.disable_writes(&error);
+            // Best effort: these lines were not acknowledged, so a restart should not find them.
             let _ = self.file.truncate(self.length);
             return Err(error);
         }
@@ -51,9 +53,9 @@ impl Journal {
         if self.has_room {
             return Ok(());
         }
-        let tried = self.write(&[0; PROBE_BYTES]);
-        self.take_back();
-        tried
+        let result = self.write(&[0; PROBE_BYTES]);
+        self.remove_partial_write();
+        result
     }
 
     fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
@@ -62,10 +64,10 @@ impl Journal {
         written
     }
 
-    /// A full disk is no reason to stop for good, provided that what was half written can be removed.
-    fn take_back(&mut self) {
+    /// If this succeeds, writes can resume once a full disk has room again.
+    fn remove_partial_write(&mut self) {
         if let Err(error) = self.file.truncate(self.length) {
-            self.give_up(&error);
+            self.disable_writes(&error);
         }
     }
 
@@ -78,7 +80,7 @@ impl Journal {
         }
     }
 
-    pub fn give_up(&mut self, cause: &dyn std::error::Error) {
+    pub fn disable_writes(&mut self, cause: &dyn std::error::Error) {
         self.failure = Some(cause.to_string());
     }
 }

@@ -7,7 +7,7 @@ use crate::store::{Event, SessionId};
 pub(super) const VERSION: u64 = 1;
 const FORMAT: &str = "ask-user-journal";
 
-/// The length of `{"crc":"01234567",`. The checksum covers the rest of the line, without its ending.
+/// The length of `{"crc":"01234567",`. The checksum covers the rest, up to the line break.
 const PREFIX_BYTES: usize = 18;
 
 /// One append. Its events share a line, so a crash keeps all of them or none.
@@ -44,6 +44,7 @@ pub(super) fn encode(session_id: &SessionId, events: &[Event]) -> serde_json::Re
         session_id: session_id.clone(),
         events,
     })?;
+    // The prefix brings its own opening brace.
     let covered = &json[1..];
     Ok([prefix(covered).as_bytes(), covered, b"\n"].concat())
 }

@@ -55,7 +55,8 @@ pub enum OpenError {
     },
     /// A later release wrote the journal.
     #[error(
-        "{} has format version {version}, but this ask-user reads only version {}. Upgrade ask-user",
+        "{} has format version {version}, but this ask-user reads only version {}. Upgrade \
+         ask-user",
         path.display(),
         line::VERSION
     )]
@@ -67,7 +68,8 @@ impl OpenError {
     pub(crate) const MAY_BE_NEWER: &str = "it may come from a newer ask-user";
 }
 
-/// Keeps everything in `journal.jsonl` and a few files beside it. One process at a time can open a folder.
+/// Keeps everything in `journal.jsonl` and a few files beside it. One process at a time can open a
+/// folder.
 pub struct FileAskUserStore {
     folder: Arc<Folder>,
     contents: Arc<RwLock<Contents>>,
@@ -88,32 +90,34 @@ struct Contents {
 impl FileAskUserStore {
     /// Opens the store in `folder`, creating it if need be. Blocks while it reads the journal.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, OpenError> {
-        let (folder, held) = claim(folder.as_ref())?;
-        Self::start(folder, Some(held))
+        let (folder, lock) = lock_folder(folder.as_ref())?;
+        Self::start(folder, Some(lock))
     }
 
-    fn start(folder: Folder, held: Option<private_fs::Lock>) -> Result<Self, OpenError> {
+    fn start(folder: Folder, lock: Option<private_fs::Lock>) -> Result<Self, OpenError> {
         let folder = Arc::new(folder);
         let writer = Writer::new(folder.clone(), recovery::open(&folder)?);
-        let (contents, hints) = (writer.contents.clone(), writer.hints.clone());
+        let contents = writer.contents.clone();
+        let hints = writer.hints.clone();
         let (jobs, queue) = mpsc::channel();
         let thread = thread::Builder::new()
             .name("journal".into())
-            .spawn(|| writer.run(queue));
-        let thread = thread.map_err(|source| OpenError::Io {
-            path: folder.root.clone(),
-            source,
-        })?;
+            .spawn(|| writer.run(queue))
+            .map_err(|source| OpenError::Io {
+                path: folder.root.clone(),
+                source,
+            })?;
         Ok(Self {
             folder,
             contents,
             record_lock: Arc::default(),
             hints,
             writer: Some((jobs, thread)),
-            _lock: held,
+            _lock: lock,
         })
     }
 
+    /// Sends a job to the writer thread, and waits for its reply.
     async fn write<T>(
         &self,
         job: impl FnOnce(oneshot::Sender<StoreResult<T>>) -> Job,
@@ -128,6 +132,7 @@ impl FileAskUserStore {
             .unwrap_or_else(|_| Err(StoreError::unavailable("the journal's writer has stopped")))
     }
 
+    /// Searches the index. The reader that comes with the result is for the same journal file.
     fn find<T>(&self, search: impl FnOnce(&Index) -> T) -> (T, Reader) {
         let contents = self.contents.read();
         (search(&contents.index), contents.reader.clone())
@@ -167,10 +172,8 @@ impl AskUserStore for FileAskUserStore {
     }
 
     async fn question(&self, question_id: &QuestionId) -> StoreResult<Option<Question>> {
-        Ok(self
-            .read_questions(|index| Vec::from_iter(index.question(question_id)))
-            .await?
-            .pop())
+        let search = |index: &Index| Vec::from_iter(index.question(question_id));
+        Ok(self.read_questions(search).await?.pop())
     }
 
     async fn questions(&self, query: &QuestionQuery) -> StoreResult<Vec<Question>> {
@@ -242,19 +245,17 @@ impl fmt::Debug for FileAskUserStore {
 }
 
 /// Creates the folder if need be, and keeps other processes out of it.
-fn claim(root: &Path) -> Result<(Folder, private_fs::Lock), OpenError> {
+fn lock_folder(root: &Path) -> Result<(Folder, private_fs::Lock), OpenError> {
     let io_error = |source| OpenError::Io {
         path: root.into(),
         source,
     };
     private_fs::create_data_dir(root).map_err(io_error)?;
-    // A file of its own, because a deletion replaces the journal.
-    let held = private_fs::try_lock(&root.join("journal.lock")).map_err(io_error)?;
-    let held = held.ok_or_else(|| OpenError::InUse { path: root.into() })?;
-    Ok((
-        Folder::open(Arc::new(RealDisk), root).map_err(io_error)?,
-        held,
-    ))
+    // The lock is on a file of its own, because a deletion replaces the journal.
+    let lock = private_fs::try_lock(&root.join("journal.lock")).map_err(io_error)?;
+    let lock = lock.ok_or_else(|| OpenError::InUse { path: root.into() })?;
+    let folder = Folder::open(Arc::new(RealDisk), root).map_err(io_error)?;
+    Ok((folder, lock))
 }
 
 async fn blocking<T: Send + 'static>(

@@ -8,13 +8,13 @@ use super::index::{Found, Span};
 use super::line::{self, Record};
 use crate::store::{Event, Question};
 
-/// Holds the file open, so that spans stay good even if a deletion replaces the journal meanwhile.
+/// Holds the file open, so that spans stay valid even if a deletion replaces the journal.
 #[derive(Clone)]
 pub(super) struct Reader(pub Arc<dyn DiskFile>);
 
 impl Reader {
     pub fn questions(&self, found: Vec<Found>) -> io::Result<Vec<Question>> {
-        // An import puts many neighbours in one line.
+        // An import puts many questions in one line, so the last line read is kept.
         let mut last_line = None;
         found
             .into_iter()
@@ -33,16 +33,15 @@ impl Reader {
         };
         let mut question = None;
         for span in spans {
-            let mut record = last_line
-                .take()
-                .filter(|(known, _)| *known == span)
-                .map_or_else(|| self.record(span.clone()), |(_, record)| Ok(record))?;
-            for event in record.events.extract_if(.., |event| {
-                event
-                    .body
-                    .question_id()
-                    .is_some_and(|own| own.as_str() == id)
-            }) {
+            let mut record = match last_line.take() {
+                Some((last_span, record)) if last_span == span => record,
+                _ => self.record(span.clone())?,
+            };
+            let is_about_it = |event: &mut Event| {
+                let about = event.body.question_id();
+                about.is_some_and(|about| about.as_str() == id)
+            };
+            for event in record.events.extract_if(.., is_about_it) {
                 question = Question::after(question, &record.session_id, event);
             }
             *last_line = Some((span, record));
@@ -52,14 +51,11 @@ impl Reader {
     }
 
     pub fn events(&self, spans: Vec<Span>) -> io::Result<Vec<Event>> {
-        let records = spans
-            .into_iter()
-            .map(|span| self.record(span))
-            .collect::<io::Result<Vec<_>>>()?;
-        Ok(records
-            .into_iter()
-            .flat_map(|record| record.events)
-            .collect())
+        let mut events = Vec::new();
+        for span in spans {
+            events.extend(self.record(span)?.events);
+        }
+        Ok(events)
     }
 
     fn record(&self, span: Span) -> io::Result<Record> {

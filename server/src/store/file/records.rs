@@ -1,4 +1,4 @@
-//! Keyed records, each a file at `records/KIND/KEY`, so that replacing or removing one frees its space.
+//! Keeps each record in a file at `records/KIND/KEY`, so that removing one frees its space.
 
 use std::io::{self, Read};
 use std::path::Path;
@@ -12,21 +12,20 @@ use crate::util::private_fs::if_present;
 #[async_trait]
 impl RecordStore for FileAskUserStore {
     async fn record(&self, kind: &str, key: &str) -> StoreResult<Option<Vec<u8>>> {
-        self.at(&[kind, key], |folder, path| {
+        self.with_path(&[kind, key], |folder, path| {
             let Some(file) = if_present(folder.disk.open(path))? else {
                 return Ok(None);
             };
             let mut bytes = vec![0; file.length()? as usize];
-            Stream::new(&*file, 0)
-                .read_exact(&mut bytes)
-                .map(|()| Some(bytes))
+            Stream::new(&*file, 0).read_exact(&mut bytes)?;
+            Ok(Some(bytes))
         })
         .await
     }
 
     async fn put_record(&self, kind: &str, key: &str, value: Vec<u8>) -> StoreResult<()> {
         let lock = self.record_lock.clone();
-        self.at(&[kind, key], move |folder, path| {
+        self.with_path(&[kind, key], move |folder, path| {
             let staged = folder.stage(|out| out.write_all(&value))?;
             let _guard = lock.read();
             staged.put_at(path)
@@ -36,24 +35,25 @@ impl RecordStore for FileAskUserStore {
 
     async fn insert_record(&self, kind: &str, key: &str, value: Vec<u8>) -> StoreResult<bool> {
         let lock = self.record_lock.clone();
-        self.at(&[kind, key], move |folder, path| {
+        self.with_path(&[kind, key], move |folder, path| {
             let staged = folder.stage(|out| out.write_all(&value))?;
             let _guard = lock.write();
             if if_present(folder.disk.open(path))?.is_some() {
                 return Ok(false);
             }
-            staged.put_at(path).map(|()| true)
+            staged.put_at(path)?;
+            Ok(true)
         })
         .await
     }
 
     async fn remove_record(&self, kind: &str, key: &str) -> StoreResult<bool> {
-        self.at(&[kind, key], Folder::remove).await
+        self.with_path(&[kind, key], Folder::remove).await
     }
 
     async fn record_keys(&self, kind: &str) -> StoreResult<Vec<String>> {
         let names = self
-            .at(&[kind], |folder, path| if_present(folder.disk.list(path)))
+            .with_path(&[kind], |folder, path| if_present(folder.disk.list(path)))
             .await?;
         Ok(names
             .into_iter()
@@ -64,7 +64,8 @@ impl RecordStore for FileAskUserStore {
 }
 
 impl FileAskUserStore {
-    async fn at<T: Send + 'static>(
+    /// Runs `work` off the runtime, with the path of a kind, or of a kind and a key.
+    async fn with_path<T: Send + 'static>(
         &self,
         names: &[&str],
         work: impl FnOnce(&Folder, &Path) -> io::Result<T> + Send + 'static,
@@ -75,9 +76,8 @@ impl FileAskUserStore {
             )));
         }
         let folder = self.folder.clone();
-        let path = names
-            .iter()
-            .fold(folder.root.join("records"), |path, name| path.join(name));
+        let mut path = folder.root.join("records");
+        path.extend(names);
         blocking(move || work(&folder, &path)).await
     }
 }

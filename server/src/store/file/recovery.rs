@@ -1,4 +1,7 @@
-//! Reads the journal at start, and tells a torn tail, which is safe to cut, from damage, which is not.
+//! Reads the journal at start.
+//!
+//! A crash can leave a *torn tail*: an unfinished last record, which was never acknowledged and is
+//! safe to cut. Any other bad line is damage, and the store refuses to open.
 
 use std::io::{self, BufRead, BufReader, Read};
 use std::sync::Arc;
@@ -31,10 +34,12 @@ pub(super) fn open(folder: &Folder) -> Result<Recovered, OpenError> {
     Ok(recovered)
 }
 
-/// Changes nothing.
+/// Builds the index, and changes nothing on the disk.
 pub(super) fn read(folder: &Folder, file: Arc<dyn DiskFile>) -> Result<Recovered, OpenError> {
-    let mut index =
-        checkpoint::load(folder, &*file).map_or_else(|| read_header(folder, &*file), Ok)?;
+    let mut index = match checkpoint::load(folder, &*file) {
+        Some(index) => index,
+        None => read_header(folder, &*file)?,
+    };
     let checkpointed = index.length();
     replay(folder, &*file, &mut index)?;
     Ok(Recovered {
@@ -45,12 +50,14 @@ pub(super) fn read(folder: &Folder, file: Arc<dyn DiskFile>) -> Result<Recovered
 }
 
 fn open_or_create(folder: &Folder) -> io::Result<Arc<dyn DiskFile>> {
-    match if_present(folder.disk.open(&folder.journal()))? {
-        Some(file) if file.length()? > 0 => Ok(file),
-        _ => folder
-            .write(&folder.journal(), line::header().as_bytes())
-            .and_then(|()| folder.disk.open(&folder.journal())),
+    let path = folder.journal();
+    if let Some(file) = if_present(folder.disk.open(&path))?
+        && file.length()? > 0
+    {
+        return Ok(file);
     }
+    folder.write(&path, line::header().as_bytes())?;
+    folder.disk.open(&path)
 }
 
 /// The lines from `offset` on, each with its line break if it has one.
@@ -58,15 +65,16 @@ pub(super) fn lines(file: &dyn DiskFile, offset: u64) -> impl Iterator<Item = io
     let mut reader = BufReader::with_capacity(BUFFER_BYTES, Stream::new(file, offset));
     std::iter::from_fn(move || {
         let mut text = Vec::new();
-        reader
-            .read_until(b'\n', &mut text)
-            .map(|count| (count > 0).then_some(text))
-            .transpose()
+        match reader.read_until(b'\n', &mut text) {
+            Ok(0) => None,
+            Ok(_) => Some(Ok(text)),
+            Err(error) => Some(Err(error)),
+        }
     })
 }
 
-/// The line as it will be after `repair`.
-fn ended(mut text: Vec<u8>) -> Vec<u8> {
+/// Adds a missing line break, as `repair` does in the file.
+fn with_line_break(mut text: Vec<u8>) -> Vec<u8> {
     if !text.ends_with(b"\n") {
         text.push(b'\n');
     }
@@ -75,19 +83,18 @@ fn ended(mut text: Vec<u8>) -> Vec<u8> {
 
 fn read_header(folder: &Folder, file: &dyn DiskFile) -> Result<Index, OpenError> {
     let path = folder.journal();
-    match lines(file, 0)
-        .next()
-        .unwrap_or(Ok(Vec::new()))
-        .map(|text| (line::read_header(&text), text))
-    {
-        Ok((Some(line::VERSION), text)) => Ok(Index::new(&ended(text))),
-        Ok((Some(version), _)) => Err(OpenError::NewerFormat { path, version }),
-        Ok((None, _)) => Err(OpenError::Damaged {
+    let text = match lines(file, 0).next().transpose() {
+        Ok(text) => text.unwrap_or_default(),
+        Err(source) => return Err(OpenError::Io { path, source }),
+    };
+    match line::read_header(&text) {
+        Some(line::VERSION) => Ok(Index::new(&with_line_break(text))),
+        Some(version) => Err(OpenError::NewerFormat { path, version }),
+        None => Err(OpenError::Damaged {
             path,
             line: 1,
             cause: "it is not the header of an ask-user journal".into(),
         }),
-        Err(source) => Err(OpenError::Io { path, source }),
     }
 }
 
@@ -108,10 +115,11 @@ fn replay(folder: &Folder, file: &dyn DiskFile, index: &mut Index) -> Result<(),
         match (line::decode(&text), first_bad_line) {
             (Err(BadLine::Damaged), _) => {
                 let first = *first_bad_line.get_or_insert(number);
-                // A crash leaves a stump or runs of zeros. Several whole records that are wrong have been edited.
-                altered_records += usize::from(
-                    text.starts_with(b"{") && text.ends_with(b"\n") && !text.contains(&0),
-                );
+                // A crash leaves part of a line, or runs of zeros. Several complete lines with
+                // wrong checksums mean that the file was edited.
+                if text.starts_with(b"{") && text.ends_with(b"\n") && !text.contains(&0) {
+                    altered_records += 1;
+                }
                 if altered_records > 1 {
                     return Err(damaged(
                         first,
@@ -126,17 +134,16 @@ fn replay(folder: &Folder, file: &dyn DiskFile, index: &mut Index) -> Result<(),
                 ));
             }
             (Err(BadLine::Unknown(error)), None) => {
-                return Err(from_the_future(folder, number, &error));
+                return Err(unreadable_line_error(folder, number, &error));
             }
-            (Ok(record), None) => {
-                restore(index, record, &ended(text)).map_err(|cause| damaged(number, cause))?
-            }
+            (Ok(record), None) => replay_record(index, record, &with_line_break(text))
+                .map_err(|cause| damaged(number, cause))?,
         }
     }
     Ok(())
 }
 
-pub(super) fn from_the_future(
+pub(super) fn unreadable_line_error(
     folder: &Folder,
     line: usize,
     error: &serde_json::Error,
@@ -148,27 +155,19 @@ pub(super) fn from_the_future(
     }
 }
 
-fn restore(index: &mut Index, record: Record, text: &[u8]) -> Result<(), String> {
-    let expected = index
-        .session(&record.session_id)
-        .map_or(0, |session| session.last_seq)
-        + 1;
-    if record.events.is_empty()
-        || record
-            .events
-            .iter()
-            .zip(expected..)
-            .any(|(event, seq)| event.seq != seq)
-    {
+/// Checks a record against the rules again, and adds it to the index.
+fn replay_record(index: &mut Index, record: Record, text: &[u8]) -> Result<(), String> {
+    let session = index.session(&record.session_id);
+    let expected = session.map_or(0, |session| session.last_seq) + 1;
+    let mut numbered = record.events.iter().zip(expected..);
+    if record.events.is_empty() || numbered.any(|(event, seq)| event.seq != seq) {
         return Err(format!("event {expected} of its session should come next"));
     }
     let events = record.events.into_iter().map(NewEvent::from).collect();
-    index.apply(
-        index
-            .admit(&record.session_id, events)
-            .map_err(|refusal| refusal.to_string())?,
-        text,
-    );
+    let admitted = index
+        .admit(&record.session_id, events)
+        .map_err(|refusal| refusal.to_string())?;
+    index.apply(admitted, text);
     Ok(())
 }
 

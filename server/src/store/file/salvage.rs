@@ -1,4 +1,4 @@
-//! Finds damage, and makes a whole journal of what a damaged one still holds.
+//! Finds damage, and builds a valid journal from the intact lines of a damaged one.
 
 use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Write};
@@ -11,36 +11,39 @@ use super::disk::{RealDisk, Stream};
 use super::folder::Folder;
 use super::index::Index;
 use super::line::{self, BadLine, Record};
-use super::{OpenError, claim, recovery};
+use super::{OpenError, lock_folder, recovery};
 use crate::store::{Admitted, Event, EventBody, NewEvent, Phase, QuestionId, SessionId};
 use crate::util::clock;
 use crate::util::private_fs::if_present;
 
 pub(crate) struct Salvaged {
+    /// How many lines were kept.
     pub kept: usize,
     /// The numbers of the lines that were left out.
     pub lost: Vec<usize>,
-    /// The journal as it was.
+    /// Where the damaged journal is kept.
     pub original: PathBuf,
 }
 
 /// Whether the journal would open. It takes no lock and changes nothing.
 pub(crate) fn inspect(root: &Path) -> Result<(), OpenError> {
-    let folder = Folder::as_it_is(Arc::new(RealDisk), root);
+    let folder = Folder::without_cleanup(Arc::new(RealDisk), root);
     match if_present(folder.disk.open(&folder.journal())) {
         Ok(Some(file)) if file.length().is_ok_and(|length| length > 0) => {
             recovery::read(&folder, file).map(drop)
         }
-        found => found.map(drop).map_err(|source| OpenError::Io {
+        Ok(_) => Ok(()),
+        Err(source) => Err(OpenError::Io {
             path: folder.journal(),
             source,
         }),
     }
 }
 
-/// `None` if the journal opens as it is. One from a newer version is refused, since it is not damaged.
+/// Returns `None` if the journal opens as it is. A journal from a newer version is refused, since
+/// it is not damaged.
 pub(crate) fn salvage(root: &Path) -> Result<Option<Salvaged>, OpenError> {
-    let (folder, _held) = claim(root)?;
+    let (folder, _lock) = lock_folder(root)?;
     match recovery::open(&folder) {
         Err(OpenError::Damaged { .. }) => {}
         opened => return opened.map(|_| None),
@@ -53,29 +56,29 @@ pub(crate) fn salvage(root: &Path) -> Result<Option<Salvaged>, OpenError> {
     let original = folder
         .journal()
         .with_extension(format!("damaged-{}", clock::now().millis()));
-    let (mut salvaged, mut newer) = (
-        Salvaged {
-            kept: 0,
-            lost: Vec::new(),
-            original,
-        },
-        None,
-    );
+    let mut salvaged = Salvaged {
+        kept: 0,
+        lost: Vec::new(),
+        original,
+    };
+    let mut newer_version_error = None;
     let staged = folder.stage(|out| {
         out.write_all(line::header().as_bytes())?;
         let mut rebuilt = Rebuilt {
             out,
             index: Index::new(&[]),
-            numbers: HashMap::new(),
+            new_seqs: HashMap::new(),
             undelivered: BTreeMap::new(),
             maybe_delivered: BTreeMap::new(),
         };
         for (number, text) in (1..).zip(recovery::lines(&*file, 0)) {
             match line::decode(&text?) {
-                Ok(record) if rebuilt.take(&record)? => salvaged.kept += 1,
+                Ok(record) if rebuilt.add(&record)? => salvaged.kept += 1,
                 Err(BadLine::Unknown(error)) => {
-                    newer = Some(recovery::from_the_future(&folder, number, &error))
+                    newer_version_error =
+                        Some(recovery::unreadable_line_error(&folder, number, &error))
                 }
+                // The header has no checksum, and has been written again above.
                 Err(BadLine::Damaged) if number == 1 => {}
                 _ => {
                     salvaged.lost.push(number);
@@ -85,110 +88,122 @@ pub(crate) fn salvage(root: &Path) -> Result<Option<Salvaged>, OpenError> {
         }
         rebuilt.mark_maybe_delivered()
     });
-    newer.map_or(Ok(()), Err)?;
+    if let Some(error) = newer_version_error {
+        return Err(error);
+    }
     let staged = staged.map_err(io_error)?;
-    let copy = folder.stage(|out| io::copy(&mut Stream::new(&*file, 0), out).map(drop));
-    (copy.and_then(|copy| copy.put_at(&salvaged.original)))
-        .and_then(|()| staged.put_at(&folder.journal()))
+    let backup = folder
+        .stage(|out| io::copy(&mut Stream::new(&*file, 0), out).map(drop))
         .map_err(io_error)?;
+    backup.put_at(&salvaged.original).map_err(io_error)?;
+    staged.put_at(&folder.journal()).map_err(io_error)?;
     Ok(Some(salvaged))
 }
 
+/// The new journal, while it is being written.
 struct Rebuilt<'a> {
     out: &'a mut dyn Write,
     index: Index,
-    /// The new number of each event that was kept, by its old one.
-    numbers: HashMap<(SessionId, u64), u64>,
+    /// The new number of each event that was kept, by its session and old number.
+    new_seqs: HashMap<(SessionId, u64), u64>,
+    /// The questions that have ended and have not been delivered so far.
     undelivered: BTreeMap<QuestionId, SessionId>,
-    /// Those that were undelivered when a line was lost.
+    /// Those that were undelivered when a line was lost. That line may have delivered them.
     maybe_delivered: BTreeMap<QuestionId, SessionId>,
 }
 
 impl Rebuilt<'_> {
-    /// Returns whether the rules allow the record without those that were lost.
-    fn take(&mut self, Record { session_id, events }: &Record) -> io::Result<bool> {
+    /// Adds the record if the rules allow it without the lost ones. Returns whether they do.
+    fn add(&mut self, record: &Record) -> io::Result<bool> {
+        let Record { session_id, events } = record;
         let Some(first) = events.first() else {
             return Ok(false);
         };
         let key = |seq| (session_id.clone(), seq);
-        let (session, is_ask) = (
-            self.index.session(session_id),
-            matches!(first.body, EventBody::Asked(_)),
-        );
-        // Only a session's first event or a question says whose it is.
+        let session = self.index.session(session_id);
+        let is_ask = matches!(first.body, EventBody::Asked(_));
+        // Only a session's first event or a question says who owns the session.
         let is_ownerless = session.is_none() && first.seq > 1 && !is_ask;
-        if is_ownerless || self.numbers.contains_key(&key(first.seq)) {
+        let is_duplicate = self.new_seqs.contains_key(&key(first.seq));
+        if is_ownerless || is_duplicate {
             return Ok(false);
         }
+
         let mut offered = Vec::new();
-        // The session went on, so its question had ended. Nobody knows how, and that is never an answer.
-        let went_on = |id: &QuestionId| match &first.body {
-            EventBody::Delivered { question_id, .. } => question_id == id,
-            body => is_ask || matches!(body, EventBody::Message { .. }),
-        };
-        if let Some(id) = session.and_then(|session| session.pending).filter(went_on) {
-            offered.push(self.ending(session_id, id, first));
+        if let Some(pending) = session.and_then(|session| session.pending)
+            && implies_settled(&first.body, &pending)
+        {
+            offered.push(self.replacement_settlement(session_id, pending, first));
         }
-        let added = offered.len();
-        offered.extend(events.iter().map(|event| match &event.body {
-            EventBody::MessagesRead { seqs, .. } => {
-                let seqs = seqs
-                    .iter()
-                    .filter_map(|seq| self.numbers.get(&key(*seq)).copied());
-                NewEvent::new(event.at, EventBody::messages_read(seqs.collect()))
+        let inserted = offered.len();
+        for event in events {
+            let mut event = NewEvent::from(event.clone());
+            if let EventBody::MessagesRead { seqs, .. } = &event.body {
+                let renumbered = seqs.iter().filter_map(|seq| self.new_seqs.get(&key(*seq)));
+                event.body = EventBody::messages_read(renumbered.copied().collect());
             }
-            _ => event.clone().into(),
-        }));
+            offered.push(event);
+        }
         let Ok(admitted) = self.index.admit(session_id, offered) else {
             return Ok(false);
         };
-        self.numbers.extend(
-            events
-                .iter()
-                .zip(&admitted.events[added..])
-                .map(|(old, new)| (key(old.seq), new.seq)),
-        );
-        self.write(admitted).map(|()| true)
+        for (old, new) in events.iter().zip(&admitted.events[inserted..]) {
+            self.new_seqs.insert(key(old.seq), new.seq);
+        }
+        self.write(admitted)?;
+        Ok(true)
     }
 
-    /// One approval never serves twice. These results can still be read by their ids.
+    /// Marks these results as delivered, so that no approval is acted on twice. They can still be
+    /// read by their ids.
     fn mark_maybe_delivered(&mut self) -> io::Result<()> {
         for (id, session_id) in std::mem::take(&mut self.maybe_delivered) {
             let mark = NewEvent::new(clock::now(), EventBody::delivered(id));
-            self.index
-                .admit(&session_id, vec![mark])
-                .map_or(Ok(()), |admitted| self.write(admitted))?;
+            // The rules refuse it if a later line delivered the result.
+            if let Ok(admitted) = self.index.admit(&session_id, vec![mark]) {
+                self.write(admitted)?;
+            }
         }
         Ok(())
     }
 
     fn write(&mut self, admitted: Admitted) -> io::Result<()> {
+        let session_id = &admitted.session.session_id;
         for (id, phase) in &admitted.phases {
-            match phase {
-                Phase::Settled(_) => self
-                    .undelivered
-                    .insert(id.clone(), admitted.session.session_id.clone()),
-                _ => self.undelivered.remove(id),
-            };
+            if matches!(phase, Phase::Settled(_)) {
+                self.undelivered.insert(id.clone(), session_id.clone());
+            } else {
+                self.undelivered.remove(id);
+            }
         }
-        let text = line::encode(&admitted.session.session_id, &admitted.events)?;
+        let text = line::encode(session_id, &admitted.events)?;
         self.index.apply(admitted, &text);
         self.out.write_all(&text)
     }
 
-    fn ending(&self, session_id: &SessionId, id: QuestionId, next: &Event) -> NewEvent {
-        let abandoned = NewEvent::new(next.at, EventBody::settled(id.clone(), Outcome::Abandoned));
-        if self
-            .index
-            .admit(session_id, vec![abandoned.clone()])
-            .is_ok()
-        {
+    /// Stands in for a settlement that was lost. Nobody knows the outcome, so it is never an
+    /// answer.
+    fn replacement_settlement(
+        &self,
+        session: &SessionId,
+        id: QuestionId,
+        next: &Event,
+    ) -> NewEvent {
+        let settle = |outcome| NewEvent::new(next.at, EventBody::settled(id.clone(), outcome));
+        let abandoned = settle(Outcome::Abandoned);
+        if self.index.admit(session, vec![abandoned.clone()]).is_ok() {
             return abandoned;
         }
-        // From its deadline on, the rules allow nothing else.
-        NewEvent::new(
-            next.at,
-            EventBody::settled(id, Outcome::cancelled(CancelReason::Timeout, None)),
-        )
+        // From a question's deadline on, the rules allow only a timeout.
+        settle(Outcome::cancelled(CancelReason::Timeout, None))
+    }
+}
+
+/// Whether `next` could only have been written after the question `pending` had ended.
+fn implies_settled(next: &EventBody, pending: &QuestionId) -> bool {
+    match next {
+        EventBody::Delivered { question_id, .. } => question_id == pending,
+        EventBody::Asked(_) | EventBody::Message { .. } => true,
+        _ => false,
     }
 }

@@ -1,4 +1,4 @@
-//! The one thread that changes the journal. All appends that are waiting share one sync.
+//! The one thread that changes the journal. Appends that wait together share one sync.
 
 use std::collections::{HashSet, VecDeque};
 use std::io::{self, Write};
@@ -8,13 +8,14 @@ use parking_lot::RwLock;
 use tokio::sync::oneshot;
 
 use super::disk::DiskFile;
-use super::folder::Folder;
+use super::folder::{Folder, Staged};
 use super::journal::Journal;
 use super::reader::Reader;
 use super::recovery::{self, Recovered};
 use super::{Contents, checkpoint, line};
 use crate::store::{
-    Admitted, Hint, HintSender, NewEvent, Session, SessionId, StoreError, StoreResult, may_delete,
+    Admitted, Hint, HintSender, NewEvent, QuestionId, Session, SessionId, StoreError, StoreResult,
+    may_delete,
 };
 
 pub(super) enum Job {
@@ -29,18 +30,27 @@ pub(super) struct Append {
     pub reply: oneshot::Sender<StoreResult<()>>,
 }
 
+impl Append {
+    fn question_ids(&self) -> impl Iterator<Item = &QuestionId> {
+        let events = self.events.iter();
+        events.filter_map(|event| event.body.question_id())
+    }
+}
+
 pub(super) struct Writer {
     folder: Arc<Folder>,
     journal: Journal,
+    /// How many of the journal's bytes the last checkpoint covers.
     checkpointed: u64,
     pub contents: Arc<RwLock<Contents>>,
     pub hints: HintSender,
 }
 
-// A reply that cannot be sent is ignored: its caller has gone, and the write stands all the same.
+// A reply that cannot be sent is ignored: its caller has gone, and the write still stands.
 impl Writer {
     pub fn new(folder: Arc<Folder>, recovered: Recovered) -> Self {
-        let (checkpointed, (journal, contents)) = (recovered.checkpointed, split(recovered));
+        let checkpointed = recovered.checkpointed;
+        let (journal, contents) = journal_and_contents(recovered);
         Self {
             folder,
             journal,
@@ -61,65 +71,62 @@ impl Writer {
             }
             queue.extend(jobs.try_iter());
             match queue.pop_front() {
-                Some(Job::Delete(sessions, reply)) => {
-                    let _ = reply.send(self.delete(sessions).map_err(StoreError::unavailable));
-                }
-                Some(Job::Check(reply)) => drop(
-                    reply.send(
-                        self.journal
-                            .check_writable()
-                            .map_err(StoreError::unavailable),
-                    ),
-                ),
                 Some(Job::Append(first)) => self.commit(take_batch(first, &mut queue)),
+                Some(Job::Check(reply)) => {
+                    let result = self.journal.check_writable();
+                    let _ = reply.send(result.map_err(StoreError::unavailable));
+                }
+                Some(Job::Delete(sessions, reply)) => {
+                    let result = self.delete(sessions);
+                    let _ = reply.send(result.map_err(StoreError::unavailable));
+                }
                 None => {}
             }
         }
     }
 
+    /// Writes all the appends that the rules allow, with one sync.
     fn commit(&mut self, batch: Vec<Append>) {
         let mut lines = Vec::new();
-        let mut staged = Vec::new();
-        for Append {
-            session_id,
-            events,
-            reply,
-        } in batch
-        {
-            match self.stage(&session_id, events) {
+        let mut accepted = Vec::new();
+        for append in batch {
+            match self.admit_and_encode(&append.session_id, append.events) {
                 Ok((admitted, line)) => {
                     lines.extend(&line);
-                    staged.push((admitted, line, reply));
+                    accepted.push((admitted, line, append.reply));
                 }
-                Err(error) => drop(reply.send(Err(error))),
+                Err(error) => {
+                    let _ = append.reply.send(Err(error));
+                }
             }
         }
-        if staged.is_empty() {
+        if accepted.is_empty() {
             return;
         }
         if let Err(error) = self.journal.append(&lines) {
-            for (_, _, reply) in staged {
-                let _ = reply.send(Err(StoreError::unavailable(format!(
-                    "cannot write the journal: {error}"
-                ))));
+            for (_, _, reply) in accepted {
+                let cause = format!("cannot write the journal: {error}");
+                let _ = reply.send(Err(StoreError::unavailable(cause)));
             }
             return;
         }
-        // Whoever is woken may take this thread's core, so that comes last.
-        let (mut replies, mut changes, mut contents) =
-            (Vec::new(), Vec::new(), self.contents.write());
-        for (mut admitted, line, reply) in staged {
+
+        let mut replies = Vec::new();
+        let mut changes = Vec::new();
+        let mut contents = self.contents.write();
+        for (mut admitted, line, reply) in accepted {
             changes.append(&mut admitted.changes);
             contents.index.apply(admitted, &line);
             replies.push(reply);
         }
         drop(contents);
-        replies
-            .into_iter()
-            .for_each(|reply| drop(reply.send(Ok(()))));
-        changes
-            .into_iter()
-            .for_each(|change| self.hints.send(Hint::Changed(change)));
+        // A woken task may take this thread's core, so tasks are woken after the lock is released.
+        for reply in replies {
+            let _ = reply.send(Ok(()));
+        }
+        for change in changes {
+            self.hints.send(Hint::Changed(change));
+        }
     }
 
     /// Reads go on meanwhile, and writes wait.
@@ -135,7 +142,7 @@ impl Writer {
         }
     }
 
-    fn stage(
+    fn admit_and_encode(
         &self,
         session_id: &SessionId,
         events: Vec<NewEvent>,
@@ -145,77 +152,79 @@ impl Writer {
         Ok((admitted, line))
     }
 
-    fn delete(&mut self, mut sessions: Vec<Session>) -> io::Result<u64> {
+    /// Replaces the journal with a copy that lacks the sessions' lines.
+    fn delete(&mut self, sessions: Vec<Session>) -> io::Result<u64> {
         self.journal.check_usable()?;
-        sessions.retain(|seen| {
-            let stored = self.contents.read().index.session(&seen.session_id);
-            stored.is_some_and(|stored| may_delete(&stored, seen))
-        });
-        let doomed: HashSet<SessionId> = sessions
-            .into_iter()
-            .map(|session| session.session_id)
-            .collect();
-        if doomed.is_empty() {
+        let mut deleted = HashSet::new();
+        let mut deleted_line_starts = HashSet::new();
+        let contents = self.contents.read();
+        for seen in sessions {
+            if let Some(stored) = contents.index.session(&seen.session_id)
+                && may_delete(&stored, &seen)
+            {
+                let lines = contents.index.lines(&seen.session_id, 0, usize::MAX);
+                deleted_line_starts.extend(lines.iter().map(|span| span.start));
+                deleted.insert(seen.session_id);
+            }
+        }
+        let Reader(file) = contents.reader.clone();
+        drop(contents);
+        if deleted.is_empty() {
             return Ok(0);
         }
-        let (starts, Reader(file)) = {
-            let Contents { index, reader } = &*self.contents.read();
-            let lines = doomed.iter().flat_map(|id| index.lines(id, 0, usize::MAX));
-            (lines.map(|span| span.start).collect(), reader.clone())
-        };
-        // It names the sessions, and its room may be needed.
+
+        // The checkpoint names the deleted sessions, and the copy may need its disk space.
         self.folder.remove(&checkpoint::path(&self.folder))?;
         self.checkpointed = 0;
-        let copy = self
-            .folder
-            .stage(|copy| copy_without(&*file, &starts, copy))?;
-        let replaced = copy
-            .put_at(&self.folder.journal())
-            .and_then(|()| recovery::open(&self.folder).map_err(io::Error::other));
-        // After a failure, the open file may no longer be the one that a restart would read.
-        (self.journal, *self.contents.write()) =
-            split(replaced.inspect_err(|error| self.journal.give_up(error))?);
+        let folder = self.folder.clone();
+        let copy = folder.stage(|out| copy_without(&*file, &deleted_line_starts, out))?;
+        if let Err(error) = self.replace_journal(copy) {
+            // The open file may no longer be the one that a restart would read.
+            self.journal.disable_writes(&error);
+            return Err(error);
+        }
         self.hints.send(Hint::Resync);
-        Ok(doomed.len() as u64)
+        Ok(deleted.len() as u64)
+    }
+
+    fn replace_journal(&mut self, copy: Staged) -> io::Result<()> {
+        copy.put_at(&self.folder.journal())?;
+        let recovered = recovery::open(&self.folder).map_err(io::Error::other)?;
+        let (journal, contents) = journal_and_contents(recovered);
+        self.journal = journal;
+        *self.contents.write() = contents;
+        Ok(())
     }
 }
 
-fn split(Recovered { file, index, .. }: Recovered) -> (Journal, Contents) {
-    (
-        Journal::new(file.clone(), index.length()),
-        Contents {
-            index,
-            reader: Reader(file),
-        },
-    )
+fn journal_and_contents(recovered: Recovered) -> (Journal, Contents) {
+    let journal = Journal::new(recovered.file.clone(), recovered.index.length());
+    let contents = Contents {
+        index: recovered.index,
+        reader: Reader(recovered.file),
+    };
+    (journal, contents)
 }
 
-/// Takes appends from the front of `queue` for as long as they touch different sessions and questions, so that
-/// each can be judged against what is already durable.
+/// Takes appends from the front of `queue` for as long as they touch different sessions and
+/// questions. The rules can then judge each against what is already durable.
 fn take_batch(first: Append, queue: &mut VecDeque<Job>) -> Vec<Append> {
-    let (mut sessions, mut questions) = (HashSet::new(), HashSet::new());
-    let mut is_independent = |append: &Append| {
-        let named: HashSet<_> = append
-            .events
-            .iter()
-            .filter_map(|event| event.body.question_id().cloned())
-            .collect();
-        let is_independent =
-            sessions.insert(append.session_id.clone()) && questions.is_disjoint(&named);
-        questions.extend(named);
-        is_independent
-    };
-    is_independent(&first);
+    let mut sessions = HashSet::from([first.session_id.clone()]);
+    let mut questions: HashSet<QuestionId> = first.question_ids().cloned().collect();
     let mut batch = vec![first];
-    while let Some(Job::Append(next)) =
-        queue.pop_front_if(|job| matches!(job, Job::Append(next) if is_independent(next)))
+    while let Some(Job::Append(next)) = queue.front()
+        && !sessions.contains(&next.session_id)
+        && !next.question_ids().any(|id| questions.contains(id))
+        && let Some(Job::Append(next)) = queue.pop_front()
     {
+        sessions.insert(next.session_id.clone());
+        questions.extend(next.question_ids().cloned());
         batch.push(next);
     }
     batch
 }
 
-/// Leaves out the lines that begin at `starts`.
+/// Copies the journal, except for the lines that begin at the offsets in `starts`.
 fn copy_without(
     file: &dyn DiskFile,
     starts: &HashSet<u64>,

@@ -1,4 +1,4 @@
-//! One append: lock the session's row, apply the rules, write, and notify, all in one transaction.
+//! Runs one append as a transaction: lock the session's row, apply the rules, write, and notify.
 
 use sqlx::{PgConnection, PgPool};
 
@@ -9,55 +9,35 @@ use crate::store::{
     Admitted, Hint, NewEvent, Question, Refusal, Session, SessionId, StoreError, StoreResult,
 };
 
+/// The timeout keeps a node that freezes during an append from locking its session for ever.
+const BEGIN: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; \
+                     SET LOCAL idle_in_transaction_session_timeout = '10s'";
+
 pub(super) async fn append(
     pool: &PgPool,
     session_id: &SessionId,
     events: Vec<NewEvent>,
 ) -> StoreResult<()> {
-    // A node that freezes in here must not hold its session for ever.
-    let begin = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '10s'";
     let mut transaction = pool
-        .begin_with(begin)
+        .begin_with(BEGIN)
         .await
         .map_err(StoreError::unavailable)?;
-    let lock = "INSERT INTO ask_user_sessions (id, json) VALUES ($1, $2) \
-                ON CONFLICT (id) DO UPDATE SET json = ask_user_sessions.json RETURNING json";
-    let lock = sqlx::query_scalar(lock)
-        .bind(session_id.as_str().as_bytes())
-        .bind(encode(&Session::new(session_id.clone()))?);
-    let session: Session = decode(
-        lock.fetch_one(&mut *transaction)
-            .await
-            .map_err(StoreError::unavailable)?,
-    )?;
-
-    let named: Vec<&[u8]> = events
-        .iter()
-        .filter_map(|event| Some(event.body.question_id()?.as_str().as_bytes()))
-        .collect();
-    let rows =
-        sqlx::query_scalar("SELECT json FROM ask_user_questions WHERE id = ANY($1)").bind(named);
-    let rows = rows
-        .fetch_all(&mut *transaction)
-        .await
-        .map_err(StoreError::unavailable)?;
-    let mut questions: Vec<Question> = rows.into_iter().map(decode).collect::<StoreResult<_>>()?;
+    let session = lock_session(&mut transaction, session_id).await?;
+    let mut questions = read_questions(&mut transaction, &events).await?;
     let admitted = session.admit(events, |id| {
-        questions
-            .iter()
-            .find(|question| question.id() == id)
-            .map(|question| (question.session_id.clone(), question.phase()))
+        let question = questions.iter().find(|question| question.id() == id)?;
+        Some((question.session_id.clone(), question.phase()))
     })?;
 
     write_log(&mut transaction, &admitted).await?;
     for event in admitted.events {
-        let place = questions
+        let position = questions
             .iter()
             .position(|question| Some(question.id()) == event.body.question_id());
-        let before = place.map(|place| questions.swap_remove(place));
+        let before = position.map(|position| questions.swap_remove(position));
         questions.extend(Question::after(before, session_id, event));
     }
-    // The pending one goes last, for the index that allows only one.
+    // The pending question goes last, since a unique index allows only one in a session.
     questions.sort_by_key(|question| question.settlement.is_none());
     for question in &questions {
         write_question(&mut transaction, question).await?;
@@ -65,27 +45,61 @@ pub(super) async fn append(
     transaction.commit().await.map_err(StoreError::unavailable)
 }
 
-async fn write_log(
+/// Creates the session's row if need be, and locks it until the transaction ends.
+async fn lock_session(connection: &mut PgConnection, id: &SessionId) -> StoreResult<Session> {
+    let sql = "INSERT INTO ask_user_sessions (id, json) VALUES ($1, $2) \
+               ON CONFLICT (id) DO UPDATE SET json = ask_user_sessions.json RETURNING json";
+    let json: String = sqlx::query_scalar(sql)
+        .bind(id.as_str().as_bytes())
+        .bind(encode(&Session::new(id.clone()))?)
+        .fetch_one(connection)
+        .await
+        .map_err(StoreError::unavailable)?;
+    decode(&json)
+}
+
+/// The stored questions that `events` are about.
+async fn read_questions(
     connection: &mut PgConnection,
-    Admitted {
-        session,
-        events,
-        changes,
-        ..
-    }: &Admitted,
-) -> StoreResult<()> {
-    let hints: StoreResult<Vec<_>> = changes
+    events: &[NewEvent],
+) -> StoreResult<Vec<Question>> {
+    let ids: Vec<&[u8]> = events
         .iter()
-        .map(|change| encode(&Hint::Changed(change.clone())))
+        .filter_map(|event| event.body.question_id())
+        .map(|id| id.as_str().as_bytes())
         .collect();
+    let sql = "SELECT json FROM ask_user_questions WHERE id = ANY($1)";
+    let rows: Vec<String> = sqlx::query_scalar(sql)
+        .bind(ids)
+        .fetch_all(connection)
+        .await
+        .map_err(StoreError::unavailable)?;
+    rows.iter().map(|json| decode(json)).collect()
+}
+
+/// Writes the session and its events. PostgreSQL sends the notifications at the commit.
+async fn write_log(connection: &mut PgConnection, admitted: &Admitted) -> StoreResult<()> {
+    let mut seqs = Vec::new();
+    let mut events = Vec::new();
+    for event in &admitted.events {
+        seqs.push(bigint(event.seq));
+        events.push(encode(event)?);
+    }
+    let mut hints = Vec::new();
+    for change in &admitted.changes {
+        hints.push(encode(&Hint::Changed(change.clone()))?);
+    }
     let sql = "WITH session AS (
                    UPDATE ask_user_sessions
-                   SET updated_at = $2, is_waiting = $3, has_feedback = $4, agent = $5, owner = $6, json = $7 WHERE id = $1
+                   SET updated_at = $2, is_waiting = $3, has_feedback = $4,
+                       agent = $5, owner = $6, json = $7
+                   WHERE id = $1
                ), events AS (
                    INSERT INTO ask_user_events SELECT $1, * FROM unnest($8::bigint[], $9::text[])
                )
                SELECT pg_notify($10, hint) FROM unnest($11::text[]) AS hint";
-    let write = sqlx::query(sql)
+    let session = &admitted.session;
+    sqlx::query(sql)
         .bind(session.session_id.as_str().as_bytes())
         .bind(session.updated_at.millis())
         .bind(session.pending.is_some())
@@ -93,20 +107,14 @@ async fn write_log(
         .bind(bytes(&session.party.agent))
         .bind(bytes(&session.party.owner))
         .bind(encode(session)?)
-        .bind(
-            events
-                .iter()
-                .map(|event| bigint(event.seq))
-                .collect::<Vec<_>>(),
-        )
-        .bind(events.iter().map(encode).collect::<StoreResult<Vec<_>>>()?)
+        .bind(seqs)
+        .bind(events)
         .bind(CHANNEL)
-        .bind(hints?);
-    write
+        .bind(hints)
         .execute(connection)
         .await
-        .map(drop)
-        .map_err(StoreError::unavailable)
+        .map_err(StoreError::unavailable)?;
+    Ok(())
 }
 
 async fn write_question(connection: &mut PgConnection, question: &Question) -> StoreResult<()> {
@@ -114,7 +122,7 @@ async fn write_question(connection: &mut PgConnection, question: &Question) -> S
                ON CONFLICT (id) DO UPDATE SET status = $4, is_delivered = $5, json = $9
                WHERE ask_user_questions.session_id = $2";
     let party = question.asked.party();
-    let write = sqlx::query(sql)
+    let result = sqlx::query(sql)
         .bind(question.id().as_str().as_bytes())
         .bind(question.session_id.as_str().as_bytes())
         .bind(question.created_at.millis())
@@ -123,15 +131,13 @@ async fn write_question(connection: &mut PgConnection, question: &Question) -> S
         .bind(question.asked.fingerprint.as_bytes())
         .bind(bytes(&party.agent))
         .bind(bytes(&party.owner))
-        .bind(encode(question)?);
-    match write
+        .bind(encode(question)?)
         .execute(connection)
         .await
-        .map_err(StoreError::unavailable)?
-        .rows_affected()
-    {
-        // Another session took the id after the rules had looked.
-        0 => Err(Refusal::DuplicateQuestion.into()),
-        _ => Ok(()),
+        .map_err(StoreError::unavailable)?;
+    if result.rows_affected() == 0 {
+        // Another session took the id after `read_questions`.
+        return Err(Refusal::DuplicateQuestion.into());
     }
+    Ok(())
 }

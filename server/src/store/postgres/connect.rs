@@ -1,16 +1,17 @@
-//! The start: reaches the primary, checks that the store can work there, and brings its tables up to date.
+//! Connects to the primary, checks that the store can work there, and brings its tables up to date.
 
 use sqlx::postgres::PgListener;
 use sqlx::{Connection, Executor, PgConnection, PgPool, Row};
 
-use super::error::in_words;
+use super::error::describe;
 use super::migrate::{LATEST_VERSION, migrate};
 use super::primary::{self, Primary};
 use super::servers::Servers;
 use super::{ConnectError, listen};
 
 const NOT_UTF8: &str = "the database cannot hold all text. Create it with ENCODING 'UTF8'";
-const NO_NOTIFICATIONS: &str = "notifications do not arrive, as happens behind a pooler in transaction mode. Use the pooler's session mode, or connect to PostgreSQL directly";
+const NO_NOTIFICATIONS: &str = "notifications do not arrive, as happens behind a pooler in \
+    transaction mode. Use the pooler's session mode, or connect to PostgreSQL directly";
 
 pub(super) async fn connect(servers: &Servers) -> Result<(PgPool, PgListener), ConnectError> {
     let Primary {
@@ -22,14 +23,15 @@ pub(super) async fn connect(servers: &Servers) -> Result<(PgPool, PgListener), C
         place: place.clone(),
         cause: cause.into(),
     };
-    let failed = |error: sqlx::Error| unusable(&in_words(&error));
+    let failed = |error: sqlx::Error| unusable(&describe(&error));
 
     if !can_hold_all_text(&mut connection).await.map_err(failed)? {
         return Err(unusable(NOT_UTF8));
     }
-    // This comes before the first prepared statement, which such a pooler can break in a more obscure way.
+    // This comes before the first prepared statement, which such a pooler can break in a more
+    // obscure way.
     let mut listener = listen::open(&pool).await.map_err(failed)?;
-    if !listen::can_hear(&mut listener, &mut connection)
+    if !listen::receives_notifications(&mut listener, &mut connection)
         .await
         .map_err(failed)?
     {

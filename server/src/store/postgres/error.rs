@@ -2,14 +2,16 @@
 
 use super::migrate::LATEST_VERSION;
 
-/// Why a [`PostgresAskUserStore`](super::PostgresAskUserStore) did not open. No message holds the password.
+/// Why a [`PostgresAskUserStore`](super::PostgresAskUserStore) did not open. No message holds the
+/// password.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message explains its fields")]
 pub enum ConnectError {
     /// The URL cannot be read.
     #[error(
-        "the store's URL must look like postgres://user:password@host/database, with any / ? # @ in the password percent-encoded"
+        "the store's URL must look like postgres://user:password@host/database, with any / ? # @ \
+         in the password percent-encoded"
     )]
     Url,
     /// The server cannot be reached, or refuses.
@@ -17,7 +19,8 @@ pub enum ConnectError {
     Unusable { place: String, cause: String },
     /// A later release made the tables. They were not changed.
     #[error(
-        "the database has format version {version}, but this ask-user reads only up to version {}. Upgrade ask-user",
+        "the database has format version {version}, but this ask-user reads only up to version \
+         {}. Upgrade ask-user",
         LATEST_VERSION
     )]
     NewerFormat { version: usize },
@@ -29,15 +32,19 @@ pub enum ConnectError {
 /// The SQLSTATE code for a database that does not exist.
 const NO_SUCH_DATABASE: &str = "3D000";
 
-/// Pieces of the TLS library's errors, and what each means. sqlx passes on no type to match them by.
+/// Pieces of the TLS library's errors, and what each means. sqlx passes on no type to match them
+/// by.
 const TLS_FAILURES: [(&str, &str); 4] = [
     (
         "CaUsedAsEndEntity",
-        "its certificate is marked as a certificate authority's, as self-signed ones often are, and ask-user cannot verify such a one. Make it again with `openssl req -x509 -addext basicConstraints=CA:FALSE -addext subjectAltName=DNS:HOST`",
+        "its certificate is marked as a certificate authority's, as self-signed ones often are, \
+         and ask-user cannot verify such a one. Make it again with `openssl req -x509 -addext \
+         basicConstraints=CA:FALSE -addext subjectAltName=DNS:HOST`",
     ),
     (
         "UnsupportedCertVersion",
-        "a certificate is in the old X.509 version 1 form, which ask-user cannot read. Make it again with a subjectAltName",
+        "a certificate is in the old X.509 version 1 form, which ask-user cannot read. Make it \
+         again with a subjectAltName",
     ),
     (
         "UnknownIssuer",
@@ -49,7 +56,8 @@ const TLS_FAILURES: [(&str, &str); 4] = [
     ),
 ];
 
-pub(super) fn in_words(error: &sqlx::Error) -> String {
+/// Describes a failure for the person who starts the server.
+pub(super) fn describe(error: &sqlx::Error) -> String {
     // sqlx would add a line number of PostgreSQL's own source code.
     if let Some(refusal) = error.as_database_error() {
         if refusal.code().as_deref() == Some(NO_SUCH_DATABASE) {

@@ -1,7 +1,8 @@
-//! The one connection on which a node hears of every node's writes.
+//! Listens for the notifications of every node's writes, on one connection.
 //!
-//! It also keeps watch on the primary. When it breaks, falls silent or turns read-only, the node looks for the primary
-//! again and replaces its whole pool, whose connections may be as useless.
+//! That connection also monitors the primary. When it breaks, stops replying or turns read-only,
+//! the node looks for the primary again and replaces its whole pool, whose connections may be as
+//! useless.
 
 use std::time::Duration;
 
@@ -11,14 +12,14 @@ use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
 use super::ConnectError;
-use super::error::in_words;
+use super::error::describe;
 use super::primary::{self, Primary};
 use super::servers::Servers;
 use crate::store::{Hint, HintSender};
 
 pub(super) const CHANNEL: &str = "ask_user";
 
-/// A connection can die without a word, so a quiet one is tried this often.
+/// A connection can die without an error, so an idle one is tested this often.
 const PROBE_INTERVAL: Duration = Duration::from_secs(2);
 const REPLY_TIMEOUT: Duration = Duration::from_secs(10);
 const RECONNECT_DELAY: Duration = Duration::from_millis(250);
@@ -30,8 +31,9 @@ pub(super) async fn open(pool: &PgPool) -> sqlx::Result<PgListener> {
     Ok(listener)
 }
 
-/// Whether a notification from `sender` arrives. A pooler in transaction mode accepts `LISTEN`, and then loses them all.
-pub(super) async fn can_hear(
+/// Whether a notification from `sender` arrives. A pooler in transaction mode accepts `LISTEN`, and
+/// then loses them all.
+pub(super) async fn receives_notifications(
     listener: &mut PgListener,
     sender: &mut PgConnection,
 ) -> sqlx::Result<bool> {
@@ -66,16 +68,15 @@ async fn relay(mut listener: PgListener, hints: &HintSender) {
         match timeout(PROBE_INTERVAL, listener.try_recv()).await {
             Ok(Ok(Some(notification))) => {
                 if notification.channel() == CHANNEL {
-                    hints
-                        .send(serde_json::from_str(notification.payload()).unwrap_or(Hint::Resync));
+                    // A newer node may send a kind of hint that this one cannot read.
+                    let hint = serde_json::from_str(notification.payload());
+                    hints.send(hint.unwrap_or(Hint::Resync));
                 }
             }
             Ok(_) => return,
             Err(_) => {
-                if !matches!(
-                    timeout(REPLY_TIMEOUT, probe(&mut listener)).await,
-                    Ok(Ok(()))
-                ) {
+                let probed = timeout(REPLY_TIMEOUT, probe(&mut listener)).await;
+                if !matches!(probed, Ok(Ok(()))) {
                     return;
                 }
             }
@@ -116,7 +117,7 @@ async fn reconnect(servers: &Servers) -> Result<(PgPool, PgListener), ConnectErr
         Ok(Ok(listener)) => Ok((pool, listener)),
         Ok(Err(error)) => Err(ConnectError::Unusable {
             place,
-            cause: in_words(&error),
+            cause: describe(&error),
         }),
         Err(_) => Err(ConnectError::Unusable {
             place,

@@ -1,13 +1,14 @@
-//! Brings the tables up to date. sqlx's own migrator is not used: a host's database may already have its table.
+//! Brings the tables up to date. sqlx's own migrator is not used: a host's database may already
+//! have its table.
 
 use sqlx::{Connection, Executor, PgConnection};
 
-/// Each brings the tables to the version that is its place here, from 1. A released one never changes.
+/// The first brings the tables to version 1, and so on. A released migration never changes.
 const MIGRATIONS: [&str; 1] = [include_str!("schema-1.sql")];
 
 pub(super) const LATEST_VERSION: usize = MIGRATIONS.len();
 
-/// The key of the lock that nodes take turns with. It spells "ask-user".
+/// The key of the lock that lets one node migrate at a time. It spells "ask-user".
 const MIGRATION_LOCK: i64 = i64::from_be_bytes(*b"ask-user");
 
 /// Returns the version that it found. Tables that are up to date are only read.
@@ -42,10 +43,12 @@ pub(super) async fn migrate(connection: &mut PgConnection) -> sqlx::Result<usize
     Ok(found.unsigned_abs() as usize)
 }
 
-/// Looks only in the first schema of the search path. Tables in a later one are another installation's.
+/// Looks only in the first schema of the search path. Tables in a later one are another
+/// installation's.
 async fn has_versions_table(connection: &mut PgConnection) -> sqlx::Result<bool> {
     let sql = "SELECT EXISTS (
-                   SELECT FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'ask_user_versions'
+                   SELECT FROM pg_tables
+                   WHERE schemaname = current_schema() AND tablename = 'ask_user_versions'
                )";
     sqlx::query_scalar(sql).fetch_one(connection).await
 }

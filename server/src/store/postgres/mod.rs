@@ -23,6 +23,7 @@ use sqlx::query::{Query, QueryScalar};
 use sqlx::{PgPool, Postgres};
 use tokio::sync::watch;
 use tokio::task::AbortHandle;
+use tokio::time::timeout;
 
 pub use self::error::ConnectError;
 use self::select::bigint;
@@ -33,9 +34,9 @@ use super::{
     may_delete,
 };
 
-/// A network that drops packets reports no error, so every statement has a limit of its own.
-const REPLY_WITHIN: Duration = Duration::from_secs(20);
-const DELETED_AT_ONCE: usize = 500;
+/// A network that drops packets reports no error, so every statement has its own timeout.
+const STATEMENT_TIMEOUT: Duration = Duration::from_secs(20);
+const DELETE_BATCH_SIZE: usize = 500;
 
 /// Keeps everything in tables whose names start with `ask_user_`.
 pub struct PostgresAskUserStore {
@@ -46,11 +47,11 @@ pub struct PostgresAskUserStore {
 }
 
 impl PostgresAskUserStore {
-    /// Connects to `postgres://user:password@host/database`, and creates or upgrades the tables. From then on it
-    /// reconnects by itself. Of several hosts, it uses the first that takes writes.
+    /// Connects to `postgres://user:password@host/database`, and creates or upgrades the tables.
+    /// From then on it reconnects by itself. Of several hosts, it uses the first that takes writes.
     ///
-    /// libpq's parameters and `PG*` variables apply. One that asks for a protection that the store cannot give is
-    /// refused, and so is an unknown parameter.
+    /// libpq's parameters and `PG*` variables apply. One that asks for a protection that the store
+    /// cannot give is refused, and so is an unknown parameter.
     pub async fn connect(url: &str) -> Result<Self, ConnectError> {
         let servers = Servers::from_url(url)?;
         let (pool, listener) = connect::connect(&servers).await?;
@@ -80,20 +81,20 @@ impl PostgresAskUserStore {
         self.current_pool.borrow().clone()
     }
 
+    /// Decodes the JSON of each row.
     async fn read<T: DeserializeOwned>(
         &self,
         query: QueryScalar<'_, Postgres, String, PgArguments>,
     ) -> StoreResult<Vec<T>> {
-        in_time(query.fetch_all(&self.pool()))
-            .await?
-            .into_iter()
-            .map(decode)
-            .collect()
+        let rows = with_timeout(query.fetch_all(&self.pool())).await?;
+        rows.iter().map(|json| decode(json)).collect()
     }
 
     /// Returns how many rows it changed.
     async fn write(&self, query: Query<'_, Postgres, PgArguments>) -> StoreResult<u64> {
-        Ok(in_time(query.execute(&self.pool())).await?.rows_affected())
+        Ok(with_timeout(query.execute(&self.pool()))
+            .await?
+            .rows_affected())
     }
 
     /// Deletes those that are still as they were `seen`, and returns how many.
@@ -104,12 +105,12 @@ impl PostgresAskUserStore {
             .collect();
         let select = sqlx::query_as("SELECT id, json FROM ask_user_sessions WHERE id = ANY($1)")
             .bind(seen.keys().copied().collect::<Vec<_>>());
-        let rows: Vec<(Vec<u8>, String)> = in_time(select.fetch_all(&self.pool())).await?;
+        let rows: Vec<(Vec<u8>, String)> = with_timeout(select.fetch_all(&self.pool())).await?;
 
         let mut ids = Vec::new();
         let mut texts = Vec::new();
         for (id, text) in rows {
-            let stored: Session = decode(text.clone())?;
+            let stored: Session = decode(&text)?;
             if let Some(seen) = seen.get(id.as_slice())
                 && may_delete(&stored, seen)
             {
@@ -117,9 +118,10 @@ impl PostgresAskUserStore {
                 texts.push(text);
             }
         }
-        // These texts are the database's own, so a row differs only if it has been written to since.
-        let sql =
-            "DELETE FROM ask_user_sessions USING unnest($1::bytea[], $2::text[]) AS seen (seen_id, seen_json)
+        // The texts were just read from the database, so a row differs only if an append came
+        // since.
+        let sql = "DELETE FROM ask_user_sessions
+                   USING unnest($1::bytea[], $2::text[]) AS seen (seen_id, seen_json)
                    WHERE id = seen_id AND json = seen_json AND NOT is_waiting";
         self.write(sqlx::query(sql).bind(ids).bind(texts)).await
     }
@@ -131,12 +133,10 @@ impl AskUserStore for PostgresAskUserStore {
         if events.is_empty() {
             return Ok(());
         }
-        tokio::time::timeout(
-            REPLY_WITHIN,
-            append::append(&self.pool(), session_id, events),
-        )
-        .await
-        .map_err(StoreError::unavailable)?
+        let pool = self.pool();
+        let appending = append::append(&pool, session_id, events);
+        let result = timeout(STATEMENT_TIMEOUT, appending).await;
+        result.map_err(StoreError::unavailable)?
     }
 
     async fn question(&self, id: &QuestionId) -> StoreResult<Option<Question>> {
@@ -150,13 +150,9 @@ impl AskUserStore for PostgresAskUserStore {
     }
 
     async fn count_questions(&self, query: &QuestionQuery) -> StoreResult<u64> {
-        in_time(
-            select::count(query)
-                .build_query_scalar()
-                .fetch_one(&self.pool()),
-        )
-        .await
-        .map(i64::unsigned_abs)
+        let mut sql = select::count(query);
+        let count: i64 = with_timeout(sql.build_query_scalar().fetch_one(&self.pool())).await?;
+        Ok(count.unsigned_abs())
     }
 
     async fn session(&self, id: &SessionId) -> StoreResult<Option<Session>> {
@@ -170,36 +166,29 @@ impl AskUserStore for PostgresAskUserStore {
     }
 
     async fn events(&self, id: &SessionId, after: u64, limit: usize) -> StoreResult<Vec<Event>> {
-        let query = sqlx::query_scalar(
-            "SELECT json FROM ask_user_events WHERE session_id = $1 AND seq > $2 ORDER BY seq LIMIT $3",
-        );
-        self.read(
-            query
-                .bind(id.as_str().as_bytes())
-                .bind(bigint(after))
-                .bind(bigint(limit)),
-        )
-        .await
+        let sql = "SELECT json FROM ask_user_events WHERE session_id = $1 AND seq > $2 \
+                   ORDER BY seq LIMIT $3";
+        let query = sqlx::query_scalar(sql)
+            .bind(id.as_str().as_bytes())
+            .bind(bigint(after))
+            .bind(bigint(limit));
+        self.read(query).await
     }
 
     async fn delete_sessions(&self, sessions: Vec<Session>) -> StoreResult<u64> {
         let mut deleted = 0;
-        for batch in sessions.chunks(DELETED_AT_ONCE) {
+        for batch in sessions.chunks(DELETE_BATCH_SIZE) {
             deleted += self.delete_unchanged(batch).await?;
         }
         if deleted > 0 {
-            self.write(
-                sqlx::query("SELECT pg_notify($1, $2)")
-                    .bind(listen::CHANNEL)
-                    .bind(encode(&Hint::Resync)?),
-            )
-            .await?;
+            let notify = sqlx::query("SELECT pg_notify($1, $2)")
+                .bind(listen::CHANNEL)
+                .bind(encode(&Hint::Resync)?);
+            self.write(notify).await?;
             // Frees the rows now. If it cannot, autovacuum does later.
-            let _ = self
-                .write(sqlx::query(
-                    "VACUUM (SKIP_LOCKED) ask_user_events, ask_user_questions, ask_user_sessions",
-                ))
-                .await;
+            let vacuum =
+                "VACUUM (SKIP_LOCKED) ask_user_events, ask_user_questions, ask_user_sessions";
+            let _ = self.write(sqlx::query(vacuum)).await;
         }
         Ok(deleted)
     }
@@ -221,42 +210,32 @@ impl RecordStore for PostgresAskUserStore {
     async fn record(&self, kind: &str, key: &str) -> StoreResult<Option<Vec<u8>>> {
         let query =
             sqlx::query_scalar("SELECT value FROM ask_user_records WHERE kind = $1 AND key = $2");
-        in_time(query.bind(kind).bind(key).fetch_optional(&self.pool())).await
+        with_timeout(query.bind(kind).bind(key).fetch_optional(&self.pool())).await
     }
 
     async fn put_record(&self, kind: &str, key: &str, value: Vec<u8>) -> StoreResult<()> {
-        let query = sqlx::query(
-            "INSERT INTO ask_user_records VALUES ($1, $2, $3) ON CONFLICT (kind, key) DO UPDATE SET value = $3",
-        );
-        self.write(query.bind(kind).bind(key).bind(value))
-            .await
-            .map(drop)
+        let sql = "INSERT INTO ask_user_records VALUES ($1, $2, $3) \
+                   ON CONFLICT (kind, key) DO UPDATE SET value = $3";
+        let query = sqlx::query(sql).bind(kind).bind(key).bind(value);
+        self.write(query).await?;
+        Ok(())
     }
 
     async fn insert_record(&self, kind: &str, key: &str, value: Vec<u8>) -> StoreResult<bool> {
-        let query =
-            sqlx::query("INSERT INTO ask_user_records VALUES ($1, $2, $3) ON CONFLICT DO NOTHING");
-        Ok(self.write(query.bind(kind).bind(key).bind(value)).await? > 0)
+        let sql = "INSERT INTO ask_user_records VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
+        let query = sqlx::query(sql).bind(kind).bind(key).bind(value);
+        Ok(self.write(query).await? > 0)
     }
 
     async fn remove_record(&self, kind: &str, key: &str) -> StoreResult<bool> {
-        Ok(self
-            .write(
-                sqlx::query("DELETE FROM ask_user_records WHERE kind = $1 AND key = $2")
-                    .bind(kind)
-                    .bind(key),
-            )
-            .await?
-            > 0)
+        let sql = "DELETE FROM ask_user_records WHERE kind = $1 AND key = $2";
+        let query = sqlx::query(sql).bind(kind).bind(key);
+        Ok(self.write(query).await? > 0)
     }
 
     async fn record_keys(&self, kind: &str) -> StoreResult<Vec<String>> {
-        in_time(
-            sqlx::query_scalar("SELECT key FROM ask_user_records WHERE kind = $1")
-                .bind(kind)
-                .fetch_all(&self.pool()),
-        )
-        .await
+        let query = sqlx::query_scalar("SELECT key FROM ask_user_records WHERE kind = $1");
+        with_timeout(query.bind(kind).fetch_all(&self.pool())).await
     }
 }
 
@@ -274,8 +253,8 @@ impl fmt::Debug for PostgresAskUserStore {
     }
 }
 
-async fn in_time<T>(statement: impl Future<Output = sqlx::Result<T>>) -> StoreResult<T> {
-    tokio::time::timeout(REPLY_WITHIN, statement)
+async fn with_timeout<T>(statement: impl Future<Output = sqlx::Result<T>>) -> StoreResult<T> {
+    timeout(STATEMENT_TIMEOUT, statement)
         .await
         .map_err(StoreError::unavailable)?
         .map_err(StoreError::unavailable)
@@ -285,9 +264,9 @@ fn encode(value: &impl Serialize) -> StoreResult<String> {
     serde_json::to_string(value).map_err(StoreError::unavailable)
 }
 
-fn decode<T: DeserializeOwned>(json: String) -> StoreResult<T> {
-    // serde's own words can quote what they failed to read.
+fn decode<T: DeserializeOwned>(json: &str) -> StoreResult<T> {
+    // serde's message can quote the row, which must stay out of the log.
     let unreadable =
         |_| StoreError::unavailable("a row cannot be read. It may come from a newer ask-user");
-    serde_json::from_str(&json).map_err(unreadable)
+    serde_json::from_str(json).map_err(unreadable)
 }

@@ -10,7 +10,7 @@ use sqlx::{Connection, Executor, PgConnection, PgPool, Row};
 use tokio::time::timeout;
 
 use super::ConnectError;
-use super::error::in_words;
+use super::error::describe;
 use super::servers::{Servers, place};
 
 /// One of them listens for hints.
@@ -20,7 +20,7 @@ const MAX_CONNECTIONS: u32 = 11;
 const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub(super) struct Primary {
-    /// Names it in an error.
+    /// Its host and port, for error messages.
     pub place: String,
     /// The connection that found it, which is not part of the pool.
     pub connection: PgConnection,
@@ -42,7 +42,7 @@ pub(super) async fn find(servers: &Servers) -> Result<Primary, ConnectError> {
                     pool: new_pool(options),
                 });
             }
-            Ok(Err(error)) => in_words(&error),
+            Ok(Err(error)) => describe(&error),
             Err(_) => "it does not reply".into(),
         };
         causes.push(if servers.options.len() == 1 {
@@ -83,7 +83,8 @@ fn new_pool(options: &PgConnectOptions) -> PgPool {
     PgPoolOptions::new()
         .max_connections(MAX_CONNECTIONS)
         .acquire_timeout(ACQUIRE_TIMEOUT)
-        // The address may lead to a standby by now. The pool then drops the connection, and tries again.
+        // The address may lead to a standby by now. The pool then drops the connection, and tries
+        // again.
         .after_connect(|connection, _| Box::pin(check_writable(connection)))
         .connect_lazy_with(options.clone())
 }

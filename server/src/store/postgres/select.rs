@@ -30,7 +30,7 @@ pub(super) fn questions(query: &QuestionQuery) -> Sql {
 }
 
 fn matching(what: &'static str, query: &QuestionQuery) -> Sql {
-    // Taken apart, so that a new filter cannot be forgotten here.
+    // Destructured, so that a new filter cannot be forgotten here.
     let QuestionQuery {
         session_id,
         status,
@@ -104,7 +104,7 @@ pub(super) fn sessions(query: &SessionQuery) -> Sql {
     sql
 }
 
-/// [`Identity::may_see`], which the conformance suite holds this to.
+/// [`Identity::may_see`] as SQL. The conformance suite checks that the two agree.
 fn visible_to(viewer: &Option<Identity>, sql: &mut Sql) {
     match viewer {
         None => sql,
@@ -119,6 +119,7 @@ fn visible_to(viewer: &Option<Identity>, sql: &mut Sql) {
             sql.push(" AND owner IS NOT DISTINCT FROM ")
                 .push_bind(bytes(&party.owner))
         }
+        // A kind of identity that this code does not know sees nothing.
         Some(_) => sql.push(" AND false"),
     };
 }
@@ -127,6 +128,7 @@ pub(super) fn bytes(name: &Option<String>) -> Option<&[u8]> {
     name.as_deref().map(str::as_bytes)
 }
 
+/// Clamps a number to the largest that PostgreSQL takes.
 pub(super) fn bigint(number: impl TryInto<i64>) -> i64 {
     number.try_into().unwrap_or(i64::MAX)
 }

@@ -1,7 +1,7 @@
 //! Decides what becomes of each connection parameter, from the URL or from a `PG*` variable.
 //!
-//! sqlx skips what it does not know, even `channel_binding=require` or a misspelt `PGSSLMODE`. So a parameter is
-//! accepted only if [`PARAMETERS`] lists it.
+//! sqlx skips what it does not know, even `channel_binding=require` or a misspelt `PGSSLMODE`. So a
+//! parameter is accepted only if [`PARAMETERS`] lists it.
 
 use std::collections::HashMap;
 use std::env;
@@ -21,8 +21,10 @@ enum Support {
     Limited(&'static [&'static str], &'static str),
 }
 
-const NO_CHANNEL_BINDING: &str = "ask-user cannot do channel binding. Remove it, and use sslmode=verify-full to be sure of the server";
-const NO_AUTH_CHOICE: &str = "ask-user cannot limit how the server asks for the password. Remove it, and use sslmode=verify-full to be sure of the server";
+const NO_CHANNEL_BINDING: &str = "ask-user cannot do channel binding. Remove it, and use \
+    sslmode=verify-full to be sure of the server";
+const NO_AUTH_CHOICE: &str = "ask-user cannot limit how the server asks for the password. Remove \
+    it, and use sslmode=verify-full to be sure of the server";
 const NO_GSSAPI: &str =
     "ask-user cannot encrypt with GSSAPI. Remove it, and use sslmode=verify-full";
 const NO_REVOCATION: &str = "ask-user cannot check a certificate revocation list. Remove it";
@@ -232,7 +234,9 @@ fn unknown_parameter(url: &StoreUrl, name: &str) -> ConnectError {
     if url.query_may_hold_password() {
         return ConnectError::Setting {
             setting: "one of the parameters in the store's URL".into(),
-            reason: "ask-user does not know it. Check their spelling, and percent-encode any ? or & in the password".into(),
+            reason: "ask-user does not know it. Check their spelling, and percent-encode \
+                any ? or & in the password"
+                .into(),
         };
     }
     ConnectError::Setting {

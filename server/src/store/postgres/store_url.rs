@@ -1,4 +1,5 @@
-//! Takes a `postgres://` URL apart. Unlike other URLs, it can list several hosts: `postgres://a:5432,b:5433/ask`.
+//! Takes a `postgres://` URL apart. Unlike other URLs, it can list several hosts:
+//! `postgres://a:5432,b:5433/ask`.
 
 use percent_encoding::percent_decode_str;
 use url::Url;
@@ -18,7 +19,8 @@ impl StoreUrl {
         if !matches!(rest.scheme(), "postgres" | "postgresql") {
             return None;
         }
-        // A password that was cut short by a bare slash would pass for the host and the database, which errors name.
+        // A password that was cut short by a bare slash would pass for the host and the database,
+        // which errors name.
         let has_split_password = rest.fragment().is_some()
             || rest.path().contains('@')
             || rest.query_pairs().any(|(name, _)| name.contains('@'));
@@ -65,7 +67,8 @@ impl StoreUrl {
         Some(parameters)
     }
 
-    /// Whether what looks like a parameter's name could be a piece of a password with a bare `?` or `&` in it.
+    /// Whether what looks like a parameter's name could be a piece of a password with a bare `?` or
+    /// `&` in it.
     pub fn query_may_hold_password(&self) -> bool {
         self.rest
             .query()

@@ -25,7 +25,8 @@ impl Tls {
         {
             if !matches!(mode, None | Some(PgSslMode::VerifyFull)) {
                 return Err(setting.refused(
-                    "anyone can get a certificate from the system's roots, so they need sslmode=verify-full",
+                    "anyone can get a certificate from the system's roots, so they need \
+                     sslmode=verify-full",
                 ));
             }
             return Ok(Self {
@@ -41,7 +42,8 @@ impl Tls {
         ) {
             if root_setting.is_some() {
                 tracing::warn!(
-                    "sslrootcert is set, but with this sslmode PostgreSQL's certificate is not checked. Use sslmode=verify-full"
+                    "sslrootcert is set, but with this sslmode PostgreSQL's certificate is not \
+                     checked. Use sslmode=verify-full"
                 );
             }
             return Ok(Self {
@@ -71,7 +73,8 @@ impl Tls {
             .ssl_root_cert_from_pem(self.roots.clone())
     }
 
-    /// Logs each way in which the check is weaker than libpq's. sqlx always adds the system's roots to ours.
+    /// Logs each way in which the check is weaker than libpq's. sqlx always adds the system's roots
+    /// to ours.
     fn warn_of_limits(&self) {
         if matches!(self.mode, PgSslMode::Require) {
             return;
@@ -86,11 +89,13 @@ impl Tls {
         }
         if matches!(self.mode, PgSslMode::VerifyCa) {
             tracing::warn!(
-                "the system's roots are trusted for PostgreSQL too, and this sslmode checks no name, so any public certificate would pass. Use sslmode=verify-full"
+                "the system's roots are trusted for PostgreSQL too, and this sslmode checks no \
+                 name, so any public certificate would pass. Use sslmode=verify-full"
             );
         } else if !self.roots.is_empty() {
             tracing::warn!(
-                "the system's roots are trusted for PostgreSQL too, beside the root file. To trust that file alone, also name it in SSL_CERT_FILE"
+                "the system's roots are trusted for PostgreSQL too, beside the root file. To trust \
+                 that file alone, also name it in SSL_CERT_FILE"
             );
         }
     }

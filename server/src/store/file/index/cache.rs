@@ -1,4 +1,4 @@
-//! The latest questions that no agent has the result of, so that a question's usual life reads no file.
+//! Caches the latest undelivered questions, so that asking, answering and delivering read no file.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,36 +6,45 @@ use std::sync::Arc;
 use super::Number;
 use crate::store::{Event, Question, SessionId};
 
-/// Counted as in the journal. It holds some thousands of ordinary questions.
-const MOST_BYTES: usize = 4 << 20;
+/// Counted in bytes of the journal. It holds some thousands of ordinary questions.
+const MAX_BYTES: usize = 4 << 20;
 
 #[derive(Default)]
 pub(super) struct Cache {
-    questions: BTreeMap<Number, (Arc<Question>, usize)>,
+    entries: BTreeMap<Number, Entry>,
+    total_bytes: usize,
+}
+
+struct Entry {
+    question: Arc<Question>,
     bytes: usize,
 }
 
 impl Cache {
     pub fn get(&self, number: Number) -> Option<Arc<Question>> {
-        self.questions
-            .get(&number)
-            .map(|(question, _)| question.clone())
+        Some(self.entries.get(&number)?.question.clone())
     }
 
-    /// Takes in one of the question's events, from a line of `bytes`.
-    pub fn follow(&mut self, number: Number, session_id: &SessionId, event: Event, bytes: usize) {
-        let (before, earlier_bytes) = self.questions.remove(&number).unzip();
-        self.bytes -= earlier_bytes.unwrap_or(0);
-        let after = Question::after(before.map(Arc::unwrap_or_clone), session_id, event);
-        if let Some(question) = after.filter(|question| !question.phase().is_delivered()) {
-            let bytes = bytes + earlier_bytes.unwrap_or(0);
-            self.questions.insert(number, (Arc::new(question), bytes));
-            self.bytes += bytes;
+    /// Applies one of a question's events, which came from a line of `line_bytes`.
+    pub fn apply(&mut self, number: Number, session: &SessionId, event: Event, line_bytes: usize) {
+        let mut before = None;
+        let mut bytes = line_bytes;
+        if let Some(entry) = self.entries.remove(&number) {
+            self.total_bytes -= entry.bytes;
+            bytes += entry.bytes;
+            before = Some(Arc::unwrap_or_clone(entry.question));
         }
-        while self.bytes > MOST_BYTES
-            && let Some((_, (_, bytes))) = self.questions.pop_first()
+        if let Some(question) = Question::after(before, session, event)
+            && !question.phase().is_delivered()
         {
-            self.bytes -= bytes;
+            let question = Arc::new(question);
+            self.entries.insert(number, Entry { question, bytes });
+            self.total_bytes += bytes;
+        }
+        while self.total_bytes > MAX_BYTES
+            && let Some((_, oldest)) = self.entries.pop_first()
+        {
+            self.total_bytes -= oldest.bytes;
         }
     }
 }

@@ -1,6 +1,8 @@
-//! What the file store keeps in memory: where everything is in the journal, and enough to apply the rules and filters.
+//! What the file store keeps in memory: where each session and question is in the journal, and
+//! enough about them to apply the rules and filters.
 //!
-//! It grows with history, so it is packed. Entries refer to each other by number, and an ordinary one allocates nothing.
+//! It grows with history, so it is compact. Entries refer to each other by number, and an ordinary
+//! entry allocates nothing.
 
 mod cache;
 mod search;
@@ -17,19 +19,20 @@ use string_interner::DefaultStringInterner;
 use string_interner::symbol::{Symbol, SymbolU32};
 
 use self::cache::Cache;
-use self::sorted_list::Shelf;
+use self::sorted_list::SortedList;
 use crate::store::{
     Admitted, EventBody, NewEvent, Party, Phase, Question, Refusal, Session, SessionId, Status,
     Timestamp,
 };
 
-/// Raise this with any change to what is serialised here, or to the rules behind it. Checkpoints are then rebuilt.
+/// Raise this with any change to what is serialised here, or to the rules behind it. Checkpoints
+/// are then rebuilt. Field names are serialised too.
 pub(super) const LAYOUT: u32 = 2;
 
-/// A place in one of the index's lists.
+/// The position of a line, party, session or question in its list in the [`Index`].
 type Number = u32;
 
-/// The bytes of one line of the journal.
+/// The byte range of one line of the journal.
 pub(super) type Span = Range<u64>;
 
 /// A question, or its id and the lines to build it from.
@@ -58,20 +61,23 @@ impl Ids {
     }
 }
 
+/// Questions in order of creation time, then id.
 #[derive(Default, Serialize, Deserialize)]
-struct Shelves {
-    all: Shelf,
-    undelivered: Shelf,
+struct QuestionLists {
+    all: SortedList,
+    undelivered: SortedList,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 struct SessionEntry {
     updated_at: i64,
     party: Number,
-    /// Only if there is more to the session than the other fields say.
-    whole: Option<Box<Session>>,
+    /// The session itself, only if the other fields are not enough to rebuild it.
+    #[serde(rename = "whole")]
+    full: Option<Box<Session>>,
     lines: SmallVec<[Number; 4]>,
-    shelves: Shelves,
+    #[serde(rename = "shelves")]
+    lists: QuestionLists,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -101,18 +107,19 @@ impl Fingerprint {
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Index {
-    /// Where each line ends, from the header on, and the number of its last event.
+    /// For each line, the header included: the offset of its end, and its last event's number.
     lines: Vec<(u64, u64)>,
-    /// Of all those lines.
+    /// The CRC-32 of all those lines.
     pub checksum: u32,
     parties: Vec<Party>,
     session_ids: Ids,
     sessions: Vec<SessionEntry>,
-    sessions_by_time: Shelf,
+    sessions_by_time: SortedList,
     question_ids: Ids,
     questions: Vec<QuestionEntry>,
-    shelves: Shelves,
-    pending: Shelf,
+    #[serde(rename = "shelves")]
+    lists: QuestionLists,
+    pending: SortedList,
     #[serde(skip)]
     cache: Cache,
 }
@@ -150,32 +157,20 @@ impl Index {
         })
     }
 
-    /// Takes in an append, whose `line` is durable and the journal's next.
-    pub fn apply(
-        &mut self,
-        Admitted {
-            session,
-            events,
-            phases,
-            ..
-        }: Admitted,
-        line: &[u8],
-    ) {
-        let (line_number, session_id) = (
-            self.add_line(line, session.last_seq),
-            session.session_id.clone(),
-        );
-        let session = self.put_session(session, line_number);
-        let about_questions = events
-            .into_iter()
-            .filter(|event| event.body.question_id().is_some());
-        for (event, (id, phase)) in about_questions.zip(phases) {
+    /// Adds an append. Its `line` must be durable, and the next line of the journal.
+    pub fn apply(&mut self, admitted: Admitted, line: &[u8]) {
+        let line_number = self.add_line(line, admitted.session.last_seq);
+        let session_id = admitted.session.session_id.clone();
+        let session_number = self.put_session(admitted.session, line_number);
+        let events = admitted.events.into_iter();
+        let question_events = events.filter(|event| event.body.question_id().is_some());
+        for (event, (id, phase)) in question_events.zip(admitted.phases) {
             let number = self.question_ids.add(id.as_str());
             if let EventBody::Asked(asked) = &event.body {
-                self.add_question(session, event.at, asked, phase);
+                self.add_question(session_number, event.at, asked, phase);
             }
-            self.move_question(number, phase, line_number);
-            self.cache.follow(number, &session_id, event, line.len());
+            self.update_question(number, phase, line_number);
+            self.cache.apply(number, &session_id, event, line.len());
         }
     }
 
@@ -193,38 +188,37 @@ impl Index {
     }
 
     fn put_session(&mut self, session: Session, line: Number) -> Number {
-        let (number, party) = (
-            self.session_ids.add(session.session_id.as_str()),
-            self.add_party(&session.party),
-        );
+        let number = self.session_ids.add(session.session_id.as_str());
+        let party = self.add_party(&session.party);
         if number as usize == self.sessions.len() {
             self.sessions.push(SessionEntry::default());
         }
-        self.shelve_session(number, false);
+        // Its time is its sort key, so it leaves the list while that changes.
+        self.set_session_listed(number, false);
         let entry = &mut self.sessions[number as usize];
-        (entry.updated_at, entry.party, entry.whole) = (session.updated_at.millis(), party, None);
+        entry.updated_at = session.updated_at.millis();
+        entry.party = party;
+        entry.full = None;
         entry.lines.push(line);
-        self.shelve_session(number, true);
+        self.set_session_listed(number, true);
         if self.session_at(number).as_ref() != Some(&session) {
-            self.sessions[number as usize].whole = Some(Box::new(session));
+            self.sessions[number as usize].full = Some(Box::new(session));
         }
         number
     }
 
-    fn shelve_session(&mut self, number: Number, is_present: bool) {
-        let place = |number| {
-            (
-                self.sessions[number as usize].updated_at,
-                self.session_ids.id(number),
-            )
+    fn set_session_listed(&mut self, number: Number, is_present: bool) {
+        let sort_key = |number| {
+            let updated_at = self.sessions[number as usize].updated_at;
+            (updated_at, self.session_ids.id(number))
         };
-        self.sessions_by_time.set(number, is_present, place);
+        self.sessions_by_time.set(number, is_present, sort_key);
     }
 
     fn session_at(&self, number: Number) -> Option<Session> {
         let entry = &self.sessions[number as usize];
-        if let Some(whole) = &entry.whole {
-            return Some((**whole).clone());
+        if let Some(full) = &entry.full {
+            return Some((**full).clone());
         }
         let mut session = Session::new(self.session_ids.id(number).parse().ok()?);
         session.last_seq = self.lines[*entry.lines.last()? as usize].1;
@@ -233,51 +227,45 @@ impl Index {
         Some(session)
     }
 
-    /// There are only as many as there have been agents' tokens.
+    /// A linear search is enough: there is about one party for each agent token.
     fn add_party(&mut self, party: &Party) -> Number {
-        let known = self.parties.iter().rposition(|known| known == party);
-        known.unwrap_or_else(|| {
-            self.parties.push(party.clone());
-            self.parties.len() - 1
-        }) as Number
+        if let Some(position) = self.parties.iter().rposition(|known| known == party) {
+            return position as Number;
+        }
+        self.parties.push(party.clone());
+        self.parties.len() as Number - 1
     }
 
     fn add_question(&mut self, session: Number, at: Timestamp, asked: &Asked, phase: Phase) {
-        let (party, fingerprint) = (
-            self.add_party(&asked.party()),
-            Fingerprint::of(&asked.fingerprint),
-        );
-        let lines = SmallVec::new();
+        let party = self.add_party(&asked.party());
         self.questions.push(QuestionEntry {
             session,
             party,
             created_at: at.millis(),
             phase,
-            fingerprint,
-            lines,
+            fingerprint: Fingerprint::of(&asked.fingerprint),
+            lines: SmallVec::new(),
         });
     }
 
-    fn move_question(&mut self, number: Number, phase: Phase, line: Number) {
+    /// Records the question's new phase, and puts it in the lists for that phase.
+    fn update_question(&mut self, number: Number, phase: Phase, line: Number) {
         let entry = &mut self.questions[number as usize];
         entry.phase = phase;
         if entry.lines.last() != Some(&line) {
             entry.lines.push(line);
         }
-        let of_session = &mut self.sessions[entry.session as usize].shelves;
-        let place = |number| {
-            (
-                self.questions[number as usize].created_at,
-                self.question_ids.id(number),
-            )
+        let session_lists = &mut self.sessions[entry.session as usize].lists;
+        let sort_key = |number| {
+            let created_at = self.questions[number as usize].created_at;
+            (created_at, self.question_ids.id(number))
         };
-        for shelves in [of_session, &mut self.shelves] {
-            shelves.all.set(number, true, place);
-            shelves
-                .undelivered
-                .set(number, !phase.is_delivered(), place);
+        let is_undelivered = !phase.is_delivered();
+        for lists in [session_lists, &mut self.lists] {
+            lists.all.set(number, true, sort_key);
+            lists.undelivered.set(number, is_undelivered, sort_key);
         }
-        self.pending
-            .set(number, phase.status() == Status::Ready, place);
+        let is_pending = phase.status() == Status::Ready;
+        self.pending.set(number, is_pending, sort_key);
     }
 }

@@ -1,6 +1,6 @@
 //! Answers queries from the index.
 
-use super::{Fingerprint, Found, Index, Number, Shelves, Span};
+use super::{Fingerprint, Found, Index, Number, QuestionLists, Span};
 use crate::store::query::allows;
 use crate::store::{Identity, QuestionId, QuestionQuery, Session, SessionId, SessionQuery, Status};
 
@@ -31,33 +31,28 @@ impl Index {
     }
 
     pub fn sessions(&self, query: &SessionQuery) -> Vec<Session> {
-        let place = |number: Number| {
-            (
-                self.sessions[number as usize].updated_at,
-                self.session_ids.id(number),
-            )
+        let sort_key = |number: Number| {
+            let updated_at = self.sessions[number as usize].updated_at;
+            (updated_at, self.session_ids.id(number))
         };
-        let end = query
-            .after
-            .as_ref()
-            .map(|(at, id)| (at.millis(), id.as_str()));
-        let all = &self.sessions_by_time.0;
-        let earlier =
-            &all[..all.partition_point(|number| end.is_none_or(|end| place(*number) < end))];
-        let (visible, needs_whole) = (
-            self.visible_to(&query.viewer),
-            query.waiting == Some(true) || query.with_feedback,
-        );
+        let mut candidates = self.sessions_by_time.0.as_slice();
+        if let Some((at, id)) = &query.after {
+            let after = (at.millis(), id.as_str());
+            let end = candidates.partition_point(|number| sort_key(*number) < after);
+            candidates = &candidates[..end];
+        }
+        let visible = self.visible_parties(&query.viewer);
+        // A session with a pending question or feedback is always stored in full.
+        let needs_full = query.waiting == Some(true) || query.with_feedback;
         let may_match = |number: &&Number| {
             let entry = &self.sessions[**number as usize];
-            visible[entry.party as usize] && (entry.whole.is_some() || !needs_whole)
+            visible[entry.party as usize] && (entry.full.is_some() || !needs_full)
         };
-        let sessions = earlier
+        candidates
             .iter()
             .rev()
             .filter(may_match)
-            .filter_map(|number| self.session_at(*number));
-        sessions
+            .filter_map(|number| self.session_at(*number))
             .filter(|session| query.matches(session))
             .take(query.limit)
             .collect()
@@ -78,7 +73,7 @@ impl Index {
     }
 
     fn matching<'a>(&'a self, query: &'a QuestionQuery) -> impl DoubleEndedIterator<Item = Number> {
-        // Taken apart, so that a new filter cannot be forgotten here.
+        // Destructured, so that a new filter cannot be forgotten here.
         let QuestionQuery {
             session_id,
             status,
@@ -91,63 +86,56 @@ impl Index {
             limit: _,
         } = query;
         let is_pending = *status == Some(Status::Ready);
-        let narrowest = |shelves: &'a Shelves| {
+        let shortest_list = |lists: &'a QuestionLists| {
             if *undelivered || is_pending {
-                &shelves.undelivered
+                lists.undelivered.0.as_slice()
             } else {
-                &shelves.all
+                lists.all.0.as_slice()
             }
         };
-        let shelf = match session_id {
-            Some(id) => self
-                .session_ids
-                .number(id.as_str())
-                .map(|number| narrowest(&self.sessions[number as usize].shelves)),
-            None if is_pending => Some(&self.pending),
-            None => Some(narrowest(&self.shelves)),
+        let candidates = match session_id {
+            Some(id) => match self.session_ids.number(id.as_str()) {
+                Some(number) => shortest_list(&self.sessions[number as usize].lists),
+                None => &[],
+            },
+            None if is_pending => self.pending.0.as_slice(),
+            None => shortest_list(&self.lists),
         };
-        let (visible, fingerprint) = (
-            self.visible_to(viewer),
-            fingerprint.as_deref().map(Fingerprint::of),
-        );
-        self.within(shelf.map_or(&[], |shelf| &shelf.0), query)
-            .iter()
-            .copied()
-            .filter(move |number| {
-                let entry = &self.questions[*number as usize];
-                visible[entry.party as usize]
-                    && query.matches_phase(entry.phase)
-                    && fingerprint
-                        .as_ref()
-                        .is_none_or(|wanted| *wanted == entry.fingerprint)
-            })
+        let visible = self.visible_parties(viewer);
+        let fingerprint = fingerprint.as_deref().map(Fingerprint::of);
+        let matches = move |number: &Number| {
+            let entry = &self.questions[*number as usize];
+            visible[entry.party as usize]
+                && query.matches_phase(entry.phase)
+                && fingerprint
+                    .as_ref()
+                    .is_none_or(|wanted| *wanted == entry.fingerprint)
+        };
+        let in_range = self.in_time_range(candidates, query);
+        in_range.iter().copied().filter(matches)
     }
 
-    /// Those that pass the query's `created_from` and `after`.
-    fn within<'a>(&self, shelf: &'a [Number], query: &QuestionQuery) -> &'a [Number] {
-        let place = |number: &Number| {
-            (
-                self.questions[*number as usize].created_at,
-                self.question_ids.id(*number),
-            )
+    /// The part of a sorted list that passes the query's `created_from` and `after`.
+    fn in_time_range<'a>(&self, list: &'a [Number], query: &QuestionQuery) -> &'a [Number] {
+        let sort_key = |number: &Number| {
+            let created_at = self.questions[*number as usize].created_at;
+            (created_at, self.question_ids.id(*number))
         };
         let from = query.created_from.map_or(0, |from| from.millis());
-        let recent = &shelf[shelf.partition_point(|number| place(number).0 < from)..];
-        match query
-            .after
-            .as_ref()
-            .map(|(at, id)| (at.millis(), id.as_str()))
-        {
-            None => recent,
-            Some(after) if query.newest_first => {
-                &recent[..recent.partition_point(|number| place(number) < after)]
-            }
-            Some(after) => &recent[recent.partition_point(|number| place(number) <= after)..],
+        let recent = &list[list.partition_point(|number| sort_key(number).0 < from)..];
+        let Some((at, id)) = &query.after else {
+            return recent;
+        };
+        let after = (at.millis(), id.as_str());
+        if query.newest_first {
+            &recent[..recent.partition_point(|number| sort_key(number) < after)]
+        } else {
+            &recent[recent.partition_point(|number| sort_key(number) <= after)..]
         }
     }
 
-    /// By the number of each party.
-    fn visible_to(&self, viewer: &Option<Identity>) -> Vec<bool> {
+    /// For each party's number, whether `viewer` may see what is that party's.
+    fn visible_parties(&self, viewer: &Option<Identity>) -> Vec<bool> {
         self.parties
             .iter()
             .map(|party| allows(viewer, party))
@@ -155,16 +143,12 @@ impl Index {
     }
 
     fn found(&self, number: Number) -> Found {
-        self.cache
-            .get(number)
-            .map(Found::InMemory)
-            .unwrap_or_else(|| {
-                let spans = self.questions[number as usize]
-                    .lines
-                    .iter()
-                    .map(|line| self.span(*line));
-                Found::Stored(self.question_ids.id(number).into(), spans.collect())
-            })
+        if let Some(question) = self.cache.get(number) {
+            return Found::InMemory(question);
+        }
+        let lines = &self.questions[number as usize].lines;
+        let spans = lines.iter().map(|line| self.span(*line)).collect();
+        Found::Stored(self.question_ids.id(number).into(), spans)
     }
 
     fn span(&self, line: Number) -> Span {
