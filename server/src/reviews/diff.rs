@@ -1,84 +1,97 @@
-//! Compares texts line by line, in bounded time, and fits new text to the line endings of the old.
+//! Compares texts line by line in bounded time, and gives new text the line endings of the old.
 
 use std::time::{Duration, Instant};
 
-use similar::{Algorithm, DiffOp, DiffTag, TextDiff};
+use similar::{Algorithm, DiffOp, TextDiff};
 
-/// After this the rest counts as replaced, which is still a true diff, only not the shortest.
-const DIFF_WITHIN: Duration = Duration::from_secs(1);
+/// After this, the rest counts as replaced. The diff is still true, but not the shortest.
+const DIFF_TIMEOUT: Duration = Duration::from_secs(1);
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
-/// With their endings.
+/// Splits a text into lines, each with its ending.
 pub(crate) fn lines(text: &str) -> Vec<&str> {
     text.split_inclusive('\n').collect()
 }
 
+/// The runs of equal, removed, added and replaced lines that lead from `old` to `new`.
 pub(crate) fn steps(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
     similar::capture_diff_slices_deadline(
         Algorithm::Myers,
         old,
         new,
-        Some(Instant::now() + DIFF_WITHIN),
+        Some(Instant::now() + DIFF_TIMEOUT),
     )
 }
 
 pub(crate) fn unified(old: &str, new: &str, path: &str) -> String {
     let diff = TextDiff::configure()
-        .timeout(DIFF_WITHIN)
+        .timeout(DIFF_TIMEOUT)
         .diff_lines(old, new);
     diff.unified_diff()
         .header(&format!("a/{path}"), &format!("b/{path}"))
         .to_string()
 }
 
-/// A browser's text box knows only `\n`. This gives each untouched line its own ending back, each new one the usual
-/// ending of `original`, and the whole its byte-order mark.
+/// Gives `edited` the line endings and the byte-order mark of `original`, which a browser's text
+/// box loses. A line that was kept gets its own ending back, and a new one the most common ending.
 pub(crate) fn fit_edit(original: &str, edited: &str) -> String {
-    let bare = original.strip_prefix(BYTE_ORDER_MARK);
-    let mark = &original[..original.len() - bare.unwrap_or(original).len()];
-    let (old, old_endings) = split_endings(bare.unwrap_or(original));
-    let (new, new_endings) = split_endings(
-        edited
-            .strip_prefix(BYTE_ORDER_MARK)
-            .filter(|_| bare.is_some())
-            .unwrap_or(edited),
-    );
-    let count = |ending: &&str| old_endings.iter().filter(|own| *own == ending).count();
-    let usual = ["\r", "\r\n", "\n"]
-        .into_iter()
-        .max_by_key(count)
-        .unwrap_or("\n");
-    let mut endings = vec![usual; new.len()];
-    if old_endings
-        .iter()
-        .any(|ending| !["", usual].contains(ending))
-    {
-        let kept = steps(&old, &new)
-            .into_iter()
-            .map(|step| step.as_tag_tuple())
-            .filter(|(tag, ..)| *tag != DiffTag::Insert);
-        for (old, new) in kept
-            .flat_map(|(_, old, new)| old.zip(new))
-            .filter(|(old, _)| !old_endings[*old].is_empty())
-        {
-            endings[new] = old_endings[old];
+    let mut fitted = String::new();
+    let mut old_text = original;
+    let mut new_text = edited;
+    if let Some(rest) = original.strip_prefix(BYTE_ORDER_MARK) {
+        fitted.push(BYTE_ORDER_MARK);
+        old_text = rest;
+        new_text = edited.strip_prefix(BYTE_ORDER_MARK).unwrap_or(edited);
+    }
+    let (old_lines, old_endings) = split_endings(old_text);
+    let (new_lines, new_endings) = split_endings(new_text);
+    let endings = choose_endings(&old_lines, &old_endings, &new_lines);
+    for (index, line) in new_lines.iter().enumerate() {
+        fitted.push_str(line);
+        // The last line may have no ending.
+        if !new_endings[index].is_empty() {
+            fitted.push_str(endings[index]);
         }
     }
-    let fitted = new
-        .iter()
-        .zip(new_endings)
-        .zip(endings)
-        .flat_map(|((line, typed), ending)| [*line, if typed.is_empty() { "" } else { ending }]);
-    std::iter::once(mark).chain(fitted).collect()
+    fitted
 }
 
-/// An agent's `content` with the line endings and the byte-order mark of the `file` that it replaces. `None` if it has
-/// them already, or if the difference is likely to be meant: it is the only change, or the content mixes its endings.
+/// The ending for each of `new_lines`.
+fn choose_endings<'a>(
+    old_lines: &[&str],
+    old_endings: &[&'a str],
+    new_lines: &[&str],
+) -> Vec<&'a str> {
+    let count = |ending: &&str| old_endings.iter().filter(|own| *own == ending).count();
+    // In a tie, the last of these wins.
+    let candidates = ["\r", "\r\n", "\n"];
+    let most_common = candidates.into_iter().max_by_key(count).unwrap_or("\n");
+    let mut endings = vec![most_common; new_lines.len()];
+    let is_usual = |ending: &&str| ending.is_empty() || *ending == most_common;
+    if old_endings.iter().all(is_usual) {
+        return endings;
+    }
+    for step in steps(old_lines, new_lines) {
+        // An inserted line has no old line to be paired with.
+        for (old, new) in step.old_range().zip(step.new_range()) {
+            if !old_endings[old].is_empty() {
+                endings[new] = old_endings[old];
+            }
+        }
+    }
+    endings
+}
+
+/// Gives an agent's `content` the line endings and the byte-order mark of the `file` it replaces.
+///
+/// Returns `None` if it has them already, or if the difference is probably intended: it is the only
+/// change, or the content mixes several kinds of ending.
 pub(crate) fn fit_content(file: &str, content: &str) -> Option<String> {
     let crlf_count = content.matches("\r\n").count();
     let has_lone_cr = content.matches('\r').count() > crlf_count;
-    let mixes_endings = has_lone_cr || (1..content.matches('\n').count()).contains(&crlf_count);
+    let has_lone_lf = content.matches('\n').count() > crlf_count;
+    let mixes_endings = has_lone_cr || (has_lone_lf && crlf_count > 0);
     let fitted = if file.contains('\n') && !mixes_endings {
         fit_edit(file, content)
     } else if file.starts_with(BYTE_ORDER_MARK) && !content.starts_with(BYTE_ORDER_MARK) {
@@ -88,22 +101,27 @@ pub(crate) fn fit_content(file: &str, content: &str) -> Option<String> {
     };
     let has_same_text =
         fitted.trim_start_matches(BYTE_ORDER_MARK) == file.trim_start_matches(BYTE_ORDER_MARK);
-    (!has_same_text && fitted != content).then_some(fitted)
+    if has_same_text || fitted == content {
+        return None;
+    }
+    Some(fitted)
 }
 
+/// Returns the lines without their endings, and the ending of each.
 fn split_endings(mut text: &str) -> (Vec<&str>, Vec<&str>) {
-    let mut parts = (Vec::new(), Vec::new());
+    let mut lines = Vec::new();
+    let mut endings = Vec::new();
     while !text.is_empty() {
         let (line, rest) = text.split_at(text.find(['\r', '\n']).unwrap_or(text.len()));
-        let (ending, rest) = rest.split_at(if rest.starts_with("\r\n") {
-            2
-        } else {
-            rest.len().min(1)
-        });
-        parts.extend([(line, ending)]);
-        text = rest;
+        let ending = ["\r\n", "\r", "\n"]
+            .into_iter()
+            .find(|ending| rest.starts_with(ending))
+            .unwrap_or("");
+        lines.push(line);
+        endings.push(ending);
+        text = &rest[ending.len()..];
     }
-    parts
+    (lines, endings)
 }
 
 #[cfg(test)]

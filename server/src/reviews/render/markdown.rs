@@ -1,4 +1,4 @@
-//! Renders an agent's Markdown as HTML that can do nothing but be read.
+//! Renders an agent's Markdown as HTML that runs no script and loads nothing.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -61,41 +61,44 @@ pub(crate) async fn render_question(question: Question) -> StoreResult<RenderedQ
     }
 }
 
-/// HTML may be this many times as large as its Markdown. A list of single letters comes to about three.
+/// HTML may be this many times as large as its Markdown. A list of single letters comes to about
+/// three.
 const MAX_GROWTH: usize = 12;
 
 /// Room for the tags around a text of a few letters.
 const SMALL_HTML_BYTES: usize = 512;
 
-/// The sanitiser needs a few hundred bytes for each. Two megabytes of ordinary Markdown have about a third of this.
+/// The sanitiser needs a few hundred bytes for each element. Two megabytes of ordinary Markdown
+/// have about a third of this.
 const MAX_ELEMENTS: usize = 200_000;
 
 const TOO_COMPLEX: &str =
     "<p><em>This Markdown is too complex to render, so here is its source.</em></p>\n";
 
-/// Nobody writes deeper, and the sanitiser's time grows with the square of the depth.
-const DEEPEST: usize = 64;
+/// Tags nested deeper are dropped, and their text is kept. The sanitiser's time grows with the
+/// square of the depth.
+const MAX_DEPTH: usize = 64;
 
-/// For an agent's remarks, which are plain lines as often as Markdown paragraphs.
+/// Renders an agent's short text. It is often plain lines, so each line break is kept.
 fn to_html(markdown: &str) -> String {
     render(markdown, |event| match event {
         Event::SoftBreak => Event::HardBreak,
-        other => with_level(other, |level| level.max(HeadingLevel::H2)),
+        other => with_heading_level(other, |level| level.max(HeadingLevel::H2)),
     })
 }
 
-/// For a whole file, whose headings keep their ranks below the page's own.
+/// Renders a whole file. Each heading moves one level down, below the page's own.
 pub(super) fn document_html(markdown: &str) -> String {
     let demote = |level: HeadingLevel| {
         HeadingLevel::try_from(level as usize + 1).unwrap_or(HeadingLevel::H6)
     };
     render(markdown.trim_start_matches('\u{feff}'), |event| {
-        with_level(event, demote)
+        with_heading_level(event, demote)
     })
 }
 
-/// The question's title is the page's one first-level heading.
-fn with_level(mut event: Event, change: impl Fn(HeadingLevel) -> HeadingLevel) -> Event {
+/// Changes a heading's level, since the question's title is the page's only `h1`.
+fn with_heading_level(mut event: Event, change: impl Fn(HeadingLevel) -> HeadingLevel) -> Event {
     if let Event::Start(Tag::Heading { level, .. }) | Event::End(TagEnd::Heading(level)) =
         &mut event
     {
@@ -111,31 +114,36 @@ fn render(markdown: &str, adapt: impl Fn(Event) -> Event) -> String {
     })
 }
 
+/// Returns `None` if the HTML would be too large, or have too many elements.
 fn render_within_bounds(markdown: &str, adapt: impl Fn(Event) -> Event) -> Option<String> {
     let max_bytes = MAX_GROWTH * markdown.len() + SMALL_HTML_BYTES;
-    // The parser builds every cell before it gives the first, so this cannot wait until there is output.
+    // The parser builds all of a table's cells before its first event, so count them beforehand.
     if table_cells(markdown) > MAX_ELEMENTS.min(max_bytes / "<td></td>".len()) {
         return None;
     }
     let options =
         Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     let mut depth = 0;
-    let is_shallow = |event: &Event| {
-        depth += usize::from(matches!(event, Event::Start(_)));
-        let is_kept = depth <= DEEPEST || !matches!(event, Event::Start(_) | Event::End(_));
-        depth -= usize::from(matches!(event, Event::End(_)));
-        is_kept
+    let is_shallow = |event: &Event| match event {
+        Event::Start(_) => {
+            depth += 1;
+            depth <= MAX_DEPTH
+        }
+        Event::End(_) => {
+            depth -= 1;
+            depth < MAX_DEPTH
+        }
+        _ => true,
     };
     let mut elements = 0;
     let events = Parser::new_ext(markdown, options)
         .filter(is_shallow)
-        .map(tame)
+        .map(make_inert)
         .map(adapt)
         .take_while(|event| {
-            elements += usize::from(!matches!(
-                event,
-                Event::End(_) | Event::Text(_) | Event::SoftBreak
-            ));
+            if !matches!(event, Event::End(_) | Event::Text(_) | Event::SoftBreak) {
+                elements += 1;
+            }
             elements <= MAX_ELEMENTS
         });
     let mut html = String::new();
@@ -143,11 +151,13 @@ fn render_within_bounds(markdown: &str, adapt: impl Fn(Event) -> Event) -> Optio
     if elements > MAX_ELEMENTS || html.len() > max_bytes {
         return None;
     }
-    // The sanitiser adds attributes to each link.
-    Some(SANITISER.clean(&html).to_string()).filter(|clean| clean.len() <= max_bytes)
+    // The sanitiser adds attributes to each link, so the size is checked again.
+    let clean = SANITISER.clean(&html).to_string();
+    (clean.len() <= max_bytes).then_some(clean)
 }
 
-/// At least as many as the parser will build. It fills a short row up to the width of the table's header.
+/// An upper bound on the cells that the parser will build. It pads a short row to the width of the
+/// table's header.
 fn table_cells(markdown: &str) -> usize {
     let mut cells: usize = 0;
     let mut columns = 0;
@@ -163,8 +173,8 @@ fn table_cells(markdown: &str) -> usize {
     cells
 }
 
-/// Turns what would be unsafe into something that the person can still read, rather than dropping it.
-fn tame(event: Event) -> Event {
+/// Turns raw HTML into text, and images into links, so that the person can still read them.
+fn make_inert(event: Event) -> Event {
     match event {
         Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
         Event::Start(Tag::HtmlBlock) => Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)),

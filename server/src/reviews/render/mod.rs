@@ -15,13 +15,15 @@ use self::rows::Table;
 pub(crate) struct Request {
     pub tab: Tab,
     pub page: usize,
+    /// Whether a diff shows old and new side by side.
     pub is_split: bool,
-    /// Also the unchanged lines of a diff.
+    /// Whether a diff shows all its unchanged lines.
     pub is_whole: bool,
     pub is_highlighted: bool,
 }
 
-/// `old` is what `new` is compared with, if the tab compares. This can take seconds, so run it off the runtime.
+/// `old` is what `new` is compared with, if the tab compares. This can take seconds, so run it off
+/// the runtime.
 pub(crate) fn review_page(
     review: &Review,
     old: Option<&str>,
@@ -41,31 +43,36 @@ pub(crate) fn review_page(
             html: markdown::document_html(new),
             ..ReviewPage::default()
         },
-        (Tab::Formatted, _) => match json::indent(new) {
-            Ok(indented) => Table {
-                new: &indented,
-                path: path.map(|_| "a.json"),
-                takes_comments: false,
-                ..table
-            }
-            .page(),
-            Err(why) => ReviewPage {
-                notice: Some(why),
-                ..Table {
-                    path: None,
-                    ..table
-                }
-                .page()
-            },
-        },
+        (Tab::Formatted, _) => formatted_json_page(table),
         (Tab::Diff, None) => {
-            let notice =
-                Some("This replaces a file that is too large to compare, or is not text.".into());
-            ReviewPage {
-                notice,
-                ..table.page()
-            }
+            let notice = "This replaces a file that is too large to compare, or is not text.";
+            with_notice(table.page(), notice.into())
         }
         _ => table.page(),
     }
+}
+
+/// Shows the table's text as indented JSON, or as it is with the reason why not.
+fn formatted_json_page(mut table: Table) -> ReviewPage {
+    match json::indent(table.new) {
+        Ok(indented) => {
+            let formatted = Table {
+                new: &indented,
+                // Highlighted as JSON, whatever the file is called.
+                path: table.path.and(Some("a.json")),
+                takes_comments: false,
+                ..table
+            };
+            formatted.page()
+        }
+        Err(reason) => {
+            table.path = None;
+            with_notice(table.page(), reason)
+        }
+    }
+}
+
+fn with_notice(mut page: ReviewPage, notice: String) -> ReviewPage {
+    page.notice = Some(notice);
+    page
 }
