@@ -1,4 +1,4 @@
-//! The commands and their own arguments.
+//! The commands and their own arguments. The doc comments here are the help text.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -20,8 +20,8 @@ Examples:
   ask-user review draft.md --save-as docs/plan.md
   ask-user setup claude-code --write
 
-Exit status: 0 answered or accepted; 1 cancelled, rejected, or No to --confirm; 2 bad usage or input; 3 a conflict or \
-any other failure.";
+Exit status: 0 answered or accepted; 1 cancelled, rejected, or No to --confirm; \
+2 bad usage or input; 3 a conflict or any other failure.";
 
 /// Lets an AI agent or a script stop and ask a person.
 #[derive(Parser)]
@@ -206,7 +206,8 @@ pub(super) struct AskArgs {
     #[arg(long, group = "question", value_name = "QUESTION")]
     pub confirm: Option<String>,
     /// Cancel the question if nobody answers in this time (in a file: "timeoutMs")
-    #[arg(long, conflicts_with = "file", value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, conflicts_with = "file", value_name = "SECONDS")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     pub timeout: Option<u32>,
 }
 
@@ -240,7 +241,8 @@ pub(super) struct ReviewArgs {
 
 #[derive(Args)]
 pub(super) struct McpArgs {
-    /// How long one call waits before it returns "pending" [default: 45, or longer where the client bears it]
+    /// How long one call waits before it returns "pending" [default: 45, or longer where the client
+    /// bears it]
     #[arg(long, env = "ASK_USER_WAIT", value_name = "SECONDS", value_parser = parse_seconds)]
     pub wait: Option<Duration>,
 }
@@ -305,7 +307,7 @@ fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 fn parse_age(text: &str) -> Result<Duration, &'static str> {
-    // It would be read as minutes, and delete nearly everything if months were meant.
+    // A bare `m` would be read as minutes, and delete nearly everything if months were meant.
     if text
         .trim_end()
         .strip_suffix('m')

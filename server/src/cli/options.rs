@@ -1,4 +1,4 @@
-//! The options that every command takes.
+//! The options that every command takes. The doc comments on fields are the help text.
 
 use std::path::PathBuf;
 

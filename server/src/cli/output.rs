@@ -6,17 +6,17 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use crate::daemon::failure::{Context, Failure};
-use crate::util::terminal::{entry, escaped};
+use crate::util::terminal::{escaped, safe_lines};
 pub(super) use crate::util::terminal::{one_line, tell};
 
-/// For a program to read. JSON keeps its value.
+/// Prints a line for a program to read. Escaping does not change the value of JSON.
 pub(super) fn print(result: impl Display) -> Result<(), Failure> {
     writeln!(io::stdout(), "{}", escaped(result)).context("cannot write to standard output")
 }
 
-/// For a person to read. A reader that has seen enough, such as `head`, is no failure.
+/// Prints text for a person to read. It is not a failure if the reader, such as `head`, has left.
 pub(super) fn show(text: impl Display) -> Result<(), Failure> {
-    match io::stdout().write_all(entry(text).as_bytes()) {
+    match io::stdout().write_all(safe_lines(text).as_bytes()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write to standard output"),
     }
@@ -27,18 +27,16 @@ pub(super) async fn reader_gone() {
     #[cfg(unix)]
     {
         use rustix::event::{PollFd, PollFlags, poll};
-        let (report, is_gone) = tokio::sync::oneshot::channel();
+        let (sender, is_closed) = tokio::sync::oneshot::channel();
         std::thread::spawn(move || {
             let stdout = io::stdout();
+            // With no events asked for, `poll` returns only on an error or a hang-up.
             let mut watched = [PollFd::new(&stdout, PollFlags::empty())];
             let _ = rustix::io::retry_on_intr(|| poll(&mut watched, None));
-            report.send(
-                watched[0]
-                    .revents()
-                    .intersects(PollFlags::ERR | PollFlags::HUP),
-            )
+            let events = watched[0].revents();
+            sender.send(events.intersects(PollFlags::ERR | PollFlags::HUP))
         });
-        if is_gone.await == Ok(true) {
+        if is_closed.await == Ok(true) {
             return;
         }
     }

@@ -1,7 +1,8 @@
-//! Chooses the workspace of `mcp`, when its entry names one.
+//! Chooses the workspace of `ask-user mcp` when the agent's configuration names one.
 //!
-//! An agent's configuration is often committed, and so reaches other worktrees, other clones and other machines. An
-//! absolute `--workspace` in it then names somebody else's files. The workspace is the checkout that the agent is in.
+//! That configuration is often committed, and so reaches other worktrees, clones and machines. An
+//! absolute `--workspace` in it then names somebody else's files. In that case the workspace is the
+//! checkout that the agent runs in.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -10,8 +11,10 @@ use super::{git, program};
 use crate::clients::setup::Scope;
 use crate::clients::{PRODUCTS, variables};
 
-/// The folder to use in place of `named`, for a process that was started in `here`.
-pub(crate) fn instead_of(named: &Path, here: &Path) -> Option<PathBuf> {
+/// The workspace to use in place of `named`, for a process that was started in `here`. Returns
+/// `None` if `named` is right.
+pub(super) fn replacement_for(named: &Path, here: &Path) -> Option<PathBuf> {
+    // The agent did not fill in a placeholder such as `${workspaceFolder}`.
     let is_unexpanded = named.to_string_lossy().starts_with("${");
     if is_unexpanded {
         return Some(git::root(here).unwrap_or(here).into());
@@ -21,7 +24,7 @@ pub(crate) fn instead_of(named: &Path, here: &Path) -> Option<PathBuf> {
     if is_from_variable {
         return None;
     }
-    // A path from another kind of system does not count as absolute here, and is simply missing.
+    // This comes first, since a path from another operating system may look relative here.
     if !named.exists() {
         return project_with_entry(named, here).or_else(|| project_root(here));
     }
@@ -29,11 +32,11 @@ pub(crate) fn instead_of(named: &Path, here: &Path) -> Option<PathBuf> {
         return None;
     }
     let real = named.canonicalize().ok()?;
-    let own = same_folder_in_own_worktree(&real, here).or_else(|| copy_of(named, here))?;
+    let own = same_folder_in_own_worktree(&real, here).or_else(|| copied_project(named, here))?;
     (own != real).then_some(own)
 }
 
-/// What stands for `named` in the innermost worktree of its repository that `here` is in.
+/// The counterpart of `named` in the innermost worktree of its repository that contains `here`.
 fn same_folder_in_own_worktree(named: &Path, here: &Path) -> Option<PathBuf> {
     let named_root = git::root(named)?;
     let repository = git::repository(named_root)?;
@@ -50,8 +53,8 @@ fn same_folder_in_own_worktree(named: &Path, here: &Path) -> Option<PathBuf> {
 }
 
 /// The project around `here`, if it is a clone or a copy of `named` that brought the entry with it.
-fn copy_of(named: &Path, here: &Path) -> Option<PathBuf> {
-    // An entry that points at a folder which has none of its own was written by hand, and on purpose.
+fn copied_project(named: &Path, here: &Path) -> Option<PathBuf> {
+    // If `named` has no entry itself, then this is no copy of it: somebody chose it by hand.
     if !configuration_holds(named, &format!("\"{}\"", program::NAME)) {
         return None;
     }
@@ -88,7 +91,8 @@ fn project_root(here: &Path) -> Option<PathBuf> {
         .map(PathBuf::from)
 }
 
-/// Some agents start their servers in the home folder, which is no project even if it is under version control.
+/// Some agents start their servers in the home folder. That is not a project, even if it is under
+/// version control.
 fn is_home(folder: &Path) -> bool {
     etcetera::home_dir().is_ok_and(|home| home.canonicalize().is_ok_and(|home| home == folder))
 }

@@ -1,8 +1,8 @@
-//! Starts this program again, as a process that is nobody's descendant.
+//! Starts this program again, as a process that is not a descendant of this one.
 //!
-//! When some agents quit, they signal every descendant of their MCP servers. That must not end a server that other
-//! agents share, nor the person's browser. So the caller starts a go-between, which starts the real process and exits
-//! at once. The system then adopts the orphan.
+//! When some agents quit, they signal every descendant of their MCP servers. That must not end a
+//! server that other agents share, nor the person's browser. So this does a double fork: the caller
+//! starts an intermediate process, which starts the real one and exits at once.
 
 use std::io::{self, Read};
 use std::process::{Command, Stdio};
@@ -13,30 +13,32 @@ use tokio::sync::oneshot;
 use super::failure::{Context, Failure};
 use super::program;
 
-/// Set for the go-between only.
-const GO_BETWEEN: &str = "ASK_USER_INTERNAL_DETACH";
+/// Set in the intermediate process only.
+const INTERMEDIATE_VARIABLE: &str = "ASK_USER_INTERNAL_DETACH";
 
-/// A command for `spawn`. The detached process gets the arguments, variables, folder and stderr that it is given.
-pub(crate) fn command() -> Command {
+/// A command for [`spawn`]. The detached process gets the arguments, variables, folder and standard
+/// error that are set on it.
+pub(super) fn command() -> Command {
     let mut command = Command::new(program::file());
     command
-        .env(GO_BETWEEN, "1")
+        .env(INTERMEDIATE_VARIABLE, "1")
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
         .stderr(Stdio::null());
     command
 }
 
-/// The receiver gets what the detached process wrote to stdout, once that process has ended.
-pub(crate) fn spawn(command: &mut Command) -> io::Result<oneshot::Receiver<String>> {
-    // A lock or pipe that the caller passed down, as `flock` does, would stay open for the process's whole life.
+/// The receiver gets the detached process's standard output, once that process has ended.
+pub(super) fn spawn(command: &mut Command) -> io::Result<oneshot::Receiver<String>> {
+    // A lock or pipe that this process inherited, as from `flock`, would otherwise stay open for as
+    // long as the detached process runs.
     #[cfg(unix)]
     close_fds::set_fds_cloexec_threadsafe(3, &[]);
-    let mut go_between = command.spawn()?;
-    let stdout = go_between.stdout.take();
+    let mut intermediate = command.spawn()?;
+    let stdout = intermediate.stdout.take();
     let (sender, receiver) = oneshot::channel();
     thread::spawn(move || {
-        let _ = go_between.wait();
+        let _ = intermediate.wait();
         let mut output = String::new();
         if let Some(mut stdout) = stdout {
             let _ = stdout.read_to_string(&mut output);
@@ -46,20 +48,20 @@ pub(crate) fn spawn(command: &mut Command) -> io::Result<oneshot::Receiver<Strin
     Ok(receiver)
 }
 
-pub(crate) fn is_go_between() -> bool {
-    env::var_os(GO_BETWEEN).is_some()
+pub(crate) fn is_intermediate() -> bool {
+    env::var_os(INTERMEDIATE_VARIABLE).is_some()
 }
 
-/// All that the go-between does.
-pub(crate) fn start_orphan() -> Result<(), Failure> {
+/// The whole job of the intermediate process: starts the real one with the same arguments.
+pub(crate) fn run_intermediate() -> Result<(), Failure> {
     // In a session of its own, it gets neither a Ctrl-C nor the hang-up of the caller's terminal.
     #[cfg(unix)]
     rustix::process::setsid().context("cannot leave the terminal's session")?;
     let file = program::file();
-    let mut orphan = Command::new(&file);
-    orphan.args(env::args_os().skip(1)).env_remove(GO_BETWEEN);
-    orphan
+    Command::new(&file)
+        .args(env::args_os().skip(1))
+        .env_remove(INTERMEDIATE_VARIABLE)
         .spawn()
-        .map(drop)
-        .context(format!("cannot run {}", file.display()))
+        .context(format!("cannot run {}", file.display()))?;
+    Ok(())
 }

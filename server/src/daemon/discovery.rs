@@ -1,7 +1,8 @@
-//! How clients find the server of a data folder.
+//! Lets clients find the server of a data folder.
 //!
-//! A server writes `server.json` and only then locks `server.lock`. The lock dies with the process, so a client
-//! that finds it held knows that the address is current, and never sends a token to a port's next owner.
+//! A server writes its address to `server.json`, and only then locks `server.lock`. The lock ends
+//! with the process. So a client that finds it held knows that the address is current, and never
+//! sends a token to another program that has since taken the port.
 
 use std::fs::{self, File, Metadata};
 use std::io;
@@ -11,31 +12,16 @@ use std::path::{Path, PathBuf};
 use fs4::{FileExt, TryLockError};
 use serde::{Deserialize, Serialize};
 
-use crate::util::private_fs::{self, if_present};
+use crate::util::private_fs::{self, Lock, if_present};
 
 pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
-const ANNOUNCEMENT: &str = "server.json";
-const LOCK: &str = "server.lock";
-const PORT: &str = "port";
 
-/// Holds what belongs to the running process, apart from the store and from any files of the user's.
-pub(crate) fn folder(data: &Path) -> PathBuf {
-    data.join("local-server")
-}
+const INFO_FILE: &str = "server.json";
+const LOCK_FILE: &str = "server.lock";
+const START_LOCK_FILE: &str = "start.lock";
+const PORT_FILE: &str = "port";
 
-/// `None` if another process has it. Whoever holds this may start a server, or open the store for a moment.
-pub(crate) fn try_lock_start(data: &Path) -> io::Result<Option<private_fs::Lock>> {
-    private_fs::try_lock(&create_folder(data)?.join("start.lock"))
-}
-
-/// The data folder comes first, since only an empty one is made private.
-pub(crate) fn create_folder(data: &Path) -> io::Result<PathBuf> {
-    let folder = folder(data);
-    private_fs::create_data_dir(data)?;
-    private_fs::create_data_dir(&folder)?;
-    Ok(folder)
-}
-
+/// The contents of `server.json`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct ServerInfo {
@@ -44,7 +30,7 @@ pub(crate) struct ServerInfo {
     pub base_path: String,
     pub pid: u32,
     pub background: bool,
-    /// The first release announced none.
+    /// The first release did not write this.
     #[serde(default)]
     pub version: Option<String>,
     /// The database, if it does not use the file store.
@@ -55,96 +41,141 @@ pub(crate) struct ServerInfo {
 }
 
 impl ServerInfo {
-    /// What to tell the user if the server is not of this program's version. Each version can use the other.
-    pub fn version_notice(&self) -> Option<String> {
-        let theirs = self
-            .version
-            .as_ref()
-            .map_or("an earlier version".into(), |version| {
-                format!("version {version}")
-            });
-        (self.version.as_deref() != Some(VERSION)).then(|| {
-            format!("The running server is {theirs}, and this command is version {VERSION}. To replace it, run `ask-user stop`: pending questions are kept.")
-        })
-    }
-
     pub fn url(&self) -> String {
         format!("http://{}{}", self.address, self.base_path)
+    }
+
+    /// What to tell the user if the server is another version. The two still work together.
+    pub fn version_notice(&self) -> Option<String> {
+        let server_version = match self.version.as_deref() {
+            Some(VERSION) => return None,
+            Some(version) => format!("version {version}"),
+            None => "an earlier version".into(),
+        };
+        Some(format!(
+            "The running server is {server_version}, and this command is version {VERSION}. \
+             To replace it, run `ask-user stop`: pending questions are kept."
+        ))
     }
 }
 
 pub(crate) enum ServerState {
     Running(ServerInfo),
-    /// It died without taking its announcement down.
+    /// It ended without removing `server.json`.
     Crashed(ServerInfo),
-    Nothing,
+    Stopped,
+}
+
+/// The subfolder of the data folder that holds the running process's files, apart from the store.
+pub(super) fn folder(data: &Path) -> PathBuf {
+    data.join("local-server")
+}
+
+/// Creates and returns [`folder`].
+pub(super) fn create_folder(data: &Path) -> io::Result<PathBuf> {
+    // The data folder comes first, since only an empty folder is made private.
+    private_fs::create_data_dir(data)?;
+    let folder = folder(data);
+    private_fs::create_data_dir(&folder)?;
+    Ok(folder)
+}
+
+/// Takes the lock that a process needs to start a server, or to open the store for a moment.
+/// Returns `None` if another process has it.
+pub(crate) fn try_lock_start(data: &Path) -> io::Result<Option<Lock>> {
+    private_fs::try_lock(&create_folder(data)?.join(START_LOCK_FILE))
 }
 
 pub(crate) fn is_running(data: &Path) -> io::Result<bool> {
-    match if_present(File::open(folder(data).join(LOCK)))?
-        .map(|file| FileExt::try_lock_shared(&file))
-    {
-        Some(Err(TryLockError::WouldBlock)) => Ok(true),
-        Some(Err(TryLockError::Error(error))) => Err(error),
-        Some(Ok(())) | None => Ok(false),
+    let Some(lock) = if_present(File::open(folder(data).join(LOCK_FILE)))? else {
+        return Ok(false);
+    };
+    match FileExt::try_lock_shared(&lock) {
+        Ok(()) => Ok(false),
+        Err(TryLockError::WouldBlock) => Ok(true),
+        Err(TryLockError::Error(error)) => Err(error),
     }
 }
 
 pub(crate) fn server_state(data: &Path) -> io::Result<ServerState> {
     let is_running = is_running(data)?;
-    let announced = if_present(fs::read(folder(data).join(ANNOUNCEMENT)))?
-        .and_then(|json| serde_json::from_slice(&json).ok());
-    Ok(announced.map_or(
-        ServerState::Nothing,
-        if is_running {
-            ServerState::Running
-        } else {
-            ServerState::Crashed
-        },
-    ))
-}
-
-pub(crate) fn running_server(data: &Path) -> io::Result<Option<ServerInfo>> {
-    Ok(if let ServerState::Running(server) = server_state(data)? {
-        Some(server)
-    } else {
-        None
+    let json = if_present(fs::read(folder(data).join(INFO_FILE)))?;
+    let info = json.and_then(|json| serde_json::from_slice(&json).ok());
+    Ok(match info {
+        Some(info) if is_running => ServerState::Running(info),
+        Some(info) => ServerState::Crashed(info),
+        None => ServerState::Stopped,
     })
 }
 
-/// Takes the announcement down when it is dropped.
-pub(crate) struct Registration {
+pub(crate) fn running_server(data: &Path) -> io::Result<Option<ServerInfo>> {
+    match server_state(data)? {
+        ServerState::Running(info) => Ok(Some(info)),
+        ServerState::Crashed(_) | ServerState::Stopped => Ok(None),
+    }
+}
+
+/// The port of the last server. The next one tries it, so that bookmarks and open panes still work.
+pub(super) fn remembered_port(data: &Path) -> Option<u16> {
+    let text = fs::read_to_string(folder(data).join(PORT_FILE)).ok()?;
+    text.trim().parse().ok()
+}
+
+/// Makes this process the server that clients find.
+pub(super) fn register(data: &Path, info: &ServerInfo) -> io::Result<Registration> {
+    let folder = create_folder(data)?;
+    let port = format!("{}\n", info.address.port());
+    private_fs::write(&folder.join(PORT_FILE), port.as_bytes())?;
+
+    let path = folder.join(INFO_FILE);
+    let json = serde_json::to_vec(info)?;
+    private_fs::write(&path, &json)?;
+
+    let lock = private_fs::open_or_create(&folder.join(LOCK_FILE))?;
+    // This waits only while a client tests the lock, or while the last server exits.
+    FileExt::lock(&lock)?;
+    let lock_file = lock.metadata()?;
+    // Held until the process ends, so that whoever sees it released can start a server at once.
+    std::mem::forget(lock);
+    Ok(Registration {
+        path,
+        json,
+        lock_file,
+    })
+}
+
+/// This server's `server.json`, which is removed when this is dropped.
+pub(super) struct Registration {
     path: PathBuf,
     json: Vec<u8>,
     /// Identifies the file that this server has locked.
-    locked: Metadata,
-}
-
-pub(crate) fn register(data: &Path, announcement: &ServerInfo) -> io::Result<Registration> {
-    let folder = create_folder(data)?;
-    private_fs::write(
-        &folder.join(PORT),
-        format!("{}\n", announcement.address.port()).as_bytes(),
-    )?;
-    let (path, json) = (folder.join(ANNOUNCEMENT), serde_json::to_vec(announcement)?);
-    private_fs::write(&path, &json)?;
-    let lock = private_fs::open_or_create(&folder.join(LOCK))?;
-    // Waits only for a client's glance, or for the last server to finish leaving.
-    FileExt::lock(&lock)?;
-    let locked = lock.metadata()?;
-    // Held until the process ends, so that whoever sees it go can start the next server at once.
-    std::mem::forget(lock);
-    Ok(Registration { path, json, locked })
+    lock_file: Metadata,
 }
 
 impl Registration {
-    /// Whether the announcement or the lock has been deleted, moved or replaced, which leaves no client able to find
-    /// this server or to stop it. `git stash --all` and `pop` put back the same bytes, but in files that nobody has locked.
+    /// Whether `server.json` or the lock has been deleted, moved or replaced, so that no client can
+    /// find or stop this server.
     pub fn is_lost(&self) -> bool {
-        let announcement = if_present(fs::read(&self.path));
-        let lock = if_present(fs::metadata(self.path.with_file_name(LOCK)));
-        announcement.is_ok_and(|found| found.as_ref() != Some(&self.json))
-            || lock.is_ok_and(|found| found.is_none_or(|found| !is_same_file(&found, &self.locked)))
+        let has_lost_info = match if_present(fs::read(&self.path)) {
+            Ok(json) => json.as_ref() != Some(&self.json),
+            Err(_) => false,
+        };
+        // `git stash --all` and `pop` put back the same bytes, but in a file that is not locked.
+        let has_lost_lock = match if_present(fs::metadata(self.path.with_file_name(LOCK_FILE))) {
+            Ok(Some(file)) => !is_same_file(&file, &self.lock_file),
+            Ok(None) => true,
+            Err(_) => false,
+        };
+        has_lost_info || has_lost_lock
+    }
+}
+
+impl Drop for Registration {
+    fn drop(&mut self) {
+        if !self.is_lost() {
+            // If the file stays, clients take it for a crash, which is harmless.
+            let _ = fs::remove_file(&self.path);
+        }
     }
 }
 
@@ -157,21 +188,4 @@ fn is_same_file(left: &Metadata, right: &Metadata) -> bool {
 #[cfg(not(unix))]
 fn is_same_file(left: &Metadata, right: &Metadata) -> bool {
     left.created().ok() == right.created().ok()
-}
-
-impl Drop for Registration {
-    fn drop(&mut self) {
-        if !self.is_lost() {
-            // If it stays, it reads as a crash, which is harmless.
-            let _ = fs::remove_file(&self.path);
-        }
-    }
-}
-
-pub(crate) fn remembered_port(data: &Path) -> Option<u16> {
-    fs::read_to_string(folder(data).join(PORT))
-        .ok()?
-        .trim()
-        .parse()
-        .ok()
 }

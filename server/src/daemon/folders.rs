@@ -1,4 +1,4 @@
-//! The workspace and its data folder.
+//! Finds the workspace and its data folder.
 
 use std::path::{self, Path, PathBuf};
 use std::{env, io};
@@ -11,11 +11,14 @@ use crate::util::terminal;
 
 #[derive(Clone)]
 pub(crate) struct Folders {
+    /// The project that the agent works in.
     pub workspace: PathBuf,
+    /// Holds the file store, the agent's token and the running server's address.
     pub data: PathBuf,
 }
 
 impl Folders {
+    /// Takes the values of `--workspace` and `--data`, and fills in their defaults.
     pub fn resolve(workspace: Option<&Path>, data: Option<&Path>) -> Result<Self, Failure> {
         let workspace = match workspace {
             Some(folder) => folder.into(),
@@ -24,29 +27,29 @@ impl Folders {
                 git::root(&here).unwrap_or(&here).into()
             }
         };
-        Self::at(workspace, data)
+        Self::new(workspace, data)
     }
 
-    /// For `mcp`, whose options may have been written for another checkout.
+    /// Like `resolve`, for `mcp`, whose options may have been written for another checkout.
     pub fn resolve_for_agent(
         workspace: Option<&Path>,
         data: Option<&Path>,
     ) -> Result<Self, Failure> {
         if let Some(named) = workspace
             && let Ok(here) = env::current_dir().and_then(|here| here.canonicalize())
-            && let Some(own) = checkout::instead_of(named, &here)
+            && let Some(own) = checkout::replacement_for(named, &here)
         {
             terminal::tell(terminal::one_line(format_args!(
                 "The workspace is {}, where the agent runs, although its configuration names {}.",
                 own.display(),
                 named.display()
             )));
-            return Self::at(own, data);
+            return Self::new(own, data);
         }
         Self::resolve(workspace, data)
     }
 
-    fn at(workspace: PathBuf, data: Option<&Path>) -> Result<Self, Failure> {
+    fn new(workspace: PathBuf, data: Option<&Path>) -> Result<Self, Failure> {
         let Some(workspace) = workspace
             .canonicalize()
             .ok()
@@ -73,7 +76,7 @@ impl Folders {
         self.data.join("journal.jsonl").exists()
     }
 
-    /// Explains a failure to use the data folder.
+    /// Turns an error from the data folder into a failure that says what to do.
     pub fn data_context<T>(&self, result: io::Result<T>) -> Result<T, Failure> {
         result.map_err(|cause| self.data_failure(&cause))
     }
@@ -85,7 +88,8 @@ impl Folders {
             _ => "Make it writable",
         };
         Failure::new(format!(
-            "cannot write to the data folder {folder}: {cause}. {remedy}, or choose another with --data"
+            "cannot write to the data folder {folder}: {cause}. \
+             {remedy}, or choose another with --data"
         ))
     }
 }

@@ -1,4 +1,4 @@
-//! Reads where a git checkout starts and which repository it belongs to. Git itself need not be installed.
+//! Finds the top of a git checkout and the repository that it belongs to, without running git.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,12 +8,13 @@ pub(crate) fn root(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|folder| is_root(folder))
 }
 
-pub(crate) fn is_root(folder: &Path) -> bool {
+pub(super) fn is_root(folder: &Path) -> bool {
     folder.join(".git").exists()
 }
 
-/// The folder that all worktrees of one repository share. `None` unless `root` is the top of a checkout.
-pub(crate) fn repository(root: &Path) -> Option<PathBuf> {
+/// The folder that all worktrees of one repository share. Returns `None` unless `root` is the top
+/// of a checkout.
+pub(super) fn repository(root: &Path) -> Option<PathBuf> {
     let mut folder = root.join(".git");
     // In a linked worktree or a submodule, `.git` is a file that points to the real folder.
     if folder.is_file() {

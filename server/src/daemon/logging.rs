@@ -1,4 +1,4 @@
-//! The server's log, on standard error.
+//! Writes the server's log to standard error.
 
 use std::io::{self, Write};
 
@@ -11,14 +11,17 @@ use super::config::LogFormat;
 use crate::util::terminal;
 
 pub(crate) fn start(format: Option<LogFormat>) {
-    // sqlx quotes URL parameters and lines of `.pgpass` that it does not understand, and either can be a password.
-    let wanted = Targets::new()
+    // sqlx quotes URL parameters and lines of `.pgpass` that it does not understand, and either can
+    // be a password.
+    let filter = Targets::new()
         .with_default(Level::INFO)
         .with_target("rmcp", Level::WARN)
         .with_targets(["sqlx", "sqlx_core", "sqlx_postgres"].map(|name| (name, LevelFilter::OFF)));
     let format = format.unwrap_or(LogFormat::Text);
-    let lines = tracing_subscriber::fmt::layer().with_writer(move || SafeLines(format));
-    let lines = lines.with_ansi(false).with_target(false);
+    let lines = tracing_subscriber::fmt::layer()
+        .with_writer(move || SafeLines(format))
+        .with_ansi(false)
+        .with_target(false);
     let lines = if format == LogFormat::Json {
         lines.json().flatten_event(true).boxed()
     } else {
@@ -26,11 +29,11 @@ pub(crate) fn start(format: Option<LogFormat>) {
     };
     tracing_subscriber::registry()
         .with(lines)
-        .with(wanted)
+        .with(filter)
         .init();
 }
 
-/// Keeps each event on one line that is safe for a terminal. It is given a whole event at a time.
+/// Keeps each event on one line that is safe for a terminal. Each `write` gets one whole event.
 struct SafeLines(LogFormat);
 
 impl Write for SafeLines {

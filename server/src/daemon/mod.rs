@@ -1,5 +1,7 @@
 //! The standalone server as a process: its configuration, its folders, and how it is started,
 //! found and stopped.
+//!
+//! [`server`] runs it. A client finds it through [`discovery`], or starts it with [`background`].
 
 pub(crate) mod admin;
 pub(crate) mod background;

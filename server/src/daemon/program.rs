@@ -10,8 +10,8 @@ pub(crate) const NAME: &str = "ask-user";
 /// On Linux this leads to the running program even after its file has been deleted.
 const RUNNING_IMAGE: &str = "/proc/self/exe";
 
-/// Where this program was when it started. `main` calls this first, since an upgrade can replace the file at any time,
-/// and the system then no longer gives a usable path.
+/// Where this program was when it started. `main` calls this first, since an upgrade can replace
+/// the file at any time, and the system then no longer gives a usable path.
 pub(crate) fn started_from() -> Option<&'static Path> {
     static PATH: OnceLock<Option<PathBuf>> = OnceLock::new();
     PATH.get_or_init(|| env::current_exe().ok()).as_deref()
@@ -25,7 +25,7 @@ pub(crate) fn file() -> PathBuf {
     }
 }
 
-/// Whether the bare command starts this very program.
+/// Whether the command `ask-user` starts this same file.
 pub(crate) fn is_on_path() -> bool {
     let real = |path: &Path| path.canonicalize().ok();
     let found = find_on_path().and_then(|path| real(&path));

@@ -1,9 +1,9 @@
-//! The signals that ask a command to end.
+//! Listens for the signals that ask a process to end.
 
 use std::io;
 
-/// Ctrl-C or SIGTERM. Listens from the call on, not from the first poll, so that no early signal kills the process
-/// outright.
+/// Completes on Ctrl-C or SIGTERM. It listens from this call on, not from the first poll, so that
+/// an early signal does not kill the process.
 #[cfg(unix)]
 pub(crate) fn stop_requested() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
@@ -22,13 +22,15 @@ pub(crate) fn stop_requested() -> io::Result<impl Future<Output = ()>> {
     Ok(async { drop(tokio::signal::ctrl_c().await) })
 }
 
-/// The closing of the command's terminal. A command that has none, as under `nohup`, does not listen.
+/// Completes when the process's terminal closes. Without one, as under `nohup`, it never does.
 #[cfg(unix)]
 pub(crate) fn terminal_closed() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let hangup = crate::util::terminal::stderr_is_terminal()
-        .then(|| signal(SignalKind::hangup()))
-        .transpose()?;
+    let hangup = if crate::util::terminal::stderr_is_terminal() {
+        Some(signal(SignalKind::hangup())?)
+    } else {
+        None
+    };
     Ok(async move {
         let Some(mut hangup) = hangup else {
             return std::future::pending().await;

@@ -1,7 +1,9 @@
-//! A data folder's secrets, which lie in the user's state folder, outside the workspace.
+//! Locates a data folder's secrets, which are kept in the user's state folder, outside the
+//! workspace.
 //!
-//! Each file is named by a hash of the data folder's path. The folder notes that path, so that its files can follow it
-//! when it is moved. They follow only if nothing is left at the old path, so a copy never takes the original's secrets.
+//! Each file is named by a hash of the data folder's path. The data folder records that path, so
+//! that the files can be renamed after it has moved. They are renamed only if nothing is left at
+//! the old path, so a copy of the folder never takes the original's secrets.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -14,7 +16,7 @@ use crate::util::private_fs::{self, if_present};
 use crate::util::secret;
 
 #[derive(Clone, Copy)]
-pub(crate) enum StateFile {
+pub(super) enum StateFile {
     PersonToken,
     WebhookSecret,
     StoreUrl,
@@ -37,29 +39,29 @@ impl StateFile {
             Self::WebhookSecret => "webhook-secrets",
             Self::StoreUrl => "stores",
         };
-        state
-            .join(folder)
-            .join(&secret::hash(data.as_os_str().as_encoded_bytes())[..16])
+        let hash = secret::hash(data.as_os_str().as_encoded_bytes());
+        state.join(folder).join(&hash[..16])
     }
 }
 
-/// Called by a server as it starts. Renames the files of a data folder that has moved, and notes where it is now.
-pub(crate) fn follow_data_folder(folders: &Folders) -> Result<(), Failure> {
+/// Renames the files of a data folder that has moved, and records where it is now. A server calls
+/// this as it starts.
+pub(super) fn follow_data_folder(folders: &Folders) -> Result<(), Failure> {
     folders.data_context(discovery::create_folder(&folders.data))?;
     let data = real_path(folders);
     if let Some(old) = moved_from(folders)
         && let Err(cause) = rename_all(&old, &data)
     {
-        // The note stays as it is, so the files are still found under their old names.
+        // The old path stays on record, so the files are still found under their old names.
         tracing::warn!(
             "the data folder has moved, and its files in the state folder cannot follow: {cause}"
         );
         return Ok(());
     }
     if let Some(text) = data.to_str()
-        && noted_path(folders).as_ref() != Some(&data)
+        && recorded_path(folders).as_ref() != Some(&data)
     {
-        folders.data_context(private_fs::write(&note(folders), text.as_bytes()))?;
+        folders.data_context(private_fs::write(&path_record(folders), text.as_bytes()))?;
     }
     Ok(())
 }
@@ -80,7 +82,7 @@ fn rename_all(old: &Path, new: &Path) -> io::Result<()> {
 
 /// Where the data folder was when its last server started, if it has moved since.
 fn moved_from(folders: &Folders) -> Option<PathBuf> {
-    let old = noted_path(folders)?;
+    let old = recorded_path(folders)?;
     let is_link_to_here = old
         .canonicalize()
         .is_ok_and(|target| target != old && target == real_path(folders));
@@ -88,6 +90,7 @@ fn moved_from(folders: &Folders) -> Option<PathBuf> {
     (is_gone || is_link_to_here).then_some(old)
 }
 
+/// The data folder's path, with symbolic links resolved.
 fn real_path(folders: &Folders) -> PathBuf {
     folders
         .data
@@ -95,10 +98,12 @@ fn real_path(folders: &Folders) -> PathBuf {
         .unwrap_or_else(|_| folders.data.clone())
 }
 
-fn note(folders: &Folders) -> PathBuf {
+fn path_record(folders: &Folders) -> PathBuf {
     discovery::folder(&folders.data).join("path")
 }
 
-fn noted_path(folders: &Folders) -> Option<PathBuf> {
-    fs::read_to_string(note(folders)).ok().map(PathBuf::from)
+fn recorded_path(folders: &Folders) -> Option<PathBuf> {
+    fs::read_to_string(path_record(folders))
+        .ok()
+        .map(PathBuf::from)
 }

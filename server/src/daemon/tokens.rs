@@ -1,13 +1,16 @@
-//! Where the two tokens come from: the environment, else a file that the server made.
+//! Reads the two tokens and the webhook secret: from the environment, or else from a file that the
+//! server generated.
 
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::{env, fs, io};
 
 use super::failure::{Context, Failure};
 use super::folders::Folders;
 use super::state_files::StateFile;
 use crate::auth::Role;
 use crate::util::{private_fs, secret};
+
+const WEBHOOK_SECRET_VARIABLE: &str = "ASK_USER_WEBHOOK_SECRET";
 
 pub(crate) fn variable(role: Role) -> &'static str {
     match role {
@@ -16,62 +19,81 @@ pub(crate) fn variable(role: Role) -> &'static str {
     }
 }
 
+/// The person's token is outside the workspace, where an agent confined to it cannot look.
+pub(crate) fn file(role: Role, folders: &Folders) -> Result<PathBuf, Failure> {
+    match role {
+        Role::Agent => Ok(folders.data.join("agent-token")),
+        Role::Person => StateFile::PersonToken.path(folders),
+    }
+}
+
 pub(crate) fn from_environment(role: Role) -> Option<String> {
-    filled(env::var(variable(role)).ok())
+    read_variable(variable(role))
 }
 
 pub(crate) fn find(role: Role, folders: &Folders) -> Result<Option<String>, Failure> {
-    from_environment(role).map_or_else(|| read(&file(role, folders)?), |token| Ok(Some(token)))
-}
-
-/// Only the server calls this, with the data folder locked, so two processes never make rival tokens.
-pub(crate) fn find_or_create(role: Role, folders: &Folders) -> Result<String, Failure> {
-    find(role, folders)?.map_or_else(
-        || save(&file(role, folders)?, secret::generate()?, variable(role)),
-        Ok,
-    )
-}
-
-/// The person's token lies outside the workspace, where an agent that is confined to it cannot look.
-pub(crate) fn file(role: Role, folders: &Folders) -> Result<PathBuf, Failure> {
-    if role == Role::Agent {
-        return Ok(folders.data.join("agent-token"));
+    match from_environment(role) {
+        Some(token) => Ok(Some(token)),
+        None => read(&file(role, folders)?),
     }
-    StateFile::PersonToken.path(folders)
 }
 
-/// The key that signs webhooks: from the environment, else from a file that is made at first use.
-pub(crate) fn webhook_secret(folders: &Folders) -> Result<String, Failure> {
-    const VARIABLE: &str = "ASK_USER_WEBHOOK_SECRET";
-    if let Some(secret) = filled(env::var(VARIABLE).ok()) {
+/// Only the server calls this, with the data folder locked, so two processes never both create one.
+pub(super) fn find_or_create(role: Role, folders: &Folders) -> Result<String, Failure> {
+    if let Some(token) = find(role, folders)? {
+        return Ok(token);
+    }
+    let token = secret::generate()?;
+    save_generated(&file(role, folders)?, &token, variable(role))?;
+    Ok(token)
+}
+
+/// The key that signs webhooks. Its file is created at first use.
+pub(super) fn webhook_secret(folders: &Folders) -> Result<String, Failure> {
+    if let Some(secret) = read_variable(WEBHOOK_SECRET_VARIABLE) {
         return Ok(secret);
     }
     let path = StateFile::WebhookSecret.path(folders)?;
     tracing::info!("webhooks are signed with the secret in {}", path.display());
-    // Hexadecimal digits are base64 as well.
-    read(&path)?.map_or_else(
-        || save(&path, format!("whsec_{}", secret::generate()?), VARIABLE),
-        Ok,
-    )
+    if let Some(secret) = read(&path)? {
+        return Ok(secret);
+    }
+    // The key must be base64, which hexadecimal digits also are.
+    let secret = format!("whsec_{}", secret::generate()?);
+    save_generated(&path, &secret, WEBHOOK_SECRET_VARIABLE)?;
+    Ok(secret)
 }
 
-fn filled(text: Option<String>) -> Option<String> {
-    text.map(|text| text.trim().to_owned())
-        .filter(|text| !text.is_empty())
+/// Reads a secret from its file. Returns `None` if the file is missing or blank.
+pub(super) fn read(path: &Path) -> Result<Option<String>, Failure> {
+    let text = private_fs::if_present(fs::read_to_string(path))
+        .context(format!("cannot read {}", path.display()))?;
+    Ok(text.as_deref().and_then(trimmed))
 }
 
-pub(crate) fn read(path: &Path) -> Result<Option<String>, Failure> {
-    private_fs::if_present(fs::read_to_string(path))
-        .map(filled)
-        .context(format!("cannot read {}", path.display()))
+/// Writes a secret to a file that only its owner can read.
+pub(super) fn save(path: &Path, secret: &str) -> io::Result<()> {
+    if let Some(folder) = path.parent() {
+        private_fs::create_dir(folder)?;
+    }
+    private_fs::write(path, format!("{secret}\n").as_bytes())
 }
 
-pub(crate) fn save(path: &Path, token: String, variable: &str) -> Result<String, Failure> {
-    (path.parent().map_or(Ok(()), private_fs::create_dir))
-        .and_then(|()| private_fs::write(path, format!("{token}\n").as_bytes()))
-        .context(format!(
-            "{variable} is not set, and a token cannot be saved in {}",
-            path.display()
-        ))?;
-    Ok(token)
+fn save_generated(path: &Path, secret: &str, variable: &str) -> Result<(), Failure> {
+    save(path, secret).context(format!(
+        "{variable} is not set, and a token cannot be saved in {}",
+        path.display()
+    ))
+}
+
+fn read_variable(name: &str) -> Option<String> {
+    trimmed(&env::var(name).ok()?)
+}
+
+/// Returns `None` for blank text.
+fn trimmed(text: &str) -> Option<String> {
+    match text.trim() {
+        "" => None,
+        text => Some(text.into()),
+    }
 }

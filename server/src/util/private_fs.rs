@@ -1,4 +1,4 @@
-//! Files and folders that only their owner can read, and that survive a power cut.
+//! Creates files and folders that only their owner can read, and that survive a power cut.
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, Write};
@@ -7,7 +7,8 @@ use std::path::Path;
 use fs4::{FileExt, TryLockError};
 use tempfile::NamedTempFile;
 
-/// Creates a data folder. One that already holds files is somebody's own, and is left as it is.
+/// Creates a private folder that git ignores. A folder that already holds files is left as it is,
+/// since it may be one of the user's own.
 pub(crate) fn create_data_dir(dir: &Path) -> io::Result<()> {
     fs::create_dir_all(dir)?;
     if fs::read_dir(dir)?.next().is_some() {
@@ -21,15 +22,16 @@ pub(crate) fn create_data_dir(dir: &Path) -> io::Result<()> {
     }
     fs::write(dir.join(".gitignore"), "*\n")?;
     // The folder and its parent (`.boring`) may both be new.
-    dir.ancestors()
-        .skip(1)
-        .take(2)
-        .try_for_each(|parent| match sync_dir(parent) {
-            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Ok(()),
-            synced => synced,
-        })
+    for ancestor in dir.ancestors().skip(1).take(2) {
+        match sync_dir(ancestor) {
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {}
+            result => result?,
+        }
+    }
+    Ok(())
 }
 
+/// Creates a private folder and its missing parents.
 pub(crate) fn create_dir(dir: &Path) -> io::Result<()> {
     if dir.is_dir() {
         return Ok(());
@@ -46,17 +48,18 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     write_with(path, |file| file.write_all(bytes))
 }
 
+/// Like [`write`], with the content written by `fill`.
 pub(crate) fn write_with(
     path: &Path,
     fill: impl FnOnce(&mut File) -> io::Result<()>,
 ) -> io::Result<()> {
-    staged(path, fill)?.persist(path)?;
+    write_temporary(path, fill)?.persist(path)?;
     sync_dir(parent(path))
 }
 
 /// Creates the file whole, or returns false and changes nothing if it exists.
 pub(crate) fn write_new(path: &Path, bytes: &[u8]) -> io::Result<bool> {
-    match staged(path, |file| file.write_all(bytes))?.persist_noclobber(path) {
+    match write_temporary(path, |file| file.write_all(bytes))?.persist_noclobber(path) {
         Ok(_) => sync_dir(parent(path)).map(|()| true),
         Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
         Err(failure) => Err(failure.error),
@@ -83,13 +86,14 @@ pub(crate) fn open_or_create(path: &Path) -> io::Result<File> {
 pub(crate) struct Lock(File);
 
 impl Drop for Lock {
-    /// Closing is not enough: a child that another thread is just starting shares the open file, and its lock.
+    /// Closing the file is not enough: a child process that another thread is just starting shares
+    /// the open file, and its lock.
     fn drop(&mut self) {
         let _ = FileExt::unlock(&self.0);
     }
 }
 
-/// `None` if the lock at `path` is taken.
+/// Locks the file at `path`. Returns `None` if it is already locked.
 pub(crate) fn try_lock(path: &Path) -> io::Result<Option<Lock>> {
     let file = open_or_create(path)?;
     match FileExt::try_lock(&file) {
@@ -99,14 +103,15 @@ pub(crate) fn try_lock(path: &Path) -> io::Result<Option<Lock>> {
     }
 }
 
-fn staged(
+/// Writes and syncs a temporary file next to `path`.
+fn write_temporary(
     path: &Path,
     fill: impl FnOnce(&mut File) -> io::Result<()>,
 ) -> io::Result<NamedTempFile> {
-    let mut staged = NamedTempFile::new_in(parent(path))?;
-    fill(staged.as_file_mut())?;
-    staged.as_file().sync_all()?;
-    Ok(staged)
+    let mut file = NamedTempFile::new_in(parent(path))?;
+    fill(file.as_file_mut())?;
+    file.as_file().sync_all()?;
+    Ok(file)
 }
 
 fn parent(path: &Path) -> &Path {
@@ -115,13 +120,10 @@ fn parent(path: &Path) -> &Path {
 
 /// Makes a create, rename or removal in `dir` durable. Only Unix can sync a folder.
 pub(crate) fn sync_dir(dir: &Path) -> io::Result<()> {
-    if cfg!(unix) {
-        File::open(if dir.as_os_str().is_empty() {
-            Path::new(".")
-        } else {
-            dir
-        })?
-        .sync_all()?;
+    if !cfg!(unix) {
+        return Ok(());
     }
-    Ok(())
+    // The parent of a bare file name is the empty path.
+    let dir = if dir == "" { Path::new(".") } else { dir };
+    File::open(dir)?.sync_all()
 }

@@ -8,16 +8,17 @@ use std::io::{self, IsTerminal, Write};
 
 /// Writes a notice for a person to standard error.
 pub(crate) fn tell(message: impl Display) {
-    // With stderr gone there is nobody left to tell.
-    let _ = io::stderr().write_all(entry(message).as_bytes());
+    // If standard error is closed, there is nowhere to report that.
+    let _ = io::stderr().write_all(safe_lines(message).as_bytes());
 }
 
-/// For a name or a path, which must stay on its line.
+/// Makes a name or a path safe, and keeps it on one line.
 pub(crate) fn one_line(text: impl Display) -> String {
-    neutralised(text).replace('\n', "\\n")
+    replace_unsafe(text).replace('\n', "\\n")
 }
 
-/// Writes each unsafe character as `\uXXXX`. JSON can hold one only inside a string, where that means the same.
+/// Writes each unsafe character as `\uXXXX`. This does not change the value of JSON, which can hold
+/// such a character only inside a string.
 pub(crate) fn escaped(text: impl Display) -> String {
     let mut safe = String::new();
     for character in text.to_string().chars() {
@@ -30,22 +31,23 @@ pub(crate) fn escaped(text: impl Display) -> String {
     safe
 }
 
-fn neutralised(text: impl Display) -> String {
+fn replace_unsafe(text: impl Display) -> String {
     text.to_string().replace(is_unsafe, "\u{fffd}")
 }
 
-/// The text with every line after its first indented, so that none can pass for an entry of its own.
-pub(crate) fn entry(text: impl Display) -> String {
+/// Makes a message safe and ends it with a line break. Every line but the first is indented, so
+/// that an agent's text cannot pass for a separate message.
+pub(crate) fn safe_lines(text: impl Display) -> String {
     const INDENT: &str = "  ";
-    let mut entry = String::new();
-    for (index, line) in neutralised(text).split('\n').enumerate() {
+    let mut lines = String::new();
+    for (index, line) in replace_unsafe(text).split('\n').enumerate() {
         if index > 0 && !line.is_empty() && !line.starts_with(INDENT) {
-            entry.push_str(INDENT);
+            lines.push_str(INDENT);
         }
-        entry.push_str(line);
-        entry.push('\n');
+        lines.push_str(line);
+        lines.push('\n');
     }
-    entry
+    lines
 }
 
 fn is_unsafe(character: char) -> bool {
@@ -63,7 +65,8 @@ fn is_unsafe(character: char) -> bool {
     }
 }
 
-/// Whether a person reads stderr. Anywhere else a sign-in link would end up in a log, or with an agent.
+/// Whether a person reads standard error. Otherwise a sign-in link that is written there would end
+/// up in a log, or with an agent.
 pub(crate) fn stderr_is_terminal() -> bool {
     io::stderr().is_terminal()
 }

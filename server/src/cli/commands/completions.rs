@@ -1,4 +1,4 @@
-//! `ask-user completions`
+//! `ask-user completions`: prints a shell's completion script.
 
 use clap::CommandFactory;
 

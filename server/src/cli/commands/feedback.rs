@@ -1,4 +1,4 @@
-//! `ask-user feedback`
+//! `ask-user feedback`: records or lists remarks about sessions.
 
 use serde_json::json;
 
@@ -38,10 +38,8 @@ async fn add(
             "there is no feedback to record. Usage: ask-user feedback add TEXT",
         ));
     }
-    let (client, session) = (
-        Client::connect(options, folders).await?,
-        options.session.clone().unwrap_or_else(new_session_id),
-    );
+    let client = Client::connect(options, folders).await?;
+    let session = options.session.clone().unwrap_or_else(new_session_id);
     let body = json!({"text": format!("/feedback {text}")});
     let receipt: FeedbackReceipt = client
         .in_session(&session, "messages", &[], Some(body))
@@ -55,13 +53,16 @@ async fn add(
 
 async fn list(as_json: bool, options: &ClientOptions, folders: &Folders) -> Result<(), Failure> {
     let client = Client::connect(options, folders).await?;
-    let (mut all, mut after) = (Vec::new(), None::<String>);
+    let mut all = Vec::new();
+    let mut after: Option<String> = None;
     loop {
-        let session = options.session.as_ref().map(|id| ("session", id.as_str()));
-        let query: Vec<_> = session
-            .into_iter()
-            .chain(after.as_deref().map(|after| ("after", after)))
-            .collect();
+        let mut query = Vec::new();
+        if let Some(session) = &options.session {
+            query.push(("session", session.as_str()));
+        }
+        if let Some(after) = &after {
+            query.push(("after", after.as_str()));
+        }
         let page: FeedbackPage = client.get(&["feedback"], &query).await?;
         all.extend(page.feedback);
         after = page.next;
@@ -72,15 +73,17 @@ async fn list(as_json: bool, options: &ClientOptions, folders: &Folders) -> Resu
     all.sort_by_key(|feedback| feedback.at);
     if as_json {
         return output::print(json!({"feedback": all}));
-    } else if all.is_empty() {
+    }
+    if all.is_empty() {
         return output::print("No feedback has been recorded.");
     }
-    all.iter().try_for_each(|feedback| {
+    for feedback in all {
         output::show(format_args!(
             "{}  session {}\n    {}",
             feedback.at,
             output::one_line(&feedback.session_id),
             feedback.text.replace('\n', "\n    ")
-        ))
-    })
+        ))?;
+    }
+    Ok(())
 }

@@ -1,4 +1,4 @@
-//! `ask-user import`
+//! `ask-user import`: adds an export to the store.
 
 use std::fs::File;
 use std::io::{self, Seek};
@@ -25,36 +25,34 @@ pub(in crate::cli) async fn run(
         Failure::bad_input(format!("cannot read {}: {cause}", args.file.display()))
     })?;
     let imported: Imported = with_client(options, folders, async |client| {
-        Ok(client
-            .send(
-                client
-                    .long_request(Method::POST, &["import"])?
-                    .body(tokio::fs::File::from_std(file)),
-            )
-            .await?)
+        let body = tokio::fs::File::from_std(file);
+        let request = client.long_request(Method::POST, &["import"])?.body(body);
+        Ok(client.send(request).await?)
     })
     .await?;
-    output::print(match imported {
-        _ if args.output.json => json!(imported).to_string(),
-        Imported {
-            events: 0,
-            records: 0,
-        } => "The store already has all of it.".into(),
-        Imported { events, records } => {
-            format!("Imported. Events: {events}. Files and other records: {records}.")
-        }
-    })?;
+    if args.output.json {
+        output::print(json!(imported))?;
+    } else if imported.events == 0 && imported.records == 0 {
+        output::print("The store already has all of it.")?;
+    } else {
+        output::print(format_args!(
+            "Imported. Events: {}. Files and other records: {}.",
+            imported.events, imported.records
+        ))?;
+    }
     Ok(Exit::Success)
 }
 
 fn open(path: &Path) -> io::Result<File> {
     if path.is_dir() {
         return Err(io::ErrorKind::IsADirectory.into());
-    } else if path != "-" {
+    }
+    if path != "-" {
         return File::open(path);
     }
-    // Read to its end first: the export that writes it may need this folder's store.
+    // Read all of standard input first. It may come from an export that has this store open.
     let mut copy = tempfile::tempfile()?;
     io::copy(&mut io::stdin(), &mut copy)?;
-    copy.rewind().map(|()| copy)
+    copy.rewind()?;
+    Ok(copy)
 }

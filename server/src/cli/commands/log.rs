@@ -1,6 +1,6 @@
-//! `ask-user log`
+//! `ask-user log`: prints a session's events.
 
-use ask_user_shared::{EventBody, Identity, Outcome, Written};
+use ask_user_shared::{EventBody, Identity, Outcome, Reply, Written};
 use serde_json::json;
 
 use crate::cli::args::LogArgs;
@@ -12,13 +12,17 @@ use crate::http::EventPage;
 use crate::remote::client::Client;
 use crate::remote::options::ClientOptions;
 
+/// The width of the time and label columns, with the spaces after them.
+const DETAILS_COLUMN: usize = 37;
+
 pub(in crate::cli) async fn run(
     args: LogArgs,
     options: &ClientOptions,
     folders: &Folders,
 ) -> Result<Exit, Failure> {
     let client = Client::connect(options, folders).await?;
-    let (mut events, mut next) = (Vec::new(), Some("0".to_owned()));
+    let mut events = Vec::new();
+    let mut next = Some("0".to_owned());
     while let Some(after) = next {
         let page: EventPage = client
             .in_session(&args.session_id, "events", &[("after", &after)], None)
@@ -36,80 +40,36 @@ pub(in crate::cli) async fn run(
         output::print(json!({"events": events}))?;
         return Ok(Exit::Success);
     }
+    let indented_line_break = format!("\n{:DETAILS_COLUMN$}", "");
     for event in events {
-        let (what, words) = in_words(event.body);
+        let (label, details) = describe(event.body);
         // Further lines are indented, so that no text can pass for another event.
-        output::show(
-            format!(
-                "{}  {what:<10} {}",
-                event.at,
-                words.replace('\n', &format!("\n{:37}", ""))
-            )
-            .trim_end(),
-        )?;
+        let details = details.replace('\n', &indented_line_break);
+        let line = format!("{}  {label:<10} {details}", event.at);
+        output::show(line.trim_end())?;
     }
     Ok(Exit::Success)
 }
 
-fn in_words(body: EventBody) -> (&'static str, String) {
+/// An event's one-word label, and its details.
+fn describe(body: EventBody) -> (&'static str, String) {
     match body {
-        EventBody::Asked(asked) => (
-            "asked",
-            output::one_line(format_args!(
-                "{} ({})",
-                asked.form.title,
-                asked.asker.caption()
-            )),
-        ),
-        EventBody::Settled {
-            outcome: Outcome::Answered(reply),
-            by,
-            ..
-        } => {
-            let values = reply
-                .values
-                .iter()
-                .map(|(name, value)| format!("{name}: {value}"));
-            let notes = reply
-                .notes
-                .iter()
-                .map(|(name, note)| format!("Note on {name}: {note}"));
-            let comment = reply
-                .comment
-                .iter()
-                .map(|comment| format!("Comment: {comment}"));
-            let lines = reply
-                .line_comments
-                .iter()
-                .map(|comment| format!("{}: {}", comment.place(), comment.text));
-            let by = by
-                .filter(|by| by != Identity::OPERATOR)
-                .map(|by| format!("By {by}"));
-            (
-                "answered",
-                values
-                    .chain(notes)
-                    .chain(lines)
-                    .chain(comment)
-                    .chain(by)
-                    .collect::<Vec<_>>()
-                    .join("\n"),
-            )
+        EventBody::Asked(asked) => {
+            let details = format!("{} ({})", asked.form.title, asked.asker.caption());
+            ("asked", output::one_line(details))
         }
-        EventBody::Settled {
-            outcome: Outcome::Cancelled {
+        EventBody::Settled { outcome, by, .. } => match outcome {
+            Outcome::Answered(reply) => ("answered", describe_reply(&reply, by.as_deref())),
+            Outcome::Cancelled {
                 reason, comment, ..
-            },
-            ..
-        } => (
-            "cancelled",
-            format!(
-                "{} {}",
-                json!(reason).as_str().unwrap_or_default(),
-                comment.unwrap_or_default()
-            ),
-        ),
-        EventBody::Settled { .. } => ("abandoned", String::new()),
+            } => {
+                let reason = json!(reason);
+                let reason = reason.as_str().unwrap_or_default();
+                let comment = comment.unwrap_or_default();
+                ("cancelled", format!("{reason} {comment}"))
+            }
+            _ => ("abandoned", String::new()),
+        },
         EventBody::Delivered { .. } => ("delivered", "The agent got the result.".into()),
         EventBody::Written {
             written: Written::Saved { path },
@@ -136,4 +96,26 @@ fn in_words(body: EventBody) -> (&'static str, String) {
         } => ("done", acknowledgement),
         other => ("other", json!(other).to_string()),
     }
+}
+
+fn describe_reply(reply: &Reply, by: Option<&str>) -> String {
+    let mut lines = Vec::new();
+    for (name, value) in &reply.values {
+        lines.push(format!("{name}: {value}"));
+    }
+    for (name, note) in &reply.notes {
+        lines.push(format!("Note on {name}: {note}"));
+    }
+    for comment in &reply.line_comments {
+        lines.push(format!("{}: {}", comment.place(), comment.text));
+    }
+    if let Some(comment) = &reply.comment {
+        lines.push(format!("Comment: {comment}"));
+    }
+    if let Some(person) = by
+        && person != Identity::OPERATOR
+    {
+        lines.push(format!("By {person}"));
+    }
+    lines.join("\n")
 }

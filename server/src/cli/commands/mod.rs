@@ -1,4 +1,4 @@
-//! One command a file.
+//! The commands, each in a module of its own.
 
 pub(super) mod ask;
 pub(super) mod call;

@@ -1,4 +1,4 @@
-//! `ask-user open`
+//! `ask-user open`: signs a browser in to the Questions pane.
 
 use crate::cli::args::OpenArgs;
 use crate::cli::exit::Exit;

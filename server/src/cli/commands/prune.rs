@@ -1,4 +1,4 @@
-//! `ask-user prune`
+//! `ask-user prune`: deletes old sessions.
 
 use reqwest::Method;
 use serde_json::json;
@@ -17,31 +17,30 @@ pub(in crate::cli) async fn run(
     options: &ClientOptions,
     folders: &Folders,
 ) -> Result<Exit, Failure> {
-    let request =
+    let body =
         json!({"olderThanSeconds": args.older_than.as_secs(), "undelivered": args.undelivered});
     let pruned: Pruned = with_client(options, folders, async |client| {
-        Ok(client
-            .send(
-                client
-                    .long_request(Method::POST, &["prune"])?
-                    .json(&request),
-            )
-            .await?)
+        let request = client.long_request(Method::POST, &["prune"])?.json(&body);
+        Ok(client.send(request).await?)
     })
     .await?;
     if args.output.json {
-        return output::print(json!(pruned)).map(|()| Exit::Success);
+        output::print(json!(pruned))?;
+        return Ok(Exit::Success);
     }
     output::print(format_args!("Sessions deleted: {}", pruned.deleted))?;
-    let kept = [
-        (pruned.kept_pending, "a question is pending"),
-        (
-            pruned.kept_undelivered,
-            "an answer, a message or accepted content has not reached its agent (--undelivered deletes these too)",
-        ),
-    ];
-    for (count, why) in kept.into_iter().filter(|(count, _)| *count > 0) {
-        output::print(format_args!("Kept, because {why}: {count}"))?;
+    if pruned.kept_pending > 0 {
+        output::print(format_args!(
+            "Kept, because a question is pending: {}",
+            pruned.kept_pending
+        ))?;
+    }
+    if pruned.kept_undelivered > 0 {
+        output::print(format_args!(
+            "Kept, because an answer, a message or accepted content has not reached its agent \
+             (--undelivered deletes these too): {}",
+            pruned.kept_undelivered
+        ))?;
     }
     Ok(Exit::Success)
 }

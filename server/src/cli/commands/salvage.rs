@@ -1,4 +1,4 @@
-//! `ask-user salvage`
+//! `ask-user salvage`: rebuilds a damaged journal.
 
 use crate::cli::exit::Exit;
 use crate::cli::output;
@@ -6,9 +6,9 @@ use crate::daemon::failure::Failure;
 use crate::daemon::folders::Folders;
 use crate::daemon::store;
 use crate::remote::options::ClientOptions;
-use crate::store::{Salvaged, salvage};
+use crate::store::salvage;
 
-const MOST_LISTED: usize = 50;
+const MAX_LISTED_LINES: usize = 50;
 
 pub(in crate::cli) fn run(options: &ClientOptions, folders: &Folders) -> Result<Exit, Failure> {
     if options.server.store.is_some() || options.url.is_some() || !folders.has_journal() {
@@ -17,32 +17,32 @@ pub(in crate::cli) fn run(options: &ClientOptions, folders: &Folders) -> Result<
             "salvage needs a journal in {folder}, and takes neither --store nor --url"
         )));
     }
-    let Some(Salvaged {
-        kept,
-        lost,
-        original,
-    }) = salvage(&folders.data).map_err(|error| store::explain(error, folders))?
-    else {
-        return output::print("The journal is not damaged.").map(|()| Exit::Success);
+    let salvaged = salvage(&folders.data).map_err(|error| store::explain(error, folders))?;
+    let Some(salvaged) = salvaged else {
+        output::print("The journal is not damaged.")?;
+        return Ok(Exit::Success);
     };
-    let mut lines: Vec<String> = lost
+    let original = output::one_line(salvaged.original.display());
+    output::show(format_args!("Records kept: {}", salvaged.kept))?;
+    output::show(format_args!("Lines left out: {}", list(&salvaged.lost)))?;
+    output::show(format_args!("The journal as it was: {original}"))?;
+    Ok(Exit::Success)
+}
+
+fn list(line_numbers: &[usize]) -> String {
+    if line_numbers.is_empty() {
+        return "none".into();
+    }
+    let mut items: Vec<String> = line_numbers
         .iter()
-        .take(MOST_LISTED)
+        .take(MAX_LISTED_LINES)
         .map(usize::to_string)
         .collect();
-    lines.extend(
-        (lost.len() > MOST_LISTED).then(|| format!("and {} more", lost.len() - MOST_LISTED)),
-    );
-    let lines = if lines.is_empty() {
-        "none".into()
-    } else {
-        lines.join(", ")
-    };
-    output::show(format_args!("Records kept: {kept}"))?;
-    output::show(format_args!("Lines left out: {lines}"))?;
-    output::show(format_args!(
-        "The journal as it was: {}",
-        output::one_line(original.display())
-    ))?;
-    Ok(Exit::Success)
+    if line_numbers.len() > MAX_LISTED_LINES {
+        items.push(format!(
+            "and {} more",
+            line_numbers.len() - MAX_LISTED_LINES
+        ));
+    }
+    items.join(", ")
 }

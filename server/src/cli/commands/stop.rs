@@ -1,4 +1,4 @@
-//! `ask-user stop`
+//! `ask-user stop`: stops the workspace's server and waits for it to exit.
 
 use std::time::Duration;
 
@@ -14,6 +14,8 @@ use crate::daemon::server::DRAIN_TIMEOUT;
 use crate::remote::client::Client;
 use crate::remote::options::ClientOptions;
 
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
+
 pub(in crate::cli) async fn run(
     options: &ClientOptions,
     folders: &Folders,
@@ -25,15 +27,18 @@ pub(in crate::cli) async fn run(
     client
         .post::<IgnoredAny>(&["server", "stop"], json!({}))
         .await?;
-    let gone = async {
-        while options.url.is_none() && discovery::is_running(&folders.data).unwrap_or(false) {
-            tokio::time::sleep(Duration::from_millis(10)).await;
-        }
-    };
-    let timed_out = |_| Failure::new("the server was told to stop, but is still running");
-    tokio::time::timeout(2 * DRAIN_TIMEOUT, gone)
-        .await
-        .map_err(timed_out)?;
+    // Only a local server's exit can be seen.
+    if options.url.is_none() {
+        tokio::time::timeout(2 * DRAIN_TIMEOUT, wait_for_exit(folders))
+            .await
+            .map_err(|_| Failure::new("the server was told to stop, but is still running"))?;
+    }
     output::print("Stopped. Pending questions are kept.")?;
     Ok(Exit::Success)
+}
+
+async fn wait_for_exit(folders: &Folders) {
+    while discovery::is_running(&folders.data).unwrap_or(false) {
+        tokio::time::sleep(POLL_INTERVAL).await;
+    }
 }

@@ -1,4 +1,4 @@
-//! `ask-user token`
+//! `ask-user token`: adds, lists or revokes named tokens.
 
 use reqwest::Method;
 use serde::de::IgnoredAny;
@@ -20,72 +20,70 @@ pub(in crate::cli) async fn run(
     options: &ClientOptions,
     folders: &Folders,
 ) -> Result<Exit, Failure> {
-    with_client(options, folders, async |client| {
-        act(args.action, args.output.json, client).await
+    let as_json = args.output.json;
+    with_client(options, folders, async |client| match args.action {
+        TokenAction::Add { role, name, owner } => add(client, role, &name, owner, as_json).await,
+        TokenAction::List => list(client, as_json).await,
+        TokenAction::Revoke { name } => revoke(client, &name, as_json).await,
     })
     .await?;
     Ok(Exit::Success)
 }
 
-async fn act(action: TokenAction, as_json: bool, client: &Client<'_>) -> Result<(), Failure> {
-    match action {
-        TokenAction::Add { role, name, owner } => {
-            let new: NewToken = client
-                .post(
-                    &["tokens"],
-                    json!({"role": role, "name": name, "owner": owner}),
-                )
-                .await?;
-            let usage = match role {
-                Role::Person => "They paste it into the sign-in page",
-                Role::Agent => "The agent takes it as ASK_USER_AGENT_TOKEN",
-            };
-            output::tell(format_args!(
-                "This is the token for {name}. It is not shown again. {usage}."
-            ));
-            output::print(if as_json {
-                json!(new).to_string()
-            } else {
-                new.token
-            })
-        }
-        TokenAction::List => {
-            let list: TokenList = client.get(&["tokens"], &[]).await?;
-            if as_json {
-                return output::print(json!(list));
-            } else if list.tokens.is_empty() {
-                return output::print(
-                    "There are no named tokens. Add one with `ask-user token add person NAME`.",
-                );
-            }
-            let width = list
-                .tokens
-                .iter()
-                .map(|token| token.name.chars().count())
-                .max()
-                .unwrap_or(0);
-            list.tokens.into_iter().try_for_each(|token| {
-                let role = match (token.role, token.owner) {
-                    (Role::Person, _) => "person".into(),
-                    (Role::Agent, None) => "agent, asks anyone".into(),
-                    (Role::Agent, Some(owner)) => format!("agent, asks {owner}"),
-                };
-                output::show(format_args!(
-                    "{:width$}  added {:.10}  {role}",
-                    token.name,
-                    token.created_at.to_string()
-                ))
-            })
-        }
-        TokenAction::Revoke { name } => {
-            client
-                .send::<IgnoredAny>(client.long_request(Method::DELETE, &["tokens", &name])?)
-                .await?;
-            if as_json {
-                output::print(json!({"ok": true}))
-            } else {
-                output::show(format_args!("Revoked the token of {name}."))
-            }
-        }
+async fn add(
+    client: &Client<'_>,
+    role: Role,
+    name: &str,
+    owner: Option<String>,
+    as_json: bool,
+) -> Result<(), Failure> {
+    let body = json!({"role": role, "name": name, "owner": owner});
+    let new: NewToken = client.post(&["tokens"], body).await?;
+    let usage = match role {
+        Role::Person => "They paste it into the sign-in page",
+        Role::Agent => "The agent takes it as ASK_USER_AGENT_TOKEN",
+    };
+    output::tell(format_args!(
+        "This is the token for {name}. It is not shown again. {usage}."
+    ));
+    if as_json {
+        output::print(json!(new))
+    } else {
+        output::print(new.token)
+    }
+}
+
+async fn list(client: &Client<'_>, as_json: bool) -> Result<(), Failure> {
+    let list: TokenList = client.get(&["tokens"], &[]).await?;
+    if as_json {
+        return output::print(json!(list));
+    }
+    let name_lengths = list.tokens.iter().map(|token| token.name.chars().count());
+    let Some(width) = name_lengths.max() else {
+        return output::print(
+            "There are no named tokens. Add one with `ask-user token add person NAME`.",
+        );
+    };
+    for token in list.tokens {
+        let role = match (token.role, token.owner) {
+            (Role::Person, _) => "person".into(),
+            (Role::Agent, None) => "agent, asks anyone".into(),
+            (Role::Agent, Some(owner)) => format!("agent, asks {owner}"),
+        };
+        let name = token.name;
+        // The first ten characters are the date.
+        let added = token.created_at.to_string();
+        output::show(format_args!("{name:width$}  added {added:.10}  {role}"))?;
+    }
+    Ok(())
+}
+
+async fn revoke(client: &Client<'_>, name: &str, as_json: bool) -> Result<(), Failure> {
+    let request = client.long_request(Method::DELETE, &["tokens", name])?;
+    client.send::<IgnoredAny>(request).await?;
+    if as_json {
+        output::print(json!({"ok": true}))
+    } else {
+        output::show(format_args!("Revoked the token of {name}."))
     }
 }

@@ -1,11 +1,15 @@
-//! `ask-user status`
+//! `ask-user status`: shows whether the server runs, and what is wrong with the set-up.
+
+mod problems;
+
+use std::fmt::Display;
 
 use serde_json::json;
 
 use crate::auth::Role;
 use crate::cli::args::JsonArgs;
 use crate::cli::exit::Exit;
-use crate::cli::{checkup, output};
+use crate::cli::output;
 use crate::daemon::admin::ServerStatus;
 use crate::daemon::failure::Failure;
 use crate::daemon::folders::Folders;
@@ -18,21 +22,23 @@ pub(in crate::cli) async fn run(
     options: &ClientOptions,
     folders: &Folders,
 ) -> Result<Exit, Failure> {
-    let (mut report, mut lines) = (json!({"running": false}), Vec::new());
+    let mut report = json!({"running": false});
+    let mut lines = Vec::new();
     let problems = match Client::existing(options, folders)? {
         None => {
             lines.push(format!(
                 "No server is running for {}. `ask-user open` starts one.",
                 folders.data.display()
             ));
-            checkup::without_server(options, folders).await
+            problems::without_server(options, folders).await
         }
         Some(client) => {
-            let mut problems = checkup::with_server(&client).await;
+            let mut problems = problems::with_server(&client).await;
             match client.get::<ServerStatus>(&["server"], &[]).await {
                 Ok(status) => {
                     report = json!(status);
-                    (report["running"], report["url"]) = (true.into(), client.url().into());
+                    report["running"] = true.into();
+                    report["url"] = client.url().into();
                     if !args.json {
                         lines = table(status, &client).await?;
                     }
@@ -66,50 +72,42 @@ pub(in crate::cli) async fn run(
 }
 
 async fn table(status: ServerStatus, client: &Client<'_>) -> Result<Vec<String>, Failure> {
-    let (options, folders) = (client.options, client.folders);
-    let ServerStatus {
-        version,
-        pid,
-        pending,
-        panes,
-        waiting_agents,
-    } = status;
+    let folders = client.folders;
+    let server = format!(
+        "{} (version {}, process {})",
+        client.url(),
+        status.version,
+        status.pid
+    );
     let mut rows = vec![
-        (
-            "Server",
-            format!("{} (version {version}, process {pid})", client.url()),
-        ),
-        ("Waiting agents", waiting_agents.to_string()),
-        ("Connected panes", panes.to_string()),
+        row("Server", server),
+        row("Waiting agents", status.waiting_agents),
+        row("Connected panes", status.panes),
     ];
-    if options.url.is_none() {
-        rows.push(("Data folder", folders.data.display().to_string()));
+    if client.options.url.is_none() {
         let server = folders.data_context(discovery::running_server(&folders.data))?;
-        rows.push((
-            "Store",
-            server
-                .and_then(|server| server.store)
-                .unwrap_or("files in that folder".into()),
-        ));
-        rows.push(("Agent's token", token_source(Role::Agent, folders)?));
-        rows.push(("Person's token", token_source(Role::Person, folders)?));
+        let store = server.and_then(|server| server.store);
+        rows.extend([
+            row("Data folder", folders.data.display()),
+            row("Store", store.as_deref().unwrap_or("files in that folder")),
+            row("Agent's token", token_source(Role::Agent, folders)?),
+            row("Person's token", token_source(Role::Person, folders)?),
+        ]);
     }
-    rows.push(("Pending questions", pending.to_string()));
+    rows.push(row("Pending questions", status.pending));
     for question in client.pending().await?.questions {
         // `Debug` quotes an agent's text and escapes its control characters.
-        rows.push((
+        let session = question.session_id.as_str();
+        rows.push(row(
             "",
-            format!(
-                "{:?} in session {:?}",
-                question.title,
-                question.session_id.as_str()
-            ),
+            format!("{:?} in session {session:?}", question.title),
         ));
     }
-    Ok(rows
-        .into_iter()
-        .map(|(label, value)| format!("{label:<19}{value}"))
-        .collect())
+    Ok(rows)
+}
+
+fn row(label: &str, value: impl Display) -> String {
+    format!("{label:<19}{value}")
 }
 
 fn token_source(role: Role, folders: &Folders) -> Result<String, Failure> {

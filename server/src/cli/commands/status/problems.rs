@@ -1,4 +1,4 @@
-//! Finds what is wrong with a set-up, for `status`.
+//! Finds what is wrong with a set-up.
 
 use crate::auth::Role;
 use crate::daemon::discovery::{self, ServerState};
@@ -23,14 +23,14 @@ pub(super) async fn without_server(options: &ClientOptions, folders: &Folders) -
             server.pid
         ));
     }
-    let opened = match last_store::restore(&options.server, folders) {
-        Ok(config) if config.store.is_some() => store::open(&config, folders).await.map(drop),
-        applied => applied.and_then(|_| inspect_folder(folders)),
-    };
-    let tokens = [Role::Agent, Role::Person].map(|role| tokens::find(role, folders).map(drop));
-    let failures = [opened].into_iter().chain(tokens).filter_map(Result::err);
-    problems
-        .extend(failures.map(|failure| format!("A server could not start: {}", failure.message)));
+    let checks = [
+        check_store(options, folders).await,
+        tokens::find(Role::Agent, folders).map(drop),
+        tokens::find(Role::Person, folders).map(drop),
+    ];
+    for failure in checks.into_iter().filter_map(Result::err) {
+        problems.push(format!("A server could not start: {}", failure.message));
+    }
     problems
 }
 
@@ -53,13 +53,26 @@ pub(super) async fn with_server(client: &Client<'_>) -> Vec<String> {
         problems.push(format!("A command here could not ask: {}", failure.message));
     }
     if client.store_is_down().await {
-        problems.push("The store cannot be written, so nothing can be asked or answered. The server's log names the cause.".into());
+        problems.push(
+            "The store cannot be written, so nothing can be asked or answered. \
+             The server's log names the cause."
+                .into(),
+        );
     }
     problems
 }
 
-/// Takes no lock and changes nothing, since a server may be just starting.
-fn inspect_folder(folders: &Folders) -> Result<(), Failure> {
+async fn check_store(options: &ClientOptions, folders: &Folders) -> Result<(), Failure> {
+    let config = last_store::restore(&options.server, folders)?;
+    if config.store.is_some() {
+        return store::open(&config, folders).await.map(drop);
+    }
+    check_file_store(folders)
+}
+
+/// Checks that the file store could open. It takes no lock and changes nothing, since a server may
+/// be just starting.
+fn check_file_store(folders: &Folders) -> Result<(), Failure> {
     let nearest = folders
         .data
         .ancestors()
