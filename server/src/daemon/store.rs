@@ -5,7 +5,9 @@ use super::discovery::{self, ServerInfo};
 use super::failure::Failure;
 use super::folders::Folders;
 use crate::plugin::builder::Builder;
-use crate::store::{ConnectError, FileAskUserStore, OpenError, PostgresAskUserStore};
+use crate::store::{
+    ConnectError, FileAskUserStore, OpenError, PostgresAskUserStore, is_from_newer_version,
+};
 use crate::util::private_fs::{self, Lock};
 
 /// Returns a builder that has the store and nothing else.
@@ -72,7 +74,7 @@ pub(crate) fn explain(error: OpenError, folders: &Folders) -> Failure {
                  or choose another --data"
             ))
         }
-        OpenError::Damaged { cause, .. } if cause.starts_with(OpenError::MAY_BE_NEWER) => {
+        OpenError::Damaged { path, line, .. } if is_from_newer_version(path, *line) => {
             Failure::new(format!("{error}. Upgrade ask-user"))
         }
         OpenError::Damaged { .. } => Failure::new(format!(

@@ -30,7 +30,7 @@ pub use ask_user_shared::{
 /// Needed to implement [`AskUserStore`] and [`RecordStore`].
 pub use async_trait::async_trait;
 #[cfg(feature = "cli")]
-pub(crate) use file::salvage::{Salvaged, inspect, salvage};
+pub(crate) use file::salvage::{inspect, is_from_newer_version, salvage};
 pub use file::{FileAskUserStore, OpenError};
 #[cfg(feature = "postgres")]
 pub use postgres::{ConnectError, PostgresAskUserStore};

@@ -63,11 +63,6 @@ pub enum OpenError {
     NewerFormat { path: PathBuf, version: u64 },
 }
 
-impl OpenError {
-    /// How the cause starts for a line that is whole, and yet cannot be read.
-    pub(crate) const MAY_BE_NEWER: &str = "it may come from a newer ask-user";
-}
-
 /// Keeps everything in `journal.jsonl` and a few files beside it. One process at a time can open a
 /// folder.
 pub struct FileAskUserStore {

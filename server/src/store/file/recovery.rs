@@ -151,7 +151,7 @@ pub(super) fn unreadable_line_error(
     OpenError::Damaged {
         path: folder.journal(),
         line,
-        cause: format!("{} ({error})", OpenError::MAY_BE_NEWER),
+        cause: format!("it may come from a newer ask-user ({error})"),
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use ask_user_shared::{CancelReason, Outcome};
 
-use super::disk::{RealDisk, Stream};
+use super::disk::{Disk, RealDisk, Stream};
 use super::folder::Folder;
 use super::index::Index;
 use super::line::{self, BadLine, Record};
@@ -37,6 +37,18 @@ pub(crate) fn inspect(root: &Path) -> Result<(), OpenError> {
             path: folder.journal(),
             source,
         }),
+    }
+}
+
+/// Whether the line that [`OpenError::Damaged`] names has a good checksum and an unknown content,
+/// as a newer version would write it. The error is public, and has no field that could say so.
+pub(crate) fn is_from_newer_version(journal: &Path, line_number: usize) -> bool {
+    let Ok(file) = RealDisk.open(journal) else {
+        return false;
+    };
+    match recovery::lines(&*file, 0).nth(line_number - 1) {
+        Some(Ok(text)) => matches!(line::decode(&text), Err(BadLine::Unknown(_))),
+        _ => false,
     }
 }
 
