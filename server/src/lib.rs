@@ -13,6 +13,7 @@
 #![recursion_limit = "512"]
 
 mod agent;
+#[path = "http/app.rs"]
 mod app;
 mod auth;
 #[cfg(feature = "cli")]
@@ -23,20 +24,25 @@ mod clients;
 mod daemon;
 mod http;
 mod mcp;
+#[path = "core/metrics.rs"]
 mod metrics;
 mod plugin;
 #[cfg(feature = "cli")]
 mod remote;
 mod reviews;
+#[path = "core/mod.rs"]
 mod service;
+#[path = "core/site.rs"]
 mod site;
 pub mod store;
 pub mod telemetry;
 mod tools;
 mod transfer;
+#[path = "telemetry/user_id.rs"]
 mod user_id;
 mod util;
 #[cfg(feature = "webhook")]
+#[path = "outbox/webhook/mod.rs"]
 mod webhook;
 
 use std::fmt;

@@ -13,6 +13,7 @@
 
 pub mod conformance;
 mod file;
+#[path = "../core/records/kind.rs"]
 pub(crate) mod kinds;
 #[cfg(feature = "postgres")]
 mod postgres;

@@ -1,26 +1,42 @@
 //! Asking, waiting, settling and expiring, over any store. Nothing here knows about HTTP or tools.
 
 mod access;
+#[path = "../questions/ask.rs"]
 mod ask;
 pub(crate) mod cursor;
+#[path = "../questions/deadlines.rs"]
 mod deadlines;
 mod deleted_sessions;
+#[path = "../sessions/deletion.rs"]
 mod deletion;
+#[path = "../questions/delivery.rs"]
 mod delivery;
+#[path = "../questions/drafts.rs"]
 mod drafts;
 mod errors;
+#[path = "../sessions/feedback.rs"]
 mod feedback;
+#[path = "../questions/files.rs"]
 mod files;
 mod hub;
+#[path = "../questions/list.rs"]
 mod list;
+#[path = "../sessions/messages.rs"]
 mod messages;
 mod quotas;
+#[path = "../reviews/parts.rs"]
 mod reviews;
+#[path = "records/sweep.rs"]
 mod scratch;
+#[path = "../sessions/timeline.rs"]
 mod sessions;
+#[path = "../questions/settle.rs"]
 mod settle;
+#[path = "../outbox/telemetry.rs"]
 mod sharer;
+#[path = "../util/unstoppable.rs"]
 mod unstoppable;
+#[path = "../questions/wait.rs"]
 mod wait;
 
 use std::collections::HashMap;
