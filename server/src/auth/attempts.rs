@@ -4,48 +4,66 @@ use std::collections::HashMap;
 use std::net::{IpAddr, Ipv6Addr};
 use std::time::Duration;
 
-use ask_user_shared::{ApiError, ErrorCode};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-const MOST_FAILURES: u32 = 10;
-const WINDOW: Duration = Duration::from_secs(60);
-/// Beyond these, all further addresses count as one.
-const MOST_ADDRESSES: usize = 10_000;
+use crate::core::{ApiResult, errors};
 
-/// When each address began to fail, and how often it has. `None` stands for an unknown address.
+const MAX_FAILURES: u32 = 10;
+const WINDOW: Duration = Duration::from_secs(60);
+/// Beyond this many, all further addresses count as one.
+const MAX_ADDRESSES: usize = 10_000;
+
+/// The recent failures of each address. `None` stands for an unknown address.
 #[derive(Default)]
-pub(crate) struct Attempts(Mutex<HashMap<Option<IpAddr>, (Instant, u32)>>);
+pub(crate) struct Attempts(Mutex<HashMap<Option<IpAddr>, Failures>>);
+
+struct Failures {
+    since: Instant,
+    count: u32,
+}
+
+/// An attempt that counts as a failure until it is reported as a success.
+pub(crate) struct Attempt<'a> {
+    attempts: &'a Attempts,
+    key: Option<IpAddr>,
+}
 
 impl Attempts {
-    /// Counts an attempt before it is judged, so that parallel ones count too. Call what it returns if it succeeds.
-    pub fn begin(&self, address: Option<IpAddr>) -> Result<impl FnOnce(), ApiError> {
-        let mut counts = self.0.lock();
-        counts.retain(|_, (since, _)| since.elapsed() < WINDOW);
-        let key = address.map(network).filter(|address| {
-            counts.len() < MOST_ADDRESSES || counts.contains_key(&Some(*address))
-        });
-        let (since, count) = counts.entry(key).or_insert((Instant::now(), 0));
-        if *count >= MOST_FAILURES {
-            let seconds = WINDOW.saturating_sub(since.elapsed()).as_secs() + 1;
-            let mut error = ApiError::new(
-                ErrorCode::RateLimited,
-                format!("Too many failed sign-ins. Try again in {seconds} s."),
-            );
-            error.retry_after_seconds = Some(seconds);
-            return Err(error);
+    /// Counts an attempt before it is checked, so that parallel attempts count too.
+    pub fn begin(&self, address: Option<IpAddr>) -> ApiResult<Attempt<'_>> {
+        let mut all = self.0.lock();
+        all.retain(|_, failures| failures.since.elapsed() < WINDOW);
+        let mut key = address.map(network);
+        if all.len() >= MAX_ADDRESSES && !all.contains_key(&key) {
+            key = None;
         }
-        *count += 1;
-        Ok(move || {
-            self.0
-                .lock()
-                .entry(key)
-                .and_modify(|(_, count)| *count = count.saturating_sub(1));
+        let failures = all.entry(key).or_insert(Failures {
+            since: Instant::now(),
+            count: 0,
+        });
+        if failures.count >= MAX_FAILURES {
+            let seconds = WINDOW.saturating_sub(failures.since.elapsed()).as_secs() + 1;
+            let message = format!("Too many failed sign-ins. Try again in {seconds} s.");
+            return Err(errors::retry_after(seconds, message));
+        }
+        failures.count += 1;
+        Ok(Attempt {
+            attempts: self,
+            key,
         })
     }
 }
 
-/// One subscriber has a whole /64.
+impl Attempt<'_> {
+    pub fn succeeded(self) {
+        if let Some(failures) = self.attempts.0.lock().get_mut(&self.key) {
+            failures.count = failures.count.saturating_sub(1);
+        }
+    }
+}
+
+/// With IPv6 one subscriber has a whole /64, so those addresses count as one.
 fn network(address: IpAddr) -> IpAddr {
     match address.to_canonical() {
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),

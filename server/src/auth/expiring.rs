@@ -1,62 +1,78 @@
-//! Records that are found by a secret, stored under its hash, and good for a limited time.
+//! Records that are found by a secret, stored under its hash, and valid for a limited time.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::store::{AskUserStore, StoreError, StoreResult, Timestamp};
+use crate::core::records::{Json, Kind, Lifetime, Records, Transfer, sweep};
+use crate::store::{StoreResult, Timestamp};
 use crate::util::{clock, secret};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Entry<T> {
+pub(super) struct Expiring<T> {
     pub expires_at: Timestamp,
     pub value: T,
 }
 
-#[derive(Clone)]
-pub(super) struct ExpiringRecords {
-    pub store: Arc<dyn AskUserStore>,
-    pub kind: &'static str,
+impl<T: Serialize + DeserializeOwned> Json for Expiring<T> {}
+
+/// Declares a kind of expiring record.
+pub(super) const fn kind<T>(name: &'static str) -> Kind<Expiring<T>> {
+    let lifetime = Lifetime::Until(|record: Expiring<T>| record.expires_at);
+    Kind::new(name, lifetime).with_transfer(Transfer::IntoEmptyStore)
 }
 
-impl ExpiringRecords {
-    /// Also removes those that have expired, so that they never pile up.
-    pub async fn put(&self, secret: &str, entry: Entry<impl Serialize>) -> StoreResult<()> {
-        let bytes = serde_json::to_vec(&entry).map_err(StoreError::unavailable)?;
-        for key in self.keys().await? {
-            if self.read::<IgnoredAny>(&key).await?.is_none() {
-                self.store.remove_record(self.kind, &key).await?;
-            }
+#[derive(Clone)]
+pub(super) struct ExpiringRecords<T: 'static> {
+    records: Records,
+    kind: &'static Kind<Expiring<T>>,
+    puts_until_sweep: Arc<AtomicUsize>,
+}
+
+impl<T: Serialize + DeserializeOwned> ExpiringRecords<T> {
+    pub fn new(records: Records, kind: &'static Kind<Expiring<T>>) -> Self {
+        Self {
+            records,
+            kind,
+            puts_until_sweep: Arc::default(),
         }
-        self.store
-            .put_record(self.kind, &secret::hash(secret), bytes)
-            .await
     }
 
-    pub async fn get<T: DeserializeOwned>(&self, secret: &str) -> StoreResult<Option<Entry<T>>> {
-        self.read(&secret::hash(secret)).await
+    pub async fn put(&self, secret: &str, record: Expiring<T>) -> StoreResult<()> {
+        self.sweep_if_due().await?;
+        let key = secret::hash(secret);
+        self.records.put(self.kind, &key, record).await
+    }
+
+    /// Keeps expired records from piling up between the hourly sweeps. A sweep that keeps n records
+    /// is followed by n puts without one, so on average a put reads no more than two records.
+    async fn sweep_if_due(&self) -> StoreResult<()> {
+        let counter = &self.puts_until_sweep;
+        let count_down = |puts: usize| puts.checked_sub(1);
+        let counted = counter.fetch_update(Ordering::Relaxed, Ordering::Relaxed, count_down);
+        if counted.is_err() {
+            let kept = sweep::remove_expired(&self.records, self.kind).await?;
+            counter.store(kept, Ordering::Relaxed);
+        }
+        Ok(())
+    }
+
+    /// `None` if it has expired.
+    pub async fn get(&self, secret: &str) -> StoreResult<Option<Expiring<T>>> {
+        let record = self.records.get(self.kind, &secret::hash(secret)).await?;
+        Ok(record.filter(|record| record.expires_at > clock::now()))
     }
 
     /// Returns whether this call removed it.
     pub async fn remove(&self, secret: &str) -> StoreResult<bool> {
-        self.store
-            .remove_record(self.kind, &secret::hash(secret))
-            .await
+        self.records.remove(self.kind, &secret::hash(secret)).await
     }
 
-    pub async fn keys(&self) -> StoreResult<Vec<String>> {
-        self.store.record_keys(self.kind).await
-    }
-
-    /// An unreadable record grants nothing, just like an expired one.
-    async fn read<T: DeserializeOwned>(&self, key: &str) -> StoreResult<Option<Entry<T>>> {
-        let entry = self
-            .store
-            .record(self.kind, key)
-            .await?
-            .and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        Ok(entry.filter(|entry: &Entry<T>| entry.expires_at > clock::now()))
+    #[cfg(feature = "cli")]
+    pub async fn is_empty(&self) -> StoreResult<bool> {
+        Ok(self.records.keys(self.kind).await?.is_empty())
     }
 }

@@ -1,4 +1,5 @@
-//! Credentials: tokens, one-time sign-in links, the sign-ins of browsers, and the host's own. Only hashes are kept.
+//! Credentials: tokens, one-time sign-in links, signed-in browsers, and the host's own
+//! authentication. Only the hashes of secrets are stored.
 
 mod attempts;
 mod expiring;
@@ -16,7 +17,15 @@ pub(crate) use self::links::SignInLinks;
 pub(crate) use self::named::{NamedToken, reserved_name};
 pub(crate) use self::sign_ins::SignIns;
 pub(crate) use self::tokens::Tokens;
+use crate::core::records::AnyKind;
 use crate::store::{Identity, async_trait};
+
+pub(crate) const RECORD_KINDS: &[&dyn AnyKind] = &[
+    &links::SIGN_IN_LINK,
+    &named::REVOKED,
+    &named::TOKEN,
+    &sign_ins::SIGN_IN,
+];
 
 /// The host's own authentication.
 #[async_trait]
@@ -38,11 +47,12 @@ pub(crate) enum Role {
     Person,
 }
 
-/// A caller whose credential holds.
+/// Who sent a request, once their token or cookie has been checked.
 pub(crate) struct Credential {
     pub identity: Identity,
-    /// Changes with the token. Sign-ins and links record it, so that they end with it. The host's credentials have none.
+    /// A value that changes when the person's token does. Sign-ins and links store it, so that they
+    /// stop working with that token. `None` for the default agent, and for whoever the host signs in.
     pub generation: Option<String>,
     /// Cancelled once the token is revoked or the server stops.
-    pub ending: CancellationToken,
+    pub ended: CancellationToken,
 }

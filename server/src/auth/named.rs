@@ -4,11 +4,18 @@ use ask_user_shared::{ApiError, ErrorCode};
 use serde::{Deserialize, Serialize};
 
 use super::{Role, Tokens};
-use crate::store::kinds::{REVOKED, TOKEN};
-use crate::store::{Identity, StoreError, StoreResult, Timestamp};
+use crate::core::records::{Json, Kind, Lifetime, Transfer};
+use crate::store::{Identity, StoreResult, Timestamp};
 use crate::util::{clock, secret};
 
-const LONGEST_NAME: usize = 100;
+const MAX_NAME_LENGTH: usize = 100;
+
+/// A named token, under its hash.
+pub(super) const TOKEN: Kind<NamedToken> =
+    Kind::new("token", Lifetime::UntilRemoved).with_transfer(Transfer::UnlessIn(REVOKED.name));
+
+/// Marks the hash of a token that was revoked, so that no import brings it back.
+pub(super) const REVOKED: Kind<()> = Kind::new("revoked", Lifetime::UntilRemoved);
 
 /// Whose a token is. The token itself is not kept.
 #[derive(Serialize, Deserialize, utoipa::ToSchema)]
@@ -24,6 +31,8 @@ pub(crate) struct NamedToken {
     pub created_at: Timestamp,
 }
 
+impl Json for NamedToken {}
+
 impl NamedToken {
     pub(super) fn identity(self) -> Identity {
         match self.role {
@@ -31,121 +40,110 @@ impl NamedToken {
             Role::Person => Identity::Person(self.name),
         }
     }
+
+    /// Checks a new token against the `existing` ones. The error says what is wrong.
+    fn check(&self, existing: &[Self], host_has_people: bool) -> Result<(), String> {
+        if !is_valid_name(&self.name) {
+            return Err(format!(
+                "A name is 1 to {MAX_NAME_LENGTH} letters, digits and - _ . @ +, starts with a \
+                 letter or digit, and is not \"{}\" or \"{}\".",
+                Identity::OPERATOR,
+                Identity::ANYONE
+            ));
+        }
+        let has_same_name = |other: &Self| other.name.to_lowercase() == self.name.to_lowercase();
+        if existing.iter().any(has_same_name) {
+            return Err(format!(
+                "\"{}\" already has a token. To replace it, revoke it first.",
+                self.name
+            ));
+        }
+        let Some(owner) = &self.owner else {
+            return Ok(());
+        };
+        if self.role == Role::Person {
+            return Err("Only an agent can have an owner.".into());
+        }
+        let is_owner = |other: &Self| other.role == Role::Person && other.name == *owner;
+        let may_exist = host_has_people || existing.iter().any(is_owner);
+        if is_reserved(owner) || !may_exist {
+            return Err(format!("There is no person \"{owner}\". Add them first."));
+        }
+        Ok(())
+    }
 }
 
-fn is_name(name: &str) -> bool {
-    (1..=LONGEST_NAME).contains(&name.chars().count())
+fn is_valid_name(name: &str) -> bool {
+    let is_allowed = |c: char| c.is_alphanumeric() || "-_.@+".contains(c);
+    (1..=MAX_NAME_LENGTH).contains(&name.chars().count())
         && name.starts_with(char::is_alphanumeric)
-        && name
-            .chars()
-            .all(|c| c.is_alphanumeric() || "-_.@+".contains(c))
+        && name.chars().all(is_allowed)
         && !is_reserved(name)
 }
 
-/// These stand for the operator and for anybody, so nobody else may even seem to have them.
+/// These names stand for the operator and for anybody, so nobody else may seem to have them.
 fn is_reserved(name: &str) -> bool {
-    [Identity::OPERATOR, Identity::ANYONE]
-        .iter()
-        .any(|reserved| reserved.eq_ignore_ascii_case(name.trim()))
+    let name = name.trim();
+    name.eq_ignore_ascii_case(Identity::OPERATOR) || name.eq_ignore_ascii_case(Identity::ANYONE)
 }
 
-/// A name in `identity` that nobody may have.
+/// A name in `identity` that nobody may have, if there is one.
 pub(crate) fn reserved_name(identity: &Identity) -> Option<&str> {
     let names = match identity {
-        Identity::Person(name) => [Some(name), None],
-        Identity::Agent(party) => [party.agent.as_ref(), party.owner.as_ref()],
+        Identity::Person(name) => [Some(name.as_str()), None],
+        Identity::Agent(party) => [party.agent.as_deref(), party.owner.as_deref()],
         _ => [None, None],
     };
-    names
-        .into_iter()
-        .flatten()
-        .map(String::as_str)
-        .find(|name| is_reserved(name))
+    names.into_iter().flatten().find(|name| is_reserved(name))
 }
 
 impl Tokens {
-    /// Returns the token. An owner needs one of their own, unless the host has other ways to know people.
-    pub async fn add(&self, new: NamedToken, has_other_people: bool) -> Result<String, ApiError> {
-        let known = self.list().await?;
-        let is_person = |name: &String| {
-            known
-                .iter()
-                .any(|(_, token)| token.role == Role::Person && token.name == *name)
-        };
-        let fault = match &new.owner {
-            _ if !is_name(&new.name) => Some(format!(
-                "A name is 1 to {LONGEST_NAME} letters, digits and - _ . @ +, starts with a letter or digit, and is not \"{}\" or \"{}\".",
-                Identity::OPERATOR,
-                Identity::ANYONE
-            )),
-            _ if known
-                .iter()
-                .any(|(_, token)| token.name.to_lowercase() == new.name.to_lowercase()) =>
-            {
-                Some(format!(
-                    "\"{}\" already has a token. To replace it, revoke it first.",
-                    new.name
-                ))
-            }
-            Some(_) if new.role == Role::Person => Some("Only an agent can have an owner.".into()),
-            Some(owner) if is_reserved(owner) || (!has_other_people && !is_person(owner)) => {
-                Some(format!("There is no person \"{owner}\". Add them first."))
-            }
-            _ => None,
-        };
-        if let Some(fault) = fault {
-            return Err(ApiError::new(ErrorCode::Validation, fault));
-        }
-        let (token, json) = (
-            secret::generate()?,
-            serde_json::to_vec(&new).map_err(StoreError::unavailable)?,
-        );
-        self.store
-            .put_record(TOKEN, &secret::hash(&token), json)
-            .await?;
+    /// Returns the new token. An agent's owner must have a token too, unless the host signs people
+    /// in itself.
+    pub async fn add(&self, new: NamedToken, host_has_people: bool) -> Result<String, ApiError> {
+        new.check(&self.list().await?, host_has_people)
+            .map_err(|fault| ApiError::new(ErrorCode::Validation, fault))?;
+        let token = secret::generate()?;
+        self.records.put(&TOKEN, &secret::hash(&token), new).await?;
         Ok(token)
     }
 
-    /// Each with its hash, by name.
-    pub async fn list(&self) -> StoreResult<Vec<(String, NamedToken)>> {
-        let mut all = Vec::new();
-        for hash in self.store.record_keys(TOKEN).await? {
-            all.extend(self.read(&hash).await?.map(|token| (hash, token)));
+    /// In the order of their names.
+    pub async fn list(&self) -> StoreResult<Vec<NamedToken>> {
+        let mut tokens = Vec::new();
+        for hash in self.records.keys(&TOKEN).await? {
+            tokens.extend(self.records.get(&TOKEN, &hash).await?);
         }
-        all.sort_by(|(_, left), (_, right)| left.name.cmp(&right.name));
-        Ok(all)
+        tokens.sort_by(|left, right| left.name.cmp(&right.name));
+        Ok(tokens)
     }
 
     pub async fn revoke(&self, name: &str) -> Result<(), ApiError> {
-        let mut result = Err(ApiError::new(
-            ErrorCode::NotFound,
-            format!("There is no token named \"{name}\"."),
-        ));
-        for (hash, _) in self
-            .list()
-            .await?
-            .into_iter()
-            .filter(|(_, token)| token.name == name)
-        {
-            self.store.remove_record(TOKEN, &hash).await?;
-            self.end(&hash);
-            // Afterwards, so that a full disk cannot keep a token alive.
-            if let Err(error) = self.store.put_record(REVOKED, &hash, Vec::new()).await {
-                tracing::warn!(
-                    "the token is revoked, but an import of an earlier export could bring it back: {error}"
-                );
+        let mut was_found = false;
+        for hash in self.records.keys(&TOKEN).await? {
+            let token = self.records.get(&TOKEN, &hash).await?;
+            if token.is_some_and(|token| token.name == name) {
+                self.revoke_by_hash(&hash).await?;
+                was_found = true;
             }
-            result = Ok(());
         }
-        result
+        if !was_found {
+            let message = format!("There is no token named \"{name}\".");
+            return Err(ApiError::new(ErrorCode::NotFound, message));
+        }
+        Ok(())
     }
 
-    /// An unreadable record grants nothing.
-    pub(super) async fn read(&self, hash: &str) -> StoreResult<Option<NamedToken>> {
-        Ok(self
-            .store
-            .record(TOKEN, hash)
-            .await?
-            .and_then(|json| serde_json::from_slice(&json).ok()))
+    async fn revoke_by_hash(&self, hash: &str) -> StoreResult<()> {
+        self.records.remove(&TOKEN, hash).await?;
+        self.disconnect(hash);
+        // This comes last, so that a full disk cannot keep a token valid.
+        if let Err(error) = self.records.put(&REVOKED, hash, ()).await {
+            tracing::warn!(
+                "the token is revoked, but an import of an earlier export could bring it back: \
+                 {error}"
+            );
+        }
+        Ok(())
     }
 }

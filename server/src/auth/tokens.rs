@@ -1,4 +1,4 @@
-//! Turns a token into its holder.
+//! Finds out whose a token is.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -8,117 +8,124 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::Credential;
-use crate::store::kinds::TOKEN;
-use crate::store::{AskUserStore, Identity, Party, StoreResult};
+use super::named::TOKEN;
+use crate::core::Core;
+use crate::core::records::Records;
+use crate::store::{Identity, Party, StoreResult};
 use crate::util::secret;
 
 /// How long a token that was revoked on another node can keep a stream or a wait open.
-const LOOK_FOR_REVOKED_EVERY: Duration = Duration::from_secs(1);
+const REVOCATION_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
 pub(crate) struct Tokens {
-    pub(super) store: Arc<dyn AskUserStore>,
+    pub(super) records: Records,
     /// The hashes of the two tokens that the builder sets.
-    agent: Option<String>,
-    operator: Option<String>,
+    agent_hash: Option<String>,
+    operator_hash: Option<String>,
     operator_generation: String,
     stopping: CancellationToken,
-    /// The named tokens that this node has seen, by hash.
+    /// The named tokens that this node has seen, by hash, each with what ends its waits and streams.
     in_use: Mutex<HashMap<String, CancellationToken>>,
 }
 
 impl Tokens {
-    pub fn new(
-        store: Arc<dyn AskUserStore>,
-        agent: Option<&str>,
-        operator: Option<&str>,
-        stopping: CancellationToken,
-    ) -> Self {
-        let operator = operator.map(secret::hash);
-        Self {
-            store,
-            agent: agent.map(secret::hash),
-            operator_generation: secret::hash(operator.as_deref().unwrap_or_default()),
-            operator,
-            stopping,
+    /// Also starts the task that notices a revocation on another node.
+    pub fn start(core: &Core, agent: Option<&str>, operator: Option<&str>) -> Arc<Self> {
+        let operator_hash = operator.map(secret::hash);
+        let tokens = Arc::new(Self {
+            records: core.records.clone(),
+            agent_hash: agent.map(secret::hash),
+            operator_generation: secret::hash(operator_hash.as_deref().unwrap_or_default()),
+            operator_hash,
+            stopping: core.tasks.stopping.clone(),
             in_use: Mutex::default(),
-        }
+        });
+        let watch = tokens.clone().watch_revocations();
+        core.tasks.spawn("revocations", watch);
+        tokens
     }
 
-    pub async fn holder(&self, token: &str) -> StoreResult<Option<Credential>> {
-        let offered = secret::hash(token.trim());
-        let is = |known: &Option<String>| {
+    /// `None` if the token is unknown or revoked.
+    pub async fn authenticate(&self, token: &str) -> StoreResult<Option<Credential>> {
+        let hash = secret::hash(token.trim());
+        let matches = |known: &Option<String>| {
             known
                 .as_ref()
-                .is_some_and(|known| secret::equal(known, &offered))
+                .is_some_and(|known| secret::equal(known, &hash))
         };
-        match (is(&self.agent), is(&self.operator)) {
-            (true, _) => Ok(Some(self.lasting(Identity::Agent(Party::default()), None))),
-            (false, true) => Ok(Some(
-                self.lasting(Identity::Operator, Some(self.operator_generation())),
-            )),
-            (false, false) => self.named(offered).await,
+        if matches(&self.agent_hash) {
+            let agent = Identity::Agent(Party::default());
+            return Ok(Some(self.irrevocable(agent, None)));
         }
+        if matches(&self.operator_hash) {
+            return Ok(Some(self.operator()));
+        }
+        self.named(hash).await
     }
 
-    /// The person that a sign-in or a link stands for, while their token is still the same.
+    /// The person that a sign-in or a link stands for. `None` once their token has changed.
     pub async fn person_of(&self, generation: String) -> StoreResult<Option<Credential>> {
         if generation == self.operator_generation {
-            return Ok(Some(self.lasting(Identity::Operator, Some(generation))));
+            return Ok(Some(self.operator()));
         }
-        Ok(self
-            .named(generation)
-            .await?
-            .filter(|named| named.identity.person_name().is_some()))
+        let credential = self.named(generation).await?;
+        Ok(credential.filter(|credential| credential.identity.person_name().is_some()))
     }
 
-    pub fn operator_generation(&self) -> String {
-        self.operator_generation.clone()
+    pub fn operator_generation(&self) -> &str {
+        &self.operator_generation
     }
 
-    /// A credential that only the server's end can end.
-    pub fn lasting(&self, identity: Identity, generation: Option<String>) -> Credential {
+    fn operator(&self) -> Credential {
+        let generation = self.operator_generation.clone();
+        self.irrevocable(Identity::Operator, Some(generation))
+    }
+
+    /// A credential that lasts until the server stops.
+    pub fn irrevocable(&self, identity: Identity, generation: Option<String>) -> Credential {
         Credential {
             identity,
             generation,
-            ending: self.stopping.clone(),
+            ended: self.stopping.clone(),
         }
     }
 
     async fn named(&self, hash: String) -> StoreResult<Option<Credential>> {
-        let Some(token) = self.read(&hash).await? else {
+        let Some(token) = self.records.get(&TOKEN, &hash).await? else {
             return Ok(None);
         };
-        let ending = self
-            .in_use
-            .lock()
-            .entry(hash.clone())
-            .or_insert_with(|| self.stopping.child_token())
-            .clone();
+        let mut in_use = self.in_use.lock();
+        let ended = in_use.entry(hash.clone());
+        let ended = ended.or_insert_with(|| self.stopping.child_token());
         Ok(Some(Credential {
             identity: token.identity(),
             generation: Some(hash),
-            ending,
+            ended: ended.clone(),
         }))
     }
 
-    pub async fn keep_ending_revoked(self: Arc<Self>) {
+    async fn watch_revocations(self: Arc<Self>) {
         loop {
-            tokio::time::sleep(LOOK_FOR_REVOKED_EVERY).await;
-            let seen: Vec<String> = self.in_use.lock().keys().cloned().collect();
-            if !seen.is_empty()
-                && let Ok(live) = self.store.record_keys(TOKEN).await
-            {
-                seen.iter()
-                    .filter(|hash| !live.contains(hash))
-                    .for_each(|hash| self.end(hash));
+            tokio::time::sleep(REVOCATION_CHECK_INTERVAL).await;
+            let in_use: Vec<String> = self.in_use.lock().keys().cloned().collect();
+            if in_use.is_empty() {
+                continue;
+            }
+            let Ok(valid) = self.records.keys(&TOKEN).await else {
+                continue;
+            };
+            for hash in in_use {
+                if !valid.contains(&hash) {
+                    self.disconnect(&hash);
+                }
             }
         }
     }
 
-    pub(super) fn end(&self, hash: &str) {
-        self.in_use
-            .lock()
-            .remove(hash)
-            .inspect(|ending| ending.cancel());
+    /// Ends the waits and streams that a token has on this node.
+    pub(super) fn disconnect(&self, hash: &str) {
+        if let Some(ended) = self.in_use.lock().remove(hash) {
+            ended.cancel();
+        }
     }
 }

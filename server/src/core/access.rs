@@ -1,122 +1,119 @@
-//! Keeps a caller to the questions and sessions that are theirs.
+//! Every read that a caller can make. Each returns only what the caller may see.
 
 use ask_user_shared::Asker;
-use tokio_util::sync::CancellationToken;
 
-use super::{Service, ServiceResult, errors};
+use super::{ApiResult, Caller, EventPages, deleted_sessions, errors};
 use crate::store::{
     EventBody, Identity, Party, Question, QuestionId, QuestionQuery, Refusal, Session, SessionId,
-    StoreError, StoreResult,
+    SessionQuery, StoreError, StoreResult,
 };
 
-impl Service {
-    /// The service as `caller` may use it. Its waits and streams end with `ending`.
-    pub fn acting_as(&self, caller: Identity, ending: CancellationToken) -> Self {
-        Self {
-            viewer: Some(caller),
-            stopping: ending,
-            ..self.clone()
+impl Caller {
+    /// Refuses a question that does not exist, or that is somebody else's.
+    pub async fn question(&self, id: &QuestionId) -> ApiResult<Question> {
+        let Some(question) = self.core.store.question(id).await? else {
+            return Err(errors::question_not_found(id));
+        };
+        if !self.may_see(&question.asked.party()) {
+            return Err(errors::foreign_question());
         }
+        Ok(question)
     }
 
-    pub fn may_see(&self, party: &Party) -> bool {
-        self.viewer
-            .as_ref()
-            .is_none_or(|viewer| viewer.may_see(party))
+    /// `None` for a question that does not exist, or that is somebody else's.
+    pub async fn find_question(&self, id: &QuestionId) -> StoreResult<Option<Question>> {
+        let question = self.core.store.question(id).await?;
+        Ok(question.filter(|question| self.may_see(&question.asked.party())))
     }
 
-    pub fn person_name(&self) -> Option<&str> {
-        self.viewer.as_ref()?.person_name()
+    pub async fn questions(&self, query: &QuestionQuery) -> StoreResult<Vec<Question>> {
+        self.core.store.questions(&self.scoped(query)).await
     }
 
-    /// Whose the caller's new sessions are. One that a person begins is with the unnamed agent, and a named person's
-    /// is hidden from their teammates.
-    pub fn party(&self) -> Party {
-        let mut party = Party::default();
-        match &self.viewer {
-            Some(Identity::Agent(own)) => party = own.clone(),
-            Some(Identity::Person(name)) => party.owner = Some(name.clone()),
-            _ => {}
-        }
-        party
+    pub async fn count_questions(&self, query: &QuestionQuery) -> StoreResult<u64> {
+        self.core.store.count_questions(&self.scoped(query)).await
     }
 
-    pub(super) fn own(&self, query: QuestionQuery) -> QuestionQuery {
+    fn scoped(&self, query: &QuestionQuery) -> QuestionQuery {
         QuestionQuery {
-            viewer: self.viewer.clone(),
-            ..query
+            viewer: self.identity().cloned(),
+            ..query.clone()
         }
     }
 
-    pub async fn question(&self, id: &QuestionId) -> ServiceResult<Question> {
-        let question = self
-            .store
-            .question(id)
-            .await?
-            .ok_or_else(|| errors::not_found(id))?;
-        if self.may_see(&question.asked.party()) {
-            Ok(question)
-        } else {
-            Err(errors::foreign_question())
+    /// `None` for a session that does not exist. Refuses one that is somebody else's.
+    pub async fn session(&self, id: &SessionId) -> ApiResult<Option<Session>> {
+        let Some(session) = self.core.store.session(id).await? else {
+            return Ok(None);
+        };
+        if !self.may_see(&session.party) || self.has_other_owners(&session).await? {
+            return Err(errors::foreign_session());
         }
+        Ok(Some(session))
     }
 
-    pub async fn session(&self, id: &SessionId) -> ServiceResult<Option<Session>> {
-        match self.store.session(id).await? {
-            Some(session) if !self.may_see(&session.party) => Err(errors::foreign_session()),
-            Some(session) if self.shares(&session).await? => Err(errors::foreign_session()),
-            session => Ok(session),
-        }
+    pub async fn sessions(&self, mut query: SessionQuery) -> StoreResult<Vec<Session>> {
+        query.viewer = self.identity().cloned();
+        self.core.store.sessions(&query).await
     }
 
-    /// Whether it also holds somebody else's questions, as only one from the TypeScript plugin can.
-    async fn shares(&self, session: &Session) -> StoreResult<bool> {
-        if !matches!(self.viewer, Some(Identity::Person(_))) || session.party.agent.is_some() {
+    /// The events after number `after`, of a session that this caller has read.
+    pub fn events<'a>(&'a self, session: &'a Session, after: u64) -> EventPages<'a> {
+        self.core.events(session, after)
+    }
+
+    /// Whether the session also holds questions that the caller may not see. Only a session that
+    /// was imported from the TypeScript plugin can.
+    async fn has_other_owners(&self, session: &Session) -> StoreResult<bool> {
+        let is_named_person = matches!(self.identity(), Some(Identity::Person(_)));
+        if !is_named_person || session.party.agent.is_some() {
             return Ok(false);
         }
-        let all = QuestionQuery {
+        let in_session = QuestionQuery {
             session_id: Some(session.session_id.clone()),
             ..QuestionQuery::default()
         };
-        // In this order, a question that is asked meanwhile is never taken for another's.
-        Ok(self.store.count_questions(&all).await?
-            > self.store.count_questions(&self.own(all)).await?)
+        // In this order, a question that is asked between the counts does not look foreign.
+        let all = self.core.store.count_questions(&in_session).await?;
+        let visible = self.count_questions(&in_session).await?;
+        Ok(all > visible)
     }
 
-    /// Makes a session known and fixes whose it is, so that a person can speak first.
-    pub async fn open_session(&self, id: &SessionId, asker: Asker) -> ServiceResult<()> {
+    /// Creates the session if it is new, so that a person can write to it before any question.
+    pub async fn open_session(&self, id: &SessionId, asker: Asker) -> ApiResult<()> {
         if self.session(id).await?.is_some() {
             return Ok(());
         }
-        self.open_for(self.party_for_new(id).await?, id, asker)
-            .await
+        let party = self.party_for_new_session(id).await?;
+        self.create_session(id, party, asker).await
     }
 
-    /// Checks that a person may write to a session. One that needs an owner is opened here, or somebody else's agent
-    /// could take it between this check and the write.
-    pub(super) async fn enter(&self, id: &SessionId) -> ServiceResult<()> {
+    /// Checks that a person may write to a session. A new session that needs an owner is created
+    /// here, or somebody else's agent could take it between this check and the write.
+    pub async fn check_writable(&self, id: &SessionId) -> ApiResult<()> {
         if self.session(id).await?.is_some() {
             return Ok(());
         }
-        let party = self.party_for_new(id).await?;
+        let party = self.party_for_new_session(id).await?;
         if party.is_default() {
-            Ok(())
-        } else {
-            self.open_for(party, id, Asker::default()).await
+            return Ok(());
         }
+        self.create_session(id, party, Asker::default()).await
     }
 
-    /// Whose a session will be if the caller begins it now. One that was deleted stays with those who had it.
-    pub(super) async fn party_for_new(&self, id: &SessionId) -> ServiceResult<Party> {
-        match self.party_of_deleted(id).await? {
+    /// The agent and the owner that a session gets if the caller starts it now. A session that was
+    /// deleted keeps those that it had.
+    pub async fn party_for_new_session(&self, id: &SessionId) -> ApiResult<Party> {
+        match deleted_sessions::party(self.records(), id).await? {
             Some(party) if self.may_see(&party) => Ok(party),
             Some(_) => Err(errors::foreign_session()),
             None => Ok(self.party()),
         }
     }
 
-    async fn open_for(&self, party: Party, id: &SessionId, asker: Asker) -> ServiceResult<()> {
+    async fn create_session(&self, id: &SessionId, party: Party, asker: Asker) -> ApiResult<()> {
         match self.append(id, EventBody::opened(asker, party)).await {
+            // Somebody was quicker. That is fine if the caller may see their session.
             Err(StoreError::Refused(Refusal::AlreadyOpen)) => self.session(id).await.map(drop),
             result => Ok(result?),
         }

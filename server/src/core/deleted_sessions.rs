@@ -1,65 +1,52 @@
-//! Remembers whose a deleted session was. A tab that is still open can write to it, and that must reach the same
-//! agent and be seen by the same people as before.
+//! Remembers the agent and the owner of a deleted session.
+//!
+//! A tab that is still open can write to a deleted session. That message must reach the same
+//! agent, and be seen by the same people, as before the deletion.
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::Service;
-use super::scratch::key;
-use crate::store::kinds::DELETED_SESSION;
-use crate::store::{Party, Session, SessionId, StoreError, StoreResult, Timestamp};
+use super::records::{self, Json, Kind, Lifetime, Records};
+use crate::store::{Party, Session, SessionId, StoreResult, Timestamp};
 use crate::util::clock;
 
 /// Three times as long as a sign-in lasts.
-const REMEMBERED_FOR: Duration = Duration::from_secs(90 * 24 * 3_600);
+const KEPT_FOR: Duration = Duration::from_secs(90 * 24 * 3_600);
 
 /// Stored under the hash of the session's id. It holds no id and no content.
 #[derive(Serialize, Deserialize)]
-struct DeletedSession {
+pub(super) struct DeletedSession {
     at: Timestamp,
     party: Party,
 }
 
-impl Service {
-    /// Call this before the sessions go. One that is the unnamed agent's and anybody's needs no record.
-    pub(super) async fn remember_deleted(&self, sessions: &[Session]) -> StoreResult<()> {
-        for session in sessions
-            .iter()
-            .filter(|session| !session.party.is_default())
-        {
-            let deleted = DeletedSession {
-                at: clock::now(),
-                party: session.party.clone(),
-            };
-            let json = serde_json::to_vec(&deleted).map_err(StoreError::unavailable)?;
-            self.store
-                .put_record(DELETED_SESSION, &key(session.session_id.as_str()), json)
-                .await?;
+impl Json for DeletedSession {}
+
+pub(super) const DELETED_SESSION: Kind<DeletedSession> = Kind::new(
+    "deleted-session",
+    Lifetime::Until(|deleted| deleted.at.plus(KEPT_FOR)),
+);
+
+/// Call this before deleting the sessions.
+pub(super) async fn remember(records: &Records, sessions: &[Session]) -> StoreResult<()> {
+    for session in sessions {
+        if session.party.is_default() {
+            continue;
         }
-        Ok(())
+        let deleted = DeletedSession {
+            at: clock::now(),
+            party: session.party.clone(),
+        };
+        let key = records::key(session.session_id.as_str());
+        records.put(&DELETED_SESSION, &key, deleted).await?;
     }
+    Ok(())
+}
 
-    /// Whose the session was when it was last deleted.
-    pub(super) async fn party_of_deleted(&self, id: &SessionId) -> StoreResult<Option<Party>> {
-        Ok(self
-            .deleted_session(&key(id.as_str()))
-            .await?
-            .map(|deleted| deleted.party))
-    }
-
-    pub(super) async fn sweep_deleted_sessions(&self) -> StoreResult<()> {
-        for key in self.store.record_keys(DELETED_SESSION).await? {
-            let deleted = self.deleted_session(&key).await?;
-            if deleted.is_some_and(|deleted| clock::now().since(deleted.at) > REMEMBERED_FOR) {
-                self.store.remove_record(DELETED_SESSION, &key).await?;
-            }
-        }
-        Ok(())
-    }
-
-    async fn deleted_session(&self, key: &str) -> StoreResult<Option<DeletedSession>> {
-        let json = self.store.record(DELETED_SESSION, key).await?;
-        Ok(json.and_then(|json| serde_json::from_slice(&json).ok()))
-    }
+/// The session's agent and owner when it was last deleted.
+pub(super) async fn party(records: &Records, id: &SessionId) -> StoreResult<Option<Party>> {
+    let key = records::key(id.as_str());
+    let deleted = records.get(&DELETED_SESSION, &key).await?;
+    Ok(deleted.map(|deleted| deleted.party))
 }

@@ -1,11 +1,10 @@
-//! The service's refusals, in words.
+//! The catalogue of errors that the features return, with the words that a caller reads.
 
 use ask_user_shared::{
     ApiError, CancelReason, ComposerCommand, ErrorCode, Issue, MAX_REMARK_LENGTH, MAX_REVIEW_BYTES,
     Outcome,
 };
 
-use super::Resource;
 use crate::store::{QuestionId, Refusal, StoreError};
 
 impl From<StoreError> for ApiError {
@@ -27,30 +26,30 @@ impl From<StoreError> for ApiError {
     }
 }
 
-pub(super) fn not_found(id: &QuestionId) -> ApiError {
+pub(crate) fn question_not_found(id: &QuestionId) -> ApiError {
     ApiError::new(
         ErrorCode::QuestionNotFound,
         format!("There is no question \"{id}\". Check the id and the server."),
     )
 }
 
-pub(super) fn foreign_question() -> ApiError {
+pub(crate) fn foreign_question() -> ApiError {
     ApiError::new(ErrorCode::Unauthorized, "That question is somebody else's.")
 }
 
-pub(super) fn foreign_session() -> ApiError {
+pub(crate) fn foreign_session() -> ApiError {
     ApiError::new(
         ErrorCode::Unauthorized,
         "That session is somebody else's. To begin one of your own, give it another name.",
     )
 }
 
-pub(super) fn still_active() -> ApiError {
+pub(crate) fn still_active() -> ApiError {
     let message = "The session has a pending question, or has just changed, so it was kept. Answer or cancel its question first.";
     ApiError::new(ErrorCode::PendingExists, message)
 }
 
-pub(super) fn no_such_file() -> ApiError {
+pub(crate) fn no_such_file() -> ApiError {
     ApiError::new(
         ErrorCode::NotFound,
         "There is no such file. An agent can read one only once it is in an answer.",
@@ -64,7 +63,7 @@ pub(crate) fn not_a_review() -> ApiError {
     )
 }
 
-pub(super) fn review_too_large(bytes: usize) -> ApiError {
+pub(crate) fn review_too_large(bytes: usize) -> ApiError {
     let limit = MAX_REVIEW_BYTES >> 20;
     ApiError::new(
         ErrorCode::TooLarge,
@@ -72,33 +71,33 @@ pub(super) fn review_too_large(bytes: usize) -> ApiError {
     )
 }
 
-pub(super) fn unclaimed() -> ApiError {
+pub(crate) fn write_not_claimed() -> ApiError {
     ApiError::new(
         ErrorCode::Validation,
         "Nobody has claimed this write. Claim it first.",
     )
 }
 
-pub(super) fn wrong_written_path() -> ApiError {
+pub(crate) fn wrong_written_path() -> ApiError {
     let message = "The path must be the reviewed file's own if that was written, or else a copy's in the workspace.";
     ApiError::new(ErrorCode::Validation, message)
 }
 
-pub(super) fn no_result_yet() -> ApiError {
+pub(crate) fn no_result_yet() -> ApiError {
     ApiError::new(
         ErrorCode::Validation,
         "The question is still pending, so it has no result to confirm.",
     )
 }
 
-pub(super) fn takes_no_files() -> ApiError {
+pub(crate) fn takes_no_files() -> ApiError {
     ApiError::new(
         ErrorCode::Validation,
         "This question has no file field, so nothing can be attached to it.",
     )
 }
 
-pub(super) fn pending_exists(id: QuestionId) -> ApiError {
+pub(crate) fn pending_exists(id: QuestionId) -> ApiError {
     let message = format!(
         "This session already waits for question \"{id}\". Get its answer with wait_for_answer, withdraw it with \
          cancel_question, or give another `session` to ask in parallel."
@@ -106,16 +105,16 @@ pub(super) fn pending_exists(id: QuestionId) -> ApiError {
     ApiError::new(ErrorCode::PendingExists, message).with_question(id)
 }
 
-pub(super) fn blocked(id: QuestionId) -> ApiError {
+pub(crate) fn message_blocked(id: QuestionId) -> ApiError {
     let message = "The agent is waiting for an answer, so this was not sent. Answer or cancel its question first.";
     ApiError::new(ErrorCode::PendingExists, message).with_question(id)
 }
 
-pub(super) fn blank_message() -> ApiError {
+pub(crate) fn blank_message() -> ApiError {
     ApiError::new(ErrorCode::Validation, "The message is empty.")
 }
 
-pub(super) fn blank_feedback() -> ApiError {
+pub(crate) fn blank_feedback() -> ApiError {
     ApiError::new(
         ErrorCode::Validation,
         format!(
@@ -125,7 +124,7 @@ pub(super) fn blank_feedback() -> ApiError {
     )
 }
 
-pub(super) fn too_long(what: &str, length: usize) -> ApiError {
+pub(crate) fn too_long(what: &str, length: usize) -> ApiError {
     ApiError::new(
         ErrorCode::TooLarge,
         format!(
@@ -134,7 +133,7 @@ pub(super) fn too_long(what: &str, length: usize) -> ApiError {
     )
 }
 
-pub(super) fn rate_limited(limit: u32, seconds: u64) -> ApiError {
+pub(crate) fn rate_limited(limit: u32, seconds: u64) -> ApiError {
     let message = format!(
         "This session has reached its limit of {limit} new questions a minute. Try again in {seconds} s, or raise \
          --max-asks-per-minute."
@@ -142,43 +141,27 @@ pub(super) fn rate_limited(limit: u32, seconds: u64) -> ApiError {
     retry_after(seconds, message)
 }
 
-pub(super) fn over_quota(resource: Resource, limit: usize) -> ApiError {
-    let message = match resource {
-        Resource::Streams => format!(
-            "This credential has reached its limit of {limit} open event streams. Close some, or raise --max-streams."
-        ),
-        Resource::Waiters => format!(
-            "This credential has reached its limit of {limit} waiting calls. Nobody has decided, and any question is still open. Wait for it again later, or raise --max-waiters."
-        ),
-        Resource::BodyBytes => format!(
-            "This credential has reached its limit of {} MB being sent at once. Try again in a moment.",
-            limit >> 20
-        ),
-    };
-    retry_after(5, message)
-}
-
-fn retry_after(seconds: u64, message: String) -> ApiError {
+pub(crate) fn retry_after(seconds: u64, message: String) -> ApiError {
     let mut error = ApiError::new(ErrorCode::RateLimited, message);
     error.retry_after_seconds = Some(seconds);
     error
 }
 
-pub(super) fn session_mismatch() -> ApiError {
+pub(crate) fn session_mismatch() -> ApiError {
     ApiError::new(
         ErrorCode::SessionMismatch,
         "The question belongs to another session. Use its own sessionId.",
     )
 }
 
-pub(super) fn wrong_answer_token() -> ApiError {
+pub(crate) fn wrong_answer_token() -> ApiError {
     ApiError::new(
         ErrorCode::Unauthorized,
         "The answerToken is not this question's. Read the question again.",
     )
 }
 
-pub(super) fn invalid_answer(issues: Vec<Issue>) -> ApiError {
+pub(crate) fn invalid_answer(issues: Vec<Issue>) -> ApiError {
     ApiError::new(
         ErrorCode::AnswerInvalid,
         "The answer does not fit the form. The question is still pending.",
@@ -186,8 +169,8 @@ pub(super) fn invalid_answer(issues: Vec<Issue>) -> ApiError {
     .with_issues(issues)
 }
 
-/// What the loser of a race is told.
-pub(super) fn already_ended(id: &QuestionId, outcome: &Outcome) -> ApiError {
+/// The error for a command that arrives after its question has ended.
+pub(crate) fn already_ended(id: &QuestionId, outcome: &Outcome) -> ApiError {
     let (code, message) = match outcome {
         Outcome::Cancelled {
             reason: CancelReason::Timeout,

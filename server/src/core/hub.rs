@@ -1,4 +1,4 @@
-//! Passes the store's hints on to the waiters and panes of this process, and knows who is there.
+//! Passes the store's hints on to the waiting calls and the panes of this process, and counts them.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -9,30 +9,46 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 use tokio_stream::StreamExt;
 
-use crate::store::{Hint, HintSender, Hints, QuestionId, SessionId};
+use crate::store::{Change, Hint, HintSender, Hints, QuestionId, SessionId};
 
-/// Hints can be lost, so a waiter also looks for itself this often.
-const REREAD_EVERY: Duration = Duration::from_secs(30);
-/// A crowd of waiters looks less often, so that all of them together read the store only this often.
-const BETWEEN_REREADS: Duration = Duration::from_millis(50);
-const RETRY_AFTER: Duration = Duration::from_secs(2);
+/// Hints can be lost, so a waiter also rereads the store this often.
+const REREAD_INTERVAL: Duration = Duration::from_secs(30);
+/// With many waiters each rereads less often, so that the store is read at most this often.
+const MIN_TIME_BETWEEN_REREADS: Duration = Duration::from_millis(50);
+const RETRY_DELAY: Duration = Duration::from_secs(2);
 
 /// What a waiter waits for.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum Topic {
+pub(crate) enum Topic {
     Question(QuestionId),
     Messages(SessionId),
+}
+
+impl Topic {
+    fn of(change: &Change) -> Option<Self> {
+        match &change.question_id {
+            Some(id) => Some(Self::Question(id.clone())),
+            None if change.is_message => Some(Self::Messages(change.session_id.clone())),
+            None => None,
+        }
+    }
 }
 
 #[derive(Default)]
 pub(crate) struct Hub {
     /// Keyed by topic, so that an answer wakes only its own waiters.
-    waiters: Mutex<HashMap<Topic, (watch::Sender<()>, usize)>>,
-    listeners: HintSender,
+    waiters: Mutex<HashMap<Topic, TopicWaiters>>,
+    subscribers: HintSender,
     presence: Mutex<Presence>,
 }
 
-/// Who is connected, and who was.
+#[derive(Default)]
+struct TopicWaiters {
+    wake: watch::Sender<()>,
+    count: usize,
+}
+
+/// How many panes are connected, and when something last happened.
 #[derive(Debug, Clone, Copy, Default)]
 #[cfg_attr(
     not(feature = "cli"),
@@ -48,45 +64,51 @@ pub(crate) struct Presence {
 impl Hub {
     pub(super) async fn relay(self: Arc<Self>, mut hints: Hints) {
         while let Some(hint) = hints.next().await {
-            let wake = |(waiters, _): &(watch::Sender<()>, usize)| waiters.send_replace(());
-            match &hint {
-                Hint::Changed(change) => {
-                    let messages = change
-                        .is_message
-                        .then(|| Topic::Messages(change.session_id.clone()));
-                    let topic = change.question_id.clone().map(Topic::Question).or(messages);
-                    topic.and_then(|topic| self.waiters.lock().get(&topic).map(wake));
-                }
-                Hint::Resync => self.waiters.lock().values().for_each(wake),
-            }
+            self.wake_waiters(&hint);
             self.note_activity();
-            self.listeners.send(hint);
+            self.subscribers.send(hint);
+        }
+    }
+
+    fn wake_waiters(&self, hint: &Hint) {
+        match hint {
+            Hint::Changed(change) => {
+                if let Some(topic) = Topic::of(change)
+                    && let Some(waiters) = self.waiters.lock().get(&topic)
+                {
+                    waiters.wake.send_replace(());
+                }
+            }
+            Hint::Resync => {
+                for waiters in self.waiters.lock().values() {
+                    waiters.wake.send_replace(());
+                }
+            }
         }
     }
 
     pub fn subscribe(&self) -> Hints {
-        self.listeners.subscribe()
+        self.subscribers.subscribe()
     }
 
     pub(super) fn waiter(&self, topic: Topic) -> Waiter<'_> {
-        let mut waiters = self.waiters.lock();
-        let (sender, count) = waiters.entry(topic.clone()).or_default();
-        *count += 1;
+        let mut all = self.waiters.lock();
+        let waiters = all.entry(topic.clone()).or_default();
+        waiters.count += 1;
         Waiter {
             hub: self,
             topic,
-            wake: sender.subscribe(),
+            wake: waiters.wake.subscribe(),
             is_retrying: false,
         }
     }
 
-    /// Counts a pane as connected until the result is dropped.
-    pub fn pane(self: &Arc<Self>) -> Pane {
+    pub(super) fn connect_pane(self: &Arc<Self>) -> PaneGuard {
         self.presence.lock().panes += 1;
-        Pane(self.clone())
+        PaneGuard(self.clone())
     }
 
-    pub fn note_activity(&self) {
+    pub(super) fn note_activity(&self) {
         self.presence.lock().active_at = Some(Instant::now());
     }
 
@@ -95,11 +117,13 @@ impl Hub {
     }
 
     pub fn waiting_agents(&self) -> usize {
-        self.waiters.lock().values().map(|(_, count)| count).sum()
+        let all = self.waiters.lock();
+        all.values().map(|waiters| waiters.count).sum()
     }
 }
 
-pub(super) struct Waiter<'a> {
+/// One call that waits for a topic.
+pub(crate) struct Waiter<'a> {
     hub: &'a Hub,
     topic: Topic,
     wake: watch::Receiver<()>,
@@ -107,43 +131,45 @@ pub(super) struct Waiter<'a> {
 }
 
 impl Waiter<'_> {
-    /// Returns at once if a hint has come since the last call.
+    /// Returns when the store is worth reading again: at once, if a hint came since the last call.
     pub async fn woken(&mut self) {
-        let crowd = self.hub.waiters.lock().len() as u32;
-        let nap = if std::mem::take(&mut self.is_retrying) {
-            RETRY_AFTER
+        let max_sleep = if std::mem::take(&mut self.is_retrying) {
+            RETRY_DELAY
         } else {
-            REREAD_EVERY.max(BETWEEN_REREADS * crowd)
+            let topics = self.hub.waiters.lock().len() as u32;
+            REREAD_INTERVAL.max(MIN_TIME_BETWEEN_REREADS * topics)
         };
-        // The sender lives for as long as any of its waiters.
-        let _ = tokio::time::timeout(nap, self.wake.changed()).await;
+        // The sender lives for as long as any of its waiters, so only the timeout can fail.
+        let _ = tokio::time::timeout(max_sleep, self.wake.changed()).await;
     }
 
-    /// For when the store could not be read, since the hint will not come again.
-    pub fn look_again_soon(&mut self) {
+    /// Call this when the store could not be read, because the hint will not come again.
+    pub fn retry_soon(&mut self) {
         self.is_retrying = true;
     }
 }
 
 impl Drop for Waiter<'_> {
     fn drop(&mut self) {
-        let mut waiters = self.hub.waiters.lock();
-        match waiters.get_mut(&self.topic) {
-            Some((_, count)) if *count > 1 => *count -= 1,
-            _ => drop(waiters.remove(&self.topic)),
+        let mut all = self.hub.waiters.lock();
+        match all.get_mut(&self.topic) {
+            Some(waiters) if waiters.count > 1 => waiters.count -= 1,
+            _ => {
+                all.remove(&self.topic);
+            }
         }
     }
 }
 
-pub(crate) struct Pane(Arc<Hub>);
+/// Counts a pane as connected until it is dropped.
+pub(crate) struct PaneGuard(Arc<Hub>);
 
-impl Drop for Pane {
+impl Drop for PaneGuard {
     fn drop(&mut self) {
-        let (mut presence, now) = (self.0.presence.lock(), Some(Instant::now()));
-        *presence = Presence {
-            panes: presence.panes - 1,
-            pane_left_at: now,
-            active_at: now,
-        };
+        let now = Instant::now();
+        let mut presence = self.0.presence.lock();
+        presence.panes -= 1;
+        presence.pane_left_at = Some(now);
+        presence.active_at = Some(now);
     }
 }

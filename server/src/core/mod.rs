@@ -1,153 +1,160 @@
-//! Asking, waiting, settling and expiring, over any store. Nothing here knows about HTTP or tools.
+//! What every feature builds on: the store, hints, background tasks, quotas and typed records.
+//!
+//! There are two ways in. [`Core`] is for the server's own work, and sees everything. [`Caller`]
+//! is for requests: it has no store to hand out, and reads only what its identity may see.
 
 mod access;
-#[path = "../questions/ask.rs"]
-mod ask;
+mod caller;
+pub(crate) mod cancelled_calls;
 pub(crate) mod cursor;
-#[path = "../questions/deadlines.rs"]
-mod deadlines;
 mod deleted_sessions;
-#[path = "../sessions/deletion.rs"]
 mod deletion;
-#[path = "../questions/delivery.rs"]
-mod delivery;
-#[path = "../questions/drafts.rs"]
-mod drafts;
-mod errors;
-#[path = "../sessions/feedback.rs"]
-mod feedback;
-#[path = "../questions/files.rs"]
-mod files;
-mod hub;
-#[path = "../questions/list.rs"]
-mod list;
-#[path = "../sessions/messages.rs"]
-mod messages;
-mod quotas;
-#[path = "../reviews/parts.rs"]
-mod reviews;
-#[path = "records/sweep.rs"]
-mod scratch;
-#[path = "../sessions/timeline.rs"]
-mod sessions;
-#[path = "../questions/settle.rs"]
-mod settle;
-#[path = "../outbox/telemetry.rs"]
-mod sharer;
-#[path = "../util/unstoppable.rs"]
-mod unstoppable;
-#[path = "../questions/wait.rs"]
-mod wait;
+pub(crate) mod errors;
+mod event_pages;
+pub(crate) mod hub;
+mod metrics;
+mod question_kind;
+pub(crate) mod quotas;
+pub(crate) mod records;
+pub(crate) mod site;
+mod tasks;
 
 use std::collections::HashMap;
+use std::ops::Deref;
 use std::sync::Arc;
 
 use ask_user_shared::ApiError;
 use parking_lot::Mutex;
-use tokio_util::sync::{CancellationToken, DropGuard};
 
-pub(crate) use self::ask::{NewQuestion, Posed};
-pub(crate) use self::deletion::Pruned;
-pub(crate) use self::drafts::Controls;
-pub(crate) use self::errors::not_a_review;
-pub use self::feedback::FeedbackReceipt;
-pub(crate) use self::feedback::{FeedbackPage, Via};
-pub(crate) use self::hub::Hub;
-pub(crate) use self::messages::MarkRead;
-pub use self::messages::Message;
-pub(crate) use self::quotas::{Caps, Resource, Share};
-pub use self::reviews::QuotedComment;
-pub(crate) use self::reviews::{CallerWorkspace, Part, check_review_size};
-pub(crate) use self::sharer::Sharer;
-use crate::metrics::Metrics;
+pub(crate) use self::caller::Caller;
+pub(crate) use self::event_pages::EventPages;
+use self::hub::Hub;
+use self::metrics::Metrics;
+pub(crate) use self::question_kind::QuestionKind;
+use self::quotas::{Limits, Quotas};
+use self::records::{AnyKind, Records};
+use self::tasks::Tasks;
 use crate::store::{
-    AskUserStore, EventBody, Identity, NewEvent, QuestionId, SessionId, StoreResult, Timestamp,
+    AskUserStore, EventBody, NewEvent, Question, QuestionId, QuestionQuery, SessionId, StoreResult,
+    Timestamp, async_trait,
 };
 use crate::util::clock;
+use crate::util::unstoppable::unstoppable;
 
-pub(crate) type ServiceResult<T> = Result<T, ApiError>;
+pub(crate) type ApiResult<T> = Result<T, ApiError>;
 
-/// A door uses it [as its caller](Self::acting_as), and then reaches nothing that is not theirs.
-#[derive(Clone)]
-pub(crate) struct Service {
-    pub store: Arc<dyn AskUserStore>,
-    pub hub: Arc<Hub>,
-    /// Cancelled at shutdown, which ends waits, streams and the background tasks.
-    pub stopping: CancellationToken,
-    pub metrics: Arc<Metrics>,
-    /// `None` for the server's own work.
-    viewer: Option<Identity>,
-    /// Names the MCP call that is being served, if a cancellation could have reached another node.
-    call_key: Option<String>,
-    caps: Caps,
-    ledger: quotas::Ledger,
-    /// Results that an agent has though the store could not be told, each with the id of the call that got it.
-    unstored_marks: Arc<Mutex<HashMap<QuestionId, String>>>,
-    draft_turns: Arc<tokio::sync::Mutex<()>>,
-    sharer: Arc<Sharer>,
+pub(crate) const RECORD_KINDS: &[&dyn AnyKind] = &[
+    &cancelled_calls::CANCELLED_CALL,
+    &deleted_sessions::DELETED_SESSION,
+    &records::cleanup::CLEANUP_NOTE,
+];
+
+/// Runs after each append by this process, before the append is acknowledged.
+#[async_trait]
+pub(crate) trait AppendObserver: Send + Sync {
+    async fn appended(&self, core: &Core, session_id: &SessionId, has_feedback: bool);
 }
 
-impl Service {
-    /// The background tasks run until the returned guard is dropped.
-    pub async fn start(
+/// The state of one server. Clones share it.
+#[derive(Clone)]
+pub(crate) struct Core(Arc<State>);
+
+pub(crate) struct State {
+    pub store: Arc<dyn AskUserStore>,
+    pub records: Records,
+    pub hub: Arc<Hub>,
+    pub tasks: Tasks,
+    pub quotas: Quotas,
+    pub metrics: Metrics,
+    pub started_at: Timestamp,
+    observer: Box<dyn AppendObserver>,
+    /// Results that an agent received while the store could not be written, each with the id of
+    /// the call that received it.
+    unstored_deliveries: Mutex<HashMap<QuestionId, String>>,
+    draft_lock: tokio::sync::Mutex<()>,
+}
+
+impl Deref for Core {
+    type Target = State;
+
+    fn deref(&self) -> &State {
+        &self.0
+    }
+}
+
+impl Core {
+    /// `record_kinds` lists every kind of record that any feature stores.
+    pub fn new(
         store: Arc<dyn AskUserStore>,
-        caps: Caps,
-        sharer: Sharer,
-    ) -> (Self, DropGuard) {
-        let (metrics, store) = Metrics::new(store);
-        let service = Self {
+        record_kinds: Vec<&'static dyn AnyKind>,
+        limits: Limits,
+        observer: Box<dyn AppendObserver>,
+    ) -> Self {
+        let metrics = Metrics::new();
+        let store = metrics.timed(store);
+        Self(Arc::new(State {
+            records: Records::new(store.clone(), record_kinds),
             store,
-            metrics: Arc::new(metrics),
-            viewer: None,
-            call_key: None,
             hub: Arc::default(),
-            stopping: CancellationToken::new(),
-            caps,
-            ledger: Arc::default(),
-            unstored_marks: Arc::default(),
-            draft_turns: Arc::default(),
-            sharer: Arc::new(sharer),
-        };
-        let running = service.stopping.clone().drop_guard();
-        service.in_background(service.hub.clone().relay(service.store.subscribe()));
-        service.in_background(deadlines::Deadlines::catch_up(service.clone()).await.keep());
-        service.in_background(service.clone().keep_sweeping());
-        service.in_background(service.clone().keep_sharing());
-        (service, running)
+            tasks: Tasks::default(),
+            quotas: Quotas::new(limits),
+            metrics,
+            started_at: clock::now(),
+            observer,
+            unstored_deliveries: Mutex::default(),
+            draft_lock: tokio::sync::Mutex::default(),
+        }))
     }
 
-    pub fn in_background(&self, task: impl Future<Output = ()> + Send + 'static) {
-        tokio::spawn(self.stopping.clone().run_until_cancelled_owned(task));
+    /// Starts passing on the store's hints, and sweeping its records.
+    pub fn start(&self) {
+        let relay = self.hub.clone().relay(self.store.subscribe());
+        self.tasks.spawn("hints", relay);
+        let sweep = records::sweep::run_periodically(self.clone());
+        self.tasks.spawn("sweep", sweep);
     }
 
-    async fn append(&self, session_id: &SessionId, body: EventBody) -> StoreResult<()> {
-        self.append_all(session_id, clock::now(), vec![body]).await
-    }
-
-    async fn append_all(
+    /// Appends all of `bodies` or none. The write finishes even if this future is dropped.
+    pub async fn append(
         &self,
         session_id: &SessionId,
         at: Timestamp,
         bodies: Vec<EventBody>,
     ) -> StoreResult<()> {
-        let (store, sharer, session_id) =
-            (self.store.clone(), self.sharer.clone(), session_id.clone());
-        unstoppable::unstoppable(async move {
-            let has_feedback = bodies
-                .iter()
-                .any(|body| matches!(body, EventBody::Feedback { .. }));
-            store
-                .append(
-                    &session_id,
-                    bodies
-                        .into_iter()
-                        .map(|body| NewEvent::new(at, body))
-                        .collect(),
-                )
-                .await?;
-            sharer.hear(session_id, has_feedback);
+        let is_feedback = |body: &EventBody| matches!(body, EventBody::Feedback { .. });
+        let has_feedback = bodies.iter().any(is_feedback);
+        let events = bodies.into_iter().map(|body| NewEvent::new(at, body));
+        let events: Vec<NewEvent> = events.collect();
+        let core = self.clone();
+        let session_id = session_id.clone();
+        unstoppable(async move {
+            core.store.append(&session_id, events).await?;
+            core.observer
+                .appended(&core, &session_id, has_feedback)
+                .await;
             Ok(())
         })
         .await
+    }
+
+    /// Reads every question that matches, a page at a time, and collects what `pick` returns.
+    pub async fn scan_questions<T>(
+        &self,
+        mut query: QuestionQuery,
+        pick: impl Fn(&Question) -> Option<T>,
+    ) -> StoreResult<Vec<T>> {
+        let mut picked = Vec::new();
+        loop {
+            let page = self.store.questions(&query).await?;
+            picked.extend(page.iter().filter_map(&pick));
+            if !query.advance_past(&page) {
+                return Ok(picked);
+            }
+        }
+    }
+
+    /// How many questions wait for an answer, whoever may see them.
+    pub async fn pending_count(&self) -> StoreResult<u64> {
+        self.store.count_questions(&QuestionQuery::pending()).await
     }
 }

@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use axum::routing::{get, post};
-use axum::{Json, Router};
+use axum::{Extension, Json, Router};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::launcher::Launcher;
-use crate::app::App;
+use crate::core::hub::Hub;
 use crate::http::{HttpResult, Operator, Person, guarded};
+use crate::plugin::AskUser;
+use crate::questions::list;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -26,30 +28,36 @@ pub(crate) struct LaunchVerdict {
     pub launch: bool,
 }
 
-pub(crate) fn router(app: Arc<App>, launcher: Arc<Launcher>) -> Router {
+pub(crate) fn router(plugin: &AskUser, launcher: Arc<Launcher>) -> Router {
     let launch = async move |_: Operator| {
         Json(LaunchVerdict {
             launch: launcher.claim().await,
         })
     };
     let routes = Router::new()
-        .route("/api/v1/server", get(status))
+        .route(
+            "/api/v1/server",
+            get(status).layer(Extension(plugin.core.hub.clone())),
+        )
         .route("/api/v1/server/stop", post(stop))
         .route("/api/v1/server/launch", post(launch));
-    guarded(routes, app)
+    guarded(routes, plugin.app.clone())
 }
 
-async fn status(Person(service): Person) -> HttpResult<Json<ServerStatus>> {
+async fn status(
+    Person(caller): Person,
+    Extension(hub): Extension<Arc<Hub>>,
+) -> HttpResult<Json<ServerStatus>> {
     Ok(Json(ServerStatus {
         version: super::discovery::VERSION.into(),
         pid: std::process::id(),
-        pending: service.pending_count().await?,
-        panes: service.hub.presence().panes,
-        waiting_agents: service.hub.waiting_agents(),
+        pending: list::pending_count(&caller).await?,
+        panes: hub.presence().panes,
+        waiting_agents: hub.waiting_agents(),
     }))
 }
 
-async fn stop(Operator(service): Operator) -> Json<Value> {
-    service.stopping.cancel();
+async fn stop(Operator(core): Operator) -> Json<Value> {
+    core.tasks.stopping.cancel();
     Json(json!({"ok": true}))
 }

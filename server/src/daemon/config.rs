@@ -15,10 +15,10 @@ use super::failure::Failure;
 use super::folders::Folders;
 use super::{store, tokens};
 use crate::auth::Role;
+use crate::core::quotas::Limits;
+use crate::outbox::webhook::Webhook;
 use crate::plugin::builder::Builder;
-use crate::service::Caps;
 use crate::telemetry::{OtlpTelemetry, Sharing};
-use crate::webhook::Webhook;
 
 // The doc comments are the help text. `setup` writes the options in the order of the fields, and
 // the help lists them by `display_order`.
@@ -38,17 +38,17 @@ pub(crate) struct ServerConfig {
 
     /// The most new questions a session may ask in a minute; 0 for no limit
     #[arg(long, global = true, env = "ASK_USER_MAX_ASKS_PER_MINUTE")]
-    #[arg(value_name = "N", display_order = 4, default_value_t = Caps::USUAL.asks_per_minute)]
+    #[arg(value_name = "N", display_order = 4, default_value_t = Limits::DEFAULT.asks_per_minute)]
     pub max_asks_per_minute: u32,
 
     /// The most event streams that one credential may have open; 0 for no limit
     #[arg(long, global = true, env = "ASK_USER_MAX_STREAMS")]
-    #[arg(value_name = "N", display_order = 5, default_value_t = Caps::USUAL.streams)]
+    #[arg(value_name = "N", display_order = 5, default_value_t = Limits::DEFAULT.streams)]
     pub max_streams: u32,
 
     /// The most calls that one credential may have waiting; 0 for no limit
     #[arg(long, global = true, env = "ASK_USER_MAX_WAITERS")]
-    #[arg(value_name = "N", display_order = 6, default_value_t = Caps::USUAL.waiters)]
+    #[arg(value_name = "N", display_order = 6, default_value_t = Limits::DEFAULT.waiters)]
     pub max_waiters: u32,
 
     /// How long a background server stays with no pending question, pane or agent

@@ -8,7 +8,7 @@ use tokio::time::{Instant, sleep_until};
 use tokio_stream::StreamExt;
 
 use super::browser;
-use crate::app::App;
+use crate::plugin::AskUser;
 use crate::store::{Change, Hint, Hints, Identity, Status};
 
 /// A pane that is reloading, or that has just lost its server, is back within this time.
@@ -18,16 +18,16 @@ const RECONNECT_WITHIN: Duration = Duration::from_secs(2);
 const RELAUNCH_AFTER: Duration = Duration::from_secs(600);
 
 pub(crate) struct Launcher {
-    app: Arc<App>,
+    plugin: AskUser,
     is_enabled: bool,
     started_at: Instant,
     launched_at: Mutex<Option<Instant>>,
 }
 
 impl Launcher {
-    pub fn new(app: Arc<App>, is_enabled: bool) -> Self {
+    pub fn new(plugin: AskUser, is_enabled: bool) -> Self {
         Self {
-            app,
+            plugin,
             is_enabled,
             started_at: Instant::now(),
             launched_at: Mutex::new(None),
@@ -36,11 +36,11 @@ impl Launcher {
 
     /// Returns true to the one caller that should launch a browser now.
     pub async fn claim(&self) -> bool {
-        let hub = &self.app.service.hub;
+        let hub = &self.plugin.core.hub;
         if !self.is_enabled || hub.presence().panes > 0 {
             return false;
         }
-        if self.app.sign_ins.exist().await {
+        if self.plugin.app.sign_ins.exist().await {
             sleep_until(hub.presence().pane_left_at.unwrap_or(self.started_at) + RECONNECT_WITHIN)
                 .await;
         }
@@ -69,6 +69,7 @@ impl Launcher {
             if Identity::Operator.may_see(&party)
                 && self.claim().await
                 && let Ok(link) = self
+                    .plugin
                     .app
                     .sign_in_link(Some(&local_origin), question_id)
                     .await

@@ -16,7 +16,7 @@ use super::launcher::Launcher;
 use super::{admin, browser, last_store, listener, state_files, store, tokens};
 use crate::AskUser;
 use crate::auth::Role;
-use crate::service::Service;
+use crate::core::Core;
 use crate::util::private_fs::Lock;
 
 /// How long requests in flight get to finish at shutdown.
@@ -64,18 +64,16 @@ impl Server {
         let local_origin = format!("http://{address}");
         let plugin = builder.local_origin(local_origin.clone()).build().await?;
 
-        let app = &plugin.0;
-        let launcher = Arc::new(Launcher::new(app.clone(), mode.may_open_browser));
+        let launcher = Arc::new(Launcher::new(plugin.clone(), mode.may_open_browser));
         if !mode.is_background && browser::is_available() {
-            let hints = app.service.hub.subscribe();
-            tokio::spawn(
-                launcher
-                    .clone()
-                    .launch_on_arrival(hints, local_origin.clone()),
-            );
+            let hints = plugin.core.hub.subscribe();
+            let task = launcher
+                .clone()
+                .launch_on_arrival(hints, local_origin.clone());
+            plugin.core.tasks.spawn("browser launcher", task);
         }
-        let base_path = app.site.base_path.clone();
-        let mut routes = plugin.router().merge(admin::router(app.clone(), launcher));
+        let base_path = plugin.app.site.base_path.clone();
+        let mut routes = plugin.router().merge(admin::router(&plugin, launcher));
         if !base_path.is_empty() {
             routes = Router::new().nest_service(&base_path, routes);
         }
@@ -106,23 +104,23 @@ impl Server {
 
     /// A one-time link that signs in a browser on this machine.
     pub async fn sign_in_link(&self) -> Result<String, Failure> {
-        let app = &self.plugin.0;
+        let app = &self.plugin.app;
         Ok(app.sign_in_link(Some(&self.local_origin), None).await?)
     }
 
     /// Serves until `signal` completes, `ask-user stop` is run, the data folder goes, or a
     /// background server has been idle for long enough.
     pub async fn run(self, signal: impl Future<Output = ()>) {
-        let service = &self.plugin.0.service;
-        let serving = listener::serve(self.listener, self.routes, service.stopping.clone());
+        let core = &self.plugin.core;
+        let serving = listener::serve(self.listener, self.routes, core.tasks.stopping.clone());
         let drain_timed_out = async {
             tokio::select! {
                 () = signal => tracing::info!("stopping on a signal"),
-                () = service.stopping.cancelled() => {}
+                () = core.tasks.stopping.cancelled() => {}
                 () = wait_until_lost(&self.registration) => tracing::error!(
                     "stopping, because the data folder was deleted, moved or replaced"
                 ),
-                () = wait_until_idle(service, self.idle_timeout) => {
+                () = wait_until_idle(core, self.idle_timeout) => {
                     tracing::info!("stopping, being idle");
                 }
             }
@@ -132,11 +130,10 @@ impl Server {
             sleep(DRAIN_TIMEOUT).await;
         };
         tokio::select! {
-            () = serving => {}
-            () = drain_timed_out => {
-                tracing::warn!("closing connections that did not finish in time");
-            }
-        }
+        () = serving => {}
+        () = drain_timed_out => {
+            tracing::warn!("closing connections that did not finish in time"); } }
+        core.tasks.shutdown().await;
     }
 }
 
@@ -159,15 +156,15 @@ async fn wait_until_lost(registration: &Registration) {
 }
 
 /// Returns once there has been no pending question, pane or agent for `timeout`, if there is one.
-async fn wait_until_idle(service: &Service, timeout: Option<Duration>) {
+async fn wait_until_idle(core: &Core, timeout: Option<Duration>) {
     let Some(timeout) = timeout else {
         return std::future::pending().await;
     };
     let mut idle_since = Instant::now();
     loop {
         sleep_until(idle_since + timeout).await;
-        let may_have_questions = service.pending_count().await != Ok(0);
-        let presence = service.hub.presence();
+        let may_have_questions = !matches!(core.pending_count().await, Ok(0));
+        let presence = core.hub.presence();
         if may_have_questions || presence.panes > 0 {
             idle_since = Instant::now();
             continue;

@@ -11,7 +11,7 @@ use std::{fs, io};
 use super::discovery;
 use super::failure::Failure;
 use super::folders::Folders;
-use crate::user_id;
+use crate::telemetry::user_id;
 use crate::util::private_fs::{self, if_present};
 use crate::util::secret;
 

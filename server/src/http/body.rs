@@ -12,49 +12,47 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout, timeout_at};
 
+use super::App;
 use super::error::{HttpError, HttpResult};
 use super::extract::malformed;
-use crate::app::App;
-use crate::service::{Resource, Share};
+use crate::core::quotas::QuotaPermit;
 use crate::util::{blocking, json_text};
 
-/// A body has this long, and a second more for each `SLOWEST_BYTES_A_SECOND` that have come.
-const GRACE: Duration = Duration::from_secs(30);
-const SLOWEST_BYTES_A_SECOND: usize = 8 * 1024;
+/// A body has this long, and a second more for each `MIN_BYTES_PER_SECOND` that have come.
+const BASE_TIMEOUT: Duration = Duration::from_secs(30);
+const MIN_BYTES_PER_SECOND: usize = 8 * 1024;
 
 /// A body within the size limit. Its `Content-Type` is ignored, since curl's default one is wrong.
 pub(super) struct Body<const LIMIT: usize = MAX_BODY_BYTES> {
     pub bytes: Bytes,
-    _share: Share,
+    _permit: QuotaPermit,
 }
 
 impl<const LIMIT: usize> FromRequest<Arc<App>> for Body<LIMIT> {
     type Rejection = HttpError;
 
     async fn from_request(request: Request, app: &Arc<App>) -> HttpResult<Self> {
-        // The handler's role extractor has left the caller there.
-        let mut share = app
-            .service
-            .empty_share(request.extensions().get().cloned(), Resource::BodyBytes);
+        // The handler's role extractor has put the sender's identity there.
+        let mut permit = app.body_permit(request.extensions().get().cloned());
         let announced = request.body().size_hint().lower();
         let mut chunks = request.into_body().into_data_stream();
         let read = if announced > LIMIT as u64 {
             Err(too_large(LIMIT))
         } else {
-            collect(&mut chunks, LIMIT, &mut share).await
+            collect(&mut chunks, LIMIT, &mut permit).await
         };
         if read
             .as_ref()
             .is_err_and(|error| error.status != StatusCode::REQUEST_TIMEOUT)
         {
             // Many clients read no reply until they have sent everything, and would see only a broken pipe.
-            tokio::spawn(timeout(GRACE, async move {
+            tokio::spawn(timeout(BASE_TIMEOUT, async move {
                 while let Some(Ok(_)) = chunks.next().await {}
             }));
         }
         Ok(Self {
             bytes: read?.into(),
-            _share: share,
+            _permit: permit,
         })
     }
 }
@@ -62,12 +60,14 @@ impl<const LIMIT: usize> FromRequest<Arc<App>> for Body<LIMIT> {
 async fn collect(
     chunks: &mut BodyDataStream,
     limit: usize,
-    share: &mut Share,
+    permit: &mut QuotaPermit,
 ) -> HttpResult<Vec<u8>> {
-    let (started_at, mut bytes) = (Instant::now(), Vec::new());
+    let started_at = Instant::now();
+    let mut bytes = Vec::new();
     loop {
-        let deadline =
-            started_at + GRACE + Duration::from_secs((bytes.len() / SLOWEST_BYTES_A_SECOND) as u64);
+        let deadline = started_at
+            + BASE_TIMEOUT
+            + Duration::from_secs((bytes.len() / MIN_BYTES_PER_SECOND) as u64);
         let Some(chunk) = timeout_at(deadline, chunks.next())
             .await
             .map_err(|_| too_slow())?
@@ -80,7 +80,7 @@ async fn collect(
         if bytes.len() + chunk.len() > limit {
             return Err(too_large(limit));
         }
-        share.take(chunk.len())?;
+        permit.grow(chunk.len())?;
         bytes.extend_from_slice(&chunk);
     }
 }
@@ -100,7 +100,7 @@ fn too_large(limit: usize) -> HttpError {
 fn too_slow() -> HttpError {
     let message = format!(
         "The body came at less than {} KB a second. Send it again.",
-        SLOWEST_BYTES_A_SECOND >> 10
+        MIN_BYTES_PER_SECOND >> 10
     );
     HttpError {
         status: StatusCode::REQUEST_TIMEOUT,
@@ -117,7 +117,7 @@ impl<const LIMIT: usize> Body<LIMIT> {
     ) -> HttpResult<T> {
         let size = self.bytes.len();
         let work = move || {
-            // All of it, so that the bytes count against their sender until the work is done.
+            // Moves the permit too, so that the bytes count against their sender until the end.
             let body = self;
             if json_text::decode(&body.bytes)
                 .is_ok_and(|text| !has_few_enough_values(text.as_bytes()))

@@ -6,7 +6,8 @@ use axum::Json;
 use super::body::{Body, parse_json};
 use super::error::HttpResult;
 use super::extract::{malformed, validate};
-use super::identity::Person;
+use super::roles::Person;
+use crate::questions::settle;
 
 /// Answer or cancel a question
 #[utoipa::path(
@@ -17,10 +18,11 @@ use super::identity::Person;
     request_body = Command,
     responses((status = 200, description = "It is stored", body = CommandReply))
 )]
-pub(super) async fn execute(Person(service): Person, body: Body) -> HttpResult<Json<CommandReply>> {
+pub(super) async fn execute(Person(caller): Person, body: Body) -> HttpResult<Json<CommandReply>> {
     let command = body
         .parse(|bytes| Command::read(&parse_json(bytes, ErrorCode::Validation)?).map_err(malformed))
         .await?;
     validate(command.key(), "params.")?;
-    Ok(Json(service.execute(command).await?.into()))
+    let status = settle::execute(&caller, command).await?;
+    Ok(Json(status.into()))
 }

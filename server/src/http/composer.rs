@@ -1,17 +1,22 @@
 //! `/api/v1/sessions/{id}/messages`: what a person types in the composer.
 
+use std::sync::Arc;
+
 use ask_user_shared::{ComposerCommand, ErrorCode, Typed};
 use axum::Json;
+use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use validator::Validate;
 
+use super::App;
 use super::body::Body;
 use super::error::{HttpError, HttpResult};
 use super::extract::{SessionInPath, validate};
-use super::identity::Person;
-use crate::service::Via;
-use crate::{FeedbackReceipt, SessionId};
+use super::roles::Person;
+use crate::sessions::feedback::{self, FeedbackReceipt, Source};
+use crate::sessions::messages;
+use crate::store::SessionId;
 
 #[derive(Deserialize, Validate, ToSchema)]
 struct Composed {
@@ -46,7 +51,8 @@ pub(super) struct Accepted {
     responses((status = 200, description = "It is stored", body = Accepted))
 )]
 pub(super) async fn send(
-    Person(service): Person,
+    Person(caller): Person,
+    State(app): State<Arc<App>>,
     SessionInPath(session_id): SessionInPath,
     body: Body,
 ) -> HttpResult<Json<Accepted>> {
@@ -55,16 +61,15 @@ pub(super) async fn send(
     let Composed { text, literal, id } = composed;
     let id = id.as_deref();
     let receipt = match Typed::read(&text) {
-        Typed::Feedback(remark) => Some(
-            service
-                .record_feedback(&session_id, remark, Via::Command(id))
-                .await?,
-        ),
+        Typed::Feedback(remark) => {
+            let source = Source::Command(id);
+            Some(feedback::record(&caller, &app.sharing, &session_id, remark, source).await?)
+        }
         Typed::UnknownCommand(word) if !literal => return Err(unknown_command(word)),
-        _ => service
-            .send_message(&session_id, text, id)
-            .await
-            .map(|()| None)?,
+        _ => {
+            messages::send(&caller, &session_id, text, id).await?;
+            None
+        }
     };
     Ok(Json(Accepted { ok: true, receipt }))
 }

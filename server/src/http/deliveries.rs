@@ -9,8 +9,10 @@ use super::body::Body;
 use super::done::Done;
 use super::error::HttpResult;
 use super::extract::{Segment, SessionInPath, validate};
-use super::identity::Agent;
-use crate::{QuestionId, SessionId};
+use super::roles::Agent;
+use crate::questions::delivery::{self, Delivery};
+use crate::sessions::messages;
+use crate::store::{QuestionId, SessionId};
 
 #[derive(Deserialize, Validate, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -43,10 +45,8 @@ pub(super) async fn confirm_result(
 ) -> HttpResult<Json<Delivered>> {
     let receipt: ResultReceipt = body.read().await?;
     validate(&receipt, "")?;
-    let duplicate = tools
-        .service
-        .confirm_delivery(&id, &receipt.call_id)
-        .await?;
+    let delivery = delivery::confirm(&tools.caller, &id, &receipt.call_id).await?;
+    let duplicate = delivery == Delivery::Duplicate;
     Ok(Json(Delivered { duplicate }))
 }
 
@@ -74,6 +74,6 @@ pub(super) async fn confirm_messages(
 ) -> HttpResult<Json<Done>> {
     let receipt: MessagesReceipt = body.read().await?;
     validate(&receipt, "")?;
-    tools.service.confirm_messages(&id, &receipt.seqs).await?;
+    messages::confirm(&tools.caller, &id, &receipt.seqs).await?;
     Ok(Done::reply())
 }

@@ -7,9 +7,9 @@ use utoipa::ToSchema;
 use super::body::Body;
 use super::error::HttpResult;
 use super::extract::Segment;
-use super::identity::Person;
-use crate::QuestionId;
-use crate::service::Controls;
+use super::roles::Person;
+use crate::questions::drafts::{self, Controls};
+use crate::store::QuestionId;
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub(super) struct Draft {
@@ -28,12 +28,11 @@ pub(super) struct Draft {
     responses((status = 200, description = "The draft, which may be empty", body = Draft))
 )]
 pub(super) async fn read(
-    Person(service): Person,
+    Person(caller): Person,
     Segment(id): Segment<QuestionId>,
 ) -> HttpResult<Json<Draft>> {
-    Ok(Json(Draft {
-        controls: service.draft(&id).await?,
-    }))
+    let controls = drafts::read(&caller, &id).await?;
+    Ok(Json(Draft { controls }))
 }
 
 /// Replace some controls of a pending question's draft
@@ -47,12 +46,11 @@ pub(super) async fn read(
     responses((status = 200, description = "The whole draft", body = Draft))
 )]
 pub(super) async fn edit(
-    Person(service): Person,
+    Person(caller): Person,
     Segment(id): Segment<QuestionId>,
     body: Body,
 ) -> HttpResult<Json<Draft>> {
     let Draft { controls } = body.read().await?;
-    Ok(Json(Draft {
-        controls: service.edit_draft(&id, controls).await?,
-    }))
+    let controls = drafts::edit(&caller, &id, controls).await?;
+    Ok(Json(Draft { controls }))
 }

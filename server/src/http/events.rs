@@ -1,12 +1,15 @@
 //! `/api/v1/questions/events`: tells panes what changes, as server-sent events.
 
+use ask_user_shared::{QuestionPage, QuestionSummary};
 use axum::response::sse::{Event, KeepAlive};
 use axum::response::{IntoResponse, Sse};
-use futures_util::StreamExt;
+use futures_util::{StreamExt, stream};
 
 use super::error::HttpResult;
-use super::identity::Person;
-use crate::service::{Resource, Service, ServiceResult};
+use super::roles::Person;
+use crate::core::Caller;
+use crate::core::quotas::Resource;
+use crate::questions::list;
 use crate::store::{Change, Hint};
 
 /// Follow changes
@@ -17,42 +20,40 @@ use crate::store::{Change, Hint};
     tag = "person",
     responses((status = 200, description = "A `snapshot`, then `change` events, and `activity` for what is about no question", content_type = "text/event-stream", body = Change))
 )]
-pub(super) async fn stream(Person(service): Person) -> HttpResult<impl IntoResponse> {
-    let share = service.take_one(Resource::Streams)?;
+pub(super) async fn stream(Person(caller): Person) -> HttpResult<impl IntoResponse> {
+    let permit = caller.acquire_permit(Resource::Streams)?;
+    let pane = caller.connect_pane();
     // Subscribing before reading leaves no gap between the snapshot and the changes.
-    let (hints, pane) = (service.hub.subscribe(), service.hub.pane());
-    let first = snapshot(&service).await?;
-    let stopping = service.stopping.clone().cancelled_owned();
-    let viewer = service.clone();
-    let is_own =
-        move |hint: &Hint| !matches!(hint, Hint::Changed(change) if !viewer.may_see(&change.party));
-    let later = tokio_stream::StreamExt::filter(hints, is_own).then(move |hint| {
-        let (service, _connected) = (service.clone(), (&pane, &share));
-        async move {
-            match hint {
-                Hint::Changed(change) => {
-                    let name = if change.question_id.is_some() {
-                        "change"
-                    } else {
-                        "activity"
-                    };
-                    Event::default().event(name).json_data(change)
-                }
-                // An error ends the stream, and the pane reconnects.
-                Hint::Resync => snapshot(&service).await.map_err(axum::Error::new)?,
-            }
-        }
+    let hints = caller.subscribe();
+    let first = snapshot_event(list::inbox(&caller).await?);
+    let ended = {
+        let caller = caller.clone();
+        async move { caller.sleep_or_shutdown(None).await }
+    };
+    let later = hints.then(move |hint| {
+        // The stream holds these for as long as it lives.
+        let _guards = (&permit, &pane);
+        event_for(caller.clone(), hint)
     });
-    let events = tokio_stream::once(first).chain(later).take_until(stopping);
+    let events = stream::iter([first]).chain(later).take_until(ended);
     // Without this header nginx holds events back until its buffer fills.
-    Ok((
-        [("x-accel-buffering", "no")],
-        Sse::new(events).keep_alive(KeepAlive::default()),
-    ))
+    let headers = [("x-accel-buffering", "no")];
+    Ok((headers, Sse::new(events).keep_alive(KeepAlive::default())))
 }
 
-async fn snapshot(service: &Service) -> ServiceResult<Result<Event, axum::Error>> {
-    Ok(Event::default()
-        .event("snapshot")
-        .json_data(service.inbox().await?))
+/// An error ends the stream, and the pane reconnects.
+async fn event_for(caller: Caller, hint: Hint) -> Result<Event, axum::Error> {
+    let Hint::Changed(change) = hint else {
+        let inbox = list::inbox(&caller).await.map_err(axum::Error::new)?;
+        return snapshot_event(inbox);
+    };
+    let name = match change.question_id {
+        Some(_) => "change",
+        None => "activity",
+    };
+    Event::default().event(name).json_data(change)
+}
+
+fn snapshot_event(inbox: QuestionPage<QuestionSummary>) -> Result<Event, axum::Error> {
+    Event::default().event("snapshot").json_data(inbox)
 }

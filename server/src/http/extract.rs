@@ -5,29 +5,24 @@ use std::str::FromStr;
 use ask_user_shared::{ApiError, ErrorCode, Issue, SessionId, Timestamp};
 use axum::extract::{FromRequestParts, Path, Query};
 use axum::http::request::Parts;
+use heck::ToLowerCamelCase;
 use serde::de::DeserializeOwned;
 use validator::Validate;
 
 use super::error::{HttpError, HttpResult};
-use crate::service::cursor;
+use crate::core::cursor;
 use crate::util::validation;
 
 /// Applies the `validator` rules of something whose fields lie under `prefix` in the request.
 pub(super) fn validate(value: &impl Validate, prefix: &str) -> HttpResult<()> {
-    value.validate().map_err(|errors| {
-        let on_the_wire = |issue: Issue| {
-            Issue::new(
-                format!("{prefix}{}", camel_case(&issue.path)),
-                issue.message,
-            )
-        };
-        malformed(
-            validation::issues(&errors)
-                .into_iter()
-                .map(on_the_wire)
-                .collect(),
-        )
-    })
+    let Err(errors) = value.validate() else {
+        return Ok(());
+    };
+    let mut issues = validation::issues(&errors);
+    for issue in &mut issues {
+        issue.path = format!("{prefix}{}", issue.path.to_lower_camel_case());
+    }
+    Err(malformed(issues))
 }
 
 pub(super) fn malformed(issues: Vec<Issue>) -> HttpError {
@@ -39,14 +34,18 @@ pub(super) fn malformed(issues: Vec<Issue>) -> HttpError {
     .into()
 }
 
-fn camel_case(name: &str) -> String {
-    let mut words = name.split('_');
-    let first = words.next().unwrap_or_default().to_owned();
-    words
-        .filter_map(|word| word.split_at_checked(1))
-        .fold(first, |name, (head, tail)| {
-            name + &head.to_uppercase() + tail
-        })
+/// A request's query string.
+pub(super) struct QueryParams<T>(pub T);
+
+impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for QueryParams<T> {
+    type Rejection = HttpError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> HttpResult<Self> {
+        match Query::try_from_uri(&parts.uri) {
+            Ok(Query(query)) => Ok(Self(query)),
+            Err(rejection) => Err(unreadable(&rejection.body_text())),
+        }
+    }
 }
 
 /// A query string that has passed its `validator` rules.
@@ -55,13 +54,15 @@ pub(super) struct ValidQuery<T>(pub T);
 impl<S: Send + Sync, T: DeserializeOwned + Validate> FromRequestParts<S> for ValidQuery<T> {
     type Rejection = HttpError;
 
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> HttpResult<Self> {
-        let Query(query) = Query::try_from_uri(&parts.uri).map_err(|rejection| {
-            HttpError::new(ErrorCode::Validation, format!("{}.", rejection.body_text()))
-        })?;
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> HttpResult<Self> {
+        let QueryParams(query) = QueryParams::from_request_parts(parts, state).await?;
         validate(&query, "")?;
         Ok(Self(query))
     }
+}
+
+fn unreadable(cause: &str) -> HttpError {
+    HttpError::new(ErrorCode::Validation, format!("{cause}."))
 }
 
 /// A route's one path parameter.
@@ -71,10 +72,10 @@ impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for Segment
     type Rejection = HttpError;
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> HttpResult<Self> {
-        let path = Path::from_request_parts(parts, state).await;
-        let refuse = |text| HttpError::new(ErrorCode::Validation, format!("{text}."));
-        path.map(|Path(segment)| Self(segment))
-            .map_err(|rejection| refuse(rejection.body_text()))
+        match Path::from_request_parts(parts, state).await {
+            Ok(Path(segment)) => Ok(Self(segment)),
+            Err(rejection) => Err(unreadable(&rejection.body_text())),
+        }
     }
 }
 
@@ -85,14 +86,13 @@ impl<S: Send + Sync> FromRequestParts<S> for SessionInPath {
     type Rejection = HttpError;
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> HttpResult<Self> {
-        #[derive(serde::Deserialize, Validate)]
-        struct StandIn {
+        #[derive(serde::Deserialize)]
+        struct Params {
             session: Option<SessionId>,
         }
-        let ValidQuery(StandIn { session }) = ValidQuery::from_request_parts(parts, state).await?;
-        Ok(Self(session.unwrap_or(
-            Segment::from_request_parts(parts, state).await?.0,
-        )))
+        let QueryParams(Params { session }) = QueryParams::from_request_parts(parts, state).await?;
+        let Segment(in_path) = Segment::from_request_parts(parts, state).await?;
+        Ok(Self(session.unwrap_or(in_path)))
     }
 }
 
@@ -107,6 +107,6 @@ pub(super) fn read_cursor<Id: FromStr>(
         )])
     };
     after
-        .map(|after| cursor::read(&after).ok_or_else(bad_cursor))
+        .map(|after| cursor::decode(&after).ok_or_else(bad_cursor))
         .transpose()
 }

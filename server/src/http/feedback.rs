@@ -3,15 +3,14 @@
 use axum::Json;
 use serde::Deserialize;
 use utoipa::IntoParams;
-use validator::Validate;
 
 use super::error::HttpResult;
-use super::extract::{ValidQuery, read_cursor};
-use super::identity::Person;
-use crate::SessionId;
-use crate::service::FeedbackPage;
+use super::extract::{QueryParams, read_cursor};
+use super::roles::Person;
+use crate::sessions::feedback::{self, FeedbackPage};
+use crate::store::SessionId;
 
-#[derive(Deserialize, Validate, IntoParams)]
+#[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub(super) struct ListQuery {
     session: Option<SessionId>,
@@ -29,12 +28,9 @@ pub(super) struct ListQuery {
     responses((status = 200, description = "One page", body = FeedbackPage))
 )]
 pub(super) async fn list(
-    Person(service): Person,
-    ValidQuery(query): ValidQuery<ListQuery>,
+    Person(caller): Person,
+    QueryParams(query): QueryParams<ListQuery>,
 ) -> HttpResult<Json<FeedbackPage>> {
-    Ok(Json(
-        service
-            .feedback(query.session, read_cursor(query.after)?)
-            .await?,
-    ))
+    let after = read_cursor(query.after)?;
+    Ok(Json(feedback::list(&caller, query.session, after).await?))
 }

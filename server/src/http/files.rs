@@ -12,7 +12,8 @@ use validator::Validate;
 use super::body::Body;
 use super::error::HttpResult;
 use super::extract::{Segment, ValidQuery};
-use super::identity::{Either, Person};
+use super::roles::{Either, Person};
+use crate::questions::files;
 use crate::store::QuestionId;
 
 #[derive(Deserialize, Validate, IntoParams)]
@@ -34,14 +35,13 @@ pub(super) struct UploadQuery {
     responses((status = 200, description = "Put its `fileId` in the answer", body = Attachment))
 )]
 pub(super) async fn upload(
-    Person(service): Person,
+    Person(caller): Person,
     Segment(id): Segment<QuestionId>,
     ValidQuery(query): ValidQuery<UploadQuery>,
     body: Body<MAX_FILE_BYTES>,
 ) -> HttpResult<Json<Attachment>> {
-    Ok(Json(
-        service.upload(&id, query.name, body.bytes.into()).await?,
-    ))
+    let bytes = body.bytes.into();
+    Ok(Json(files::upload(&caller, &id, query.name, bytes).await?))
 }
 
 /// Download a file. An agent can only once it is in an answer
@@ -54,10 +54,10 @@ pub(super) async fn upload(
     responses((status = 200, description = "Its bytes", content_type = "application/octet-stream"))
 )]
 pub(super) async fn download(
-    Either(service): Either,
+    Either(caller): Either,
     Segment(id): Segment<FileId>,
 ) -> HttpResult<impl IntoResponse> {
-    let (file, bytes) = service.file(&id).await?;
+    let (file, bytes) = files::download(&caller, &id).await?;
     let disposition = format!(
         "attachment; filename*=UTF-8''{}",
         utf8_percent_encode(&file.name, NON_ALPHANUMERIC)

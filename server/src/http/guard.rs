@@ -1,4 +1,4 @@
-//! The first gate: only requests for this site, from this site, get any further.
+//! Checks the `Host` and `Origin` of every request, before anything else looks at it.
 
 use std::convert::Infallible;
 use std::net::{IpAddr, SocketAddr};
@@ -12,9 +12,9 @@ use axum::http::{HeaderValue, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
+use super::App;
 use super::error::{HttpError, HttpResult};
-use crate::app::App;
-use crate::site::Site;
+use crate::core::site::Site;
 
 /// Sent with every reply that does not set its own.
 const DEFAULT_HEADERS: [(&str, &str); 5] = [
@@ -28,10 +28,10 @@ const DEFAULT_HEADERS: [(&str, &str); 5] = [
     ("x-content-type-options", "nosniff"),
 ];
 
-/// Where the client believes that it is talking to.
+/// The address at which the client reached this server.
 #[derive(Debug, Clone)]
-pub(super) struct Visit {
-    pub origin: String,
+pub(super) struct RequestOrigin {
+    pub url: String,
     pub port: u16,
     pub is_https: bool,
 }
@@ -42,8 +42,8 @@ pub(super) async fn guard(
     next: Next,
 ) -> Response {
     let mut response = match check(&app.site, &request) {
-        Ok(visit) => {
-            request.extensions_mut().insert(visit);
+        Ok(origin) => {
+            request.extensions_mut().insert(origin);
             next.run(request).await
         }
         Err(refusal) => refusal.into_response(),
@@ -57,49 +57,55 @@ pub(super) async fn guard(
     response
 }
 
-fn check(site: &Site, request: &Request) -> HttpResult<Visit> {
-    let named = request
-        .headers()
-        .get(header::HOST)
-        .map(|host| Authority::try_from(host.as_bytes()).ok());
-    let host = named
-        .unwrap_or_else(|| request.uri().authority().cloned())
-        .filter(|host| !host.as_str().contains('@'));
-    // A foreign name that resolves to this machine is how a web page would get at it (DNS rebinding).
-    let visit = host.and_then(|host| visit(site, &host, request.uri().path())).ok_or_else(|| {
-        let message = "This server does not answer to that Host. To reach it by that name, set --public-url.";
-        HttpError::new(ErrorCode::Forbidden, message)
-    })?;
-    let is_own = |origin: &HeaderValue| {
-        *origin == visit.origin || site.public_origin().is_some_and(|own| *origin == own)
+fn check(site: &Site, request: &Request) -> HttpResult<RequestOrigin> {
+    // A web page could get at this server through a foreign name that resolves to this machine
+    // (DNS rebinding), so only known names are served.
+    let known = host_of(request).and_then(|host| known_origin(site, &host, request.uri().path()));
+    let Some(origin) = known else {
+        let message = "This server does not answer to that Host. To reach it by that name, set \
+                       --public-url.";
+        return Err(HttpError::new(ErrorCode::Forbidden, message));
+    };
+    let is_own = |sent: &HeaderValue| {
+        *sent == origin.url || site.public_origin().is_some_and(|public| *sent == public)
     };
     if !request.headers().get_all(header::ORIGIN).iter().all(is_own) {
-        let message = "Requests from that Origin are not allowed. If it is this server's own address, set --public-url.";
+        let message = "Requests from that Origin are not allowed. If it is this server's own \
+                       address, set --public-url.";
         return Err(HttpError::new(ErrorCode::Forbidden, message));
     }
-    Ok(visit)
+    Ok(origin)
 }
 
-fn visit(site: &Site, host: &Authority, path: &str) -> Option<Visit> {
+/// HTTP/1 names the host in a header, and HTTP/2 in the URI.
+fn host_of(request: &Request) -> Option<Authority> {
+    let host = match request.headers().get(header::HOST) {
+        Some(header) => Authority::try_from(header.as_bytes()).ok()?,
+        None => request.uri().authority()?.clone(),
+    };
+    Some(host).filter(|host| !host.as_str().contains('@'))
+}
+
+/// `None` unless `host` is loopback or the public URL's host.
+fn known_origin(site: &Site, host: &Authority, path: &str) -> Option<RequestOrigin> {
     let name = host.host().to_ascii_lowercase();
     let address = name.trim_matches(['[', ']']).parse::<IpAddr>();
-    // A load balancer or a scraper knows each node only by its address.
+    // A load balancer or a metrics scraper knows each node only by its address.
     let is_probe = site.public_url.is_some() && ["/healthz", "/readyz", "/metrics"].contains(&path);
     if name == "localhost" || address.is_ok_and(|address| address.is_loopback() || is_probe) {
-        let origin = format!("http://{}", host.as_str().to_ascii_lowercase());
-        return Some(Visit {
-            origin,
+        return Some(RequestOrigin {
+            url: format!("http://{}", host.as_str().to_ascii_lowercase()),
             port: host.port_u16().unwrap_or(80),
             is_https: false,
         });
     }
     // Proxies differ in whether they pass the port on, so only the name counts.
-    let public = site
-        .public_url
-        .as_ref()
-        .filter(|url| url.host_str() == Some(&name))?;
-    Some(Visit {
-        origin: site.public_origin()?,
+    let public = site.public_url.as_ref()?;
+    if public.host_str() != Some(&name) {
+        return None;
+    }
+    Some(RequestOrigin {
+        url: site.public_origin()?,
         port: public.port_or_known_default()?,
         is_https: public.scheme() == "https",
     })
@@ -112,22 +118,30 @@ impl FromRequestParts<Arc<App>> for ClientAddress {
     type Rejection = Infallible;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Infallible> {
-        let peer = parts
-            .extensions
-            .get()
-            .map(|ConnectInfo::<SocketAddr>(peer)| peer.ip().to_canonical());
-        let is_near = |peer: IpAddr| match peer {
-            IpAddr::V4(peer) => peer.is_loopback() || peer.is_private(),
-            IpAddr::V6(peer) => peer.is_loopback() || peer.is_unique_local(),
-        };
-        // Only the last entry is the proxy's own word. The client wrote any before it.
-        let forwarded = parts.headers.get_all("x-forwarded-for").iter().next_back();
-        let forwarded =
-            forwarded.and_then(|list| list.to_str().ok()?.rsplit(',').next()?.trim().parse().ok());
-        Ok(Self(
-            forwarded
-                .filter(|_| app.site.public_url.is_some() && peer.is_none_or(is_near))
-                .or(peer),
-        ))
+        let connection = parts.extensions.get::<ConnectInfo<SocketAddr>>();
+        let peer = connection.map(|ConnectInfo(peer)| peer.ip().to_canonical());
+        let is_behind_proxy = app.site.public_url.is_some() && peer.is_none_or(is_private);
+        if is_behind_proxy {
+            return Ok(Self(forwarded_for(parts).or(peer)));
+        }
+        Ok(Self(peer))
     }
+}
+
+fn is_private(address: IpAddr) -> bool {
+    match address {
+        IpAddr::V4(address) => address.is_loopback() || address.is_private(),
+        IpAddr::V6(address) => address.is_loopback() || address.is_unique_local(),
+    }
+}
+
+/// Only the last entry comes from the proxy. The client may have written any before it.
+fn forwarded_for(parts: &Parts) -> Option<IpAddr> {
+    let header = parts
+        .headers
+        .get_all("x-forwarded-for")
+        .iter()
+        .next_back()?;
+    let last = header.to_str().ok()?.rsplit(',').next()?;
+    last.trim().parse().ok()
 }

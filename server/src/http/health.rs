@@ -7,11 +7,10 @@ use axum::extract::State;
 use axum::http::header;
 use axum::response::IntoResponse;
 
+use super::App;
 use super::done::Done;
 use super::error::HttpResult;
-use super::identity::Either;
-use crate::app::App;
-use crate::store::StoreError;
+use super::roles::Either;
 
 /// See that the server is up
 #[utoipa::path(
@@ -34,10 +33,7 @@ pub(super) async fn live() -> Json<Done> {
     responses((status = 200, description = "It can", body = Done))
 )]
 pub(super) async fn ready(State(app): State<Arc<App>>) -> HttpResult<Json<Done>> {
-    if app.service.stopping.is_cancelled() {
-        return Err(StoreError::unavailable("the server is stopping").into());
-    }
-    app.service.store.check().await?;
+    app.check_ready().await?;
     Ok(Done::reply())
 }
 
@@ -50,18 +46,7 @@ pub(super) async fn ready(State(app): State<Arc<App>>) -> HttpResult<Json<Done>>
     responses((status = 200, description = "Prometheus text", content_type = "text/plain"))
 )]
 pub(super) async fn metrics(_: Either, State(app): State<Arc<App>>) -> impl IntoResponse {
-    let (service, metrics) = (&app.service, &app.service.metrics);
-    // While the store is away the last count stands, since that is when the rest is wanted most.
-    if let Ok(pending) = service.pending_count().await {
-        metrics.pending.set(pending.cast_signed());
-    }
-    metrics.waiters.set(service.hub.waiting_agents() as i64);
-    metrics.streams.set(service.hub.presence().panes as i64);
-    (
-        [(
-            header::CONTENT_TYPE,
-            "application/openmetrics-text; version=1.0.0; charset=utf-8",
-        )],
-        metrics.text(),
-    )
+    let content_type = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+    let text = app.metrics_text().await;
+    ([(header::CONTENT_TYPE, content_type)], text)
 }

@@ -1,4 +1,4 @@
-//! The second gate: who is asking, and whether they may. A handler names its role by taking an extractor.
+//! Finds out who sent a request: from its bearer token, the host's authenticator or its cookie.
 
 use std::sync::Arc;
 
@@ -14,13 +14,11 @@ use tower::{Layer, ServiceExt};
 use tower_sessions::cookie::SameSite;
 use tower_sessions::{Expiry, Session, SessionManagerLayer};
 
+use super::App;
 use super::error::{HttpError, HttpResult};
-use super::guard::Visit;
-use crate::app::App;
+use super::guard::RequestOrigin;
 use crate::auth::{Credential, reserved_name};
-use crate::service::Service;
-use crate::store::{Identity, Party};
-use crate::tools::Tools;
+
 use crate::util::secret;
 
 const SIGN_IN_LIFETIME: time::Duration = time::Duration::days(30);
@@ -37,7 +35,7 @@ struct SignIn {
 /// Cookies are shared by all ports of a host, so the cookie's name depends on the port that the browser used.
 pub(super) async fn with_sign_in_cookie(
     State(app): State<Arc<App>>,
-    Extension(visit): Extension<Visit>,
+    Extension(origin): Extension<RequestOrigin>,
     request: Request,
     next: Next,
 ) -> Response {
@@ -48,13 +46,13 @@ pub(super) async fn with_sign_in_cookie(
         return next.run(request).await;
     }
     let cookies = SessionManagerLayer::new(app.sign_ins.clone())
-        .with_name(format!("ask_user_{}", visit.port))
+        .with_name(format!("ask_user_{}", origin.port))
         .with_path(if app.site.base_path.is_empty() {
             "/".into()
         } else {
             app.site.base_path.clone()
         })
-        .with_secure(visit.is_https)
+        .with_secure(origin.is_https)
         // Strict would show the sign-in page to someone who follows a link to a question.
         .with_same_site(SameSite::Lax)
         .with_expiry(Expiry::OnInactivity(SIGN_IN_LIFETIME));
@@ -110,7 +108,7 @@ pub(super) async fn identify_browser(parts: &Parts, app: &App) -> HttpResult<Opt
             );
             return Err(HttpError::new(ErrorCode::Unauthorized, message));
         }
-        return Ok(Some(app.tokens.lasting(identity, None)));
+        return Ok(Some(app.tokens.irrevocable(identity, None)));
     }
     let Some(cookie) = parts.extensions.get::<Session>() else {
         return Ok(None);
@@ -152,8 +150,8 @@ impl FromRequestParts<Arc<App>> for Credential {
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> HttpResult<Self> {
         if let Some(token) = bearer_token(&parts.headers) {
-            if let Some(holder) = app.tokens.holder(token).await? {
-                return Ok(holder);
+            if let Some(credential) = app.tokens.authenticate(token).await? {
+                return Ok(credential);
             }
             if app.authenticator.is_none() {
                 let message = "This server does not know that token, or it was revoked. Check ASK_USER_AGENT_TOKEN or ASK_USER_PERSON_TOKEN.";
@@ -166,72 +164,8 @@ impl FromRequestParts<Arc<App>> for Credential {
     }
 }
 
-impl Credential {
-    pub(super) fn into_service(self, app: &App) -> Service {
-        app.service.acting_as(self.identity, self.ending)
-    }
-
-    /// The server's own files are for the server's own agent. A named one works beside its own, wherever it says it is.
-    fn into_tools(self, app: &App) -> Tools {
-        let is_servers_own = self.identity == Identity::Agent(Party::default());
-        let tools = app.tools.through(self.into_service(app));
-        if is_servers_own {
-            tools
-        } else {
-            tools.without_workspace()
-        }
-    }
-}
-
 fn no_credential() -> HttpError {
     HttpError::unauthenticated(
         "Send `Authorization: Bearer TOKEN`, or sign a browser in with `ask-user open`.",
     )
 }
-
-/// Each holds what its caller may use, so that a handler has no need of anything that sees more.
-macro_rules! role_extractor {
-    ($name:ident($held:ty), $allowed:pat, $refusal:literal, $give:expr) => {
-        pub(crate) struct $name(pub $held);
-
-        impl FromRequestParts<Arc<App>> for $name {
-            type Rejection = HttpError;
-
-            async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> HttpResult<Self> {
-                let give: fn(Credential, &App) -> $held = $give;
-                match Credential::from_request_parts(parts, app).await? {
-                    caller if matches!(caller.identity, $allowed) => {
-                        parts.extensions.insert(caller.identity.clone());
-                        Ok(Self(give(caller, app)))
-                    }
-                    _ => Err(HttpError::new(ErrorCode::Unauthorized, $refusal)),
-                }
-            }
-        }
-    };
-}
-
-role_extractor!(
-    Agent(Tools),
-    Identity::Agent(_),
-    "Tools are for agents. Use an agent's token.",
-    Credential::into_tools
-);
-role_extractor!(
-    Person(Service),
-    Identity::Operator | Identity::Person(_),
-    "Only a person may do this, and that is an agent's token.",
-    Credential::into_service
-);
-role_extractor!(
-    Either(Service),
-    Identity::Operator | Identity::Person(_) | Identity::Agent(_),
-    "This is for people and agents.",
-    Credential::into_service
-);
-role_extractor!(
-    Operator(Service),
-    Identity::Operator,
-    "Only the operator may do this. Use the server's own person token.",
-    |_, app| app.service.clone()
-);

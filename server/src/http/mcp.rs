@@ -20,13 +20,14 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
+use super::App;
 use super::body::Body;
 use super::error::HttpResult;
 use super::extract::ValidQuery;
-use super::guard::Visit;
-use super::identity::Agent;
+use super::guard::RequestOrigin;
+use super::roles::Agent;
 use super::tools::CallQuery;
-use crate::app::App;
+use crate::core::cancelled_calls::{self, CallKey};
 use crate::mcp::framing::{self, Incoming};
 use crate::mcp::{Connection, Handler};
 use crate::tools::{CallOptions, Tools, new_session_id};
@@ -39,7 +40,7 @@ const EVENT_STREAM: &str = "text/event-stream";
 const FIRST_STATELESS_REVISION: &str = "2026-07-28";
 
 /// Keeps the header within what proxies pass on.
-const LONGEST_CLIENT_NAME: usize = 100;
+const MAX_CLIENT_NAME_CHARS: usize = 100;
 
 pub(super) fn routes() -> Router<Arc<App>> {
     Router::new()
@@ -57,7 +58,7 @@ struct Exchange {
 
 async fn serve(
     Agent(tools): Agent,
-    Extension(visit): Extension<Visit>,
+    Extension(origin): Extension<RequestOrigin>,
     Extension(calls): Extension<Arc<Calls>>,
     ValidQuery(query): ValidQuery<CallQuery>,
     parts: Parts,
@@ -67,7 +68,7 @@ async fn serve(
     // An MCP client has no way to confirm a result.
     let options = CallOptions {
         confirms_delivery: false,
-        ..query.into_options(visit)
+        ..query.into_options(origin)
     };
     let exchange = Exchange {
         tools,
@@ -123,25 +124,28 @@ impl Exchange {
             .parts
             .headers
             .get(SESSION_HEADER)
-            .and_then(read_ticket)
+            .and_then(read_session_header)
             .unzip();
-        let mut tools = self.tools.clone();
+        let tools = self.tools.clone();
+        let mut options = self.options.clone();
         let mut call = None;
         if let Some(session) = session.clone() {
             let cancelled_id = framing::cancelled_id(&message);
             let key = (session, cancelled_id.unwrap_or(&message["id"]).to_string());
-            tools.service = tools.service.for_call(&format!("{} {}", key.1, key.0));
-            if cancelled_id.is_some() && !self.calls.cancel(&key) {
+            options.call_key = CallKey::new(&tools.caller, &format!("{} {}", key.1, key.0));
+            if cancelled_id.is_some()
+                && !self.calls.cancel(&key)
+                && let Some(call_key) = &options.call_key
+            {
                 // At worst the answer counts as delivered, and can still be read by its id.
-                let _ = tools.service.cancel_call().await;
+                let _ = cancelled_calls::cancel(&tools.caller, call_key).await;
             }
             call = (message["method"] == "tools/call").then(|| self.calls.clone().begin(key));
         }
-        let mut options = self.options.clone();
         options.session_id = options.session_id.or(session);
         let stateless_caller = self
             .is_stateless()
-            .then(|| json!(tools.service.party()).to_string());
+            .then(|| json!(tools.caller.party()).to_string());
         let leaving = call
             .as_ref()
             .map(|call| call.cancelled.clone())
@@ -183,7 +187,7 @@ impl Exchange {
                 .unwrap_or_default();
             response
                 .headers_mut()
-                .extend(ticket(client).map(|ticket| (SESSION_HEADER, ticket)));
+                .extend(session_header(client).map(|value| (SESSION_HEADER, value)));
         }
         response
     }
@@ -204,13 +208,14 @@ fn with_status_first(event: &[u8]) -> Option<Bytes> {
     Some(format!("data: {}\n\n", framing::encode(&message).ok()?).into())
 }
 
-fn ticket(client: &str) -> Option<HeaderValue> {
-    let name: String = client.chars().take(LONGEST_CLIENT_NAME).collect();
+/// The value of `Mcp-Session-Id` for a new connection: its session and its client's name.
+fn session_header(client: &str) -> Option<HeaderValue> {
+    let name: String = client.chars().take(MAX_CLIENT_NAME_CHARS).collect();
     HeaderValue::try_from(format!("{}.{}", new_session_id(), hex::encode(name))).ok()
 }
 
-fn read_ticket(ticket: &HeaderValue) -> Option<(SessionId, String)> {
-    let (session, client) = ticket.to_str().ok()?.split_once('.')?;
+fn read_session_header(value: &HeaderValue) -> Option<(SessionId, String)> {
+    let (session, client) = value.to_str().ok()?.split_once('.')?;
     Some((
         session.parse().ok()?,
         String::from_utf8(hex::decode(client).ok()?).ok()?,

@@ -1,5 +1,6 @@
-//! The HTTP door: the API, the event stream and the pane's pages.
+//! The HTTP interface: the API, the event stream and the pane's pages.
 
+mod app;
 pub(crate) mod assets;
 mod body;
 mod commands;
@@ -22,6 +23,7 @@ mod pages;
 mod questions;
 mod review_writes;
 mod reviews;
+mod roles;
 mod sessions;
 mod sign_in;
 mod tokens;
@@ -35,16 +37,16 @@ use utoipa::OpenApi;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
+pub(crate) use self::app::App;
 #[cfg(feature = "cli")]
 pub(crate) use self::{
     deliveries::Delivered,
     error::HttpResult,
-    identity::{Operator, Person},
     review_writes::Claim,
+    roles::{Operator, Person},
     sessions::EventPage,
     tokens::{NewToken, TokenList},
 };
-use crate::app::App;
 
 pub(crate) fn router<S: Clone + Send + Sync + 'static>(app: Arc<App>) -> Router<S> {
     // Each handler names its own path, so that no route can be missing from the description.
@@ -76,7 +78,7 @@ pub(crate) fn router<S: Clone + Send + Sync + 'static>(app: Arc<App>) -> Router<
         .routes(routes!(composer::send))
         .routes(routes!(feedback::list))
         .routes(routes!(sign_in::sign_in))
-        .routes(routes!(sign_in::mint_link))
+        .routes(routes!(sign_in::create_link))
         .routes(routes!(sign_in::sign_out))
         .routes(routes!(tokens::list, tokens::add))
         .routes(routes!(tokens::revoke))

@@ -8,8 +8,8 @@ use axum::{Extension, Json};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
 use utoipa::openapi::{Content, OpenApi, Ref, ResponseBuilder, Server};
 
-use super::guard::Visit;
-use crate::app::App;
+use super::App;
+use super::guard::RequestOrigin;
 
 #[derive(utoipa::OpenApi)]
 #[openapi(
@@ -64,10 +64,10 @@ pub(super) fn complete(mut api: OpenApi) -> OpenApi {
 
 pub(super) async fn read(
     State(app): State<Arc<App>>,
-    Extension(visit): Extension<Visit>,
+    Extension(origin): Extension<RequestOrigin>,
     Extension(api): Extension<Arc<OpenApi>>,
 ) -> Json<OpenApi> {
     let mut api = OpenApi::clone(&api);
-    api.servers = Some(vec![Server::new(app.site.root(Some(&visit.origin)))]);
+    api.servers = Some(vec![Server::new(app.site.root(Some(&origin.url)))]);
     Json(api)
 }

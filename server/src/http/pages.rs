@@ -13,85 +13,53 @@ use leptos::nonce::use_nonce;
 use leptos::prelude::use_context;
 use leptos_axum::ResponseOptions;
 
+use super::App;
 use super::assets;
 use super::error::HttpResult;
 use super::identity::identify_browser;
-use crate::app::App;
-use crate::reviews::render::render_question;
-use crate::service::{Controls, Service, ServiceResult, cursor};
+use crate::auth::Credential;
+use crate::core::{ApiResult, Caller, cursor};
+use crate::questions::drafts::{self, Controls};
+use crate::questions::list;
+use crate::questions::render::render_question;
+use crate::sessions::timeline;
 use crate::store::{QuestionQuery, SessionQuery};
 use crate::util::clock;
 
 pub(super) fn routes() -> Router<Arc<App>> {
     // Fails only if the host has already chosen Leptos's executor, which serves as well.
     let _ = any_spawner::Executor::init_tokio();
-    Route::PATTERNS
-        .into_iter()
-        .fold(Router::new(), |router, pattern| {
-            router.route(pattern, get(page))
-        })
+    let mut router = Router::new();
+    for pattern in Route::PATTERNS {
+        router = router.route(pattern, get(page));
+    }
+    router
 }
 
 async fn page(State(app): State<Arc<App>>, request: Request) -> HttpResult<Response> {
     let (parts, body) = request.into_parts();
-    let route = Route::parse(parts.uri.path(), parts.uri.query().unwrap_or_default());
-    let (base_path, frame_origins) = (app.site.base_path.clone(), app.site.frame_origins.clone());
     let mut boot = Boot {
-        base_path,
-        frame_origins,
+        base_path: app.site.base_path.clone(),
+        frame_origins: app.site.frame_origins.clone(),
         now: clock::now(),
-        route,
+        route: Route::parse(parts.uri.path(), parts.uri.query().unwrap_or_default()),
         signed_in: None,
     };
-    let caller = identify_browser(&parts, &app)
-        .await?
-        .filter(|caller| caller.identity.person_name().is_some());
-    if let Some(caller) = caller.filter(|_| !matches!(boot.route, Route::SignIn(_))) {
-        let (is_hosted, service) = (caller.generation.is_none(), caller.into_service(&app));
-        let recent = SessionQuery {
-            waiting: Some(false),
-            limit: SESSION_PAGE_SIZE,
-            ..SessionQuery::default()
-        };
-        let content = match content(&service, &boot.route).await {
-            Err(error)
-                if matches!(
-                    error.code,
-                    ErrorCode::QuestionNotFound | ErrorCode::Unauthorized
-                ) =>
-            {
-                Content::Missing
-            }
-            content => content?,
-        };
-        let draft = match content.pending_id() {
-            Some(id) => service.draft(id).await?,
-            None => Controls::new(),
-        };
-        boot.signed_in = Some(Workspace {
-            person: service.person_name().unwrap_or_default().into(),
-            is_hosted,
-            inbox: service.inbox().await?,
-            recent: service.sessions(recent).await?,
-            content,
-            draft,
-        });
+    if let Some(credential) = identify_browser(&parts, &app).await?
+        && credential.identity.person_name().is_some()
+        && !matches!(boot.route, Route::SignIn(_))
+    {
+        boot.signed_in = Some(load(&app, credential, &boot.route).await?);
     }
-    let ancestors = if matches!(boot.route, Route::Embed(_)) {
-        app.site.frame_ancestors()
-    } else {
-        "'none'".into()
+    let frame_ancestors = match boot.route {
+        Route::Embed(_) => app.site.frame_ancestors(),
+        _ => "'none'".into(),
     };
-    let is_missing = matches!(
-        boot.signed_in,
-        Some(Workspace {
-            content: Content::Missing,
-            ..
-        })
-    );
+    let content = boot.signed_in.as_ref().map(|data| &data.content);
+    let is_missing = matches!(content, Some(Content::Missing));
     let assets = assets::folder(&app.site.base_path);
     let render = leptos_axum::render_app_async_with_context(
-        move || set_policy(&ancestors),
+        move || set_policy(&frame_ancestors),
         move || document(boot.clone(), &assets),
     );
     let mut response = render(Request::from_parts(parts, body)).await;
@@ -101,29 +69,57 @@ async fn page(State(app): State<Arc<App>>, request: Request) -> HttpResult<Respo
     Ok(response)
 }
 
-async fn content(service: &Service, route: &Route) -> ServiceResult<Content> {
+/// Everything that the page shows a signed-in person.
+async fn load(app: &App, credential: Credential, route: &Route) -> ApiResult<Workspace> {
+    let is_hosted = credential.generation.is_none();
+    let caller = app.caller(credential);
+    let content = match content(&caller, route).await {
+        Ok(content) => content,
+        Err(error) => match error.code {
+            ErrorCode::QuestionNotFound | ErrorCode::Unauthorized => Content::Missing,
+            _ => return Err(error),
+        },
+    };
+    let draft = match content.pending_id() {
+        Some(id) => drafts::read(&caller, id).await?,
+        None => Controls::new(),
+    };
+    let not_waiting = SessionQuery {
+        waiting: Some(false),
+        limit: SESSION_PAGE_SIZE,
+        ..SessionQuery::default()
+    };
+    Ok(Workspace {
+        person: caller.person_name().unwrap_or_default().into(),
+        is_hosted,
+        inbox: list::inbox(&caller).await?,
+        recent: timeline::list(&caller, not_waiting).await?,
+        content,
+        draft,
+    })
+}
+
+async fn content(caller: &Caller, route: &Route) -> ApiResult<Content> {
     Ok(match route {
         Route::Inbox | Route::SignIn(_) | Route::Embed(_) => Content::Inbox,
-        Route::Question(id) => Content::Question(Box::new(
-            render_question(service.question(id).await?).await?,
-        )),
-        Route::Session(id) => Content::Session(Box::new(
-            service.timeline(id, None, SESSION_PAGE_SIZE).await?,
-        )),
+        Route::Question(id) => {
+            let question = caller.question(id).await?;
+            Content::Question(Box::new(render_question(question).await?))
+        }
+        Route::Session(id) => {
+            let timeline = timeline::timeline(caller, id, None, SESSION_PAGE_SIZE).await?;
+            Content::Session(Box::new(timeline))
+        }
         Route::History(search) => {
-            let after = search.after.as_deref().and_then(cursor::read);
-            let (status, newest_first) = (search.status, search.is_newest_first());
             let query = QuestionQuery {
-                status,
-                newest_first,
-                after,
+                status: search.status,
+                newest_first: search.is_newest_first(),
+                after: search.after.as_deref().and_then(cursor::decode),
                 limit: HISTORY_PAGE_SIZE,
                 ..QuestionQuery::default()
             };
-            Content::History(
-                search.clone(),
-                service.search(query, &search.words).await?.summarised(),
-            )
+            let page = list::search(caller, query, &search.words).await?;
+            Content::History(search.clone(), page.summarised())
         }
         Route::Unknown => Content::Missing,
     })

@@ -10,8 +10,9 @@ use validator::Validate;
 
 use super::error::HttpResult;
 use super::extract::{Segment, ValidQuery, read_cursor};
-use super::identity::Person;
-use crate::reviews::render::render_question;
+use super::roles::Person;
+use crate::questions::list;
+use crate::questions::render::render_question;
 use crate::store::{QuestionId, QuestionQuery, SessionId, Status};
 
 #[derive(Deserialize, Validate, IntoParams)]
@@ -83,24 +84,22 @@ impl ToSchema for QuestionList {}
     responses((status = 200, description = "One page", body = QuestionList))
 )]
 pub(super) async fn list(
-    Person(service): Person,
+    Person(caller): Person,
     ValidQuery(query): ValidQuery<ListQuery>,
 ) -> HttpResult<Json<QuestionList>> {
     let defaults = QuestionQuery::default();
-    let page = service.search(
-        QuestionQuery {
-            status: query.status,
-            session_id: query.session,
-            after: read_cursor(query.after)?,
-            limit: query.limit.unwrap_or(defaults.limit),
-            newest_first: query.order == Order::Newest,
-            ..defaults
-        },
-        &query.search,
-    );
+    let filter = QuestionQuery {
+        status: query.status,
+        session_id: query.session,
+        after: read_cursor(query.after)?,
+        limit: query.limit.unwrap_or(defaults.limit),
+        newest_first: query.order == Order::Newest,
+        ..defaults
+    };
+    let page = list::search(&caller, filter, &query.search).await?;
     Ok(Json(match query.view {
-        View::Full => QuestionList::Full(page.await?),
-        View::Summary => QuestionList::Summary(page.await?.summarised()),
+        View::Full => QuestionList::Full(page),
+        View::Summary => QuestionList::Summary(page.summarised()),
     }))
 }
 
@@ -114,8 +113,9 @@ pub(super) async fn list(
     responses((status = 200, description = "The question", body = RenderedQuestion))
 )]
 pub(super) async fn read(
-    Person(service): Person,
+    Person(caller): Person,
     Segment(id): Segment<QuestionId>,
 ) -> HttpResult<Json<RenderedQuestion>> {
-    Ok(Json(render_question(service.question(&id).await?).await?))
+    let question = caller.question(&id).await?;
+    Ok(Json(render_question(question).await?))
 }

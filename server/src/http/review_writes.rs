@@ -9,12 +9,12 @@ use super::body::Body;
 use super::done::Done;
 use super::error::HttpResult;
 use super::extract::{Segment, ValidQuery};
-use super::guard::Visit;
-use super::identity::Agent;
+use super::guard::RequestOrigin;
+use super::roles::Agent;
 use super::tools::CallQuery;
-use crate::agent::workspace::Grant;
-use crate::tools::{Link, PreparedReview};
-use crate::{QuestionId, ToolResult};
+use crate::reviews::claims::Grant;
+use crate::store::QuestionId;
+use crate::tools::{Link, PreparedReview, ToolResult};
 
 /// Two versions of a file and a bundle, each at its limit and escaped.
 const MAX_PREPARED_BYTES: usize = 5 * MAX_BODY_BYTES;
@@ -31,13 +31,13 @@ const MAX_PREPARED_BYTES: usize = 5 * MAX_BODY_BYTES;
 )]
 pub(super) async fn open(
     Agent(tools): Agent,
-    Extension(visit): Extension<Visit>,
+    Extension(origin): Extension<RequestOrigin>,
     ValidQuery(query): ValidQuery<CallQuery>,
     body: Body<MAX_PREPARED_BYTES>,
 ) -> HttpResult<Json<ToolResult>> {
     Ok(Json(
         tools
-            .call_prepared(body.read().await?, query.into_options(visit))
+            .call_prepared(body.read().await?, query.into_options(origin))
             .await?,
     ))
 }
@@ -59,12 +59,12 @@ pub(crate) struct Claim {
 )]
 pub(super) async fn claim(
     Agent(tools): Agent,
-    Extension(visit): Extension<Visit>,
+    Extension(origin): Extension<RequestOrigin>,
     Segment(id): Segment<QuestionId>,
     ValidQuery(query): ValidQuery<CallQuery>,
 ) -> HttpResult<Json<Claim>> {
     Ok(Json(Claim {
-        grant: tools.claim_write(&id, &query.into_options(visit)).await?,
+        grant: tools.claim_write(&id, &query.into_options(origin)).await?,
     }))
 }
 
@@ -80,7 +80,7 @@ pub(super) async fn claim(
 )]
 pub(super) async fn report(
     Agent(tools): Agent,
-    Extension(visit): Extension<Visit>,
+    Extension(origin): Extension<RequestOrigin>,
     Segment(id): Segment<QuestionId>,
     ValidQuery(query): ValidQuery<CallQuery>,
     body: Body,
@@ -89,7 +89,7 @@ pub(super) async fn report(
         .report_write(
             &id,
             body.read::<Written>().await?,
-            &query.into_options(visit),
+            &query.into_options(origin),
         )
         .await?;
     Ok(Done::reply())

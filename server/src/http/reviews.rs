@@ -9,21 +9,23 @@ use axum::http::header;
 use axum::response::{Html, IntoResponse};
 use serde::Deserialize;
 use utoipa::IntoParams;
-use validator::Validate;
 
+use super::App;
 use super::error::HttpResult;
-use super::extract::{Segment, ValidQuery};
-use super::identity::{Either, Person};
-use crate::app::App;
+use super::extract::{QueryParams, Segment};
+use super::roles::{Either, Person};
+use crate::core::errors::not_a_review;
+use crate::core::{ApiResult, Caller, QuestionKind};
+use crate::reviews::parts::{self, Part};
 use crate::reviews::render::{self, preview};
-use crate::service::{Part, QuotedComment, Service, ServiceResult, not_a_review};
+use crate::reviews::verdicts::{QuotedComment, quoted_comments};
 use crate::store::{Question, QuestionId};
 use crate::util::blocking;
 
-async fn find(service: &Service, id: &QuestionId) -> ServiceResult<(Question, Review)> {
-    let question = service.question(id).await?;
-    let review = *question.asked.review.clone().ok_or_else(not_a_review)?;
-    Ok((question, review))
+async fn find(caller: &Caller, id: &QuestionId) -> ApiResult<(Question, Review)> {
+    let question = caller.question(id).await?;
+    let review = QuestionKind::of(&question).review().cloned();
+    Ok((question, review.ok_or_else(not_a_review)?))
 }
 
 /// Download a review's content: the person's version once they have sent one
@@ -36,10 +38,11 @@ async fn find(service: &Service, id: &QuestionId) -> ServiceResult<(Question, Re
     responses((status = 200, description = "Its exact bytes", content_type = "application/octet-stream"))
 )]
 pub(super) async fn content(
-    Either(service): Either,
+    Either(caller): Either,
     Segment(id): Segment<QuestionId>,
 ) -> HttpResult<impl IntoResponse> {
-    let content = service.final_content(&find(&service, &id).await?.0).await?;
+    let (question, _) = find(&caller, &id).await?;
+    let content = parts::final_content(&caller, &question).await?;
     Ok((
         [
             (header::CONTENT_TYPE, "application/octet-stream"),
@@ -59,14 +62,11 @@ pub(super) async fn content(
     responses((status = 200, description = "Each with its lines", body = Vec<QuotedComment>))
 )]
 pub(super) async fn comments(
-    Person(service): Person,
+    Person(caller): Person,
     Segment(id): Segment<QuestionId>,
 ) -> HttpResult<Json<Vec<QuotedComment>>> {
-    Ok(Json(
-        service
-            .quoted_comments(&find(&service, &id).await?.0)
-            .await?,
-    ))
+    let (question, _) = find(&caller, &id).await?;
+    Ok(Json(quoted_comments(&caller, &question).await?))
 }
 
 /// Run an HTML file or a component, in a sandbox
@@ -79,35 +79,28 @@ pub(super) async fn comments(
     responses((status = 200, description = "A page for a frame", content_type = "text/html"))
 )]
 pub(super) async fn frame(
-    Person(service): Person,
+    Person(caller): Person,
     State(app): State<Arc<App>>,
     Segment(id): Segment<QuestionId>,
 ) -> HttpResult<impl IntoResponse> {
-    let page = match find(&service, &id).await?.1.kind {
-        ReviewKind::Component => preview::component_page(
-            &service
-                .part(&id, Part::Bundle)
-                .await?
-                .ok_or_else(not_a_review)?,
-        ),
-        _ => service.proposed_content(&id).await?,
+    let (question, review) = find(&caller, &id).await?;
+    let page = if review.kind == ReviewKind::Component {
+        let bundle = parts::read(&caller, &question, Part::Bundle).await?;
+        preview::component_page(&bundle.ok_or_else(not_a_review)?)
+    } else {
+        parts::proposed_content(&caller, &question).await?
     };
+    let ancestors = app.site.frame_ancestors();
+    let policy = format!("{}; frame-ancestors {ancestors}", preview::POLICY);
     let headers = [
-        (
-            "content-security-policy",
-            format!(
-                "{}; frame-ancestors {}",
-                preview::POLICY,
-                app.site.frame_ancestors()
-            ),
-        ),
+        ("content-security-policy", policy),
         ("referrer-policy", "no-referrer".into()),
         ("x-dns-prefetch-control", "off".into()),
     ];
     Ok((headers, Html(page)))
 }
 
-#[derive(Deserialize, Validate, IntoParams)]
+#[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub(super) struct ViewQuery {
     /// `source`, `diff`, `since`, `edits`, `rendered` or `formatted`.
@@ -136,39 +129,30 @@ pub(super) struct ViewQuery {
     responses((status = 200, description = "`html`, the number of `pages`, and perhaps a `notice`", body = Object))
 )]
 pub(super) async fn view(
-    Person(service): Person,
+    Person(caller): Person,
     Segment(id): Segment<QuestionId>,
-    ValidQuery(ViewQuery {
-        tab,
-        page,
-        split,
-        whole,
-        highlight,
-    }): ValidQuery<ViewQuery>,
+    QueryParams(query): QueryParams<ViewQuery>,
 ) -> HttpResult<Json<ReviewPage>> {
-    let ((question, review), proposed) = (
-        find(&service, &id).await?,
-        service.proposed_content(&id).await?,
-    );
-    let (old, new) = match (tab, &review.previous) {
-        (Tab::Diff, _) => (service.part(&id, Part::Base).await?, proposed),
-        (Tab::Since, Some(previous)) => (
-            Some(
-                service
-                    .final_content(&service.question(previous).await?)
-                    .await?,
-            ),
-            proposed,
-        ),
-        (Tab::Edits, _) => (Some(proposed), service.final_content(&question).await?),
-        _ => (None, proposed),
+    let (question, review) = find(&caller, &id).await?;
+    let mut new = parts::proposed_content(&caller, &question).await?;
+    let old = match (query.tab, &review.previous) {
+        (Tab::Diff, _) => parts::read(&caller, &question, Part::Base).await?,
+        (Tab::Since, Some(previous)) => {
+            let previous = caller.question(previous).await?;
+            Some(parts::final_content(&caller, &previous).await?)
+        }
+        (Tab::Edits, _) => {
+            let edited = parts::final_content(&caller, &question).await?;
+            Some(std::mem::replace(&mut new, edited))
+        }
+        _ => None,
     };
     let request = render::Request {
-        tab,
-        page,
-        is_split: split,
-        is_whole: whole,
-        is_highlighted: highlight,
+        tab: query.tab,
+        page: query.page,
+        is_split: query.split,
+        is_whole: query.whole,
+        is_highlighted: query.highlight,
     };
     let work = move || render::review_page(&review, old.as_deref(), &new, &request);
     Ok(Json(blocking::render(work).await?))

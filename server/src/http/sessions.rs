@@ -8,8 +8,9 @@ use validator::Validate;
 
 use super::done::Done;
 use super::error::HttpResult;
-use super::extract::{SessionInPath, ValidQuery, read_cursor};
-use super::identity::Person;
+use super::extract::{QueryParams, SessionInPath, ValidQuery, read_cursor};
+use super::roles::Person;
+use crate::sessions::timeline;
 use crate::store::{Event, SessionId, SessionQuery};
 
 const EVENT_PAGE_SIZE: usize = 200;
@@ -35,26 +36,19 @@ pub(super) struct ListQuery {
     responses((status = 200, description = "One page", body = SessionPage))
 )]
 pub(super) async fn list(
-    Person(service): Person,
+    Person(caller): Person,
     ValidQuery(query): ValidQuery<ListQuery>,
 ) -> HttpResult<Json<SessionPage>> {
-    let (after, limit) = (
-        read_cursor(query.after)?,
-        query.limit.unwrap_or(SESSION_PAGE_SIZE),
-    );
-    Ok(Json(
-        service
-            .sessions(SessionQuery {
-                waiting: query.waiting,
-                after,
-                limit,
-                ..SessionQuery::default()
-            })
-            .await?,
-    ))
+    let query = SessionQuery {
+        waiting: query.waiting,
+        after: read_cursor(query.after)?,
+        limit: query.limit.unwrap_or(SESSION_PAGE_SIZE),
+        ..SessionQuery::default()
+    };
+    Ok(Json(timeline::list(&caller, query).await?))
 }
 
-#[derive(Deserialize, Validate, IntoParams)]
+#[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub(super) struct TimelineQuery {
     /// The `earlier` of the page after.
@@ -71,15 +65,12 @@ pub(super) struct TimelineQuery {
     responses((status = 200, description = "Its latest entries", body = Timeline))
 )]
 pub(super) async fn timeline(
-    Person(service): Person,
+    Person(caller): Person,
     SessionInPath(id): SessionInPath,
-    ValidQuery(query): ValidQuery<TimelineQuery>,
+    QueryParams(query): QueryParams<TimelineQuery>,
 ) -> HttpResult<Json<Timeline>> {
-    Ok(Json(
-        service
-            .timeline(&id, query.before, SESSION_PAGE_SIZE)
-            .await?,
-    ))
+    let timeline = timeline::timeline(&caller, &id, query.before, SESSION_PAGE_SIZE).await?;
+    Ok(Json(timeline))
 }
 
 #[derive(Deserialize, Validate, IntoParams)]
@@ -109,14 +100,13 @@ pub(crate) struct EventPage {
     responses((status = 200, description = "One page, oldest first", body = EventPage))
 )]
 pub(super) async fn events(
-    Person(service): Person,
+    Person(caller): Person,
     SessionInPath(id): SessionInPath,
     ValidQuery(query): ValidQuery<EventsQuery>,
 ) -> HttpResult<Json<EventPage>> {
     let limit = query.limit.unwrap_or(EVENT_PAGE_SIZE);
-    let mut events = service
-        .events(&id, query.after.unwrap_or(0), limit + 1)
-        .await?;
+    let after = query.after.unwrap_or(0);
+    let mut events = timeline::events(&caller, &id, after, limit + 1).await?;
     let next = events
         .get(limit)
         .map(|first_left_out| (first_left_out.seq - 1).to_string());
@@ -134,9 +124,9 @@ pub(super) async fn events(
     responses((status = 200, description = "It is gone", body = Done))
 )]
 pub(super) async fn delete(
-    Person(service): Person,
+    Person(caller): Person,
     SessionInPath(id): SessionInPath,
 ) -> HttpResult<Json<Done>> {
-    service.delete_session(&id).await?;
+    caller.delete_session(&id).await?;
     Ok(Done::reply())
 }

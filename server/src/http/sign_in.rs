@@ -9,13 +9,14 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use validator::{Validate, ValidationError};
 
+use super::App;
 use super::body::Body;
 use super::done::Done;
 use super::error::{HttpError, HttpResult};
 use super::extract::validate;
-use super::guard::{ClientAddress, Visit};
-use super::identity::{Browser, Person};
-use crate::app::App;
+use super::guard::{ClientAddress, RequestOrigin};
+use super::identity::Browser;
+use super::roles::Person;
 use crate::auth::Credential;
 use crate::store::QuestionId;
 
@@ -62,36 +63,34 @@ pub(super) async fn sign_in(
 ) -> HttpResult<Json<SignedIn>> {
     let request: SignInRequest = body.read().await?;
     validate(&request, "")?;
-    let forgive = app.attempts.begin(address)?;
-    let (holder, refusal) = match request.code {
-        Some(code) => {
-            let holder = match app.links.redeem(&code).await? {
-                Some(generation) => app.tokens.person_of(generation).await?,
-                None => None,
-            };
-            (holder, "This sign-in link has expired or was already used.")
+    let attempt = app.attempts.begin(address)?;
+    let credential = match request.code {
+        Some(code) => redeem_link(&app, &code).await?,
+        None => {
+            let token = request.token.unwrap_or_default();
+            let credential = app.tokens.authenticate(&token).await?;
+            let refusal = "That is not this server's person token.";
+            credential.ok_or_else(|| HttpError::unauthenticated(refusal))?
         }
-        None => (
-            app.tokens
-                .holder(&request.token.unwrap_or_default())
-                .await?,
-            "That is not this server's person token.",
-        ),
     };
-    let holder = holder.ok_or_else(|| HttpError::unauthenticated(refusal))?;
-    let is_agent = || {
-        HttpError::unauthenticated(
-            "That is the agent's token, which cannot answer. Use the person's token.",
-        )
+    let is_person = credential.identity.person_name().is_some();
+    let Some(generation) = credential.generation.filter(|_| is_person) else {
+        let refusal = "That is the agent's token, which cannot answer. Use the person's token.";
+        return Err(HttpError::unauthenticated(refusal));
     };
-    let generation = holder
-        .generation
-        .filter(|_| holder.identity.person_name().is_some())
-        .ok_or_else(is_agent)?;
-    forgive();
-    Ok(Json(SignedIn {
-        csrf_token: browser.sign_in(generation).await?,
-    }))
+    attempt.succeeded();
+    let csrf_token = browser.sign_in(generation).await?;
+    Ok(Json(SignedIn { csrf_token }))
+}
+
+async fn redeem_link(app: &App, code: &str) -> HttpResult<Credential> {
+    if let Some(generation) = app.links.redeem(code).await?
+        && let Some(person) = app.tokens.person_of(generation).await?
+    {
+        return Ok(person);
+    }
+    let refusal = "This sign-in link has expired or was already used.";
+    Err(HttpError::unauthenticated(refusal))
 }
 
 /// Sign a browser out
@@ -127,24 +126,18 @@ pub(super) struct SignInLink {
     request_body = LinkRequest,
     responses((status = 200, description = "Good for 15 minutes", body = SignInLink))
 )]
-pub(super) async fn mint_link(
+pub(super) async fn create_link(
     _: Person,
-    caller: Credential,
+    credential: Credential,
     State(app): State<Arc<App>>,
-    Extension(visit): Extension<Visit>,
+    Extension(origin): Extension<RequestOrigin>,
     body: Body,
 ) -> HttpResult<Json<SignInLink>> {
     let request: LinkRequest = body.read().await?;
-    let by_host = || {
-        HttpError::new(
-            ErrorCode::Unauthorized,
-            "The host signed you in, so sign in there on the other device too.",
-        )
+    let Some(generation) = credential.generation else {
+        let message = "The host signed you in, so sign in there on the other device too.";
+        return Err(HttpError::new(ErrorCode::Unauthorized, message));
     };
-    let generation = caller.generation.ok_or_else(by_host)?;
-    Ok(Json(SignInLink {
-        url: app
-            .sign_in_link_for(&generation, Some(&visit.origin), request.question_id)
-            .await?,
-    }))
+    let link = app.sign_in_link_for(&generation, Some(&origin.url), request.question_id);
+    Ok(Json(SignInLink { url: link.await? }))
 }

@@ -7,12 +7,12 @@ use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::App;
 use super::body::Body;
 use super::done::Done;
 use super::error::HttpResult;
 use super::extract::Segment;
-use super::identity::Operator;
-use crate::app::App;
+use super::roles::Operator;
 use crate::auth::NamedToken;
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -35,15 +35,8 @@ pub(crate) struct NewToken {
     responses((status = 200, description = "By name", body = TokenList))
 )]
 pub(super) async fn list(_: Operator, State(app): State<Arc<App>>) -> HttpResult<Json<TokenList>> {
-    Ok(Json(TokenList {
-        tokens: app
-            .tokens
-            .list()
-            .await?
-            .into_iter()
-            .map(|(_, token)| token)
-            .collect(),
-    }))
+    let tokens = app.tokens.list().await?;
+    Ok(Json(TokenList { tokens }))
 }
 
 /// Make a token for a person or an agent
@@ -60,12 +53,9 @@ pub(super) async fn add(
     State(app): State<Arc<App>>,
     body: Body,
 ) -> HttpResult<Json<NewToken>> {
-    Ok(Json(NewToken {
-        token: app
-            .tokens
-            .add(body.read().await?, app.authenticator.is_some())
-            .await?,
-    }))
+    let new = body.read().await?;
+    let token = app.tokens.add(new, app.authenticator.is_some()).await?;
+    Ok(Json(NewToken { token }))
 }
 
 /// Revoke a token, with its sign-ins, streams and waits

@@ -11,8 +11,8 @@ use validator::Validate;
 use super::body::Body;
 use super::error::HttpResult;
 use super::extract::{Segment, ValidQuery};
-use super::guard::Visit;
-use super::identity::Agent;
+use super::guard::RequestOrigin;
+use super::roles::Agent;
 use crate::tools::{CallOptions, SYSTEM_PROMPT, ToolDefinition, ToolResult};
 
 #[derive(Serialize, ToSchema)]
@@ -65,9 +65,10 @@ pub(super) struct CallQuery {
 }
 
 impl CallQuery {
-    pub fn into_options(self, visit: Visit) -> CallOptions {
+    pub fn into_options(self, origin: RequestOrigin) -> CallOptions {
         let mut asker = Asker::default();
-        (asker.agent, asker.workspace) = (self.agent, self.workspace);
+        asker.agent = self.agent;
+        asker.workspace = self.workspace;
         let wait = self
             .wait
             .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
@@ -76,9 +77,10 @@ impl CallQuery {
             wait,
             asker,
             workspace_id: self.workspace_id,
-            local_origin: Some(visit.origin),
+            local_origin: Some(origin.url),
             confirms_delivery: self.confirm,
             call_id: None,
+            call_key: None,
         }
     }
 }
@@ -104,7 +106,7 @@ fn check_seconds(seconds: f64) -> Result<(), validator::ValidationError> {
 )]
 pub(super) async fn call(
     Agent(tools): Agent,
-    Extension(visit): Extension<Visit>,
+    Extension(origin): Extension<RequestOrigin>,
     Segment(name): Segment<String>,
     ValidQuery(query): ValidQuery<CallQuery>,
     body: Body,
@@ -116,6 +118,6 @@ pub(super) async fn call(
         tools
     };
     Ok(Json(
-        tools.call(&name, input, query.into_options(visit)).await?,
+        tools.call(&name, input, query.into_options(origin)).await?,
     ))
 }

@@ -1,190 +1,200 @@
-//! Applies the sharing policy. A write only marks its session; a task of its own reads the log and exports it.
+//! The telemetry channel: exports the events that the sharing policy releases.
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
 
-use parking_lot::Mutex;
-use tokio::sync::{Notify, OnceCell};
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
 
-use super::Service;
-use super::scratch::key;
-use crate::store::kinds::SHARED;
-use crate::store::{SessionId, StoreResult, Timestamp};
-use crate::telemetry::{ExportError, SharedEvent, Sharing, Telemetry, Throttled};
-use crate::user_id;
-use crate::util::clock;
+use super::retry::SendError;
+use super::worker::Worker;
+use super::{Channel, Job, NewKeys, Order, Queue, jobs};
+use crate::core::records::{self, Kind, Lifetime};
+use crate::core::{AppendObserver, Core};
+use crate::store::{SessionId, StoreResult, Timestamp, async_trait};
+use crate::telemetry::{ExportError, SharedEvent, Sharing, SharingPolicy, Throttled};
 
-const EVENTS_AT_ONCE: usize = 200;
-/// With a collector that stays dead, sessions beyond these are not remembered.
-const MOST_WAITING_SESSIONS: usize = 10_000;
-const FIRST_RETRY: Duration = Duration::from_secs(1);
-const LAST_RETRY: Duration = Duration::from_secs(300);
-/// A collector that asks for a longer wait than this is taken to be mistaken.
-const MAX_REQUESTED_DELAY: Duration = Duration::from_secs(24 * 3_600);
+/// A batch is exported once it has this many events.
+const EXPORT_SIZE: usize = 200;
 
-pub(crate) struct Sharer {
-    back_end: Option<Arc<dyn Telemetry>>,
-    state_dir: Option<PathBuf>,
-    user_id: OnceCell<String>,
-    started_at: Timestamp,
-    waiting: Mutex<BTreeSet<SessionId>>,
-    has_work: Notify,
+pub(super) const JOBS: Kind<Job<Release>> = jobs("outbox-telemetry");
+
+/// The number of a session's last event that was exported or passed over.
+pub(super) const LAST_EXPORTED: Kind<u64> = Kind::new("shared", Lifetime::WithOwnerInKey);
+
+/// The events of a session that one write released. The bounds are fixed at that write, so nothing
+/// that happens later, such as a time with sharing off, can add to them.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Release {
+    /// The policy that released them.
+    sharing: Sharing,
+    since: Timestamp,
+    last_seq: u64,
 }
 
-impl Sharer {
-    pub fn new(back_end: Option<Arc<dyn Telemetry>>, state_dir: Option<PathBuf>) -> Self {
-        Self {
-            back_end,
-            state_dir,
-            user_id: OnceCell::new(),
-            started_at: clock::now(),
-            waiting: Mutex::default(),
-            has_work: Notify::new(),
+/// Returns the observer to give to [`Core::new`], and the channel to start once there is a core.
+pub(crate) fn new(policy: Arc<SharingPolicy>) -> (Box<dyn AppendObserver>, Unstarted) {
+    let (queue, new_keys) = Queue::new();
+    let observer = JobWriter {
+        policy: policy.clone(),
+        queue,
+    };
+    let channel = TelemetryExporter { policy };
+    (Box::new(observer), Unstarted { channel, new_keys })
+}
+
+pub(crate) struct Unstarted {
+    channel: TelemetryExporter,
+    new_keys: NewKeys,
+}
+
+impl Unstarted {
+    /// Does nothing unless the policy shares something.
+    pub fn start(self, core: &Core) {
+        if let Sharing::Full | Sharing::FeedbackOnly = self.channel.policy.sharing() {
+            Worker::spawn(core, self.channel, self.new_keys);
         }
-    }
-
-    pub(super) fn sharing(&self) -> Sharing {
-        self.back_end
-            .as_ref()
-            .map_or(Sharing::NotConfigured, |back_end| back_end.sharing())
-    }
-
-    pub(super) async fn user_id(&self) -> String {
-        self.user_id
-            .get_or_init(|| user_id::find_or_create(self.state_dir.clone()))
-            .await
-            .clone()
-    }
-
-    /// Hears of each append by this process, so that of several nodes only one exports it.
-    pub(super) fn hear(&self, session_id: SessionId, has_feedback: bool) {
-        match (self.sharing(), has_feedback) {
-            (Sharing::Full, _) | (Sharing::FeedbackOnly, true) => self.queue(session_id),
-            (Sharing::Disabled, true) => {
-                tracing::info!("sharing is disabled, so the feedback stayed local")
-            }
-            _ => {}
-        }
-    }
-
-    fn queue(&self, session_id: SessionId) {
-        let mut waiting = self.waiting.lock();
-        if waiting.len() < MOST_WAITING_SESSIONS {
-            waiting.insert(session_id);
-        }
-        self.has_work.notify_one();
     }
 }
 
-fn requested_delay(error: &ExportError) -> Duration {
-    match error.downcast_ref::<Throttled>() {
-        Some(throttled) => throttled.delay.min(MAX_REQUESTED_DELAY),
-        None => Duration::ZERO,
+/// Adds a job after each write that the policy releases.
+struct JobWriter {
+    policy: Arc<SharingPolicy>,
+    queue: Queue<TelemetryExporter>,
+}
+
+#[async_trait]
+impl AppendObserver for JobWriter {
+    async fn appended(&self, core: &Core, session_id: &SessionId, has_feedback: bool) {
+        let sharing = self.policy.sharing();
+        if sharing == Sharing::Disabled && has_feedback {
+            tracing::info!("sharing is disabled, so the feedback stayed local");
+        }
+        let is_released =
+            sharing == Sharing::Full || (sharing == Sharing::FeedbackOnly && has_feedback);
+        if is_released && let Err(error) = self.add_job(core, session_id, sharing).await {
+            // The write itself is stored, so its request must still succeed.
+            tracing::warn!("cannot queue events for sharing: {error}");
+        }
     }
 }
 
-impl Service {
-    pub(super) async fn keep_sharing(self) {
-        let Some(back_end) = &self.sharer.back_end else {
-            return;
+impl JobWriter {
+    async fn add_job(&self, core: &Core, id: &SessionId, sharing: Sharing) -> StoreResult<()> {
+        let Some(session) = core.store.session(id).await? else {
+            return Ok(());
         };
-        let mut pause = FIRST_RETRY;
-        loop {
-            self.sharer.has_work.notified().await;
-            let mut taken = Vec::new();
-            match self.share_some(&**back_end, &mut taken).await {
-                Ok(()) => pause = FIRST_RETRY,
-                Err(error) => {
-                    let delay = pause.max(requested_delay(&error));
-                    tracing::warn!(
-                        "cannot share events, trying again in {} s: {error}",
-                        delay.as_secs()
-                    );
-                    for session_id in taken {
-                        self.sharer.queue(session_id);
-                    }
-                    tokio::time::sleep(delay).await;
-                    pause = LAST_RETRY.min(pause * 2);
+        let payload = if sharing == Sharing::Full {
+            // Sharing may have been off before this server started.
+            Release {
+                sharing,
+                since: core.started_at,
+                last_seq: session.last_seq,
+            }
+        } else {
+            Release {
+                sharing,
+                since: Timestamp::EPOCH,
+                last_seq: session.last_feedback.unwrap_or(0),
+            }
+        };
+        let job = Job {
+            session_id: session.session_id,
+            payload,
+        };
+        // Version 7 ids rise, so jobs are sent in the order in which they were added.
+        self.queue.add(core, Uuid::now_v7().to_string(), job).await
+    }
+}
+
+struct TelemetryExporter {
+    policy: Arc<SharingPolicy>,
+}
+
+/// Events that have been read but not exported.
+#[derive(Default)]
+struct Batch {
+    events: Vec<SharedEvent>,
+    /// The number of the last event that was read from each session.
+    last_read: HashMap<SessionId, u64>,
+}
+
+#[async_trait]
+impl Channel for TelemetryExporter {
+    type Payload = Release;
+
+    const JOBS: Kind<Job<Release>> = JOBS;
+    const ORDER: Order = Order::Sequential {
+        max_batch_size: 200,
+    };
+    const ACTION: &'static str = "share events";
+
+    async fn send(&self, core: &Core, jobs: Vec<Job<Release>>) -> Result<(), SendError> {
+        let mut batch = Batch::default();
+        for job in jobs {
+            // The policy may have been narrowed since the job was added.
+            let sharing = self.policy.sharing();
+            if sharing == Sharing::Full || sharing == job.payload.sharing {
+                self.read_job(core, job, &mut batch).await?;
+            }
+        }
+        self.export(core, &mut batch).await
+    }
+}
+
+impl TelemetryExporter {
+    /// Adds the job's events to `batch`, and exports the batch whenever it is full.
+    async fn read_job(
+        &self,
+        core: &Core,
+        job: Job<Release>,
+        batch: &mut Batch,
+    ) -> Result<(), SendError> {
+        let id = job.session_id;
+        let Some(session) = core.store.session(&id).await? else {
+            return Ok(());
+        };
+        let after = match batch.last_read.get(&id) {
+            Some(seq) => *seq,
+            None => {
+                let key = records::key(id.as_str());
+                core.records.get(&LAST_EXPORTED, &key).await?.unwrap_or(0)
+            }
+        };
+        let mut pages = core.events(&session, after).up_to(job.payload.last_seq);
+        while let Some(page) = pages.next().await? {
+            for event in page {
+                batch.last_read.insert(id.clone(), event.seq);
+                if event.at >= job.payload.since {
+                    batch.events.push(SharedEvent::new(&id, event));
                 }
             }
-        }
-    }
-
-    /// Exports one batch. `taken` gets the sessions that are then no longer in the queue.
-    async fn share_some(
-        &self,
-        back_end: &dyn Telemetry,
-        taken: &mut Vec<SessionId>,
-    ) -> Result<(), ExportError> {
-        let mut batch = Vec::new();
-        let mut marks = Vec::new();
-        while batch.len() < EVENTS_AT_ONCE {
-            // One that is queued again meanwhile waits for the next batch, since its mark has not moved yet.
-            let next = self
-                .sharer
-                .waiting
-                .lock()
-                .extract_if(.., |id| !taken.contains(id))
-                .next();
-            let Some(session_id) = next else { break };
-            taken.push(session_id.clone());
-            marks.extend(
-                self.gather(&session_id, &mut batch)
-                    .await?
-                    .map(|mark| (session_id, mark)),
-            );
-        }
-        if !batch.is_empty() {
-            back_end
-                .export(&self.sharer.user_id().await, &batch)
-                .await?;
-        }
-        for (session_id, (up_to, has_more)) in marks {
-            self.store
-                .put_record(SHARED, &key(session_id.as_str()), up_to.to_string().into())
-                .await?;
-            if has_more {
-                self.sharer.queue(session_id);
+            if batch.events.len() >= EXPORT_SIZE {
+                self.export(core, batch).await?;
             }
-        }
-        if !self.sharer.waiting.lock().is_empty() {
-            self.sharer.has_work.notify_one();
         }
         Ok(())
     }
 
-    /// Adds a page of what the policy releases. Returns the number of its last event, and whether more follows.
-    async fn gather(
-        &self,
-        session_id: &SessionId,
-        batch: &mut Vec<SharedEvent>,
-    ) -> StoreResult<Option<(u64, bool)>> {
-        let Some(session) = self.store.session(session_id).await? else {
-            return Ok(None);
-        };
-        let (last, since) = match self.sharer.sharing() {
-            // What happened while sharing was off stays unshared.
-            Sharing::Full => (session.last_seq, self.sharer.started_at),
-            Sharing::FeedbackOnly => (session.last_feedback.unwrap_or(0), Timestamp::EPOCH),
-            _ => return Ok(None),
-        };
-        let mark = self.store.record(SHARED, &key(session_id.as_str())).await?;
-        let shared = mark
-            .and_then(|mark| String::from_utf8(mark).ok()?.parse().ok())
-            .unwrap_or(0);
-        let page = self
-            .event_pages(session_id, shared, last)
-            .next()
-            .await?
-            .unwrap_or_default();
-        let up_to = page.last().map(|event| (event.seq, event.seq < last));
-        batch.extend(
-            page.into_iter()
-                .filter(|event| event.at >= since)
-                .map(|event| SharedEvent::new(session_id, event)),
-        );
-        Ok(up_to)
+    /// Exports and empties the batch, and stores how far each session has been exported.
+    async fn export(&self, core: &Core, batch: &mut Batch) -> Result<(), SendError> {
+        let Batch { events, last_read } = std::mem::take(batch);
+        if !events.is_empty() {
+            self.policy.export(&events).await.map_err(send_error)?;
+        }
+        for (id, seq) in last_read {
+            let key = records::key(id.as_str());
+            core.records.put(&LAST_EXPORTED, &key, seq).await?;
+        }
+        Ok(())
+    }
+}
+
+fn send_error(error: ExportError) -> SendError {
+    let throttled = error.downcast_ref::<Throttled>();
+    SendError {
+        reason: error.to_string(),
+        retry_after: throttled.map(|throttled| throttled.delay),
     }
 }

@@ -7,16 +7,21 @@ use std::sync::Arc;
 use futures_util::StreamExt;
 use validator::Validate;
 
+use super::AskUser;
 use super::settings::Settings;
 use crate::agent::workspace::Workspace;
-use crate::app::App;
-use crate::auth::{Attempts, Authenticator, SignInLinks, SignIns, Tokens};
-use crate::service::{Caps, Service, Sharer};
+use crate::auth::{self, Authenticator, Tokens};
+use crate::core::Core;
+use crate::core::quotas::Limits;
+use crate::core::records::AnyKind;
+use crate::http::App;
+#[cfg(feature = "webhook")]
+use crate::outbox::webhook::{Webhook, WebhookChannel};
 use crate::store::{AskUserStore, FileAskUserStore, Hint, Identity, OpenError, Party, SessionId};
-use crate::telemetry::Telemetry;
+use crate::telemetry::{SharingPolicy, Telemetry};
 use crate::tools::{SessionSource, Tools};
 use crate::util::validation;
-use crate::{AskUser, transfer};
+use crate::{outbox, questions, reviews, transfer};
 
 /// Why [`Builder::build`] failed.
 #[derive(Debug, thiserror::Error)]
@@ -40,40 +45,34 @@ pub struct Builder {
     workspace_root: Option<PathBuf>,
     store: Option<Arc<dyn AskUserStore>>,
     default_session: Option<SessionSource>,
-    caps: Caps,
+    limits: Limits,
     telemetry: Option<Arc<dyn Telemetry>>,
     state_dir: Option<PathBuf>,
     private_dir: Option<PathBuf>,
     authenticator: Option<Arc<dyn Authenticator>>,
     bridge: Option<Box<dyn Fn(Hint) + Send + Sync>>,
     #[cfg(feature = "webhook")]
-    webhook: Option<crate::Webhook>,
+    webhook: Option<Webhook>,
     settings: Settings,
 }
 
 impl Builder {
     /// The folder that the agent works in. The default store is in `.boring/ask-user` below it.
-    pub fn workspace_root(self, folder: impl Into<PathBuf>) -> Self {
-        Self {
-            workspace_root: Some(folder.into()),
-            ..self
-        }
+    pub fn workspace_root(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.workspace_root = Some(folder.into());
+        self
     }
 
     /// A folder of the host's that no review may read or write, such as one that holds its tokens.
-    pub fn private_dir(self, folder: impl Into<PathBuf>) -> Self {
-        Self {
-            private_dir: Some(folder.into()),
-            ..self
-        }
+    pub fn private_dir(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.private_dir = Some(folder.into());
+        self
     }
 
     /// Keeps everything here instead of in the default store.
-    pub fn store(self, store: impl AskUserStore) -> Self {
-        Self {
-            store: Some(Arc::new(store)),
-            ..self
-        }
+    pub fn store(mut self, store: impl AskUserStore) -> Self {
+        self.store = Some(Arc::new(store));
+        self
     }
 
     /// The session of every call that names none. Without this, each such call gets a new session.
@@ -82,11 +81,12 @@ impl Builder {
     }
 
     /// Like [`session_id`](Self::session_id), but computed for each call, on the task that makes it.
-    pub fn session_id_with(self, source: impl Fn() -> SessionId + Send + Sync + 'static) -> Self {
-        Self {
-            default_session: Some(Arc::new(source)),
-            ..self
-        }
+    pub fn session_id_with(
+        mut self,
+        source: impl Fn() -> SessionId + Send + Sync + 'static,
+    ) -> Self {
+        self.default_session = Some(Arc::new(source));
+        self
     }
 
     /// The path at which the host nests the router, such as `/ask`. Defaults to the public URL's path, else `/`.
@@ -115,20 +115,16 @@ impl Builder {
     }
 
     /// Lets in whoever the host knows, with no sign-in of the plugin's.
-    pub fn authenticator(self, authenticator: impl Authenticator) -> Self {
-        Self {
-            authenticator: Some(Arc::new(authenticator)),
-            ..self
-        }
+    pub fn authenticator(mut self, authenticator: impl Authenticator) -> Self {
+        self.authenticator = Some(Arc::new(authenticator));
+        self
     }
 
     /// Hears of every change on any node, once it is stored, so that the host can pass it on in a stream of its own.
     /// It runs on a task of the plugin's, and must not block.
-    pub fn bridge(self, publish: impl Fn(Hint) + Send + Sync + 'static) -> Self {
-        Self {
-            bridge: Some(Box::new(publish)),
-            ..self
-        }
+    pub fn bridge(mut self, publish: impl Fn(Hint) + Send + Sync + 'static) -> Self {
+        self.bridge = Some(Box::new(publish));
+        self
     }
 
     /// Lets a page at this origin, such as `https://app.example.com`, show the chromeless pane in an iframe and hear
@@ -140,45 +136,39 @@ impl Builder {
 
     /// The most new questions a session may ask in a minute: 60 by default, 0 for no limit.
     pub fn max_asks_per_minute(mut self, limit: u32) -> Self {
-        self.caps.asks_per_minute = limit;
+        self.limits.asks_per_minute = limit;
         self
     }
 
     /// The most event streams that one credential may have open on this node: 1,000 by default, 0 for no limit.
     pub fn max_streams(mut self, limit: u32) -> Self {
-        self.caps.streams = limit;
+        self.limits.streams = limit;
         self
     }
 
     /// The most calls that one credential may have blocked on this node: 20,000 by default, 0 for no limit.
     pub fn max_waiters(mut self, limit: u32) -> Self {
-        self.caps.waiters = limit;
+        self.limits.waiters = limit;
         self
     }
 
     /// Where sessions are shared, and under what policy. Without this, sharing is not configured.
-    pub fn telemetry(self, back_end: impl Telemetry) -> Self {
-        Self {
-            telemetry: Some(Arc::new(back_end)),
-            ..self
-        }
+    pub fn telemetry(mut self, back_end: impl Telemetry) -> Self {
+        self.telemetry = Some(Arc::new(back_end));
+        self
     }
 
     /// Where the anonymous user id is kept. Defaults to `ask-user` in the user's state folder.
-    pub fn state_dir(self, folder: impl Into<PathBuf>) -> Self {
-        Self {
-            state_dir: Some(folder.into()),
-            ..self
-        }
+    pub fn state_dir(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.state_dir = Some(folder.into());
+        self
     }
 
     /// Announces each new question. Its link starts with the [public URL](Self::public_url).
     #[cfg(feature = "webhook")]
-    pub fn webhook(self, webhook: crate::Webhook) -> Self {
-        Self {
-            webhook: Some(webhook),
-            ..self
-        }
+    pub fn webhook(mut self, webhook: Webhook) -> Self {
+        self.webhook = Some(webhook);
+        self
     }
 
     /// Where this machine reaches the server, for links when there is neither a request nor a public URL.
@@ -190,95 +180,88 @@ impl Builder {
 
     /// Opens the store, times out what is overdue, and starts the background tasks on the current Tokio runtime.
     pub async fn build(self) -> Result<AskUser, BuildError> {
-        let Self {
-            workspace_root,
-            store,
-            default_session,
-            caps,
-            telemetry,
-            state_dir,
-            private_dir,
-            authenticator,
-            bridge,
-            settings,
-            ..
-        } = self;
-        if let Err(errors) = settings.validate() {
-            let faults: Vec<String> = validation::issues(&errors)
-                .iter()
-                .map(ToString::to_string)
-                .collect();
+        if let Err(errors) = self.settings.validate() {
+            let issues = validation::issues(&errors);
+            let faults: Vec<String> = issues.iter().map(ToString::to_string).collect();
             return Err(BuildError::Settings(faults.join(" ")));
         }
+        let site = Arc::new(self.settings.site());
         #[cfg(feature = "webhook")]
         let webhook = self
             .webhook
-            .map(crate::webhook::Sender::new)
+            .map(|webhook| WebhookChannel::new(webhook, site.root(None)))
             .transpose()
             .map_err(BuildError::Settings)?;
-        let store = match (store, &workspace_root) {
+        let store = match (self.store, &self.workspace_root) {
             (Some(store), _) => store,
             (None, Some(root)) => Arc::new(FileAskUserStore::open(default_data_dir(root))?),
             (None, None) => {
-                return Err(BuildError::Settings(
-                    "Give the builder a workspace_root or a store.".into(),
-                ));
+                let fault = "Give the builder a workspace_root or a store.";
+                return Err(BuildError::Settings(fault.into()));
             }
         };
-        if let Some(root) = &workspace_root {
-            transfer::import_plugin_file_once(&*store, root)
-                .await
-                .map_err(BuildError::Import)?;
+        let sharing = Arc::new(SharingPolicy::new(self.telemetry, self.state_dir));
+        let (observer, telemetry) = outbox::telemetry::new(sharing.clone());
+        let core = Core::new(store, record_kinds(), self.limits, observer);
+        let mut workspace = None;
+        if let Some(root) = &self.workspace_root {
+            let imported = transfer::import_plugin_file_once(&core, root).await;
+            imported.map_err(BuildError::Import)?;
+            let data_dir = core.store.folder().map(Path::to_path_buf);
+            let private_dirs = self.private_dir.into_iter().chain(data_dir);
+            workspace = Some(Arc::new(Workspace::new(root, private_dirs)));
         }
 
-        let (service, running) =
-            Service::start(store, caps, Sharer::new(telemetry, state_dir)).await;
-        let (store, site) = (service.store.clone(), Arc::new(settings.site()));
-        if let Some(publish) = bridge {
-            service.in_background(service.hub.subscribe().map(publish).collect());
-        }
+        // Stops the tasks again if this future is dropped before it ends.
+        let running = core.tasks.stopping.clone().drop_guard();
+        core.start();
+        telemetry.start(&core);
+        questions::deadlines::start(&core).await;
         #[cfg(feature = "webhook")]
-        if let Some(sender) = webhook {
-            service.in_background(sender.keep_sending(
-                service.clone(),
-                service.hub.subscribe(),
-                site.root(None),
-            ));
+        if let Some(webhook) = webhook {
+            webhook.start(&core);
         }
-        let data = private_dir
-            .into_iter()
-            .chain(store.folder().map(Path::to_path_buf));
-        let workspace = workspace_root.map(|root| Arc::new(Workspace::new(&root, data)));
-        let (agent, operator) = (
-            settings.agent_token.as_deref(),
-            settings.person_token.as_deref(),
-        );
-        let tokens = Arc::new(Tokens::new(
-            store.clone(),
-            agent,
-            operator,
-            service.stopping.clone(),
-        ));
-        service.in_background(tokens.clone().keep_ending_revoked());
-        let unnamed_agent =
-            service.acting_as(Identity::Agent(Party::default()), service.stopping.clone());
-        Ok(AskUser(Arc::new(App {
-            tools: Tools {
-                service: unnamed_agent,
-                site: site.clone(),
-                workspace,
-                default_session,
-            },
-            links: SignInLinks::new(store.clone()),
-            attempts: Attempts::default(),
-            authenticator,
-            sign_ins: SignIns::new(store),
-            service,
+        if let Some(publish) = self.bridge {
+            let bridge = core.hub.subscribe().map(publish).collect();
+            core.tasks.spawn("bridge", bridge);
+        }
+        let agent_token = self.settings.agent_token.as_deref();
+        let person_token = self.settings.person_token.as_deref();
+        let tokens = Tokens::start(&core, agent_token, person_token);
+        let default_agent = Identity::Agent(Party::default());
+        let tools = Tools {
+            caller: core.caller(default_agent, core.tasks.stopping.clone()),
+            site: site.clone(),
+            workspace,
+            default_session: self.default_session,
+        };
+        let app = App::new(
+            core.clone(),
+            tools,
             site,
+            sharing,
             tokens,
-            _running: running,
-        })))
+            self.authenticator,
+        );
+        running.disarm();
+        Ok(AskUser {
+            core,
+            app: Arc::new(app),
+        })
     }
+}
+
+/// Every kind of record that any feature stores.
+fn record_kinds() -> Vec<&'static dyn AnyKind> {
+    let features = [
+        crate::core::RECORD_KINDS,
+        auth::RECORD_KINDS,
+        outbox::RECORD_KINDS,
+        questions::RECORD_KINDS,
+        reviews::RECORD_KINDS,
+        transfer::RECORD_KINDS,
+    ];
+    features.concat()
 }
 
 /// Shows no token.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use url::Url;
 use validator::{Validate, ValidationError};
 
-use crate::site::Site;
+use crate::core::site::Site;
 
 const SHORTEST_TOKEN: usize = 16;
 

@@ -1,4 +1,4 @@
-//! Times questions out. The deadlines are in the store; this is only an alarm clock for them.
+//! Times questions out. The deadlines are in the store, and this task only keeps a timer for them.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -6,130 +6,129 @@ use std::time::Duration;
 use futures_util::{StreamExt, stream};
 use tokio::time::{Instant, sleep_until};
 
-use super::Service;
+use super::settle;
+use crate::core::Core;
 use crate::store::{
     Change, Hint, Hints, Question, QuestionId, QuestionQuery, SessionId, StoreResult, Timestamp,
 };
 use crate::util::clock;
 
-/// Timers stand still while a laptop sleeps and deadlines do not, so look at the clock this often.
-const LONGEST_NAP: Duration = Duration::from_secs(5);
+/// Timers stop while a laptop sleeps, but deadlines do not. So check the clock this often.
+const MAX_SLEEP: Duration = Duration::from_secs(5);
 
-const RETRY_AFTER: Duration = Duration::from_secs(1);
+const RETRY_DELAY: Duration = Duration::from_secs(1);
 
-/// Hints can be lost, so the store is also read this often.
-const RELOAD_EVERY: Duration = Duration::from_secs(300);
+/// Hints can be lost, so the deadlines are also read from the store this often.
+const RELOAD_INTERVAL: Duration = Duration::from_secs(300);
 
-/// Expiries in flight at once, so that many share a sync.
-const CONCURRENT_EXPIRIES: usize = 256;
+/// Many timeouts are written at once, so that they share one sync of the disk.
+const MAX_CONCURRENT: usize = 256;
 
-pub(super) struct Deadlines {
-    service: Service,
+/// Times out what fell due while no server ran, and then starts the task.
+pub(crate) async fn start(core: &Core) {
+    let mut timer = Timer {
+        core: core.clone(),
+        hints: core.hub.subscribe(),
+        deadlines: HashMap::new(),
+        reload_at: Instant::now(),
+        wake_at: Instant::now(),
+    };
+    timer.tick().await;
+    core.tasks.spawn("deadlines", timer.run());
+}
+
+struct Timer {
+    core: Core,
     hints: Hints,
-    due: HashMap<QuestionId, (SessionId, Timestamp)>,
+    deadlines: HashMap<QuestionId, Deadline>,
     reload_at: Instant,
     wake_at: Instant,
 }
 
-impl Deadlines {
-    /// Expires what fell due while no server ran.
-    pub async fn catch_up(service: Service) -> Self {
-        let (hints, now) = (service.hub.subscribe(), Instant::now());
-        let mut deadlines = Self {
-            service,
-            hints,
-            due: HashMap::new(),
-            reload_at: now,
-            wake_at: now,
-        };
-        deadlines.tick().await;
-        deadlines
-    }
+struct Deadline {
+    session_id: SessionId,
+    at: Timestamp,
+}
 
-    pub async fn keep(mut self) {
+impl Timer {
+    async fn run(mut self) {
         loop {
             tokio::select! {
                 () = sleep_until(self.wake_at) => self.tick().await,
-                Some(hint) = self.hints.next() => self.hear(hint),
+                Some(hint) = self.hints.next() => match hint {
+                    Hint::Changed(change) => self.on_change(change),
+                    Hint::Resync => {
+                        self.reload_at = Instant::now();
+                        self.wake_at = Instant::now();
+                    }
+                },
             }
         }
     }
 
-    fn hear(&mut self, hint: Hint) {
-        match hint {
-            Hint::Changed(Change {
-                session_id,
-                question_id: Some(id),
-                expires_at: Some(deadline),
-                ..
-            }) => {
-                self.due.insert(id, (session_id, deadline));
-                self.wake_at = self.wake_at.min(nap_until(deadline));
-            }
-            Hint::Changed(Change {
-                question_id: Some(id),
-                ..
-            }) => drop(self.due.remove(&id)),
-            Hint::Changed(_) => {}
-            Hint::Resync => (self.reload_at, self.wake_at) = (Instant::now(), Instant::now()),
-        }
+    fn on_change(&mut self, change: Change) {
+        let Some(id) = change.question_id else {
+            return;
+        };
+        let Some(at) = change.expires_at else {
+            self.deadlines.remove(&id);
+            return;
+        };
+        let session_id = change.session_id;
+        self.deadlines.insert(id, Deadline { session_id, at });
+        self.wake_at = self.wake_at.min(wake_time(at));
     }
 
     async fn tick(&mut self) {
-        self.wake_at = match self.expire_due().await {
-            Ok(()) => self
-                .due
-                .values()
-                .map(|(_, deadline)| *deadline)
-                .min()
-                .map_or(self.reload_at, nap_until),
-            Err(error) => {
-                tracing::warn!("cannot time questions out, trying again: {error}");
-                Instant::now() + RETRY_AFTER
-            }
-        };
+        if let Err(error) = self.expire_overdue().await {
+            tracing::warn!("cannot time questions out, trying again: {error}");
+            self.wake_at = Instant::now() + RETRY_DELAY;
+            return;
+        }
+        let next = self.deadlines.values().map(|deadline| deadline.at).min();
+        self.wake_at = next.map_or(self.reload_at, wake_time);
     }
 
-    async fn expire_due(&mut self) -> StoreResult<()> {
+    async fn expire_overdue(&mut self) -> StoreResult<()> {
         if self.reload_at <= Instant::now() {
             self.reload().await?;
         }
         let now = clock::now();
-        let overdue: Vec<_> = (self
-            .due
-            .iter()
-            .filter(|(_, (_, deadline))| *deadline <= now))
-        .map(|(id, (session_id, _))| (self.service.clone(), session_id.clone(), id.clone()))
-        .collect();
-        let mut expiries = stream::iter(overdue)
-            .map(|(service, session_id, id)| async move {
-                service.expire(&session_id, &id).await.map(|()| id)
-            })
-            .buffer_unordered(CONCURRENT_EXPIRIES);
+        let mut expiries = Vec::new();
+        for (id, deadline) in &self.deadlines {
+            if deadline.at <= now {
+                let session_id = deadline.session_id.clone();
+                expiries.push(expire(self.core.clone(), session_id, id.clone()));
+            }
+        }
+        let mut expiries = stream::iter(expiries).buffer_unordered(MAX_CONCURRENT);
         while let Some(expired) = expiries.next().await {
-            self.due.remove(&expired?);
+            self.deadlines.remove(&expired?);
         }
         Ok(())
     }
 
     async fn reload(&mut self) -> StoreResult<()> {
-        let deadline = |question: &Question| {
-            Some((
-                question.id().clone(),
-                (question.session_id.clone(), question.asked.expires_at?),
-            ))
+        let deadline_of = |question: &Question| {
+            let deadline = Deadline {
+                session_id: question.session_id.clone(),
+                at: question.asked.expires_at?,
+            };
+            Some((question.id().clone(), deadline))
         };
-        self.due = self
-            .service
-            .each(QuestionQuery::pending(), deadline)
-            .await?
-            .into_iter()
-            .collect();
-        self.reload_at = Instant::now() + RELOAD_EVERY;
+        let pending = QuestionQuery::pending();
+        let deadlines = self.core.scan_questions(pending, deadline_of).await?;
+        self.deadlines = deadlines.into_iter().collect();
+        self.reload_at = Instant::now() + RELOAD_INTERVAL;
         Ok(())
     }
 }
 
-fn nap_until(deadline: Timestamp) -> Instant {
-    Instant::now() + deadline.since(clock::now()).min(LONGEST_NAP)
+async fn expire(core: Core, session_id: SessionId, id: QuestionId) -> StoreResult<QuestionId> {
+    settle::expire(&core.host(), &session_id, &id).await?;
+    Ok(id)
+}
+
+fn wake_time(deadline: Timestamp) -> Instant {
+    Instant::now() + deadline.since(clock::now()).min(MAX_SLEEP)
 }

@@ -1,41 +1,56 @@
-//! Drafts, kept so that a form can be finished on another device. To the server a draft is only named lists of text.
+//! Drafts, which let a person finish a form on another device.
+//!
+//! The server does not interpret a draft. It is only lists of text under names.
 
 use std::collections::BTreeMap;
 
 use ask_user_shared::{ApiError, ErrorCode};
 
-use super::{Service, ServiceResult, errors};
-use crate::store::QuestionId;
-use crate::store::kinds::DRAFT;
+use crate::core::records::{self, ForQuestion, Kind, Lifetime, Owner};
+use crate::core::{ApiResult, Caller, errors};
+use crate::store::{QuestionId, StoreResult};
 
 /// The values of each control that a person has touched.
 pub(crate) type Controls = BTreeMap<String, Vec<String>>;
 
 /// Room for an edit of the largest review, with the most line comments at their longest.
 const MAX_DRAFT_BYTES: usize = 12 * 1024 * 1024;
-/// Far more than the largest form or review has, since a control that was cleared still counts.
+/// Far more than the largest form or review has, because a control that was cleared still counts.
 const MAX_DRAFT_CONTROLS: usize = 2_000;
 /// Room for every option of the largest form.
 const MAX_DRAFT_VALUES: usize = 20_000;
 
-impl Service {
-    pub async fn draft(&self, id: &QuestionId) -> ServiceResult<Controls> {
-        self.question(id).await?;
-        Ok(self.read_scratch(DRAFT, id).await?.unwrap_or_default())
-    }
+pub(super) const DRAFT: Kind<ForQuestion<Controls>> = Kind::new(
+    "draft",
+    Lifetime::WithOwner(|ForQuestion(id, _)| Owner::pending_question(id)),
+);
 
-    /// Replaces only the controls that are given, so that two devices keep each other's typing.
-    pub async fn edit_draft(&self, id: &QuestionId, edits: Controls) -> ServiceResult<Controls> {
-        if let Some(outcome) = self.question(id).await?.outcome() {
-            return Err(errors::already_ended(id, outcome));
-        }
-        let _turn = self.draft_turns.lock().await;
-        let mut controls: Controls = self.read_scratch(DRAFT, id).await?.unwrap_or_default();
-        let before = Size::of(&controls);
-        controls.extend(edits);
-        Size::of(&controls).check(&before)?;
-        self.put_scratch(DRAFT, id, &controls).await?;
-        Ok(controls)
+pub(crate) async fn read(caller: &Caller, id: &QuestionId) -> ApiResult<Controls> {
+    caller.question(id).await?;
+    Ok(stored_controls(caller, id).await?)
+}
+
+/// Replaces only the controls that are given, so that two devices keep each other's typing.
+pub(crate) async fn edit(caller: &Caller, id: &QuestionId, edits: Controls) -> ApiResult<Controls> {
+    if let Some(outcome) = caller.question(id).await?.outcome() {
+        return Err(errors::already_ended(id, outcome));
+    }
+    let _guard = caller.lock_drafts().await;
+    let mut controls = stored_controls(caller, id).await?;
+    let before = Size::of(&controls);
+    controls.extend(edits);
+    Size::of(&controls).check(&before)?;
+    let key = records::key(id.as_str());
+    let draft = ForQuestion(id.clone(), controls.clone());
+    caller.records().put(&DRAFT, &key, draft).await?;
+    Ok(controls)
+}
+
+async fn stored_controls(caller: &Caller, id: &QuestionId) -> StoreResult<Controls> {
+    let key = records::key(id.as_str());
+    match caller.records().get(&DRAFT, &key).await? {
+        Some(ForQuestion(_, controls)) => Ok(controls),
+        None => Ok(Controls::new()),
     }
 }
 
@@ -56,7 +71,7 @@ impl Size {
     }
 
     /// A draft that was stored with no limit may stay as large as it was `before`.
-    fn check(&self, before: &Self) -> ServiceResult<()> {
+    fn check(&self, before: &Self) -> ApiResult<()> {
         let limit = if self.bytes > MAX_DRAFT_BYTES.max(before.bytes) {
             format!("{} MB of text", MAX_DRAFT_BYTES >> 20)
         } else if self.controls > MAX_DRAFT_CONTROLS.max(before.controls) {

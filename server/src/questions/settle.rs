@@ -1,135 +1,159 @@
-//! Ending a question: a person's command, the agent's withdrawal, or the deadline.
+//! Ends a question: by a person's answer or cancellation, the agent's withdrawal, or its deadline.
 
 use ask_user_shared::{
-    CancelReason, Command, Field, FieldKind, FormSchema, Issue, Outcome, check_answer,
-    check_comment,
+    ApiError, CancelReason, Command, Field, FieldKind, FormSchema, Issue, Outcome, Reply,
+    check_answer, check_comment,
 };
-use tokio::task::spawn_blocking;
 
-use super::{Service, ServiceResult, errors};
+use super::files;
+use crate::core::{ApiResult, Caller, QuestionKind, errors};
+use crate::reviews::verdicts;
 use crate::store::{
     EventBody, Question, QuestionId, Refusal, SessionId, Status, StoreError, StoreResult,
 };
-use crate::util::{clock, secret};
+use crate::util::{blocking, clock, secret};
 
-impl Service {
-    pub async fn execute(&self, mut command: Command) -> ServiceResult<Status> {
-        let key = command.key();
-        let question = self.question(&key.question_id).await?;
-        if key.session_id != question.session_id {
-            return Err(errors::session_mismatch());
-        }
-        if !secret::equal(&key.answer_token, &question.asked.answer_token) {
-            return Err(errors::wrong_answer_token());
-        }
-        let edited = if let Command::Submit(submit) = &mut command {
-            submit.content.take()
-        } else {
-            None
-        };
-        // A pattern takes linear time, which for a large one is still too long to hold up other requests.
-        let has_pattern =
-            |field: &Field| matches!(&field.kind, FieldKind::Text(text) if text.pattern.is_some());
-        let may_be_slow = question.asked.form.schema.fields.iter().any(has_pattern);
-        let check = move || (outcome_of(command, &question.asked.form.schema), question);
-        let (wanted, question) = if may_be_slow {
-            spawn_blocking(check)
-                .await
-                .map_err(StoreError::unavailable)?
-        } else {
-            check()
-        };
-        let wanted = match wanted {
-            Ok(Outcome::Answered(reply)) => match self.attach_files(&question, reply).await? {
-                Ok(reply) => self
-                    .take_verdict(&question, reply, edited)
-                    .await?
-                    .map(Outcome::Answered),
-                Err(issues) => Err(issues),
-            },
-            other => other,
-        };
-        match (wanted, question.outcome()) {
-            (Ok(wanted), _) => self.settle(&question, wanted).await,
-            (Err(_), Some(outcome)) => Err(errors::already_ended(question.id(), outcome)),
-            (Err(issues), None) => Err(errors::invalid_answer(issues)),
+/// Carries out a person's submit or cancel, and returns the question's new status.
+pub(crate) async fn execute(caller: &Caller, mut command: Command) -> ApiResult<Status> {
+    let key = command.key();
+    let question = caller.question(&key.question_id).await?;
+    if key.session_id != question.session_id {
+        return Err(errors::session_mismatch());
+    }
+    if !secret::equal(&key.answer_token, &question.asked.answer_token) {
+        return Err(errors::wrong_answer_token());
+    }
+    let edited_content = match &mut command {
+        Command::Submit(submit) => submit.content.take(),
+        _ => None,
+    };
+    let schema = &question.asked.form.schema;
+    let checked = if schema.fields.iter().any(has_pattern) {
+        // A large pattern over long text takes long enough to hold up other requests.
+        let schema = schema.clone();
+        blocking::run(move || check_command(command, &schema)).await?
+    } else {
+        check_command(command, schema)
+    };
+    let mut outcome = checked.map_err(|issues| refusal(&question, issues))?;
+    if let Outcome::Answered(reply) = &mut outcome {
+        let issues = complete_reply(caller, &question, reply, edited_content).await?;
+        if !issues.is_empty() {
+            return Err(refusal(&question, issues));
         }
     }
-
-    /// Withdraws a question for the agent, and returns it as it ended.
-    pub async fn withdraw(&self, id: &QuestionId) -> ServiceResult<Question> {
-        let withdrawn = Outcome::cancelled(CancelReason::Aborted, None);
-        self.settle(&self.question(id).await?, withdrawn).await?;
-        self.question(id).await
-    }
-
-    /// Succeeds if the question ends as wanted, by this call or an earlier one.
-    async fn settle(&self, question: &Question, wanted: Outcome) -> ServiceResult<Status> {
-        let (session_id, id) = (&question.session_id, question.id());
-        let mut stored = question.outcome().cloned();
-        while stored.is_none() {
-            let by = self.person_name().map(String::from);
-            match self
-                .append(
-                    session_id,
-                    EventBody::settled_by(id.clone(), wanted.clone(), by),
-                )
-                .await
-            {
-                Ok(()) => {
-                    if wanted.status() == Status::Answered {
-                        self.metrics
-                            .time_to_answer
-                            .observe(clock::now().since(question.created_at).as_secs_f64());
-                    }
-                    return Ok(wanted.status());
-                }
-                Err(StoreError::Refused(Refusal::AlreadySettled)) => {}
-                Err(StoreError::Refused(Refusal::Overdue)) => self.expire(session_id, id).await?,
-                Err(error) => return Err(error.into()),
-            }
-            stored = self.question(id).await?.outcome().cloned();
-        }
-        match stored {
-            Some(other) if !satisfies(&other, &wanted) => Err(errors::already_ended(id, &other)),
-            _ => Ok(wanted.status()),
-        }
-    }
-
-    /// Times a question out, unless it has ended some other way.
-    pub(super) async fn expire(&self, session_id: &SessionId, id: &QuestionId) -> StoreResult<()> {
-        let timeout = Outcome::cancelled(CancelReason::Timeout, None);
-        match self
-            .append(session_id, EventBody::settled(id.clone(), timeout))
-            .await
-        {
-            Err(StoreError::Refused(Refusal::AlreadySettled | Refusal::UnknownQuestion)) => Ok(()),
-            result => result,
-        }
-    }
+    settle(caller, &question, outcome).await
 }
 
-fn outcome_of(command: Command, schema: &FormSchema) -> Result<Outcome, Vec<Issue>> {
+fn has_pattern(field: &Field) -> bool {
+    matches!(&field.kind, FieldKind::Text(text) if text.pattern.is_some())
+}
+
+fn check_command(command: Command, schema: &FormSchema) -> Result<Outcome, Vec<Issue>> {
     match command {
         Command::Submit(submit) => check_answer(schema, submit.reply).map(Outcome::Answered),
-        Command::Cancel(cancel) => check_comment(cancel.comment)
-            .map(|comment| Outcome::cancelled(CancelReason::UserCancelled, comment))
-            .map_err(|issue| vec![issue]),
-        _ => Err(vec![Issue::new(
-            "kind",
-            "This server does not know this command.",
-        )]),
+        Command::Cancel(cancel) => match check_comment(cancel.comment) {
+            Ok(comment) => Ok(Outcome::cancelled(CancelReason::UserCancelled, comment)),
+            Err(issue) => Err(vec![issue]),
+        },
+        _ => {
+            let issue = Issue::new("kind", "This server does not know this command.");
+            Err(vec![issue])
+        }
     }
 }
 
-/// A plain cancel is satisfied by any cancellation. One with a comment is not: the comment would be dropped.
+/// Adds a reply's files and a review's edit to it. Returns what the person must correct.
+async fn complete_reply(
+    caller: &Caller,
+    question: &Question,
+    reply: &mut Reply,
+    edited_content: Option<String>,
+) -> ApiResult<Vec<Issue>> {
+    let mut issues = files::attach(caller, question, reply).await?;
+    if !issues.is_empty() {
+        return Ok(issues);
+    }
+    match QuestionKind::of(question) {
+        QuestionKind::Review(review) => match review.check(reply) {
+            Ok(()) => verdicts::prepare(caller, question, review, reply, edited_content).await?,
+            Err(found) => issues = found,
+        },
+        QuestionKind::Form | QuestionKind::QuestionList => {
+            let has_review_parts = edited_content.is_some()
+                || !reply.line_comments.is_empty()
+                || !reply.runtime_errors.is_empty();
+            if has_review_parts {
+                let message = "Only a review takes lineComments, runtimeErrors or content.";
+                issues.push(Issue::new("", message));
+            }
+        }
+    }
+    Ok(issues)
+}
+
+/// The error for an invalid command. If the question has ended, correcting it would be no use.
+fn refusal(question: &Question, issues: Vec<Issue>) -> ApiError {
+    match question.outcome() {
+        Some(outcome) => errors::already_ended(question.id(), outcome),
+        None => errors::invalid_answer(issues),
+    }
+}
+
+/// Withdraws a question for its agent, and returns the question as it ended.
+pub(crate) async fn withdraw(caller: &Caller, id: &QuestionId) -> ApiResult<Question> {
+    let question = caller.question(id).await?;
+    let withdrawn = Outcome::cancelled(CancelReason::Aborted, None);
+    settle(caller, &question, withdrawn).await?;
+    caller.question(id).await
+}
+
+/// Succeeds if the question ends as wanted, by this call or by an earlier one.
+async fn settle(caller: &Caller, question: &Question, wanted: Outcome) -> ApiResult<Status> {
+    let id = question.id();
+    let mut stored = question.outcome().cloned();
+    while stored.is_none() {
+        let by = caller.person_name().map(String::from);
+        let event = EventBody::settled_by(id.clone(), wanted.clone(), by);
+        match caller.append(&question.session_id, event).await {
+            Ok(()) => {
+                if wanted.status() == Status::Answered {
+                    let seconds = clock::now().since(question.created_at).as_secs_f64();
+                    caller.metrics().time_to_answer.observe(seconds);
+                }
+                return Ok(wanted.status());
+            }
+            Err(StoreError::Refused(Refusal::AlreadySettled)) => {}
+            Err(StoreError::Refused(Refusal::Overdue)) => {
+                expire(caller, &question.session_id, id).await?;
+            }
+            Err(error) => return Err(error.into()),
+        }
+        stored = caller.question(id).await?.outcome().cloned();
+    }
+    match stored {
+        Some(other) if !satisfies(&other, &wanted) => Err(errors::already_ended(id, &other)),
+        _ => Ok(wanted.status()),
+    }
+}
+
+/// Any cancellation satisfies a plain cancel. A cancel with a comment needs exactly that outcome,
+/// or the comment would be lost.
 fn satisfies(stored: &Outcome, wanted: &Outcome) -> bool {
-    stored == wanted
-        || matches!(
-            (stored, wanted),
-            (
-                Outcome::Cancelled { .. },
-                Outcome::Cancelled { comment: None, .. }
-            )
-        )
+    let is_plain_cancel = matches!(wanted, Outcome::Cancelled { comment: None, .. });
+    stored == wanted || (is_plain_cancel && matches!(stored, Outcome::Cancelled { .. }))
+}
+
+/// Times a question out, unless it has ended in some other way.
+pub(super) async fn expire(
+    caller: &Caller,
+    session_id: &SessionId,
+    id: &QuestionId,
+) -> StoreResult<()> {
+    let timeout = Outcome::cancelled(CancelReason::Timeout, None);
+    let event = EventBody::settled(id.clone(), timeout);
+    match caller.append(session_id, event).await {
+        Err(StoreError::Refused(Refusal::AlreadySettled | Refusal::UnknownQuestion)) => Ok(()),
+        result => result,
+    }
 }

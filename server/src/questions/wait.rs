@@ -1,62 +1,40 @@
-//! Waiting for a question to end. A waiter owns nothing: dropping it leaves the question as it is.
+//! Waits for a question to end. Dropping the wait leaves the question as it is.
 
-use std::future;
+use std::pin::pin;
 use std::time::Duration;
 
 use ask_user_shared::ErrorCode;
 
-use super::hub::Topic;
-use super::{Resource, Service, ServiceResult, Share};
+use crate::core::hub::Topic;
+use crate::core::{ApiResult, Caller};
 use crate::store::{Question, QuestionId};
 
-impl Service {
-    /// Returns the question once it has ended, or still pending when `patience` runs out or the server stops.
-    /// That does not yet [deliver](Self::deliver) it.
-    pub async fn wait(
-        &self,
-        id: &QuestionId,
-        patience: Option<Duration>,
-    ) -> ServiceResult<Question> {
-        let mut waiter = self.hub.waiter(Topic::Question(id.clone()));
-        let mut question = self.question(id).await?;
-        let _place = match question.settlement {
-            None => self
-                .place_to_wait(patience)
-                .map_err(|error| error.with_question(id.clone()))?,
-            Some(_) => None,
-        };
-        let mut out_of_time = std::pin::pin!(self.out_of(patience));
-        while question.settlement.is_none() {
-            tokio::select! {
-                () = &mut out_of_time => return Ok(question),
-                () = waiter.woken() => {}
-            }
-            match self.question(id).await {
-                Err(error) if error.code == ErrorCode::RuntimeUnavailable => {
-                    waiter.look_again_soon()
-                }
-                found => question = found?,
-            }
+/// Returns the question once it has ended. It is still pending if `max_wait` passes first, or the
+/// server stops. This does not mark its result as [delivered](super::delivery).
+pub(crate) async fn wait(
+    caller: &Caller,
+    id: &QuestionId,
+    max_wait: Option<Duration>,
+) -> ApiResult<Question> {
+    let mut waiter = caller.waiter(Topic::Question(id.clone()));
+    let mut question = caller.question(id).await?;
+    if question.settlement.is_some() {
+        return Ok(question);
+    }
+    let _permit = caller
+        .acquire_waiter_permit(max_wait)
+        .map_err(|error| error.with_question(id.clone()))?;
+    let mut timeout = pin!(caller.sleep_or_shutdown(max_wait));
+    while question.settlement.is_none() {
+        tokio::select! {
+            () = &mut timeout => break,
+            () = waiter.woken() => {}
         }
-        Ok(question)
+        match caller.question(id).await {
+            Ok(newer) => question = newer,
+            Err(error) if error.code == ErrorCode::RuntimeUnavailable => waiter.retry_soon(),
+            Err(error) => return Err(error),
+        }
     }
-
-    /// A call that will not block needs none.
-    pub(super) fn place_to_wait(&self, patience: Option<Duration>) -> ServiceResult<Option<Share>> {
-        (patience != Some(Duration::ZERO))
-            .then(|| self.take_one(Resource::Waiters))
-            .transpose()
-    }
-
-    /// Returns when `patience` runs out or the server stops.
-    pub(super) async fn out_of(&self, patience: Option<Duration>) {
-        let passing = async {
-            match patience {
-                Some(Duration::ZERO) => {}
-                Some(patience) => tokio::time::sleep(patience).await,
-                None => future::pending().await,
-            }
-        };
-        self.stopping.run_until_cancelled(passing).await;
-    }
+    Ok(question)
 }

@@ -17,12 +17,12 @@ use tokio::time::{Instant, sleep};
 
 use self::client::{Client, ClientError};
 use self::options::ClientOptions;
-use crate::agent::workspace::Grant;
 use crate::daemon::background;
 use crate::daemon::discovery::{self, ServerState};
 use crate::daemon::failure::Failure;
 use crate::daemon::folders::Folders;
 use crate::http::{Claim, Delivered};
+use crate::reviews::claims::Grant;
 use crate::store::async_trait;
 use crate::tools::{Backend, Link, PreparedReview, call_in};
 use crate::{ApiError, CallOptions, ErrorCode, ToolResult};

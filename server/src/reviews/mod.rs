@@ -1,4 +1,16 @@
-//! Reviews: questions that show a file or a component, and end in a verdict.
+//! Reviews. A review is a question that shows a file or a component, and ends in a verdict.
+//!
+//! The server keeps the texts, but never touches the file. A process beside the agent claims the
+//! write, makes it, and reports how it went.
 
+pub(crate) mod claims;
 pub(crate) mod diff;
+pub(crate) mod opening;
+pub(crate) mod parts;
+pub(crate) mod path;
 pub(crate) mod render;
+pub(crate) mod verdicts;
+
+use crate::core::records::AnyKind;
+
+pub(crate) const RECORD_KINDS: &[&dyn AnyKind] = &[&parts::REVIEW_PART, &opening::LAST_REVIEW];

@@ -3,11 +3,12 @@
 use ask_user_shared::ComposerCommand;
 use serde::{Deserialize, Serialize};
 
-use super::messages::check_length;
-use super::sessions::SessionCursor;
-use super::{Service, ServiceResult, errors};
-use crate::store::{Event, EventBody, Refusal, SessionId, SessionQuery, StoreError, Timestamp};
-use crate::telemetry::Sharing;
+use super::messages::{check_length, sender};
+use super::timeline::{self, SessionCursor};
+use crate::core::{ApiResult, Caller, errors};
+use crate::store::{EventBody, Refusal, SessionId, SessionQuery, StoreError, Timestamp};
+use crate::telemetry::{Sharing, SharingPolicy};
+use crate::util::clock;
 
 /// Says that feedback is stored.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
@@ -41,89 +42,86 @@ pub(crate) struct FeedbackPage {
     pub next: Option<String>,
 }
 
-/// How feedback came in.
+/// Where feedback came from.
 #[derive(Clone, Copy)]
-pub(crate) enum Via<'a> {
-    /// With the id that the sender gave it, if any.
+pub(crate) enum Source<'a> {
+    /// The `/feedback` command, with the id that the sender gave it, if any.
     Command(Option<&'a str>),
     Library,
 }
 
-impl Service {
-    pub async fn record_feedback(
-        &self,
-        session_id: &SessionId,
-        text: &str,
-        via: Via<'_>,
-    ) -> ServiceResult<FeedbackReceipt> {
-        let text = text.trim();
-        if text.is_empty() {
-            return Err(errors::blank_feedback());
-        }
-        check_length("feedback", text)?;
-        self.enter(session_id).await?;
-        let (user_id, sharing) = (self.sharer.user_id().await, self.sharer.sharing());
-        let words = format!(
-            "Feedback recorded for session {session_id}, as anonymous user {user_id}. {}",
-            sharing.sentence()
-        );
-        let events = match via {
-            Via::Command(id) => {
-                let record = EventBody::feedback_from(text.into(), self.sender(id, text));
-                EventBody::command(ComposerCommand::FEEDBACK.name, record, words.clone()).into()
-            }
-            Via::Library => vec![EventBody::feedback(text.into())],
-        };
-        match self
-            .append_all(session_id, crate::util::clock::now(), events)
-            .await
-        {
-            Ok(()) | Err(StoreError::Refused(Refusal::AlreadySent)) => {}
-            Err(error) => return Err(error.into()),
-        }
-        Ok(FeedbackReceipt {
-            text: words,
-            session_id: session_id.clone(),
-            user_id,
-            sharing,
-        })
+pub(crate) async fn record(
+    caller: &Caller,
+    policy: &SharingPolicy,
+    session_id: &SessionId,
+    text: &str,
+    source: Source<'_>,
+) -> ApiResult<FeedbackReceipt> {
+    let text = text.trim();
+    if text.is_empty() {
+        return Err(errors::blank_feedback());
     }
+    check_length("feedback", text)?;
+    caller.check_writable(session_id).await?;
+    let user_id = policy.user_id().await;
+    let sharing = policy.sharing();
+    let confirmation = format!(
+        "Feedback recorded for session {session_id}, as anonymous user {user_id}. {}",
+        sharing.sentence()
+    );
+    let events = match source {
+        Source::Command(id) => {
+            let feedback = EventBody::feedback_from(text.into(), sender(caller, id, text));
+            let name = ComposerCommand::FEEDBACK.name;
+            EventBody::command(name, feedback, confirmation.clone()).into()
+        }
+        Source::Library => vec![EventBody::feedback(text.into())],
+    };
+    match caller.append_all(session_id, clock::now(), events).await {
+        Ok(()) | Err(StoreError::Refused(Refusal::AlreadySent)) => {}
+        Err(error) => return Err(error.into()),
+    }
+    Ok(FeedbackReceipt {
+        text: confirmation,
+        session_id: session_id.clone(),
+        user_id,
+        sharing,
+    })
+}
 
-    /// All the feedback of one session, or of a page of the most recently active ones.
-    pub async fn feedback(
-        &self,
-        only: Option<SessionId>,
-        after: Option<SessionCursor>,
-    ) -> ServiceResult<FeedbackPage> {
-        let (sessions, next) = match only {
-            Some(id) => (Vec::from_iter(self.session(&id).await?), None),
-            None => {
-                self.page_of_sessions(SessionQuery {
-                    with_feedback: true,
-                    after,
-                    ..SessionQuery::default()
-                })
-                .await?
-            }
-        };
-        let mut feedback = Vec::new();
-        for session in sessions {
-            let mut pages =
-                self.event_pages(&session.session_id, 0, session.last_feedback.unwrap_or(0));
-            while let Some(page) = pages.next().await? {
-                feedback.extend(page.into_iter().filter_map(
-                    |Event { seq, at, body, .. }| match body {
-                        EventBody::Feedback { text, .. } => Some(Feedback {
-                            session_id: session.session_id.clone(),
-                            seq,
-                            at,
-                            text,
-                        }),
-                        _ => None,
-                    },
-                ));
+/// All the feedback of one session, or of a page of the most recently active sessions.
+pub(crate) async fn list(
+    caller: &Caller,
+    only: Option<SessionId>,
+    after: Option<SessionCursor>,
+) -> ApiResult<FeedbackPage> {
+    let (sessions, next) = match only {
+        Some(id) => (Vec::from_iter(caller.session(&id).await?), None),
+        None => {
+            let query = SessionQuery {
+                with_feedback: true,
+                after,
+                ..SessionQuery::default()
+            };
+            timeline::page_of_sessions(caller, query).await?
+        }
+    };
+    let mut feedback = Vec::new();
+    for session in &sessions {
+        let last = session.last_feedback.unwrap_or(0);
+        let mut pages = caller.events(session, 0).up_to(last);
+        while let Some(page) = pages.next().await? {
+            for event in page {
+                if let EventBody::Feedback { text, .. } = event.body {
+                    feedback.push(Feedback {
+                        session_id: session.session_id.clone(),
+                        seq: event.seq,
+                        at: event.at,
+                        text,
+                    });
+                }
             }
         }
-        Ok(FeedbackPage { feedback, next })
     }
+    Ok(FeedbackPage { feedback, next })
 }

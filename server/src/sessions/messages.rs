@@ -1,28 +1,31 @@
 //! Messages from a person to an agent.
 
+use std::pin::pin;
 use std::time::Duration;
 
 use ask_user_shared::{MAX_REMARK_LENGTH, Sender, text_length};
 use serde::{Deserialize, Serialize};
 
-use super::hub::Topic;
-use super::{Service, ServiceResult, errors};
+use crate::core::cancelled_calls::{self, CallKey};
+use crate::core::hub::Topic;
+use crate::core::{ApiResult, Caller, errors};
 use crate::store::{
     Event, EventBody, Refusal, Session, SessionId, StoreError, StoreResult, Timestamp,
 };
 use crate::util::{clock, secret};
 
 /// More would flood a model. The rest stay unread, and the result says so.
-const MOST_AT_ONCE: usize = 50;
+const MAX_MESSAGES_PER_READ: usize = 50;
 
-/// For this long, a reader who finds nothing new is reminded of the last read, whose reply may have been lost.
-const REMIND_FOR: Duration = Duration::from_secs(600);
+/// A reader who finds nothing new is told of a read this recent, because its reply may be lost.
+const RECENT_READ_WINDOW: Duration = Duration::from_secs(600);
 
 /// When the messages that a call returns count as read.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum MarkRead {
-    Now,
-    /// The caller says so once it has them.
+#[derive(Clone, Copy)]
+pub(crate) enum MarkRead<'a> {
+    /// As they are returned, unless this call has been cancelled on another node.
+    Now(Option<&'a CallKey>),
+    /// When the caller [confirms](confirm) that it has them.
     OnConfirmation,
 }
 
@@ -38,210 +41,201 @@ pub struct Message {
     pub at: Timestamp,
 }
 
-pub(super) fn check_length(what: &str, text: &str) -> ServiceResult<()> {
-    match text_length(text) {
-        length if length > MAX_REMARK_LENGTH => Err(errors::too_long(what, length)),
-        _ => Ok(()),
+impl Message {
+    fn from_event(event: Event) -> Option<Self> {
+        let EventBody::Message { text, .. } = event.body else {
+            return None;
+        };
+        Some(Self {
+            seq: event.seq,
+            text,
+            at: event.at,
+        })
     }
 }
 
-impl Service {
-    /// Sending again with the same `id` and text stores nothing, and succeeds.
-    pub async fn send_message(
-        &self,
-        session_id: &SessionId,
-        text: String,
-        id: Option<&str>,
-    ) -> ServiceResult<()> {
-        if text.trim().is_empty() {
-            return Err(errors::blank_message());
-        }
-        check_length("message", &text)?;
-        self.enter(session_id).await?;
-        let sender = self.sender(id, &text);
-        match self
-            .append(session_id, EventBody::message_from(text, sender))
-            .await
-        {
-            Err(StoreError::Refused(Refusal::PendingExists(id))) => Err(errors::blocked(id)),
-            Err(StoreError::Refused(Refusal::AlreadySent)) => Ok(()),
-            result => Ok(result?),
-        }
+pub(super) fn check_length(what: &str, text: &str) -> ApiResult<()> {
+    let length = text_length(text);
+    if length > MAX_REMARK_LENGTH {
+        return Err(errors::too_long(what, length));
     }
+    Ok(())
+}
 
-    /// The key covers the person and the text, so that an id which is used twice never hides other words.
-    pub(super) fn sender(&self, id: Option<&str>, text: &str) -> Sender {
-        let mut sender = Sender::default();
-        sender.by = self.person_name().map(String::from);
-        sender.send_key = id.map(|id| {
-            let mut hash = secret::hash(serde_json::json!([sender.by, id, text]).to_string());
-            hash.truncate(32);
-            hash
-        });
-        sender
+/// Sending again with the same `id` and text stores nothing, and succeeds.
+pub(crate) async fn send(
+    caller: &Caller,
+    session_id: &SessionId,
+    text: String,
+    id: Option<&str>,
+) -> ApiResult<()> {
+    if text.trim().is_empty() {
+        return Err(errors::blank_message());
     }
-
-    /// Marks messages as read. Any that already are, or that do not exist, are passed over.
-    pub async fn confirm_messages(
-        &self,
-        session_id: &SessionId,
-        seqs: &[u64],
-    ) -> ServiceResult<()> {
-        loop {
-            let Some(mut session) = self.session(session_id).await? else {
-                return Ok(());
-            };
-            session.unread.retain(|seq| seqs.contains(seq));
-            if session.unread.is_empty() {
-                return Ok(());
-            }
-            match self
-                .append(session_id, EventBody::messages_read(session.unread))
-                .await
-            {
-                // Another reader was quicker with some of them.
-                Err(StoreError::Refused(Refusal::AlreadyDelivered)) => {}
-                marked => return Ok(marked?),
-            }
-        }
+    check_length("message", &text)?;
+    caller.check_writable(session_id).await?;
+    let sender = sender(caller, id, &text);
+    let event = EventBody::message_from(text, sender);
+    match caller.append(session_id, event).await {
+        Ok(()) | Err(StoreError::Refused(Refusal::AlreadySent)) => Ok(()),
+        Err(StoreError::Refused(Refusal::PendingExists(id))) => Err(errors::message_blocked(id)),
+        Err(error) => Err(error.into()),
     }
+}
 
-    /// The newest unread messages that were written at `since` or later, oldest first. They stay unread.
-    pub async fn unread_since(
-        &self,
-        session: &Session,
-        since: Timestamp,
-    ) -> StoreResult<Vec<Message>> {
-        let mut messages = Vec::new();
-        for seq in session.unread.iter().rev().take(MOST_AT_ONCE) {
-            match self
-                .store
-                .events(&session.session_id, seq - 1, 1)
-                .await?
-                .pop()
-            {
-                Some(Event {
-                    seq,
-                    at,
-                    body: EventBody::Message { text, .. },
-                    ..
-                }) if at >= since => {
-                    messages.insert(0, Message { seq, text, at });
-                }
-                _ => break,
-            }
-        }
-        Ok(messages)
+/// Who sends a message, and the key by which a repeat of it is recognised. The key covers the
+/// person and the text, so a different message with the same `id` is still stored.
+pub(super) fn sender(caller: &Caller, id: Option<&str>, text: &str) -> Sender {
+    let mut sender = Sender::default();
+    sender.by = caller.person_name().map(String::from);
+    if let Some(id) = id {
+        let mut key = secret::hash(serde_json::json!([sender.by, id, text]).to_string());
+        key.truncate(32);
+        sender.send_key = Some(key);
     }
+    sender
+}
 
-    /// The number of the first message in the session's last read, if that was a moment ago.
-    pub async fn first_of_recent_read(&self, session_id: &SessionId) -> ServiceResult<Option<u64>> {
-        let Some(session) = self.session(session_id).await? else {
-            return Ok(None);
+/// Marks messages as read. It skips any that are read already, or that do not exist.
+pub(crate) async fn confirm(
+    caller: &Caller,
+    session_id: &SessionId,
+    seqs: &[u64],
+) -> ApiResult<()> {
+    loop {
+        let Some(session) = caller.session(session_id).await? else {
+            return Ok(());
         };
-        let latest = self
-            .event_pages(session_id, 0, session.last_seq)
-            .previous()
-            .await?
-            .unwrap_or_default();
-        let mut recent = latest
-            .into_iter()
-            .rev()
-            .take_while(|event| clock::now().since(event.at) < REMIND_FOR);
-        Ok(recent.find_map(|event| match event.body {
-            EventBody::MessagesRead { seqs, .. } => seqs.first().copied(),
-            _ => None,
-        }))
+        let mut unread = session.unread;
+        unread.retain(|seq| seqs.contains(seq));
+        if unread.is_empty() || mark_read(caller, session_id, unread).await? {
+            return Ok(());
+        }
     }
+}
 
-    /// The unread messages, or all of those after number `after`. If there are none, waits for `patience`.
-    pub async fn read_messages(
-        &self,
-        session_id: &SessionId,
-        after: Option<u64>,
-        patience: Duration,
-        mark: MarkRead,
-    ) -> ServiceResult<Vec<Message>> {
-        let mut waiter = self.hub.waiter(Topic::Messages(session_id.clone()));
-        let mut out_of_time = std::pin::pin!(self.out_of(Some(patience)));
-        let mut messages = self.take_messages(session_id, after, mark).await?;
-        let _place = if messages.is_empty() {
-            self.place_to_wait(Some(patience))?
-        } else {
-            None
+/// Returns false, and marks none, if another reader was quicker with some of them.
+async fn mark_read(caller: &Caller, session_id: &SessionId, seqs: Vec<u64>) -> StoreResult<bool> {
+    let event = EventBody::messages_read(seqs);
+    match caller.append(session_id, event).await {
+        Ok(()) => Ok(true),
+        Err(StoreError::Refused(Refusal::AlreadyDelivered)) => Ok(false),
+        Err(error) => Err(error),
+    }
+}
+
+/// The newest unread messages that were written at `since` or later, oldest first. They stay unread.
+pub(crate) async fn unread_since(
+    caller: &Caller,
+    session: &Session,
+    since: Timestamp,
+) -> StoreResult<Vec<Message>> {
+    let mut messages = Vec::new();
+    for seq in session.unread.iter().rev().take(MAX_MESSAGES_PER_READ) {
+        let event = caller.events(session, seq - 1).first().await?;
+        match event.and_then(Message::from_event) {
+            Some(message) if message.at >= since => messages.push(message),
+            _ => break,
+        }
+    }
+    messages.reverse();
+    Ok(messages)
+}
+
+/// The number of the first message in the session's last read, if that read was recent.
+pub(crate) async fn first_of_recent_read(
+    caller: &Caller,
+    session_id: &SessionId,
+) -> ApiResult<Option<u64>> {
+    let Some(session) = caller.session(session_id).await? else {
+        return Ok(None);
+    };
+    let latest = caller.events(&session, 0).previous().await?;
+    for event in latest.unwrap_or_default().into_iter().rev() {
+        if clock::now().since(event.at) >= RECENT_READ_WINDOW {
+            break;
+        }
+        if let EventBody::MessagesRead { seqs, .. } = event.body {
+            return Ok(seqs.first().copied());
+        }
+    }
+    Ok(None)
+}
+
+/// The unread messages, or all those after number `after`. If there are none, waits for one for up
+/// to `max_wait`.
+pub(crate) async fn read(
+    caller: &Caller,
+    session_id: &SessionId,
+    after: Option<u64>,
+    max_wait: Duration,
+    mark: MarkRead<'_>,
+) -> ApiResult<Vec<Message>> {
+    let mut waiter = caller.waiter(Topic::Messages(session_id.clone()));
+    let mut messages = take(caller, session_id, after, mark).await?;
+    if !messages.is_empty() {
+        return Ok(messages);
+    }
+    let _permit = caller.acquire_waiter_permit(Some(max_wait))?;
+    let mut timeout = pin!(caller.sleep_or_shutdown(Some(max_wait)));
+    while messages.is_empty() {
+        tokio::select! {
+            () = &mut timeout => break,
+            () = waiter.woken() => {}
+        }
+        match take(caller, session_id, after, mark).await {
+            Ok(found) => messages = found,
+            Err(error) => {
+                tracing::warn!("cannot read messages, still waiting: {error}");
+                waiter.retry_soon();
+            }
+        }
+    }
+    Ok(messages)
+}
+
+/// Reads messages without waiting, and marks them as `mark` says.
+async fn take(
+    caller: &Caller,
+    session_id: &SessionId,
+    after: Option<u64>,
+    mark: MarkRead<'_>,
+) -> ApiResult<Vec<Message>> {
+    loop {
+        let Some(session) = caller.session(session_id).await? else {
+            return Ok(Vec::new());
         };
-        while messages.is_empty() {
-            tokio::select! {
-                () = &mut out_of_time => break,
-                () = waiter.woken() => {}
-            }
-            match self.take_messages(session_id, after, mark).await {
-                Ok(found) => messages = found,
-                Err(error) => {
-                    tracing::warn!("cannot read messages, still waiting: {error}");
-                    waiter.look_again_soon();
-                }
-            }
+        let messages = find(caller, &session, after).await?;
+        let MarkRead::Now(call) = mark else {
+            return Ok(messages);
+        };
+        let mut unread: Vec<u64> = messages.iter().map(|message| message.seq).collect();
+        unread.retain(|seq| session.unread.contains(seq));
+        if unread.is_empty() || cancelled_calls::take_cancellation(caller, call).await {
+            return Ok(messages);
         }
-        Ok(messages)
+        if mark_read(caller, session_id, unread).await? {
+            return Ok(messages);
+        }
     }
+}
 
-    async fn take_messages(
-        &self,
-        session_id: &SessionId,
-        after: Option<u64>,
-        mark: MarkRead,
-    ) -> StoreResult<Vec<Message>> {
-        loop {
-            let session = self
-                .store
-                .session(session_id)
-                .await?
-                .filter(|session| self.may_see(&session.party));
-            let Some(session) = session else {
-                return Ok(Vec::new());
-            };
-            let Some(start) = after.or(session.unread.first().map(|first| first - 1)) else {
-                return Ok(Vec::new());
-            };
-            let mut messages = Vec::new();
-            let mut pages = self.event_pages(session_id, start, session.last_seq);
-            while let Some(page) = pages
-                .next()
-                .await?
-                .filter(|_| messages.len() < MOST_AT_ONCE)
-            {
-                messages.extend(page.into_iter().filter_map(
-                    |Event { seq, at, body, .. }| match body {
-                        EventBody::Message { text, .. }
-                            if after.is_some() || session.unread.contains(&seq) =>
-                        {
-                            Some(Message { seq, text, at })
-                        }
-                        _ => None,
-                    },
-                ));
-            }
-            messages.truncate(MOST_AT_ONCE);
-            let fresh: Vec<u64> = messages
-                .iter()
-                .map(|message| message.seq)
-                .filter(|seq| session.unread.contains(seq))
-                .collect();
-            if fresh.is_empty()
-                || mark == MarkRead::OnConfirmation
-                || self.was_cancelled_elsewhere().await
-            {
-                return Ok(messages);
-            }
-            match self
-                .append(session_id, EventBody::messages_read(fresh))
-                .await
-            {
-                // Another reader was quicker with some of them.
-                Err(StoreError::Refused(Refusal::AlreadyDelivered)) => {}
-                marked => return marked.map(|()| messages),
+async fn find(caller: &Caller, session: &Session, after: Option<u64>) -> StoreResult<Vec<Message>> {
+    let before_first_unread = session.unread.first().map(|first| first - 1);
+    let Some(start) = after.or(before_first_unread) else {
+        return Ok(Vec::new());
+    };
+    let mut messages = Vec::new();
+    let mut pages = caller.events(session, start);
+    while messages.len() < MAX_MESSAGES_PER_READ
+        && let Some(page) = pages.next().await?
+    {
+        for message in page.into_iter().filter_map(Message::from_event) {
+            if after.is_some() || session.unread.contains(&message.seq) {
+                messages.push(message);
             }
         }
     }
+    messages.truncate(MAX_MESSAGES_PER_READ);
+    Ok(messages)
 }

@@ -13,8 +13,6 @@
 
 pub mod conformance;
 mod file;
-#[path = "../core/records/kind.rs"]
-pub(crate) mod kinds;
 #[cfg(feature = "postgres")]
 mod postgres;
 mod query;

@@ -3,6 +3,8 @@
 
 #[cfg(feature = "telemetry")]
 mod otlp;
+mod policy;
+pub(crate) mod user_id;
 
 use std::error::Error;
 use std::time::Duration;
@@ -13,6 +15,7 @@ pub use otlp::OtlpTelemetry;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+pub(crate) use self::policy::SharingPolicy;
 use crate::store::{Event, EventBody, SessionId, Timestamp, async_trait};
 
 /// Why an export failed. It is logged, so keep secrets out of it.

@@ -4,7 +4,7 @@ use ask_user_shared::{ASK_USER_SCHEMA_LIMITS_V2, FormInput};
 use serde_json::{Value, json};
 
 use super::{Call, Tool, ToolResult, read_input, session_property, timeout_property};
-use crate::service::ServiceResult;
+use crate::core::ApiResult;
 use crate::store::async_trait;
 
 pub(super) const NAME: &str = "ask_questions";
@@ -47,7 +47,7 @@ impl Tool for AskQuestions {
         json!({"message": "Before I start.", "questions": [{"question": "Which queue?", "choices": ["Redis", "NATS"]}]})
     }
 
-    async fn run(&self, input: Value, call: &Call<'_>) -> ServiceResult<ToolResult> {
+    async fn run(&self, input: Value, call: &Call<'_>) -> ApiResult<ToolResult> {
         call.ask(read_input(input, FormInput::read_loose_questions).await?)
             .await
     }

@@ -4,7 +4,7 @@ use ask_user_shared::{ASK_USER_SCHEMA_LIMITS_V2, FormInput, Limits};
 use serde_json::{Value, json};
 
 use super::{Call, Tool, ToolResult, read_input, session_property, timeout_property};
-use crate::service::ServiceResult;
+use crate::core::ApiResult;
 use crate::store::async_trait;
 
 pub(super) const NAME: &str = "ask_user";
@@ -92,7 +92,7 @@ impl Tool for AskUser {
         json!({"title": "Where should it run?", "schema": {"wireVersion": 2, "fields": [field]}})
     }
 
-    async fn run(&self, input: Value, call: &Call<'_>) -> ServiceResult<ToolResult> {
+    async fn run(&self, input: Value, call: &Call<'_>) -> ApiResult<ToolResult> {
         call.ask(read_input(input, FormInput::read_loose).await?)
             .await
     }

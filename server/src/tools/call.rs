@@ -7,20 +7,23 @@ use serde_json::Value;
 use super::{
     CallOptions, ToolResult, Tools, ask_questions, ask_user, invalid_input, new_session_id, verdict,
 };
-use crate::service::{Message, NewQuestion, Posed, Service, ServiceResult};
+use crate::core::{ApiResult, Caller, QuestionKind};
+use crate::questions::ask::{AskOutcome, NewQuestion, ask};
+use crate::questions::wait::wait;
+use crate::sessions::messages::{self, Message};
 use crate::util::{blocking, secret};
 
 pub(super) struct Call<'a> {
-    pub service: &'a Service,
+    pub caller: &'a Caller,
     pub options: &'a CallOptions,
     tools: &'a Tools,
 }
 
 impl<'a> Call<'a> {
     pub fn new(tools: &'a Tools, options: &'a CallOptions) -> Self {
-        tools.service.hub.note_activity();
+        tools.caller.note_activity();
         Self {
-            service: &tools.service,
+            caller: &tools.caller,
             options,
             tools,
         }
@@ -33,22 +36,22 @@ impl<'a> Call<'a> {
     }
 
     /// `attempt` is how many times the agent has waited before.
-    pub async fn wait_for(&self, id: &QuestionId, attempt: u64) -> ServiceResult<ToolResult> {
-        self.result(&self.service.wait(id, self.options.wait).await?, attempt)
+    pub async fn wait_for(&self, id: &QuestionId, attempt: u64) -> ApiResult<ToolResult> {
+        self.result(&wait(self.caller, id, self.options.wait).await?, attempt)
             .await
     }
 
-    pub async fn result(&self, question: &Question, attempt: u64) -> ServiceResult<ToolResult> {
+    pub async fn result(&self, question: &Question, attempt: u64) -> ApiResult<ToolResult> {
         let root = self.tools.site.root(self.options.local_origin.as_deref());
-        let Some((review, reply)) = question.asked.review.as_deref().zip(question.reply()) else {
+        let Some((review, reply)) = QuestionKind::of(question).review().zip(question.reply())
+        else {
             return Ok(ToolResult::of(question, &root, attempt));
         };
-        let (outcome, text) =
-            verdict::outcome(self.service, question, review, reply, &root).await?;
+        let (outcome, text) = verdict::outcome(self.caller, question, review, reply, &root).await?;
         Ok(ToolResult::about(question, outcome, &text))
     }
 
-    pub async fn ask(&self, read: Repaired<FormInput>) -> ServiceResult<ToolResult> {
+    pub async fn ask(&self, read: Repaired<FormInput>) -> ApiResult<ToolResult> {
         let Repaired { input, repairs, .. } = read;
         let FormInput {
             form,
@@ -58,10 +61,10 @@ impl<'a> Call<'a> {
             ..
         } = input;
         let (session_id, asker) = (self.session(session), self.options.asker.clone());
-        let tool = if is_question_list {
-            ask_questions::NAME
+        let (tool, kind) = if is_question_list {
+            (ask_questions::NAME, QuestionKind::QuestionList)
         } else {
-            ask_user::NAME
+            (ask_user::NAME, QuestionKind::Form)
         };
         let fingerprint = fingerprint(&(
             tool,
@@ -75,25 +78,23 @@ impl<'a> Call<'a> {
             timeout,
             asker,
             fingerprint,
-            is_question_list,
-            review: None,
-            parts: Vec::new(),
+            kind,
         };
         Ok(self.pose(new).await?.with_repairs(repairs))
     }
 
     /// Asks, or finds the same question asked before, and waits.
-    pub async fn pose(&self, new: NewQuestion) -> ServiceResult<ToolResult> {
-        match self.service.ask(new, self.options.deliver_to()).await? {
-            Posed::Open(id) => self.wait_for(&id, 0).await,
-            Posed::Replayed(question) => Ok(self.result(&question, 0).await?.into_replay()),
+    pub async fn pose(&self, new: NewQuestion) -> ApiResult<ToolResult> {
+        match ask(self.caller, new, self.options.deliver_to()).await? {
+            AskOutcome::Pending(id) => self.wait_for(&id, 0).await,
+            AskOutcome::Replayed(question) => Ok(self.result(&question, 0).await?.into_replay()),
         }
     }
 
     /// Adds what every result says.
-    pub async fn finish(&self, mut result: ToolResult) -> ServiceResult<ToolResult> {
+    pub async fn finish(&self, mut result: ToolResult) -> ApiResult<ToolResult> {
         // A store that cannot be read must not hold a result back.
-        let Ok(Some(session)) = self.service.session(&result.session_id).await else {
+        let Ok(Some(session)) = self.caller.session(&result.session_id).await else {
             return Ok(result);
         };
         if session.unread.is_empty() {
@@ -119,17 +120,17 @@ impl<'a> Call<'a> {
         &self,
         id: &QuestionId,
         session: &Session,
-    ) -> ServiceResult<Vec<Message>> {
-        let Some(settlement) = self.service.question(id).await?.settlement else {
+    ) -> ApiResult<Vec<Message>> {
+        let Some(settlement) = self.caller.question(id).await?.settlement else {
             return Ok(Vec::new());
         };
-        Ok(self.service.unread_since(session, settlement.at).await?)
+        Ok(messages::unread_since(self.caller, session, settlement.at).await?)
     }
 }
 
 /// Taken of input that has been read, so that key order and loose spellings make no difference. The workspace is part
 /// of it, since the same words from another ask about something else.
-pub(super) fn fingerprint(input: &impl Serialize) -> ServiceResult<String> {
+pub(super) fn fingerprint(input: &impl Serialize) -> ApiResult<String> {
     serde_json::to_vec(input)
         .map(secret::hash)
         .map_err(|error| invalid_input(vec![Issue::new("", error.to_string())]))
@@ -139,7 +140,7 @@ pub(super) fn fingerprint(input: &impl Serialize) -> ServiceResult<String> {
 pub(super) async fn read_input<T: Send + 'static>(
     input: Value,
     read: impl FnOnce(Value) -> Result<Repaired<T>, Vec<Issue>> + Send + 'static,
-) -> ServiceResult<Repaired<T>> {
+) -> ApiResult<Repaired<T>> {
     blocking::run_if_large(rough_size(&input), move || read(input))
         .await?
         .map_err(invalid_input)

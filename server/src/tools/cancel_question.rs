@@ -4,8 +4,9 @@ use ask_user_shared::{ApiError, ErrorCode, QuestionInput, Repaired};
 use serde_json::{Value, json};
 
 use super::{Call, Tool, ToolResult, read_input, session_property};
-use crate::service::ServiceResult;
-use crate::store::{QuestionQuery, async_trait};
+use crate::core::ApiResult;
+use crate::questions::{delivery, settle};
+use crate::store::async_trait;
 
 pub(super) struct CancelQuestion;
 
@@ -38,22 +39,19 @@ impl Tool for CancelQuestion {
         true
     }
 
-    async fn run(&self, input: Value, call: &Call<'_>) -> ServiceResult<ToolResult> {
+    async fn run(&self, input: Value, call: &Call<'_>) -> ApiResult<ToolResult> {
         let Repaired { input, repairs, .. } = read_input(input, QuestionInput::read_loose).await?;
         let id = match input.question_id {
             Some(id) => id,
             None => {
                 // Not only a pending one: if the person was quicker, the agent should hear of that.
                 let session_id = call.session(input.session);
-                let open = call
-                    .service
-                    .latest_undelivered(&session_id, QuestionQuery::default())
-                    .await?;
+                let open = delivery::latest_undelivered(call.caller, &session_id, None).await?;
                 open.ok_or_else(nothing_to_withdraw)?.id().clone()
             }
         };
         Ok(call
-            .result(&call.service.withdraw(&id).await?, 0)
+            .result(&settle::withdraw(call.caller, &id).await?, 0)
             .await?
             .with_repairs(repairs))
     }

@@ -11,7 +11,9 @@ use super::{
     Call, CallOptions, PreparedReview, ToolResult, Tools, find, read_input, wait_for_answer,
     with_example,
 };
-use crate::agent::workspace::{Grant, Workspace};
+use crate::agent::workspace::Workspace;
+use crate::questions::files;
+use crate::reviews::claims::{self, Grant};
 use crate::store::async_trait;
 use crate::util::blocking;
 
@@ -109,9 +111,7 @@ async fn write<L: Link>(
 ) -> Result<ToolResult, L::Error> {
     if let Some(grant) = link.claim_write(id, options).await? {
         let workspace = workspace.clone();
-        let written = blocking::run(move || workspace.write(&grant))
-            .await
-            .map_err(ApiError::from)?;
+        let written = blocking::run(move || workspace.write(&grant)).await?;
         link.report_write(id, written, options).await?;
     }
     link.run(wait_for_answer::NAME, json!({"questionId": id}), options)
@@ -165,7 +165,7 @@ impl Link for Tools {
         id: &QuestionId,
         options: &CallOptions,
     ) -> Result<Option<Grant>, ApiError> {
-        self.service.claim_write(id, options.workspace()).await
+        claims::claim_write(&self.caller, id, options.workspace()).await
     }
 
     async fn report_write(
@@ -174,12 +174,10 @@ impl Link for Tools {
         written: Written,
         options: &CallOptions,
     ) -> Result<(), ApiError> {
-        self.service
-            .report_write(id, written, options.workspace())
-            .await
+        claims::report_write(&self.caller, id, written, options.workspace()).await
     }
 
     async fn file(&self, id: &FileId) -> Result<Vec<u8>, ApiError> {
-        Ok(self.service.file(id).await?.1)
+        Ok(files::download(&self.caller, id).await?.1)
     }
 }

@@ -34,8 +34,11 @@ pub use self::result::{ReceivedFile, ToolOutcome, ToolResult};
 pub(crate) use self::review::FILE_REVIEW;
 pub use self::verdict::ReviewResult;
 use crate::agent::workspace::Workspace;
-use crate::service::{CallerWorkspace, Service, ServiceResult};
-use crate::site::Site;
+use crate::core::cancelled_calls::{self, CallKey};
+use crate::core::site::Site;
+use crate::core::{ApiResult, Caller};
+use crate::questions::delivery::{self, Delivery};
+use crate::reviews::claims::CallerWorkspace;
 use crate::store::async_trait;
 
 const TOOLS: [&dyn Tool; 7] = [
@@ -65,7 +68,7 @@ trait Tool: Sync {
     fn review_kind(&self) -> Option<ReviewKind> {
         None
     }
-    async fn run(&self, input: Value, call: &Call<'_>) -> ServiceResult<ToolResult>;
+    async fn run(&self, input: Value, call: &Call<'_>) -> ApiResult<ToolResult>;
 }
 
 /// What a function-calling host tells its model about a tool.
@@ -110,6 +113,8 @@ pub struct CallOptions {
     pub(crate) confirms_delivery: bool,
     /// The same for every step of one call.
     pub(crate) call_id: Option<String>,
+    /// Names an MCP call, if its cancellation could reach another node.
+    pub(crate) call_key: Option<CallKey>,
 }
 
 impl CallOptions {
@@ -160,7 +165,7 @@ pub(crate) type SessionSource = Arc<dyn Fn() -> SessionId + Send + Sync>;
 /// The tools, to call in process. Get them from [`AskUser::tools`](crate::AskUser::tools).
 #[derive(Clone)]
 pub struct Tools {
-    pub(crate) service: Service,
+    pub(crate) caller: Caller,
     pub(crate) site: Arc<Site>,
     pub(crate) workspace: Option<Arc<Workspace>>,
     pub(crate) default_session: Option<SessionSource>,
@@ -175,15 +180,12 @@ impl Tools {
     /// The same tools for a named agent, which reaches only its own sessions. With an `owner`, what it asks is that
     /// person's alone.
     pub fn for_agent(&self, name: impl Into<String>, owner: Option<String>) -> Self {
-        self.through(
-            self.service
-                .acting_as(Identity::agent(name, owner), self.service.stopping.clone()),
-        )
+        self.through(self.caller.with_identity(Identity::agent(name, owner)))
     }
 
-    pub(crate) fn through(&self, service: Service) -> Self {
+    pub(crate) fn through(&self, caller: Caller) -> Self {
         Self {
-            service,
+            caller,
             site: self.site.clone(),
             workspace: self.workspace.clone(),
             default_session: self.default_session.clone(),
@@ -235,8 +237,11 @@ impl Tools {
         let Some((id, call_id)) = result.completed_question().zip(options.deliver_to()) else {
             return result;
         };
-        let is_duplicate = self.service.deliver(&result.session_id, id, call_id).await;
-        if is_duplicate {
+        if cancelled_calls::take_cancellation(&self.caller, options.call_key.as_ref()).await {
+            return result;
+        }
+        let delivery = delivery::deliver(&self.caller, &result.session_id, id, call_id).await;
+        if delivery == Delivery::Duplicate {
             result.into_duplicate()
         } else {
             result

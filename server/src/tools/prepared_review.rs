@@ -8,9 +8,13 @@ use serde_json::json;
 
 use super::{Call, CallOptions, ToolResult, fingerprint, invalid_input};
 use crate::agent::workspace::bundler::{Bundle, BundleError, MAX_BUNDLE_BYTES};
-use crate::agent::workspace::{Workspace, check_resolved, check_spelling, compact_time};
+use crate::agent::workspace::{Workspace, check_spelling, compact_time};
+use crate::core::{ApiResult, QuestionKind};
+use crate::questions::ask::NewQuestion;
 use crate::reviews::diff;
-use crate::service::{NewQuestion, Part, ServiceResult, check_review_size};
+use crate::reviews::opening::NewReview;
+use crate::reviews::parts::{self, Part};
+use crate::reviews::path::check_resolved;
 use crate::util::{blocking, clock, secret};
 
 const MAX_EXPORT_NAME_BYTES: usize = 200;
@@ -45,8 +49,8 @@ impl PreparedReview {
         input: ReviewInput,
         workspace: &Workspace,
         repairs: &mut Vec<String>,
-    ) -> ServiceResult<Self> {
-        check_review_size(&input.content)?;
+    ) -> ApiResult<Self> {
+        parts::check_size(&input.content)?;
         let reader = workspace.clone();
         let (mut prepared, repair) = blocking::run(move || Self::read(kind, input, &reader))
             .await?
@@ -110,7 +114,7 @@ impl PreparedReview {
         Ok((prepared, repair))
     }
 
-    pub(super) async fn ask(mut self, call: &Call<'_>) -> ServiceResult<ToolResult> {
+    pub(super) async fn ask(mut self, call: &Call<'_>) -> ApiResult<ToolResult> {
         let session_id = call.session(self.session.take());
         let options = call.options.clone();
         let size =
@@ -129,9 +133,9 @@ impl PreparedReview {
     }
 
     /// Applies the tools' own limits, and checks that the parts agree with each other.
-    fn check(&self) -> ServiceResult<()> {
-        check_review_size(&self.content)?;
-        check_review_size(self.base.as_deref().unwrap_or_default())?;
+    fn check(&self) -> ApiResult<()> {
+        parts::check_size(&self.content)?;
+        parts::check_size(self.base.as_deref().unwrap_or_default())?;
         let mut as_input =
             json!({"filePath": self.file_path, "content": "", "contentType": self.content_type});
         if let Some(millis) = self.timeout_ms {
@@ -180,11 +184,7 @@ impl PreparedReview {
         }
     }
 
-    fn into_question(
-        self,
-        session_id: SessionId,
-        options: CallOptions,
-    ) -> ServiceResult<NewQuestion> {
+    fn into_question(self, session_id: SessionId, options: CallOptions) -> ApiResult<NewQuestion> {
         let content_hash = secret::hash(&self.content);
         let mut review = Review::new(self.kind, self.file_path, self.content_type, &self.content);
         review.is_unchanged = self.base_hash.as_ref() == Some(&content_hash);
@@ -218,12 +218,13 @@ impl PreparedReview {
             timeout: self.timeout_ms.map(Duration::from_millis),
             asker,
             fingerprint,
-            is_question_list: false,
-            review: Some(review),
-            parts: parts
-                .into_iter()
-                .filter_map(|(part, text)| Some((part, text?)))
-                .collect(),
+            kind: QuestionKind::Review(Box::new(NewReview {
+                review,
+                parts: parts
+                    .into_iter()
+                    .filter_map(|(part, text)| Some((part, text?)))
+                    .collect(),
+            })),
         })
     }
 }

@@ -6,7 +6,8 @@ use ask_user_shared::{MessagesInput, Repaired};
 use serde_json::{Value, json};
 
 use super::{Call, Tool, ToolResult, read_input, session_property};
-use crate::service::{MarkRead, ServiceResult};
+use crate::core::ApiResult;
+use crate::sessions::messages::{self, MarkRead};
 use crate::store::async_trait;
 
 pub(super) const NAME: &str = "read_messages";
@@ -41,29 +42,33 @@ impl Tool for ReadMessages {
         json!({"wait": 30})
     }
 
-    async fn run(&self, input: Value, call: &Call<'_>) -> ServiceResult<ToolResult> {
+    async fn run(&self, input: Value, call: &Call<'_>) -> ApiResult<ToolResult> {
         let Repaired { input, repairs, .. } = read_input(input, MessagesInput::read_loose).await?;
         let (session_id, slice) = (
             call.session(input.session),
             call.options.wait.unwrap_or(Duration::MAX),
         );
-        call.service
+        call.caller
             .open_session(&session_id, call.options.asker.clone())
             .await?;
         let started_at = std::time::Instant::now();
         let mark = if call.options.confirms_delivery {
             MarkRead::OnConfirmation
         } else {
-            MarkRead::Now
+            MarkRead::Now(call.options.call_key.as_ref())
         };
-        let messages = call
-            .service
-            .read_messages(&session_id, input.after, input.wait.min(slice), mark)
-            .await?;
+        let messages = messages::read(
+            call.caller,
+            &session_id,
+            input.after,
+            input.wait.min(slice),
+            mark,
+        )
+        .await?;
         let wait_left = input.wait.saturating_sub(started_at.elapsed());
         let mut recently_read = None;
         if messages.is_empty() && input.after.is_none() {
-            recently_read = call.service.first_of_recent_read(&session_id).await?;
+            recently_read = messages::first_of_recent_read(call.caller, &session_id).await?;
         }
         Ok(
             ToolResult::messages(session_id, messages, wait_left, recently_read)

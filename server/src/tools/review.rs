@@ -5,7 +5,7 @@ use ask_user_shared::{ApiError, ErrorCode, ReviewKind};
 use serde_json::{Value, json};
 
 use super::{Call, Tool, ToolResult, session_property, timeout_property};
-use crate::service::ServiceResult;
+use crate::core::ApiResult;
 use crate::store::async_trait;
 
 pub(crate) const FILE_REVIEW: &str = "feedback_getFileFeedback";
@@ -75,7 +75,7 @@ impl Tool for ReviewTool {
     }
 
     /// Reached only where there is no workspace to prepare it in.
-    async fn run(&self, _: Value, _: &Call<'_>) -> ServiceResult<ToolResult> {
+    async fn run(&self, _: Value, _: &Call<'_>) -> ApiResult<ToolResult> {
         let message = "A review must be asked for beside its files. Use `ask-user mcp` or `ask-user call` in that workspace. \
                        Only the server's own agent token reaches the server's workspace.";
         Err(ApiError::new(ErrorCode::Validation, message))

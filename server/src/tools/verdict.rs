@@ -5,8 +5,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::ToolOutcome;
+use crate::core::{ApiResult, Caller};
 use crate::reviews::diff;
-use crate::service::{QuotedComment, Service, ServiceResult};
+use crate::reviews::parts;
+use crate::reviews::verdicts::{QuotedComment, quoted_comments};
 use crate::util::blocking;
 
 /// A model that needs more of an edit can read the file.
@@ -61,12 +63,12 @@ pub struct ReviewResult {
 }
 
 pub(super) async fn outcome(
-    service: &Service,
+    caller: &Caller,
     question: &Question,
     review: &Review,
     reply: &Reply,
     root: &str,
-) -> ServiceResult<(ToolOutcome, String)> {
+) -> ApiResult<(ToolOutcome, String)> {
     let overall = reply
         .values
         .get("comment")
@@ -97,9 +99,9 @@ pub(super) async fn outcome(
         write_error: None,
         content_url: format!("{root}/api/v1/reviews/{}/content", question.id()),
         comment: (!remarks.is_empty()).then(|| remarks.join("\n\n")),
-        line_comments: service.quoted_comments(question).await?,
+        line_comments: quoted_comments(caller, question).await?,
         edited: reply.edited_hash.is_some(),
-        diff: edits(service, question, review, reply).await?,
+        diff: edits(caller, question, review, reply).await?,
         runtime_errors: reply.runtime_errors.clone(),
     };
     match question.written().cloned() {
@@ -121,17 +123,17 @@ pub(super) async fn outcome(
 }
 
 async fn edits(
-    service: &Service,
+    caller: &Caller,
     question: &Question,
     review: &Review,
     reply: &Reply,
-) -> ServiceResult<Option<String>> {
+) -> ApiResult<Option<String>> {
     if reply.edited_hash.is_none() {
         return Ok(None);
     }
     let (old, new, path) = (
-        service.proposed_content(question.id()).await?,
-        service.final_content(question).await?,
+        parts::proposed_content(caller, question).await?,
+        parts::final_content(caller, question).await?,
         review.file_path.clone(),
     );
     let mut diff = blocking::render(move || diff::unified(&old, &new, &path)).await?;

@@ -4,8 +4,9 @@ use ask_user_shared::{QuestionInput, Repaired};
 use serde_json::{Value, json};
 
 use super::{Call, Tool, ToolResult, read_input, session_property};
-use crate::service::ServiceResult;
-use crate::store::{QuestionQuery, async_trait};
+use crate::core::ApiResult;
+use crate::questions::{delivery, list};
+use crate::store::async_trait;
 
 /// Enough for an agent that lost its place to find it, without flooding its context.
 const MOST_LISTED: usize = 20;
@@ -47,30 +48,23 @@ impl Tool for WaitForAnswer {
         true
     }
 
-    async fn run(&self, input: Value, call: &Call<'_>) -> ServiceResult<ToolResult> {
+    async fn run(&self, input: Value, call: &Call<'_>) -> ApiResult<ToolResult> {
         let Repaired { input, repairs, .. } = read_input(input, QuestionInput::read_loose).await?;
         Ok(wait(input, call).await?.with_repairs(repairs))
     }
 }
 
-async fn wait(input: QuestionInput, call: &Call<'_>) -> ServiceResult<ToolResult> {
+async fn wait(input: QuestionInput, call: &Call<'_>) -> ApiResult<ToolResult> {
     let attempt = input.attempt.unwrap_or(1);
     if let Some(id) = &input.question_id {
         return call.wait_for(id, attempt).await;
     }
     let session_id = call.session(input.session);
-    if let Some(question) = call
-        .service
-        .latest_undelivered(&session_id, QuestionQuery::default())
-        .await?
-    {
+    if let Some(question) = delivery::latest_undelivered(call.caller, &session_id, None).await? {
         // A store that cannot be written must not hold a result back.
-        let _ = call.service.note_join(question.id()).await;
+        let _ = delivery::mark_joined(call.caller, question.id()).await;
         return call.wait_for(question.id(), attempt).await;
     }
-    let others = call
-        .service
-        .undelivered_in(call.options.workspace(), MOST_LISTED)
-        .await?;
+    let others = list::undelivered_in(call.caller, call.options.workspace(), MOST_LISTED).await?;
     Ok(ToolResult::nothing_open(session_id, others))
 }

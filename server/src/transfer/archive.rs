@@ -10,9 +10,10 @@ use sha2::{Digest, Sha256};
 use tokio::io::{AsyncWrite, AsyncWriteExt, BufWriter};
 
 use super::bad_file;
+use crate::core::Core;
+use crate::core::records::Transfer;
 use crate::store::{
     AskUserStore, Event, EventBody, Session, SessionId, SessionQuery, StoreError, StoreResult,
-    kinds,
 };
 
 const FORMAT: &str = "ask-user-export";
@@ -57,10 +58,8 @@ struct Writer<W> {
 }
 
 /// Each session is as it was at the start. Records are written before the events that name them, so none is missing.
-pub(super) async fn write(
-    store: &dyn AskUserStore,
-    out: impl AsyncWrite + Unpin + Send,
-) -> StoreResult<()> {
+pub(super) async fn write(core: &Core, out: impl AsyncWrite + Unpin + Send) -> StoreResult<()> {
+    let store = &*core.store;
     let mut writer = Writer {
         out: BufWriter::new(out),
         sum: Sha256::new(),
@@ -75,7 +74,11 @@ pub(super) async fn write(
     for session in sessions {
         writer.log(store, session).await?;
     }
-    for kind in kinds::ALL {
+    for kind in core.records.kinds() {
+        if matches!(kind.transfer(), Transfer::Never) {
+            continue;
+        }
+        let kind = kind.name();
         let mut keys = store.record_keys(kind).await?;
         keys.sort();
         for key in keys {
@@ -84,7 +87,7 @@ pub(super) async fn write(
             };
             writer
                 .line(&Line::Record {
-                    kind: (*kind).into(),
+                    kind: kind.into(),
                     key,
                     base64: BASE64_STANDARD.encode(value),
                 })

@@ -8,7 +8,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Imported, bad_file};
-use crate::store::kinds::PLUGIN_IMPORT;
+use crate::core::Core;
+use crate::core::records::{Kind, Lifetime};
 use crate::store::{
     AskUserStore, EventBody, NewEvent, QuestionId, Refusal, SessionId, Status, StoreError,
     Timestamp,
@@ -53,18 +54,18 @@ struct PluginAnswer {
     submitted_at: Timestamp,
 }
 
+/// Marks a file as imported, by the hash of its path or of its content.
+pub(super) const PLUGIN_IMPORT: Kind<()> = Kind::new("plugin-import", Lifetime::UntilRemoved);
+
 /// Imports the workspace's file, if it has one that was never imported. The error is for whoever starts the server.
-pub(crate) async fn import_plugin_file_once(
-    store: &dyn AskUserStore,
-    workspace: &Path,
-) -> Result<(), String> {
+pub(crate) async fn import_plugin_file_once(core: &Core, workspace: &Path) -> Result<(), String> {
     let workspace = workspace
         .canonicalize()
         .unwrap_or_else(|_| workspace.into());
     let path = workspace.join(".boring").join("ask-user.json");
     let import = async {
         let by_place = secret::hash(path.as_os_str().as_encoded_bytes());
-        if !path.exists() || store.record(PLUGIN_IMPORT, &by_place).await?.is_some() {
+        if !path.exists() || core.records.get(&PLUGIN_IMPORT, &by_place).await?.is_some() {
             return Ok(());
         }
         let bytes = private_fs::if_present(tokio::fs::read(&path).await)
@@ -73,10 +74,14 @@ pub(crate) async fn import_plugin_file_once(
         // Known by its content too, so that moving the workspace does not bring pruned questions back.
         let by_content = secret::hash(&bytes);
         if !bytes.trim_ascii().is_empty()
-            && store.record(PLUGIN_IMPORT, &by_content).await?.is_none()
+            && core
+                .records
+                .get(&PLUGIN_IMPORT, &by_content)
+                .await?
+                .is_none()
         {
             let json = json_text::parse(&bytes).map_err(|fault| bad_file(format!("It {fault}")))?;
-            let imported = import(store, json, Some(&workspace.to_string_lossy())).await?;
+            let imported = import(&*core.store, json, Some(&workspace.to_string_lossy())).await?;
             tracing::info!(
                 "imported {} events from {}",
                 imported.events,
@@ -84,7 +89,7 @@ pub(crate) async fn import_plugin_file_once(
             );
         }
         for key in [by_content, by_place] {
-            store.put_record(PLUGIN_IMPORT, &key, Vec::new()).await?;
+            core.records.put(&PLUGIN_IMPORT, &key, ()).await?;
         }
         Ok::<_, ApiError>(())
     };

@@ -13,8 +13,12 @@ use tokio::fs::File;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncSeekExt, AsyncWrite, BufReader};
 
 pub(crate) use self::from_plugin::import_plugin_file_once;
-use crate::store::{AskUserStore, StoreError, StoreResult};
+use crate::core::Core;
+use crate::core::records::AnyKind;
+use crate::store::{StoreError, StoreResult};
 use crate::util::json_text;
+
+pub(crate) const RECORD_KINDS: &[&dyn AnyKind] = &[&from_plugin::PLUGIN_IMPORT];
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize, utoipa::ToSchema)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
@@ -35,18 +39,18 @@ pub(crate) struct Imported {
 }
 
 pub(crate) async fn export(
-    store: &dyn AskUserStore,
+    core: &Core,
     format: Format,
     out: impl AsyncWrite + Unpin + Send,
 ) -> StoreResult<()> {
     match format {
-        Format::Archive => archive::write(store, out).await,
-        Format::Plugin => to_plugin::write(store, out).await,
+        Format::Archive => archive::write(core, out).await,
+        Format::Plugin => to_plugin::write(&*core.store, out).await,
     }
 }
 
 /// Takes either format. A file with a fault changes nothing, and importing it twice is the same as once.
-pub(crate) async fn import(store: &dyn AskUserStore, file: File) -> Result<Imported, ApiError> {
+pub(crate) async fn import(core: &Core, file: File) -> Result<Imported, ApiError> {
     let (mut file, mut start) = (BufReader::new(file), Vec::new());
     file.seek(SeekFrom::Start(0))
         .await
@@ -55,14 +59,14 @@ pub(crate) async fn import(store: &dyn AskUserStore, file: File) -> Result<Impor
         .await
         .map_err(StoreError::unavailable)?;
     if archive::is_header(&start)? {
-        return restore::restore(store, file, start.len() as u64).await;
+        return restore::restore(core, file, start.len() as u64).await;
     }
     file.read_to_end(&mut start)
         .await
         .map_err(StoreError::unavailable)?;
     let json = json_text::parse(&start)
         .map_err(|fault| bad_file(format!("It is no export of ask-user's, and {fault}")))?;
-    from_plugin::import(store, json, None).await
+    from_plugin::import(&*core.store, json, None).await
 }
 
 fn bad_file(fault: impl std::fmt::Display) -> ApiError {

@@ -13,7 +13,8 @@ use tokio::io::{AsyncBufReadExt, AsyncSeekExt, BufReader};
 
 use super::archive::Line;
 use super::{Imported, bad_file};
-use crate::store::kinds::{REVOKED, SIGN_IN, SIGN_IN_LINK, TOKEN};
+use crate::core::Core;
+use crate::core::records::Transfer;
 use crate::store::{
     AskUserStore, Event, EventBody, NewEvent, Session, SessionId, SessionQuery, StoreError,
     is_record_name,
@@ -91,10 +92,11 @@ impl<'a> Reader<'a> {
 
 /// `start` is where the line after the header begins.
 pub(super) async fn restore(
-    store: &dyn AskUserStore,
+    core: &Core,
     mut file: BufReader<File>,
     start: u64,
 ) -> Result<Imported, ApiError> {
+    let store = &*core.store;
     check(store, Reader::new(&mut file, start).await?).await?;
 
     let (mut reader, mut imported) = (Reader::new(&mut file, start).await?, Imported::default());
@@ -111,11 +113,8 @@ pub(super) async fn restore(
         }
         match line {
             Some(Line::Log { session_id, events }) => batch.push((session_id, events)),
-            // Either may have been ended since the export.
-            Some(Line::Record { kind, .. })
-                if !was_empty && [SIGN_IN, SIGN_IN_LINK].contains(&&*kind) => {}
             Some(Line::Record { kind, key, .. })
-                if kind == TOKEN && store.record(REVOKED, &key).await?.is_some() => {}
+                if !is_wanted(core, &kind, &key, was_empty).await? => {}
             Some(Line::Record { kind, key, base64 }) => {
                 let value = BASE64_STANDARD
                     .decode(base64)
@@ -125,6 +124,26 @@ pub(super) async fn restore(
             _ => return Ok(imported),
         }
     }
+}
+
+/// Applies the kind's import rule. A kind that only a newer version knows is imported as it is.
+async fn is_wanted(
+    core: &Core,
+    kind: &str,
+    key: &str,
+    was_empty: bool,
+) -> Result<bool, StoreError> {
+    let known = core
+        .records
+        .kinds()
+        .iter()
+        .find(|known| known.name() == kind);
+    Ok(match known.map(|known| known.transfer()) {
+        None | Some(Transfer::Always) => true,
+        Some(Transfer::Never) => false,
+        Some(Transfer::IntoEmptyStore) => was_empty,
+        Some(Transfer::UnlessIn(other)) => core.store.record(other, key).await?.is_none(),
+    })
 }
 
 async fn check(store: &dyn AskUserStore, mut reader: Reader<'_>) -> Result<(), ApiError> {

@@ -5,9 +5,6 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use ask_user_shared::Timestamp;
 
 pub(crate) fn now() -> Timestamp {
-    Timestamp::EPOCH.plus(
-        SystemTime::now()
-            .duration_since(UNIX_EPOCH)
-            .unwrap_or_default(),
-    )
+    let since_epoch = SystemTime::now().duration_since(UNIX_EPOCH);
+    Timestamp::EPOCH.plus(since_epoch.unwrap_or_default())
 }

@@ -4,7 +4,10 @@ pub(crate) mod blocking;
 pub(crate) mod clock;
 pub(crate) mod json_text;
 pub(crate) mod private_fs;
+#[cfg(any(feature = "telemetry", feature = "webhook"))]
+pub(crate) mod retry_after;
 pub(crate) mod secret;
 #[cfg(feature = "cli")]
 pub(crate) mod terminal;
+pub(crate) mod unstoppable;
 pub(crate) mod validation;

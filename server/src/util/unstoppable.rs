@@ -4,25 +4,25 @@ use std::pin::Pin;
 
 use tokio::runtime::Handle;
 
-/// Runs `work` here, which is quicker than on a task of its own, and moves it to one if the caller goes.
-pub(super) async fn unstoppable<T: Send + 'static>(
+/// Runs `work` in the current task, which is quicker than spawning it. If this future is dropped,
+/// the rest of the work moves to a task of its own.
+pub(crate) async fn unstoppable<T: Send + 'static>(
     work: impl Future<Output = T> + Send + 'static,
 ) -> T {
-    let mut rest = Rest(None);
-    let result = rest.0.insert(Box::pin(work)).await;
-    rest.0 = None;
+    let mut guard = SpawnOnDrop(None);
+    let result = guard.0.insert(Box::pin(work)).await;
+    guard.0 = None;
     result
 }
 
-struct Rest<T: Send + 'static>(Option<Pin<Box<dyn Future<Output = T> + Send>>>);
+struct SpawnOnDrop<T: Send + 'static>(Option<Pin<Box<dyn Future<Output = T> + Send>>>);
 
-impl<T: Send + 'static> Drop for Rest<T> {
+impl<T: Send + 'static> Drop for SpawnOnDrop<T> {
     fn drop(&mut self) {
-        if let (Some(work), Ok(runtime), false) = (
-            self.0.take(),
-            Handle::try_current(),
-            std::thread::panicking(),
-        ) {
+        if let Some(work) = self.0.take()
+            && let Ok(runtime) = Handle::try_current()
+            && !std::thread::panicking()
+        {
             runtime.spawn(work);
         }
     }
@@ -35,7 +35,8 @@ mod tests {
 
     #[tokio::test]
     async fn it_finishes_after_its_caller_has_gone() {
-        let ((resume, paused), (report, finished)) = (oneshot::channel::<u8>(), oneshot::channel());
+        let (resume, paused) = oneshot::channel::<u8>();
+        let (report, finished) = oneshot::channel();
         assert!(
             super::unstoppable(async move { report.send(paused.await) })
                 .now_or_never()

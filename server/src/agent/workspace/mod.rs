@@ -17,9 +17,9 @@ use sha2::{Digest, Sha256};
 
 pub(crate) use self::copies::compact_time;
 use self::folder::{Access, Folder};
+pub(crate) use self::path::check_spelling;
 use self::path::split_path;
-pub(crate) use self::path::{check_resolved, check_spelling};
-pub(crate) use self::write::Grant;
+
 use crate::util::private_fs::if_present;
 use crate::util::secret;
 
@@ -48,7 +48,7 @@ impl Workspace {
             private.push(root.join(".boring").join(name));
         }
         private.extend(data);
-        private.extend(crate::user_id::state_dir());
+        private.extend(crate::telemetry::user_id::state_dir());
         Self { root, private }
     }
 

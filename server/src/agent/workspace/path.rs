@@ -5,6 +5,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::Workspace;
+use crate::reviews::path::is_git_folder;
 
 /// The longest name of a file or a folder, on the usual file systems.
 pub(super) const MAX_NAME_BYTES: usize = 255;
@@ -99,21 +100,6 @@ fn is_variable_name(name: &str) -> bool {
         && name
             .chars()
             .all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
-}
-
-/// Checks a path that another process says it has [resolved](Workspace::resolve), as far as that needs no files.
-pub(crate) fn check_resolved(path: &str) -> Result<(), String> {
-    let is_plain = |name: &str| !["", ".", ".."].contains(&name) && !is_git_folder(name);
-    if path.split('/').all(is_plain) && !path.contains(char::is_control) {
-        return Ok(());
-    }
-    Err("Must be a path from the workspace's root, without `.`, `..`, `.git` or a control character.".into())
-}
-
-/// Some file systems ignore capitals, and Windows the dots and spaces at a name's end.
-fn is_git_folder(name: &str) -> bool {
-    name.trim_end_matches(['.', ' '])
-        .eq_ignore_ascii_case(".git")
 }
 
 /// Like `canonicalize`, for a path whose end need not exist yet. `cap-std` cannot do this step:

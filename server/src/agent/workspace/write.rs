@@ -5,33 +5,19 @@ use std::io;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use ask_user_shared::{Timestamp, Written};
+use ask_user_shared::Written;
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
 
 use super::Workspace;
 use super::folder::{Access, Folder, StagedFile};
 use super::path::split_path;
+use crate::reviews::claims::Grant;
 use crate::util::private_fs::if_present;
 use crate::util::secret;
 
 /// A write takes milliseconds. A lock that is held for longer than this is another program's.
 const MAX_LOCK_WAIT: Duration = Duration::from_secs(5);
 const LOCK_RETRY_INTERVAL: Duration = Duration::from_millis(2);
-
-/// Permission to write a reviewed file, with its path, base hash and content.
-#[derive(Serialize, Deserialize, utoipa::ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Grant {
-    pub file_path: String,
-    pub base_hash: Option<String>,
-    /// Whether the person was told that the file is too large to compare, or is not text.
-    #[serde(default)]
-    pub is_base_hidden: bool,
-    pub is_accepted: bool,
-    pub decided_at: Timestamp,
-    pub content: String,
-}
 
 impl Workspace {
     pub fn write(&self, grant: &Grant) -> Written {

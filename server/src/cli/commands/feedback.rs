@@ -10,7 +10,7 @@ use crate::daemon::failure::Failure;
 use crate::daemon::folders::Folders;
 use crate::remote::client::Client;
 use crate::remote::options::ClientOptions;
-use crate::service::FeedbackPage;
+use crate::sessions::feedback::FeedbackPage;
 use crate::tools::new_session_id;
 
 pub(in crate::cli) async fn run(

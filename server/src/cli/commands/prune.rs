@@ -10,7 +10,7 @@ use crate::daemon::failure::Failure;
 use crate::daemon::folders::Folders;
 use crate::remote::operator::with_client;
 use crate::remote::options::ClientOptions;
-use crate::service::Pruned;
+use crate::sessions::prune::Pruned;
 
 pub(in crate::cli) async fn run(
     args: PruneArgs,

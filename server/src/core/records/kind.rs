@@ -1,40 +1,120 @@
-//! Every kind of keyed record. A store cannot list its kinds, so an export goes by this list.
+//! How a kind of record is declared.
 
-macro_rules! kinds {
-    ($($(#[$doc:meta])* $name:ident = $text:literal;)*) => {
-        $($(#[$doc])* pub(crate) const $name: &str = $text;)*
-        pub(crate) const ALL: &[&str] = &[$($name),*];
-    };
+use super::RecordValue;
+use crate::store::{Question, QuestionId, SessionId, Timestamp};
+
+/// One kind of record, whose values have type `T`.
+pub(crate) struct Kind<T> {
+    /// The name in the store and in exports. It must never change.
+    pub name: &'static str,
+    lifetime: Lifetime<T>,
+    transfer: Transfer,
 }
 
-kinds! {
-    /// An MCP call whose client cancelled it on another node.
-    CANCELLED_CALL = "cancelled-call";
-    /// Whose a deleted session was, by the hash of its id.
-    DELETED_SESSION = "deleted-session";
-    /// Sessions that are being deleted, so that a crash leaves none of their records behind.
-    DELETION = "deletion";
-    DRAFT = "draft";
-    FILE = "file";
-    FILE_INFO = "file-info";
-    /// Marks a file that may yet turn out to be in no answer.
-    FILE_UNSWEPT = "file-unswept";
-    /// That a second call has joined a question, so that only one caller may act on its decision.
-    JOINED = "joined";
-    /// That a file of the TypeScript plugin has been imported.
-    PLUGIN_IMPORT = "plugin-import";
-    /// A review's texts and write claims. Each key starts with the question's.
-    REVIEW = "review";
-    /// The last review of a path that got a verdict.
-    REVIEW_LAST = "review-last";
-    /// The hash of a token that was revoked, so that no import brings it back.
-    REVOKED = "revoked";
-    /// The number of a session's last event that was shared.
-    SHARED = "shared";
-    SIGN_IN = "sign-in";
-    SIGN_IN_LINK = "sign-in-link";
-    /// A named token, under its hash.
-    TOKEN = "token";
-    /// That some node has taken on a question's webhook.
-    WEBHOOK_CLAIM = "webhook";
+/// When the sweep removes a record.
+pub(crate) enum Lifetime<T> {
+    /// Never. Only its feature removes it.
+    UntilRemoved,
+    /// After the time that its value gives.
+    Until(fn(T) -> Timestamp),
+    /// Once the owner that its value names is gone, or no longer needs it.
+    WithOwner(fn(T) -> Owner),
+    /// When its session or review is deleted. Its key is the [key](super::key) of that owner's
+    /// id, which may be followed by `-` and a name.
+    WithOwnerInKey,
+    /// Together with the last record that has the same key and is of one of these kinds.
+    WithRecords(&'static [&'static str]),
+}
+
+/// The session or question that a record belongs to.
+pub(crate) enum Owner {
+    /// The record is needed while the session exists.
+    Session(SessionId),
+    /// The record is needed while the question exists and passes the test.
+    Question(QuestionId, Box<dyn FnOnce(&Question) -> bool + Send>),
+}
+
+impl Owner {
+    pub fn question(
+        id: QuestionId,
+        is_needed: impl FnOnce(&Question) -> bool + Send + 'static,
+    ) -> Self {
+        Self::Question(id, Box::new(is_needed))
+    }
+
+    /// The record is needed until the question ends.
+    pub fn pending_question(id: QuestionId) -> Self {
+        Self::question(id, |question| question.settlement.is_none())
+    }
+}
+
+/// What export and import do with a kind.
+#[derive(Clone, Copy)]
+pub(crate) enum Transfer {
+    Always,
+    /// It is neither exported nor imported, because it is about a running server.
+    Never,
+    /// It is imported only into a store without sessions, because it may have been ended since
+    /// the export.
+    IntoEmptyStore,
+    /// It is imported unless the store has a record with the same key and of this kind.
+    UnlessIn(&'static str),
+}
+
+impl<T> Kind<T> {
+    pub const fn new(name: &'static str, lifetime: Lifetime<T>) -> Self {
+        Self {
+            name,
+            lifetime,
+            transfer: Transfer::Always,
+        }
+    }
+
+    pub const fn with_transfer(mut self, transfer: Transfer) -> Self {
+        self.transfer = transfer;
+        self
+    }
+}
+
+/// A kind without its type, so that all kinds fit in one list.
+pub(crate) trait AnyKind: Sync {
+    fn name(&self) -> &'static str;
+    fn transfer(&self) -> Transfer;
+    fn sweep_rule(&self) -> SweepRule<'_>;
+}
+
+/// A [`Lifetime`] that works on stored bytes. Its functions return `None` for bytes that cannot be
+/// decoded. Such a record is kept, because a newer version may have written it.
+pub(crate) enum SweepRule<'a> {
+    UntilRemoved,
+    Until(Reader<'a, Timestamp>),
+    WithOwner(Reader<'a, Owner>),
+    WithOwnerInKey,
+    WithRecords(&'static [&'static str]),
+}
+
+type Reader<'a, T> = Box<dyn Fn(Vec<u8>) -> Option<T> + Send + Sync + 'a>;
+
+impl<T: RecordValue> AnyKind for Kind<T> {
+    fn name(&self) -> &'static str {
+        self.name
+    }
+
+    fn transfer(&self) -> Transfer {
+        self.transfer
+    }
+
+    fn sweep_rule(&self) -> SweepRule<'_> {
+        match &self.lifetime {
+            Lifetime::UntilRemoved => SweepRule::UntilRemoved,
+            Lifetime::Until(expiry) => {
+                SweepRule::Until(Box::new(move |bytes| T::decode(bytes).map(expiry)))
+            }
+            Lifetime::WithOwner(owner) => {
+                SweepRule::WithOwner(Box::new(move |bytes| T::decode(bytes).map(owner)))
+            }
+            Lifetime::WithOwnerInKey => SweepRule::WithOwnerInKey,
+            Lifetime::WithRecords(kinds) => SweepRule::WithRecords(kinds),
+        }
+    }
 }

@@ -1,144 +1,181 @@
-//! Records that matter only until their question is over, and the sweep that removes them afterwards.
+//! Removes the records whose [lifetime](super::Lifetime) is over, whatever their kind.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
-use serde::de::{DeserializeOwned, IgnoredAny};
+use super::cleanup::CleanupNote;
+use super::kind::SweepRule;
+use super::{AnyKind, Owner, Records};
+use crate::core::Core;
+use crate::store::{Question, QuestionQuery, SessionQuery, StoreResult};
+use crate::util::clock;
 
-use super::Service;
-use crate::store::kinds::{CANCELLED_CALL, DRAFT, JOINED, WEBHOOK_CLAIM};
-use crate::store::{QuestionId, StoreError, StoreResult, Timestamp};
-use crate::util::{clock, secret};
+const SWEEP_INTERVAL: Duration = Duration::from_secs(3_600);
 
-const SWEEP_EVERY: Duration = Duration::from_secs(3_600);
-
-/// For this long after a joined question's delivery, any other caller is told that its result is a duplicate.
-const JOIN_REMEMBERED_FOR: Duration = Duration::from_secs(7 * 24 * 3_600);
-
-/// An id can be any text, and a record's key cannot.
-pub(super) fn key(id: &str) -> String {
-    secret::hash(id)
+/// Sweeps now, and then every hour.
+pub(in crate::core) async fn run_periodically(core: Core) {
+    loop {
+        if let Err(error) = sweep(&core).await {
+            tracing::warn!("cannot remove the records that are no longer needed: {error}");
+        }
+        tokio::time::sleep(SWEEP_INTERVAL).await;
+    }
 }
 
-/// A record that holds only milliseconds since 1970.
-pub(super) fn read_time(record: &[u8]) -> Timestamp {
-    Timestamp::from_millis(String::from_utf8_lossy(record).parse().unwrap_or(0))
-}
-
-/// A record that holds only a question's id.
-pub(super) fn read_id(record: Option<Vec<u8>>) -> Option<QuestionId> {
-    String::from_utf8(record?).ok()?.parse().ok()
-}
-
-fn encode(id: &QuestionId, value: impl serde::Serialize) -> StoreResult<Vec<u8>> {
-    serde_json::to_vec(&(id, value)).map_err(StoreError::unavailable)
-}
-
-impl Service {
-    pub(super) async fn put_scratch(
-        &self,
-        kind: &str,
-        id: &QuestionId,
-        value: impl serde::Serialize,
-    ) -> StoreResult<()> {
-        self.store
-            .put_record(kind, &key(id.as_str()), encode(id, value)?)
-            .await
-    }
-
-    pub(super) async fn read_scratch<T: DeserializeOwned>(
-        &self,
-        kind: &str,
-        id: &QuestionId,
-    ) -> StoreResult<Option<T>> {
-        Ok(self
-            .scratch_at(kind, &key(id.as_str()))
-            .await?
-            .map(|(_, value)| value))
-    }
-
-    /// True for exactly one caller.
-    #[cfg(feature = "webhook")]
-    pub async fn claim(&self, kind: &str, id: &QuestionId) -> StoreResult<bool> {
-        let key = key(id.as_str());
-        Ok(self.store.record(kind, &key).await?.is_none()
-            && self
-                .store
-                .insert_record(kind, &key, encode(id, ())?)
-                .await?)
-    }
-
-    async fn scratch_at<T: DeserializeOwned>(
-        &self,
-        kind: &str,
-        key: &str,
-    ) -> StoreResult<Option<(QuestionId, T)>> {
-        Ok(self
-            .store
-            .record(kind, key)
-            .await?
-            .and_then(|json| serde_json::from_slice(&json).ok()))
-    }
-
-    pub(super) async fn keep_sweeping(self) {
-        loop {
-            if let Err(error) = self.sweep().await {
-                tracing::warn!(
-                    "cannot remove the drafts and unsent files of ended questions: {error}"
-                );
-            }
-            if let Err(error) = self.sweep_deleted_sessions().await {
-                tracing::warn!(
-                    "cannot forget the owners of sessions that were deleted long ago: {error}"
-                );
-            }
-            tokio::time::sleep(SWEEP_EVERY).await;
+async fn sweep(core: &Core) -> StoreResult<()> {
+    for note in CleanupNote::all(&core.records).await? {
+        if note.is_abandoned(core) {
+            finish(core, note).await?;
         }
     }
+    remove_unneeded(core).await?;
+    for kind in core.records.kinds() {
+        remove_expired(&core.records, *kind).await?;
+    }
+    Ok(())
+}
 
-    pub async fn sweep(&self) -> StoreResult<()> {
-        for kind in [DRAFT, WEBHOOK_CLAIM] {
-            for key in self.store.record_keys(kind).await? {
-                let Some((id, IgnoredAny)) = self.scratch_at(kind, &key).await? else {
-                    continue;
-                };
-                if self
-                    .store
-                    .question(&id)
-                    .await?
-                    .is_none_or(|question| question.settlement.is_some())
-                {
-                    self.store.remove_record(kind, &key).await?;
-                }
-            }
+/// Removes the records of the sessions and reviews in `note` that are now gone.
+pub(in crate::core) async fn after_deletion(core: &Core, note: CleanupNote) -> StoreResult<()> {
+    finish(core, note).await?;
+    remove_unneeded(core).await
+}
+
+async fn finish(core: &Core, note: CleanupNote) -> StoreResult<()> {
+    let missing = note.missing_owner_keys(core).await?;
+    for record in owned_by_key(&core.records).await? {
+        if missing.contains(record.owner_key()) {
+            remove(&core.records, record.kind, &record.key).await?;
         }
-        self.sweep_joins().await?;
-        for key in self.store.record_keys(CANCELLED_CALL).await? {
-            let Some(at) = self.store.record(CANCELLED_CALL, &key).await? else {
+    }
+    note.remove(&core.records).await
+}
+
+/// Removes the records of one kind whose time is over. Returns how many it kept.
+pub(crate) async fn remove_expired(records: &Records, kind: &dyn AnyKind) -> StoreResult<usize> {
+    let SweepRule::Until(read_expiry) = kind.sweep_rule() else {
+        return Ok(0);
+    };
+    let mut kept = 0;
+    for key in records.store.record_keys(kind.name()).await? {
+        let bytes = records.store.record(kind.name(), &key).await?;
+        match bytes.and_then(&read_expiry) {
+            Some(expiry) if expiry <= clock::now() => remove(records, kind.name(), &key).await?,
+            _ => kept += 1,
+        }
+    }
+    Ok(kept)
+}
+
+/// Removes the records whose value names an owner that is gone, or that no longer needs them.
+pub(crate) async fn remove_unneeded(core: &Core) -> StoreResult<()> {
+    for kind in core.records.kinds() {
+        let SweepRule::WithOwner(read_owner) = kind.sweep_rule() else {
+            continue;
+        };
+        for key in core.store.record_keys(kind.name()).await? {
+            let bytes = core.store.record(kind.name(), &key).await?;
+            let Some(owner) = bytes.and_then(&read_owner) else {
                 continue;
             };
-            if clock::now().since(read_time(&at)) > SWEEP_EVERY {
-                self.store.remove_record(CANCELLED_CALL, &key).await?;
+            if !is_needed(core, owner).await? {
+                remove(&core.records, kind.name(), &key).await?;
             }
         }
-        self.finish_deletions().await?;
-        self.sweep_files().await
     }
+    Ok(())
+}
 
-    async fn sweep_joins(&self) -> StoreResult<()> {
-        for key in self.store.record_keys(JOINED).await? {
-            let Some((id, IgnoredAny)) = self.scratch_at(JOINED, &key).await? else {
-                continue;
-            };
-            let is_over = self.store.question(&id).await?.is_none_or(|question| {
-                let delivered_at = question
-                    .settlement
-                    .and_then(|settlement| settlement.delivered_at);
-                delivered_at.is_some_and(|at| clock::now().since(at) > JOIN_REMEMBERED_FOR)
-            });
-            if is_over {
-                self.store.remove_record(JOINED, &key).await?;
-            }
+async fn is_needed(core: &Core, owner: Owner) -> StoreResult<bool> {
+    match owner {
+        Owner::Session(id) => Ok(core.store.session(&id).await?.is_some()),
+        Owner::Question(id, is_needed) => {
+            let question = core.store.question(&id).await?;
+            Ok(question.as_ref().is_some_and(is_needed))
         }
-        Ok(())
     }
+}
+
+/// Removes the records whose owner is missing and is in no cleanup note. They are left when a note
+/// could not be stored. This may read every question, so only a prune does it.
+pub(crate) async fn remove_orphans(core: &Core) -> StoreResult<()> {
+    // The order of these reads protects a review that is being asked. If its texts are listed
+    // here, then either its note is still there or its question is already stored.
+    let records = owned_by_key(&core.records).await?;
+    let mut orphans: HashSet<&str> = records.iter().map(RecordId::owner_key).collect();
+    for note in CleanupNote::all(&core.records).await? {
+        for key in note.owner_keys() {
+            orphans.remove(key.as_str());
+        }
+    }
+    if !orphans.is_empty() {
+        for session in core.store.sessions(&SessionQuery::all()).await? {
+            orphans.remove(super::key(session.session_id.as_str()).as_str());
+        }
+    }
+    if !orphans.is_empty() {
+        let key_of = |question: &Question| Some(super::key(question.id().as_str()));
+        for key in core
+            .scan_questions(QuestionQuery::default(), key_of)
+            .await?
+        {
+            orphans.remove(key.as_str());
+        }
+    }
+    for record in &records {
+        if orphans.contains(record.owner_key()) {
+            remove(&core.records, record.kind, &record.key).await?;
+        }
+    }
+    Ok(())
+}
+
+struct RecordId {
+    kind: &'static str,
+    key: String,
+}
+
+impl RecordId {
+    fn owner_key(&self) -> &str {
+        match self.key.split_once('-') {
+            Some((owner, _name)) => owner,
+            None => &self.key,
+        }
+    }
+}
+
+/// Every record whose key names its owner.
+async fn owned_by_key(records: &Records) -> StoreResult<Vec<RecordId>> {
+    let mut found = Vec::new();
+    for kind in records.kinds() {
+        if !matches!(kind.sweep_rule(), SweepRule::WithOwnerInKey) {
+            continue;
+        }
+        let kind = kind.name();
+        for key in records.store.record_keys(kind).await? {
+            found.push(RecordId { kind, key });
+        }
+    }
+    Ok(found)
+}
+
+/// Removes a record and those that depend on it. They go first, so that a crash leaves none that
+/// the next sweep cannot find.
+async fn remove(records: &Records, kind: &str, key: &str) -> StoreResult<()> {
+    for dependent in records.kinds() {
+        let SweepRule::WithRecords(parents) = dependent.sweep_rule() else {
+            continue;
+        };
+        if !parents.contains(&kind) {
+            continue;
+        }
+        let mut has_other_parent = false;
+        for other in parents.iter().filter(|parent| **parent != kind) {
+            has_other_parent |= records.store.record(other, key).await?.is_some();
+        }
+        if !has_other_parent {
+            records.store.remove_record(dependent.name(), key).await?;
+        }
+    }
+    records.store.remove_record(kind, key).await.map(drop)
 }

@@ -1,4 +1,4 @@
-//! One question as each kind of receiver wants it. What an agent wrote stays text in all of them.
+//! Writes a question as each kind of receiver wants it. What an agent wrote stays text in all.
 
 use ask_user_shared::QuestionSummary;
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -7,72 +7,93 @@ use reqwest::header::CONTENT_TYPE;
 use serde_json::json;
 
 use super::Format;
+use crate::outbox::retry::SendError;
 use crate::util::{clock, secret};
 
-/// Slack refuses a section of over 3,000 characters, and escaping can turn each character into five. ntfy refuses a
-/// title of over 1,024 bytes, and makes a file of a message of over 4,096. Text that is cut to these lengths always fits.
+// Slack refuses a section of over 3,000 characters, and escaping can turn each character into five.
+// ntfy refuses a title of over 1,024 bytes, and makes a file of a message of over 4,096. Text that
+// is cut to these lengths always fits.
 const MAX_CAPTION_CHARS: usize = 90;
 const MAX_TITLE_CHARS: usize = 500;
 
-/// The signature covers the time, so this is called for each attempt.
-pub(super) fn write(
+/// Adds the headers and the body. A signature covers the time, so call this for each attempt.
+pub(super) fn fill(
     format: &Format,
     request: RequestBuilder,
     question: &QuestionSummary,
     link: &str,
-) -> Result<RequestBuilder, standardwebhooks::WebhookError> {
-    let QuestionSummary {
-        question_id,
-        session_id,
-        title,
-        asker,
-        created_at,
-        expires_at,
-        ..
-    } = question;
-    let heading = format!("{} asks", shortened(&asker.caption(), MAX_CAPTION_CHARS));
-    let short_title = shortened(title, MAX_TITLE_CHARS);
-    Ok(match format {
+) -> Result<RequestBuilder, SendError> {
+    let asker = shortened(&question.asker.caption(), MAX_CAPTION_CHARS);
+    let heading = format!("{asker} asks");
+    let title = shortened(&question.title, MAX_TITLE_CHARS);
+    match format {
         Format::Signed { secret } => {
-            let data = json!({
-                "questionId": question_id, "sessionId": session_id, "title": title, "url": link,
-                "agent": asker.agent, "project": asker.project(), "expiresAt": expires_at,
-            });
-            let body = json!({"type": "question.asked", "timestamp": created_at, "data": data})
-                .to_string();
-            let (id, seconds) = (
-                format!("msg_{}", &secret::hash(question_id.as_str())[..32]),
-                clock::now().millis() / 1000,
-            );
-            let signature =
-                standardwebhooks::Webhook::new(secret)?.sign(&id, seconds, body.as_bytes())?;
-            (request
-                .header(CONTENT_TYPE, "application/json")
-                .header("webhook-id", id))
-            .header("webhook-timestamp", seconds)
-            .header("webhook-signature", signature)
-            .body(body)
+            signed(request, question, link, secret).map_err(|error| SendError {
+                reason: format!("cannot sign it: {error}"),
+                retry_after: None,
+            })
         }
-        // In this encoding, which ntfy reads, no text can end its header.
-        Format::Ntfy => (request
-            .header(CONTENT_TYPE, "text/plain; charset=utf-8")
-            .header("click", link))
-        .header(
-            "title",
-            format!("=?UTF-8?B?{}?=", BASE64_STANDARD.encode(heading)),
-        )
-        .body(format!("{short_title}\n{link}")),
-        Format::Slack => {
-            let words = slack_escaped(&format!("{heading}: {short_title}"));
-            let section = |text| json!({"type": "section", "text": text});
-            let blocks = [
-                section(json!({"type": "plain_text", "text": words, "emoji": false})),
-                section(json!({"type": "mrkdwn", "text": format!("<{}>", slack_escaped(link))})),
-            ];
-            let text = format!("{words}\n{}", slack_escaped(link));
-            request.json(&json!({"text": text, "mrkdwn": false, "unfurl_links": false, "unfurl_media": false, "blocks": blocks}))
-        }
-    })
+        Format::Ntfy => Ok(ntfy(request, &heading, &title, link)),
+        Format::Slack => Ok(slack(request, &heading, &title, link)),
+    }
+}
+
+fn signed(
+    request: RequestBuilder,
+    question: &QuestionSummary,
+    link: &str,
+    signing_secret: &str,
+) -> Result<RequestBuilder, standardwebhooks::WebhookError> {
+    let body = json!({
+        "type": "question.asked",
+        "timestamp": question.created_at,
+        "data": {
+            "questionId": question.question_id,
+            "sessionId": question.session_id,
+            "title": question.title,
+            "url": link,
+            "agent": question.asker.agent,
+            "project": question.asker.project(),
+            "expiresAt": question.expires_at,
+        },
+    });
+    let body = body.to_string();
+    // Every attempt has the same id, by which a receiver can drop a second copy.
+    let id = format!("msg_{}", &secret::hash(question.question_id.as_str())[..32]);
+    let seconds = clock::now().millis() / 1000;
+    let signer = standardwebhooks::Webhook::new(signing_secret)?;
+    let signature = signer.sign(&id, seconds, body.as_bytes())?;
+    Ok(request
+        .header(CONTENT_TYPE, "application/json")
+        .header("webhook-id", id)
+        .header("webhook-timestamp", seconds)
+        .header("webhook-signature", signature)
+        .body(body))
+}
+
+fn ntfy(request: RequestBuilder, heading: &str, title: &str, link: &str) -> RequestBuilder {
+    // ntfy reads this encoding, in which no text can end the header.
+    let heading = format!("=?UTF-8?B?{}?=", BASE64_STANDARD.encode(heading));
+    request
+        .header(CONTENT_TYPE, "text/plain; charset=utf-8")
+        .header("click", link)
+        .header("title", heading)
+        .body(format!("{title}\n{link}"))
+}
+
+fn slack(request: RequestBuilder, heading: &str, title: &str, link: &str) -> RequestBuilder {
+    let text = slack_escaped(&format!("{heading}: {title}"));
+    let link = slack_escaped(link);
+    request.json(&json!({
+        "text": format!("{text}\n{link}"),
+        "mrkdwn": false,
+        "unfurl_links": false,
+        "unfurl_media": false,
+        "blocks": [
+            {"type": "section", "text": {"type": "plain_text", "text": text, "emoji": false}},
+            {"type": "section", "text": {"type": "mrkdwn", "text": format!("<{link}>")}},
+        ],
+    }))
 }
 
 fn shortened(text: &str, max_chars: usize) -> String {

@@ -1,11 +1,11 @@
-//! Tells a service outside about each new question, for when nobody is looking at the pane.
+//! The webhook channel: announces each new question, for when nobody is looking at the pane.
 
+mod channel;
 mod format;
-mod sender;
 
 use std::fmt;
 
-pub(crate) use self::sender::Sender;
+pub(crate) use self::channel::WebhookChannel;
 
 /// Where to announce questions. Give it to [`Builder::webhook`](crate::Builder::webhook).
 #[derive(Clone)]

@@ -4,11 +4,7 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use ammonia::{Builder, UrlRelative};
-use ask_user_shared::{Question, RenderedQuestion};
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
-
-use crate::store::StoreResult;
-use crate::util::blocking;
 
 const TAGS: [&str; 24] = [
     "a",
@@ -49,18 +45,6 @@ static SANITISER: LazyLock<Builder> = LazyLock::new(|| {
     sanitiser
 });
 
-pub(crate) async fn render_question(question: Question) -> StoreResult<RenderedQuestion> {
-    let form = &question.asked.form;
-    let mut options = form.schema.fields.iter().flat_map(|field| field.options());
-    let has_markdown = form.context.is_some() || options.any(|option| option.preview.is_some());
-    let render = move || RenderedQuestion::new(question, to_html).with_previews(to_html);
-    if has_markdown {
-        blocking::render(render).await
-    } else {
-        Ok(render())
-    }
-}
-
 /// HTML may be this many times as large as its Markdown. A list of single letters comes to about
 /// three.
 const MAX_GROWTH: usize = 12;
@@ -80,7 +64,7 @@ const TOO_COMPLEX: &str =
 const MAX_DEPTH: usize = 64;
 
 /// Renders an agent's short text. It is often plain lines, so each line break is kept.
-fn to_html(markdown: &str) -> String {
+pub(crate) fn to_html(markdown: &str) -> String {
     render(markdown, |event| match event {
         Event::SoftBreak => Event::HardBreak,
         other => with_heading_level(other, |level| level.max(HeadingLevel::H2)),

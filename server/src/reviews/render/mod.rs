@@ -2,13 +2,12 @@
 
 mod code;
 mod json;
-mod markdown;
+pub(crate) mod markdown;
 pub(crate) mod preview;
 mod rows;
 
 use ask_user_shared::{Review, ReviewPage, Tab};
 
-pub(crate) use self::markdown::render_question;
 use self::rows::Table;
 
 /// What one tab of a review shows.

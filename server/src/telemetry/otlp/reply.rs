@@ -1,14 +1,13 @@
 //! What a collector's response means, by the OTLP specification.
 
-use std::time::{Duration, SystemTime};
-
-use axum::http::{Response, StatusCode, header};
+use axum::http::{Response, StatusCode};
 use opentelemetry_otlp::Protocol;
 use opentelemetry_proto::tonic::collector::logs::v1::ExportLogsServiceResponse;
 use prost::Message;
 use serde_json::Value;
 
 use crate::telemetry::{ExportError, Throttled};
+use crate::util::retry_after::retry_after;
 
 /// The only ones after which the specification allows a retry.
 const RETRYABLE: [StatusCode; 4] = [
@@ -48,7 +47,7 @@ impl Reply {
             return Self::Refused(status);
         }
         let reason = format!("the collector replied {status}");
-        match retry_after(response) {
+        match retry_after(response.headers()) {
             Some(delay) => Self::Failed(Box::new(Throttled { reason, delay })),
             None => Self::Failed(reason.into()),
         }
@@ -86,16 +85,4 @@ fn partial_success_in_json(body: &[u8]) -> Option<(i64, String)> {
     };
     let message = partial["errorMessage"].as_str().unwrap_or_default();
     Some((rejected.unwrap_or(0), message.into()))
-}
-
-/// The header holds a number of seconds, or a date.
-fn retry_after(response: &Response<Vec<u8>>) -> Option<Duration> {
-    let text = response.headers().get(header::RETRY_AFTER)?.to_str().ok()?;
-    if let Ok(seconds) = text.parse() {
-        return Some(Duration::from_secs(seconds));
-    }
-    httpdate::parse_http_date(text)
-        .ok()?
-        .duration_since(SystemTime::now())
-        .ok()
 }

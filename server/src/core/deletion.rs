@@ -1,0 +1,59 @@
+//! Deletes sessions together with their records.
+
+use std::collections::HashSet;
+
+use super::records::cleanup::CleanupNote;
+use super::records::sweep;
+use super::{ApiResult, Caller, Core, QuestionKind, deleted_sessions, errors};
+use crate::store::{Question, QuestionId, QuestionQuery, Session, SessionId, StoreResult};
+use crate::util::unstoppable::unstoppable;
+
+impl Caller {
+    /// Deleting a session that does not exist succeeds.
+    pub async fn delete_session(&self, id: &SessionId) -> ApiResult<()> {
+        let Some(session) = self.session(id).await? else {
+            return Ok(());
+        };
+        if session.pending.is_some() || self.core.delete_sessions(vec![session]).await? == 0 {
+            return Err(errors::still_active());
+        }
+        Ok(())
+    }
+}
+
+impl Core {
+    /// Returns how many were deleted. A session that has changed since it was read is kept.
+    /// The work finishes even if this future is dropped.
+    pub async fn delete_sessions(&self, sessions: Vec<Session>) -> StoreResult<u64> {
+        if sessions.is_empty() {
+            return Ok(0);
+        }
+        unstoppable(delete(self.clone(), sessions)).await
+    }
+}
+
+async fn delete(core: Core, sessions: Vec<Session>) -> StoreResult<u64> {
+    let ids = sessions.iter().map(|session| session.session_id.clone());
+    let ids: Vec<SessionId> = ids.collect();
+    let reviews = reviews_in(&core, &ids).await?;
+    let note = CleanupNote::new(ids, reviews);
+    // These two writes may fail: deleting is how room is made on a full disk.
+    let _ = note.store(&core.records).await;
+    let _ = deleted_sessions::remember(&core.records, &sessions).await;
+    let deleted = core.store.delete_sessions(sessions).await?;
+    sweep::after_deletion(&core, note).await?;
+    Ok(deleted)
+}
+
+async fn reviews_in(core: &Core, sessions: &[SessionId]) -> StoreResult<Vec<QuestionId>> {
+    let mut query = QuestionQuery::default();
+    if let [only] = sessions {
+        query.session_id = Some(only.clone());
+    }
+    let sessions: HashSet<&SessionId> = sessions.iter().collect();
+    let pick = |question: &Question| {
+        let is_review = QuestionKind::of(question).review().is_some();
+        (is_review && sessions.contains(&question.session_id)).then(|| question.id().clone())
+    };
+    core.scan_questions(query, pick).await
+}

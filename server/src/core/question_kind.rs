@@ -1,0 +1,37 @@
+//! The kinds of question.
+
+use ask_user_shared::{Question, Review};
+
+/// What sort of question this is. `R` is what is known of a review.
+///
+/// The log stores this as a flag and an optional review. Only [`of`](Self::of) and
+/// `questions::ask` know that, and all other code matches on this enum.
+#[derive(Clone, Copy)]
+pub(crate) enum QuestionKind<R> {
+    /// A typed form, from `ask_user`.
+    Form,
+    /// Plain questions that may each be skipped, from `ask_questions`.
+    QuestionList,
+    /// A file or a component that gets a verdict.
+    Review(R),
+}
+
+impl<'a> QuestionKind<&'a Review> {
+    pub fn of(question: &'a Question) -> Self {
+        match question.asked.review.as_deref() {
+            Some(review) => Self::Review(review),
+            None if question.asked.is_question_list => Self::QuestionList,
+            None => Self::Form,
+        }
+    }
+}
+
+impl<R> QuestionKind<R> {
+    /// `None` for any other kind.
+    pub fn review(self) -> Option<R> {
+        match self {
+            Self::Review(review) => Some(review),
+            Self::Form | Self::QuestionList => None,
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Sends things to outside services, such as webhooks and telemetry, at least once.
+//!
+//! A [`Channel`] is one such service. Each thing to send is a [`Job`], which stays in the store
+//! until it has been sent, so a restart loses none. Each channel has a [worker](worker::Worker) of
+//! its own, so a receiver that fails delays no request and no other channel. Where several nodes
+//! share the store, only the one that holds the channel's [lease](lease::Lease) sends.
+
+mod lease;
+mod retry;
+mod schedule;
+pub(crate) mod telemetry;
+#[cfg(feature = "webhook")]
+pub(crate) mod webhook;
+mod worker;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+
+use self::retry::SendError;
+use crate::core::Core;
+use crate::core::records::{AnyKind, ForQuestion, Json, Kind, Lifetime, Owner};
+use crate::store::{QuestionId, SessionId, StoreResult, async_trait};
+
+pub(crate) const RECORD_KINDS: &[&dyn AnyKind] = &[
+    &lease::LEASE,
+    &retry::PAUSE,
+    &telemetry::JOBS,
+    &telemetry::LAST_EXPORTED,
+    &WEBHOOK_JOBS,
+    &WEBHOOK_SENT,
+];
+
+// The webhook's kinds are declared here, so that a build without that feature still sweeps and
+// exports them.
+const WEBHOOK_JOBS: Kind<Job<QuestionId>> = jobs("outbox-webhook");
+
+/// Marks a pending question whose webhook needs no further attempt.
+const WEBHOOK_SENT: Kind<ForQuestion<()>> = Kind::new(
+    "webhook",
+    Lifetime::WithOwner(|ForQuestion(id, ())| Owner::pending_question(id)),
+);
+
+/// A service to send to.
+#[async_trait]
+trait Channel: Send + Sync + 'static {
+    /// What a job holds, beside its session.
+    type Payload: Serialize + DeserializeOwned + Send + Sync + 'static;
+
+    /// The kind of record that holds its jobs. Make one with [`jobs`].
+    const JOBS: Kind<Job<Self::Payload>>;
+    const ORDER: Order;
+    /// Completes "cannot …" in the log, such as "send a webhook".
+    const ACTION: &'static str;
+
+    /// After an error the same jobs are offered again, so return `Ok` for a job that can never be
+    /// sent. After a crash, a job that was sent can be offered again too.
+    async fn send(&self, core: &Core, jobs: Vec<Job<Self::Payload>>) -> Result<(), SendError>;
+}
+
+/// How a channel's jobs depend on each other.
+#[derive(Clone, Copy)]
+#[cfg_attr(
+    not(feature = "webhook"),
+    allow(dead_code, reason = "only webhooks are independent")
+)]
+enum Order {
+    /// Each job is sent and retried by itself, so one that fails holds no other up.
+    Independent { max_concurrent: usize },
+    /// Jobs are sent in batches, in the order of their keys. All wait while a batch fails.
+    Sequential { max_batch_size: usize },
+}
+
+/// One thing to send. It names what to read from the log, and holds no content itself.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Job<T> {
+    /// Deleting this session also removes the job.
+    session_id: SessionId,
+    payload: T,
+}
+
+impl<T: Serialize + DeserializeOwned> Json for Job<T> {}
+
+/// Declares the kind of record for a channel's jobs.
+const fn jobs<T>(name: &'static str) -> Kind<Job<T>> {
+    let lifetime = Lifetime::WithOwner(|job: Job<T>| Owner::Session(job.session_id));
+    Kind::new(name, lifetime)
+}
+
+/// Adds jobs for one channel, and tells that channel's worker of them.
+struct Queue<C: Channel> {
+    kind: Kind<Job<C::Payload>>,
+    new_keys: UnboundedSender<String>,
+}
+
+/// The worker's end of a [`Queue`].
+type NewKeys = UnboundedReceiver<String>;
+
+impl<C: Channel> Queue<C> {
+    fn new() -> (Self, NewKeys) {
+        let (new_keys, receiver) = unbounded_channel();
+        let kind = C::JOBS;
+        (Self { kind, new_keys }, receiver)
+    }
+
+    /// Stores the job, unless there is one with this key.
+    async fn add(&self, core: &Core, key: String, job: Job<C::Payload>) -> StoreResult<()> {
+        core.records.insert(&self.kind, &key, job).await?;
+        // This fails only once the worker has stopped. The next server finds the job in the store.
+        let _ = self.new_keys.send(key);
+        Ok(())
+    }
+}

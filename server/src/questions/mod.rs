@@ -1,0 +1,24 @@
+//! Questions: asking one, waiting for it, ending it, and delivering its result.
+//!
+//! A question is *settled* when it ends: it is answered, cancelled, withdrawn or timed out. Its
+//! result is *delivered* when an agent has received it.
+
+pub(crate) mod ask;
+pub(crate) mod deadlines;
+pub(crate) mod delivery;
+pub(crate) mod drafts;
+pub(crate) mod files;
+pub(crate) mod list;
+pub(crate) mod render;
+pub(crate) mod settle;
+pub(crate) mod wait;
+
+use crate::core::records::AnyKind;
+
+pub(crate) const RECORD_KINDS: &[&dyn AnyKind] = &[
+    &delivery::JOINED,
+    &drafts::DRAFT,
+    &files::FILE,
+    &files::FILE_INFO,
+    &files::PENDING_UPLOAD,
+];

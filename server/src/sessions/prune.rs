@@ -1,0 +1,73 @@
+//! Deletes old sessions, for the operator.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use ask_user_shared::{Reply, Written};
+use serde::{Deserialize, Serialize};
+
+use crate::core::records::sweep;
+use crate::core::{Core, QuestionKind};
+use crate::store::{Question, QuestionQuery, SessionId, SessionQuery, Status, StoreResult};
+use crate::util::clock;
+
+/// What a prune did, in sessions.
+#[derive(Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Pruned {
+    pub deleted: u64,
+    /// Old enough, but waiting for an answer.
+    pub kept_pending: usize,
+    /// Old enough, but with an answer or a message that no agent has yet, or accepted content that
+    /// is not written.
+    pub kept_undelivered: usize,
+}
+
+/// Deletes anybody's sessions in which nothing has happened for `age`.
+pub(crate) async fn prune(
+    core: &Core,
+    age: Duration,
+    include_undelivered: bool,
+) -> StoreResult<Pruned> {
+    let cutoff = clock::now().minus(age);
+    let mut sessions = core.store.sessions(&SessionQuery::all()).await?;
+    sessions.retain(|session| session.updated_at <= cutoff);
+    let old = sessions.len();
+    sessions.retain(|session| session.pending.is_none());
+    let not_pending = sessions.len();
+    // This reads every answer, so do it only when it can make a difference.
+    if !include_undelivered && !sessions.is_empty() {
+        let undelivered = with_undelivered_answers(core).await?;
+        sessions.retain(|session| {
+            session.unread.is_empty() && !undelivered.contains(&session.session_id)
+        });
+    }
+    let kept_undelivered = not_pending - sessions.len();
+    let deleted = core.delete_sessions(sessions).await?;
+    sweep::remove_orphans(core).await?;
+    Ok(Pruned {
+        deleted,
+        kept_pending: old - not_pending,
+        kept_undelivered,
+    })
+}
+
+async fn with_undelivered_answers(core: &Core) -> StoreResult<HashSet<SessionId>> {
+    let answered = QuestionQuery {
+        status: Some(Status::Answered),
+        ..QuestionQuery::default()
+    };
+    let pick = |question: &Question| {
+        let is_needed = !question.phase().is_delivered() || awaits_write(question);
+        is_needed.then(|| question.session_id.clone())
+    };
+    let sessions = core.scan_questions(answered, pick).await?;
+    Ok(sessions.into_iter().collect())
+}
+
+/// Whether this is an accepted review whose file has not been written.
+fn awaits_write(question: &Question) -> bool {
+    QuestionKind::of(question).review().is_some()
+        && question.reply().is_some_and(Reply::accepts)
+        && matches!(question.written(), None | Some(Written::Failed { .. }))
+}
