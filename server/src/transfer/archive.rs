@@ -1,5 +1,7 @@
-//! The archive: a header, the logs by session, the records by kind and key, and a checksum of all that. Equal data
-//! gives equal bytes, whatever the store.
+//! Defines the archive format, and writes it.
+//!
+//! An archive is JSON lines: a header, the logs by session, the records by kind and key, and a
+//! checksum. Equal data gives equal bytes, whatever the store.
 
 use ask_user_shared::ApiError;
 use base64::Engine;
@@ -9,22 +11,20 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use tokio::io::{AsyncWrite, AsyncWriteExt, BufWriter};
 
-use super::bad_file;
+use super::errors::{ExportError, bad_file};
 use crate::core::Core;
 use crate::core::records::Transfer;
-use crate::store::{
-    AskUserStore, Event, EventBody, Session, SessionId, SessionQuery, StoreError, StoreResult,
-};
+use crate::store::{AskUserStore, Event, EventBody, Session, SessionId, SessionQuery};
 
 const FORMAT: &str = "ask-user-export";
 const VERSION: u64 = 1;
-const EVENTS_A_LINE: usize = 200;
+const EVENTS_PER_LINE: usize = 200;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) enum Line {
-    /// A stretch of one log. It never ends between a question and its settlement, so an import never shows an old
-    /// question as pending.
+    /// Consecutive events of one log. A line never ends between a question and its settlement, so
+    /// an import never shows an old question as pending.
     #[serde(rename_all = "camelCase")]
     Log {
         session_id: SessionId,
@@ -35,39 +35,47 @@ pub(super) enum Line {
         key: String,
         base64: String,
     },
-    /// Covers the lines after the header, without their endings.
+    /// The checksum of the lines after the header, without their endings.
     End { sha256: String },
 }
 
-/// Refuses the header of a newer version.
+/// Whether `line` is an archive's header. The header of another version is an error.
 pub(super) fn is_header(line: &[u8]) -> Result<bool, ApiError> {
-    let header: Value =
-        serde_json::from_slice(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line))
-            .unwrap_or_default();
-    match (header["format"] == FORMAT, &header["version"]) {
-        (true, version) if *version != VERSION => Err(bad_file(format!(
-            "It has format version {version}, but this ask-user reads only version {VERSION}. Upgrade ask-user"
-        ))),
-        (is_header, _) => Ok(is_header),
+    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+    let header: Value = serde_json::from_slice(line).unwrap_or_default();
+    if header["format"] != FORMAT {
+        return Ok(false);
     }
+    let version = &header["version"];
+    if *version != VERSION {
+        return Err(bad_file(format!(
+            "It has format version {version}, but this ask-user reads only version {VERSION}. \
+             Upgrade ask-user"
+        )));
+    }
+    Ok(true)
 }
 
 struct Writer<W> {
     out: BufWriter<W>,
-    sum: Sha256,
+    checksum: Sha256,
 }
 
-/// Each session is as it was at the start. Records are written before the events that name them, so none is missing.
-pub(super) async fn write(core: &Core, out: impl AsyncWrite + Unpin + Send) -> StoreResult<()> {
+/// Exports each session as it was at the start. The server stores a record before any event that
+/// names it, so reading the records last misses none of those.
+pub(super) async fn write(
+    core: &Core,
+    out: impl AsyncWrite + Unpin + Send,
+) -> Result<(), ExportError> {
     let store = &*core.store;
     let mut writer = Writer {
         out: BufWriter::new(out),
-        sum: Sha256::new(),
+        checksum: Sha256::new(),
     };
     writer
         .line(&json!({"format": FORMAT, "version": VERSION}))
         .await?;
-    writer.sum.reset();
+    writer.checksum.reset();
 
     let mut sessions = store.sessions(&SessionQuery::all()).await?;
     sessions.sort_by(|left, right| left.session_id.cmp(&right.session_id));
@@ -94,60 +102,51 @@ pub(super) async fn write(core: &Core, out: impl AsyncWrite + Unpin + Send) -> S
                 .await?;
         }
     }
-    let sha256 = hex::encode(writer.sum.finalize_reset());
+    let sha256 = hex::encode(writer.checksum.finalize_reset());
     writer.line(&Line::End { sha256 }).await?;
-    writer.out.flush().await.map_err(StoreError::unavailable)
+    writer.out.flush().await?;
+    Ok(())
 }
 
 impl<W: AsyncWrite + Unpin> Writer<W> {
-    async fn line(&mut self, line: &(impl Serialize + Sync)) -> StoreResult<()> {
-        let mut json = serde_json::to_vec(line).map_err(StoreError::unavailable)?;
-        self.sum.update(&json);
+    async fn line(&mut self, line: &(impl Serialize + Sync)) -> Result<(), ExportError> {
+        let mut json = serde_json::to_vec(line)?;
+        self.checksum.update(&json);
         json.push(b'\n');
-        self.out
-            .write_all(&json)
-            .await
-            .map_err(StoreError::unavailable)
+        self.out.write_all(&json).await?;
+        Ok(())
     }
 
-    async fn log(
-        &mut self,
-        store: &dyn AskUserStore,
-        Session {
-            session_id,
-            last_seq,
-            ..
-        }: Session,
-    ) -> StoreResult<()> {
-        let (mut seq, mut stretch, mut is_pending) = (0, Vec::new(), false);
-        while seq < last_seq {
-            let page = store
-                .events(
-                    &session_id,
-                    seq,
-                    EVENTS_A_LINE.min((last_seq - seq) as usize),
-                )
-                .await?;
-            match (page.is_empty(), seq) {
-                (true, 0) => break,
-                (true, _) => {
-                    return Err(StoreError::unavailable(
-                        "a session was deleted while it was being exported",
-                    ));
+    /// Writes the session's events up to its `last_seq`.
+    async fn log(&mut self, store: &dyn AskUserStore, session: Session) -> Result<(), ExportError> {
+        let mut seq = 0;
+        let mut unwritten = Vec::new();
+        let mut is_pending = false;
+        while seq < session.last_seq {
+            let limit = EVENTS_PER_LINE.min((session.last_seq - seq) as usize);
+            let page = store.events(&session.session_id, seq, limit).await?;
+            if page.is_empty() {
+                // A session that was deleted before its first page is simply left out.
+                if seq == 0 {
+                    return Ok(());
                 }
-                _ => {}
+                return Err(ExportError::SessionDeleted);
             }
             for event in page {
                 seq = event.seq;
-                is_pending = matches!(event.body, EventBody::Asked(_))
-                    || (is_pending && !matches!(event.body, EventBody::Settled { .. }));
-                stretch.push(event);
-                if seq == last_seq || (stretch.len() >= EVENTS_A_LINE && !is_pending) {
-                    self.line(&Line::Log {
-                        session_id: session_id.clone(),
-                        events: std::mem::take(&mut stretch),
-                    })
-                    .await?;
+                match event.body {
+                    EventBody::Asked(_) => is_pending = true,
+                    EventBody::Settled { .. } => is_pending = false,
+                    _ => {}
+                }
+                unwritten.push(event);
+                let is_line_full = unwritten.len() >= EVENTS_PER_LINE && !is_pending;
+                if is_line_full || seq == session.last_seq {
+                    let line = Line::Log {
+                        session_id: session.session_id.clone(),
+                        events: std::mem::take(&mut unwritten),
+                    };
+                    self.line(&line).await?;
                 }
             }
         }

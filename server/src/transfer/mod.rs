@@ -1,21 +1,21 @@
-//! Moves data in and out of any store: as an archive that holds everything, or in the TypeScript plugin's layout.
+//! Exports and imports the data of any store, in two formats: an archive that holds everything, and
+//! the JSON file of the TypeScript plugin.
 
 mod archive;
+mod errors;
 mod from_plugin;
 mod restore;
 mod to_plugin;
 
-use std::io::SeekFrom;
-
-use ask_user_shared::{ApiError, ErrorCode};
+use ask_user_shared::ApiError;
 use serde::{Deserialize, Serialize};
 use tokio::fs::File;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncSeekExt, AsyncWrite, BufReader};
 
+use self::errors::{ExportError, bad_file, unreadable_upload};
 pub(crate) use self::from_plugin::import_plugin_file_once;
 use crate::core::Core;
 use crate::core::records::AnyKind;
-use crate::store::{StoreError, StoreResult};
 use crate::util::json_text;
 
 pub(crate) const RECORD_KINDS: &[&dyn AnyKind] = &[&from_plugin::PLUGIN_IMPORT];
@@ -42,36 +42,96 @@ pub(crate) async fn export(
     core: &Core,
     format: Format,
     out: impl AsyncWrite + Unpin + Send,
-) -> StoreResult<()> {
+) -> Result<(), ExportError> {
     match format {
         Format::Archive => archive::write(core, out).await,
         Format::Plugin => to_plugin::write(&*core.store, out).await,
     }
 }
 
-/// Takes either format. A file with a fault changes nothing, and importing it twice is the same as once.
+/// Takes either format. A file with a fault changes nothing, and a second import of the same file
+/// adds nothing.
 pub(crate) async fn import(core: &Core, file: File) -> Result<Imported, ApiError> {
-    let (mut file, mut start) = (BufReader::new(file), Vec::new());
-    file.seek(SeekFrom::Start(0))
-        .await
-        .map_err(StoreError::unavailable)?;
-    file.read_until(b'\n', &mut start)
-        .await
-        .map_err(StoreError::unavailable)?;
-    if archive::is_header(&start)? {
-        return restore::restore(core, file, start.len() as u64).await;
+    let mut file = BufReader::new(file);
+    file.rewind().await.map_err(unreadable_upload)?;
+    let mut bytes = Vec::new();
+    let first_line = file.read_until(b'\n', &mut bytes).await;
+    let first_line_bytes = first_line.map_err(unreadable_upload)?;
+    if archive::is_header(&bytes)? {
+        return restore::restore(core, file, first_line_bytes as u64).await;
     }
-    file.read_to_end(&mut start)
+    file.read_to_end(&mut bytes)
         .await
-        .map_err(StoreError::unavailable)?;
-    let json = json_text::parse(&start)
+        .map_err(unreadable_upload)?;
+    let json = json_text::parse(&bytes)
         .map_err(|fault| bad_file(format!("It is no export of ask-user's, and {fault}")))?;
     from_plugin::import(&*core.store, json, None).await
 }
 
-fn bad_file(fault: impl std::fmt::Display) -> ApiError {
-    ApiError::new(
-        ErrorCode::Validation,
-        format!("Nothing was imported. {fault}."),
-    )
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use serde_json::json;
+    use tempfile::TempDir;
+
+    use super::{ExportError, File, Format, export, from_plugin, import};
+    use crate::core::quotas::Limits;
+    use crate::core::{AppendObserver, Core};
+    use crate::store::{FileAskUserStore, SessionId, SessionQuery, async_trait};
+
+    struct NoObserver;
+
+    #[async_trait]
+    impl AppendObserver for NoObserver {
+        async fn appended(&self, _: &Core, _: &SessionId, _: bool) {}
+    }
+
+    fn empty_core() -> (TempDir, Core) {
+        let folder = TempDir::new().unwrap();
+        let store = Arc::new(FileAskUserStore::open(folder.path()).unwrap());
+        let core = Core::new(store, Vec::new(), Limits::DEFAULT, Box::new(NoObserver));
+        (folder, core)
+    }
+
+    #[tokio::test]
+    async fn an_export_that_cannot_be_written_does_not_blame_the_store() {
+        let (_folder, core) = empty_core();
+        for format in [Format::Archive, Format::Plugin] {
+            let (output, reader) = tokio::io::duplex(1);
+            drop(reader);
+            let error = export(&core, format, output).await.unwrap_err();
+            assert!(matches!(error, ExportError::Output(_)), "{error}");
+        }
+    }
+
+    #[tokio::test]
+    async fn an_import_that_cannot_be_read_does_not_blame_the_store() {
+        let (folder, core) = empty_core();
+        let write_only = File::create(folder.path().join("upload")).await.unwrap();
+        let message = import(&core, write_only).await.err().unwrap().to_string();
+        assert!(message.contains("the file to import"), "{message}");
+        assert!(!message.contains("store"), "{message}");
+    }
+
+    #[tokio::test]
+    async fn an_unknown_status_is_not_imported_as_abandoned() {
+        let (_folder, core) = empty_core();
+        let at = "2026-01-01T00:00:00.000Z";
+        let file = |status| {
+            json!({"questions": {"q": {
+                "questionId": "q",
+                "sessionId": "s",
+                "status": status,
+                "createdAt": at,
+                "updatedAt": at,
+            }}})
+        };
+        let unknown = from_plugin::import(&*core.store, file("snoozed"), None).await;
+        assert!(unknown.is_err());
+        let sessions = core.store.sessions(&SessionQuery::all()).await;
+        assert_eq!(sessions.unwrap(), []);
+        let known = from_plugin::import(&*core.store, file("abandoned"), None).await;
+        assert_eq!(known.unwrap().events, 3);
+    }
 }

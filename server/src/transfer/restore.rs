@@ -1,9 +1,10 @@
-//! Reads an archive into a store: once to find any fault, and then to write.
+//! Imports an archive. It reads the file twice: first to find any fault, and then to write.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::io::SeekFrom;
 
-use ask_user_shared::ApiError;
+use ask_user_shared::{ApiError, ErrorCode};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use futures_util::future::try_join_all;
@@ -11,73 +12,69 @@ use sha2::{Digest, Sha256};
 use tokio::fs::File;
 use tokio::io::{AsyncBufReadExt, AsyncSeekExt, BufReader};
 
+use super::Imported;
 use super::archive::Line;
-use super::{Imported, bad_file};
+use super::errors::{bad_file, unreadable_upload};
 use crate::core::Core;
 use crate::core::records::Transfer;
 use crate::store::{
-    AskUserStore, Event, EventBody, NewEvent, Session, SessionId, SessionQuery, StoreError,
+    AskUserStore, Event, EventBody, NewEvent, Session, SessionId, SessionQuery, StoreResult,
     is_record_name,
 };
 
-/// Appends in flight at once, so that many share a sync.
-const AT_ONCE: usize = 8;
+/// Appends to different sessions run together, so that they can share a sync.
+const MAX_CONCURRENT_APPENDS: usize = 8;
 
 struct Reader<'a> {
     file: &'a mut BufReader<File>,
-    number: usize,
-    sum: Sha256,
+    line_number: usize,
+    checksum: Sha256,
 }
 
 impl<'a> Reader<'a> {
     async fn new(file: &'a mut BufReader<File>, start: u64) -> Result<Self, ApiError> {
         file.seek(SeekFrom::Start(start))
             .await
-            .map_err(StoreError::unavailable)?;
+            .map_err(unreadable_upload)?;
         Ok(Self {
             file,
-            number: 1,
-            sum: Sha256::new(),
+            line_number: 1,
+            checksum: Sha256::new(),
         })
     }
 
-    /// `None` after the last line, if the checksum holds.
+    /// The next log or record. Returns `None` at the end, if the checksum is right.
     async fn next(&mut self) -> Result<Option<Line>, ApiError> {
-        let text = self
-            .text()
-            .await?
-            .ok_or_else(|| bad_file("The file is cut short"))?;
-        match serde_json::from_slice(&text).map_err(|error| {
-            self.fault(format!(
+        let Some(text) = self.next_text().await? else {
+            return Err(bad_file("The file is cut short"));
+        };
+        let line = serde_json::from_slice(&text).map_err(|error| {
+            self.bad_line(format!(
                 "it is damaged, or comes from a newer ask-user ({error})"
             ))
-        })? {
-            Line::End { sha256 } if sha256 != hex::encode(self.sum.finalize_reset()) => Err(
-                bad_file("The file has changed since it was exported: its checksum is wrong"),
-            ),
-            Line::End { .. } if self.text().await?.is_some() => {
-                Err(self.fault("it comes after the end"))
-            }
-            Line::End { .. } => Ok(None),
-            line => {
-                self.sum.update(&text);
-                Ok(Some(line))
-            }
+        })?;
+        let Line::End { sha256 } = line else {
+            self.checksum.update(&text);
+            return Ok(Some(line));
+        };
+        if sha256 != hex::encode(self.checksum.finalize_reset()) {
+            return Err(bad_file(
+                "The file has changed since it was exported: its checksum is wrong",
+            ));
         }
+        if self.next_text().await?.is_some() {
+            return Err(self.bad_line("it comes after the end"));
+        }
+        Ok(None)
     }
 
     /// The next line that is not blank, without its ending.
-    async fn text(&mut self) -> Result<Option<Vec<u8>>, ApiError> {
+    async fn next_text(&mut self) -> Result<Option<Vec<u8>>, ApiError> {
         let mut text = Vec::new();
         while text.is_empty() {
-            self.number += 1;
-            if self
-                .file
-                .read_until(b'\n', &mut text)
-                .await
-                .map_err(StoreError::unavailable)?
-                == 0
-            {
+            self.line_number += 1;
+            let read = self.file.read_until(b'\n', &mut text).await;
+            if read.map_err(unreadable_upload)? == 0 {
                 return Ok(None);
             }
             text.truncate(text.trim_ascii_end().len());
@@ -85,8 +82,8 @@ impl<'a> Reader<'a> {
         Ok(Some(text))
     }
 
-    fn fault(&self, fault: impl std::fmt::Display) -> ApiError {
-        bad_file(format!("Line {} cannot be used: {fault}", self.number))
+    fn bad_line(&self, fault: impl Display) -> ApiError {
+        bad_file(format!("Line {} cannot be used: {fault}", self.line_number))
     }
 }
 
@@ -99,13 +96,17 @@ pub(super) async fn restore(
     let store = &*core.store;
     check(store, Reader::new(&mut file, start).await?).await?;
 
-    let (mut reader, mut imported) = (Reader::new(&mut file, start).await?, Imported::default());
+    let mut reader = Reader::new(&mut file, start).await?;
+    let mut imported = Imported::default();
     let was_empty = store.sessions(&SessionQuery::default()).await?.is_empty();
     let mut batch: Vec<(SessionId, Vec<Event>)> = Vec::new();
     loop {
         let line = reader.next().await?;
-        let is_independent = matches!(&line, Some(Line::Log { session_id, .. }) if batch.iter().all(|(other, _)| other != session_id));
-        if !is_independent || batch.len() == AT_ONCE {
+        let can_join_batch = match &line {
+            Some(Line::Log { session_id, .. }) => batch.iter().all(|(id, _)| id != session_id),
+            _ => false,
+        };
+        if !can_join_batch || batch.len() == MAX_CONCURRENT_APPENDS {
             let appends = batch
                 .drain(..)
                 .map(|(session_id, events)| append_missing(store, session_id, events));
@@ -118,7 +119,7 @@ pub(super) async fn restore(
             Some(Line::Record { kind, key, base64 }) => {
                 let value = BASE64_STANDARD
                     .decode(base64)
-                    .map_err(StoreError::unavailable)?;
+                    .map_err(|_| reader.bad_line("it is not a valid record"))?;
                 imported.records += usize::from(store.insert_record(&kind, &key, value).await?);
             }
             _ => return Ok(imported),
@@ -127,12 +128,7 @@ pub(super) async fn restore(
 }
 
 /// Applies the kind's import rule. A kind that only a newer version knows is imported as it is.
-async fn is_wanted(
-    core: &Core,
-    kind: &str,
-    key: &str,
-    was_empty: bool,
-) -> Result<bool, StoreError> {
+async fn is_wanted(core: &Core, kind: &str, key: &str, was_empty: bool) -> StoreResult<bool> {
     let known = core
         .records
         .kinds()
@@ -146,8 +142,10 @@ async fn is_wanted(
     })
 }
 
+/// Checks the whole archive against the rules and against the store, and writes nothing.
 async fn check(store: &dyn AskUserStore, mut reader: Reader<'_>) -> Result<(), ApiError> {
-    let (mut sessions, mut phases) = (HashMap::new(), HashMap::new());
+    let mut sessions = HashMap::new();
+    let mut phases = HashMap::new();
     while let Some(line) = reader.next().await? {
         match line {
             Line::Log { session_id, events } => {
@@ -157,30 +155,29 @@ async fn check(store: &dyn AskUserStore, mut reader: Reader<'_>) -> Result<(), A
                 let offered = events.iter().cloned().map(NewEvent::from).collect();
                 let admitted = session
                     .admit(offered, |id| phases.get(id).cloned())
-                    .map_err(|refusal| reader.fault(refusal))?;
+                    .map_err(|refusal| reader.bad_line(refusal))?;
                 if admitted.events != events {
-                    return Err(reader.fault("its events are out of order"));
+                    return Err(reader.bad_line("its events are out of order"));
                 }
                 for event in missing(store, &session_id, events).await? {
                     if let EventBody::Asked(asked) = event.body
                         && store.question(&asked.question_id).await?.is_some()
                     {
-                        return Err(reader.fault("another session of the store has its question"));
+                        return Err(
+                            reader.bad_line("another session of the store has its question")
+                        );
                     }
                 }
-                phases.extend(
-                    admitted
-                        .phases
-                        .into_iter()
-                        .map(|(id, phase)| (id, (session_id.clone(), phase))),
-                );
+                for (id, phase) in admitted.phases {
+                    phases.insert(id, (session_id.clone(), phase));
+                }
                 sessions.insert(session_id, admitted.session);
             }
             Line::Record { kind, key, base64 }
                 if is_record_name(&kind)
                     && is_record_name(&key)
                     && BASE64_STANDARD.decode(&base64).is_ok() => {}
-            _ => return Err(reader.fault("it is not a valid record")),
+            _ => return Err(reader.bad_line("it is not a valid record")),
         }
     }
     Ok(())
@@ -192,45 +189,38 @@ async fn missing(
     session_id: &SessionId,
     mut events: Vec<Event>,
 ) -> Result<Vec<Event>, ApiError> {
-    let stored = store
-        .events(
-            session_id,
-            events.first().map_or(0, |first| first.seq - 1),
-            events.len(),
-        )
-        .await?;
+    let after = events.first().map_or(0, |first| first.seq - 1);
+    let stored = store.events(session_id, after, events.len()).await?;
     if !events.starts_with(&stored) {
         let name = session_id.as_str();
         return Err(bad_file(format!(
-            "The store has a different session named {name:?}. Delete that one, or import into an empty store"
+            "The store has a different session named {name:?}. Delete that one, or import into \
+             an empty store"
         )));
     }
     Ok(events.split_off(stored.len()))
 }
 
+/// Returns how many events it appended.
 async fn append_missing(
     store: &dyn AskUserStore,
     session_id: SessionId,
     events: Vec<Event>,
 ) -> Result<usize, ApiError> {
+    // Earlier sessions may have been written, so no error may say that nothing was imported.
     let stopped = |_| {
         let name = session_id.as_str();
         let message = format!(
-            "The import stopped at session {name:?}, because the store failed or that session changed. Running it again goes on from there."
+            "The import stopped at session {name:?}, because the store failed or that session \
+             changed. Running it again goes on from there."
         );
-        ApiError::new(ask_user_shared::ErrorCode::RuntimeUnavailable, message)
+        ApiError::new(ErrorCode::RuntimeUnavailable, message)
     };
-    let events: Vec<NewEvent> = missing(store, &session_id, events)
-        .await
-        .map_err(stopped)?
-        .into_iter()
-        .map(NewEvent::from)
-        .collect();
+    let events = missing(store, &session_id, events).await.map_err(stopped)?;
     let count = events.len();
-    store
-        .append(&session_id, events)
-        .await
-        .map_err(ApiError::from)
-        .map_err(stopped)?;
+    let events = events.into_iter().map(NewEvent::from).collect();
+    let appended = store.append(&session_id, events).await;
+    // The conversion logs the store's error.
+    appended.map_err(ApiError::from).map_err(stopped)?;
     Ok(count)
 }
