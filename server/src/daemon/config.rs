@@ -17,8 +17,18 @@ use super::{store, tokens};
 use crate::auth::Role;
 use crate::core::quotas::Limits;
 use crate::outbox::webhook::Webhook;
-use crate::plugin::builder::Builder;
+use crate::plugin::builder::{Builder, SettingNames};
 use crate::telemetry::{OtlpTelemetry, Sharing};
+
+/// The flag or variable to name when the builder refuses one of its settings.
+const SETTING_NAMES: SettingNames = &[
+    ("public_url", "--public-url"),
+    ("frame_origins", "--frame-origin"),
+    ("webhook", "--webhook"),
+    ("webhook_secret", "ASK_USER_WEBHOOK_SECRET"),
+    ("agent_token", "ASK_USER_AGENT_TOKEN"),
+    ("person_token", "ASK_USER_PERSON_TOKEN"),
+];
 
 // The doc comments are the help text. `setup` writes the options in the order of the fields, and
 // the help lists them by `display_order`.
@@ -122,6 +132,7 @@ impl ServerConfig {
     pub async fn plugin_builder(&self, folders: &Folders) -> Result<Builder, Failure> {
         let mut builder = store::open(self, folders)
             .await?
+            .setting_names(SETTING_NAMES)
             .workspace_root(&folders.workspace)
             .private_dir(&folders.data)
             .agent_token(tokens::find_or_create(Role::Agent, folders)?)

@@ -46,21 +46,10 @@ impl From<ApiError> for Failure {
 
 impl From<BuildError> for Failure {
     fn from(error: BuildError) -> Self {
-        let BuildError::Settings(mut message) = error else {
-            return Self::new(error);
-        };
-        // The builder names its own methods; whoever runs the binary knows them by other names.
-        for (method, setting) in [
-            ("public_url:", "--public-url:"),
-            ("frame_origins:", "--frame-origin:"),
-            ("webhook:", "--webhook:"),
-            ("webhook_secret:", "ASK_USER_WEBHOOK_SECRET:"),
-            ("agent_token:", "ASK_USER_AGENT_TOKEN:"),
-            ("person_token:", "ASK_USER_PERSON_TOKEN:"),
-        ] {
-            message = message.replace(method, setting);
+        match error {
+            BuildError::Settings(message) => Self::bad_input(message),
+            error => Self::new(error),
         }
-        Self::bad_input(message)
     }
 }
 

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use ask_user_shared::Issue;
 use futures_util::StreamExt;
 use validator::Validate;
 
@@ -38,6 +39,20 @@ pub enum BuildError {
     Import(String),
 }
 
+/// Pairs of a setting's own name and the name to give it in an error.
+pub(crate) type SettingNames = &'static [(&'static str, &'static str)];
+
+fn settings_error(issues: Vec<Issue>, names: SettingNames) -> BuildError {
+    let mut faults = Vec::new();
+    for mut issue in issues {
+        if let Some((_, name)) = names.iter().find(|(setting, _)| *setting == issue.path) {
+            issue.path = name.to_string();
+        }
+        faults.push(issue.to_string());
+    }
+    BuildError::Settings(faults.join(" "))
+}
+
 /// Configures an [`AskUser`]. It needs a workspace root or a store; the rest is optional.
 #[derive(Default)]
 #[must_use]
@@ -54,6 +69,7 @@ pub struct Builder {
     #[cfg(feature = "webhook")]
     webhook: Option<Webhook>,
     settings: Settings,
+    setting_names: SettingNames,
 }
 
 impl Builder {
@@ -178,12 +194,20 @@ impl Builder {
         self
     }
 
+    /// Makes errors call the settings by other names, such as the binary's flags.
+    #[cfg(feature = "cli")]
+    pub(crate) fn setting_names(mut self, names: SettingNames) -> Self {
+        self.setting_names = names;
+        self
+    }
+
     /// Opens the store, times out what is overdue, and starts the background tasks on the current Tokio runtime.
     pub async fn build(self) -> Result<AskUser, BuildError> {
         if let Err(errors) = self.settings.validate() {
-            let issues = validation::issues(&errors);
-            let faults: Vec<String> = issues.iter().map(ToString::to_string).collect();
-            return Err(BuildError::Settings(faults.join(" ")));
+            return Err(settings_error(
+                validation::issues(&errors),
+                self.setting_names,
+            ));
         }
         let site = Arc::new(self.settings.site());
         #[cfg(feature = "webhook")]
@@ -191,7 +215,7 @@ impl Builder {
             .webhook
             .map(|webhook| WebhookChannel::new(webhook, site.root(None)))
             .transpose()
-            .map_err(BuildError::Settings)?;
+            .map_err(|issue| settings_error(vec![issue], self.setting_names))?;
         let store = match (self.store, &self.workspace_root) {
             (Some(store), _) => store,
             (None, Some(root)) => Arc::new(FileAskUserStore::open(default_data_dir(root))?),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use ask_user_shared::{Asker, Question, QuestionSummary, Route};
+use ask_user_shared::{Asker, Issue, Question, QuestionSummary, Route};
 use reqwest::{Response, StatusCode, redirect};
 use tokio_stream::StreamExt;
 use url::Url;
@@ -37,23 +37,28 @@ pub(crate) struct WebhookChannel {
 
 impl WebhookChannel {
     /// The error says which setting is wrong. It quotes neither, because both can be secret.
-    pub fn new(Webhook { url, format }: Webhook, site_root: String) -> Result<Self, String> {
+    pub fn new(Webhook { url, format }: Webhook, site_root: String) -> Result<Self, Issue> {
         let url = match Url::parse(&url) {
             Ok(url) if matches!(url.scheme(), "http" | "https") => url,
-            _ => return Err("webhook: Must look like https://ntfy.sh/topic.".into()),
+            _ => {
+                return Err(Issue::new(
+                    "webhook",
+                    "Must look like https://ntfy.sh/topic.",
+                ));
+            }
         };
         if let Format::Signed { secret } = &format
             && (secret.len() < MIN_SECRET_LENGTH || standardwebhooks::Webhook::new(secret).is_err())
         {
-            let fault = "webhook_secret: Must be whsec_ and then at least 16 characters of base64.";
-            return Err(fault.into());
+            let fault = "Must be whsec_ and then at least 16 characters of base64.";
+            return Err(Issue::new("webhook_secret", fault));
         }
         let http = reqwest::Client::builder()
             .timeout(REPLY_TIMEOUT)
             .redirect(redirect::Policy::none())
             .tls_built_in_root_certs(url.scheme() == "https")
             .build()
-            .map_err(|error| format!("webhook: {error}."))?;
+            .map_err(|error| Issue::new("webhook", format!("{error}.")))?;
         Ok(Self {
             http,
             url,
