@@ -1,4 +1,5 @@
-//! `/api/v1/server`: the routes that the binary adds to the plugin's, for `status`, `stop` and launching.
+//! The routes below `/api/v1/server`, which the binary adds to the plugin's. They serve `status`,
+//! `stop`, and clients that want to launch a browser.
 
 use std::sync::Arc;
 
@@ -23,12 +24,13 @@ pub(crate) struct ServerStatus {
     pub waiting_agents: usize,
 }
 
+/// Whether the client that asked should launch a browser.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct LaunchVerdict {
     pub launch: bool,
 }
 
-pub(crate) fn router(plugin: &AskUser, launcher: Arc<Launcher>) -> Router {
+pub(super) fn router(plugin: &AskUser, launcher: Arc<Launcher>) -> Router {
     let launch = async move |_: Operator| {
         Json(LaunchVerdict {
             launch: launcher.claim().await,

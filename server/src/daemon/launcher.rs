@@ -1,4 +1,6 @@
-//! Decides when a browser may be launched. The server decides, since only it sees every asker and every pane.
+//! Decides when a browser may be launched.
+//!
+//! The server decides, even for its clients, since only it sees every asker and every pane.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,12 +14,12 @@ use crate::plugin::AskUser;
 use crate::store::{Change, Hint, Hints, Identity, Status};
 
 /// A pane that is reloading, or that has just lost its server, is back within this time.
-const RECONNECT_WITHIN: Duration = Duration::from_secs(2);
+const RECONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// A launch that has led to no pane is not repeated for this long.
-const RELAUNCH_AFTER: Duration = Duration::from_secs(600);
+const RELAUNCH_INTERVAL: Duration = Duration::from_secs(600);
 
-pub(crate) struct Launcher {
+pub(super) struct Launcher {
     plugin: AskUser,
     is_enabled: bool,
     started_at: Instant,
@@ -40,21 +42,24 @@ impl Launcher {
         if !self.is_enabled || hub.presence().panes > 0 {
             return false;
         }
+        // A browser that has signed in before may be about to reconnect.
         if self.plugin.app.sign_ins.exist().await {
-            sleep_until(hub.presence().pane_left_at.unwrap_or(self.started_at) + RECONNECT_WITHIN)
-                .await;
+            let disconnected_at = hub.presence().pane_left_at.unwrap_or(self.started_at);
+            sleep_until(disconnected_at + RECONNECT_TIMEOUT).await;
         }
-        let (presence, mut launched_at) = (hub.presence(), self.launched_at.lock());
-        let is_awaited = launched_at
-            .is_some_and(|at| presence.pane_left_at < Some(at) && at.elapsed() < RELAUNCH_AFTER);
-        let should_launch = presence.panes == 0 && !is_awaited;
-        if should_launch {
-            *launched_at = Some(Instant::now());
+        let presence = hub.presence();
+        let mut launched_at = self.launched_at.lock();
+        let is_launch_pending = launched_at
+            .is_some_and(|at| presence.pane_left_at < Some(at) && at.elapsed() < RELAUNCH_INTERVAL);
+        if presence.panes > 0 || is_launch_pending {
+            return false;
         }
-        should_launch
+        *launched_at = Some(Instant::now());
+        true
     }
 
-    /// Launches for questions from any door. Only a foreground server does: it runs on the person's desktop.
+    /// Launches a browser for each new question that needs one. Only a foreground server does this,
+    /// since only it is sure to run on the person's desktop.
     pub async fn launch_on_arrival(self: Arc<Self>, mut hints: Hints, local_origin: String) {
         while let Some(hint) = hints.next().await {
             let Hint::Changed(Change {
@@ -66,13 +71,11 @@ impl Launcher {
             else {
                 continue;
             };
-            if Identity::Operator.may_see(&party)
-                && self.claim().await
-                && let Ok(link) = self
-                    .plugin
-                    .app
-                    .sign_in_link(Some(&local_origin), question_id)
-                    .await
+            if !Identity::Operator.may_see(&party) || !self.claim().await {
+                continue;
+            }
+            let app = &self.plugin.app;
+            if let Ok(link) = app.sign_in_link(Some(&local_origin), question_id).await
                 && !browser::launch(&link).await
             {
                 tracing::warn!("cannot launch a browser; run `ask-user open --print`");

@@ -1,14 +1,14 @@
-//! `ask-user review`
+//! `ask-user review`: has a file reviewed and waits for the verdict.
 
 use std::path::{self, Path};
 
 use ask_user_shared::MAX_REVIEW_BYTES;
 use serde_json::json;
 
-use super::call::read_bytes;
 use crate::agent::workspace::check_spelling;
 use crate::cli::args::ReviewArgs;
 use crate::cli::exit::Exit;
+use crate::cli::input;
 use crate::cli::waiting::run_tool;
 use crate::daemon::failure::{Context, Failure};
 use crate::daemon::folders::Folders;
@@ -20,22 +20,33 @@ pub(in crate::cli) async fn run(
     options: &ClientOptions,
     folders: &Folders,
 ) -> Result<Exit, Failure> {
-    let (name, bytes) = read_bytes(&args.file, MAX_REVIEW_BYTES)?;
-    // What is accepted is written byte for byte, so another encoding cannot be converted on the way.
-    let text = String::from_utf8(bytes)
-        .ok()
-        .filter(|text| !text.contains('\0'));
-    let content = text.ok_or_else(|| {
-        Failure::bad_input(format!(
-            "{name} is not UTF-8 text, so it cannot be reviewed"
-        ))
-    })?;
+    let content = read_text(&args.file)?;
+    let target = target_path(&args, folders)?;
+    let content_type = args.content_type.as_deref().unwrap_or("text/plain");
+    let input = json!({"filePath": target, "content": content, "contentType": content_type});
+    let (exit, _) = run_tool(FILE_REVIEW, &input, options, folders).await?;
+    Ok(exit)
+}
+
+/// Accepted content is written byte for byte, so text in another encoding is not converted.
+fn read_text(path: &Path) -> Result<String, Failure> {
+    match String::from_utf8(input::read_bytes(path, MAX_REVIEW_BYTES)?) {
+        Ok(text) if !text.contains('\0') => Ok(text),
+        _ => Err(Failure::bad_input(format!(
+            "{} is not UTF-8 text, so it cannot be reviewed",
+            input::name(path)
+        ))),
+    }
+}
+
+/// Where accepted content is to be written.
+fn target_path(args: &ReviewArgs, folders: &Folders) -> Result<String, Failure> {
     if let Some(given) = args.save_as.as_deref().and_then(Path::to_str) {
         check_spelling(given)
             .map_err(|fault| Failure::bad_input(format!("--save-as {given}: {fault}")))?;
     }
     // A path on the command line starts from the current folder, and a tool's from the workspace.
-    let target = path::absolute(args.save_as.unwrap_or(args.file))
+    let target = path::absolute(args.save_as.as_ref().unwrap_or(&args.file))
         .context("cannot read the current folder")?;
     let target = target
         .to_str()
@@ -45,6 +56,5 @@ pub(in crate::cli) async fn run(
             "{target} cannot be written. {fault} Choose another place with --save-as."
         ))
     })?;
-    let input = json!({"filePath": target, "content": content, "contentType": args.content_type.as_deref().unwrap_or("text/plain")});
-    Ok(run_tool(FILE_REVIEW, &input, options, folders).await?.0)
+    Ok(target.into())
 }
