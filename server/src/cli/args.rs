@@ -274,7 +274,8 @@ pub(super) struct OpenArgs {
 #[command(after_help = "\
 Examples:
   ask-user serve --listen 8080
-  ask-user serve --listen 8080 --public-url https://tools.example.com/ask --store postgres://ask@db/ask")]
+  ask-user serve --listen 8080 --public-url https://tools.example.com/ask \
+  --store postgres://ask@db/ask")]
 pub(super) struct ServeArgs {
     /// Set by a client that starts the server for itself
     #[arg(long, hide = true)]

@@ -145,7 +145,7 @@ mod tests {
     /// Sends `start`, and then a byte every ten seconds of the test's own clock. Returns the reply.
     async fn trickle(start: &str) -> String {
         let folder = tempfile::tempdir().unwrap();
-        let plugin = crate::AskUser::builder()
+        let plugin = crate::plugin::AskUser::builder()
             .workspace_root(folder.path())
             .build()
             .await

@@ -14,9 +14,9 @@ use super::failure::{Context, Failure};
 use super::folders::Folders;
 use super::launcher::Launcher;
 use super::{admin, browser, last_store, listener, state_files, store, tokens};
-use crate::AskUser;
 use crate::auth::Role;
 use crate::core::Core;
+use crate::plugin::AskUser;
 use crate::util::private_fs::Lock;
 
 /// How long requests in flight get to finish at shutdown.

@@ -11,7 +11,7 @@ use crate::cli::waiting::run_tool;
 use crate::daemon::failure::Failure;
 use crate::daemon::folders::Folders;
 use crate::remote::options::ClientOptions;
-use crate::{ToolOutcome, ToolResult};
+use crate::tools::{ToolOutcome, ToolResult};
 
 /// The name of the one field in a form that is built from flags.
 const FIELD_NAME: &str = "answer";

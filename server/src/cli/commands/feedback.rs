@@ -2,7 +2,6 @@
 
 use serde_json::json;
 
-use crate::FeedbackReceipt;
 use crate::cli::args::{FeedbackAction, FeedbackArgs};
 use crate::cli::exit::Exit;
 use crate::cli::output;
@@ -10,7 +9,7 @@ use crate::daemon::failure::Failure;
 use crate::daemon::folders::Folders;
 use crate::remote::client::Client;
 use crate::remote::options::ClientOptions;
-use crate::sessions::feedback::FeedbackPage;
+use crate::sessions::feedback::{FeedbackPage, FeedbackReceipt};
 use crate::tools::new_session_id;
 
 pub(in crate::cli) async fn run(
