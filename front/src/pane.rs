@@ -304,15 +304,11 @@ impl Pane {
     }
 
     fn welcome(self, arrival: QuestionSummary, was_empty: bool) {
-        let (id, route) = (
-            arrival.question_id.as_str(),
-            Route::Question(arrival.question_id.clone()),
-        );
+        let id = arrival.question_id.as_str();
+        let route = Route::Question(arrival.question_id.clone());
         if Setting::Notifications.is_on() && document().has_focus() != Ok(true) {
-            let (heading, route) = (
-                format!("{} asks", words::asker(&arrival.asker)),
-                route.clone(),
-            );
+            let heading = format!("{} asks", words::asker(&arrival.asker));
+            let route = route.clone();
             alerts::notify(id, &heading, &words::shown(&arrival.title), move || {
                 self.navigate(route.clone())
             });
@@ -391,7 +387,8 @@ impl Pane {
     }
 
     fn last_seen(self, route: &Route) -> Option<Content> {
-        let (shown, visited) = (self.content.read_untracked(), self.visited.read_value());
+        let shown = self.content.read_untracked();
+        let visited = self.visited.read_value();
         std::iter::once(&*shown)
             .chain(visited.iter())
             .find(|content| content.route().as_ref() == Some(route))

@@ -119,7 +119,8 @@ pub fn text_length(text: &str) -> usize {
 
 /// Whether `json` is within [`MAX_JSON_VALUES`]. It parses nothing, so it can go first.
 pub fn has_few_enough_values(json: &[u8]) -> bool {
-    let (mut is_quoted, mut is_escaped) = (false, false);
+    let mut is_quoted = false;
+    let mut is_escaped = false;
     let starts_value = |byte: &&u8| {
         is_quoted ^= **byte == b'"' && !is_escaped;
         is_escaped = **byte == b'\\' && !is_escaped;

@@ -151,7 +151,8 @@ mod tests {
     #[test]
     fn any_id_survives_its_address() {
         for id in ["plain-1", "..", "a/b?c=d&e#f", "100% + é 🦊"] {
-            let (question, session) = (id.parse().unwrap(), id.parse().unwrap());
+            let question = id.parse().unwrap();
+            let session = id.parse().unwrap();
             let sign_in = Route::SignIn(id.parse().ok());
             let history = Route::History(Search {
                 words: id.into(),

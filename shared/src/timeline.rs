@@ -27,10 +27,8 @@ pub struct SessionSummary {
 impl SessionSummary {
     /// Sums `session` up.
     pub fn new(session: &Session, asker: Asker, latest: Option<&Question>) -> Self {
-        let (session_id, question) = (
-            session.session_id.clone(),
-            latest.map(QuestionSummary::from),
-        );
+        let session_id = session.session_id.clone();
+        let question = latest.map(QuestionSummary::from);
         Self {
             session_id,
             asker,

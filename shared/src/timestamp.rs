@@ -53,7 +53,8 @@ impl fmt::Display for Timestamp {
         let moment = OffsetDateTime::from_unix_timestamp(self.0 / 1000).map_err(|_| fmt::Error)?;
         let (year, month, day) = moment.to_calendar_date();
         let (hour, minute, second) = moment.to_hms();
-        let (month, millis) = (u8::from(month), self.0 % 1000);
+        let month = u8::from(month);
+        let millis = self.0 % 1000;
         write!(
             f,
             "{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{millis:03}Z"

@@ -103,11 +103,9 @@ pub(crate) fn chime_once(tag: &str) {
 
 pub(crate) fn chime() {
     let play = |audio: &AudioContext, (delay, pitch): (f64, f32)| -> Result<(), JsValue> {
-        let (tone, volume, start) = (
-            audio.create_oscillator()?,
-            audio.create_gain()?,
-            audio.current_time() + delay,
-        );
+        let tone = audio.create_oscillator()?;
+        let volume = audio.create_gain()?;
+        let start = audio.current_time() + delay;
         tone.frequency().set_value(pitch);
         volume
             .gain()

@@ -96,10 +96,8 @@ pub(crate) fn page_requested_at() -> f64 {
 
 pub(crate) fn current_route(base_path: &str) -> Route {
     let location = window().location();
-    let (path, query) = (
-        location.pathname().unwrap_or_default(),
-        location.search().unwrap_or_default(),
-    );
+    let path = location.pathname().unwrap_or_default();
+    let query = location.search().unwrap_or_default();
     Route::parse(
         path.strip_prefix(base_path).unwrap_or(&path),
         query.trim_start_matches('?'),

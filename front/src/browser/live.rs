@@ -88,7 +88,8 @@ impl Live {
         if !steal && (self.is_reader.get() || self.is_queued.replace(true)) {
             return;
         }
-        let (winner, loser) = (self.clone(), self.clone());
+        let winner = self.clone();
+        let loser = self.clone();
         let granted = Closure::once_into_js(move || {
             winner.is_queued.set(winner.is_queued.get() && steal);
             winner.set_reader(true);

@@ -111,7 +111,9 @@ impl State {
     }
 
     fn send(self, literal: bool) {
-        let (pane, id, text) = (self.pane, self.id.get_value(), self.text.get_untracked());
+        let pane = self.pane;
+        let id = self.id.get_value();
+        let text = self.text.get_untracked();
         let refusal = match Typed::read(&text) {
             _ if self.is_sending.get_untracked() || text.trim().is_empty() => return,
             _ if let Err(why) = keys::check_aim() => Some(why.into()),

@@ -39,11 +39,13 @@ impl Questions {
     }
 
     async fn reread(self, session: Signal<SessionId>) {
-        let (pane, id) = (self.pane, session.get_untracked());
+        let pane = self.pane;
+        let id = session.get_untracked();
         let Ok(pending) = pane.noting_connection(pane.api().pending_in(&id).await) else {
             return;
         };
-        let (before, now) = (self.state.get_untracked(), (id, pending));
+        let before = self.state.get_untracked();
+        let now = (id, pending);
         if before.as_ref() == Some(&now) {
             return;
         }
@@ -84,7 +86,8 @@ pub fn QuestionsProvider(
     /// The host's page.
     children: Children,
 ) -> impl IntoView {
-    let (rereads, load) = (Trigger::new(), Load::default());
+    let rereads = Trigger::new();
+    let load = Load::default();
     let pane = Pane::embedded(base_path.trim_end_matches('/').into(), rereads);
     let questions = Questions {
         pane,

@@ -66,7 +66,8 @@ pub(super) fn History(pane: Pane, search: Search, first: Inbox) -> impl IntoView
     let box_ref = NodeRef::<leptos::html::Input>::new();
     // Back changes the search without a key being pressed, and typing may have begun before hydration.
     Effect::new(move |has_run: Option<()>| {
-        let (words, input) = (wanted().words, box_ref.get_untracked());
+        let words = wanted().words;
+        let input = box_ref.get_untracked();
         match input.filter(|input| input.value() != words) {
             Some(input) if has_run.is_some() => input.set_value(&words),
             Some(input) => pane.refine(Route::History(Search {
@@ -112,11 +113,9 @@ fn history_row(pane: Pane, row: QuestionSummary) -> AnyView {
         Status::Answered => (Icon::Check, "good", "Answered"),
         _ => (Icon::Stop, "plain", "Not answered"),
     };
-    let (title, who, at) = (
-        words::shown(&row.title),
-        words::asker(&row.asker),
-        row.created_at,
-    );
+    let title = words::shown(&row.title);
+    let who = words::asker(&row.asker);
+    let at = row.created_at;
     view! {
         <li data-tone=tone>
             <Link pane to=Route::Question(row.question_id) class="history__row">

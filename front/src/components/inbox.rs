@@ -46,7 +46,8 @@ impl Use {
 
 #[component]
 pub(super) fn InboxList(pane: Pane) -> impl IntoView {
-    let (above, below) = (Use::default(), Use::default());
+    let above = Use::default();
+    let below = Use::default();
     view! {
         <div class="inbox">
             <nav aria-label="History">
@@ -104,10 +105,8 @@ fn waiting(pane: Pane, own: Use, below: Use) -> AnyView {
 fn recent(pane: Pane, own: Use) -> AnyView {
     let is_turning = StoredValue::new(false);
     let rows = Memo::new(move |before: Option<&Vec<SessionSummary>>| {
-        let (latest, is_held) = (
-            pane.recent.read().sessions.clone(),
-            own.is_on() && !is_turning.get_value(),
-        );
+        let latest = pane.recent.read().sessions.clone();
+        let is_held = own.is_on() && !is_turning.get_value();
         is_turning.set_value(false);
         before.filter(|_| is_held).cloned().unwrap_or(latest)
     });

@@ -17,7 +17,8 @@ pub(super) fn Link(
     focus: Option<&'static str>,
     children: Children,
 ) -> impl IntoView {
-    let (href, target) = (pane.href(&to), to.clone());
+    let href = pane.href(&to);
+    let target = to.clone();
     let follow = move |event: MouseEvent| {
         if event.button() == 0
             && !(event.ctrl_key() || event.meta_key() || event.shift_key() || event.alt_key())

@@ -60,7 +60,8 @@ pub fn App(boot: Boot) -> impl IntoView {
             view! { <Framed base_path session frame_origins person /> }.into_any()
         }
         (Some(workspace), route) => {
-            let (person, is_hosted) = (workspace.person.clone(), workspace.is_hosted);
+            let person = workspace.person.clone();
+            let is_hosted = workspace.is_hosted;
             view! { <Shell pane=Pane::new(base_path, now, route, workspace) person is_hosted /> }
                 .into_any()
         }

@@ -49,7 +49,8 @@ pub(super) fn OutcomeView(
         verdict
     });
     Effect::new(move || {
-        let (question, draft) = (question.read_untracked(), draft.read());
+        let question = question.read_untracked();
+        let draft = draft.read();
         if has_unsent() {
             Slot::Unsent.write(question.id(), &draft);
         } else if was_open {

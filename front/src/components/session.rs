@@ -17,7 +17,8 @@ const NEAR_THE_END_PX: f64 = 240.0;
 #[component]
 pub(super) fn SessionView(pane: Pane, first: Timeline) -> impl IntoView {
     let id = first.session.session_id.clone();
-    let (name, timeline) = (words::shown(id.as_str()), RwSignal::new(first));
+    let name = words::shown(id.as_str());
+    let timeline = RwSignal::new(first);
     Effect::new(move || {
         if let Content::Session(latest) = &*pane.content.read() {
             timeline.maybe_update(|shown| {

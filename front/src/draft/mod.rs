@@ -217,7 +217,8 @@ impl Draft {
 
     /// All that was typed, valid or not, and why any number in it cannot be read.
     fn as_typed(&self, schema: &FormSchema) -> (Reply, Vec<Issue>) {
-        let (mut reply, mut unreadable) = (Reply::default(), Vec::new());
+        let mut reply = Reply::default();
+        let mut unreadable = Vec::new();
         let words =
             |name: &str| Some(self.text(name).to_owned()).filter(|text| !text.trim().is_empty());
         for (index, field) in schema.fields.iter().enumerate() {

@@ -25,10 +25,8 @@ impl Command {
             let comment = optional(&mut params, "comment", "a string");
             let command = match kind? {
                 "questions.submit" => {
-                    let (reply, content) = (
-                        read_reply(&mut params, comment),
-                        optional(&mut params, "content", "a string"),
-                    );
+                    let reply = read_reply(&mut params, comment);
+                    let content = optional(&mut params, "content", "a string");
                     reply.zip(key).map(|(reply, key)| {
                         Self::Submit(Submit {
                             key,

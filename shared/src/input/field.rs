@@ -185,8 +185,8 @@ fn read_multiselect(
 ) -> Option<MultiselectField> {
     let options = read_options(object, version, 1);
     let allow_other = read_allow_other(object, version);
-    let (min_selections, max_selections) =
-        (object.count("minSelections"), object.count("maxSelections"));
+    let min_selections = object.count("minSelections");
+    let max_selections = object.count("maxSelections");
     let default_value = object.typed("defaultValue", "a list of option values", |value| {
         value
             .as_array()?

@@ -61,7 +61,8 @@ impl FormInput {
 
     /// Adds what every asking tool takes beside its question.
     fn around(form: Option<Form>, object: &mut Object) -> Option<Self> {
-        let (session, timeout) = (object.id("session"), read_timeout(object));
+        let session = object.id("session");
+        let timeout = read_timeout(object);
         Some(Self {
             form: form?,
             session,
@@ -87,7 +88,8 @@ impl QuestionInput {
     /// Reads `{questionId?, session?, attempt?}`. `attempt` only makes repeated calls differ.
     pub fn read(input: &Value) -> Result<Self, Vec<Issue>> {
         read_input(input, |object| {
-            let (question_id, session) = (object.id("questionId"), object.id("session"));
+            let question_id = object.id("questionId");
+            let session = object.id("session");
             Some(Self {
                 question_id,
                 session,
@@ -126,7 +128,8 @@ impl MessagesInput {
                 )
                 .ok(),
             });
-            let (after, session) = (object.count("after"), object.id("session"));
+            let after = object.count("after");
+            let session = object.id("session");
             object.count("attempt");
             Some(Self {
                 wait: wait.unwrap_or_default(),
@@ -178,7 +181,8 @@ fn read_form(object: &mut Object, version: Version) -> Option<Form> {
 }
 
 fn check_size(object: &Object, key: &str, schema: &Value, version: Version) {
-    let (bytes, limit) = (schema.to_string().len(), version.limits().schema_bytes);
+    let bytes = schema.to_string().len();
+    let limit = version.limits().schema_bytes;
     if bytes > limit {
         object.fault(
             key,

@@ -89,14 +89,10 @@ fn read_question(mut object: Object, name: String) -> Option<Field> {
     let options = object.items("choices", (0, limits.options), |item, path| {
         read_choice(item, path, faults, &mut values)
     });
-    let (takes_many, help_text) = (
-        object.flag("multiSelect"),
-        object.text("helpText", limits.help),
-    );
-    let (required, allow_other) = (
-        object.flag("required"),
-        object.flag("allowOther").or(Some(true)),
-    );
+    let takes_many = object.flag("multiSelect");
+    let help_text = object.text("helpText", limits.help);
+    let required = object.flag("required");
+    let allow_other = object.flag("allowOther").or(Some(true));
     object.close();
     let kind = match options.filter(|options| !options.is_empty()) {
         None => FieldKind::Textarea(TextField::default()),

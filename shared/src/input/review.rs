@@ -57,7 +57,8 @@ impl ReviewInput {
             let content_type = bare_type
                 .filter(|bare| !bare.is_empty())
                 .unwrap_or("text/plain".into());
-            let (session, timeout) = (object.id("session"), read_timeout(object));
+            let session = object.id("session");
+            let timeout = read_timeout(object);
             Some(Self {
                 path,
                 content: content?,

@@ -92,7 +92,8 @@ impl fmt::Display for Set {
         f.write_str("[")?;
         for (first, last) in &self.0 {
             for (block_first, block_last) in BLOCKS {
-                let (first, last) = (block_first.max(*first), block_last.min(*last));
+                let first = block_first.max(*first);
+                let last = block_last.min(*last);
                 if first <= last {
                     write!(
                         f,

@@ -158,7 +158,8 @@ impl Asked {
         answer_token: String,
         fingerprint: String,
     ) -> Self {
-        let (owner_principal_id, asker) = (Identity::ANYONE.into(), Asker::default());
+        let owner_principal_id = Identity::ANYONE.into();
+        let asker = Asker::default();
         Self {
             question_id,
             form,
@@ -338,7 +339,8 @@ impl Question {
         else {
             return None;
         };
-        let (question_id, session_id) = (self.id().clone(), self.session_id.clone());
+        let question_id = self.id().clone();
+        let session_id = self.session_id.clone();
         Some(Answer {
             question_id,
             session_id,

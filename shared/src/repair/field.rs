@@ -115,7 +115,8 @@ pub(super) fn repair(mut field: Loose, version: Version, taken: &mut Vec<String>
     let mut listed = options::gather(&mut field, "options");
     let kind = repair_type(&mut field, &mut listed, version);
     if !listed.as_ref().is_ok_and(Vec::is_empty) {
-        let (path, repairs) = (field.path_of("options"), field.repairs);
+        let path = field.path_of("options");
+        let repairs = field.repairs;
         let each = |items: Vec<Value>| {
             items
                 .into_iter()

@@ -199,7 +199,8 @@ impl<'a> Loose<'a> {
 
     /// Removes the value that goes by the first of `names` to be present.
     pub fn take(&mut self, names: Names) -> Option<Value> {
-        let (own, (key, value)) = (names.first()?, self.remove(names)?);
+        let own = names.first()?;
+        let (key, value) = self.remove(names)?;
         if key != *own {
             self.note(&key, format!("Read as {own}."));
         }

@@ -54,7 +54,8 @@ pub(super) fn menu(control: &Control, options: &[Choice]) -> AnyView {
 }
 
 pub(super) fn one(control: &Control, field: &Field) -> AnyView {
-    let (state, name) = (control.state, StoredValue::new(control.name.clone()));
+    let state = control.state;
+    let name = StoredValue::new(control.name.clone());
     let clear = move |_| {
         state.draft.set(&name.read_value(), &[]);
         dom::focus_control(&name.read_value());
@@ -131,7 +132,8 @@ fn list(control: &Control, field: &Field, kind: &'static str) -> AnyView {
     let are_previews_open =
         previews.values().map(String::len).sum::<usize>() <= LONGEST_OPEN_PREVIEWS;
     let rows = field.options().iter().enumerate().map(|(position, option)| {
-        let (name, value) = (control.name.clone(), position.to_string());
+        let name = control.name.clone();
+let value = position.to_string();
         let is_suggested = suggested.contains(&value);
         let input = view! { <input type=kind name=name.clone() value=value.clone() checked=initial.contains(&value) /> };
         // What is chosen stays in view, so that nothing is sent unseen.
@@ -161,10 +163,8 @@ fn list(control: &Control, field: &Field, kind: &'static str) -> AnyView {
             </div>
         }
     });
-    let (rows, other) = (
-        rows.collect_view(),
-        field.allows_other().then(|| other(control, field, kind)),
-    );
+    let rows = rows.collect_view();
+    let other = field.allows_other().then(|| other(control, field, kind));
     let total = field.options().len();
     if total <= LONGEST_PLAIN_LIST {
         return view! { <div class="choices">{rows} {other}</div> }.into_any();
@@ -173,7 +173,8 @@ fn list(control: &Control, field: &Field, kind: &'static str) -> AnyView {
         count if count == total => format!("{total} options"),
         count => format!("{count} of {total} options match"),
     };
-    let (name, options) = (control.name.clone(), field.options().to_vec());
+    let name = control.name.clone();
+    let options = field.options().to_vec();
     // A choice may be scrolled out of view, and the agent's default may never have been seen at all.
     let chosen = move || {
         let draft = draft.read();
@@ -218,10 +219,8 @@ fn list(control: &Control, field: &Field, kind: &'static str) -> AnyView {
 
 /// The box for the person's own text shows only while Other is chosen, so that no text seems to count and does not.
 fn other(control: &Control, field: &Field, kind: &'static str) -> AnyView {
-    let (name, limit) = (
-        other_control(&control.name),
-        control.state.schema.read_value().limits().text,
-    );
+    let name = other_control(&control.name);
+    let limit = control.state.schema.read_value().limits().text;
     let box_name = name.clone();
     let is_chosen = control.initial().iter().any(|value| value == OTHER);
     let text = textarea_html(control.state.draft.initial.read_value().text(&name));

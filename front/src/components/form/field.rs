@@ -107,11 +107,9 @@ pub(super) fn view(state: FormState, index: usize, field: &Field) -> AnyView {
 }
 
 fn labelled(control: &Control, field: &Field, about: AnyView, input: AnyView) -> AnyView {
-    let (name, suggested, draft) = (
-        control.name.clone(),
-        control.suggested(),
-        control.state.draft.values,
-    );
+    let name = control.name.clone();
+    let suggested = control.suggested();
+    let draft = control.state.draft.values;
     let is_suggested =
         Memo::new(move |_| !suggested.is_empty() && draft.read().all(&name) == suggested);
     view! {

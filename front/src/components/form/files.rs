@@ -32,11 +32,9 @@ pub(super) fn check_finished(state: FormState) -> Result<(), Vec<Issue>> {
 }
 
 pub(super) fn picker(control: &Control) -> AnyView {
-    let (state, name, is_aimed_at) = (
-        control.state,
-        StoredValue::new(control.name.clone()),
-        RwSignal::new(false),
-    );
+    let state = control.state;
+    let name = StoredValue::new(control.name.clone());
+    let is_aimed_at = RwSignal::new(false);
     let on_pick = move |event: Event| {
         let input: HtmlInputElement = event_target(&event);
         attach(state, &name.read_value(), dom::files(input.files()));
@@ -75,10 +73,8 @@ pub(super) fn picker(control: &Control) -> AnyView {
     let unfinished = Memo::new(move |_| uploads.unfinished(state.draft, &name.read_value()));
     let files = Memo::new(move |_| state.draft.values.read().files(&name.read_value()));
     let row = move |file: ask_user_shared::Attachment| {
-        let (about, label) = (
-            attachment(state.pane, &file),
-            format!("Remove {}", shown(&file.name)),
-        );
+        let about = attachment(state.pane, &file);
+        let label = format!("Remove {}", shown(&file.name));
         let remove = move |_| {
             dom::focus_control(&name.read_value());
             let name = name.read_value();
@@ -149,10 +145,8 @@ fn unfinished_file(state: FormState, control: String, name: String) -> AnyView {
 /// A file that is pasted anywhere on the page goes to the file field that has the focus, else to the first.
 pub(super) fn take_pastes(state: FormState) {
     let on_paste = move |event: ClipboardEvent| {
-        let (controls, clipboard) = (
-            file_controls(&state.schema.read_value()),
-            event.clipboard_data()?,
-        );
+        let controls = file_controls(&state.schema.read_value());
+        let clipboard = event.clipboard_data()?;
         let focused = document().active_element()?;
         let files = dom::files(clipboard.files());
         // A spreadsheet copies its cells as text and as a picture. In a text box, the text is what is meant.

@@ -38,11 +38,9 @@ pub(super) fn number(control: &Control, settings: &NumberField) -> AnyView {
     } else {
         "decimal"
     });
-    let (draft, name, is_integer) = (
-        control.state.draft.values,
-        control.name.clone(),
-        settings.is_integer(),
-    );
+    let draft = control.state.draft.values;
+    let name = control.name.clone();
+    let is_integer = settings.is_integer();
     // Someone who writes 1.500 for fifteen hundred sees the misunderstanding before it is sent.
     let reading = move || {
         let draft = draft.read();
@@ -164,7 +162,8 @@ pub(super) fn counter(state: FormState, name: String, limit: u64) -> impl IntoVi
     let length = Memo::new(move |_| text_length(state.draft.values.read().text(&name)) as u64);
     let is_over = move || length.get() > limit;
     let words = move || {
-        let (length, side) = (length.get(), if is_over() { "too many" } else { "left" });
+        let length = length.get();
+        let side = if is_over() { "too many" } else { "left" };
         let is_near = length > 0 && length * 5 >= limit * 4;
         is_near.then(|| {
             format!(

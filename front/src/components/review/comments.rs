@@ -78,10 +78,8 @@ impl Comments {
 
     /// The box for these lines, if the last of them is on show.
     fn open(self, lines: Lines) -> Option<HtmlTextAreaElement> {
-        let (name, place) = (
-            line_control(lines),
-            ask_user_shared::LineComment::new(lines.0, lines.1, String::new()).place(),
-        );
+        let name = line_control(lines);
+        let place = ask_user_shared::LineComment::new(lines.0, lines.1, String::new()).place();
         if self.all(&format!("#{name}")).is_empty() {
             let html = format!(
                 "<div class=line-comment><label for={name}>{place}</label><button type=button class=text-button \
@@ -166,7 +164,8 @@ impl Comments {
 
     /// The way to a comment for a keyboard, and to a range for a finger.
     pub fn range_form(self) -> AnyView {
-        let (input, fault) = (NodeRef::<Input>::new(), RwSignal::new(None));
+        let input = NodeRef::<Input>::new();
+        let fault = RwSignal::new(None);
         let on_submit = move |event: SubmitEvent| {
             event.prevent_default();
             let typed = input

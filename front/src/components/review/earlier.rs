@@ -10,10 +10,8 @@ use crate::pane::Pane;
 use crate::words::shown;
 
 pub(super) fn view(pane: Pane, id: QuestionId) -> AnyView {
-    let (said, to) = (
-        RwSignal::new(None::<(Reply, Vec<Quoted>)>),
-        Route::Question(id.clone()),
-    );
+    let said = RwSignal::new(None::<(Reply, Vec<Quoted>)>);
+    let to = Route::Question(id.clone());
     Effect::new(move || {
         let id = id.clone();
         spawn_local(async move {

@@ -9,11 +9,9 @@ use super::ReviewState;
 use crate::draft::CONTENT;
 
 pub(super) fn view(state: ReviewState) -> AnyView {
-    let (control, original, has_failed) = (
-        NodeRef::<Textarea>::new(),
-        RwSignal::new(None::<String>),
-        RwSignal::new(false),
-    );
+    let control = NodeRef::<Textarea>::new();
+    let original = RwSignal::new(None::<String>);
+    let has_failed = RwSignal::new(false);
     Effect::new(move || {
         let id = state.id.get_value();
         spawn_local(async move {

@@ -14,11 +14,9 @@ const WIDTHS: [(&str, u32); 3] = [("Phone", 375), ("Tablet", 768), ("Desktop", 1
 const LONGEST_ERROR: usize = 1_000;
 
 pub(super) fn view(state: ReviewState) -> AnyView {
-    let (stage, frame, width) = (
-        NodeRef::<Div>::new(),
-        NodeRef::<Iframe>::new(),
-        RwSignal::new(None::<u32>),
-    );
+    let stage = NodeRef::<Div>::new();
+    let frame = NodeRef::<Iframe>::new();
+    let width = RwSignal::new(None::<u32>);
     // The frame keeps its true width, so that its media queries hold, and is drawn smaller where that does not fit.
     let fit = move || {
         let Some((stage, frame)) = stage.get().zip(frame.get()) else {

@@ -48,7 +48,8 @@ pub(super) fn ReviewView(
         },
         counted(review.lines, "line", "lines")
     );
-    let (earlier, review) = (review.previous.clone(), StoredValue::new(review));
+    let earlier = review.previous.clone();
+    let review = StoredValue::new(review);
     let tabs = Memo::new(move |_| tabs(&question.read(), &review.read_value()));
     let first_tab = move || {
         tabs.read_untracked()

@@ -16,16 +16,12 @@ use crate::words::shown;
 const SPLIT: &str = "split-diffs";
 
 pub(super) fn view(state: ReviewState, tab: Tab) -> AnyView {
-    let (page, is_split, is_whole) = (
-        RwSignal::new(0_usize),
-        RwSignal::new(false),
-        RwSignal::new(false),
-    );
-    let (shown_page, has_failed, attempt) = (
-        RwSignal::new(None::<ReviewPage>),
-        RwSignal::new(false),
-        Trigger::new(),
-    );
+    let page = RwSignal::new(0_usize);
+    let is_split = RwSignal::new(false);
+    let is_whole = RwSignal::new(false);
+    let shown_page = RwSignal::new(None::<ReviewPage>);
+    let has_failed = RwSignal::new(false);
+    let attempt = Trigger::new();
     let rows = NodeRef::<Div>::new();
     let comments = Comments::new(state, rows);
     let query = Memo::new(move |_| {
@@ -44,7 +40,8 @@ pub(super) fn view(state: ReviewState, tab: Tab) -> AnyView {
     Effect::new(move || is_split.set(storage::text(SPLIT) == "true"));
     Effect::new(move || {
         attempt.track();
-        let (id, wanted) = (state.id.get_value(), query.get());
+        let id = state.id.get_value();
+        let wanted = query.get();
         spawn_local(async move {
             for is_highlighted in [false, true]
                 .into_iter()
@@ -138,7 +135,8 @@ fn recolour(rows: &web_sys::Element, html: &str) {
     };
     twin.set_inner_html(html);
     let cells = |of: &web_sys::Element| dom::all(of, ".code__row > :is(code, ins, del)");
-    let (plain, coloured) = (cells(rows), cells(&twin));
+    let plain = cells(rows);
+    let coloured = cells(&twin);
     // A diff that ran out of time can come out differently the second time.
     if plain.len() == coloured.len() {
         for (plain, coloured) in plain.iter().zip(&coloured).filter(|(plain, coloured)| {

@@ -61,7 +61,8 @@ pub(super) fn view(state: ReviewState, question: Question, sender: Sender) -> An
     };
     let comments = Memo::new(move |_| state.draft.values.read().line_comments());
     let listed = move |comment: LineComment| {
-        let (place, name) = (comment.place(), line_control((comment.from, comment.to)));
+        let place = comment.place();
+        let name = line_control((comment.from, comment.to));
         let label = format!("Remove the comment on {place}");
         let remove = move |_| state.draft.set(&name, &[]);
         view! { <li><span dir="auto"><b>{place}</b> " " {shown(&comment.text)}</span> <button type="button" class="text-button" aria-label=label on:click=remove>"Remove"</button></li> }
