@@ -16,10 +16,10 @@ mod components;
 mod document;
 mod draft;
 mod keys;
-mod load;
 mod pane;
 mod review;
 mod settings;
+mod single_flight;
 mod uploads;
 mod words;
 

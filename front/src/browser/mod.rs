@@ -2,7 +2,6 @@
 
 pub(crate) mod alerts;
 pub(crate) mod api;
-pub(crate) mod controls;
 pub(crate) mod dom;
 pub(crate) mod live;
 pub(crate) mod storage;

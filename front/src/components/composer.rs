@@ -6,7 +6,7 @@ use leptos::html::Textarea;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::outbox::Outbox;
+use super::message_ids::Outbox;
 use crate::browser::api::Failure;
 use crate::browser::{dom, storage};
 use crate::keys;

@@ -10,8 +10,8 @@ use serde_json::json;
 
 use super::blocker::Blocker;
 use super::centre::Centre;
-use crate::load::Load;
 use crate::pane::Pane;
+use crate::single_flight::Load;
 
 /// Long enough for a click that was aimed at a form to land on its outcome, and not on the next question.
 const OUTCOME_STAYS_AT_LEAST: Duration = Duration::from_millis(1_500);

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use super::icon::Icon;
 use super::link::Link;
 use super::outcome::particulars;
-use super::verdict::{Verdict, verdict, write_detail};
+use super::status::{Verdict, verdict, write_detail};
 use crate::pane::Pane;
 use crate::words;
 

@@ -17,8 +17,8 @@ mod history;
 mod icon;
 mod inbox;
 mod link;
+mod message_ids;
 mod notices;
-mod outbox;
 mod outcome;
 mod question;
 mod review;
@@ -28,7 +28,7 @@ mod session;
 mod shell;
 mod shortcuts;
 mod sign_in;
-mod verdict;
+mod status;
 
 use ask_user_shared::Route;
 use leptos::prelude::*;

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use super::answers::{answers, reason};
 use super::icon::Icon;
 use super::link::Link;
-use super::verdict::{Verdict, verdict, write_detail};
+use super::status::{Verdict, verdict, write_detail};
 use crate::browser::dom;
 use crate::draft::local::{self, Slot};
 use crate::draft::{CONTENT, Draft};

@@ -1,5 +1,6 @@
 //! A form as typed so far, and how that becomes a reply.
 
+mod controls;
 pub(crate) mod local;
 mod merge;
 pub(crate) mod number;

@@ -13,9 +13,9 @@ use web_sys::Element;
 
 use super::local::{self, Slot};
 use super::sync::{DraftKey, DraftSync};
-use super::{Draft, Edits, control_of_displaced, displaced_control};
+use super::{Draft, Edits, control_of_displaced, controls, displaced_control};
 use crate::browser::api::Failure;
-use crate::browser::{controls, dom};
+use crate::browser::dom;
 
 /// The names of some controls.
 pub(crate) type Names = BTreeSet<String>;

@@ -15,7 +15,7 @@ use super::merge::{Winner, merge, with_arrived};
 use super::{Draft, Edits};
 use crate::browser::api::{Api, Failure};
 use crate::browser::dom;
-use crate::load::Load;
+use crate::single_flight::Load;
 
 /// Gathers a burst of typing into one request.
 const PAUSE: Duration = Duration::from_millis(400);

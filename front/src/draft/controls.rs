@@ -5,8 +5,8 @@
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlInputElement, HtmlSelectElement, HtmlTextAreaElement};
 
-use super::dom;
-use crate::draft::{Draft, Edits};
+use super::{Draft, Edits};
+use crate::browser::dom;
 
 const NAMED_CONTROLS: &str = ":is(input, textarea, select)[name]";
 

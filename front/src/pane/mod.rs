@@ -14,8 +14,8 @@ use crate::browser::live::{self, News};
 use crate::browser::{alerts, dom, storage};
 use crate::draft::sync::{DraftKey, DraftSync};
 use crate::draft::{local, typed_part};
-use crate::load::Load;
 use crate::settings::Setting;
+use crate::single_flight::Load;
 use crate::uploads::Uploads;
 use crate::{keys, words};
 
