@@ -39,6 +39,8 @@ mod route;
 mod rules;
 mod timeline;
 mod timestamp;
+#[doc(hidden)]
+pub mod wire;
 
 pub use answer::{Reply, Values, check_answer, check_comment, is_unanswered};
 pub use attachment::Attachment;

@@ -1,0 +1,67 @@
+//! The request and reply bodies that only the server and its pane need as Rust types.
+//!
+//! The JSON is part of the HTTP API, and the names and doc comments here appear in its OpenAPI
+//! document. The Rust types are not public API.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// The values of a form's controls, by name. An empty list clears a control.
+pub type Controls = BTreeMap<String, Vec<String>>;
+
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Draft {
+    /// The values of each control that was touched, under names of the client's own choosing.
+    #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<String, Vec<String>>))]
+    pub controls: Controls,
+}
+
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "validator", derive(validator::Validate))]
+pub struct Composed {
+    /// A message for the agent, or a command such as `/feedback TEXT`.
+    pub text: String,
+    /// Sends the text as a message although it looks like an unknown command.
+    #[serde(default)]
+    pub literal: bool,
+    /// Chosen by the sender. Sending the same text with the same id again stores it only once.
+    #[cfg_attr(
+        feature = "validator",
+        validate(length(min = 1, max = 200, message = "Must be 1 to 200 characters long."))
+    )]
+    pub id: Option<String>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "validator", derive(validator::Validate))]
+#[cfg_attr(
+    feature = "validator",
+    validate(schema(function = "has_one_credential"))
+)]
+pub struct SignInRequest {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub token: Option<String>,
+}
+
+#[cfg(feature = "validator")]
+fn has_one_credential(request: &SignInRequest) -> Result<(), validator::ValidationError> {
+    if request.code.is_some() == request.token.is_some() {
+        let error = validator::ValidationError::new("one_of");
+        return Err(error.with_message("Give either `code` or `token`.".into()));
+    }
+    Ok(())
+}
+
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct SignedIn {
+    /// Send it as `x-csrf-token` with every write.
+    pub csrf_token: String,
+}
