@@ -81,7 +81,7 @@ fn note_attention() {
 }
 
 /// Call this just before the view changes without the person's asking.
-pub(crate) fn note_unasked_change() {
+pub(crate) fn on_unrequested_change() {
     pause_shortcuts();
     let control = document()
         .active_element()

@@ -12,11 +12,17 @@ compile_error!("`ssr` and `hydrate` together would panic at run time. Enable onl
 mod boot;
 mod browser;
 mod components;
+mod connection;
 #[cfg(feature = "ssr")]
 mod document;
 mod draft;
+#[cfg(test)]
+mod fixtures;
 mod keys;
+mod list_order;
+mod loading;
 mod pane;
+mod response;
 mod review;
 mod settings;
 mod single_flight;

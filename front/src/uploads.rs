@@ -8,10 +8,13 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use web_sys::File;
 
-use crate::browser::api::Failure;
+use crate::browser::api::Api;
+use crate::connection::Connection;
 use crate::draft::open::OpenDraft;
+use crate::draft::sync::DraftSync;
 use crate::draft::{Draft, awaited_control};
-use crate::pane::Pane;
+use crate::response::Failure;
+use crate::words::OUT_OF_DATE;
 
 #[derive(Clone, PartialEq)]
 struct Upload {
@@ -20,14 +23,27 @@ struct Upload {
     name: String,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Uploads {
+    api: Api,
+    connection: Connection,
+    drafts: DraftSync,
     running: RwSignal<Vec<Upload>>,
     /// Each with the reason.
     failed: RwSignal<Vec<(Upload, String)>>,
 }
 
 impl Uploads {
+    pub fn new(api: Api, connection: Connection, drafts: DraftSync) -> Self {
+        Self {
+            api,
+            connection,
+            drafts,
+            running: RwSignal::default(),
+            failed: RwSignal::default(),
+        }
+    }
+
     /// The names of the files that are on their way from this tab to a field.
     pub fn running(self, draft: OpenDraft, control: &str) -> Vec<String> {
         let key = draft.key.read_value();
@@ -62,7 +78,7 @@ impl Uploads {
             .map(|(_, why)| why.clone())
     }
 
-    pub fn start(self, pane: Pane, draft: OpenDraft, control: &str, file: File) {
+    pub fn start(self, draft: OpenDraft, control: &str, file: File) {
         let key = draft.key.get_value();
         let upload = Upload {
             id: key.id.clone(),
@@ -79,11 +95,13 @@ impl Uploads {
         self.failed.write().retain(|(failed, _)| *failed != upload);
         self.running.write().push(upload.clone());
         spawn_local(async move {
-            let uploaded = pane.noting_connection(pane.api().upload(&key.id, file).await);
+            let uploaded = self
+                .connection
+                .observe(self.api.upload(&key.id, file).await);
             remove_one(&mut self.running.write(), &upload);
             let why = match uploaded {
                 Ok(file) => {
-                    return pane.drafts.edit(&key, &key.untouched, |draft| {
+                    return self.drafts.edit(&key, &key.untouched, |draft| {
                         let names = awaited_without(&draft, &upload.control, &upload.name);
                         draft
                             .with(&awaited, &names)
@@ -91,6 +109,7 @@ impl Uploads {
                     });
                 }
                 Err(Failure::Unreachable) => "The server did not reply. Try again.".into(),
+                Err(Failure::Unreadable) => OUT_OF_DATE.into(),
                 Err(Failure::SignedOut(_)) => "Sign in, then try again.".into(),
                 Err(Failure::Refused(error)) => error.to_string(),
             };

@@ -6,6 +6,9 @@ use ask_user_shared::{Asker, Identity, Timestamp};
 
 use crate::boot::Content;
 
+/// What the person is told when a reply comes that this page cannot read.
+pub(crate) const OUT_OF_DATE: &str = "This page is out of date. Reload it.";
+
 /// Text from outside, ready to be shown. An HTML parser drops a NUL, which could leave hydration a node short.
 pub(crate) fn shown(text: &str) -> String {
     text.replace(

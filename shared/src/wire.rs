@@ -35,7 +35,7 @@ pub struct Composed {
     pub id: Option<String>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "validator", derive(validator::Validate))]
 #[cfg_attr(

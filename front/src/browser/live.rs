@@ -19,11 +19,14 @@ use super::dom::listen;
 
 const RECONNECT_AFTER: Duration = Duration::from_secs(1);
 
+/// What the stream tells the pane. Tabs pass it on as JSON, and may run different versions, so the
+/// names of the variants must not change.
 #[derive(Serialize, Deserialize)]
-pub(crate) enum News {
+pub(crate) enum StreamEvent {
     /// Anything may have changed, the sign-in included.
     Reread,
     Changed(Change),
+    /// The stream has broken.
     Lost,
 }
 
@@ -37,7 +40,7 @@ extern "C" {
 
 struct Live {
     url: String,
-    on_news: Box<dyn Fn(News)>,
+    on_news: Box<dyn Fn(StreamEvent)>,
     other_tabs: Option<BroadcastChannel>,
     locks: Option<LockManager>,
     source: RefCell<Option<EventSource>>,
@@ -46,7 +49,7 @@ struct Live {
 }
 
 /// Follows the stream at `url` for as long as the page lives.
-pub(crate) fn follow(url: String, on_news: impl Fn(News) + 'static) {
+pub(crate) fn follow(url: String, on_news: impl Fn(StreamEvent) + 'static) {
     let locks = Reflect::get(&window().navigator(), &"locks".into())
         .ok()
         .filter(JsValue::is_object);
@@ -62,13 +65,14 @@ pub(crate) fn follow(url: String, on_news: impl Fn(News) + 'static) {
     if let Some(channel) = &live.other_tabs {
         let live = live.clone();
         listen(channel, "message", move |event| {
-            data(&event).into_iter().for_each(&live.on_news)
+            (live.on_news)(data(&event).unwrap_or(StreamEvent::Reread))
         });
     }
     live.take_turn();
     listen(&document(), "visibilitychange", move |_| live.take_turn());
 }
 
+/// `None` if it cannot be read, as may happen with a newer server or tab. Callers then reread.
 fn data<T: serde::de::DeserializeOwned>(event: &web_sys::Event) -> Option<T> {
     serde_json::from_str(&event.dyn_ref::<MessageEvent>()?.data().as_string()?).ok()
 }
@@ -126,10 +130,10 @@ impl Live {
             let live = self.clone();
             listen(&source, name, move |event| handle(&live, event));
         };
-        on("snapshot", |live, _| live.tell(News::Reread));
+        on("snapshot", |live, _| live.tell(StreamEvent::Reread));
         for name in ["change", "activity"] {
             on(name, |live, event| {
-                live.tell(data(&event).map_or(News::Reread, News::Changed))
+                live.tell(data(&event).map_or(StreamEvent::Reread, StreamEvent::Changed))
             });
         }
         on("error", |live, _| live.recover());
@@ -152,9 +156,9 @@ impl Live {
             .is_some_and(|source| source.ready_state() == EventSource::CLOSED);
         self.disconnect();
         self.tell(if was_refused {
-            News::Reread
+            StreamEvent::Reread
         } else {
-            News::Lost
+            StreamEvent::Lost
         });
         let live = self.clone();
         set_timeout(
@@ -167,7 +171,7 @@ impl Live {
         );
     }
 
-    fn tell(&self, news: News) {
+    fn tell(&self, news: StreamEvent) {
         if let (Some(channel), Ok(json)) = (&self.other_tabs, serde_json::to_string(&news)) {
             let _ = channel.post_message(&json.into());
         }

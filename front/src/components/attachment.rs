@@ -8,7 +8,7 @@ use crate::pane::Pane;
 use crate::words::{shown, size};
 
 pub(super) fn attachment(pane: Pane, file: &Attachment) -> impl IntoView + use<> {
-    let url = pane.api().file_url(file);
+    let url = pane.api.file_url(file);
     let picture = match file.is_image() {
         true => view! { <img src=url.clone() alt="" /> }.into_any(),
         false => Icon::File.view().into_any(),

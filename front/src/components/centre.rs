@@ -46,7 +46,7 @@ fn content(pane: Pane) -> impl IntoView {
         Content::Session(first) => view! { <SessionView pane first=*first /> }.into_any(),
         Content::History(search, first) => view! { <History pane search first /> }.into_any(),
         Content::Missing => view! { <Missing pane /> }.into_any(),
-        Content::Unreachable => view! { <Unreachable /> }.into_any(),
+        Content::Unreachable => view! { <Unreachable pane /> }.into_any(),
     };
     // The second half of a double click on a link must not choose an option on the page that it opened.
     let has_had_click = StoredValue::new(false);

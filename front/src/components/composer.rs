@@ -1,5 +1,6 @@
 //! Where a person writes to an agent, or runs a command. As in a form, the control owns its text.
 
+use ask_user_shared::wire::Composed;
 use ask_user_shared::{ComposerCommand, ErrorCode, SessionId, Typed};
 use leptos::ev::{KeyboardEvent, SubmitEvent};
 use leptos::html::Textarea;
@@ -7,10 +8,10 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::message_ids::Outbox;
-use crate::browser::api::Failure;
 use crate::browser::{dom, storage};
 use crate::keys;
 use crate::pane::Pane;
+use crate::response::Failure;
 use crate::words::shown;
 
 const BLOCKED: &str = "Not sent: the agent is waiting for an answer. Your text is kept.";
@@ -44,6 +45,24 @@ fn unknown_command(text: &str) -> String {
         shown(word),
         ComposerCommand::FEEDBACK.usage
     )
+}
+
+fn failure_message(failure: Failure) -> String {
+    let message = match failure {
+        Failure::Refused(error) if error.code == ErrorCode::NotFound => {
+            "Not sent: there is no such session. It may have been deleted. Your text is kept."
+        }
+        Failure::Refused(error) => return error.message,
+        Failure::SignedOut(_) => "Not sent: you are signed out. Your text is kept.",
+        Failure::Unreadable => {
+            "This page is out of date, and cannot tell whether this was saved. Reload it. \
+             Your text is kept."
+        }
+        Failure::Unreachable => {
+            "The server did not reply, so this may not be saved. Sending it again is safe."
+        }
+    };
+    message.into()
 }
 
 impl State {
@@ -111,54 +130,57 @@ impl State {
     }
 
     fn send(self, literal: bool) {
-        let pane = self.pane;
-        let id = self.id.get_value();
         let text = self.text.get_untracked();
-        let refusal = match Typed::read(&text) {
-            _ if self.is_sending.get_untracked() || text.trim().is_empty() => return,
-            _ if let Err(why) = keys::check_aim() => Some(why.into()),
-            Typed::Feedback(_) => None,
-            Typed::UnknownCommand(_) if !literal => Some(unknown_command(&text)),
-            _ => self.is_blocked.get_untracked().then(|| BLOCKED.into()),
-        };
-        self.is_sending.set(refusal.is_none());
-        self.refusal.set(refusal);
-        if !self.is_sending.get_untracked() {
+        if self.is_sending.get_untracked() || text.trim().is_empty() {
             return;
         }
-        let message_id = self.outbox.id_for(&text);
-        spawn_local(async move {
-            let sent =
-                pane.noting_connection(pane.api().compose(&id, &message_id, &text, literal).await);
-            if sent.is_ok() {
-                self.outbox.confirm(&id);
-            }
-            // The person may have moved on, and this view with them. What was typed meanwhile stays.
-            let is_shown = self.is_sending.try_set(false).is_none();
-            let rest = |typed: String| {
-                typed
-                    .strip_prefix(&text)
-                    .map_or(typed.clone(), String::from)
-            };
-            let why = match sent {
-                Ok(()) if is_shown => {
-                    self.write(&rest(self.text.get_untracked()));
-                    return pane.reread();
-                }
-                Ok(()) => {
-                    return storage::keep_text(&storage_name(&id), &rest(storage::text(&storage_name(&id))));
-                }
-                Err(Failure::Refused(error)) if error.code == ErrorCode::NotFound => {
-                    "Not sent: there is no such session. It may have been deleted. Your text is kept.".into()
-                }
-                Err(Failure::Refused(error)) => error.message,
-                Err(Failure::SignedOut(_)) => "Not sent: you are signed out. Your text is kept.".into(),
-                Err(Failure::Unreachable) => {
-                    "The server did not reply, so this may not be saved. Sending it again is safe.".into()
-                }
-            };
-            self.refusal.try_set(Some(why));
-        });
+        if let Err(why) = self.check(&text, literal) {
+            self.refusal.set(Some(why));
+            return;
+        }
+        self.is_sending.set(true);
+        self.refusal.set(None);
+        let id = Some(self.outbox.id_for(&text));
+        spawn_local(self.deliver(self.id.get_value(), Composed { text, literal, id }));
+    }
+
+    /// The error tells the person why `text` may not be sent now.
+    fn check(self, text: &str, literal: bool) -> Result<(), String> {
+        keys::check_aim()?;
+        match Typed::read(text) {
+            Typed::Feedback(_) => Ok(()),
+            Typed::UnknownCommand(_) if !literal => Err(unknown_command(text)),
+            _ if self.is_blocked.get_untracked() => Err(BLOCKED.into()),
+            _ => Ok(()),
+        }
+    }
+
+    /// The person may leave the page meanwhile, which disposes of the composer's signals.
+    async fn deliver(self, session: SessionId, message: Composed) {
+        let pane = self.pane;
+        let result = pane
+            .connection
+            .observe(pane.api.compose(&session, &message).await);
+        let is_mounted = self.is_sending.try_set(false).is_none();
+        if let Err(failure) = result {
+            self.refusal.try_set(Some(failure_message(failure)));
+            return;
+        }
+        self.outbox.confirm(&session);
+        // What was typed while the message was on its way stays.
+        let rest = |typed: &str| {
+            typed
+                .strip_prefix(&message.text)
+                .unwrap_or(typed)
+                .to_owned()
+        };
+        if is_mounted {
+            self.write(&rest(&self.text.get_untracked()));
+            pane.reread();
+        } else {
+            let name = storage_name(&session);
+            storage::keep_text(&name, &rest(&storage::text(&name)));
+        }
     }
 }
 

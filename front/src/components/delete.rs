@@ -5,8 +5,9 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::dialogs;
-use crate::browser::api::Failure;
 use crate::pane::Pane;
+use crate::response::Failure;
+use crate::words::OUT_OF_DATE;
 
 const DELETE: &str = "delete-session";
 
@@ -15,9 +16,10 @@ pub(super) fn view(pane: Pane, id: SessionId) -> AnyView {
     let delete = move |_| {
         let id = id.clone();
         spawn_local(async move {
-            let why = match pane.noting_connection(pane.api().delete_session(&id).await) {
+            let why = match pane.connection.observe(pane.api.delete_session(&id).await) {
                 Ok(()) => return pane.navigate(Route::Inbox),
                 Err(Failure::Refused(error) | Failure::SignedOut(error)) => error.message,
+                Err(Failure::Unreadable) => OUT_OF_DATE.into(),
                 Err(Failure::Unreachable) => {
                     "The server did not reply, so it may not be deleted.".into()
                 }

@@ -4,8 +4,8 @@ use ask_user_shared::{Field, FieldKind, FormSchema, LineComment};
 use leptos::prelude::*;
 
 use super::sender::Sender;
-use crate::draft::open::{Names, OpenDraft};
-use crate::draft::{self, COMMENT, CONTENT, Draft, OTHER, REASON};
+use crate::draft::open::OpenDraft;
+use crate::draft::{self, COMMENT, CONTENT, Draft, Names, OTHER, REASON};
 use crate::words::shown;
 
 pub(super) fn draft_notices(sender: Sender) -> AnyView {

@@ -10,8 +10,9 @@ use serde_json::json;
 
 use super::blocker::Blocker;
 use super::centre::Centre;
+use crate::loading::{self, OpenNext};
 use crate::pane::Pane;
-use crate::single_flight::Load;
+use crate::single_flight::SingleFlight;
 
 /// Long enough for a click that was aimed at a form to land on its outcome, and not on the next question.
 const OUTCOME_STAYS_AT_LEAST: Duration = Duration::from_millis(1_500);
@@ -41,32 +42,31 @@ impl Questions {
     async fn reread(self, session: Signal<SessionId>) {
         let pane = self.pane;
         let id = session.get_untracked();
-        let Ok(pending) = pane.noting_connection(pane.api().pending_in(&id).await) else {
+        let Ok(pending) = pane.connection.observe(pane.api.pending_in(&id).await) else {
             return;
         };
+        let latest = Some((id.clone(), pending.clone()));
         let before = self.state.get_untracked();
-        let now = (id, pending);
-        if before.as_ref() == Some(&now) {
+        if before == latest {
             return;
         }
-        let is_another_session = before.is_none_or(|(id, _)| id != now.0);
-        let next = now.1.as_ref().map_or(Route::Inbox, |question| {
-            Route::Question(question.id().clone())
-        });
-        match pane.route.get_untracked() {
-            _ if is_another_session => pane.show(next, false),
-            // An outcome stays on show until the next question.
-            _ if now.1.is_none() => {}
-            // Someone who reads the session is left there.
-            Route::Session(_) => {}
-            shown @ Route::Question(_)
-                if !pane.shows_own_ending(&pane.content.read_untracked()) =>
-            {
-                set_timeout(move || self.replace(&shown), OUTCOME_STAYS_AT_LEAST);
+        let next = pending.map(|question| Route::Question(question.id().clone()));
+        if before.is_none_or(|(session, _)| session != id) {
+            pane.show(next.unwrap_or(Route::Inbox), false);
+        } else if let Some(next) = next {
+            // Without a next question, the last one's outcome stays on show.
+            let route = pane.route.get_untracked();
+            let shows_own_outcome = loading::shows_own_outcome(
+                &pane.content.read_untracked(),
+                &pane.attempts.read_value(),
+            );
+            match loading::when_to_open_next(&route, shows_own_outcome) {
+                OpenNext::Now => pane.show(next, false),
+                OpenNext::Soon => set_timeout(move || self.replace(&route), OUTCOME_STAYS_AT_LEAST),
+                OpenNext::Never => {}
             }
-            _ => pane.show(next, false),
         }
-        self.state.set(Some(now));
+        self.state.set(latest);
     }
 }
 
@@ -87,7 +87,7 @@ pub fn QuestionsProvider(
     children: Children,
 ) -> impl IntoView {
     let rereads = Trigger::new();
-    let load = Load::default();
+    let load = SingleFlight::default();
     let pane = Pane::embedded(base_path.trim_end_matches('/').into(), rereads);
     let questions = Questions {
         pane,
@@ -98,7 +98,7 @@ pub fn QuestionsProvider(
     Effect::new(move || {
         pane.now
             .set(Timestamp::from_millis(js_sys::Date::now() as i64));
-        untrack(|| pane.go_live());
+        untrack(|| pane.start());
     });
     Effect::new(move || {
         rereads.track();

@@ -6,17 +6,11 @@ use leptos::prelude::*;
 use super::icon::Icon;
 use super::link::Link;
 use crate::pane::Pane;
-use crate::words;
+use crate::{list_order, words};
 
 #[component]
 pub(super) fn Home(pane: Pane) -> impl IntoView {
-    let oldest = Memo::new(move |_| {
-        pane.inbox
-            .read()
-            .questions
-            .first()
-            .map(|row| row.question_id.clone())
-    });
+    let oldest = Memo::new(move |_| list_order::oldest(&pane.inbox.read()).cloned());
     let heading = move || match pane.inbox.read().pending {
         0 => "No questions are waiting".into(),
         count => format!(
@@ -72,12 +66,12 @@ pub(super) fn Missing(pane: Pane) -> impl IntoView {
 }
 
 #[component]
-pub(super) fn Unreachable() -> impl IntoView {
+pub(super) fn Unreachable(pane: Pane) -> impl IntoView {
     view! {
         <section class="empty">
             <span class="empty__icon">{Icon::Clock.view()}</span>
             <h1 tabindex="-1">"This could not be loaded"</h1>
-            <p>"It will appear when the server is back. To start the server, run " <code>"ask-user open"</code> "."</p>
+            <p hidden=pane.api.is_out_of_date>"It will appear when the server is back. To start the server, run " <code>"ask-user open"</code> "."</p>
         </section>
     }
 }

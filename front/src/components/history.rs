@@ -29,7 +29,7 @@ pub(super) fn History(pane: Pane, search: Search, first: Inbox) -> impl IntoView
         }
     };
     let on_input = move |event: Event| {
-        pane.refine(Route::History(Search {
+        pane.replace_route(Route::History(Search {
             words: event_target_value(&event),
             after: None,
             ..wanted()
@@ -70,7 +70,7 @@ pub(super) fn History(pane: Pane, search: Search, first: Inbox) -> impl IntoView
         let input = box_ref.get_untracked();
         match input.filter(|input| input.value() != words) {
             Some(input) if has_run.is_some() => input.set_value(&words),
-            Some(input) => pane.refine(Route::History(Search {
+            Some(input) => pane.replace_route(Route::History(Search {
                 words: input.value(),
                 after: None,
                 ..wanted()

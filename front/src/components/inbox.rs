@@ -8,6 +8,7 @@ use super::icon::Icon;
 use super::link::Link;
 use super::row;
 use crate::browser::dom;
+use crate::list_order::{self, ActiveList};
 use crate::pane::Pane;
 
 /// Whether a person is using a list. Its rows then stay where they are, or one would slide under a click.
@@ -60,30 +61,18 @@ pub(super) fn InboxList(pane: Pane) -> impl IntoView {
 }
 
 fn waiting(pane: Pane, own: Use, below: Use) -> AnyView {
-    let rows = Memo::new(move |before: Option<&Vec<QuestionSummary>>| {
-        let mut rows = before
-            .filter(|_| own.is_on() || below.is_on())
-            .cloned()
-            .unwrap_or_default();
-        // An arrival goes to the end, which would push the list below.
-        if !below.is_on() {
-            let arrivals: Vec<_> = pane
-                .inbox
-                .read()
-                .questions
-                .iter()
-                .filter(|row| !rows.contains(row))
-                .cloned()
-                .collect();
-            rows.extend(arrivals);
-        }
-        rows
+    let rows = Memo::new(move |shown: Option<&Vec<QuestionSummary>>| {
+        let active = if below.is_on() {
+            Some(ActiveList::Recent)
+        } else {
+            own.is_on().then_some(ActiveList::Waiting)
+        };
+        let shown = shown.map_or(&[][..], Vec::as_slice);
+        list_order::waiting_rows(shown, &pane.inbox.read().questions, active)
     });
     let unlisted = Memo::new(move |before: Option<&u64>| match before {
         Some(before) if below.is_on() => *before,
-        _ => pane
-            .inbox
-            .with(|inbox| inbox.pending.saturating_sub(inbox.questions.len() as u64)),
+        _ => list_order::unlisted_count(&pane.inbox.read()),
     });
     let all_waiting = Route::History(Search {
         status: Some(Status::Ready),

@@ -4,12 +4,13 @@ use ask_user_shared::Route;
 use leptos::prelude::*;
 
 use super::link::Link;
-use crate::pane::{Connection, Pane};
+use crate::connection::ConnectionState;
+use crate::pane::Pane;
 use crate::words;
 
 #[component]
 pub(super) fn Notices(pane: Pane) -> impl IntoView {
-    let connection = Memo::new(move |_| pane.connection.get());
+    let connection = Memo::new(move |_| pane.connection.state.get());
     let sign_in = move || {
         let question = if let Route::Question(id) = pane.route.get() {
             Some(id)
@@ -18,15 +19,18 @@ pub(super) fn Notices(pane: Pane) -> impl IntoView {
         };
         pane.href(&Route::SignIn(question))
     };
-    let about_connection = move || {
-        match connection.get() {
-        Connection::Live => None,
-        Connection::Offline => Some(view! { <p>"Offline. Reconnecting…"</p> }.into_any()),
-        Connection::SignedOut => Some(
-            view! { <p>"You are signed out. Your draft is kept. " <a href=sign_in target=pane.embedded.map(|_| "_blank")>"Sign in"</a></p> }
-                .into_any(),
-        ),
-    }
+    let connection_notice = move || match connection.get() {
+        ConnectionState::Live => None,
+        ConnectionState::Offline => Some(view! { <p>"Offline. Reconnecting…"</p> }.into_any()),
+        ConnectionState::SignedOut => {
+            let target = pane.embedded.map(|_| "_blank");
+            let notice = view! { <p>"You are signed out. Your draft is kept. " <a href=sign_in target=target>"Sign in"</a></p> };
+            Some(notice.into_any())
+        }
+    };
+    let version_notice = move || {
+        let is_out_of_date = pane.api.is_out_of_date.get();
+        is_out_of_date.then(|| view! { <p>{words::OUT_OF_DATE}</p> })
     };
     Effect::new(move || {
         let question = pane
@@ -39,7 +43,8 @@ pub(super) fn Notices(pane: Pane) -> impl IntoView {
     });
     view! {
         <div class="notices" role="status">
-            {about_connection}
+            {connection_notice}
+            {version_notice}
             <For each=move || pane.unconfirmed.get() key=|question| question.question_id.clone() let:question>
                 <p>
                     "This may not be saved: "

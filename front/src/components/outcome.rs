@@ -11,7 +11,7 @@ use crate::browser::dom;
 use crate::draft::local::{self, Slot};
 use crate::draft::{CONTENT, Draft};
 use crate::pane::Pane;
-use crate::words;
+use crate::{list_order, loading, words};
 
 /// `was_open` is whether this view showed the form before the question ended.
 #[component]
@@ -22,7 +22,7 @@ pub(super) fn OutcomeView(
     was_open: bool,
 ) -> impl IntoView {
     let ended = question.get_untracked();
-    let is_own = pane.has_ended(&ended);
+    let is_own = loading::is_own_outcome(&ended, &pane.attempts.read_value());
     let left_over = Memo::new(move |_| {
         let question = question.read_untracked();
         draft
@@ -137,14 +137,8 @@ pub(super) fn particulars(pane: Pane, question: &Question) -> AnyView {
 /// Offered, never opened, so that a click meant for the last question cannot land on the next.
 #[component]
 fn NextQuestion(pane: Pane, after: Question) -> impl IntoView {
-    let next = Memo::new(move |_| {
-        pane.inbox
-            .read()
-            .questions
-            .iter()
-            .find(|row| row.question_id != *after.id())
-            .cloned()
-    });
+    let next =
+        Memo::new(move |_| list_order::next_question(&pane.inbox.read(), after.id()).cloned());
     move || {
         next.get().map(|row| {
             view! {

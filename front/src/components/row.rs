@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use super::link::Link;
 use crate::pane::Pane;
-use crate::words;
+use crate::{list_order, words};
 
 pub(super) fn waiting(pane: Pane, row: QuestionSummary) -> AnyView {
     let QuestionSummary {
@@ -17,13 +17,7 @@ pub(super) fn waiting(pane: Pane, row: QuestionSummary) -> AnyView {
         ..
     } = row;
     let to = Route::Question(question_id.clone());
-    let is_waiting = Memo::new(move |_| {
-        pane.inbox
-            .read()
-            .questions
-            .iter()
-            .any(|row| row.question_id == question_id)
-    });
+    let is_waiting = Memo::new(move |_| list_order::is_listed(&pane.inbox.read(), &question_id));
     let deadline = expires_at.map(|deadline| {
         view! { <span class="inbox__deadline">{move || words::time_left(deadline, pane.now.get())}</span> }
     });

@@ -8,12 +8,12 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::draft_notices::changes;
-use crate::browser::api::Failure;
 use crate::browser::dom;
-use crate::draft::open::{Names, OpenDraft};
-use crate::draft::{REASON, typed_part};
+use crate::draft::open::OpenDraft;
+use crate::draft::{Names, REASON, typed_part};
 use crate::keys;
 use crate::pane::Pane;
+use crate::response::Failure;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Progress {
@@ -40,8 +40,14 @@ impl Progress {
             Failure::SignedOut(_) => {
                 Self::Failed("Not sent: you are signed out. Sign in, then try again.".into())
             }
+            Failure::Unreadable => Self::Failed(
+                "This page is out of date, and cannot tell whether this was saved. Reload it. \
+                 Nothing you typed is lost."
+                    .into(),
+            ),
             Failure::Unreachable => Self::Failed(
-                "The server did not reply, so this may not be saved. Nothing you typed is lost: try again."
+                "The server did not reply, so this may not be saved. \
+                 Nothing you typed is lost: try again."
                     .into(),
             ),
         }
@@ -113,12 +119,12 @@ impl Sender {
             .take_unseen(matches!(command, Command::Cancel(_)).then_some(REASON));
         progress.set(Progress::Sending);
         spawn_local(async move {
-            let now = match pane.noting_connection(unseen.await) {
+            let now = match pane.connection.observe(unseen.await) {
                 Ok(unseen) if unseen.is_empty() => {
                     pane.attempts
                         .write_value()
                         .push((summary.question_id.clone(), outcome));
-                    let sent = pane.noting_connection(pane.api().send(&command).await);
+                    let sent = pane.connection.observe(pane.api.send(&command).await);
                     sent.map_or_else(Progress::after, |()| Progress::Over)
                 }
                 Ok(unseen) => Progress::Outdated(unseen),

@@ -9,7 +9,7 @@ use super::composer::Composer;
 use super::{delete, entry};
 use crate::boot::Content;
 use crate::pane::Pane;
-use crate::words;
+use crate::{list_order, words};
 
 /// Someone this close to the end is following it.
 const NEAR_THE_END_PX: f64 = 240.0;
@@ -22,7 +22,13 @@ pub(super) fn SessionView(pane: Pane, first: Timeline) -> impl IntoView {
     Effect::new(move || {
         if let Content::Session(latest) = &*pane.content.read() {
             timeline.maybe_update(|shown| {
-                latest.session.session_id == shown.session.session_id && catch_up(shown, latest)
+                if latest.session.session_id != shown.session.session_id {
+                    return false;
+                }
+                let merged = list_order::merge_timeline(shown, latest);
+                let has_changed = merged != *shown;
+                *shown = merged;
+                has_changed
             });
         }
     });
@@ -35,15 +41,13 @@ pub(super) fn SessionView(pane: Pane, first: Timeline) -> impl IntoView {
         let (id, before) =
             timeline.with_untracked(|shown| (shown.session.session_id.clone(), shown.earlier));
         spawn_local(async move {
-            let Ok(page) = pane.noting_connection(pane.api().timeline(&id, before).await) else {
+            let Ok(page) = pane
+                .connection
+                .observe(pane.api.timeline(&id, before).await)
+            else {
                 return;
             };
-            timeline.try_update(|shown| {
-                if shown.earlier == before {
-                    shown.entries.splice(..0, page.entries);
-                    shown.earlier = page.earlier;
-                }
-            });
+            timeline.try_update(|shown| list_order::prepend_page(shown, before, page));
         });
     };
     let deletion = delete::view(pane, id.clone());
@@ -72,23 +76,6 @@ pub(super) fn SessionView(pane: Pane, first: Timeline) -> impl IntoView {
             </div>
         </article>
     }
-}
-
-/// Keeps the earlier entries that are on show, unless a gap would open after them. Returns whether anything changed.
-fn catch_up(shown: &mut Timeline, latest: &Timeline) -> bool {
-    let mut merged = latest.clone();
-    let start = latest.entries.first().map(|entry| entry.seq);
-    if let Some(overlap) = shown
-        .entries
-        .iter()
-        .position(|entry| Some(entry.seq) == start)
-    {
-        merged
-            .entries
-            .splice(..0, shown.entries[..overlap].iter().cloned());
-        merged.earlier = shown.earlier;
-    }
-    std::mem::replace(shown, merged) != *shown
 }
 
 /// Leaves alone someone who has scrolled back to read.

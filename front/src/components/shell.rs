@@ -11,15 +11,15 @@ use super::icon::Icon;
 use super::inbox::InboxList;
 use super::link::Link;
 use super::shortcuts;
-use crate::browser::api::Failure;
 use crate::browser::{alerts, dom};
 use crate::pane::Pane;
+use crate::response::Failure;
 use crate::settings::Setting;
 use crate::words;
 
 #[component]
 pub(super) fn Shell(pane: Pane, person: String, is_hosted: bool) -> impl IntoView {
-    Effect::new(move || untrack(|| pane.go_live()));
+    Effect::new(move || untrack(|| pane.start()));
     Effect::new(move || {
         document().set_title(&words::tab_title(
             pane.inbox.read().pending,
@@ -79,7 +79,7 @@ pub(super) fn Shell(pane: Pane, person: String, is_hosted: bool) -> impl IntoVie
 fn sign_out(pane: Pane) {
     spawn_local(async move {
         if let Ok(()) | Err(Failure::SignedOut(_)) =
-            pane.noting_connection(pane.api().sign_out().await)
+            pane.connection.observe(pane.api.sign_out().await)
         {
             dom::load_page(&pane.href(&Route::SignIn(None)));
         }

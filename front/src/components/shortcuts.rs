@@ -8,8 +8,8 @@ use web_sys::HtmlElement;
 use super::dialogs;
 use crate::boot::Content;
 use crate::browser::dom;
-use crate::keys;
 use crate::pane::Pane;
+use crate::{keys, list_order};
 
 /// As the help sheet lists them.
 pub(super) const KEYS: [(&str, &str); 9] = [
@@ -32,12 +32,7 @@ pub(super) fn on_key(pane: Pane, event: &KeyboardEvent) {
         ("j", _) => step(1),
         ("k", _) => step(-1),
         ("n", _) => {
-            let oldest = pane
-                .inbox
-                .read_untracked()
-                .questions
-                .first()
-                .map(|row| row.question_id.clone());
+            let oldest = list_order::oldest(&pane.inbox.read_untracked()).cloned();
             pane.navigate(oldest.map_or(Route::Inbox, Route::Question));
         }
         ("c", Content::Session(_)) => dom::focus("#composer"),

@@ -1,18 +1,21 @@
 //! What a browser sees until it has signed in, by a one-time link or with the person's token.
 
 use ask_user_shared::Route;
+use ask_user_shared::wire::SignInRequest;
 use leptos::ev::SubmitEvent;
 use leptos::html::Input;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::icon::Icon;
-use crate::browser::api::{Api, Failure};
+use crate::browser::api::Api;
 use crate::browser::{dom, storage};
+use crate::response::Failure;
+use crate::words::OUT_OF_DATE;
 
 #[derive(Clone, Copy)]
 struct Entrance {
-    base_path: StoredValue<String>,
+    api: Api,
     destination: StoredValue<Route>,
     is_following_link: RwSignal<bool>,
     failure: RwSignal<Option<String>>,
@@ -22,7 +25,7 @@ struct Entrance {
 pub(super) fn SignIn(base_path: String, route: Route) -> impl IntoView {
     let address = route.href(&base_path);
     let entrance = Entrance {
-        base_path: StoredValue::new(base_path),
+        api: Api::new(base_path),
         is_following_link: RwSignal::new(matches!(route, Route::SignIn(_))),
         destination: StoredValue::new(match route {
             Route::SignIn(question) => question.map_or(Route::Inbox, Route::Question),
@@ -41,15 +44,11 @@ pub(super) fn SignIn(base_path: String, route: Route) -> impl IntoView {
     let token = NodeRef::<Input>::new();
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
-        spawn_local(
-            entrance.enter(
-                "token",
-                token
-                    .get_untracked()
-                    .map(|input| input.value())
-                    .unwrap_or_default(),
-            ),
-        );
+        let typed = token.get_untracked().map(|input| input.value());
+        spawn_local(entrance.sign_in(SignInRequest {
+            code: None,
+            token: Some(typed.unwrap_or_default()),
+        }));
     };
     view! {
         <main class="sign-in">
@@ -75,47 +74,49 @@ pub(super) fn SignIn(base_path: String, route: Route) -> impl IntoView {
 impl Entrance {
     fn follow_link(self, address: &str) {
         let fragment = window().location().hash().unwrap_or_default();
-        let is_link = matches!(
-            dom::current_route(&self.base_path.read_value()),
-            Route::SignIn(_)
-        );
+        let is_link = matches!(dom::current_route(&self.api.base_path()), Route::SignIn(_));
         match fragment.strip_prefix('#').filter(|_| is_link) {
             Some(code) => {
                 // Keeps the code out of the history.
                 dom::replace_address(address);
-                spawn_local(self.enter("code", code.into()));
+                spawn_local(self.sign_in(SignInRequest {
+                    code: Some(code.into()),
+                    token: None,
+                }));
             }
             None => self.is_following_link.set(false),
         }
     }
 
-    async fn enter(self, kind: &str, secret: String) {
+    async fn sign_in(self, request: SignInRequest) {
         self.failure.set(None);
-        let api = Api {
-            base_path: self.base_path.get_value(),
-        };
-        let outcome = match api.sign_in(kind, &secret).await {
-            Ok(csrf_token) if storage::save_csrf_token(&api.base_path, &csrf_token) => Ok(()),
-            Ok(_) => {
-                Err("This browser blocks site data here. Allow it, then sign in again.".into())
-            }
-            // A spent link is no obstacle to the browser that spent it.
-            Err(_)
-                if kind == "code"
-                    && storage::csrf_token(&api.base_path).is_some()
-                    && api.inbox(1).await.is_ok() =>
-            {
-                Ok(())
-            }
-            Err(Failure::SignedOut(error) | Failure::Refused(error)) => Err(error.message),
-            Err(Failure::Unreachable) => Err("The server did not reply.".into()),
-        };
-        match outcome {
-            Ok(()) => dom::load_page(&self.destination.read_value().href(&api.base_path)),
+        match self.try_sign_in(&request).await {
+            Ok(()) => dom::load_page(&self.destination.read_value().href(&self.api.base_path())),
             Err(message) => {
                 self.failure.set(Some(message));
                 self.is_following_link.set(false);
             }
         }
+    }
+
+    /// The error is for the person.
+    async fn try_sign_in(self, request: &SignInRequest) -> Result<(), String> {
+        match self.api.sign_in(request).await {
+            Ok(csrf_token) if storage::save_csrf_token(&self.api.base_path(), &csrf_token) => {
+                Ok(())
+            }
+            Ok(_) => {
+                Err("This browser blocks site data here. Allow it, then sign in again.".into())
+            }
+            // A link works only once, but the browser that used it may open it again.
+            Err(_) if request.code.is_some() && self.is_signed_in().await => Ok(()),
+            Err(Failure::SignedOut(error) | Failure::Refused(error)) => Err(error.message),
+            Err(Failure::Unreadable) => Err(OUT_OF_DATE.into()),
+            Err(Failure::Unreachable) => Err("The server did not reply.".into()),
+        }
+    }
+
+    async fn is_signed_in(self) -> bool {
+        self.api.csrf_token().is_some() && self.api.inbox(1).await.is_ok()
     }
 }

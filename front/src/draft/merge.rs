@@ -1,6 +1,6 @@
-//! Joins two versions of a draft that were changed apart, one control at a time.
+//! The three-way merge of a draft, one control at a time. Nothing here touches a signal or the DOM.
 
-use super::{Draft, Edits, control_of_displaced, displaced_control};
+use super::{Draft, Edits, Names, control_of_displaced, displaced_control};
 
 /// Whose value a control keeps if both sides changed it.
 #[derive(Clone, Copy, PartialEq)]
@@ -9,7 +9,8 @@ pub(super) enum Winner {
     Remote,
 }
 
-/// `base` is the version that `local` and `remote` both started from. A value that loses is kept as a displaced one.
+/// Merges two drafts that both started from `base`. Where both changed a control, the value that
+/// loses is kept under [`displaced_control`], so that the person can choose it.
 pub(super) fn merge(base: &Draft, local: &Draft, remote: &Draft, winner: Winner) -> Draft {
     let mut draft = local.clone();
     let mut displaced = Edits::new();
@@ -31,7 +32,8 @@ pub(super) fn merge(base: &Draft, local: &Draft, remote: &Draft, winner: Winner)
     draft.with_edits(&displaced)
 }
 
-/// `base`, with those of the `sent` edits that turn out to have reached `remote`. They are not the other side's changes.
+/// `base`, with those of the `sent` edits that have reached `remote`. Without this, the merge would
+/// take this browser's own edits for changes made elsewhere.
 pub(super) fn with_arrived(base: &Draft, sent: &[Edits], remote: &Draft) -> Draft {
     let mut base = base.clone();
     for (name, values) in sent.iter().flatten() {
@@ -40,6 +42,20 @@ pub(super) fn with_arrived(base: &Draft, sent: &[Edits], remote: &Draft) -> Draf
         }
     }
     base
+}
+
+/// The controls that have another value or a new conflict in `after`.
+pub(super) fn changed_controls(before: &Draft, after: &Draft) -> Names {
+    let mut names = Names::new();
+    for (name, values) in before.edits_to(after) {
+        match control_of_displaced(&name) {
+            // A conflict that was resolved changes nothing that would be sent.
+            Some(_) if values.is_empty() => continue,
+            Some(control) => names.insert(control.to_owned()),
+            None => names.insert(name),
+        };
+    }
+    names
 }
 
 /// Whether `kept` has all that `lost` has, as it does when one side carried on from the other's text.
@@ -55,7 +71,7 @@ fn includes(kept: &[String], lost: &[String]) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::{Draft, Edits, Winner, merge, with_arrived};
+    use super::*;
 
     fn draft(entries: &[(&str, &str)]) -> Draft {
         entries
@@ -122,5 +138,43 @@ mod tests {
             Winner::Local,
         );
         assert_eq!(merged, draft(&[("a", "12"), ("displaced-a", "1")]));
+    }
+
+    #[test]
+    fn the_same_change_on_both_sides_is_no_conflict() {
+        let changed = draft(&[("a", "new")]);
+        let merged = merge(&draft(&[("a", "old")]), &changed, &changed, Winner::Local);
+        assert_eq!(merged, changed);
+    }
+
+    #[test]
+    fn clearing_a_control_does_not_lose_an_edit_on_the_other_side() {
+        let base = draft(&[("a", "old")]);
+        let merged = merge(&base, &draft(&[("a", "ours")]), &draft(&[]), Winner::Remote);
+        assert_eq!(merged, draft(&[("displaced-a", "ours")]));
+    }
+
+    #[test]
+    fn a_displaced_value_is_never_displaced_again() {
+        let local = draft(&[("displaced-a", "ours")]);
+        let remote = draft(&[("displaced-a", "theirs")]);
+        assert_eq!(merge(&draft(&[]), &local, &remote, Winner::Local), local);
+    }
+
+    #[test]
+    fn an_edit_that_never_arrived_is_not_part_of_the_base() {
+        let base = draft(&[("a", "old")]);
+        assert_eq!(with_arrived(&base, &[edits(&[("a", "lost")])], &base), base);
+    }
+
+    #[test]
+    fn a_new_conflict_counts_as_a_change_to_its_control() {
+        let changed = changed_controls(&draft(&[]), &draft(&[("displaced-a", "theirs")]));
+        assert_eq!(changed, Names::from(["a".into()]));
+    }
+
+    #[test]
+    fn a_resolved_conflict_is_not_a_change() {
+        assert!(changed_controls(&draft(&[("displaced-a", "theirs")]), &draft(&[])).is_empty());
     }
 }

@@ -3,8 +3,6 @@
 //! The rule: a view shows the newest draft that the browser knows of. It sends only after checking with the server,
 //! and after the person has been told of each change that came from elsewhere.
 
-use std::collections::BTreeSet;
-
 use ask_user_shared::Question;
 use leptos::ev;
 use leptos::prelude::*;
@@ -12,13 +10,11 @@ use leptos::task::spawn_local;
 use web_sys::Element;
 
 use super::local::{self, Slot};
+use super::merge::changed_controls;
 use super::sync::{DraftKey, DraftSync};
-use super::{Draft, Edits, control_of_displaced, controls, displaced_control};
-use crate::browser::api::Failure;
+use super::{Draft, Edits, Names, controls, displaced_control};
 use crate::browser::dom;
-
-/// The names of some controls.
-pub(crate) type Names = BTreeSet<String>;
+use crate::response::Failure;
 
 #[derive(Clone, Copy)]
 pub(crate) struct OpenDraft {
@@ -216,18 +212,4 @@ impl OpenDraft {
             Ok(unseen)
         }
     }
-}
-
-/// The controls that have another value or a new conflict in `after`.
-fn changed_controls(before: &Draft, after: &Draft) -> Names {
-    let control = |(name, values): (String, Vec<String>)| match control_of_displaced(&name) {
-        Some(_) if values.is_empty() => None,
-        Some(control) => Some(control.to_owned()),
-        None => Some(name),
-    };
-    before
-        .edits_to(after)
-        .into_iter()
-        .filter_map(control)
-        .collect()
 }

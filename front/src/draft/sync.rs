@@ -6,16 +6,17 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use ask_user_shared::{ErrorCode, Question, QuestionId};
+use ask_user_shared::{Question, QuestionId};
 use futures_util::lock::Mutex;
 use leptos::prelude::*;
 
 use super::local::{self, Slot};
 use super::merge::{Winner, merge, with_arrived};
 use super::{Draft, Edits};
-use crate::browser::api::{Api, Failure};
+use crate::browser::api::Api;
 use crate::browser::dom;
-use crate::single_flight::Load;
+use crate::response::Failure;
+use crate::single_flight::SingleFlight;
 
 /// Gathers a burst of typing into one request.
 const PAUSE: Duration = Duration::from_millis(400);
@@ -51,14 +52,14 @@ impl DraftKey {
 
 #[derive(Clone, Copy)]
 pub(crate) struct DraftSync {
-    base_path: StoredValue<String>,
+    api: Api,
     /// The server's draft of the question that the page was rendered with.
     from_page: StoredValue<Option<(QuestionId, Edits)>>,
     /// The drafts that this tab has yet to send.
     unsynced: StoredValue<Vec<DraftKey>>,
     /// One exchange at a time, or this tab's own edit could come back as somebody else's.
     turn: StoredValue<Arc<Mutex<()>>>,
-    load: Load,
+    load: SingleFlight,
     /// Fires when any of the browser's drafts has changed.
     pub changed: Trigger,
     /// Fires when the server may have more, and the views should read it again.
@@ -68,22 +69,16 @@ pub(crate) struct DraftSync {
 }
 
 impl DraftSync {
-    pub fn new(base_path: StoredValue<String>, from_page: Option<(QuestionId, Edits)>) -> Self {
+    pub fn new(api: Api, from_page: Option<(QuestionId, Edits)>) -> Self {
         Self {
-            base_path,
+            api,
             from_page: StoredValue::new(from_page),
             unsynced: StoredValue::default(),
             turn: StoredValue::default(),
-            load: Load::default(),
+            load: SingleFlight::default(),
             changed: Trigger::new(),
             reread: Trigger::new(),
             outside_changes: StoredValue::default(),
-        }
-    }
-
-    fn api(self) -> Api {
-        Api {
-            base_path: self.base_path.get_value(),
         }
     }
 
@@ -111,7 +106,7 @@ impl DraftSync {
     /// Fetches a draft that this browser has no copy of, so that its form does not open empty.
     pub async fn prefetch(self, key: &DraftKey) {
         if Slot::Open.read(&key.id).is_none()
-            && let Ok(edits) = self.api().draft(&key.id).await
+            && let Ok(edits) = self.api.draft(&key.id).await
             && Slot::Open.read(&key.id).is_none()
         {
             self.take_in(key, &key.untouched, &edits);
@@ -159,11 +154,7 @@ impl DraftSync {
             for key in self.unsynced.get_value() {
                 let is_done = match self.exchange(&key).await {
                     Ok(()) => key.unsynced_edits().is_empty(),
-                    Err(Failure::Refused(error)) => !matches!(
-                        error.code,
-                        ErrorCode::RateLimited | ErrorCode::RuntimeUnavailable
-                    ),
-                    Err(Failure::Unreachable | Failure::SignedOut(_)) => false,
+                    Err(failure) => !failure.may_be_temporary(),
                 };
                 if is_done {
                     self.unsynced
@@ -179,7 +170,7 @@ impl DraftSync {
             let edits = key.unsynced_edits();
             if !edits.is_empty() {
                 local::add_unconfirmed(&key.id, &edits);
-                self.api().edit_draft_while_leaving(&key.id, edits);
+                self.api.edit_draft_while_leaving(&key.id, edits);
             }
         }
     }
@@ -200,7 +191,7 @@ impl DraftSync {
             return Ok(());
         }
         local::add_unconfirmed(&key.id, &edits);
-        self.api().edit_draft(&key.id, &edits).await?;
+        self.api.edit_draft(&key.id, edits.clone()).await?;
         local::clear_unconfirmed(&key.id);
         if let Some(synced) = Slot::Synced.read(&key.id) {
             Slot::Synced.write(&key.id, &synced.with_edits(&edits));
@@ -212,7 +203,7 @@ impl DraftSync {
         // Read first: another tab may store a newer version than the one that is on its way here.
         let base = key.read(Slot::Synced);
         let had_draft = Slot::Open.read(&key.id).is_some();
-        let edits = self.api().draft(&key.id).await?;
+        let edits = self.api.draft(&key.id).await?;
         let was_discarded = had_draft && Slot::Open.read(&key.id).is_none();
         if !was_discarded && self.take_in(key, &base, &edits) {
             local::clear_unconfirmed(&key.id);

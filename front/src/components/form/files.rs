@@ -201,7 +201,7 @@ fn attach(state: FormState, control: &str, files: Vec<File>) {
         } else if taken >= MAX_FILES {
             format!("An answer can have {MAX_FILES} files.")
         } else {
-            uploads.start(state.pane, state.draft, control, file);
+            uploads.start(state.draft, control, file);
             continue;
         };
         state

@@ -4,24 +4,24 @@ use ask_user_shared::{QuestionId, Reply, Route};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use crate::browser::api::Quoted;
+use crate::browser::api::QuotedComment;
 use crate::components::link::Link;
 use crate::pane::Pane;
 use crate::words::shown;
 
 pub(super) fn view(pane: Pane, id: QuestionId) -> AnyView {
-    let said = RwSignal::new(None::<(Reply, Vec<Quoted>)>);
+    let said = RwSignal::new(None::<(Reply, Vec<QuotedComment>)>);
     let to = Route::Question(id.clone());
     Effect::new(move || {
         let id = id.clone();
         spawn_local(async move {
             let reply = pane
-                .api()
+                .api
                 .question(&id)
                 .await
                 .ok()
                 .and_then(|earlier| earlier.question.reply().cloned());
-            said.try_set(reply.zip(pane.api().line_comments(&id).await.ok()));
+            said.try_set(reply.zip(pane.api.line_comments(&id).await.ok()));
         });
     });
     let words = move || {
@@ -31,7 +31,7 @@ pub(super) fn view(pane: Pane, id: QuestionId) -> AnyView {
             .get("comment")
             .and_then(|comment| comment.as_str())
             .map(shown);
-        let on_lines = comments.into_iter().map(|Quoted { comment, quote }| {
+        let on_lines = comments.into_iter().map(|QuotedComment { comment, quote }| {
             view! { <div><p class="meta">{comment.place()}</p> <pre>{shown(&quote)}</pre> <p dir="auto">{shown(&comment.text)}</p></div> }
         });
         Some(

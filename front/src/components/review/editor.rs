@@ -17,7 +17,8 @@ pub(super) fn view(state: ReviewState) -> AnyView {
         spawn_local(async move {
             match state
                 .pane
-                .noting_connection(state.pane.api().review_content(&id).await)
+                .connection
+                .observe(state.pane.api.review_content(&id).await)
             {
                 // As a text box reports it.
                 Ok(text) => {

@@ -68,10 +68,7 @@ pub(super) fn view(state: ReviewState) -> AnyView {
     let choices = [("Fit", None)]
         .into_iter()
         .chain(WIDTHS.map(|(label, pixels)| (label, Some(pixels))));
-    let source = state
-        .pane
-        .api()
-        .review_url(&state.id.read_value(), "preview");
+    let source = state.pane.api.review_url(&state.id.read_value(), "preview");
     // Set after hydration, so that no error is thrown before anything listens.
     Effect::new(move || {
         if let Some(frame) = frame.get() {

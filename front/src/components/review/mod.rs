@@ -103,7 +103,7 @@ pub(super) fn ReviewView(
     view! {
         {earlier.map(|id| earlier::view(pane, id))}
         <section class="review" aria-label="Content">
-            <p class="meta"><bdi>{facts}</bdi> <a href=pane.api().review_url(&state.id.read_value(), "content") download=review.read_value().file_path.rsplit('/').next().map(String::from)>"Download"</a></p>
+            <p class="meta"><bdi>{facts}</bdi> <a href=pane.api.review_url(&state.id.read_value(), "content") download=review.read_value().file_path.rsplit('/').next().map(String::from)>"Download"</a></p>
             <div class="tabs" role="group" aria-label="View">
                 <For each=move || tabs.get() key=|tab| *tab children=tab_button />
             </div>

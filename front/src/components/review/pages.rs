@@ -9,7 +9,7 @@ use leptos::task::spawn_local;
 use super::ReviewState;
 use super::comments::Comments;
 use crate::browser::{dom, storage};
-use crate::pane::Connection;
+use crate::connection::ConnectionState;
 use crate::review::is_comparison;
 use crate::words::shown;
 
@@ -47,10 +47,10 @@ pub(super) fn view(state: ReviewState, tab: Tab) -> AnyView {
                 .into_iter()
                 .filter(|is_highlighted| !is_highlighted || tab != Tab::Rendered)
             {
-                let fetched = state.pane.noting_connection(
+                let fetched = state.pane.connection.observe(
                     state
                         .pane
-                        .api()
+                        .api
                         .review_page(&id, &format!("{wanted}&highlight={is_highlighted}"))
                         .await,
                 );
@@ -72,9 +72,9 @@ pub(super) fn view(state: ReviewState, tab: Tab) -> AnyView {
             }
         });
     });
-    let connection = Memo::new(move |_| state.pane.connection.get());
+    let connection = Memo::new(move |_| state.pane.connection.state.get());
     Effect::new(move || {
-        if connection.get() == Connection::Live && has_failed.get_untracked() {
+        if connection.get() == ConnectionState::Live && has_failed.get_untracked() {
             attempt.notify();
         }
     });

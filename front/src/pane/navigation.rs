@@ -1,0 +1,61 @@
+//! Moves the pane from one route to another.
+
+use ask_user_shared::Route;
+use leptos::prelude::*;
+
+use super::Pane;
+use crate::browser::dom;
+use crate::keys;
+
+const MAX_VISITED_PAGES: usize = 20;
+
+impl Pane {
+    pub fn href(self, route: &Route) -> String {
+        route.href(&self.api.base_path())
+    }
+
+    /// Goes where the person asked to go.
+    pub fn navigate(self, route: Route) {
+        if route != self.route.get_untracked() && self.embedded.is_none() {
+            dom::push_address(&self.href(&route));
+        }
+        self.show(route, true);
+    }
+
+    /// Goes to a page in order to type in its text box.
+    pub fn navigate_and_focus(self, route: Route, selector: &'static str) {
+        self.navigate(route);
+        if self.is_loading.get_untracked() {
+            self.focus_next.set_value(Some(selector));
+            keys::start_typing_ahead();
+        } else {
+            dom::focus(selector);
+        }
+    }
+
+    /// Like `navigate`, but adds no entry to the browser's history. A search does this on each key.
+    pub fn replace_route(self, route: Route) {
+        dom::replace_address(&self.href(&route));
+        self.show(route, false);
+    }
+
+    /// Loads `route` without changing the address. `is_requested` is whether the person asked for it,
+    /// in which case its heading gets the focus.
+    pub fn show(self, route: Route, is_requested: bool) {
+        let current = self.route.get_untracked();
+        if let (Route::History(_), Route::History(_)) = (&route, &current) {
+            // One view serves every search, and stays usable while the results load.
+            self.route.set(route);
+        } else if route != current {
+            self.focus_next
+                .set_value(is_requested.then_some(".shell__content h1"));
+            self.visited.update_value(|visited| {
+                visited.insert(0, self.content.get_untracked());
+                visited.truncate(MAX_VISITED_PAGES);
+            });
+            self.is_loading.set(true);
+            self.route.set(route);
+        }
+        self.reread_content();
+    }
+}
