@@ -43,7 +43,7 @@ pub(crate) fn watch() {
         }
     });
     // Not `click`, which Enter and Space cause too.
-    dom::listen_first(&window(), "pointerdown", |_| note_attention());
+    dom::listen_first(&window(), "pointerdown", |_| clear_interruption());
     dom::listen_first(&window(), "keydown", |event| {
         if let Some(event) = event.dyn_ref() {
             on_key(event);
@@ -57,7 +57,7 @@ fn on_key(event: &KeyboardEvent) {
     }
     let key = event.key();
     match key.as_str() {
-        "Escape" => return note_attention(),
+        "Escape" => return clear_interruption(),
         "Tab" => return resume_shortcuts(),
         _ => {}
     }
@@ -74,8 +74,8 @@ fn on_key(event: &KeyboardEvent) {
     });
 }
 
-/// The person has done something that nobody does while typing blind.
-fn note_attention() {
+/// Called on a click or Escape, which show that the person is looking at the page.
+fn clear_interruption() {
     STATE.with_borrow_mut(|state| state.is_interrupted = false);
     resume_shortcuts();
 }
@@ -86,20 +86,20 @@ pub(crate) fn on_unrequested_change() {
     let control = document()
         .active_element()
         .filter(|focused| focused.matches(CONTROLS) == Ok(true));
-    let once_rendered = move || {
+    let after_render = move || {
         if control.is_some() && control != document().active_element() {
             STATE.with_borrow_mut(|state| state.is_interrupted = true);
         }
     };
-    set_timeout(once_rendered, Duration::ZERO);
+    set_timeout(after_render, Duration::ZERO);
 }
 
 /// Call this before anything is sent to an agent. The error is for the person.
-pub(crate) fn check_aim() -> Result<(), &'static str> {
+pub(crate) fn check_not_interrupted() -> Result<(), &'static str> {
     if STATE.with_borrow(|state| state.is_interrupted) {
         return Err(
-            "Not sent: the page changed while you were typing, so your keys may have been meant for something \
-                    else. To send this, press Escape and send again.",
+            "Not sent: the page changed while you were typing, so your keys may have been meant \
+             for something else. To send this, press Escape and send again.",
         );
     }
     Ok(())

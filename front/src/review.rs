@@ -29,14 +29,8 @@ pub(crate) fn tabs(question: &Question, review: &Review) -> Vec<Tab> {
         json if json.ends_with("/json") || json.ends_with("+json") => Some(Tab::Formatted),
         _ => None,
     };
-    let by_name = match review
-        .file_path
-        .rsplit_once('.')
-        .unwrap_or_default()
-        .1
-        .to_ascii_lowercase()
-        .as_str()
-    {
+    let (_, extension) = review.file_path.rsplit_once('.').unwrap_or_default();
+    let by_name = match extension.to_ascii_lowercase().as_str() {
         "md" | "markdown" => Some(Tab::Rendered),
         "html" | "htm" => Some(Tab::Preview),
         "json" => Some(Tab::Formatted),

@@ -12,13 +12,13 @@ pub(crate) enum Setting {
 
 impl Setting {
     pub fn is_on(self) -> bool {
-        storage::text(self.name())
+        storage::load(self.name())
             .parse()
             .unwrap_or(self == Self::Shortcuts)
     }
 
     pub fn set(self, is_on: bool) {
-        storage::keep_text(self.name(), &is_on.to_string());
+        storage::save(self.name(), &is_on.to_string());
     }
 
     fn name(self) -> &'static str {

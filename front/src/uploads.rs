@@ -86,8 +86,8 @@ impl Uploads {
             name: file.name(),
         };
         let awaited = awaited_control(control);
-        let is_another_try = untrack(|| self.unfinished(draft, control)).contains(&upload.name);
-        if !is_another_try {
+        let is_retry = untrack(|| self.unfinished(draft, control)).contains(&upload.name);
+        if !is_retry {
             let mut names = draft.values.read_untracked().all(&awaited).to_vec();
             names.push(upload.name.clone());
             draft.set(&awaited, &names);
@@ -101,7 +101,7 @@ impl Uploads {
             remove_one(&mut self.running.write(), &upload);
             let why = match uploaded {
                 Ok(file) => {
-                    return self.drafts.edit(&key, &key.untouched, |draft| {
+                    return self.drafts.edit(&key, &key.defaults, |draft| {
                         let names = awaited_without(&draft, &upload.control, &upload.name);
                         draft
                             .with(&awaited, &names)
@@ -132,7 +132,7 @@ fn awaited_without(draft: &Draft, control: &str, name: &str) -> Vec<String> {
 
 /// Two files can have one name: every pasted screenshot is `image.png`.
 fn remove_one<T: PartialEq>(items: &mut Vec<T>, item: &T) {
-    if let Some(place) = items.iter().position(|other| other == item) {
-        items.remove(place);
+    if let Some(index) = items.iter().position(|other| other == item) {
+        items.remove(index);
     }
 }

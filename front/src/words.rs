@@ -1,4 +1,4 @@
-//! Puts data into words.
+//! Formats names, counts, sizes and times for display.
 
 use std::time::Duration;
 
@@ -9,8 +9,8 @@ use crate::boot::Content;
 /// What the person is told when a reply comes that this page cannot read.
 pub(crate) const OUT_OF_DATE: &str = "This page is out of date. Reload it.";
 
-/// Text from outside, ready to be shown. An HTML parser drops a NUL, which could leave hydration a node short.
-pub(crate) fn shown(text: &str) -> String {
+/// Replaces the control characters in text from outside. An HTML parser drops a NUL, which could leave hydration a node short.
+pub(crate) fn printable(text: &str) -> String {
     text.replace(
         |c: char| c.is_control() && !c.is_ascii_whitespace(),
         "\u{fffd}",
@@ -37,7 +37,7 @@ pub(crate) fn person(name: &str) -> String {
     if name == Identity::OPERATOR {
         "the operator".into()
     } else {
-        shown(name)
+        printable(name)
     }
 }
 
@@ -51,7 +51,7 @@ pub(crate) fn tab_title(pending: u64, content: &Content) -> String {
         Content::Question(rendered) => {
             format!(
                 "{count}{} · Questions",
-                shown(&rendered.question.asked.form.title)
+                printable(&rendered.question.asked.form.title)
             )
         }
         Content::Session(timeline) => {
@@ -63,16 +63,16 @@ pub(crate) fn tab_title(pending: u64, content: &Content) -> String {
 }
 
 pub(crate) fn asker(asker: &Asker) -> String {
-    shown(&asker.caption())
+    printable(&asker.caption())
 }
 
-pub(crate) fn counted(count: u64, one: &str, many: &str) -> String {
+pub(crate) fn pluralize(count: u64, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }
 
 pub(crate) fn size(bytes: u64) -> String {
     match bytes {
-        0..1024 => counted(bytes, "byte", "bytes"),
+        0..1024 => pluralize(bytes, "byte", "bytes"),
         1024..1_048_576 => format!("{} KB", bytes.div_ceil(1024)),
         _ => {
             let tenths = (bytes * 10).div_ceil(1_048_576);
@@ -82,7 +82,7 @@ pub(crate) fn size(bytes: u64) -> String {
 }
 
 pub(crate) fn ago(then: Timestamp, now: Timestamp) -> String {
-    span(now.since(then)).map_or_else(|| "just now".into(), |span| format!("{span} ago"))
+    duration(now.since(then)).map_or_else(|| "just now".into(), |span| format!("{span} ago"))
 }
 
 pub(crate) fn time_left(deadline: Timestamp, now: Timestamp) -> String {
@@ -91,16 +91,16 @@ pub(crate) fn time_left(deadline: Timestamp, now: Timestamp) -> String {
     }
     format!(
         "Times out in {}",
-        span(deadline.since(now)).unwrap_or_else(|| "under a minute".into())
+        duration(deadline.since(now)).unwrap_or_else(|| "under a minute".into())
     )
 }
 
 /// `None` for less than a minute.
-fn span(span: Duration) -> Option<String> {
-    match span.as_secs() / 60 {
+fn duration(duration: Duration) -> Option<String> {
+    match duration.as_secs() / 60 {
         0 => None,
         minutes @ 1..60 => Some(format!("{minutes} min")),
         minutes @ 60..1440 => Some(format!("{} h", minutes / 60)),
-        minutes => Some(counted(minutes / 1440, "day", "days")),
+        minutes => Some(pluralize(minutes / 1440, "day", "days")),
     }
 }

@@ -114,32 +114,32 @@ impl Reply {
 /// Returns the reply as it is to be stored, or every fault in it. A default never fills a gap.
 pub fn check_answer(schema: &FormSchema, mut reply: Reply) -> Result<Reply, Vec<Issue>> {
     let mut issues = Vec::new();
-    let said_to_be_other = std::mem::take(&mut reply.other);
+    let marked_other = std::mem::take(&mut reply.other);
     for field in &schema.fields {
         let mut missing = Value::Null;
         let value = reply.values.get_mut(&field.name).unwrap_or(&mut missing);
-        let is_said_to_be_other = said_to_be_other.contains(&field.name);
-        if is_said_to_be_other && !field.allows_other() {
+        let is_marked_other = marked_other.contains(&field.name);
+        if is_marked_other && !field.allows_other() {
             issues.push(Issue::new(
                 format!("other.{}", field.name),
                 "This field has no Other. Remove it.",
             ));
         }
-        let own_text = own_text_index(field, value, is_said_to_be_other);
-        if let Err(fault) = check_value(field, value, own_text, schema.limits()) {
-            issues.push(Issue::new(format!("values.{}", field.name), fault));
+        let own_text = own_text_index(field, value, is_marked_other);
+        if let Err(message) = check_value(field, value, own_text, schema.limits()) {
+            issues.push(Issue::new(format!("values.{}", field.name), message));
         }
         if own_text.is_some() {
             reply.other.push(field.name.clone());
         }
-        if let Some(Err(fault)) = reply.notes.get(&field.name).map(|note| check_remark(note)) {
-            issues.push(Issue::new(format!("notes.{}", field.name), fault));
+        if let Some(Err(message)) = reply.notes.get(&field.name).map(|note| check_remark(note)) {
+            issues.push(Issue::new(format!("notes.{}", field.name), message));
         }
     }
     issues.extend(check_files(schema, &reply));
     issues.extend(unknown_fields(schema, "values", reply.values.keys()));
     issues.extend(unknown_fields(schema, "notes", reply.notes.keys()));
-    issues.extend(unknown_fields(schema, "other", said_to_be_other.iter()));
+    issues.extend(unknown_fields(schema, "other", marked_other.iter()));
     reply.notes.retain(|_, note| !note.trim().is_empty());
     match check_comment(reply.comment.take()) {
         Ok(comment) => reply.comment = comment,
@@ -157,7 +157,7 @@ pub fn check_comment(comment: Option<String>) -> Result<Option<String>, Issue> {
     let Some(comment) = comment.filter(|text| !text.trim().is_empty()) else {
         return Ok(None);
     };
-    check_remark(&comment).map_err(|fault| Issue::new("comment", fault))?;
+    check_remark(&comment).map_err(|message| Issue::new("comment", message))?;
     Ok(Some(comment))
 }
 
@@ -173,17 +173,18 @@ fn check_remark(text: &str) -> Result<(), String> {
 /// The limit is for the whole answer, so the fault goes to the field that passes it.
 fn check_files(schema: &FormSchema, reply: &Reply) -> Option<Issue> {
     let mut seen = Vec::new();
-    reply.file_ids(schema).find_map(|(field, id)| {
-        let fault = if seen.contains(&id) {
+    for (field, id) in reply.file_ids(schema) {
+        let message = if seen.contains(&id) {
             "Attach each file only once.".into()
         } else if seen.len() == MAX_FILES {
             format!("Attach at most {MAX_FILES} files in all.")
         } else {
             seen.push(id);
-            return None;
+            continue;
         };
-        Some(Issue::new(format!("values.{}", field.name), fault))
-    })
+        return Some(Issue::new(format!("values.{}", field.name), message));
+    }
+    None
 }
 
 fn strings(value: &Value) -> Option<Vec<&str>> {
@@ -199,14 +200,14 @@ fn chosen_texts(value: &Value) -> Vec<&str> {
         .unwrap_or_default()
 }
 
-fn own_text_index(field: &Field, value: &Value, is_said_to_be_other: bool) -> Option<usize> {
+fn own_text_index(field: &Field, value: &Value, is_marked_other: bool) -> Option<usize> {
     if !field.allows_other() || is_unanswered(value) {
         return None;
     }
     let texts = chosen_texts(value);
     let unlisted = texts.iter().position(|text| field.option(text).is_none());
     let last = texts.len().checked_sub(1);
-    unlisted.or(last.filter(|_| is_said_to_be_other))
+    unlisted.or(last.filter(|_| is_marked_other))
 }
 
 fn equals_default(field: &Field, value: &Value) -> bool {
@@ -254,7 +255,7 @@ fn unknown_fields<'a>(
         })
 }
 
-/// Checks one value and respells it, so that the agent gets only its field's type or null.
+/// Checks one value and normalises it, so that the agent gets only its field's type or null.
 fn check_value(
     field: &Field,
     value: &mut Value,
@@ -263,7 +264,7 @@ fn check_value(
 ) -> Result<(), String> {
     if is_unanswered(value) {
         if field.is_required() {
-            return Err(prompt(field).into());
+            return Err(required_message(field).into());
         }
         let is_own_type = match field.kind {
             FieldKind::Multiselect(_) | FieldKind::File(_) => value.is_array(),
@@ -299,7 +300,7 @@ fn check_value(
             settings.check_selection(&chosen, own_text)
         }
         (FieldKind::Checkbox(_), Value::Bool(false)) if field.is_required() => {
-            Err(prompt(field).into())
+            Err(required_message(field).into())
         }
         (FieldKind::Checkbox(_), Value::Bool(_)) => Ok(()),
         (FieldKind::Checkbox(_), _) => Err("Must be true or false.".into()),
@@ -332,7 +333,7 @@ fn check_pattern(settings: &TextField, text: &str) -> Result<(), String> {
     }
 }
 
-fn prompt(field: &Field) -> &'static str {
+fn required_message(field: &Field) -> &'static str {
     match field.kind {
         FieldKind::Text(_) | FieldKind::Textarea(_) => "Enter an answer.",
         FieldKind::Select(_) | FieldKind::Radio(_) => "Choose an option.",

@@ -164,12 +164,13 @@ impl ApiError {
 impl fmt::Display for ApiError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)?;
-        self.issues
-            .iter()
-            .try_for_each(|issue| write!(f, "\n  {issue}"))?;
-        self.example
-            .iter()
-            .try_for_each(|example| write!(f, "\nA valid input looks like this: {example}"))
+        for issue in &self.issues {
+            write!(f, "\n  {issue}")?;
+        }
+        if let Some(example) = &self.example {
+            write!(f, "\nA valid input looks like this: {example}")?;
+        }
+        Ok(())
     }
 }
 

@@ -97,8 +97,7 @@ pub const MAX_BODY_BYTES: usize = 8 * 1024 * 1024;
 pub const MAX_JSON_VALUES: usize = 100_000;
 
 /// A longer wait for a message is cut to this. The agent can always call again.
-pub(crate) const LONGEST_MESSAGE_WAIT: std::time::Duration =
-    std::time::Duration::from_secs(24 * 3_600);
+pub(crate) const MAX_MESSAGE_WAIT: std::time::Duration = std::time::Duration::from_secs(24 * 3_600);
 
 /// The longest session or question id.
 pub(crate) const MAX_ID_CHARS: usize = 200;
@@ -119,17 +118,23 @@ pub fn text_length(text: &str) -> usize {
 
 /// Whether `json` is within [`MAX_JSON_VALUES`]. It parses nothing, so it can go first.
 pub fn has_few_enough_values(json: &[u8]) -> bool {
+    if json.len() <= MAX_JSON_VALUES {
+        return true;
+    }
     let mut is_quoted = false;
     let mut is_escaped = false;
-    let starts_value = |byte: &&u8| {
-        is_quoted ^= **byte == b'"' && !is_escaped;
-        is_escaped = **byte == b'\\' && !is_escaped;
-        !is_quoted && matches!(byte, b',' | b'[' | b'{')
-    };
-    json.len() <= MAX_JSON_VALUES
-        || json
-            .iter()
-            .filter(starts_value)
-            .nth(MAX_JSON_VALUES)
-            .is_none()
+    let mut count = 0;
+    for &byte in json {
+        if byte == b'"' && !is_escaped {
+            is_quoted = !is_quoted;
+        }
+        is_escaped = byte == b'\\' && !is_escaped;
+        if !is_quoted && matches!(byte, b',' | b'[' | b'{') {
+            count += 1;
+            if count > MAX_JSON_VALUES {
+                return false;
+            }
+        }
+    }
+    true
 }

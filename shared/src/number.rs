@@ -3,12 +3,12 @@
 use serde_json::Number;
 
 /// Above this, a float no longer names one integer.
-const LARGEST_EXACT_FLOAT: f64 = 9_007_199_254_740_992.0;
+const MAX_EXACT_FLOAT: f64 = 9_007_199_254_740_992.0;
 
 /// The number in its plainest spelling, so that `3.0` is stored and sent as `3`.
 pub(crate) fn plain(number: &Number) -> Number {
     let float = float(number);
-    if number.is_f64() && float.fract() == 0.0 && float.abs() <= LARGEST_EXACT_FLOAT {
+    if number.is_f64() && float.fract() == 0.0 && float.abs() <= MAX_EXACT_FLOAT {
         Number::from(float as i64)
     } else {
         number.clone()

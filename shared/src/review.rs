@@ -129,24 +129,11 @@ impl Review {
                 format!("Send at most {MAX_LINE_COMMENTS} line comments."),
             ));
         }
-        for (index, LineComment { from, to, text }) in reply
-            .line_comments
-            .iter()
-            .enumerate()
-            .take(MAX_LINE_COMMENTS)
-        {
-            let checked = match (1..=*to).contains(from) && *to <= self.lines {
-                true => check_length(text, 0, MAX_REMARK_LENGTH as u64),
-                false => Err(format!(
-                    "Give lines from 1 to {}, the first before the last.",
-                    self.lines
-                )),
-            };
-            issues.extend(
-                checked
-                    .err()
-                    .map(|fault| Issue::new(format!("lineComments[{index}]"), fault)),
-            );
+        let comments = reply.line_comments.iter().take(MAX_LINE_COMMENTS);
+        for (index, comment) in comments.enumerate() {
+            if let Err(message) = self.check_line_comment(comment) {
+                issues.push(Issue::new(format!("lineComments[{index}]"), message));
+            }
         }
         reply
             .line_comments
@@ -161,6 +148,16 @@ impl Review {
         } else {
             Err(issues)
         }
+    }
+
+    fn check_line_comment(&self, comment: &LineComment) -> Result<(), String> {
+        if !(1..=comment.to).contains(&comment.from) || comment.to > self.lines {
+            return Err(format!(
+                "Give lines from 1 to {}, the first before the last.",
+                self.lines
+            ));
+        }
+        check_length(&comment.text, 0, MAX_REMARK_LENGTH as u64)
     }
 }
 

@@ -1,4 +1,4 @@
-//! The pane's addresses.
+//! The pane's pages, and their URLs.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
@@ -10,7 +10,7 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
 /// A page of the pane.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Route {
-    /// What waits.
+    /// The pending questions.
     Inbox,
     /// One question.
     Question(QuestionId),
@@ -29,7 +29,7 @@ pub enum Route {
 /// Which questions the history shows.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Search {
-    /// What they must all hold.
+    /// The words that each question must contain.
     pub words: String,
     /// The status that they must have.
     pub status: Option<Status>,
@@ -38,7 +38,7 @@ pub struct Search {
 }
 
 impl Search {
-    /// Each status that can be chosen, as a query and as a person reads it.
+    /// Each status that can be chosen, with its name in a query and its label.
     pub const STATUSES: [(Status, &str, &str); 3] = [
         (Status::Ready, "ready", "Waiting"),
         (Status::Answered, "answered", "Answered"),
@@ -50,24 +50,21 @@ impl Search {
         self.status != Some(Status::Ready)
     }
 
-    /// The same for the page and for the list route.
+    /// The query string, which the history page and the API's question list both take.
     pub fn query(&self) -> String {
-        let status = Self::STATUSES
-            .into_iter()
-            .find(|(status, ..)| Some(*status) == self.status)
-            .map(|(_, name, _)| name);
-        let words = Some(self.words.as_str()).filter(|words| !words.is_empty());
-        let pairs = [
-            ("search", words),
-            ("status", status),
-            ("after", self.after.as_deref()),
-        ];
-        let present = pairs
-            .into_iter()
-            .filter_map(|(name, value)| Some((name, value?)));
-        form_urlencoded::Serializer::new(String::new())
-            .extend_pairs(present)
-            .finish()
+        let mut query = form_urlencoded::Serializer::new(String::new());
+        if !self.words.is_empty() {
+            query.append_pair("search", &self.words);
+        }
+        for (status, name, _) in Self::STATUSES {
+            if self.status == Some(status) {
+                query.append_pair("status", name);
+            }
+        }
+        if let Some(after) = &self.after {
+            query.append_pair("after", after);
+        }
+        query.finish()
     }
 }
 
@@ -99,16 +96,14 @@ impl Route {
                 .map(Self::Embed),
             "/history" => Some(Self::History(Search {
                 words: parameter("search").unwrap_or_default().into(),
-                status: (Search::STATUSES
-                    .into_iter()
-                    .find(|(_, name, _)| parameter("status").as_deref() == Some(name)))
-                .map(|(status, ..)| status),
+                status: parameter("status").and_then(|name| status_named(&name)),
                 after: parameter("after").map(String::from),
             })),
             "/sign-in" => Some(Self::SignIn(
                 parameter("question").and_then(|id| id.parse().ok()),
             )),
-            _ => (path.strip_prefix("/questions/"))
+            _ => path
+                .strip_prefix("/questions/")
                 .and_then(|id| percent_decode_str(id).decode_utf8().ok()?.parse().ok())
                 .map(Self::Question),
         };
@@ -139,6 +134,13 @@ impl Route {
     }
 }
 
+fn status_named(name: &str) -> Option<Status> {
+    Search::STATUSES
+        .into_iter()
+        .find(|(_, known, _)| *known == name)
+        .map(|(status, ..)| status)
+}
+
 /// Makes any text safe as a path segment or a query value.
 pub fn escape_url_part(text: &str) -> String {
     utf8_percent_encode(text, ESCAPED).to_string()
@@ -149,7 +151,7 @@ mod tests {
     use super::{Route, Search, Status};
 
     #[test]
-    fn any_id_survives_its_address() {
+    fn a_route_with_any_id_is_parsed_back_from_its_url() {
         for id in ["plain-1", "..", "a/b?c=d&e#f", "100% + é 🦊"] {
             let question = id.parse().unwrap();
             let session = id.parse().unwrap();

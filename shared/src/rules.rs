@@ -9,8 +9,8 @@ use crate::{
     SessionId, Status, Timestamp,
 };
 
-/// How many of a session's latest messages and remarks are known again when they are resent.
-const REMEMBERED_SENDS: usize = 100;
+/// How many send keys a session keeps, to recognise a message or feedback that is sent twice.
+const MAX_SEND_KEYS: usize = 100;
 
 /// All that the rules need to know of a question.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -150,7 +150,7 @@ impl Session {
         events: Vec<NewEvent>,
         look_up: impl Fn(&QuestionId) -> Option<(SessionId, Phase)>,
     ) -> Result<Admitted, Refusal> {
-        if self.last_seq == 0 && speaks_before_opening(&events) {
+        if self.last_seq == 0 && person_writes_before_opening(&events) {
             return Err(Refusal::NotOpen);
         }
         let mut admitted = Admitted {
@@ -169,13 +169,16 @@ impl Session {
             let session = &mut admitted.session;
             session.last_seq += 1;
             let phase = match body.question_id() {
-                Some(_) => Some(session.advance(at, &body, before)?),
-                None => session.converse(&body).map(|()| None)?,
+                Some(_) => Some(session.apply_question_event(at, &body, before)?),
+                None => {
+                    session.apply_session_event(&body)?;
+                    None
+                }
             };
             session.updated_at = session.updated_at.max(at);
-            admitted
-                .phases
-                .extend(body.question_id().cloned().zip(phase));
+            if let (Some(id), Some(phase)) = (body.question_id(), phase) {
+                admitted.phases.push((id.clone(), phase));
+            }
             admitted.changes.push(session.change(&body, phase));
             admitted.events.push(Event {
                 seq: session.last_seq,
@@ -186,7 +189,8 @@ impl Session {
         Ok(admitted)
     }
 
-    fn advance(
+    /// The rules for an event about a question. `before` is that question's session and phase so far.
+    fn apply_question_event(
         &mut self,
         at: Timestamp,
         body: &EventBody,
@@ -245,7 +249,7 @@ impl Session {
     }
 
     /// The rules for an event that is about no question. `last_seq` is already its number.
-    fn converse(&mut self, body: &EventBody) -> Result<(), Refusal> {
+    fn apply_session_event(&mut self, body: &EventBody) -> Result<(), Refusal> {
         // First, since a message that was stored has been sent, whatever was asked after it.
         if let EventBody::Message { sender, .. } | EventBody::Feedback { sender, .. } = body
             && let Some(key) = &sender.send_key
@@ -275,7 +279,7 @@ impl Session {
         if self.send_keys.contains(key) {
             return Err(Refusal::AlreadySent);
         }
-        if self.send_keys.len() >= REMEMBERED_SENDS {
+        if self.send_keys.len() >= MAX_SEND_KEYS {
             self.send_keys.remove(0);
         }
         self.send_keys.push(key.clone());
@@ -302,7 +306,7 @@ impl Session {
 
 /// Whether a named person writes before any event has fixed whose the session is. The operator may, since a session
 /// that the operator begins has no owner.
-fn speaks_before_opening(events: &[NewEvent]) -> bool {
+fn person_writes_before_opening(events: &[NewEvent]) -> bool {
     for event in events {
         match &event.body {
             EventBody::Opened(_) | EventBody::Asked(_) => return false,

@@ -8,7 +8,7 @@ use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
 /// 9999-12-31T23:59:59.999Z, the last moment that RFC 3339 can write.
-const LAST_MILLIS: i64 = 253_402_300_799_999;
+const MAX_MILLIS: i64 = 253_402_300_799_999;
 
 /// A moment, to the millisecond. Its JSON is RFC 3339 in UTC, at a fixed width that sorts as text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -20,7 +20,7 @@ impl Timestamp {
 
     /// From milliseconds since 1970, held within the years 1970 to 9999.
     pub fn from_millis(millis: i64) -> Self {
-        Self(millis.clamp(0, LAST_MILLIS))
+        Self(millis.clamp(0, MAX_MILLIS))
     }
 
     /// Milliseconds since 1970.
@@ -91,7 +91,7 @@ mod tests {
     }
 
     #[test]
-    fn arithmetic_stays_writable() {
+    fn arithmetic_saturates_at_the_years_1970_and_9999() {
         assert_eq!(
             Timestamp::EPOCH.plus(Duration::MAX).to_string(),
             "9999-12-31T23:59:59.999Z"

@@ -32,31 +32,32 @@ pub(crate) fn show_count_in_icon(count: u64) {
         (count.to_string(), 24)
     };
     let svg = format!(
-        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 32 32'><circle cx='16' cy='16' r='16' fill='#bd2431'/>\
-         <text x='16' y='17' dominant-baseline='middle' text-anchor='middle' fill='#fff' font-family='sans-serif' \
-         font-weight='700' font-size='{size}'>{label}</text></svg>"
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 32 32'>\
+         <circle cx='16' cy='16' r='16' fill='#bd2431'/>\
+         <text x='16' y='17' dominant-baseline='middle' text-anchor='middle' fill='#fff' \
+         font-family='sans-serif' font-weight='700' font-size='{size}'>{label}</text></svg>"
     );
-    let _ = link.set_attribute(
-        "href",
-        &if count == 0 {
-            plain
-        } else {
-            format!("data:image/svg+xml,{}", escape_url_part(&svg))
-        },
-    );
+    let href = if count == 0 {
+        plain
+    } else {
+        format!("data:image/svg+xml,{}", escape_url_part(&svg))
+    };
+    let _ = link.set_attribute("href", &href);
 }
 
 /// Browsers have no notifications on plain HTTP, other than on this machine.
-fn can_notify() -> bool {
+fn supports_notifications() -> bool {
     js_sys::Reflect::has(&window(), &"Notification".into()) == Ok(true)
 }
 
 pub(crate) fn may_notify() -> bool {
-    can_notify() && Notification::permission() == NotificationPermission::Granted
+    supports_notifications() && Notification::permission() == NotificationPermission::Granted
 }
 
 pub(crate) async fn ask_to_notify() -> bool {
-    if let Some(Ok(asking)) = can_notify().then(Notification::request_permission) {
+    if supports_notifications()
+        && let Ok(asking) = Notification::request_permission()
+    {
         let _ = JsFuture::from(asking).await;
     }
     may_notify()
@@ -64,12 +65,13 @@ pub(crate) async fn ask_to_notify() -> bool {
 
 /// Of several tabs that give the same `tag`, the person sees one.
 pub(crate) fn notify(tag: &str, title: &str, body: &str, on_click: impl Fn() + 'static) {
+    if !may_notify() {
+        return;
+    }
     let options = NotificationOptions::new();
     options.set_tag(tag);
     options.set_body(body);
-    let Some(Ok(notification)) =
-        may_notify().then(|| Notification::new_with_options(title, &options))
-    else {
+    let Ok(notification) = Notification::new_with_options(title, &options) else {
         return;
     };
     dom::listen(&notification.clone(), "click", move |_| {
@@ -79,11 +81,15 @@ pub(crate) fn notify(tag: &str, title: &str, body: &str, on_click: impl Fn() + '
     });
 }
 
-/// A page may make sound only once it has been touched, so call this from an event.
+/// A page may make sound only after the person has used it, so call this from an event.
 pub(crate) fn allow_sound() {
     AUDIO.with_borrow_mut(|audio| {
-        *audio = audio.take().or_else(|| AudioContext::new().ok());
-        audio.as_ref().map(AudioContext::resume);
+        if audio.is_none() {
+            *audio = AudioContext::new().ok();
+        }
+        if let Some(audio) = audio {
+            let _ = audio.resume();
+        }
     });
 }
 
@@ -95,30 +101,33 @@ pub(crate) fn chime_once(tag: &str) {
             .as_ref()
             .is_some_and(|audio| audio.state() == AudioContextState::Running)
     });
-    if is_audible && storage::text("chimed") != tag {
-        storage::keep_text("chimed", tag);
+    if is_audible && storage::load("chimed") != tag {
+        storage::save("chimed", tag);
         chime();
     }
 }
 
 pub(crate) fn chime() {
-    let play = |audio: &AudioContext, (delay, pitch): (f64, f32)| -> Result<(), JsValue> {
-        let tone = audio.create_oscillator()?;
-        let volume = audio.create_gain()?;
-        let start = audio.current_time() + delay;
-        tone.frequency().set_value(pitch);
-        volume
-            .gain()
-            .set_value_at_time(0.2, start)?
-            .exponential_ramp_to_value_at_time(0.001, start + 0.4)?;
-        tone.connect_with_audio_node(&volume)?
-            .connect_with_audio_node(&audio.destination())?;
-        tone.start_with_when(start)?;
-        tone.stop_with_when(start + 0.4)
-    };
     AUDIO.with_borrow(|audio| {
-        audio
-            .as_ref()
-            .map(|audio| [(0.0, 660.0), (0.12, 880.0)].map(|note| play(audio, note)))
+        if let Some(audio) = audio {
+            let _ = play_note(audio, 0.0, 660.0);
+            let _ = play_note(audio, 0.12, 880.0);
+        }
     });
+}
+
+/// `delay` is in seconds, and `pitch` in hertz.
+fn play_note(audio: &AudioContext, delay: f64, pitch: f32) -> Result<(), JsValue> {
+    let tone = audio.create_oscillator()?;
+    let volume = audio.create_gain()?;
+    let start = audio.current_time() + delay;
+    tone.frequency().set_value(pitch);
+    volume
+        .gain()
+        .set_value_at_time(0.2, start)?
+        .exponential_ramp_to_value_at_time(0.001, start + 0.4)?;
+    tone.connect_with_audio_node(&volume)?
+        .connect_with_audio_node(&audio.destination())?;
+    tone.start_with_when(start)?;
+    tone.stop_with_when(start + 0.4)
 }

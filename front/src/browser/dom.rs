@@ -127,11 +127,14 @@ pub(crate) fn is_repeat_click(event: &web_sys::MouseEvent) -> bool {
     event.detail() > 1
 }
 
-pub(crate) async fn sleep(span: std::time::Duration) {
-    let wake = |resolve: js_sys::Function, _| {
-        leptos::prelude::set_timeout(move || drop(resolve.call0(&JsValue::NULL)), span)
+pub(crate) async fn sleep(duration: std::time::Duration) {
+    let mut start_timer = |resolve: js_sys::Function, _| {
+        let wake = move || {
+            let _ = resolve.call0(&JsValue::NULL);
+        };
+        leptos::prelude::set_timeout(wake, duration);
     };
-    let _ = wasm_bindgen_futures::JsFuture::from(js_sys::Promise::new(&mut { wake })).await;
+    let _ = wasm_bindgen_futures::JsFuture::from(js_sys::Promise::new(&mut start_timer)).await;
 }
 
 pub(crate) fn find<T: JsCast>(selector: &str) -> Option<T> {

@@ -11,13 +11,14 @@ use std::time::Duration;
 use ask_user_shared::Change;
 use js_sys::{Object, Promise, Reflect};
 use leptos::prelude::{document, set_timeout, window};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 use web_sys::{BroadcastChannel, EventSource, MessageEvent};
 
 use super::dom::listen;
 
-const RECONNECT_AFTER: Duration = Duration::from_secs(1);
+const RECONNECT_DELAY: Duration = Duration::from_secs(1);
 
 /// What the stream tells the pane. Tabs pass it on as JSON, and may run different versions, so the
 /// names of the variants must not change.
@@ -38,9 +39,9 @@ extern "C" {
     fn request(this: &LockManager, name: &str, options: &Object, granted: &JsValue) -> Promise;
 }
 
-struct Live {
+struct SharedStream {
     url: String,
-    on_news: Box<dyn Fn(StreamEvent)>,
+    on_event: Box<dyn Fn(StreamEvent)>,
     other_tabs: Option<BroadcastChannel>,
     locks: Option<LockManager>,
     source: RefCell<Option<EventSource>>,
@@ -49,14 +50,14 @@ struct Live {
 }
 
 /// Follows the stream at `url` for as long as the page lives.
-pub(crate) fn follow(url: String, on_news: impl Fn(StreamEvent) + 'static) {
+pub(crate) fn follow(url: String, on_event: impl Fn(StreamEvent) + 'static) {
     let locks = Reflect::get(&window().navigator(), &"locks".into())
         .ok()
         .filter(JsValue::is_object);
-    let live = Rc::new(Live {
+    let live = Rc::new(SharedStream {
         other_tabs: BroadcastChannel::new(&url).ok(),
         url,
-        on_news: Box::new(on_news),
+        on_event: Box::new(on_event),
         locks: locks.map(JsCast::unchecked_into),
         source: RefCell::default(),
         is_reader: Cell::default(),
@@ -65,20 +66,23 @@ pub(crate) fn follow(url: String, on_news: impl Fn(StreamEvent) + 'static) {
     if let Some(channel) = &live.other_tabs {
         let live = live.clone();
         listen(channel, "message", move |event| {
-            (live.on_news)(data(&event).unwrap_or(StreamEvent::Reread))
+            (live.on_event)(parse_data(&event).unwrap_or(StreamEvent::Reread))
         });
     }
-    live.take_turn();
-    listen(&document(), "visibilitychange", move |_| live.take_turn());
+    live.update_reader();
+    listen(&document(), "visibilitychange", move |_| {
+        live.update_reader()
+    });
 }
 
 /// `None` if it cannot be read, as may happen with a newer server or tab. Callers then reread.
-fn data<T: serde::de::DeserializeOwned>(event: &web_sys::Event) -> Option<T> {
+fn parse_data<T: DeserializeOwned>(event: &web_sys::Event) -> Option<T> {
     serde_json::from_str(&event.dyn_ref::<MessageEvent>()?.data().as_string()?).ok()
 }
 
-impl Live {
-    fn take_turn(self: &Rc<Self>) {
+impl SharedStream {
+    /// Decides whether this tab should read the stream.
+    fn update_reader(self: &Rc<Self>) {
         match (self.locks.is_some(), !document().hidden()) {
             (false, is_in_view) => self.set_reader(is_in_view),
             // The connection may have died unnoticed while the device slept.
@@ -92,17 +96,19 @@ impl Live {
         if !steal && (self.is_reader.get() || self.is_queued.replace(true)) {
             return;
         }
-        let winner = self.clone();
-        let loser = self.clone();
+        let holder = self.clone();
+        let former_holder = self.clone();
         let granted = Closure::once_into_js(move || {
-            winner.is_queued.set(winner.is_queued.get() && steal);
-            winner.set_reader(true);
+            if !steal {
+                holder.is_queued.set(false);
+            }
+            holder.set_reader(true);
             // Never resolves, so the lock is held until the tab closes or another steals it.
             Promise::new(&mut |_, _| {})
         });
         let stolen = Closure::<dyn FnMut(JsValue)>::once(move |_| {
-            loser.set_reader(false);
-            set_timeout(move || loser.request_lock(false), RECONNECT_AFTER);
+            former_holder.set_reader(false);
+            set_timeout(move || former_holder.request_lock(false), RECONNECT_DELAY);
         });
         let options = Object::new();
         let _ = Reflect::set(&options, &"steal".into(), &steal.into());
@@ -118,22 +124,20 @@ impl Live {
     /// Closes any stream, and opens a new one if this tab is the reader.
     fn connect(self: &Rc<Self>) {
         self.disconnect();
-        let Some(source) = self
-            .is_reader
-            .get()
-            .then(|| EventSource::new(&self.url).ok())
-            .flatten()
-        else {
+        if !self.is_reader.get() {
+            return;
+        }
+        let Ok(source) = EventSource::new(&self.url) else {
             return;
         };
         let on = |name, handle: fn(&Rc<Self>, web_sys::Event)| {
             let live = self.clone();
             listen(&source, name, move |event| handle(&live, event));
         };
-        on("snapshot", |live, _| live.tell(StreamEvent::Reread));
+        on("snapshot", |live, _| live.broadcast(StreamEvent::Reread));
         for name in ["change", "activity"] {
             on(name, |live, event| {
-                live.tell(data(&event).map_or(StreamEvent::Reread, StreamEvent::Changed))
+                live.broadcast(parse_data(&event).map_or(StreamEvent::Reread, StreamEvent::Changed))
             });
         }
         on("error", |live, _| live.recover());
@@ -141,10 +145,9 @@ impl Live {
     }
 
     fn disconnect(&self) {
-        self.source
-            .take()
-            .into_iter()
-            .for_each(|source| source.close());
+        if let Some(source) = self.source.take() {
+            source.close();
+        }
     }
 
     /// The browser's own retry is slow, and gives up for good on an error status.
@@ -155,7 +158,7 @@ impl Live {
             .as_ref()
             .is_some_and(|source| source.ready_state() == EventSource::CLOSED);
         self.disconnect();
-        self.tell(if was_refused {
+        self.broadcast(if was_refused {
             StreamEvent::Reread
         } else {
             StreamEvent::Lost
@@ -167,14 +170,14 @@ impl Live {
                     live.connect();
                 }
             },
-            RECONNECT_AFTER,
+            RECONNECT_DELAY,
         );
     }
 
-    fn tell(&self, news: StreamEvent) {
-        if let (Some(channel), Ok(json)) = (&self.other_tabs, serde_json::to_string(&news)) {
+    fn broadcast(&self, event: StreamEvent) {
+        if let (Some(channel), Ok(json)) = (&self.other_tabs, serde_json::to_string(&event)) {
             let _ = channel.post_message(&json.into());
         }
-        (self.on_news)(news);
+        (self.on_event)(event);
     }
 }

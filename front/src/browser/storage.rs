@@ -20,20 +20,20 @@ pub(crate) fn save_csrf_token(base_path: &str, token: &str) -> bool {
     storage().is_some_and(|storage| storage.set_item(&csrf_key(base_path), token).is_ok())
 }
 
-/// Any small thing under a name, such as a setting. Empty text stands for none.
-pub(crate) fn text(name: &str) -> String {
+/// Reads a small value, such as a setting. A missing one is empty.
+pub(crate) fn load(name: &str) -> String {
     storage()
         .and_then(|storage| storage.get_item(&format!("ask-user:{name}")).ok()?)
         .unwrap_or_default()
 }
 
-pub(crate) fn keep_text(name: &str, text: &str) {
+/// Saves a small value. An empty one is removed.
+pub(crate) fn save(name: &str, text: &str) {
+    let Some(storage) = storage() else { return };
     let key = format!("ask-user:{name}");
-    let _ = storage().map(|storage| {
-        if text.is_empty() {
-            storage.remove_item(&key)
-        } else {
-            storage.set_item(&key, text)
-        }
-    });
+    let _ = if text.is_empty() {
+        storage.remove_item(&key)
+    } else {
+        storage.set_item(&key, text)
+    };
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::attachment::attachment;
 use crate::pane::Pane;
-use crate::words::shown;
+use crate::words::printable;
 
 /// `defaults` names the fields whose value is the agent's own default.
 pub(super) fn answers(
@@ -23,54 +23,69 @@ pub(super) fn answers(
                 .get(&field.name)
                 .is_some_and(|value| !is_unanswered(value))
     };
-    let rows = asked.form.schema.fields.iter().filter(is_shown).map(|field| {
-        let value = reply.values.get(&field.name).filter(|value| !is_unanswered(value));
-        let value = value.map(|value| match (&field.kind, value) {
-            (FieldKind::File(_), Value::Array(ids)) => {
-                let files = ids.iter().filter_map(|id| reply.file(id.as_str()?));
-                files.map(|file| attachment(pane, file)).collect_view().into_any()
-            }
-            _ => {
-                let is_default = defaults.contains(&field.name);
-                let mark = is_default
-                    .then(|| view! { <span class="suggestion">"Agent’s suggestion, unchanged"</span> });
-                (shown(&in_words(field, value, reply.own_text_index(field))), mark).into_any()
-            }
+    let rows = asked
+        .form
+        .schema
+        .fields
+        .iter()
+        .filter(is_shown)
+        .map(|field| {
+            let value = field_value(pane, field, reply, defaults.contains(&field.name));
+            row(field.caption(), value, reply.notes.get(&field.name))
         });
-        row(field.caption(), value, reply.notes.get(&field.name))
-    });
     let comment = reply
         .comment
         .as_ref()
-        .map(|comment| row("Comment", Some(shown(comment).into_any()), None));
+        .map(|comment| row("Comment", Some(printable(comment).into_any()), None));
     let lines = reply.line_comments.iter().map(|comment| {
         row(
             &comment.place(),
-            Some(shown(&comment.text).into_any()),
+            Some(printable(&comment.text).into_any()),
             None,
         )
     });
     view! { <dl class="answers">{rows.chain(lines).chain(comment).collect_view()}</dl> }
 }
 
+/// `None` if the field was left empty.
+fn field_value(pane: Pane, field: &Field, reply: &Reply, is_default: bool) -> Option<AnyView> {
+    let value = reply
+        .values
+        .get(&field.name)
+        .filter(|value| !is_unanswered(value))?;
+    if let (FieldKind::File(_), Value::Array(ids)) = (&field.kind, value) {
+        let files = ids.iter().filter_map(|id| reply.file(id.as_str()?));
+        return Some(
+            files
+                .map(|file| attachment(pane, file))
+                .collect_view()
+                .into_any(),
+        );
+    }
+    let text = printable(&format_value(field, value, reply.own_text_index(field)));
+    let mark = is_default
+        .then(|| view! { <span class="suggestion">"Agent’s suggestion, unchanged"</span> });
+    Some((text, mark).into_any())
+}
+
 /// The person's own words, where there are no answers beside them.
 pub(super) fn reason(text: &str) -> impl IntoView + use<> {
-    view! { <dl class="answers">{row("Reason", Some(shown(text).into_any()), None)}</dl> }
+    view! { <dl class="answers">{row("Reason", Some(printable(text).into_any()), None)}</dl> }
 }
 
 fn row(label: &str, value: Option<AnyView>, note: Option<&String>) -> impl IntoView + use<> {
     let is_empty = value.is_none();
     view! {
         <div>
-            <dt dir="auto">{shown(label)}</dt>
+            <dt dir="auto">{printable(label)}</dt>
             <dd dir="auto" class:answers__empty=is_empty>{value.unwrap_or_else(|| "No answer".into_any())}</dd>
-            {note.map(|note| view! { <dd class="answers__note" dir="auto">{format!("Note: {}", shown(note))}</dd> })}
+            {note.map(|note| view! { <dd class="answers__note" dir="auto">{format!("Note: {}", printable(note))}</dd> })}
         </div>
     }
 }
 
 /// `own_text` is the place of the person's own text among the value's items. It can equal an option's value.
-fn in_words(field: &Field, value: &Value, own_text: Option<usize>) -> String {
+fn format_value(field: &Field, value: &Value, own_text: Option<usize>) -> String {
     let items = value
         .as_array()
         .map_or(std::slice::from_ref(value), Vec::as_slice);

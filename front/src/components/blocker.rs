@@ -4,7 +4,7 @@ use ask_user_shared::{Question, QuestionId, Route};
 use leptos::html::Section;
 use leptos::prelude::*;
 
-use super::cancel::{CancelButton, CancelPanel, Cancelling};
+use super::cancel::{CancelButton, CancelPanel, CancelState};
 use super::link::Link;
 use super::sender::Sender;
 use crate::pane::Pane;
@@ -17,12 +17,12 @@ pub(super) fn Blocker(
     #[prop(optional_no_strip)] on_open: Option<Callback<QuestionId>>,
 ) -> impl IntoView {
     let to = Route::Question(question.id().clone());
-    let title = words::shown(&question.asked.form.title);
+    let title = words::printable(&question.asked.form.title);
     let id = StoredValue::new(question.id().clone());
-    let tell_host = move |_| {
-        on_open
-            .into_iter()
-            .for_each(|on_open| on_open.run(id.get_value()))
+    let notify_host = move |_| {
+        if let Some(on_open) = on_open {
+            on_open.run(id.get_value());
+        }
     };
     let sender = Sender::new(pane, question);
     // The reason to cancel is part of the question's draft, here as in its form.
@@ -33,7 +33,7 @@ pub(super) fn Blocker(
             sender.draft.read_controls(&section);
         }
     };
-    let cancelling = Cancelling::new(sender);
+    let cancelling = CancelState::new(sender);
     view! {
         <section class="blocker" aria-labelledby="blocker-heading" node_ref=section on:input=on_input>
             <div class="blocker__row">
@@ -42,7 +42,7 @@ pub(super) fn Blocker(
                     <p dir="auto">{title}</p>
                 </div>
                 <div class="actions">
-                    <Link pane to class="button button--primary" on:click=tell_host>"Open"</Link>
+                    <Link pane to class="button button--primary" on:click=notify_host>"Open"</Link>
                     <CancelButton cancelling />
                 </div>
             </div>

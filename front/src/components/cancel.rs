@@ -6,19 +6,19 @@ use leptos::prelude::*;
 
 use super::sender::Sender;
 use crate::browser::dom;
-use crate::draft::{COMMENT, REASON, REASON_PUT_AWAY, TICKED};
+use crate::draft::{COMMENT, REASON, REASON_DISMISSED, TICKED};
 use crate::{keys, words};
 
 /// What a [`CancelButton`] and its [`CancelPanel`] share.
 #[derive(Clone, Copy)]
-pub(super) struct Cancelling {
+pub(super) struct CancelState {
     sender: Sender,
     is_open: RwSignal<bool>,
     button: NodeRef<Button>,
     reason: NodeRef<Textarea>,
 }
 
-impl Cancelling {
+impl CancelState {
     pub fn new(sender: Sender) -> Self {
         // Someone who had begun to cancel, before a reload or elsewhere, must not be offered the send button again.
         let has_begun = Memo::new(move |_| sender.draft.values.read().has_begun_to_cancel());
@@ -29,15 +29,15 @@ impl Cancelling {
             }
         });
         // The page may be older than the browser's draft. A change from elsewhere never brings the send button back.
-        let is_put_away =
-            Memo::new(move |_| sender.draft.values.read().text(REASON_PUT_AWAY) == TICKED);
+        let is_dismissed =
+            Memo::new(move |_| sender.draft.values.read().text(REASON_DISMISSED) == TICKED);
         Effect::new(move || {
-            if is_put_away.get()
+            if is_dismissed.get()
                 && !sender
                     .draft
                     .unseen
                     .read_untracked()
-                    .contains(REASON_PUT_AWAY)
+                    .contains(REASON_DISMISSED)
             {
                 is_open.set(false);
             }
@@ -58,7 +58,7 @@ impl Cancelling {
         let draft = self.sender.draft;
         let typed = draft.values.get_untracked();
         if !typed.text(REASON).is_empty() {
-            draft.set(REASON_PUT_AWAY, &[]);
+            draft.set(REASON_DISMISSED, &[]);
         } else if !typed.text(COMMENT).is_empty() {
             // A comment such as "I need more information" is as good a reason to cancel, so it is offered as one.
             draft.set(REASON, typed.all(COMMENT));
@@ -68,7 +68,9 @@ impl Cancelling {
         // The focus moves after the frame, since what is still hidden cannot take it.
         let reason = self.reason.get_untracked();
         request_animation_frame(move || {
-            reason.iter().for_each(|reason| dom::focus_element(reason))
+            if let Some(reason) = reason {
+                dom::focus_element(&reason);
+            }
         });
     }
 
@@ -78,12 +80,14 @@ impl Cancelling {
         match typed.text(REASON) {
             "" => {}
             reason if reason == typed.text(COMMENT) => draft.set(REASON, &[]),
-            _ => draft.set(REASON_PUT_AWAY, &[TICKED.into()]),
+            _ => draft.set(REASON_DISMISSED, &[TICKED.into()]),
         }
         self.is_open.set(false);
         let button = self.button.get_untracked();
         request_animation_frame(move || {
-            button.iter().for_each(|button| dom::focus_element(button))
+            if let Some(button) = button {
+                dom::focus_element(&button);
+            }
         });
     }
 
@@ -99,7 +103,7 @@ impl Cancelling {
 
 /// The button that opens a [`CancelPanel`].
 #[component]
-pub(super) fn CancelButton(cancelling: Cancelling) -> impl IntoView {
+pub(super) fn CancelButton(cancelling: CancelState) -> impl IntoView {
     view! {
         <button
             type="button"
@@ -117,7 +121,7 @@ pub(super) fn CancelButton(cancelling: Cancelling) -> impl IntoView {
 }
 
 #[component]
-pub(super) fn CancelPanel(cancelling: Cancelling) -> impl IntoView {
+pub(super) fn CancelPanel(cancelling: CancelState) -> impl IntoView {
     let on_key = move |event: KeyboardEvent| {
         // In here the shortcut must not reach the form and send its answers.
         event.stop_propagation();

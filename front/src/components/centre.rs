@@ -3,7 +3,7 @@
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 
-use super::empty::{Home, Missing, NothingWaits, Unreachable};
+use super::empty::{Home, Missing, NoQuestion, Unreachable};
 use super::history::History;
 use super::notices::Notices;
 use super::question::QuestionView;
@@ -40,7 +40,7 @@ fn content(pane: Pane) -> impl IntoView {
         }
     });
     let content = match pane.content.get_untracked() {
-        Content::Inbox if pane.embedded.is_some() => view! { <NothingWaits /> }.into_any(),
+        Content::Inbox if pane.embedded.is_some() => view! { <NoQuestion /> }.into_any(),
         Content::Inbox => view! { <Home pane /> }.into_any(),
         Content::Question(rendered) => view! { <QuestionView pane first=*rendered /> }.into_any(),
         Content::Session(first) => view! { <SessionView pane first=*first /> }.into_any(),

@@ -7,12 +7,12 @@ use leptos::html::Textarea;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::message_ids::Outbox;
+use super::message_ids::MessageIds;
 use crate::browser::{dom, storage};
 use crate::keys;
 use crate::pane::Pane;
 use crate::response::Failure;
-use crate::words::shown;
+use crate::words::printable;
 
 const BLOCKED: &str = "Not sent: the agent is waiting for an answer. Your text is kept.";
 
@@ -22,9 +22,9 @@ struct State {
     id: StoredValue<SessionId>,
     is_blocked: Signal<bool>,
     control: NodeRef<Textarea>,
-    /// Follows the control.
+    /// A copy of the control's text.
     text: RwSignal<String>,
-    outbox: Outbox,
+    message_ids: MessageIds,
     is_sending: RwSignal<bool>,
     refusal: RwSignal<Option<String>>,
 }
@@ -42,7 +42,7 @@ fn unknown_command(text: &str) -> String {
         .trim_end_matches('.');
     format!(
         "There is no command {}. For feedback, type {}.",
-        shown(word),
+        printable(word),
         ComposerCommand::FEEDBACK.usage
     )
 }
@@ -66,28 +66,29 @@ fn failure_message(failure: Failure) -> String {
 }
 
 impl State {
-    fn follow(self) {
+    /// Reads the text from the control, and saves it.
+    fn read_control(self) {
         let text = self
             .control
             .get_untracked()
             .map(|control| control.value())
             .unwrap_or_default();
-        storage::keep_text(&storage_name(&self.id.read_value()), &text);
-        self.outbox.follow(&text);
+        storage::save(&storage_name(&self.id.read_value()), &text);
+        self.message_ids.forget_if_edited(&text);
         self.refusal.set(None);
         self.text.set(text);
     }
 
     fn write(self, text: &str) {
-        self.control
-            .get_untracked()
-            .inspect(|control| control.set_value(text));
-        self.follow();
+        if let Some(control) = self.control.get_untracked() {
+            control.set_value(text);
+        }
+        self.read_control();
     }
 
     /// The commands that the text is the start of.
-    fn offers(self) -> Vec<ComposerCommand> {
-        let begun = self
+    fn completions(self) -> Vec<ComposerCommand> {
+        let prefix = self
             .text
             .read()
             .trim_start()
@@ -97,16 +98,18 @@ impl State {
             .iter()
             .copied()
             .filter(|command| {
-                begun
+                prefix
                     .as_ref()
-                    .is_some_and(|begun| command.name.starts_with(begun))
+                    .is_some_and(|prefix| command.name.starts_with(prefix))
             })
             .collect()
     }
 
     fn complete(self, command: ComposerCommand) {
         self.write(&format!("/{} ", command.name));
-        self.control.get_untracked().map(|control| control.focus());
+        if let Some(control) = self.control.get_untracked() {
+            let _ = control.focus();
+        }
     }
 
     fn on_key(self, event: KeyboardEvent) {
@@ -119,7 +122,7 @@ impl State {
         let is_enter =
             event.key() == "Enter" && !event.shift_key() && (has_keyboard || keys::is_send(&event));
         let is_tab = event.key() == "Tab" && !event.shift_key();
-        match untrack(|| self.offers()).first() {
+        match untrack(|| self.completions()).first() {
             _ if dom::is_composing(&event) => return,
             Some(command) if is_enter || is_tab => self.complete(*command),
             _ if is_enter && !event.repeat() => self.send(false),
@@ -140,13 +143,13 @@ impl State {
         }
         self.is_sending.set(true);
         self.refusal.set(None);
-        let id = Some(self.outbox.id_for(&text));
+        let id = Some(self.message_ids.id_for(&text));
         spawn_local(self.deliver(self.id.get_value(), Composed { text, literal, id }));
     }
 
     /// The error tells the person why `text` may not be sent now.
     fn check(self, text: &str, literal: bool) -> Result<(), String> {
-        keys::check_aim()?;
+        keys::check_not_interrupted()?;
         match Typed::read(text) {
             Typed::Feedback(_) => Ok(()),
             Typed::UnknownCommand(_) if !literal => Err(unknown_command(text)),
@@ -166,7 +169,7 @@ impl State {
             self.refusal.try_set(Some(failure_message(failure)));
             return;
         }
-        self.outbox.confirm(&session);
+        self.message_ids.confirm(&session);
         // What was typed while the message was on its way stays.
         let rest = |typed: &str| {
             typed
@@ -179,7 +182,7 @@ impl State {
             pane.reread();
         } else {
             let name = storage_name(&session);
-            storage::keep_text(&name, &rest(&storage::text(&name)));
+            storage::save(&name, &rest(&storage::load(&name)));
         }
     }
 }
@@ -188,7 +191,7 @@ impl State {
 pub(super) fn Composer(pane: Pane, id: SessionId, is_blocked: Signal<bool>) -> impl IntoView {
     let state = State {
         pane,
-        outbox: Outbox::new(&id),
+        message_ids: MessageIds::new(&id),
         id: StoredValue::new(id),
         is_blocked,
         control: NodeRef::new(),
@@ -196,11 +199,11 @@ pub(super) fn Composer(pane: Pane, id: SessionId, is_blocked: Signal<bool>) -> i
         is_sending: RwSignal::default(),
         refusal: RwSignal::default(),
     };
-    // What was kept goes in front of anything that was typed before hydration.
+    // The saved text goes in front of anything that was typed before hydration.
     Effect::new(move || {
         if let Some(control) = state.control.get() {
-            state.outbox.restore();
-            let kept = storage::text(&storage_name(&state.id.read_value()));
+            state.message_ids.restore();
+            let kept = storage::load(&storage_name(&state.id.read_value()));
             state.write(&(kept + &control.value()));
         }
     });
@@ -209,7 +212,7 @@ pub(super) fn Composer(pane: Pane, id: SessionId, is_blocked: Signal<bool>) -> i
             state.refusal.set(None);
         }
     });
-    let offer = move |command: ComposerCommand| {
+    let completion_button = move |command: ComposerCommand| {
         view! {
             <button type="button" class="composer__offer" on:click=move |_| state.complete(command)>
                 <code>{command.usage}</code> <span>{command.summary}</span>
@@ -227,7 +230,7 @@ pub(super) fn Composer(pane: Pane, id: SessionId, is_blocked: Signal<bool>) -> i
     view! {
         // With this method, a submit before hydration goes nowhere and loses nothing.
         <form class="composer" method="dialog" autocomplete="off" on:submit=on_submit>
-            <div aria-live="polite">{move || state.offers().into_iter().map(offer).collect_view()}</div>
+            <div aria-live="polite">{move || state.completions().into_iter().map(completion_button).collect_view()}</div>
             <div class="composer__refusal">
                 <div role="alert">{move || state.refusal.get().map(|why| view! { <p class="failure">{why}</p> })}</div>
                 <button type="button" class="text-button" hidden=move || !is_unknown_command() on:click=move |_| state.send(true)>
@@ -243,7 +246,7 @@ pub(super) fn Composer(pane: Pane, id: SessionId, is_blocked: Signal<bool>) -> i
                     aria-label="Message"
                     placeholder=move || if is_blocked.get() { "Only /feedback for now" } else { "Message, or / for commands" }
                     node_ref=state.control
-                    on:input=move |_| state.follow()
+                    on:input=move |_| state.read_control()
                     on:keydown=move |event| state.on_key(event)
                 ></textarea>
                 <button type="submit" class="button" class:button--primary=move || !is_blocked.get() aria-busy=move || state.is_sending.get().to_string()>

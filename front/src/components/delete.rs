@@ -9,7 +9,7 @@ use crate::pane::Pane;
 use crate::response::Failure;
 use crate::words::OUT_OF_DATE;
 
-const DELETE: &str = "delete-session";
+const DIALOG_ID: &str = "delete-session";
 
 pub(super) fn view(pane: Pane, id: SessionId) -> AnyView {
     let failure = RwSignal::new(None::<String>);
@@ -27,14 +27,18 @@ pub(super) fn view(pane: Pane, id: SessionId) -> AnyView {
             failure.try_set(Some(why));
         });
     };
+    let open = move |_| {
+        failure.set(None);
+        dialogs::open(DIALOG_ID);
+    };
     let body = view! {
         <p>"Its questions, answers, files, messages and feedback are erased for everyone, even an answer that its agent has not collected. This cannot be undone."</p>
         <div role="alert">{move || failure.get().map(|why| view! { <p class="failure">{why}</p> })}</div>
         <div class="actions"><button type="button" class="button button--danger" on:click=delete>"Delete for good"</button></div>
     };
     view! {
-        <button type="button" class="text-button" on:click=move |_| { failure.set(None); dialogs::open(DELETE) }>"Delete session"</button>
-        {dialogs::sheet(DELETE, "Delete this session?", body.into_any())}
+        <button type="button" class="text-button" on:click=open>"Delete session"</button>
+        {dialogs::sheet(DIALOG_ID, "Delete this session?", body.into_any())}
     }
     .into_any()
 }

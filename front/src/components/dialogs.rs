@@ -1,4 +1,4 @@
-//! Sheets, and the two that open over any page: its keys, and how it gets attention.
+//! Modal dialogs, and the two that open over any page: keyboard shortcuts and alerts.
 
 use leptos::ev::Event;
 use leptos::html::Input;
@@ -14,7 +14,9 @@ pub(super) const HELP: &str = "help";
 pub(super) const ALERTS: &str = "alerts";
 
 pub(super) fn open(id: &str) {
-    dom::find::<HtmlDialogElement>(&format!("#{id}")).map(|dialog| dialog.show_modal());
+    if let Some(dialog) = dom::find::<HtmlDialogElement>(&format!("#{id}")) {
+        let _ = dialog.show_modal();
+    }
 }
 
 #[component]
@@ -63,9 +65,9 @@ fn switch(setting: Setting, label: &'static str, is_refused: RwSignal<bool>) -> 
     let control = NodeRef::<Input>::new();
     let show = move || {
         let is_on = setting.is_on() && (setting != Setting::Notifications || alerts::may_notify());
-        control
-            .get_untracked()
-            .inspect(|control| control.set_checked(is_on));
+        if let Some(control) = control.get_untracked() {
+            control.set_checked(is_on);
+        }
     };
     Effect::new(move || {
         show();

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use super::sender::Sender;
 use crate::draft::open::OpenDraft;
 use crate::draft::{self, COMMENT, CONTENT, Draft, Names, OTHER, REASON};
-use crate::words::shown;
+use crate::words::printable;
 
 pub(super) fn draft_notices(sender: Sender) -> AnyView {
     let draft = sender.draft;
@@ -64,9 +64,11 @@ pub(super) fn changes(
             let value = match name.as_str() {
                 CONTENT => "see the Edit tab".into(),
                 _ if value.is_empty() => "nothing".into(),
-                _ => shown(&value),
+                _ => printable(&value),
             };
-            Some(view! { <li><b><bdi>{shown(&label)}</bdi> ":"</b> " " <bdi>{value}</bdi></li> })
+            Some(
+                view! { <li><b><bdi>{printable(&label)}</bdi> ":"</b> " " <bdi>{value}</bdi></li> },
+            )
         };
         without_conflicts(draft, names.clone())
             .iter()
@@ -113,8 +115,8 @@ fn conflict(
     };
     let offer = view! {
         <div class="warning">
-            <p><b><bdi>{shown(&label)}</bdi></b> " was changed in two places. This other version will not be sent:"</p>
-            <pre dir="auto" tabindex="0">{shown(&value)}</pre>
+            <p><b><bdi>{printable(&label)}</bdi></b> " was changed in two places. This other version will not be sent:"</p>
+            <pre dir="auto" tabindex="0">{printable(&value)}</pre>
             <div class="warning__actions">
                 <button type="button" class="text-button" on:click=take>"Use this version"</button>
                 <button type="button" class="text-button" on:click=discard>"Discard it"</button>
@@ -130,7 +132,7 @@ fn describe(schema: &FormSchema, name: &str, values: &[String]) -> Option<(Strin
     for (index, field) in schema.fields.iter().enumerate() {
         let control = draft::value_control(index);
         if name == control {
-            return Some((field.caption().into(), value_in_words(field, name, values)));
+            return Some((field.caption().into(), format_value(field, name, values)));
         } else if name == draft::other_control(&control) {
             return Some((field.caption().into(), text));
         } else if name == draft::awaited_control(&control) {
@@ -148,27 +150,17 @@ fn describe(schema: &FormSchema, name: &str, values: &[String]) -> Option<(Strin
         CONTENT => "The edited file".into(),
         _ => {
             let (from, to) = draft::lines_of_control(name)?;
-            format!(
-                "The comment on {}",
-                LineComment::new(from, to, String::new())
-                    .place()
-                    .to_lowercase()
-            )
+            let place = LineComment::new(from, to, String::new()).place();
+            format!("The comment on {}", place.to_lowercase())
         }
     };
     Some((label, text))
 }
 
-fn value_in_words(field: &Field, name: &str, values: &[String]) -> String {
+fn format_value(field: &Field, name: &str, values: &[String]) -> String {
     let caption = |position: &String| match position.as_str() {
         OTHER => Some("Other".to_owned()),
-        _ => Some(
-            field
-                .options()
-                .get(position.parse::<usize>().ok()?)?
-                .caption()
-                .to_owned(),
-        ),
+        _ => draft::option_at(field.options(), position).map(|option| option.caption().to_owned()),
     };
     let lines: Vec<String> = match field.kind {
         FieldKind::Select(_) | FieldKind::Radio(_) | FieldKind::Multiselect(_) => {
@@ -178,14 +170,8 @@ fn value_in_words(field: &Field, name: &str, values: &[String]) -> String {
             let files = Draft::default().with(name, values).files(name);
             files.into_iter().map(|file| file.name).collect()
         }
-        FieldKind::Checkbox(_) => vec![
-            if values.is_empty() {
-                "Not ticked"
-            } else {
-                "Ticked"
-            }
-            .into(),
-        ],
+        FieldKind::Checkbox(_) if values.is_empty() => vec!["Not ticked".into()],
+        FieldKind::Checkbox(_) => vec!["Ticked".into()],
         _ => values.to_vec(),
     };
     lines.join("\n")

@@ -15,7 +15,7 @@ use crate::pane::Pane;
 use crate::single_flight::SingleFlight;
 
 /// Long enough for a click that was aimed at a form to land on its outcome, and not on the next question.
-const OUTCOME_STAYS_AT_LEAST: Duration = Duration::from_millis(1_500);
+const NEXT_QUESTION_DELAY: Duration = Duration::from_millis(1_500);
 
 #[derive(Clone, Copy)]
 struct Questions {
@@ -62,7 +62,7 @@ impl Questions {
             );
             match loading::when_to_open_next(&route, shows_own_outcome) {
                 OpenNext::Now => pane.show(next, false),
-                OpenNext::Soon => set_timeout(move || self.replace(&route), OUTCOME_STAYS_AT_LEAST),
+                OpenNext::Soon => set_timeout(move || self.replace(&route), NEXT_QUESTION_DELAY),
                 OpenNext::Never => {}
             }
         }
@@ -87,7 +87,7 @@ pub fn QuestionsProvider(
     children: Children,
 ) -> impl IntoView {
     let rereads = Trigger::new();
-    let load = SingleFlight::default();
+    let loader = SingleFlight::default();
     let pane = Pane::embedded(base_path.trim_end_matches('/').into(), rereads);
     let questions = Questions {
         pane,
@@ -103,7 +103,7 @@ pub fn QuestionsProvider(
     Effect::new(move || {
         rereads.track();
         session.track();
-        load.run(async move || questions.reread(session).await);
+        loader.run(async move || questions.reread(session).await);
     });
     children()
 }
@@ -149,28 +149,34 @@ pub(super) fn Framed(
 ) -> impl IntoView {
     view! {
         <QuestionsProvider base_path session=Signal::stored(session)>
-            {name_person(person)}
-            {tell_parent(frame_origins)}
+            {set_person(person)}
+            {post_state_to_parent(frame_origins)}
             <main><QuestionsPane /></main>
         </QuestionsProvider>
     }
 }
 
-fn name_person(person: String) {
+fn set_person(person: String) {
     if let Some(Questions { pane, .. }) = use_context() {
         pane.person.set_value(person);
     }
 }
 
 /// The browser drops each message that names another origin than the parent's.
-fn tell_parent(origins: Vec<String>) {
+fn post_state_to_parent(origins: Vec<String>) {
     let Some(questions) = use_context::<Questions>() else {
         return;
     };
     Effect::new(move |_| {
-        let ((session, pending), parent) = questions.state.get().zip(window().parent().ok()?)?;
+        let (session, pending) = questions.state.get()?;
+        let parent = window().parent().ok()??;
         let id = pending.as_ref().map(Question::id);
-        let state = json!({"type": "ask-user:state", "sessionId": session, "blocked": id.is_some(), "questionId": id});
+        let state = json!({
+            "type": "ask-user:state",
+            "sessionId": session,
+            "blocked": id.is_some(),
+            "questionId": id,
+        });
         let state = js_sys::JSON::parse(&state.to_string()).ok()?;
         for origin in origins.iter().map(String::as_str).chain(["/"]) {
             let _ = parent.post_message(&state, origin);

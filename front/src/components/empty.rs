@@ -15,7 +15,7 @@ pub(super) fn Home(pane: Pane) -> impl IntoView {
         0 => "No questions are waiting".into(),
         count => format!(
             "{} waiting",
-            words::counted(count, "question is", "questions are")
+            words::pluralize(count, "question is", "questions are")
         ),
     };
     let next_step = move || {
@@ -77,7 +77,7 @@ pub(super) fn Unreachable(pane: Pane) -> impl IntoView {
 }
 
 #[component]
-pub(super) fn NothingWaits() -> impl IntoView {
+pub(super) fn NoQuestion() -> impl IntoView {
     view! {
         <section class="empty">
             <span class="empty__icon">{Icon::Check.view()}</span>

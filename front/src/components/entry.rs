@@ -5,8 +5,8 @@ use leptos::prelude::*;
 
 use super::icon::Icon;
 use super::link::Link;
-use super::outcome::particulars;
-use super::status::{Verdict, verdict, write_detail};
+use super::outcome::outcome_details;
+use super::status::{StatusText, status_text, write_detail};
 use crate::pane::Pane;
 use crate::words;
 
@@ -26,50 +26,32 @@ pub(super) fn key(entry: &Entry) -> (u64, bool, bool, Option<String>) {
 
 pub(super) fn view(pane: Pane, Entry { at, kind, .. }: Entry) -> AnyView {
     let typed = |text: &str| {
-        view! { <p class="session__words" dir="auto">{words::shown(text)}</p> }.into_any()
+        view! { <p class="session__words" dir="auto">{words::printable(text)}</p> }.into_any()
     };
-    let (icon, tone, heading, standing, body) = match kind {
+    let (icon, tone, heading, status, body) = match kind {
         EntryKind::Question { question, .. } => {
-            let Verdict {
+            let StatusText {
                 icon,
                 tone,
                 heading,
                 ..
-            } = verdict(&question, false);
-            let title = words::shown(&question.asked.form.title);
+            } = status_text(&question, false);
+            let title = words::printable(&question.asked.form.title);
             let link =
                 view! { <Link pane to=Route::Question(question.id().clone())>{title}</Link> };
-            (
-                icon,
-                tone,
-                link.into_any(),
-                heading,
-                (
-                    write_detail(&question)
-                        .map(|detail| view! { <p class="field__help">{detail}</p> }),
-                    particulars(pane, &question),
-                )
-                    .into_any(),
-            )
+            let detail =
+                write_detail(&question).map(|detail| view! { <p class="field__help">{detail}</p> });
+            let body = (detail, outcome_details(pane, &question)).into_any();
+            (icon, tone, link.into_any(), heading, body)
         }
         EntryKind::Message { text, read, by, .. } => {
             let heading = heading(pane, by, "You wrote", "Message").into_any();
-            match read {
-                true => (
-                    Icon::Message,
-                    "good",
-                    heading,
-                    "Sent to the agent",
-                    typed(&text),
-                ),
-                false => (
-                    Icon::Message,
-                    "plain",
-                    heading,
-                    "Saved until the agent reads it",
-                    typed(&text),
-                ),
-            }
+            let (tone, status) = if read {
+                ("good", "Sent to the agent")
+            } else {
+                ("plain", "Saved until the agent reads it")
+            };
+            (Icon::Message, tone, heading, status, typed(&text))
         }
         EntryKind::Feedback { text, by, .. } => {
             let heading = heading(pane, by, "Your feedback", "Feedback").into_any();
@@ -86,13 +68,13 @@ pub(super) fn view(pane: Pane, Entry { at, kind, .. }: Entry) -> AnyView {
             acknowledgement,
             ..
         } => {
-            let told = view! { <p class="field__help">{words::shown(&acknowledgement)}</p> };
+            let body = view! { <p class="field__help">{words::printable(&acknowledgement)}</p> };
             (
                 Icon::Slash,
                 "plain",
                 view! { <code>{format!("/{command}")}</code> }.into_any(),
                 "Command",
-                told.into_any(),
+                body.into_any(),
             )
         }
         _ => return ().into_any(),
@@ -103,7 +85,7 @@ pub(super) fn view(pane: Pane, Entry { at, kind, .. }: Entry) -> AnyView {
             <div>
                 <h2 dir="auto">{heading}</h2>
                 <p class="meta">
-                    <span>{standing}</span>
+                    <span>{status}</span>
                     <time datetime=at.to_string()>{move || words::ago(at, pane.now.get())}</time>
                 </p>
                 {body}

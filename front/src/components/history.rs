@@ -7,6 +7,7 @@ use leptos::prelude::*;
 use super::icon::Icon;
 use super::link::Link;
 use crate::boot::{Content, Inbox};
+use crate::browser::dom;
 use crate::pane::Pane;
 use crate::words;
 
@@ -21,7 +22,7 @@ pub(super) fn History(pane: Pane, search: Search, first: Inbox) -> impl IntoView
                 .unwrap_or_else(|| (search.clone(), first.clone())),
         },
     );
-    let wanted = move || {
+    let current_search = move || {
         if let Route::History(search) = pane.route.get() {
             search
         } else {
@@ -32,7 +33,7 @@ pub(super) fn History(pane: Pane, search: Search, first: Inbox) -> impl IntoView
         pane.replace_route(Route::History(Search {
             words: event_target_value(&event),
             after: None,
-            ..wanted()
+            ..current_search()
         }))
     };
     let tab = move |status: Option<Status>, label: &'static str| {
@@ -40,40 +41,43 @@ pub(super) fn History(pane: Pane, search: Search, first: Inbox) -> impl IntoView
             pane.navigate(Route::History(Search {
                 status,
                 after: None,
-                ..wanted()
+                ..current_search()
             }))
         };
-        view! { <button type="button" aria-pressed=move || (wanted().status == status).to_string() on:click=choose>{label}</button> }
+        view! { <button type="button" aria-pressed=move || (current_search().status == status).to_string() on:click=choose>{label}</button> }
     };
     let tabs = [(None, "All")]
         .into_iter()
         .chain(Search::STATUSES.map(|(status, _, label)| (Some(status), label)));
-    let turn = move |after| {
-        pane.navigate(Route::History(Search { after, ..wanted() }));
-        crate::browser::dom::focus("main h1");
+    let go_to_page = move |after| {
+        pane.navigate(Route::History(Search {
+            after,
+            ..current_search()
+        }));
+        dom::focus("main h1");
     };
-    let tally = move || match (
-        shown.read().1.questions.len(),
-        shown.read().1.next.is_some(),
-    ) {
-        (0, false) => "No questions found.".into(),
-        (0, true) => "Nothing found so far. There are more questions to search.".into(),
-        (count, has_more) => {
-            words::counted(count as u64, "question", "questions")
-                + if has_more { ", and more" } else { "" }
+    let result_count = move || {
+        let (_, page) = &*shown.read();
+        match (page.questions.len(), page.next.is_some()) {
+            (0, false) => "No questions found.".into(),
+            (0, true) => "Nothing found so far. There are more questions to search.".into(),
+            (count, has_more) => {
+                words::pluralize(count as u64, "question", "questions")
+                    + if has_more { ", and more" } else { "" }
+            }
         }
     };
-    let box_ref = NodeRef::<leptos::html::Input>::new();
+    let search_box = NodeRef::<leptos::html::Input>::new();
     // Back changes the search without a key being pressed, and typing may have begun before hydration.
     Effect::new(move |has_run: Option<()>| {
-        let words = wanted().words;
-        let input = box_ref.get_untracked();
+        let words = current_search().words;
+        let input = search_box.get_untracked();
         match input.filter(|input| input.value() != words) {
             Some(input) if has_run.is_some() => input.set_value(&words),
             Some(input) => pane.replace_route(Route::History(Search {
                 words: input.value(),
                 after: None,
-                ..wanted()
+                ..current_search()
             })),
             None => {}
         }
@@ -90,18 +94,18 @@ pub(super) fn History(pane: Pane, search: Search, first: Inbox) -> impl IntoView
                     aria-label="Search questions and answers"
                     placeholder="Search questions and answers"
                     value=typed
-                    node_ref=box_ref
+                    node_ref=search_box
                     on:input=on_input
                 />
                 <div class="tabs" role="group" aria-label="Status">{tabs.map(|(status, label)| tab(status, label)).collect_view()}</div>
             </div>
-            <p class="meta" role="status">{tally}</p>
+            <p class="meta" role="status">{result_count}</p>
             <ul class="history__list">
                 <For each=move || shown.get().1.questions key=|row| (row.question_id.clone(), row.status) children=move |row| history_row(pane, row) />
             </ul>
             <div class="actions">
-                <button type="button" class="button" hidden=move || shown.read().0.after.is_none() on:click=move |_| turn(None)>"First page"</button>
-                <button type="button" class="button" hidden=move || shown.read().1.next.is_none() on:click=move |_| turn(shown.get().1.next)>"Next page"</button>
+                <button type="button" class="button" hidden=move || shown.read().0.after.is_none() on:click=move |_| go_to_page(None)>"First page"</button>
+                <button type="button" class="button" hidden=move || shown.read().1.next.is_none() on:click=move |_| go_to_page(shown.get().1.next)>"Next page"</button>
             </div>
         </section>
     }
@@ -113,7 +117,7 @@ fn history_row(pane: Pane, row: QuestionSummary) -> AnyView {
         Status::Answered => (Icon::Check, "good", "Answered"),
         _ => (Icon::Stop, "plain", "Not answered"),
     };
-    let title = words::shown(&row.title);
+    let title = words::printable(&row.title);
     let who = words::asker(&row.asker);
     let at = row.created_at;
     view! {

@@ -13,14 +13,14 @@ use crate::pane::Pane;
 
 /// Whether a person is using a list. Its rows then stay where they are, or one would slide under a click.
 #[derive(Clone, Copy, Default)]
-struct Use {
-    is_pointed_at: RwSignal<bool>,
+struct Activity {
+    is_hovered: RwSignal<bool>,
     has_focus: RwSignal<bool>,
 }
 
-impl Use {
-    fn is_on(self) -> bool {
-        self.is_pointed_at.get() || self.has_focus.get()
+impl Activity {
+    fn is_active(self) -> bool {
+        self.is_hovered.get() || self.has_focus.get()
     }
 
     fn watch(self, label: &'static str, list: AnyView) -> AnyView {
@@ -33,8 +33,8 @@ impl Use {
         view! {
             <nav
                 aria-label=label
-                on:pointerenter=move |event: PointerEvent| self.is_pointed_at.set(event.pointer_type() == "mouse")
-                on:pointerleave=move |_| self.is_pointed_at.set(false)
+                on:pointerenter=move |event: PointerEvent| self.is_hovered.set(event.pointer_type() == "mouse")
+                on:pointerleave=move |_| self.is_hovered.set(false)
                 on:focusin=on_focus
                 on:focusout=move |_| self.has_focus.set(false)
             >
@@ -47,8 +47,8 @@ impl Use {
 
 #[component]
 pub(super) fn InboxList(pane: Pane) -> impl IntoView {
-    let above = Use::default();
-    let below = Use::default();
+    let above = Activity::default();
+    let below = Activity::default();
     view! {
         <div class="inbox">
             <nav aria-label="History">
@@ -60,18 +60,18 @@ pub(super) fn InboxList(pane: Pane) -> impl IntoView {
     }
 }
 
-fn waiting(pane: Pane, own: Use, below: Use) -> AnyView {
+fn waiting(pane: Pane, own: Activity, below: Activity) -> AnyView {
     let rows = Memo::new(move |shown: Option<&Vec<QuestionSummary>>| {
-        let active = if below.is_on() {
+        let active = if below.is_active() {
             Some(ActiveList::Recent)
         } else {
-            own.is_on().then_some(ActiveList::Waiting)
+            own.is_active().then_some(ActiveList::Waiting)
         };
         let shown = shown.map_or(&[][..], Vec::as_slice);
         list_order::waiting_rows(shown, &pane.inbox.read().questions, active)
     });
     let unlisted = Memo::new(move |before: Option<&u64>| match before {
-        Some(before) if below.is_on() => *before,
+        Some(before) if below.is_active() => *before,
         _ => list_order::unlisted_count(&pane.inbox.read()),
     });
     let all_waiting = Route::History(Search {
@@ -91,16 +91,16 @@ fn waiting(pane: Pane, own: Use, below: Use) -> AnyView {
     .into_any()
 }
 
-fn recent(pane: Pane, own: Use) -> AnyView {
-    let is_turning = StoredValue::new(false);
+fn recent(pane: Pane, own: Activity) -> AnyView {
+    let is_paging = StoredValue::new(false);
     let rows = Memo::new(move |before: Option<&Vec<SessionSummary>>| {
         let latest = pane.recent.read().sessions.clone();
-        let is_held = own.is_on() && !is_turning.get_value();
-        is_turning.set_value(false);
-        before.filter(|_| is_held).cloned().unwrap_or(latest)
+        let is_frozen = own.is_active() && !is_paging.get_value();
+        is_paging.set_value(false);
+        before.filter(|_| is_frozen).cloned().unwrap_or(latest)
     });
-    let turn = move |after| {
-        is_turning.set_value(true);
+    let go_to_page = move |after| {
+        is_paging.set_value(true);
         pane.show_recent(after);
     };
     view! {
@@ -113,14 +113,14 @@ fn recent(pane: Pane, own: Use) -> AnyView {
             />
         </ul>
         <div class="inbox__pages">
-            <button type="button" class="text-button" hidden=move || pane.recent_after.read().is_none() on:click=move |_| turn(None)>
+            <button type="button" class="text-button" hidden=move || pane.recent_after.read().is_none() on:click=move |_| go_to_page(None)>
                 "Latest sessions"
             </button>
             <button
                 type="button"
                 class="text-button"
                 hidden=move || pane.recent.read().next.is_none()
-                on:click=move |_| turn(pane.recent.get_untracked().next)
+                on:click=move |_| go_to_page(pane.recent.get_untracked().next)
             >
                 "Older sessions"
             </button>

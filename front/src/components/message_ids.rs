@@ -15,7 +15,7 @@ struct Unconfirmed {
 
 /// Remembers one composer's last message until it is confirmed, also across a reload.
 #[derive(Clone, Copy)]
-pub(super) struct Outbox {
+pub(super) struct MessageIds {
     storage_name: StoredValue<String>,
     unconfirmed: StoredValue<Option<Unconfirmed>>,
 }
@@ -24,7 +24,7 @@ fn storage_name(session: &SessionId) -> String {
     format!("unconfirmed-message:{session}")
 }
 
-impl Outbox {
+impl MessageIds {
     pub fn new(session: &SessionId) -> Self {
         Self {
             storage_name: StoredValue::new(storage_name(session)),
@@ -34,7 +34,7 @@ impl Outbox {
 
     pub fn restore(self) {
         self.unconfirmed
-            .set_value(serde_json::from_str(&storage::text(&self.storage_name.read_value())).ok());
+            .set_value(serde_json::from_str(&storage::load(&self.storage_name.read_value())).ok());
     }
 
     /// The same id as before if this is the same message.
@@ -50,7 +50,7 @@ impl Outbox {
             id: new_id(),
             text: text.into(),
         };
-        storage::keep_text(
+        storage::save(
             &self.storage_name.read_value(),
             &serde_json::to_string(&message).unwrap_or_default(),
         );
@@ -59,7 +59,7 @@ impl Outbox {
     }
 
     /// Once a message's text has left the composer, the same words typed again are a new message.
-    pub fn follow(self, typed: &str) {
+    pub fn forget_if_edited(self, typed: &str) {
         let has_left = self
             .unconfirmed
             .read_value()
@@ -67,14 +67,14 @@ impl Outbox {
             .is_some_and(|sent| !typed.starts_with(&sent.text));
         if has_left {
             self.unconfirmed.set_value(None);
-            storage::keep_text(&self.storage_name.read_value(), "");
+            storage::save(&self.storage_name.read_value(), "");
         }
     }
 
-    /// The composer may be gone by now.
+    /// Forgets the message, which the server now has. The composer may be gone by now.
     pub fn confirm(self, session: &SessionId) {
         self.unconfirmed.try_set_value(None);
-        storage::keep_text(&storage_name(session), "");
+        storage::save(&storage_name(session), "");
     }
 }
 

@@ -49,11 +49,11 @@ pub fn App(boot: Boot) -> impl IntoView {
         route,
         signed_in,
     } = boot;
-    // Says that the page now responds to more than typing.
+    // Marks the page as interactive, which the browser tests wait for.
     Effect::new(|_| {
-        document()
-            .body()
-            .map(|body| body.set_attribute("data-hydrated", ""))
+        if let Some(body) = document().body() {
+            let _ = body.set_attribute("data-hydrated", "");
+        }
     });
     match (signed_in, route) {
         (Some(Workspace { person, .. }), Route::Embed(session)) => {

@@ -1,4 +1,4 @@
-//! What the pane has to say beside any page.
+//! The notices that float over any page, and the announcement of a new question.
 
 use ask_user_shared::Route;
 use leptos::prelude::*;
@@ -48,14 +48,14 @@ pub(super) fn Notices(pane: Pane) -> impl IntoView {
             <For each=move || pane.unconfirmed.get() key=|question| question.question_id.clone() let:question>
                 <p>
                     "This may not be saved: "
-                    <Link pane to=Route::Question(question.question_id)>{words::shown(&question.title)}</Link>
+                    <Link pane to=Route::Question(question.question_id)>{words::printable(&question.title)}</Link>
                 </p>
             </For>
         </div>
         // Keyed, so that a second question with the same title is announced too.
         <div class="visually-hidden" aria-live="polite">
             <For each=move || pane.arrival.get() key=|question| question.question_id.clone() let:question>
-                <p>{format!("New question: {}", words::shown(&question.title))}</p>
+                <p>{format!("New question: {}", words::printable(&question.title))}</p>
             </For>
         </div>
     }

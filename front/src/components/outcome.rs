@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use super::answers::{answers, reason};
 use super::icon::Icon;
 use super::link::Link;
-use super::status::{Verdict, verdict, write_detail};
+use super::status::{StatusText, status_text, write_detail};
 use crate::browser::dom;
 use crate::draft::local::{self, Slot};
 use crate::draft::{CONTENT, Draft};
@@ -30,8 +30,8 @@ pub(super) fn OutcomeView(
             .unsent(&question.asked.form.schema, question.outcome())
     });
     let has_unsent = move || *left_over.read() != (None, None);
-    let verdict = Memo::new(move |_| {
-        let verdict = verdict(&question.read(), was_open && !is_own);
+    let status = Memo::new(move |_| {
+        let status = status_text(&question.read(), was_open && !is_own);
         // After a reload it is not known who answered, but it is plain that it was not this draft.
         if !was_open
             && !is_own
@@ -39,14 +39,14 @@ pub(super) fn OutcomeView(
             && question.read().answer().is_some()
         {
             let detail = "This is the answer that counts. The draft is below it.";
-            return Verdict {
+            return StatusText {
                 tone: "plain",
                 heading: "Already answered",
                 detail,
-                ..verdict
+                ..status
             };
         }
-        verdict
+        status
     });
     Effect::new(move || {
         let question = question.read_untracked();
@@ -75,33 +75,38 @@ pub(super) fn OutcomeView(
         "Your draft, which was not sent"
     };
     let unsent = move || {
+        if !has_unsent() {
+            return None;
+        }
         let (reply, why) = left_over.get();
-        has_unsent().then(|| {
-            view! {
-                <section class="outcome__draft">
-                    <h2>{draft_heading}</h2>
-                    {reply.map(|reply| answers(pane, &question.read_untracked().asked, &reply, &[]))}
-                    {why.as_deref().map(reason)}
-                    {draft.read().all(CONTENT).first().map(|edited| view! { <details class="remark"><summary>"Your edited version"</summary><pre>{words::shown(edited)}</pre></details> })}
-                </section>
-            }
+        let reply = reply.map(|reply| answers(pane, &question.read_untracked().asked, &reply, &[]));
+        let edited = draft.read().all(CONTENT).first().map(|edited| {
+            view! { <details class="remark"><summary>"Your edited version"</summary><pre>{words::printable(edited)}</pre></details> }
+        });
+        Some(view! {
+            <section class="outcome__draft">
+                <h2>{draft_heading}</h2>
+                {reply}
+                {why.as_deref().map(reason)}
+                {edited}
+            </section>
         })
     };
     view! {
-        <div id="outcome" class="outcome" data-tone=move || verdict.get().tone role="status" tabindex="-1">
-            <span class="outcome__icon">{move || verdict.get().icon.view()}</span>
-            <h2>{move || verdict.get().heading}</h2>
-            <p>{move || write_detail(&question.read()).unwrap_or_else(|| verdict.get().detail.into())}</p>
+        <div id="outcome" class="outcome" data-tone=move || status.get().tone role="status" tabindex="-1">
+            <span class="outcome__icon">{move || status.get().icon.view()}</span>
+            <h2>{move || status.get().heading}</h2>
+            <p>{move || write_detail(&question.read()).unwrap_or_else(|| status.get().detail.into())}</p>
         </div>
-        {particulars(pane, &ended)}
+        {outcome_details(pane, &ended)}
         {unsent}
         <NextQuestion pane after=ended />
     }
 }
 
 /// What the person said, if anything.
-pub(super) fn particulars(pane: Pane, question: &Question) -> AnyView {
-    let words = match question.outcome() {
+pub(super) fn outcome_details(pane: Pane, question: &Question) -> AnyView {
+    let content = match question.outcome() {
         Some(Outcome::Answered(reply)) => {
             let defaults = question
                 .answer()
@@ -123,15 +128,13 @@ pub(super) fn particulars(pane: Pane, question: &Question) -> AnyView {
     let person = question
         .settlement
         .as_ref()
-        .and_then(|ending| ending.by.as_deref())
+        .and_then(|settlement| settlement.by.as_deref())
         .filter(|by| *by != Identity::OPERATOR || !pane.is_me(by));
-    (
-        words,
-        person.map(
-            |person| view! { <p class="field__help">{format!("{verb} by {}", words::person(person))}</p> },
-        ),
-    )
-        .into_any()
+    let author = person.map(|person| {
+        let text = format!("{verb} by {}", words::person(person));
+        view! { <p class="field__help">{text}</p> }
+    });
+    (content, author).into_any()
 }
 
 /// Offered, never opened, so that a click meant for the last question cannot land on the next.
@@ -144,7 +147,7 @@ fn NextQuestion(pane: Pane, after: Question) -> impl IntoView {
             view! {
                 <Link pane to=Route::Question(row.question_id) class="outcome__next">
                     <span class="outcome__next-label">"Next question"</span>
-                    <span dir="auto">{words::shown(&row.title)}</span>
+                    <span dir="auto">{words::printable(&row.title)}</span>
                     {Icon::Next.view()}
                 </Link>
             }

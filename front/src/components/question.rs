@@ -47,7 +47,10 @@ pub(super) fn QuestionView(pane: Pane, first: RenderedQuestion) -> impl IntoView
     let is_review = review.is_some();
     let form = move || {
         let is_shown = is_pending.get() && !is_review;
-        is_shown.then(|| view! { <Form pane question=question.get_untracked() previews=previews_html.clone() sender /> })
+        is_shown.then(|| {
+            let question = question.get_untracked();
+            view! { <Form pane question previews=previews_html.clone() sender /> }
+        })
     };
     let outcome =
         move || (!is_pending.get()).then(|| view! { <OutcomeView pane question draft was_open /> });
@@ -70,7 +73,7 @@ pub(super) fn QuestionView(pane: Pane, first: RenderedQuestion) -> impl IntoView
                     <time datetime=created_at.to_string()>{move || words::ago(created_at, pane.now.get())}</time>
                     <Link pane to=Route::Session(session_id)>"View session"</Link>
                 </p>
-                <h1 tabindex="-1" dir="auto">{words::shown(&asked.form.title)}</h1>
+                <h1 tabindex="-1" dir="auto">{words::printable(&asked.form.title)}</h1>
                 {deadline}
             </header>
             {context_html.map(|html| view! { <div class="markdown" dir="auto" inner_html=html></div> })}

@@ -22,8 +22,9 @@ pub(super) fn waiting(pane: Pane, row: QuestionSummary) -> AnyView {
         view! { <span class="inbox__deadline">{move || words::time_left(deadline, pane.now.get())}</span> }
     });
     let since = Signal::derive(move || is_waiting.get().then_some(created_at));
-    view! { <li class:inbox__ended=move || !is_waiting.get()>{link(pane, to, words::asker(&asker), since, &title, deadline.into_any())}</li> }
-        .into_any()
+    let asker = words::asker(&asker);
+    let link = link(pane, to, asker, since, &title, deadline.into_any());
+    view! { <li class:inbox__ended=move || !is_waiting.get()>{link}</li> }.into_any()
 }
 
 pub(super) fn recent(pane: Pane, session: SessionSummary) -> AnyView {
@@ -40,7 +41,8 @@ pub(super) fn recent(pane: Pane, session: SessionSummary) -> AnyView {
         |question| question.title,
     );
     let unread = (unread > 0).then(|| {
-        view! { <span class="inbox__note">{format!("{} not read yet", words::counted(unread as u64, "message", "messages"))}</span> }
+        let count = words::pluralize(unread as u64, "message", "messages");
+        view! { <span class="inbox__note">{format!("{count} not read yet")}</span> }
     });
     let link = link(
         pane,
@@ -62,7 +64,7 @@ fn link(
     title: &str,
     note: AnyView,
 ) -> AnyView {
-    let title = words::shown(title);
+    let title = words::printable(title);
     view! {
         <Link pane to class="inbox__row">
             <span class="inbox__badge"></span>

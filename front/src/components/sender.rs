@@ -21,20 +21,20 @@ pub(super) enum Progress {
     Sending,
     /// Nothing was sent, because these controls had changed elsewhere.
     Outdated(Names),
-    /// The server has it, one way or another. The outcome is about to be shown.
-    Over,
+    /// The question has ended, by this command or another. Its outcome is about to be shown.
+    Done,
     Failed(String),
 }
 
 impl Progress {
     fn is_busy(&self) -> bool {
-        matches!(self, Self::Sending | Self::Over)
+        matches!(self, Self::Sending | Self::Done)
     }
 
     fn after(failure: Failure) -> Self {
         match failure {
             Failure::Refused(error) => match error.code {
-                ErrorCode::AlreadyAnswered | ErrorCode::AlreadyCancelled => Self::Over,
+                ErrorCode::AlreadyAnswered | ErrorCode::AlreadyCancelled => Self::Done,
                 _ => Self::Failed(error.to_string()),
             },
             Failure::SignedOut(_) => {
@@ -109,8 +109,9 @@ impl Sender {
             return;
         }
         let Self { pane, progress, .. } = self;
-        if let Err(why) = keys::check_aim() {
-            return progress.set(Progress::Failed(why.into()));
+        if let Err(why) = keys::check_not_interrupted() {
+            progress.set(Progress::Failed(why.into()));
+            return;
         }
         let summary = QuestionSummary::from(&*self.question.read_value());
         // A cancellation sends nothing of the draft but its reason.
@@ -119,22 +120,22 @@ impl Sender {
             .take_unseen(matches!(command, Command::Cancel(_)).then_some(REASON));
         progress.set(Progress::Sending);
         spawn_local(async move {
-            let now = match pane.connection.observe(unseen.await) {
+            let next = match pane.connection.observe(unseen.await) {
                 Ok(unseen) if unseen.is_empty() => {
                     pane.attempts
                         .write_value()
                         .push((summary.question_id.clone(), outcome));
                     let sent = pane.connection.observe(pane.api.send(&command).await);
-                    sent.map_or_else(Progress::after, |()| Progress::Over)
+                    sent.map_or_else(Progress::after, |()| Progress::Done)
                 }
                 Ok(unseen) => Progress::Outdated(unseen),
                 Err(failure) => Progress::after(failure),
             };
-            if now == Progress::Over {
+            if next == Progress::Done {
                 pane.reread();
             }
-            // The person may have moved on, and this view with them.
-            if let Some(Progress::Failed(_) | Progress::Outdated(_)) = progress.try_set(now) {
+            // `try_set` gives the value back if the person has left, and this view is gone.
+            if let Some(Progress::Failed(_) | Progress::Outdated(_)) = progress.try_set(next) {
                 pane.unconfirmed.set(Some(summary));
             }
         });
@@ -157,7 +158,7 @@ impl Sender {
                     names,
                 ))
             }
-            Progress::Idle | Progress::Sending | Progress::Over => None,
+            Progress::Idle | Progress::Sending | Progress::Done => None,
         };
         // Ctrl+Enter sends from anywhere in a long form.
         Effect::new(move || {

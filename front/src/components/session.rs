@@ -11,13 +11,13 @@ use crate::boot::Content;
 use crate::pane::Pane;
 use crate::{list_order, words};
 
-/// Someone this close to the end is following it.
-const NEAR_THE_END_PX: f64 = 240.0;
+/// A new entry scrolls the page only if it is this close to its end already.
+const AUTO_SCROLL_MARGIN_PX: f64 = 240.0;
 
 #[component]
 pub(super) fn SessionView(pane: Pane, first: Timeline) -> impl IntoView {
     let id = first.session.session_id.clone();
-    let name = words::shown(id.as_str());
+    let name = words::printable(id.as_str());
     let timeline = RwSignal::new(first);
     Effect::new(move || {
         if let Content::Session(latest) = &*pane.content.read() {
@@ -35,7 +35,7 @@ pub(super) fn SessionView(pane: Pane, first: Timeline) -> impl IntoView {
     let last_seq = Memo::new(move |_| timeline.read().entries.last().map(|entry| entry.seq));
     Effect::new(move |has_run: Option<()>| {
         last_seq.track();
-        follow_the_end(has_run.is_none());
+        scroll_to_end(has_run.is_none());
     });
     let show_earlier = move |_| {
         let (id, before) =
@@ -79,12 +79,12 @@ pub(super) fn SessionView(pane: Pane, first: Timeline) -> impl IntoView {
 }
 
 /// Leaves alone someone who has scrolled back to read.
-fn follow_the_end(is_opening: bool) {
+fn scroll_to_end(is_opening: bool) {
     let Some(page) = document().document_element() else {
         return;
     };
     let below = page.get_bounding_client_rect().bottom() - f64::from(page.client_height());
-    if is_opening || below < NEAR_THE_END_PX {
+    if is_opening || below < AUTO_SCROLL_MARGIN_PX {
         request_animation_frame(move || {
             window().scroll_to_with_x_and_y(0.0, page.scroll_height().into())
         });

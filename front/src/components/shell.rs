@@ -31,18 +31,18 @@ pub(super) fn Shell(pane: Pane, person: String, is_hosted: bool) -> impl IntoVie
     Effect::new(move || alerts::show_count_in_icon(pending.get()));
     Effect::new(move || {
         window_event_listener(keydown, move |event| shortcuts::on_key(pane, &event));
-        for touch in ["pointerdown", "keydown"] {
-            dom::listen(&window(), touch, |_| {
+        for event_name in ["pointerdown", "keydown"] {
+            dom::listen(&window(), event_name, |_| {
                 if Setting::Sound.is_on() {
                     alerts::allow_sound();
                 }
             });
         }
     });
-    let leave = if person == Identity::OPERATOR {
+    let sign_out_label = if person == Identity::OPERATOR {
         "Sign out".into()
     } else {
-        format!("Sign out {}", words::shown(&person))
+        format!("Sign out {}", words::printable(&person))
     };
     let skip = |event: MouseEvent| {
         event.prevent_default();
@@ -69,7 +69,7 @@ pub(super) fn Shell(pane: Pane, person: String, is_hosted: bool) -> impl IntoVie
             <footer class="shell__foot">
                 <button type="button" class="text-button" on:click=|_| dialogs::open(dialogs::ALERTS)>"Alerts"</button>
                 <button type="button" class="text-button shell__keys" on:click=|_| dialogs::open(dialogs::HELP)>"Shortcuts"</button>
-                <button type="button" class="text-button shell__leave" hidden=is_hosted on:click=move |_| sign_out(pane)>{leave}</button>
+                <button type="button" class="text-button shell__leave" hidden=is_hosted on:click=move |_| sign_out(pane)>{sign_out_label}</button>
             </footer>
             <Dialogs />
         </div>

@@ -29,8 +29,8 @@ pub(super) fn on_key(pane: Pane, event: &KeyboardEvent) {
         return;
     }
     match (event.key().as_str(), pane.content.get_untracked()) {
-        ("j", _) => step(1),
-        ("k", _) => step(-1),
+        ("j", _) => move_focus(1),
+        ("k", _) => move_focus(-1),
         ("n", _) => {
             let oldest = list_order::oldest(&pane.inbox.read_untracked()).cloned();
             pane.navigate(oldest.map_or(Route::Inbox, Route::Question));
@@ -49,7 +49,7 @@ pub(super) fn on_key(pane: Pane, event: &KeyboardEvent) {
 }
 
 /// Moves the focus through the history's rows where they are on show, else through the sidebar's.
-fn step(by: isize) {
+fn move_focus(by: isize) {
     let selector = if dom::find::<HtmlElement>(".history__row").is_some() {
         ".history__row"
     } else {
@@ -59,9 +59,11 @@ fn step(by: isize) {
         .body()
         .map(|body| dom::all(&body, selector))
         .unwrap_or_default();
-    let place = |state: &str| rows.iter().position(|row| row.matches(state) == Ok(true));
-    let next = place(":focus")
-        .or_else(|| place("[aria-current]"))
+    let position = |state: &str| rows.iter().position(|row| row.matches(state) == Ok(true));
+    let next = position(":focus")
+        .or_else(|| position("[aria-current]"))
         .map_or(0, |here| here.saturating_add_signed(by));
-    rows.get(next).map(HtmlElement::focus);
+    if let Some(row) = rows.get(next) {
+        let _ = row.focus();
+    }
 }

@@ -14,7 +14,7 @@ use crate::response::Failure;
 use crate::words::OUT_OF_DATE;
 
 #[derive(Clone, Copy)]
-struct Entrance {
+struct SignInState {
     api: Api,
     destination: StoredValue<Route>,
     is_following_link: RwSignal<bool>,
@@ -24,7 +24,7 @@ struct Entrance {
 #[component]
 pub(super) fn SignIn(base_path: String, route: Route) -> impl IntoView {
     let address = route.href(&base_path);
-    let entrance = Entrance {
+    let state = SignInState {
         api: Api::new(base_path),
         is_following_link: RwSignal::new(matches!(route, Route::SignIn(_))),
         destination: StoredValue::new(match route {
@@ -35,17 +35,17 @@ pub(super) fn SignIn(base_path: String, route: Route) -> impl IntoView {
     };
     Effect::new(move || {
         let address = address.clone();
-        entrance.follow_link(&address);
+        state.follow_link(&address);
         // A second link pasted over the first changes only the fragment, and loads nothing.
         dom::listen(&window(), "hashchange", move |_| {
-            entrance.follow_link(&address)
+            state.follow_link(&address)
         });
     });
     let token = NodeRef::<Input>::new();
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
         let typed = token.get_untracked().map(|input| input.value());
-        spawn_local(entrance.sign_in(SignInRequest {
+        spawn_local(state.sign_in(SignInRequest {
             code: None,
             token: Some(typed.unwrap_or_default()),
         }));
@@ -53,10 +53,10 @@ pub(super) fn SignIn(base_path: String, route: Route) -> impl IntoView {
     view! {
         <main class="sign-in">
             <span class="mark">{Icon::Ask.view()}</span>
-            <h1>{move || if entrance.is_following_link.get() { "Signing you in…" } else { "Sign in to answer questions" }}</h1>
+            <h1>{move || if state.is_following_link.get() { "Signing you in…" } else { "Sign in to answer questions" }}</h1>
             <noscript>"The Questions pane needs JavaScript and WebAssembly."</noscript>
-            <div role="alert">{move || entrance.failure.get().map(|message| view! { <p class="failure">{message}</p> })}</div>
-            <div class="sign-in__ways" hidden=move || entrance.is_following_link.get()>
+            <div role="alert">{move || state.failure.get().map(|message| view! { <p class="failure">{message}</p> })}</div>
+            <div class="sign-in__ways" hidden=move || state.is_following_link.get()>
                 <p>"Run this in your project’s folder for a one-time link:"</p>
                 <pre><code>"ask-user open"</code></pre>
                 // With this method, a submit before hydration goes nowhere.
@@ -71,7 +71,7 @@ pub(super) fn SignIn(base_path: String, route: Route) -> impl IntoView {
     }
 }
 
-impl Entrance {
+impl SignInState {
     fn follow_link(self, address: &str) {
         let fragment = window().location().hash().unwrap_or_default();
         let is_link = matches!(dom::current_route(&self.api.base_path()), Route::SignIn(_));

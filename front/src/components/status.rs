@@ -1,107 +1,96 @@
-//! Where a question stands, in the words and colours that the pane uses for it.
+//! How the pane describes a question's status.
 
 use ask_user_shared::{CancelReason, Outcome, Question, Written};
 
 use super::icon::Icon;
-use crate::words::shown;
+use crate::words::printable;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Verdict {
+pub(super) struct StatusText {
     pub icon: Icon,
+    /// The `data-tone` that the stylesheet colours it by.
     pub tone: &'static str,
     pub heading: &'static str,
     pub detail: &'static str,
 }
 
-pub(super) fn verdict(question: &Question, was_elsewhere: bool) -> Verdict {
+impl StatusText {
+    fn new(icon: Icon, tone: &'static str, heading: &'static str, detail: &'static str) -> Self {
+        Self {
+            icon,
+            tone,
+            heading,
+            detail,
+        }
+    }
+}
+
+/// `ended_elsewhere` is whether it is known that this tab did not end the question.
+pub(super) fn status_text(question: &Question, ended_elsewhere: bool) -> StatusText {
+    match (question.outcome(), question.written()) {
+        (None, _) => StatusText::new(Icon::Ask, "waiting", "Waiting for you", ""),
+        (Some(Outcome::Abandoned), _) => {
+            let detail = "Its agent went away. Nothing was decided.";
+            StatusText::new(Icon::Stop, "plain", "Abandoned", detail)
+        }
+        (_, Some(Written::Conflict { .. })) => {
+            let heading = "Accepted, but the file had changed";
+            StatusText::new(Icon::Note, "warning", heading, "")
+        }
+        (_, Some(Written::Failed { .. })) => {
+            StatusText::new(Icon::Note, "warning", "Not written", "")
+        }
+        (Some(Outcome::Cancelled { reason, .. }), _) => cancelled(*reason, ended_elsewhere),
+        _ => answered(question, ended_elsewhere),
+    }
+}
+
+fn answered(question: &Question, ended_elsewhere: bool) -> StatusText {
     let is_delivered = question.phase().is_delivered();
-    let cancelled = if let Some(Outcome::Cancelled { reason, .. }) = question.outcome() {
-        Some(*reason)
+    if ended_elsewhere {
+        let detail = if is_delivered {
+            "This answer came from another tab, device or person, and was sent to the agent."
+        } else {
+            "This answer came from another tab, device or person, and is saved."
+        };
+        return StatusText::new(Icon::Check, "plain", "Answered elsewhere", detail);
+    }
+    if question.asked.review.is_some() {
+        let is_accepted = question.reply().is_some_and(|reply| reply.accepts());
+        let (icon, tone, heading) = match (is_accepted, is_delivered) {
+            (true, false) => (Icon::Check, "good", "Acceptance saved"),
+            (true, true) => (Icon::Check, "good", "Acceptance sent to the agent"),
+            (false, false) => (Icon::Stop, "plain", "Rejection saved"),
+            (false, true) => (Icon::Stop, "plain", "Rejection sent to the agent"),
+        };
+        return StatusText::new(icon, tone, heading, "");
+    }
+    let (heading, detail) = if is_delivered {
+        ("Answer sent to the agent", "It has what it needs to go on.")
     } else {
-        None
+        ("Answer saved", "The agent gets it when it next checks.")
     };
-    let (icon, tone, heading, detail) = match (cancelled, was_elsewhere, is_delivered) {
-        _ if question.settlement.is_none() => (Icon::Ask, "waiting", "Waiting for you", ""),
-        _ if question.outcome() == Some(&Outcome::Abandoned) => (
-            Icon::Stop,
-            "plain",
-            "Abandoned",
-            "Its agent went away. Nothing was decided.",
-        ),
-        _ if matches!(question.written(), Some(Written::Conflict { .. })) => (
-            Icon::Note,
-            "warning",
-            "Accepted, but the file had changed",
-            "",
-        ),
-        _ if matches!(question.written(), Some(Written::Failed { .. })) => {
-            (Icon::Note, "warning", "Not written", "")
+    StatusText::new(Icon::Check, "good", heading, detail)
+}
+
+fn cancelled(reason: CancelReason, ended_elsewhere: bool) -> StatusText {
+    match reason {
+        CancelReason::Timeout => {
+            let detail = "The agent’s deadline passed. Nothing was decided.";
+            StatusText::new(Icon::Clock, "warning", "Timed out", detail)
         }
-        (None, false, _) if question.asked.review.is_some() => {
-            match (
-                question.reply().is_some_and(|reply| reply.accepts()),
-                is_delivered,
-            ) {
-                (true, false) => (Icon::Check, "good", "Acceptance saved", ""),
-                (true, true) => (Icon::Check, "good", "Acceptance sent to the agent", ""),
-                (false, false) => (Icon::Stop, "plain", "Rejection saved", ""),
-                (false, true) => (Icon::Stop, "plain", "Rejection sent to the agent", ""),
-            }
+        CancelReason::Aborted => {
+            let detail = "It no longer needs an answer. Nothing was decided.";
+            StatusText::new(Icon::Stop, "plain", "Withdrawn by the agent", detail)
         }
-        (None, false, false) => (
-            Icon::Check,
-            "good",
-            "Answer saved",
-            "The agent gets it when it next checks.",
-        ),
-        (None, false, true) => (
-            Icon::Check,
-            "good",
-            "Answer sent to the agent",
-            "It has what it needs to go on.",
-        ),
-        (None, true, false) => (
-            Icon::Check,
-            "plain",
-            "Answered elsewhere",
-            "This answer came from another tab, device or person, and is saved.",
-        ),
-        (None, true, true) => (
-            Icon::Check,
-            "plain",
-            "Answered elsewhere",
-            "This answer came from another tab, device or person, and was sent to the agent.",
-        ),
-        (Some(CancelReason::Timeout), ..) => (
-            Icon::Clock,
-            "warning",
-            "Timed out",
-            "The agent’s deadline passed. Nothing was decided.",
-        ),
-        (Some(CancelReason::Aborted), ..) => (
-            Icon::Stop,
-            "plain",
-            "Withdrawn by the agent",
-            "It no longer needs an answer. Nothing was decided.",
-        ),
-        (Some(_), false, _) => (
-            Icon::Stop,
-            "plain",
-            "Cancelled",
-            "The agent is told that nothing was decided.",
-        ),
-        (Some(_), true, _) => (
-            Icon::Stop,
-            "plain",
-            "Cancelled elsewhere",
-            "The cancellation came from another tab, device or person.",
-        ),
-    };
-    Verdict {
-        icon,
-        tone,
-        heading,
-        detail,
+        _ if ended_elsewhere => {
+            let detail = "The cancellation came from another tab, device or person.";
+            StatusText::new(Icon::Stop, "plain", "Cancelled elsewhere", detail)
+        }
+        _ => {
+            let detail = "The agent is told that nothing was decided.";
+            StatusText::new(Icon::Stop, "plain", "Cancelled", detail)
+        }
     }
 }
 
@@ -113,19 +102,24 @@ pub(super) fn write_detail(question: &Question) -> Option<String> {
         .as_ref()
         .and(question.reply())?
         .accepts();
-    let full = |path: &str| question.full_path(path);
-    Some(shown(&match question.written() {
-        Some(Written::Saved { path }) if is_accepted => format!("Written to {}.", full(path)),
+    let detail = match question.written() {
+        Some(Written::Saved { path }) if is_accepted => {
+            format!("Written to {}.", question.full_path(path))
+        }
         Some(Written::Saved { path }) => {
-            format!("The file is unchanged. The rejected version is in {}.", full(path))
+            let path = question.full_path(path);
+            format!("The file is unchanged. The rejected version is in {path}.")
         }
         Some(Written::Conflict { path }) => {
-            format!("It was left alone, and the accepted version is in {}.", full(path))
+            let path = question.full_path(path);
+            format!("It was left alone, and the accepted version is in {path}.")
         }
         Some(Written::Failed { error }) => {
             format!("The verdict is saved and the content is kept, but writing failed: {error}")
         }
-        _ => "Nothing is written yet. That happens when an agent in this workspace collects the verdict."
+        _ => "Nothing is written yet. \
+              That happens when an agent in this workspace collects the verdict."
             .into(),
-    }))
+    };
+    Some(printable(&detail))
 }

@@ -19,7 +19,7 @@ pub(crate) fn edits(within: &Element, draft: &Draft) -> Edits {
     for control in dom::all(within, NAMED_CONTROLS) {
         let values = shown.entry(name(&control)).or_default();
         let value = value(&control);
-        if !value.is_empty() && tick_box(&control).is_none_or(|input| input.checked()) {
+        if !value.is_empty() && checkable(&control).is_none_or(|input| input.checked()) {
             values.push(value);
         }
     }
@@ -31,13 +31,13 @@ pub(crate) fn edits(within: &Element, draft: &Draft) -> Edits {
 pub(crate) fn write(within: &Element, draft: &Draft) {
     for control in dom::all(within, NAMED_CONTROLS) {
         let name = name(&control);
-        if let Some(input) = tick_box(&control) {
+        if let Some(input) = checkable(&control) {
             input.set_checked(draft.all(&name).contains(&input.value()));
             continue;
         }
         let text = draft.text(&name);
         let shown = value(&control);
-        // A date tells of no input until it is whole, so the draft may not know of it yet.
+        // A date fires no input event until it is complete, so the draft may not know of it yet.
         let is_half_typed =
             shown == INCOMPLETE && text.is_empty() && control.matches("[type=date]") == Ok(true);
         if shown == text || is_half_typed {
@@ -51,7 +51,7 @@ pub(crate) fn write(within: &Element, draft: &Draft) {
 }
 
 /// The element, if it is a radio button or a checkbox.
-fn tick_box(element: &Element) -> Option<&HtmlInputElement> {
+fn checkable(element: &Element) -> Option<&HtmlInputElement> {
     element
         .dyn_ref::<HtmlInputElement>()
         .filter(|input| matches!(input.type_().as_str(), "radio" | "checkbox"))
@@ -62,15 +62,17 @@ fn name(control: &Element) -> String {
 }
 
 fn value(control: &Element) -> String {
-    let of_input = |input: &HtmlInputElement| {
+    if let Some(input) = control.dyn_ref::<HtmlInputElement>() {
         if input.validity().bad_input() {
             INCOMPLETE.into()
         } else {
             input.value()
         }
-    };
-    (control.dyn_ref().map(of_input))
-        .or_else(|| control.dyn_ref().map(HtmlTextAreaElement::value))
-        .or_else(|| control.dyn_ref().map(HtmlSelectElement::value))
-        .unwrap_or_default()
+    } else if let Some(textarea) = control.dyn_ref::<HtmlTextAreaElement>() {
+        textarea.value()
+    } else if let Some(select) = control.dyn_ref::<HtmlSelectElement>() {
+        select.value()
+    } else {
+        String::new()
+    }
 }

@@ -13,7 +13,7 @@ use super::{Draft, Edits};
 use crate::browser::storage::storage;
 
 const PREFIX: &str = "ask-user:draft:";
-const LIFETIME_MS: f64 = 30.0 * 24.0 * 3_600_000.0;
+const MAX_AGE_MS: f64 = 30.0 * 24.0 * 3_600_000.0;
 
 /// A draft, and when it was saved in milliseconds since 1970. `restore-draft.js` reads this too.
 type Saved = (f64, Draft);
@@ -123,7 +123,7 @@ pub(crate) fn discard_old() {
         .collect();
     for key in keys.iter().filter(|key| key.starts_with(PREFIX)) {
         if read_stored(key)
-            .is_some_and(|(saved_at, IgnoredAny)| js_sys::Date::now() - saved_at > LIFETIME_MS)
+            .is_some_and(|(saved_at, IgnoredAny)| js_sys::Date::now() - saved_at > MAX_AGE_MS)
         {
             remove(key);
         }

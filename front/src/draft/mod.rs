@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::names::*;
 pub(crate) use self::reply::typed_part;
-use crate::words::shown;
+use crate::words::printable;
 
 /// New values for some controls, by name. An empty list clears one.
 pub(crate) type Edits = ask_user_shared::wire::Controls;
@@ -58,7 +58,7 @@ impl Draft {
     }
 
     pub fn has_begun_to_cancel(&self) -> bool {
-        !self.text(REASON).is_empty() && self.text(REASON_PUT_AWAY) != TICKED
+        !self.text(REASON).is_empty() && self.text(REASON_DISMISSED) != TICKED
     }
 
     /// The controls that were changed in two places, and whose other version the person has yet to take or discard.
@@ -143,7 +143,7 @@ fn suggestion(field: &Field) -> Vec<String> {
             .map(|(position, _)| position.to_string())
             .collect()
     };
-    let lines = |text: &String| shown(text).replace("\r\n", "\n").replace('\r', "\n");
+    let lines = |text: &String| printable(text).replace("\r\n", "\n").replace('\r', "\n");
     match &field.kind {
         FieldKind::Text(settings) => settings
             .default_value

@@ -6,8 +6,8 @@
 pub(crate) const COMMENT: &str = "comment";
 /// The name of the control for the reason to cancel.
 pub(crate) const REASON: &str = "reason";
-/// Ticked in a draft whose reason to cancel was put away again with "Keep it open".
-pub(crate) const REASON_PUT_AWAY: &str = "reason-put-away";
+/// Ticked in a draft whose reason to cancel was dismissed with "Keep it open".
+pub(crate) const REASON_DISMISSED: &str = "reason-put-away";
 /// The value of a ticked checkbox. A choice control's values are the positions of its options.
 pub(crate) const TICKED: &str = "on";
 /// The value of the option that stands for the person's own text.

@@ -5,25 +5,21 @@ use serde_json::Number;
 const NOT_A_NUMBER: &str = "Enter a number, such as 12 or 1.5.";
 
 pub(crate) fn parse(typed: &str, is_integer: bool) -> Result<Number, String> {
-    let text: String = typed.trim().chars().map(plain).collect();
-    let (sign, unsigned) = text
-        .strip_prefix('-')
-        .map_or(("", text.strip_prefix('+').unwrap_or(&text)), |rest| {
-            ("-", rest)
-        });
+    let text: String = typed.trim().chars().map(to_ascii).collect();
+    let (sign, unsigned) = match text.strip_prefix('-') {
+        Some(rest) => ("-", rest),
+        None => ("", text.strip_prefix('+').unwrap_or(&text)),
+    };
     let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
     let (whole, fraction) = split(mantissa, is_integer)?;
     let digits = format!("{whole}{fraction}");
     let float = format!("{sign}0{whole}.{fraction}0e{exponent}").parse::<f64>();
-    let (Ok(float), true) = (float, is_digits(&digits)) else {
+    let Some(float) = float.ok().filter(|_| is_digits(&digits)) else {
         return Err(NOT_A_NUMBER.into());
     };
 
-    if let (Ok(integer), "0", "") = (
-        format!("{sign}{whole}").parse::<i64>(),
-        exponent,
-        fraction.trim_matches('0'),
-    ) {
+    let is_whole = exponent == "0" && fraction.trim_matches('0').is_empty();
+    if is_whole && let Ok(integer) = format!("{sign}{whole}").parse::<i64>() {
         return Ok(integer.into());
     }
     let kept = format!("{:e}", float.abs());
@@ -35,7 +31,7 @@ pub(crate) fn parse(typed: &str, is_integer: bool) -> Result<Number, String> {
 }
 
 /// Input methods and word processors have their own digits, signs and spaces.
-fn plain(character: char) -> char {
+fn to_ascii(character: char) -> char {
     match character {
         '\u{ff01}'..='\u{ff5e}' => char::from_u32(character as u32 - 0xfee0).unwrap_or(character),
         '\u{2212}' => '-',
@@ -81,8 +77,8 @@ fn is_thousands(groups: &[&str]) -> bool {
     let [first, rest @ ..] = groups else {
         return false;
     };
-    let leads = first.len() <= 3 && is_digits(first) && !first.starts_with('0');
-    leads
+    let has_valid_start = first.len() <= 3 && is_digits(first) && !first.starts_with('0');
+    has_valid_start
         && rest
             .iter()
             .all(|group| group.len() == 3 && is_digits(group))
@@ -97,7 +93,7 @@ mod tests {
     use super::{NOT_A_NUMBER, parse};
 
     fn read(typed: &str, is_integer: bool) -> String {
-        parse(typed, is_integer).map_or_else(|fault| fault, |number| number.to_string())
+        parse(typed, is_integer).map_or_else(|error| error, |number| number.to_string())
     }
 
     #[test]

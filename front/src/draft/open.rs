@@ -83,8 +83,10 @@ impl OpenDraft {
             self.sync.reread.track();
             if !self.is_sending.get_untracked() {
                 let key = self.key.get_value();
-                // A failure is mended by the next reread, or found by the check before sending.
-                spawn_local(async move { drop(self.sync.pull(&key).await) });
+                // After a failure, the next reread or the check before sending tries again.
+                spawn_local(async move {
+                    let _ = self.sync.pull(&key).await;
+                });
             }
         });
         Effect::new(move || {
@@ -108,7 +110,7 @@ impl OpenDraft {
     }
 
     fn restore(self, container: &Element) {
-        self.sync.take_in_page(&self.key.read_value());
+        self.sync.merge_page_draft(&self.key.read_value());
         // A page from the server could be typed in before hydration.
         if let Some(restored) = container.get_attribute("data-restored") {
             let restored: Edits = serde_json::from_str(&restored).unwrap_or_default();
@@ -157,13 +159,13 @@ impl OpenDraft {
     }
 
     /// Saves values that their control already shows.
-    pub fn typed(self, name: &str, values: &[String]) {
+    pub fn save_typed(self, name: &str, values: &[String]) {
         self.record(&Edits::from([(name.to_owned(), values.to_vec())]));
     }
 
     /// Saves values, and shows them in their control.
     pub fn set(self, name: &str, values: &[String]) {
-        self.typed(name, values);
+        self.save_typed(name, values);
         self.revision.notify();
     }
 
@@ -185,7 +187,7 @@ impl OpenDraft {
 
     /// Ends a control's conflict, and leaves its value as it is.
     pub fn discard_displaced(self, control: &str) {
-        self.typed(&displaced_control(control), &[]);
+        self.save_typed(&displaced_control(control), &[]);
         self.unseen.write().remove(control);
     }
 

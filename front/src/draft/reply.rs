@@ -6,7 +6,7 @@ use ask_user_shared::{
 use serde_json::Value;
 
 use super::{
-    COMMENT, Draft, OTHER, REASON, REASON_PUT_AWAY, TICKED, note_control, number, other_control,
+    COMMENT, Draft, OTHER, REASON, REASON_DISMISSED, TICKED, note_control, number, other_control,
     value_control,
 };
 
@@ -37,7 +37,7 @@ impl Draft {
             _ => (None, None),
         };
         let is_unsent = |text: &&str| !text.trim().is_empty() && Some(*text) != comment;
-        let mut form = self.clone().with(REASON, &[]).with(REASON_PUT_AWAY, &[]);
+        let mut form = self.clone().with(REASON, &[]).with(REASON_DISMISSED, &[]);
         let is_the_answer = answer.is_some() && form.check(schema).ok() == answer.map(typed_part);
         if !is_unsent(&form.text(COMMENT)) {
             form = form.with(COMMENT, &[]);

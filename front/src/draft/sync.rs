@@ -19,26 +19,25 @@ use crate::response::Failure;
 use crate::single_flight::SingleFlight;
 
 /// Gathers a burst of typing into one request.
-const PAUSE: Duration = Duration::from_millis(400);
+const SEND_DELAY: Duration = Duration::from_millis(400);
 
-/// Names a draft, and says what it is before anybody touches it.
+/// Identifies a draft, and holds the agent's defaults that it starts from.
 #[derive(Clone)]
 pub(crate) struct DraftKey {
     pub id: QuestionId,
-    pub untouched: Draft,
+    pub defaults: Draft,
 }
 
 impl DraftKey {
     pub fn of(question: &Question) -> Self {
         Self {
             id: question.id().clone(),
-            untouched: Draft::suggested(&question.asked.form.schema),
+            defaults: Draft::suggested(&question.asked.form.schema),
         }
     }
 
     fn read(&self, slot: Slot) -> Draft {
-        slot.read(&self.id)
-            .unwrap_or_else(|| self.untouched.clone())
+        slot.read(&self.id).unwrap_or_else(|| self.defaults.clone())
     }
 
     /// What this browser has and the server lacks.
@@ -58,8 +57,8 @@ pub(crate) struct DraftSync {
     /// The drafts that this tab has yet to send.
     unsynced: StoredValue<Vec<DraftKey>>,
     /// One exchange at a time, or this tab's own edit could come back as somebody else's.
-    turn: StoredValue<Arc<Mutex<()>>>,
-    load: SingleFlight,
+    lock: StoredValue<Arc<Mutex<()>>>,
+    sender: SingleFlight,
     /// Fires when any of the browser's drafts has changed.
     pub changed: Trigger,
     /// Fires when the server may have more, and the views should read it again.
@@ -74,8 +73,8 @@ impl DraftSync {
             api,
             from_page: StoredValue::new(from_page),
             unsynced: StoredValue::default(),
-            turn: StoredValue::default(),
-            load: SingleFlight::default(),
+            lock: StoredValue::default(),
+            sender: SingleFlight::default(),
             changed: Trigger::new(),
             reread: Trigger::new(),
             outside_changes: StoredValue::default(),
@@ -85,13 +84,13 @@ impl DraftSync {
     /// What a new view's controls start with. It is the same on the server and during hydration.
     pub fn rendered(self, key: &DraftKey) -> Draft {
         match &*self.from_page.read_value() {
-            Some((id, edits)) if *id == key.id => key.untouched.clone().with_edits(edits),
-            _ => key.untouched.clone(),
+            Some((id, edits)) if *id == key.id => key.defaults.clone().with_edits(edits),
+            _ => key.defaults.clone(),
         }
     }
 
-    /// Takes in the draft that came with the page, unless the browser has heard from the server since.
-    pub fn take_in_page(self, key: &DraftKey) {
+    /// Merges the draft that came with the page, unless the browser has heard from the server since.
+    pub fn merge_page_draft(self, key: &DraftKey) {
         let Some((id, edits)) = self.from_page.try_update_value(Option::take).flatten() else {
             return;
         };
@@ -99,7 +98,7 @@ impl DraftSync {
             .saved_at(&id)
             .is_some_and(|at| at >= dom::page_requested_at());
         if id == key.id && !is_outdated {
-            self.take_in(key, &key.read(Slot::Synced), &edits);
+            self.merge_remote(key, &key.read(Slot::Synced), &edits);
         }
     }
 
@@ -109,14 +108,14 @@ impl DraftSync {
             && let Ok(edits) = self.api.draft(&key.id).await
             && Slot::Open.read(&key.id).is_none()
         {
-            self.take_in(key, &key.untouched, &edits);
+            self.merge_remote(key, &key.defaults, &edits);
         }
     }
 
     /// Changes the browser's draft, and soon the server's. `fallback` is the draft to change if the browser has none.
     pub fn edit(self, key: &DraftKey, fallback: &Draft, edit: impl FnOnce(Draft) -> Draft) {
         let before = Slot::Open.read(&key.id).unwrap_or_else(|| {
-            Slot::Synced.write(&key.id, &key.untouched);
+            Slot::Synced.write(&key.id, &key.defaults);
             fallback.clone()
         });
         Slot::Open.write(&key.id, &edit(before));
@@ -129,10 +128,10 @@ impl DraftSync {
         self.changed.notify();
     }
 
-    /// Takes in what other devices have typed.
+    /// Merges what other devices have typed.
     pub async fn pull(self, key: &DraftKey) -> Result<(), Failure> {
-        let turn = self.turn.get_value();
-        let _turn = turn.lock().await;
+        let lock = self.lock.get_value();
+        let _guard = lock.lock().await;
         self.read_server(key).await?;
         if !key.unsynced_edits().is_empty() {
             self.send_soon(key);
@@ -147,10 +146,10 @@ impl DraftSync {
         self.send_unsynced();
     }
 
-    /// Also for when the server is back.
+    /// Sends every draft that the server lacks, after a short delay.
     pub fn send_unsynced(self) {
-        self.load.run(async move || {
-            dom::sleep(PAUSE).await;
+        self.sender.run(async move || {
+            dom::sleep(SEND_DELAY).await;
             for key in self.unsynced.get_value() {
                 let is_done = match self.exchange(&key).await {
                     Ok(()) => key.unsynced_edits().is_empty(),
@@ -180,8 +179,8 @@ impl DraftSync {
     }
 
     async fn exchange(self, key: &DraftKey) -> Result<(), Failure> {
-        let turn = self.turn.get_value();
-        let _turn = turn.lock().await;
+        let lock = self.lock.get_value();
+        let _guard = lock.lock().await;
         if key.unsynced_edits().is_empty() && local::unconfirmed(&key.id).is_empty() {
             return Ok(());
         }
@@ -205,15 +204,15 @@ impl DraftSync {
         let had_draft = Slot::Open.read(&key.id).is_some();
         let edits = self.api.draft(&key.id).await?;
         let was_discarded = had_draft && Slot::Open.read(&key.id).is_none();
-        if !was_discarded && self.take_in(key, &base, &edits) {
+        if !was_discarded && self.merge_remote(key, &base, &edits) {
             local::clear_unconfirmed(&key.id);
         }
         Ok(())
     }
 
-    /// Returns whether the server's draft has changed since `base`.
-    fn take_in(self, key: &DraftKey, base: &Draft, on_server: &Edits) -> bool {
-        let remote = key.untouched.clone().with_edits(on_server);
+    /// Merges the server's draft into the browser's. Returns whether it had changed since `base`.
+    fn merge_remote(self, key: &DraftKey, base: &Draft, on_server: &Edits) -> bool {
+        let remote = key.defaults.clone().with_edits(on_server);
         if remote == *base {
             return false;
         }

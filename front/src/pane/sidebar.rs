@@ -69,7 +69,7 @@ impl Pane {
             let heading = format!("{} asks", words::asker(&arrival.asker));
             let route = Route::Question(arrival.question_id.clone());
             let open = move || self.navigate(route.clone());
-            alerts::notify(id, &heading, &words::shown(&arrival.title), open);
+            alerts::notify(id, &heading, &words::printable(&arrival.title), open);
         }
         if Setting::Sound.is_on() {
             alerts::chime_once(id);

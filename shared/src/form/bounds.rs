@@ -19,17 +19,17 @@ impl TextField {
     }
 }
 
-pub(crate) fn check_length(text: &str, shortest: u64, longest: u64) -> Result<(), String> {
+pub(crate) fn check_length(text: &str, min: u64, max: u64) -> Result<(), String> {
     let length = text_length(text) as u64;
-    if length < shortest {
+    if length < min {
         Err(format!(
             "Use at least {}; this has {length}.",
-            counted(shortest, "character")
+            pluralize(min, "character")
         ))
-    } else if length > longest {
+    } else if length > max {
         Err(format!(
             "Use at most {}; this has {length}.",
-            counted(longest, "character")
+            pluralize(max, "character")
         ))
     } else {
         Ok(())
@@ -65,24 +65,24 @@ impl MultiselectField {
         values: &[impl AsRef<str>],
         own_text: Option<usize>,
     ) -> Result<(), String> {
-        let mut ticked = Vec::new();
+        let mut seen = Vec::new();
         for (index, value) in values.iter().map(AsRef::as_ref).enumerate() {
             if Some(index) == own_text {
                 continue;
             }
             check_listed(&self.options, value)?;
-            if ticked.contains(&value) {
+            if seen.contains(&value) {
                 return Err(format!("Choose \"{value}\" only once."));
             }
-            ticked.push(value);
+            seen.push(value);
         }
         let chosen = values.len() as u64;
         match (self.min_selections, self.max_selections) {
             (Some(min), _) if chosen < min => {
-                Err(format!("Choose at least {}.", counted(min, "option")))
+                Err(format!("Choose at least {}.", pluralize(min, "option")))
             }
             (_, Some(max)) if chosen > max => {
-                Err(format!("Choose at most {}.", counted(max, "option")))
+                Err(format!("Choose at most {}.", pluralize(max, "option")))
             }
             _ => Ok(()),
         }
@@ -132,6 +132,6 @@ pub(crate) fn is_date(text: &str) -> bool {
     has_shape && parse().is_some_and(|date| date.year() > 0)
 }
 
-fn counted(count: u64, noun: &str) -> String {
+fn pluralize(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

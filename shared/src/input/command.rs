@@ -20,7 +20,7 @@ impl Command {
             let params = object
                 .require("params", "the question's ids and its answerToken")
                 .value("params")?;
-            let mut params = Object::open(params, "params".into(), object.faults)?;
+            let mut params = Object::open(params, "params".into(), object.issues)?;
             let key = read_key(&mut params);
             let comment = optional(&mut params, "comment", "a string");
             let command = match kind? {
@@ -37,7 +37,7 @@ impl Command {
                 }
                 "questions.cancel" => key.map(|key| Self::Cancel(Cancel { key, comment })),
                 _ => {
-                    object.fault("kind", format!("Unknown command. Use {KINDS}."));
+                    object.add_issue("kind", format!("Unknown command. Use {KINDS}."));
                     return None;
                 }
             };

@@ -64,7 +64,7 @@ pub(super) fn read(mut object: Object, version: Version, names: &mut Vec<String>
         "date" if version >= Version::Two => Some(FieldKind::Date(read_date(&mut object))),
         "file" if version >= Version::Two => Some(FieldKind::File(FileField {})),
         _ => {
-            object.fault(
+            object.add_issue(
                 "type",
                 format!("Unknown field type. Use {}.", types(version)),
             );
@@ -86,17 +86,17 @@ fn read_name(object: &mut Object, limits: &Limits, names: &mut Vec<String>) -> O
         .require("name", "the key for this field's value in the answer")
         .text("name", limits.name)?;
     if !is_well_formed_name(&name) {
-        object.fault(
+        object.add_issue(
             "name",
             "Must start with a letter and hold only ASCII letters, digits, _ and -.",
         );
     } else if RESERVED_NAMES.contains(&name.as_str()) {
-        object.fault(
+        object.add_issue(
             "name",
             format!("\"{name}\" is reserved. Choose another name."),
         );
     } else if names.contains(&name) {
-        object.fault(
+        object.add_issue(
             "name",
             format!("An earlier field is also named \"{name}\". Give each its own name."),
         );
@@ -114,8 +114,8 @@ pub(crate) fn is_well_formed_name(name: &str) -> bool {
 
 fn read_pattern(object: &mut Object, limits: &Limits) -> Option<String> {
     let pattern = object.text("pattern", limits.pattern)?;
-    if let Err(fault) = Pattern::compile(&pattern) {
-        object.fault("pattern", fault);
+    if let Err(message) = Pattern::compile(&pattern) {
+        object.add_issue("pattern", message);
     }
     Some(pattern)
 }
@@ -133,7 +133,7 @@ fn read_text(object: &mut Object, limits: &Limits, is_required: bool) -> TextFie
         ("maxLength", field.max_length),
     ] {
         if bound > Some(limits.text as u64) {
-            object.fault(
+            object.add_issue(
                 key,
                 format!(
                     "Must be at most {}, the longest answer allowed.",
@@ -175,7 +175,10 @@ fn read_choice(object: &mut Object, version: Version) -> Option<ChoiceField> {
 }
 
 fn read_allow_other(object: &mut Object, version: Version) -> Option<bool> {
-    (version >= Version::Two).then(|| object.flag("allowOther"))?
+    if version < Version::Two {
+        return None;
+    }
+    object.flag("allowOther")
 }
 
 fn read_multiselect(
@@ -207,11 +210,11 @@ fn read_multiselect(
         max_selections,
         default_value,
     };
-    let on_offer = field.options.len() as u64 + u64::from(allow_other == Some(true));
-    if min_selections > Some(on_offer) {
-        object.fault(
+    let option_count = field.options.len() as u64 + u64::from(allow_other == Some(true));
+    if min_selections > Some(option_count) {
+        object.add_issue(
             "minSelections",
-            format!("Must be at most {on_offer}, the number of options."),
+            format!("Must be at most {option_count}, the number of options."),
         );
     }
     let default = field
@@ -225,13 +228,15 @@ fn read_multiselect(
     Some(field)
 }
 
-fn read_options(object: &mut Object, version: Version, fewest: usize) -> Option<Vec<Choice>> {
+fn read_options(object: &mut Object, version: Version, min_options: usize) -> Option<Vec<Choice>> {
     let mut values = HashSet::new();
     object
         .require("options", "a list of {value, label}")
-        .objects("options", (fewest, version.limits().options), |option| {
-            read_option(option, version, &mut values)
-        })
+        .objects(
+            "options",
+            (min_options, version.limits().options),
+            |option| read_option(option, version, &mut values),
+        )
 }
 
 /// `values` holds the values of the options before this one.
@@ -244,8 +249,8 @@ pub(super) fn read_option(
     let value = option
         .require("value", "the text that the agent receives")
         .text("value", limits.label);
-    if let Some(Err(fault)) = value.as_deref().map(|value| claim_value(value, values)) {
-        option.fault("value", fault);
+    if let Some(Err(message)) = value.as_deref().map(|value| claim_value(value, values)) {
+        option.add_issue("value", message);
     }
     let label = option
         .require("label", "the text that the person reads")
@@ -300,7 +305,7 @@ fn read_date(object: &mut Object) -> DateField {
         .as_ref()
         .filter(|max| field.min.as_ref() > Some(max))
     {
-        object.fault("min", format!("Must not be after max, which is {max}."));
+        object.add_issue("min", format!("Must not be after max, which is {max}."));
     }
     check_default(
         object,
@@ -323,16 +328,16 @@ fn read_number(object: &mut Object, limits: &Limits) -> NumberField {
     };
     if let (Some(min), Some(max)) = (&field.min, &field.max) {
         if is_below(max, min) {
-            object.fault("min", format!("Must not be above max, which is {max}."));
+            object.add_issue("min", format!("Must not be above max, which is {max}."));
         } else if field.is_integer() && float(min).ceil() > float(max) {
-            object.fault(
+            object.add_issue(
                 "min",
                 format!("No whole number lies between {min} and {max}. Widen the range."),
             );
         }
     }
     if field.step.as_ref().is_some_and(|step| float(step) <= 0.0) {
-        object.fault("step", "Must be above 0.");
+        object.add_issue("step", "Must be above 0.");
     }
     check_default(
         object,
@@ -352,24 +357,24 @@ fn check_counts(
 ) {
     let Some(max) = max else { return };
     if min > Some(max) {
-        object.fault(
+        object.add_issue(
             min_key,
             format!("Must not be above {max_key}, which is {max}."),
         );
     }
     if is_required && max == 0 {
-        object.fault(
+        object.add_issue(
             max_key,
             "Is 0, so this required field could never be answered.",
         );
     }
 }
 
-fn check_default(object: &Object, verdict: Option<Result<(), String>>) {
-    if let Some(Err(fault)) = verdict {
-        object.fault(
+fn check_default(object: &Object, result: Option<Result<(), String>>) {
+    if let Some(Err(message)) = result {
+        object.add_issue(
             "defaultValue",
-            format!("Is not a valid answer to this field. {fault}"),
+            format!("Is not a valid answer to this field. {message}"),
         );
     }
 }

@@ -1,4 +1,4 @@
-//! The strict readers of tool input and commands. Each returns typed input, or every fault with its path.
+//! The strict readers of tool input and commands. Each returns typed input, or every issue with its path.
 
 mod command;
 pub(crate) mod field;
@@ -10,9 +10,9 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::limits::{LONGEST_MESSAGE_WAIT, MAX_TIMEOUT_MS, MIN_TIMEOUT_MS, Version};
+use crate::limits::{MAX_MESSAGE_WAIT, MAX_TIMEOUT_MS, MIN_TIMEOUT_MS, Version};
 use crate::{Form, FormSchema, Issue, QuestionId, SessionId, number};
-use object::{Faults, Object};
+use object::{Issues, Object};
 pub use review::ReviewInput;
 
 /// The input of `ask_user` or `ask_questions`.
@@ -38,14 +38,12 @@ impl FormInput {
         let version = named.and_then(Version::of).unwrap_or(Version::LATEST);
         Self::read_as(input, version).map_err(|mut issues| {
             if version < Version::LATEST {
-                let left = Self::read_as(input, Version::LATEST)
-                    .err()
-                    .unwrap_or_default();
-                for issue in issues
-                    .iter_mut()
-                    .filter(|issue| left.iter().all(|left| left.path != issue.path))
-                {
-                    issue.message += " Or set wireVersion to 2, which allows this.";
+                let latest = Self::read_as(input, Version::LATEST);
+                let remaining = latest.err().unwrap_or_default();
+                for issue in &mut issues {
+                    if remaining.iter().all(|other| other.path != issue.path) {
+                        issue.message += " Or set wireVersion to 2, which allows this.";
+                    }
                 }
             }
             issues
@@ -55,12 +53,12 @@ impl FormInput {
     fn read_as(input: &Value, version: Version) -> Result<Self, Vec<Issue>> {
         read_input(input, |object| {
             let form = read_form(object, version);
-            Self::around(form, object)
+            Self::with_options(form, object)
         })
     }
 
     /// Adds what every asking tool takes beside its question.
-    fn around(form: Option<Form>, object: &mut Object) -> Option<Self> {
+    fn with_options(form: Option<Form>, object: &mut Object) -> Option<Self> {
         let session = object.id("session");
         let timeout = read_timeout(object);
         Some(Self {
@@ -115,19 +113,7 @@ impl MessagesInput {
     /// Reads `{wait?, after?, session?, attempt?}`. `wait` is in seconds, or true for as long as a call may take.
     pub fn read(input: &Value) -> Result<Self, Vec<Issue>> {
         read_input(input, |object| {
-            let wait = object.typed("wait", "a number of seconds, 0 or more", |wait| match wait
-                .as_bool()
-            {
-                Some(waits) => Some(if waits {
-                    LONGEST_MESSAGE_WAIT
-                } else {
-                    Duration::ZERO
-                }),
-                None => Duration::try_from_secs_f64(
-                    wait.as_f64()?.min(LONGEST_MESSAGE_WAIT.as_secs_f64()),
-                )
-                .ok(),
-            });
+            let wait = object.typed("wait", "a number of seconds, 0 or more", read_wait);
             let after = object.count("after");
             let session = object.id("session");
             object.count("attempt");
@@ -144,13 +130,13 @@ fn read_input<T>(
     input: &Value,
     read: impl FnOnce(&mut Object) -> Option<T>,
 ) -> Result<T, Vec<Issue>> {
-    let faults = Faults::default();
-    let read = Object::open(input, String::new(), &faults).and_then(|mut object| {
+    let issues = Issues::default();
+    let read = Object::open(input, String::new(), &issues).and_then(|mut object| {
         let read = read(&mut object);
         object.close();
         read
     });
-    faults.verdict(read)
+    issues.into_result(read)
 }
 
 fn read_form(object: &mut Object, version: Version) -> Option<Form> {
@@ -159,7 +145,7 @@ fn read_form(object: &mut Object, version: Version) -> Option<Form> {
         .require("title", "the question in one line")
         .text("title", limits.title);
     if title.as_ref().is_some_and(|title| title.trim().is_empty()) {
-        object.fault("title", "Is blank. Give the question in one line.");
+        object.add_issue("title", "Is blank. Give the question in one line.");
     }
     let context = object.text("context", limits.text);
     let schema = object
@@ -170,7 +156,7 @@ fn read_form(object: &mut Object, version: Version) -> Option<Form> {
         .value("schema")?;
     check_size(object, "schema", schema, version);
     let schema = read_schema(
-        Object::open(schema, "schema".into(), object.faults)?,
+        Object::open(schema, "schema".into(), object.issues)?,
         version,
     );
     Some(Form {
@@ -184,7 +170,7 @@ fn check_size(object: &Object, key: &str, schema: &Value, version: Version) {
     let bytes = schema.to_string().len();
     let limit = version.limits().schema_bytes;
     if bytes > limit {
-        object.fault(
+        object.add_issue(
             key,
             format!("Is {bytes} bytes as compact JSON; the limit is {limit}. Shorten it."),
         );
@@ -199,7 +185,7 @@ fn read_schema(mut object: Object, version: Version) -> Option<FormSchema> {
         // What the rest means depends on the version, so it cannot be judged.
         let message =
             format!("Version {unsupported} is not supported. The supported versions are 1 and 2.");
-        object.fault("wireVersion", message);
+        object.add_issue("wireVersion", message);
         return None;
     }
     let limits = version.limits();
@@ -225,9 +211,21 @@ fn read_timeout(object: &mut Object) -> Option<Duration> {
     let millis = object.count("timeoutMs")?;
     if !(MIN_TIMEOUT_MS..=MAX_TIMEOUT_MS).contains(&millis) {
         let message = format!(
-            "Must be between {MIN_TIMEOUT_MS} milliseconds and ten years. Leave it out to wait without a deadline."
+            "Must be between {MIN_TIMEOUT_MS} milliseconds and ten years. \
+             Leave it out to wait without a deadline."
         );
-        object.fault("timeoutMs", message);
+        object.add_issue("timeoutMs", message);
     }
     Some(Duration::from_millis(millis))
+}
+
+fn read_wait(wait: &Value) -> Option<Duration> {
+    match wait.as_bool() {
+        Some(true) => Some(MAX_MESSAGE_WAIT),
+        Some(false) => Some(Duration::ZERO),
+        None => {
+            let seconds = wait.as_f64()?.min(MAX_MESSAGE_WAIT.as_secs_f64());
+            Duration::try_from_secs_f64(seconds).ok()
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! Reads one JSON object key by key and notes each fault, where serde would stop at the first.
+//! Reads one JSON object key by key and notes each issue, where serde would stop at the first.
 
 use std::cell::RefCell;
 use std::fmt::Display;
@@ -9,17 +9,17 @@ use serde_json::{Map, Number, Value};
 use crate::limits::MAX_UNKNOWN_KEYS;
 use crate::{Issue, number, text_length};
 
-/// The faults found so far in one input.
+/// The issues found so far in one input.
 #[derive(Default)]
-pub(super) struct Faults(RefCell<Vec<Issue>>);
+pub(super) struct Issues(RefCell<Vec<Issue>>);
 
-impl Faults {
+impl Issues {
     pub fn add(&self, path: impl Into<String>, message: impl Into<String>) {
         self.0.borrow_mut().push(Issue::new(path, message));
     }
 
     /// What was read, if nothing was wrong. A reader that returns `None` has noted why.
-    pub fn verdict<T>(self, read: Option<T>) -> Result<T, Vec<Issue>> {
+    pub fn into_result<T>(self, read: Option<T>) -> Result<T, Vec<Issue>> {
         let issues = self.0.into_inner();
         read.filter(|_| issues.is_empty()).ok_or(issues)
     }
@@ -30,20 +30,20 @@ pub(super) struct Object<'a> {
     entries: &'a Map<String, Value>,
     path: String,
     known: Vec<&'static str>,
-    pub faults: &'a Faults,
+    pub issues: &'a Issues,
 }
 
 impl<'a> Object<'a> {
-    pub fn open(value: &'a Value, path: String, faults: &'a Faults) -> Option<Self> {
+    pub fn open(value: &'a Value, path: String, issues: &'a Issues) -> Option<Self> {
         let Some(entries) = value.as_object() else {
-            faults.add(path, format!("Must be an object, not {}.", describe(value)));
+            issues.add(path, format!("Must be an object, not {}.", describe(value)));
             return None;
         };
         Some(Self {
             entries,
             path,
             known: Vec::new(),
-            faults,
+            issues,
         })
     }
 
@@ -55,14 +55,14 @@ impl<'a> Object<'a> {
         }
     }
 
-    pub fn fault(&self, key: &str, message: impl Into<String>) {
-        self.faults.add(self.path_of(key), message);
+    pub fn add_issue(&self, key: &str, message: impl Into<String>) {
+        self.issues.add(self.path_of(key), message);
     }
 
-    /// Notes a fault if the key is absent. `hint` says what belongs there.
+    /// Notes a issue if the key is absent. `hint` says what belongs there.
     pub fn require(&mut self, key: &str, hint: &str) -> &mut Self {
         if !self.entries.contains_key(key) {
-            self.fault(key, format!("Missing. Give {hint}."));
+            self.add_issue(key, format!("Missing. Give {hint}."));
         }
         self
     }
@@ -81,22 +81,22 @@ impl<'a> Object<'a> {
         let value = self.value(key)?;
         let converted = convert(value);
         if converted.is_none() {
-            self.fault(key, format!("Must be {expected}, not {}.", describe(value)));
+            self.add_issue(key, format!("Must be {expected}, not {}.", describe(value)));
         }
         converted
     }
 
     pub fn text(&mut self, key: &'static str, limit: usize) -> Option<String> {
         let text = self.typed(key, "a string", Value::as_str)?;
-        within(text, limit)
-            .map_err(|fault| self.fault(key, fault))
+        check_text_length(text, limit)
+            .map_err(|message| self.add_issue(key, message))
             .ok()
     }
 
     pub fn id<T: FromStr<Err: Display>>(&mut self, key: &'static str) -> Option<T> {
         let parsed = self.typed(key, "a string", Value::as_str)?.parse();
         parsed
-            .map_err(|error| self.fault(key, format!("Not usable: {error}.")))
+            .map_err(|error| self.add_issue(key, format!("Not usable: {error}.")))
             .ok()
     }
 
@@ -116,16 +116,16 @@ impl<'a> Object<'a> {
         })
     }
 
-    /// Reads each item of a list of `fewest` to `most` objects; `None` if any is unreadable.
+    /// Reads each item of a list of `min` to `max` objects; `None` if any is unreadable.
     pub fn objects<T>(
         &mut self,
         key: &'static str,
         counts: (usize, usize),
         mut read: impl FnMut(Object<'a>) -> Option<T>,
     ) -> Option<Vec<T>> {
-        let faults = self.faults;
+        let issues = self.issues;
         self.items(key, counts, |item, path| {
-            read(Object::open(item, path, faults)?)
+            read(Object::open(item, path, issues)?)
         })
     }
 
@@ -133,25 +133,25 @@ impl<'a> Object<'a> {
     pub fn items<T>(
         &mut self,
         key: &'static str,
-        (fewest, most): (usize, usize),
+        (min, max): (usize, usize),
         mut read: impl FnMut(&'a Value, String) -> Option<T>,
     ) -> Option<Vec<T>> {
         let items = self.typed(key, "a list", Value::as_array)?;
-        if !(fewest..=most).contains(&items.len()) {
-            self.fault(
+        if !(min..=max).contains(&items.len()) {
+            self.add_issue(
                 key,
-                format!(
-                    "Must have {fewest} to {most} items, but has {}.",
-                    items.len()
-                ),
+                format!("Must have {min} to {max} items, but has {}.", items.len()),
             );
         }
-        // Far past the limit, more faults would only make the refusal as huge as the input.
-        if items.len() > most * 2 {
+        // Far past the limit, more issues would only make the refusal as huge as the input.
+        if items.len() > max * 2 {
             return None;
         }
         let path = self.path_of(key);
-        let read_items: Vec<Option<T>> = (items.iter().enumerate())
+        // Collected in two steps, so that every item is read and reports its own issues.
+        let read_items: Vec<Option<T>> = items
+            .iter()
+            .enumerate()
             .map(|(index, item)| read(item, format!("{path}[{index}]")))
             .collect();
         read_items.into_iter().collect()
@@ -159,13 +159,12 @@ impl<'a> Object<'a> {
 
     /// Notes every key that no getter asked for.
     pub fn close(self) {
-        for key in self
+        let unknown = self
             .entries
             .keys()
-            .filter(|key| !self.known.contains(&key.as_str()))
-            .take(MAX_UNKNOWN_KEYS)
-        {
-            self.fault(
+            .filter(|key| !self.known.contains(&key.as_str()));
+        for key in unknown.take(MAX_UNKNOWN_KEYS) {
+            self.add_issue(
                 key,
                 format!("Unknown key. The keys here are {}.", self.known.join(", ")),
             );
@@ -173,7 +172,7 @@ impl<'a> Object<'a> {
     }
 }
 
-pub(super) fn within(text: &str, limit: usize) -> Result<String, String> {
+pub(super) fn check_text_length(text: &str, limit: usize) -> Result<String, String> {
     match text_length(text) {
         length if length > limit => Err(format!(
             "Is {length} characters long; the limit is {limit}. Shorten it."

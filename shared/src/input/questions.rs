@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 
 use super::field::{claim_value, read_option};
-use super::object::{Faults, Object, within};
+use super::object::{Issues, Object, check_text_length};
 use super::{check_size, read_input};
 use crate::limits::Version;
 use crate::{
@@ -16,7 +16,7 @@ use crate::{
 const VERSION: Version = Version::Two;
 
 /// What still reads as a heading. A longer message becomes the context.
-const LONGEST_TITLE_CHARS: usize = 140;
+const MAX_TITLE_CHARS: usize = 140;
 
 impl FormInput {
     /// Reads `{message?, questions: [{question, choices?, multiSelect?, helpText?}], session?, timeoutMs?}`. The
@@ -27,7 +27,7 @@ impl FormInput {
             let form = read_form(object);
             Some(Self {
                 is_question_list: true,
-                ..Self::around(form, object)?
+                ..Self::with_options(form, object)?
             })
         })
     }
@@ -70,7 +70,7 @@ fn read_form(object: &mut Object) -> Option<Form> {
 /// The first line, cut to length. The whole text is always shown elsewhere.
 pub(crate) fn as_title(text: &str) -> String {
     let line = text.trim().lines().next().unwrap_or_default();
-    match line.char_indices().nth(LONGEST_TITLE_CHARS) {
+    match line.char_indices().nth(MAX_TITLE_CHARS) {
         Some((end, _)) => format!("{}…", line[..end].trim_end()),
         None => line.into(),
     }
@@ -82,21 +82,21 @@ fn read_question(mut object: Object, name: String) -> Option<Field> {
         .require("question", "the text that the person reads")
         .text("question", limits.label);
     if label.as_ref().is_some_and(|label| label.trim().is_empty()) {
-        object.fault("question", "Is blank. Give the text that the person reads.");
+        object.add_issue("question", "Is blank. Give the text that the person reads.");
     }
-    let faults = object.faults;
+    let issues = object.issues;
     let mut values = HashSet::new();
     let options = object.items("choices", (0, limits.options), |item, path| {
-        read_choice(item, path, faults, &mut values)
+        read_choice(item, path, issues, &mut values)
     });
-    let takes_many = object.flag("multiSelect");
+    let is_multiselect = object.flag("multiSelect");
     let help_text = object.text("helpText", limits.help);
     let required = object.flag("required");
     let allow_other = object.flag("allowOther").or(Some(true));
     object.close();
     let kind = match options.filter(|options| !options.is_empty()) {
         None => FieldKind::Textarea(TextField::default()),
-        Some(options) if takes_many == Some(true) => FieldKind::Multiselect(MultiselectField {
+        Some(options) if is_multiselect == Some(true) => FieldKind::Multiselect(MultiselectField {
             options,
             allow_other,
             min_selections: None,
@@ -122,15 +122,15 @@ fn read_question(mut object: Object, name: String) -> Option<Field> {
 fn read_choice(
     item: &Value,
     path: String,
-    faults: &Faults,
+    issues: &Issues,
     values: &mut HashSet<String>,
 ) -> Option<Choice> {
     let Some(text) = item.as_str() else {
-        return read_option(Object::open(item, path, faults)?, VERSION, values);
+        return read_option(Object::open(item, path, issues)?, VERSION, values);
     };
-    let checked = within(text, VERSION.limits().label)
+    let checked = check_text_length(text, VERSION.limits().label)
         .and_then(|label| claim_value(text, values).map(|()| label));
-    let label = checked.map_err(|fault| faults.add(path, fault)).ok()?;
+    let label = checked.map_err(|message| issues.add(path, message)).ok()?;
     Some(Choice {
         value: label.clone(),
         label,

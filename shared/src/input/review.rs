@@ -8,8 +8,8 @@ use super::object::Object;
 use super::{read_input, read_timeout};
 use crate::{Issue, ReviewKind, SessionId};
 
-const LONGEST_PATH: usize = 1_024;
-const LONGEST_CONTENT_TYPE: usize = 200;
+const MAX_PATH_LENGTH: usize = 1_024;
+const MAX_CONTENT_TYPE_LENGTH: usize = 200;
 
 /// The input of `feedback_getFileFeedback` or `feedback_react-feedback`.
 #[derive(Debug, Clone, PartialEq)]
@@ -33,23 +33,23 @@ impl ReviewInput {
         read_input(input, |object| {
             let (path, content, content_type) = match kind {
                 ReviewKind::File => (
-                    filled(
+                    non_blank_text(
                         object.require("filePath", "where the content is saved"),
                         "filePath",
-                        LONGEST_PATH,
+                        MAX_PATH_LENGTH,
                     ),
                     object
                         .require("content", "the whole text of the file")
                         .text("content", usize::MAX),
-                    object.text("contentType", LONGEST_CONTENT_TYPE),
+                    object.text("contentType", MAX_CONTENT_TYPE_LENGTH),
                 ),
                 ReviewKind::Component => {
-                    let code = filled(
+                    let code = non_blank_text(
                         object.require("code", "the component's whole source"),
                         "code",
                         usize::MAX,
                     );
-                    (filled(object, "file", LONGEST_PATH), code, None)
+                    (non_blank_text(object, "file", MAX_PATH_LENGTH), code, None)
                 }
             };
             let bare_type = content_type
@@ -70,10 +70,10 @@ impl ReviewInput {
     }
 }
 
-fn filled(object: &mut Object, key: &'static str, limit: usize) -> Option<String> {
+fn non_blank_text(object: &mut Object, key: &'static str, limit: usize) -> Option<String> {
     let text = object.text(key, limit)?;
     if text.trim().is_empty() {
-        object.fault(key, "Is empty.");
+        object.add_issue(key, "Is empty.");
     }
     Some(text)
 }

@@ -77,7 +77,9 @@ impl Set {
             }
             uncovered = last.checked_add(1).map(|next| next.max(start));
         }
-        gaps.extend(uncovered.map(|start| (start, u16::MAX)));
+        if let Some(start) = uncovered {
+            gaps.push((start, u16::MAX));
+        }
         Self(gaps)
     }
 }

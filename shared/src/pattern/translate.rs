@@ -15,10 +15,11 @@ pub(super) fn translate(source: &str) -> Result<String> {
     let mut can_repeat = false;
     loop {
         if let Some(quantifier) = cursor.quantifier()? {
-            if !std::mem::take(&mut can_repeat) {
+            if !can_repeat {
                 return Err(format!("{quantifier} has nothing to repeat"));
             }
             out += &quantifier;
+            can_repeat = false;
             continue;
         }
         let Some(unit) = cursor.next() else { break };
@@ -80,11 +81,11 @@ impl Cursor<'_> {
         found
     }
 
-    fn take(&mut self, most: usize, accept: impl Fn(&char) -> bool) -> String {
+    fn take(&mut self, max_length: usize, accept: impl Fn(&char) -> bool) -> String {
         let taken: Vec<char> = self
             .0
             .iter()
-            .take(most)
+            .take(max_length)
             .copied()
             .map(ascii)
             .take_while(accept)
@@ -190,7 +191,8 @@ impl Cursor<'_> {
         let mut set = Set::default();
         while !self.eat("]") {
             let start = self.class_member()?;
-            let is_last = { *self }.eat("-]");
+            let mut ahead = *self;
+            let is_last = ahead.eat("-]");
             if is_last || !self.eat("-") {
                 set.add(start);
                 continue;
@@ -202,9 +204,11 @@ impl Cursor<'_> {
                 }
                 (Some(first), Some(last)) => set.add(Set::range(first, last)),
                 // Beside a shorthand, as in [\w-.], the dash stands for itself.
-                _ => [start, Set::unit(u16::from(b'-')), end]
-                    .into_iter()
-                    .for_each(|member| set.add(member)),
+                _ => {
+                    set.add(start);
+                    set.add(Set::unit(u16::from(b'-')));
+                    set.add(end);
+                }
             }
         }
         Ok(if is_negated { set.negated() } else { set })

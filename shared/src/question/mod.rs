@@ -212,7 +212,7 @@ pub struct Settlement {
     pub written_in: Option<String>,
 }
 
-/// A question as it stands: the sum of its events.
+/// A question's current state, which is computed from its events.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(into = "WireQuestion", try_from = "WireQuestion")]
 #[non_exhaustive]

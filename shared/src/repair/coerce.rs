@@ -37,14 +37,11 @@ pub(super) fn coerce(value: &Value, shape: Shape) -> Option<Value> {
 }
 
 pub(super) fn flag(value: &Value) -> Option<bool> {
-    match value
-        .as_str()
-        .map_or_else(
-            || value.to_string(),
-            |text| text.trim().to_ascii_lowercase(),
-        )
-        .as_str()
-    {
+    let word = match value.as_str() {
+        Some(text) => text.trim().to_ascii_lowercase(),
+        None => value.to_string(),
+    };
+    match word.as_str() {
         "true" | "yes" | "1" => Some(true),
         "false" | "no" | "0" => Some(false),
         _ => None,

@@ -4,10 +4,11 @@ use serde_json::Value;
 
 use super::coerce::{Shape, flag, is_same_word};
 use super::loose::{Loose, Names};
-use super::options::{self, TAKES_MANY, keep_newer};
+use super::options::{self, MULTISELECT, keep_if_version_two};
 use crate::input::field::{RESERVED_NAMES, is_well_formed_name};
 use crate::limits::Version;
 
+pub(super) const NAME: Names = &["name", "id", "key"];
 pub(super) const TYPE: Names = &["type", "kind", "fieldType", "inputType"];
 pub(super) const HELP: Names = &[
     "helpText",
@@ -91,7 +92,7 @@ const TYPES: [Names; 11] = [
 ];
 
 /// A made-up name stays short enough to read in a result.
-const LONGEST_SLUG: usize = 32;
+const MAX_SLUG_LENGTH: usize = 32;
 
 pub(super) fn known_type(given: &Value) -> Option<&'static str> {
     let given = given.as_str()?;
@@ -122,7 +123,7 @@ pub(super) fn repair(mut field: Loose, version: Version, taken: &mut Vec<String>
                 .into_iter()
                 .map(|item| options::repair(item, &path, version, repairs))
         };
-        field.tidy.insert(
+        field.output.insert(
             "options".into(),
             listed.map_or_else(|other| other, |items| each(items).collect()),
         );
@@ -131,11 +132,9 @@ pub(super) fn repair(mut field: Loose, version: Version, taken: &mut Vec<String>
     field.finish()
 }
 
-pub(super) const NAME: Names = &["name", "id", "key"];
-
 fn repair_name(field: &mut Loose, taken: &mut Vec<String>) {
     let given = field.text("name");
-    if field.tidy.contains_key("name") && given.as_deref().is_none_or(is_well_formed_name) {
+    if field.output.contains_key("name") && given.as_deref().is_none_or(is_well_formed_name) {
         return;
     }
     let stem = slug(
@@ -155,7 +154,7 @@ fn repair_name(field: &mut Loose, taken: &mut Vec<String>) {
             "name",
             format!("Is no valid name. The answer has this field as \"{name}\"."),
         );
-        field.tidy.insert("name".into(), name.into());
+        field.output.insert("name".into(), name.into());
     } else {
         field.fill("name", Some(name));
     }
@@ -170,7 +169,7 @@ fn slug(text: &str) -> String {
     if !is_well_formed_name(&slug) {
         slug.insert_str(0, "field_");
     }
-    slug.truncate(LONGEST_SLUG);
+    slug.truncate(MAX_SLUG_LENGTH);
     slug.trim_end_matches('_').into()
 }
 
@@ -183,20 +182,20 @@ fn repair_type(
     let has_options = !listed.as_ref().is_ok_and(Vec::is_empty);
     let given = field.take(TYPE);
     let known = given.as_ref().map(known_type);
-    let takes_many = has_options && field.peek(TAKES_MANY).and_then(flag) == Some(true);
+    let is_multiselect = has_options && field.peek(MULTISELECT).and_then(flag) == Some(true);
     let kind = match (known, has_options) {
         (Some(None), _) => {
-            field
-                .tidy
-                .extend(given.map(|unknown| ("type".into(), unknown)));
+            if let Some(unknown) = given {
+                field.output.insert("type".into(), unknown);
+            }
             return None;
         }
-        _ if takes_many => {
-            field.remove(TAKES_MANY);
+        _ if is_multiselect => {
+            field.remove(MULTISELECT);
             field.note("", "Takes several options, so it is a multiselect.");
             "multiselect"
         }
-        (Some(Some("checkbox")), true) if means_tick_boxes(field, given.as_ref()) => "multiselect",
+        (Some(Some("checkbox")), true) if is_checkbox_group(field, given.as_ref()) => "multiselect",
         (None | Some(Some(YES_OR_NO | "checkbox" | "number" | INTEGER)), true) => "radio",
         (None, false) if field.peek(DEFAULT).is_some_and(Value::is_boolean) => "checkbox",
         (None, false)
@@ -233,16 +232,16 @@ fn repair_type(
             ),
         );
     }
-    field.tidy.insert("type".into(), kind.into());
+    field.output.insert("type".into(), kind.into());
     Some(kind)
 }
 
 /// A `checkbox` with options is several boxes. A `boolean` with options is a choice between them.
-pub(super) fn means_tick_boxes(field: &Loose, given: Option<&Value>) -> bool {
+pub(super) fn is_checkbox_group(field: &Loose, given: Option<&Value>) -> bool {
     given
         .and_then(Value::as_str)
         .is_some_and(|given| is_same_word(given, "checkbox"))
-        && field.peek(TAKES_MANY).and_then(flag) != Some(false)
+        && field.peek(MULTISELECT).and_then(flag) != Some(false)
 }
 
 fn keep_settings(field: &mut Loose, kind: Option<&str>, version: Version) {
@@ -259,11 +258,11 @@ fn keep_settings(field: &mut Loose, kind: Option<&str>, version: Version) {
             ]
         }
         Some("select" | "radio") => {
-            keep_newer(field, OTHER, Shape::Flag, version);
+            keep_if_version_two(field, OTHER, Shape::Flag, version);
             &[(DEFAULT, Shape::Id)]
         }
         Some("multiselect") => {
-            keep_newer(field, OTHER, Shape::Flag, version);
+            keep_if_version_two(field, OTHER, Shape::Flag, version);
             keep_default_list(field);
             &[
                 (&["minSelections", "minItems", "min"], Shape::Number),
@@ -294,9 +293,9 @@ fn keep_settings(field: &mut Loose, kind: Option<&str>, version: Version) {
         }
         _ => &[],
     };
-    settings
-        .iter()
-        .for_each(|(names, shape)| field.keep(names, *shape));
+    for (names, shape) in settings {
+        field.keep(names, *shape);
+    }
 }
 
 fn keep_default_list(field: &mut Loose) {
@@ -309,5 +308,5 @@ fn keep_default_list(field: &mut Loose) {
         |other| other,
         |items| items.into_iter().map(as_text).collect(),
     );
-    field.tidy.insert("defaultValue".into(), values);
+    field.output.insert("defaultValue".into(), values);
 }

@@ -64,16 +64,18 @@ pub(super) fn repair(mut input: Loose) -> Value {
                 input.move_to(&mut schema, names, "Moved into the schema.");
             }
             let schema = repair_schema(schema, &mut input);
-            input.tidy.insert("schema".into(), schema);
+            input.output.insert("schema".into(), schema);
         }
-        Some(Err(other)) => drop(input.tidy.insert("schema".into(), other)),
+        Some(Err(other)) => {
+            input.output.insert("schema".into(), other);
+        }
         None => {}
     }
     input.keep(TITLE, Shape::Id);
     input.keep(CONTEXT, Shape::Text);
     input.keep_prose("context", &[TITLE, CONTEXT]);
     let first_label = input
-        .tidy
+        .output
         .get("schema")
         .and_then(|schema| schema["fields"][0]["label"].as_str());
     let source = input.text("context").or(first_label.map(String::from));
@@ -107,7 +109,7 @@ fn repair_schema(mut schema: Loose, input: &mut Loose) -> Value {
     schema.keep(VERSION, Shape::Number);
     schema.fill("wireVersion", Some(Version::LATEST as u8));
     let named = schema
-        .tidy
+        .output
         .get("wireVersion")
         .and_then(|named| number::plain(named.as_number()?).as_u64());
     let version = named.and_then(Version::of).unwrap_or(Version::LATEST);
@@ -115,7 +117,7 @@ fn repair_schema(mut schema: Loose, input: &mut Loose) -> Value {
     if let Some(listed) = take_fields(&mut schema) {
         let fields =
             listed.map_or_else(|other| other, |items| repair_fields(input, items, version));
-        schema.tidy.insert("fields".into(), fields);
+        schema.output.insert("fields".into(), fields);
     }
     schema.finish()
 }

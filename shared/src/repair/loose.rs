@@ -1,4 +1,4 @@
-//! Takes one loose JSON object apart key by key, and puts a tidy one together.
+//! Reads one loosely written JSON object key by key, and builds the repaired one.
 
 use std::cell::{Cell, RefCell};
 
@@ -9,9 +9,9 @@ use crate::input::questions::as_title;
 use crate::{ASK_USER_SCHEMA_LIMITS_V2, Issue, MAX_JSON_VALUES};
 
 /// More would only crowd the answer out of the model's view.
-const MOST_LISTED: usize = 50;
+const MAX_LISTED_REPAIRS: usize = 50;
 
-/// A longer list is refused whatever is mended in it, so no time goes into that.
+/// A longer list is refused whatever is repaired in it, so no time goes into that.
 pub(super) const MAX_ITEMS: usize = 2 * ASK_USER_SCHEMA_LIMITS_V2.options;
 
 /// The same for a list of fields or questions.
@@ -34,17 +34,22 @@ impl Repairs {
     pub fn note(&self, path: &str, change: impl Into<String>) {
         let mut listed = self.listed.borrow_mut();
         let repair = Issue::new(path, change).to_string();
-        match (listed.contains(&repair), listed.len() < MOST_LISTED) {
-            (true, _) => {}
-            (false, true) => listed.push(repair),
-            (false, false) => self.unlisted.set(self.unlisted.get() + 1),
+        if listed.contains(&repair) {
+            return;
+        }
+        if listed.len() < MAX_LISTED_REPAIRS {
+            listed.push(repair);
+        } else {
+            self.unlisted.set(self.unlisted.get() + 1);
         }
     }
 
     pub fn into_list(self) -> Vec<String> {
         let mut listed = self.listed.into_inner();
         let unlisted = self.unlisted.get();
-        listed.extend((unlisted > 0).then(|| format!("And {unlisted} more.")));
+        if unlisted > 0 {
+            listed.push(format!("And {unlisted} more."));
+        }
         listed
     }
 
@@ -106,9 +111,10 @@ fn count_values(value: &Value) -> usize {
     }
 }
 
+/// One object that is being repaired. Its keys move from `unread` to `output`.
 pub(super) struct Loose<'a> {
-    left: Map<String, Value>,
-    pub tidy: Map<String, Value>,
+    unread: Map<String, Value>,
+    pub output: Map<String, Value>,
     path: String,
     pub repairs: &'a Repairs,
 }
@@ -117,8 +123,8 @@ impl<'a> Loose<'a> {
     /// The error is the value, if it is no object.
     pub fn open(value: Value, path: String, repairs: &'a Repairs) -> Result<Self, Value> {
         let mut loose = Self {
-            left: Map::new(),
-            tidy: Map::new(),
+            unread: Map::new(),
+            output: Map::new(),
             path,
             repairs,
         };
@@ -147,8 +153,8 @@ impl<'a> Loose<'a> {
     pub fn wrap(text: Value, key: &str, path: String, repairs: &'a Repairs) -> Self {
         repairs.note(&path, format!("Read the plain text as its {key}."));
         Self {
-            left: Map::from_iter([(key.into(), text)]),
-            tidy: Map::new(),
+            unread: Map::from_iter([(key.into(), text)]),
+            output: Map::new(),
             path,
             repairs,
         }
@@ -158,10 +164,10 @@ impl<'a> Loose<'a> {
         for (key, value) in entries {
             if value.is_null() {
                 self.note(&key, "Read null as left out.");
-            } else if self.left.contains_key(&key) {
+            } else if self.unread.contains_key(&key) {
                 self.note(&key, "Was given twice. Kept the outer one.");
             } else {
-                self.left.insert(key, value);
+                self.unread.insert(key, value);
             }
         }
     }
@@ -179,22 +185,22 @@ impl<'a> Loose<'a> {
 
     fn find(&self, names: &[&str]) -> Option<&String> {
         names.iter().find_map(|name| {
-            let exact = self.left.get_key_value(*name).map(|(key, _)| key);
-            exact.or_else(|| self.left.keys().find(|key| is_same_word(key, name)))
+            let exact = self.unread.get_key_value(*name).map(|(key, _)| key);
+            exact.or_else(|| self.unread.keys().find(|key| is_same_word(key, name)))
         })
     }
 
     pub fn peek(&self, names: &[&str]) -> Option<&Value> {
-        self.left.get(self.find(names)?)
+        self.unread.get(self.find(names)?)
     }
 
     pub fn has(&self, names: &[&str]) -> bool {
         self.find(names).is_some()
     }
 
-    /// Removes a value without a word, for a caller that says what becomes of it.
+    /// Removes a value without noting a repair. The caller notes what becomes of it.
     pub fn remove(&mut self, names: &[&str]) -> Option<(String, Value)> {
-        self.left.remove_entry(&self.find(names)?.clone())
+        self.unread.remove_entry(&self.find(names)?.clone())
     }
 
     /// Removes the value that goes by the first of `names` to be present.
@@ -209,10 +215,10 @@ impl<'a> Loose<'a> {
 
     /// Puts a value among those still to be read.
     pub fn put_back(&mut self, key: &str, value: Value) {
-        self.left.insert(key.into(), value);
+        self.unread.insert(key.into(), value);
     }
 
-    /// Moves a value to the tidy object, under its own name and in its own shape.
+    /// Moves a value to the output, under its own name and in its own shape.
     pub fn keep(&mut self, names: Names, shape: Shape) {
         let (Some(own), Some(value)) = (names.first(), self.take(names)) else {
             return;
@@ -221,26 +227,24 @@ impl<'a> Loose<'a> {
             return self.note(own, "Read the empty string as left out.");
         }
         let value = self.coerced(own, value, shape);
-        self.tidy.insert((*own).into(), value);
+        self.output.insert((*own).into(), value);
     }
 
     /// Adds any text that is left under `names` to the text under `own`. It was written for the person to read.
     pub fn keep_prose(&mut self, own: &str, names: &[Names]) {
         for name in names.iter().copied().flatten() {
-            let Some((key, Value::String(more))) = self
-                .peek(&[name])
-                .is_some_and(Value::is_string)
-                .then(|| self.remove(&[name]))
-                .flatten()
-            else {
+            if !self.peek(&[name]).is_some_and(Value::is_string) {
+                continue;
+            }
+            let Some((key, Value::String(more))) = self.remove(&[name]) else {
                 continue;
             };
             self.note(&key, format!("Added to {own}."));
-            if !self.tidy.values().any(|kept| *kept == more) {
+            if !self.output.values().any(|kept| *kept == more) {
                 let both = self
                     .text(own)
                     .map_or(more.clone(), |first| format!("{first}\n\n{more}"));
-                self.tidy.insert(own.into(), both.into());
+                self.output.insert(own.into(), both.into());
             }
         }
     }
@@ -264,19 +268,19 @@ impl<'a> Loose<'a> {
     pub fn fill(&mut self, key: &str, value: Option<impl Into<Value>>) {
         if let Some(value) = value
             .map(Into::into)
-            .filter(|_| !self.tidy.contains_key(key))
+            .filter(|_| !self.output.contains_key(key))
         {
             self.note(
                 key,
                 format!("Was missing. Set it to {}.", as_title(&value.to_string())),
             );
-            self.tidy.insert(key.into(), value);
+            self.output.insert(key.into(), value);
         }
     }
 
-    /// The text that the tidy object has under `key`, unless it is blank.
+    /// The text that the output has under `key`, unless it is blank.
     pub fn text(&self, key: &str) -> Option<String> {
-        self.tidy
+        self.output
             .get(key)?
             .as_str()
             .filter(|text| !text.trim().is_empty())
@@ -309,14 +313,14 @@ impl<'a> Loose<'a> {
 
     /// Takes all that is still to be read, for a caller that reads it as something else.
     pub fn take_rest(&mut self) -> Value {
-        std::mem::take(&mut self.left).into()
+        std::mem::take(&mut self.unread).into()
     }
 
-    /// The tidy object. What was not read is left out, so an `answer` in the input never becomes one.
+    /// The output. What was not read is left out, so an `answer` in the input never becomes one.
     pub fn finish(self) -> Value {
-        self.left
-            .keys()
-            .for_each(|key| self.note(key, "Ignored, since it has no meaning here."));
-        self.tidy.into()
+        for key in self.unread.keys() {
+            self.note(key, "Ignored, since it has no meaning here.");
+        }
+        self.output.into()
     }
 }

@@ -1,7 +1,7 @@
 //! Rewrites a model's loose input as the strict readers want it, wherever it has only one reading, and says
 //! what it changed. What has several readings is passed on as it is, to be refused with its path.
 //!
-//! The work stays in proportion to the input: a list is counted before its items are mended, and nothing is searched
+//! The work stays in proportion to the input: a list is counted before its items are repaired, and nothing is searched
 //! for once for each item.
 
 mod coerce;
@@ -41,11 +41,11 @@ pub struct Repaired<T> {
     pub repairs: Vec<String>,
 }
 
-type Verdict<T> = Result<Repaired<T>, Vec<Issue>>;
+type RepairResult<T> = Result<Repaired<T>, Vec<Issue>>;
 
 impl FormInput {
     /// Repairs the input of `ask_user`, and reads it. A list of questions is taken as well.
-    pub fn read_loose(input: Value) -> Verdict<Self> {
+    pub fn read_loose(input: Value) -> RepairResult<Self> {
         repair(input, Self::read, |input| {
             if !form::is_form(&input) && questions::is_list(&input) {
                 input.note(
@@ -59,7 +59,7 @@ impl FormInput {
     }
 
     /// Repairs the input of `ask_questions`, and reads it. A form is taken as well.
-    pub fn read_loose_questions(input: Value) -> Verdict<Self> {
+    pub fn read_loose_questions(input: Value) -> RepairResult<Self> {
         repair(input, Self::read_questions, |input| {
             if !input.has(questions::LIST) && form::is_form(&input) {
                 input.note("", "Read the input as a form, which ask_user takes.");
@@ -72,7 +72,7 @@ impl FormInput {
 
 impl QuestionInput {
     /// Repairs the input of `wait_for_answer` or `cancel_question`, and reads it.
-    pub fn read_loose(input: Value) -> Verdict<Self> {
+    pub fn read_loose(input: Value) -> RepairResult<Self> {
         repair(input, Self::read, |mut input| {
             input.keep(
                 &["questionId", "id", "qid", "question", "questionIds", "ids"],
@@ -87,21 +87,19 @@ impl QuestionInput {
 
 impl MessagesInput {
     /// Repairs the input of `read_messages`, and reads it.
-    pub fn read_loose(input: Value) -> Verdict<Self> {
+    pub fn read_loose(input: Value) -> RepairResult<Self> {
         repair(input, Self::read, |mut input| {
             const WAIT: loose::Names = &["wait", "waitSeconds", "seconds", "block"];
             let is_word = |wait: &Value| {
                 wait.as_str()
                     .is_some_and(|text| text.starts_with(char::is_alphabetic))
             };
-            input.keep(
-                WAIT,
-                if input.peek(WAIT).is_some_and(is_word) {
-                    Shape::Flag
-                } else {
-                    Shape::Number
-                },
-            );
+            let shape = if input.peek(WAIT).is_some_and(is_word) {
+                Shape::Flag
+            } else {
+                Shape::Number
+            };
+            input.keep(WAIT, shape);
             input.keep(&["after", "since", "afterSeq", "seq"], Shape::Number);
             input.keep(&["attempt"], Shape::Number);
             keep_session(&mut input);
@@ -112,7 +110,7 @@ impl MessagesInput {
 
 impl ReviewInput {
     /// Repairs the input of a review tool, and reads it. Text that is to be reviewed is never changed.
-    pub fn read_loose(kind: ReviewKind, input: Value) -> Verdict<Self> {
+    pub fn read_loose(kind: ReviewKind, input: Value) -> RepairResult<Self> {
         let read = |input: &Value| Self::read(kind, input);
         repair(input, read, |mut input| {
             let (path, content): (loose::Names, loose::Names) = match kind {
@@ -129,34 +127,29 @@ impl ReviewInput {
             if kind == ReviewKind::File {
                 input.keep(&["contentType", "mimeType", "mediaType"], Shape::Id);
             }
-            let content =
-                input
-                    .take(content)
-                    .zip(content.first())
-                    .map(|(given, key)| match given {
-                        Value::Object(_) if kind == ReviewKind::File => {
-                            input.note(key, "Wrote the object out as JSON text.");
-                            ((*key).into(), format!("{given:#}\n").into())
-                        }
-                        given => ((*key).into(), given),
-                    });
-            input.tidy.extend(content);
+            if let (Some(key), Some(mut given)) = (content.first(), input.take(content)) {
+                if kind == ReviewKind::File && given.is_object() {
+                    input.note(key, "Wrote the object out as JSON text.");
+                    given = format!("{given:#}\n").into();
+                }
+                input.output.insert((*key).into(), given);
+            }
             keep_asking_options(&mut input);
             read(&input.finish())
         })
     }
 }
 
-/// `refuse` is the strict reader, for input that is no object at all.
+/// `read_strictly` is the strict reader, for input that is no object at all.
 fn repair<T>(
     input: Value,
-    refuse: impl FnOnce(&Value) -> Result<T, Vec<Issue>>,
+    read_strictly: impl FnOnce(&Value) -> Result<T, Vec<Issue>>,
     read: impl FnOnce(Loose) -> Result<T, Vec<Issue>>,
-) -> Verdict<T> {
+) -> RepairResult<T> {
     let repairs = Repairs::default();
     let input = match open(input, &repairs) {
         Ok(input) => read(input),
-        Err(other) => refuse(&other),
+        Err(other) => read_strictly(&other),
     };
     if repairs.has_too_many_values() {
         let message =

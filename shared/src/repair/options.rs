@@ -19,7 +19,7 @@ pub(super) const OPTIONS: Names = &[
     "followUp",
     "possibleAnswers",
 ];
-pub(super) const TAKES_MANY: Names = &[
+pub(super) const MULTISELECT: Names = &[
     "multiSelect",
     "multiple",
     "multi",
@@ -101,10 +101,9 @@ pub(super) fn gather(owner: &mut Loose, own: &str) -> Result<Vec<Value>, Value> 
     }
     if let Some((key, Value::Array(labels))) = owner.remove(&["enumNames"]) {
         owner.note(&key, "Read as the labels of the options.");
-        items
-            .iter_mut()
-            .zip(labels)
-            .for_each(|(item, label)| *item = json!({"value": item, "label": label}));
+        for (item, label) in items.iter_mut().zip(labels) {
+            *item = json!({"value": item, "label": label});
+        }
     }
     // Several answers to one question are what may be answered. None of them is selected.
     if items.is_empty()
@@ -168,8 +167,8 @@ pub(super) fn repair(item: Value, path: &str, version: Version, repairs: &Repair
     option.keep(LABEL, Shape::Text);
     option.keep(DESCRIPTION, Shape::Text);
     option.keep_prose("description", &[LABEL, DESCRIPTION]);
-    keep_newer(&mut option, &["preview", "markdown"], Shape::Text, version);
-    keep_newer(
+    keep_if_version_two(&mut option, &["preview", "markdown"], Shape::Text, version);
+    keep_if_version_two(
         &mut option,
         &["recommended", "isRecommended"],
         Shape::Flag,
@@ -181,20 +180,20 @@ pub(super) fn repair(item: Value, path: &str, version: Version, repairs: &Repair
         ("value", "label"),
     ] {
         if let Some(text) = option
-            .tidy
+            .output
             .get(source)
-            .filter(|_| !option.tidy.contains_key(missing))
+            .filter(|_| !option.output.contains_key(missing))
             .cloned()
         {
             option.note(missing, format!("Was missing. Used the {source}."));
-            option.tidy.insert(missing.into(), text);
+            option.output.insert(missing.into(), text);
         }
     }
     option.finish()
 }
 
 /// Keeps a key that came with version 2.
-pub(super) fn keep_newer(owner: &mut Loose, names: Names, shape: Shape, version: Version) {
+pub(super) fn keep_if_version_two(owner: &mut Loose, names: Names, shape: Shape, version: Version) {
     if version >= Version::Two {
         owner.keep(names, shape);
     } else if let Some((key, _)) = owner.remove(names) {

@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::coerce::Shape;
-use super::field::{HELP, OTHER, REQUIRED, TYPE, YES_OR_NO, known_type, means_tick_boxes};
+use super::field::{HELP, OTHER, REQUIRED, TYPE, YES_OR_NO, is_checkbox_group, known_type};
 use super::keep_asking_options;
 use super::loose::{Loose, MAX_FIELDS, Names, Repairs};
-use super::options::{self, OPTIONS, TAKES_MANY};
+use super::options::{self, MULTISELECT, OPTIONS};
 use crate::limits::Version;
 
 pub(super) const LIST: Names = &["questions", "prompts"];
@@ -70,7 +70,7 @@ pub(super) fn repair(mut input: Loose) -> Value {
         |other| other,
         |items| repair_all(items, &mut input, &mut headers),
     );
-    input.tidy.insert("questions".into(), questions);
+    input.output.insert("questions".into(), questions);
     input.keep_prose("message", &[LONE_QUESTION]);
     input.fill("message", (!headers.is_empty()).then(|| headers.join(", ")));
     input.finish()
@@ -91,21 +91,18 @@ fn repair_all(items: Vec<Value>, input: &mut Loose, headers: &mut Vec<String>) -
             Ok(question) => question,
             Err(other) => return other,
         };
-        for names in [OPTIONS, TAKES_MANY, REQUIRED, OTHER]
-            .into_iter()
-            .filter(|_| is_alone)
-        {
-            input.move_to(&mut question, names, "Moved into the one question.");
+        if is_alone {
+            for names in [OPTIONS, MULTISELECT, REQUIRED, OTHER] {
+                input.move_to(&mut question, names, "Moved into the one question.");
+            }
         }
-        question.keep(
-            if question.has(QUESTION) {
-                QUESTION
-            } else {
-                &["question", "name"]
-            },
-            Shape::Text,
-        );
-        if !input.tidy.contains_key("message")
+        let names = if question.has(QUESTION) {
+            QUESTION
+        } else {
+            &["question", "name"]
+        };
+        question.keep(names, Shape::Text);
+        if !input.output.contains_key("message")
             && let Some((_, Value::String(header))) = question.remove(&["header"])
         {
             headers.push(header);
@@ -118,10 +115,10 @@ fn repair_all(items: Vec<Value>, input: &mut Loose, headers: &mut Vec<String>) -
 fn repair_question(mut question: Loose) -> Value {
     question.keep(HELP, Shape::Text);
     question.keep_prose("helpText", &[QUESTION, HELP]);
-    let means_tick_boxes = means_tick_boxes(&question, question.peek(TYPE));
-    [TAKES_MANY, REQUIRED, OTHER]
-        .into_iter()
-        .for_each(|names| question.keep(names, Shape::Flag));
+    let is_checkbox_group = is_checkbox_group(&question, question.peek(TYPE));
+    for names in [MULTISELECT, REQUIRED, OTHER] {
+        question.keep(names, Shape::Flag);
+    }
     let mut listed = options::gather(&mut question, "choices");
     match (
         question.peek(TYPE).and_then(known_type),
@@ -132,7 +129,7 @@ fn repair_question(mut question: Loose) -> Value {
             question.note("type", "Offered Yes and No.");
             listed = Ok(options::yes_and_no());
         }
-        (Some(kind), false) if kind == "multiselect" || means_tick_boxes => {
+        (Some(kind), false) if kind == "multiselect" || is_checkbox_group => {
             question.remove(TYPE);
             question.fill("multiSelect", Some(true));
         }
@@ -143,7 +140,7 @@ fn repair_question(mut question: Loose) -> Value {
         |other| other,
         |items| repair_choices(items, &path, question.repairs),
     );
-    question.tidy.insert("choices".into(), choices);
+    question.output.insert("choices".into(), choices);
     question.finish()
 }
 
@@ -178,9 +175,9 @@ fn repair_choices(items: Vec<Value>, path: &str, repairs: &Repairs) -> Value {
             );
             choice = options::repair(choice, path, Version::LATEST, repairs);
             let numbered = format!("{value} ({})", choices.len() + 1);
-            choice
-                .as_object_mut()
-                .map(|choice| choice.insert("value".into(), numbered.into()));
+            if let Some(choice) = choice.as_object_mut() {
+                choice.insert("value".into(), numbered.into());
+            }
         }
         earlier_values.extend(value_of(&choice));
         earlier_choices.insert(choice.clone());

@@ -6,27 +6,27 @@ use leptos::prelude::*;
 use super::field::{Control, SUGGESTION};
 use super::text::counter;
 use crate::browser::dom;
-use crate::draft::{OTHER, TICKED, other_control};
-use crate::words::{shown, textarea_html};
+use crate::draft::{OTHER, TICKED, option_at, other_control};
+use crate::words::{printable, textarea_html};
 
 /// A longer list gets a filter.
-const LONGEST_PLAIN_LIST: usize = 10;
+const MAX_UNFILTERED_OPTIONS: usize = 10;
 
 /// What a closed menu shows in full on a phone.
-const LONGEST_MENU_LABEL: usize = 32;
+const MAX_MENU_LABEL_BYTES: usize = 32;
 
 /// A field whose previews are longer than this in all starts with them folded.
-const LONGEST_OPEN_PREVIEWS: usize = 1_500;
+const MAX_OPEN_PREVIEW_BYTES: usize = 1_500;
 
 /// A native menu cannot wrap, describe or filter its options. A `select` that needs that becomes radio buttons.
 pub(super) fn fits_a_menu(field: &Field) -> bool {
     let is_brief = |option: &Choice| {
         let has_extras =
             option.description.is_some() || option.preview.is_some() || option.is_recommended();
-        !has_extras && option.caption().len() <= LONGEST_MENU_LABEL
+        !has_extras && option.caption().len() <= MAX_MENU_LABEL_BYTES
     };
     !field.allows_other()
-        && field.options().len() <= LONGEST_PLAIN_LIST
+        && field.options().len() <= MAX_UNFILTERED_OPTIONS
         && field.options().iter().all(is_brief)
 }
 
@@ -35,7 +35,7 @@ pub(super) fn menu(control: &Control, options: &[Choice]) -> AnyView {
     let options = options.iter().enumerate().map(|(position, option)| {
         let value = position.to_string();
         let is_selected = initial.contains(&value);
-        view! { <option value=value selected=is_selected>{shown(option.caption())}</option> }
+        view! { <option value=value selected=is_selected>{printable(option.caption())}</option> }
     });
     view! {
         <select
@@ -86,7 +86,7 @@ pub(super) fn checkbox(control: &Control, field: &Field) -> AnyView {
                 aria-describedby=control.described_by()
             />
             <span class="choice__label">
-                <bdi>{shown(field.caption())}</bdi>
+                <bdi>{printable(field.caption())}</bdi>
                 {control.is_required.then(|| view! { <span class="field__optional">" (required)"</span> })}
             </span>
             {suggestion(is_suggested)}
@@ -130,20 +130,25 @@ fn list(control: &Control, field: &Field, kind: &'static str) -> AnyView {
         .cloned()
         .unwrap_or_default();
     let are_previews_open =
-        previews.values().map(String::len).sum::<usize>() <= LONGEST_OPEN_PREVIEWS;
-    let rows = field.options().iter().enumerate().map(|(position, option)| {
+        previews.values().map(String::len).sum::<usize>() <= MAX_OPEN_PREVIEW_BYTES;
+    let row = |(position, option): (usize, &Choice)| {
         let name = control.name.clone();
-let value = position.to_string();
+        let value = position.to_string();
         let is_suggested = suggested.contains(&value);
         let input = view! { <input type=kind name=name.clone() value=value.clone() checked=initial.contains(&value) /> };
         // What is chosen stays in view, so that nothing is sent unseen.
-        let is_hidden =
-            move || matches.read().get(position) != Some(&true) && !draft.read().all(&name).contains(&value);
-        let description = option.description.as_deref().filter(|text| !text.trim().is_empty()).map(shown);
+        let is_hidden = move || {
+            matches.read().get(position) != Some(&true) && !draft.read().all(&name).contains(&value)
+        };
+        let description = option
+            .description
+            .as_deref()
+            .filter(|text| !text.trim().is_empty())
+            .map(printable);
         let preview = previews.get(&option.value).map(|html| {
             view! {
                 <details class="remark choice__preview" open=are_previews_open>
-                    <summary>"Preview" <span class="visually-hidden">{format!(" of {}", shown(option.caption()))}</span></summary>
+                    <summary>"Preview" <span class="visually-hidden">{format!(" of {}", printable(option.caption()))}</span></summary>
                     <div class="markdown" dir="auto" inner_html=html.clone()></div>
                 </details>
             }
@@ -153,7 +158,7 @@ let value = position.to_string();
                 <label class="choice">
                     {input}
                     <span class="choice__label" dir="auto">
-                        {shown(option.caption())}
+                        {printable(option.caption())}
                         {option.is_recommended().then(|| view! { " " <span class="choice__badge">"Recommended"</span> })}
                     </span>
                     {suggestion(is_suggested)}
@@ -162,14 +167,14 @@ let value = position.to_string();
                 {preview}
             </div>
         }
-    });
-    let rows = rows.collect_view();
+    };
+    let rows = field.options().iter().enumerate().map(row).collect_view();
     let other = field.allows_other().then(|| other(control, field, kind));
     let total = field.options().len();
-    if total <= LONGEST_PLAIN_LIST {
+    if total <= MAX_UNFILTERED_OPTIONS {
         return view! { <div class="choices">{rows} {other}</div> }.into_any();
     }
-    let tally = move || match matches.read().iter().filter(|is_match| **is_match).count() {
+    let match_count = move || match matches.read().iter().filter(|is_match| **is_match).count() {
         count if count == total => format!("{total} options"),
         count => format!("{count} of {total} options match"),
     };
@@ -181,7 +186,7 @@ let value = position.to_string();
         let describe = |position: &String| {
             let caption = match position.as_str() {
                 OTHER => "Other".into(),
-                _ => shown(options.get(position.parse::<usize>().ok()?)?.caption()),
+                _ => printable(option_at(&options, position)?.caption()),
             };
             Some(if suggested.contains(position) {
                 format!("{caption} ({SUGGESTION})")
@@ -190,14 +195,11 @@ let value = position.to_string();
             })
         };
         let chosen: Vec<String> = draft.all(&name).iter().filter_map(describe).collect();
-        format!(
-            "Chosen: {}",
-            if chosen.is_empty() {
-                "nothing".into()
-            } else {
-                chosen.join(", ")
-            }
-        )
+        if chosen.is_empty() {
+            "Chosen: nothing".into()
+        } else {
+            format!("Chosen: {}", chosen.join(", "))
+        }
     };
     view! {
         <div class="choices__filter">
@@ -205,10 +207,10 @@ let value = position.to_string();
                 type="search"
                 class="input"
                 placeholder="Filter"
-                aria-label=format!("Filter the options of {}", shown(field.caption()))
+                aria-label=format!("Filter the options of {}", printable(field.caption()))
                 on:input=move |event| filter.set(event_target_value(&event).trim().to_lowercase())
             />
-            <span aria-live="polite">{tally}</span>
+            <span aria-live="polite">{match_count}</span>
         </div>
         <div class="choices choices--long">{rows}</div>
         {other.map(|other| view! { <div class="choices">{other}</div> })}
@@ -238,7 +240,7 @@ fn other(control: &Control, field: &Field, kind: &'static str) -> AnyView {
                 <span class="choice__label">"Other"</span>
             </label>
             <div class="choice__other">
-                <textarea name=name.clone() class="input" rows="2" dir="auto" inner_html=text aria-label=format!("Your own answer to {}", shown(field.caption()))></textarea>
+                <textarea name=name.clone() class="input" rows="2" dir="auto" inner_html=text aria-label=format!("Your own answer to {}", printable(field.caption()))></textarea>
                 {counter(control.state, name, limit as u64)}
             </div>
         </div>

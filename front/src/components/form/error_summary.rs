@@ -1,4 +1,4 @@
-//! Lists the faults of a submit, each a link to its control.
+//! Lists the errors of a submit, each a link to its control.
 
 use ask_user_shared::{FormSchema, Issue};
 use leptos::ev::MouseEvent;
@@ -9,7 +9,7 @@ use super::FormState;
 use crate::browser::dom;
 use crate::draft::{COMMENT, note_control, value_control};
 use crate::keys;
-use crate::words::shown;
+use crate::words::printable;
 
 #[component]
 pub(super) fn ErrorSummary(state: FormState) -> impl IntoView {
@@ -57,5 +57,5 @@ fn item(schema: &FormSchema, issue: &Issue) -> impl IntoView + use<> {
         event.prevent_default();
         dom::focus_control(&control);
     };
-    view! { <li><a href=href on:click=go_there><bdi>{shown(&label)}</bdi> ": " {shown(&issue.message)}</a></li> }
+    view! { <li><a href=href on:click=go_there><bdi>{printable(&label)}</bdi> ": " {printable(&issue.message)}</a></li> }
 }

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use super::hint::hint;
 use super::{FormState, choices, files, text};
 use crate::draft::{note_control, value_control};
-use crate::words::shown;
+use crate::words::printable;
 
 /// What any control needs to know of its field.
 #[derive(Clone)]
@@ -15,7 +15,7 @@ pub(super) struct Control {
     /// Also its element's id.
     pub name: String,
     pub is_required: bool,
-    pub fault: Memo<Option<String>>,
+    pub error: Memo<Option<String>>,
 }
 
 impl Control {
@@ -24,8 +24,8 @@ impl Control {
     }
 
     pub fn invalid(&self) -> impl Fn() -> Option<&'static str> + Send + use<> {
-        let fault = self.fault;
-        move || fault.read().is_some().then_some("true")
+        let error = self.error;
+        move || error.read().is_some().then_some("true")
     }
 
     pub fn suggested(&self) -> Vec<String> {
@@ -33,7 +33,7 @@ impl Control {
             .draft
             .key
             .read_value()
-            .untouched
+            .defaults
             .all(&self.name)
             .to_vec()
     }
@@ -50,12 +50,12 @@ impl Control {
 }
 
 pub(super) fn view(state: FormState, index: usize, field: &Field) -> AnyView {
-    let fault = state.fault(format!("values.{}", field.name));
+    let error = state.error(format!("values.{}", field.name));
     let control = Control {
         state,
         name: value_control(index),
         is_required: field.is_required(),
-        fault,
+        error,
     };
     let about = about(&control, field);
     let limits = state.schema.read_value().limits();
@@ -102,7 +102,7 @@ pub(super) fn view(state: FormState, index: usize, field: &Field) -> AnyView {
         "Add a note",
         Some(field),
     );
-    view! { <div class="field" class:field--invalid=move || fault.read().is_some()>{body} {note}</div> }
+    view! { <div class="field" class:field--invalid=move || error.read().is_some()>{body} {note}</div> }
         .into_any()
 }
 
@@ -142,7 +142,7 @@ fn caption(control: &Control, field: &Field) -> impl IntoView + use<> {
         && *control.state.title.read_value() == field.caption();
     let optional = (!field.is_required())
         .then(|| view! { <span class="field__optional">" (optional)"</span> });
-    view! { <span class:visually-hidden=is_title><bdi>{shown(field.caption())}</bdi> {optional}</span> }
+    view! { <span class:visually-hidden=is_title><bdi>{printable(field.caption())}</bdi> {optional}</span> }
 }
 
 fn about(control: &Control, field: &Field) -> AnyView {
@@ -150,17 +150,17 @@ fn about(control: &Control, field: &Field) -> AnyView {
         .help_text
         .as_deref()
         .filter(|text| !text.trim().is_empty())
-        .map(shown);
+        .map(printable);
     let lines = help
         .into_iter()
         .chain(hint(field))
         .map(|line| view! { <p class="field__help" dir="auto">{line}</p> });
-    view! { <div id=control.described_by()>{lines.collect_view()} {error(control.fault)}</div> }
+    view! { <div id=control.described_by()>{lines.collect_view()} {error_message(control.error)}</div> }
         .into_any()
 }
 
-pub(super) fn error(fault: Memo<Option<String>>) -> impl IntoView {
+pub(super) fn error_message(error: Memo<Option<String>>) -> impl IntoView {
     move || {
-        fault.get().map(|message| view! { <p class="field__error"><span class="visually-hidden">"Error: "</span> {message}</p> })
+        error.get().map(|message| view! { <p class="field__error"><span class="visually-hidden">"Error: "</span> {message}</p> })
     }
 }

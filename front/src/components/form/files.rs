@@ -12,21 +12,21 @@ use crate::browser::dom;
 use crate::components::attachment::attachment;
 use crate::draft::value_control;
 use crate::uploads;
-use crate::words::{shown, size};
+use crate::words::{printable, size};
 
-/// Sending while a file has not arrived would leave it out without a word.
+/// Sending while a file has not arrived would leave it out silently.
 pub(super) fn check_finished(state: FormState) -> Result<(), Vec<Issue>> {
     let uploads = state.pane.uploads;
     for (index, field) in state.schema.read_value().fields.iter().enumerate() {
         let control = value_control(index);
-        let fault = if !uploads.running(state.draft, &control).is_empty() {
+        let error = if !uploads.running(state.draft, &control).is_empty() {
             "Wait for the upload to finish, then send again.".into()
         } else if let Some(name) = uploads.unfinished(state.draft, &control).first() {
             format!("Attach {name} again, or leave it out.")
         } else {
             continue;
         };
-        return Err(vec![Issue::new(format!("values.{}", field.name), fault)]);
+        return Err(vec![Issue::new(format!("values.{}", field.name), error)]);
     }
     Ok(())
 }
@@ -34,7 +34,7 @@ pub(super) fn check_finished(state: FormState) -> Result<(), Vec<Issue>> {
 pub(super) fn picker(control: &Control) -> AnyView {
     let state = control.state;
     let name = StoredValue::new(control.name.clone());
-    let is_aimed_at = RwSignal::new(false);
+    let is_dragged_over = RwSignal::new(false);
     let on_pick = move |event: Event| {
         let input: HtmlInputElement = event_target(&event);
         attach(state, &name.read_value(), dom::files(input.files()));
@@ -43,11 +43,11 @@ pub(super) fn picker(control: &Control) -> AnyView {
     };
     let on_drag = move |event: DragEvent| {
         event.prevent_default();
-        is_aimed_at.set(true);
+        is_dragged_over.set(true);
     };
     let on_drop = move |event: DragEvent| {
         event.prevent_default();
-        is_aimed_at.set(false);
+        is_dragged_over.set(false);
         attach(
             state,
             &name.read_value(),
@@ -65,16 +65,18 @@ pub(super) fn picker(control: &Control) -> AnyView {
             .collect_view()
     };
     let running = move || {
-        let files = uploads.running(state.draft, &name.read_value()).into_iter();
-        files
-            .map(|file| view! { <li class="field__help">{format!("Uploading {}…", shown(&file))}</li> })
-            .collect_view()
+        let row = |file: &String| {
+            let text = format!("Uploading {}…", printable(file));
+            view! { <li class="field__help">{text}</li> }
+        };
+        let files = uploads.running(state.draft, &name.read_value());
+        files.iter().map(row).collect_view()
     };
     let unfinished = Memo::new(move |_| uploads.unfinished(state.draft, &name.read_value()));
     let files = Memo::new(move |_| state.draft.values.read().files(&name.read_value()));
     let row = move |file: ask_user_shared::Attachment| {
         let about = attachment(state.pane, &file);
-        let label = format!("Remove {}", shown(&file.name));
+        let label = format!("Remove {}", printable(&file.name));
         let remove = move |_| {
             dom::focus_control(&name.read_value());
             let name = name.read_value();
@@ -90,9 +92,9 @@ pub(super) fn picker(control: &Control) -> AnyView {
     view! {
         <div
             class="files__target"
-            class:files__target--aimed=is_aimed_at
+            class:files__target--aimed=is_dragged_over
             on:dragover=on_drag
-            on:dragleave=move |_| is_aimed_at.set(false)
+            on:dragleave=move |_| is_dragged_over.set(false)
             on:drop=on_drop
         >
             <input
@@ -120,13 +122,14 @@ pub(super) fn picker(control: &Control) -> AnyView {
 
 fn unfinished_file(state: FormState, control: String, name: String) -> AnyView {
     let words = match state.pane.uploads.failure(state.draft, &control, &name) {
-        Some(why) => not_attached(&shown(&name), &why),
+        Some(why) => not_attached(&printable(&name), &why),
         None => format!(
-            "{} has not finished uploading. Attach it again, unless another tab or device is still sending it.",
-            shown(&name)
+            "{} has not finished uploading. \
+             Attach it again, unless another tab or device is still sending it.",
+            printable(&name)
         ),
     };
-    let label = format!("Leave out {}", shown(&name));
+    let label = format!("Leave out {}", printable(&name));
     let leave_out = move |_| {
         dom::focus_control(&control);
         uploads::leave_out(state.draft, &control, &name);
@@ -143,7 +146,7 @@ fn unfinished_file(state: FormState, control: String, name: String) -> AnyView {
 }
 
 /// A file that is pasted anywhere on the page goes to the file field that has the focus, else to the first.
-pub(super) fn take_pastes(state: FormState) {
+pub(super) fn listen_for_pastes(state: FormState) {
     let on_paste = move |event: ClipboardEvent| {
         let controls = file_controls(&state.schema.read_value());
         let clipboard = event.clipboard_data()?;
@@ -156,10 +159,11 @@ pub(super) fn take_pastes(state: FormState) {
             .iter()
             .find(|control| **control == focused.id())
             .or(controls.first())?;
-        (!files.is_empty() && !is_typing).then(|| {
+        if !files.is_empty() && !is_typing {
             event.prevent_default();
             attach(state, control, files);
-        })
+        }
+        Some(())
     };
     Effect::new(move || {
         let listener = window_event_listener(ev::paste, move |event| {
@@ -207,7 +211,7 @@ fn attach(state: FormState, control: &str, files: Vec<File>) {
         state
             .refused_files
             .write()
-            .push((control.into(), not_attached(&shown(&file.name()), &why)));
+            .push((control.into(), not_attached(&printable(&file.name()), &why)));
     }
 }
 

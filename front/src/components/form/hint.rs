@@ -19,25 +19,17 @@ pub(super) fn hint(field: &Field) -> Option<String> {
             ))
         }
         FieldKind::Number(number) => {
-            let step = number
-                .step
-                .as_ref()
-                .map(|step| format!("ideally in steps of {step}"));
-            let bounds: Vec<String> = range(number.min.as_ref(), number.max.as_ref())
-                .into_iter()
-                .chain(step)
-                .collect();
             let kind = if number.is_integer() {
                 "A whole number"
             } else {
                 "A number"
             };
-            Some(
-                bounds
-                    .iter()
-                    .fold(kind.to_owned(), |hint, bound| hint + ", " + bound)
-                    + ".",
-            )
+            let mut parts = vec![kind.to_owned()];
+            parts.extend(range(number.min.as_ref(), number.max.as_ref()));
+            if let Some(step) = &number.step {
+                parts.push(format!("ideally in steps of {step}"));
+            }
+            Some(parts.join(", ") + ".")
         }
         FieldKind::Date(date) => match (&date.min, &date.max) {
             (Some(min), Some(max)) => Some(format!("From {min} to {max}.")),

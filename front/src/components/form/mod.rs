@@ -15,7 +15,7 @@ use leptos::html;
 use leptos::prelude::*;
 
 use self::error_summary::ErrorSummary;
-use super::cancel::{CancelButton, CancelPanel, Cancelling};
+use super::cancel::{CancelButton, CancelPanel, CancelState};
 use super::draft_notices::draft_notices;
 use super::sender::Sender;
 use crate::browser::dom;
@@ -23,7 +23,7 @@ use crate::draft::open::OpenDraft;
 use crate::draft::{COMMENT, value_control};
 use crate::keys;
 use crate::pane::Pane;
-use crate::words::shown;
+use crate::words::printable;
 
 /// HTML by field name, then by option value.
 type Previews = BTreeMap<String, BTreeMap<String, String>>;
@@ -34,14 +34,14 @@ struct FormState {
     pane: Pane,
     title: StoredValue<String>,
     previews: StoredValue<Previews>,
-    /// The files that were last turned down before any upload: each one's control, and the words that say why.
+    /// The files that were last refused before upload, each as its control and a message.
     refused_files: RwSignal<Vec<(String, String)>>,
     schema: StoredValue<FormSchema>,
     element: NodeRef<html::Form>,
     draft: OpenDraft,
     /// Whether the person has been told that they are about to send a list of questions with none answered.
     has_warned_of_empty: RwSignal<bool>,
-    /// The faults at the last submit. They stay until the next, so that nothing moves while they are mended.
+    /// The errors at the last submit. They stay until the next, so that nothing moves while they are fixed.
     issues: RwSignal<Vec<Issue>>,
 }
 
@@ -103,9 +103,9 @@ impl FormState {
     }
 
     /// For when the draft has changed other than by typing, as it does when an upload finishes.
-    fn drop_mended_issues(self) {
-        let mut faults = files::check_finished(self).err().unwrap_or_default();
-        faults.extend(
+    fn clear_fixed_issues(self) {
+        let mut errors = files::check_finished(self).err().unwrap_or_default();
+        errors.extend(
             self.draft
                 .values
                 .read()
@@ -118,19 +118,19 @@ impl FormState {
             .issues
             .read()
             .iter()
-            .any(|issue| faults.contains(issue))
+            .any(|issue| errors.contains(issue))
         {
             self.issues.set(Vec::new());
         }
     }
 
-    fn fault(self, path: String) -> Memo<Option<String>> {
+    fn error(self, path: String) -> Memo<Option<String>> {
         Memo::new(move |_| {
             self.issues
                 .read()
                 .iter()
                 .find(|issue| issue.path == path)
-                .map(|issue| shown(&issue.message))
+                .map(|issue| printable(&issue.message))
         })
     }
 }
@@ -147,7 +147,7 @@ pub(super) fn Form(
     sender: Sender,
 ) -> impl IntoView {
     let schema = question.asked.form.schema.clone();
-    let label = shown(
+    let label = printable(
         schema
             .submit_label
             .as_deref()
@@ -168,12 +168,12 @@ pub(super) fn Form(
     state
         .draft
         .bind(move || state.element.get().map(Into::into));
-    files::take_pastes(state);
-    let cancelling = Cancelling::new(sender);
+    files::listen_for_pastes(state);
+    let cancelling = CancelState::new(sender);
     Effect::new(move || {
         state.draft.revision.track();
         if !state.issues.read_untracked().is_empty() {
-            untrack(|| state.drop_mended_issues());
+            untrack(|| state.clear_fixed_issues());
         }
     });
     // The warning was about the draft as it was.

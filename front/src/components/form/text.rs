@@ -1,4 +1,4 @@
-//! Controls that are typed into. None has `maxlength`, which would cut a paste without a word.
+//! Controls that are typed into. None has `maxlength`, which would cut a paste silently.
 
 use ask_user_shared::{
     DateField, Field, Limits, MAX_REMARK_LENGTH, NumberField, TextField, text_length,
@@ -8,9 +8,9 @@ use leptos::html::{Details, Textarea};
 use leptos::prelude::*;
 
 use super::FormState;
-use super::field::{Control, error};
+use super::field::{Control, error_message};
 use crate::draft::number;
-use crate::words::{counted, shown, textarea_html};
+use crate::words::{pluralize, printable, textarea_html};
 
 pub(super) fn line(control: &Control, settings: &TextField, limits: &Limits) -> AnyView {
     let input = input(control, "input", settings.placeholder.as_deref(), None);
@@ -91,7 +91,7 @@ fn input(
             dir="auto"
             inputmode=keyboard
             value=control.initial().concat()
-            placeholder=placeholder.map(shown)
+            placeholder=placeholder.map(printable)
             required=control.is_required
             aria-invalid=control.invalid()
             aria-describedby=control.described_by()
@@ -108,7 +108,7 @@ pub(super) fn area(control: &Control, settings: &TextField, limits: &Limits) -> 
             class="input"
             rows="4"
             dir="auto"
-            placeholder=settings.placeholder.as_deref().map(shown)
+            placeholder=settings.placeholder.as_deref().map(printable)
             required=control.is_required
             aria-invalid=control.invalid()
             aria-describedby=control.described_by()
@@ -127,11 +127,11 @@ pub(super) fn remark(
     prompt: &'static str,
     field: Option<&Field>,
 ) -> AnyView {
-    let subject = field.map(|field| format!(" on {}", shown(field.caption())));
+    let subject = field.map(|field| format!(" on {}", printable(field.caption())));
     let label = subject
         .as_ref()
         .map_or_else(|| "Comment".to_owned(), |subject| format!("Note{subject}"));
-    let fault = state.fault(path);
+    let error = state.error(path);
     let text = state.draft.initial.read_value().text(&name).to_owned();
     let details = NodeRef::<Details>::new();
     let text_box = NodeRef::<Textarea>::new();
@@ -150,7 +150,7 @@ pub(super) fn remark(
     view! {
         <details class="remark" open=!text.is_empty() node_ref=details>
             <summary on:click=on_click>{prompt} <span class="visually-hidden">{subject}</span></summary>
-            {error(fault)}
+            {error_message(error)}
             <textarea id=name.clone() name=name.clone() class="input" rows="2" dir="auto" aria-label=label node_ref=text_box inner_html=textarea_html(&text)></textarea>
             {counter(state, name, MAX_REMARK_LENGTH as u64)}
         </details>
@@ -168,7 +168,7 @@ pub(super) fn counter(state: FormState, name: String, limit: u64) -> impl IntoVi
         is_near.then(|| {
             format!(
                 "{} {side}",
-                counted(length.abs_diff(limit), "character", "characters")
+                pluralize(length.abs_diff(limit), "character", "characters")
             )
         })
     };

@@ -1,5 +1,6 @@
 //! Comments on lines. The rows are the server's HTML, too many to be components, so the boxes go between them by hand.
 
+use ask_user_shared::LineComment;
 use leptos::ev::{Event, MouseEvent, SubmitEvent};
 use leptos::html::{Div, Input};
 use leptos::prelude::*;
@@ -45,9 +46,10 @@ impl Comments {
 
     /// Shows each of the draft's comments under its last line.
     pub fn place(self) {
-        let comments = match self.state.is_pending.get_untracked() {
-            true => self.state.draft.values.read_untracked().line_comments(),
-            false => Vec::new(),
+        let comments = if self.state.is_pending.get_untracked() {
+            self.state.draft.values.read_untracked().line_comments()
+        } else {
+            Vec::new()
         };
         for text in self.all(".line-comment textarea") {
             let is_in_draft = comments
@@ -79,11 +81,13 @@ impl Comments {
     /// The box for these lines, if the last of them is on show.
     fn open(self, lines: Lines) -> Option<HtmlTextAreaElement> {
         let name = line_control(lines);
-        let place = ask_user_shared::LineComment::new(lines.0, lines.1, String::new()).place();
+        let place = LineComment::new(lines.0, lines.1, String::new()).place();
         if self.all(&format!("#{name}")).is_empty() {
             let html = format!(
-                "<div class=line-comment><label for={name}>{place}</label><button type=button class=text-button \
-                 aria-label='Remove the comment on {place}'>Remove</button><textarea id={name} class=input rows=2 dir=auto></textarea></div>"
+                "<div class=line-comment><label for={name}>{place}</label>\
+                 <button type=button class=text-button \
+                 aria-label='Remove the comment on {place}'>Remove</button>\
+                 <textarea id={name} class=input rows=2 dir=auto></textarea></div>"
             );
             self.all(&format!("[data-line='{}']", lines.1))
                 .first()?
@@ -93,35 +97,37 @@ impl Comments {
         self.all(&format!("#{name}")).pop()?.dyn_into().ok()
     }
 
+    /// Opens and focuses a box for these lines. Returns false if they are not on show.
     fn begin(self, lines: Lines) -> bool {
-        let is_empty = |text: &web_sys::HtmlElement| {
-            text.dyn_ref::<HtmlTextAreaElement>()
-                .is_some_and(|text| text.value().is_empty())
-        };
-        self.all(".line-comment textarea")
-            .iter()
-            .filter(|text| is_empty(text))
-            .filter_map(|text| text.parent_element())
-            .for_each(|unused| unused.remove());
-        let opened = self.open(lines).map(|text| text.focus());
+        for text in self.all(".line-comment textarea") {
+            let is_empty = text
+                .dyn_ref::<HtmlTextAreaElement>()
+                .is_some_and(|text| text.value().is_empty());
+            if is_empty && let Some(unused) = text.parent_element() {
+                unused.remove();
+            }
+        }
+        let opened = self.open(lines);
+        if let Some(text) = &opened {
+            let _ = text.focus();
+        }
         self.mark_lines();
         opened.is_some()
     }
 
     fn mark_lines(self) {
-        self.all("[data-marked]")
-            .iter()
-            .for_each(|row| drop(row.remove_attribute("data-marked")));
+        for row in self.all("[data-marked]") {
+            let _ = row.remove_attribute("data-marked");
+        }
         let ranges: Vec<Lines> = self
             .all(".line-comment textarea")
             .iter()
             .filter_map(|text| lines_of_control(&text.id()))
             .collect();
-        for row in if ranges.is_empty() {
-            Vec::new()
-        } else {
-            self.all("[data-line]")
-        } {
+        if ranges.is_empty() {
+            return;
+        }
+        for row in self.all("[data-line]") {
             if line_of(&row)
                 .is_some_and(|line| ranges.iter().any(|(from, to)| (from..=to).contains(&&line)))
             {
@@ -158,14 +164,14 @@ impl Comments {
     pub fn on_input(self, event: &Event) {
         if let Some(control) = dom::target(event) {
             let text = Some(event_target_value(event)).filter(|text| !text.is_empty());
-            self.state.draft.typed(&control.id(), text.as_slice());
+            self.state.draft.save_typed(&control.id(), text.as_slice());
         }
     }
 
-    /// The way to a comment for a keyboard, and to a range for a finger.
+    /// Takes line numbers, so that a keyboard can start a comment and a touch screen can give a range.
     pub fn range_form(self) -> AnyView {
         let input = NodeRef::<Input>::new();
-        let fault = RwSignal::new(None);
+        let error = RwSignal::new(None);
         let on_submit = move |event: SubmitEvent| {
             event.prevent_default();
             let typed = input
@@ -182,7 +188,7 @@ impl Comments {
                 [from, to] => Some((from.min(to), from.max(to))),
                 _ => None,
             };
-            fault.set(match lines.filter(|(from, to)| *from >= 1 && *to <= last) {
+            error.set(match lines.filter(|(from, to)| *from >= 1 && *to <= last) {
                 Some(lines) => (!self.begin(lines))
                     .then(|| format!("Line {} is not on show here. Try under Source.", lines.1)),
                 None => Some(format!(
@@ -195,7 +201,7 @@ impl Comments {
                 <input type="text" class="input" aria-label="Lines to comment on" placeholder="3-8" node_ref=input />
                 <button type="submit" class="button">"Comment on lines"</button>
                 <span class="field__help">"or click a line’s number"</span>
-                <p class="field__error" role="alert">{fault}</p>
+                <p class="field__error" role="alert">{error}</p>
             </form>
         }
         .into_any()

@@ -7,10 +7,10 @@ use leptos::task::spawn_local;
 use crate::browser::api::QuotedComment;
 use crate::components::link::Link;
 use crate::pane::Pane;
-use crate::words::shown;
+use crate::words::printable;
 
 pub(super) fn view(pane: Pane, id: QuestionId) -> AnyView {
-    let said = RwSignal::new(None::<(Reply, Vec<QuotedComment>)>);
+    let feedback = RwSignal::new(None::<(Reply, Vec<QuotedComment>)>);
     let to = Route::Question(id.clone());
     Effect::new(move || {
         let id = id.clone();
@@ -21,24 +21,23 @@ pub(super) fn view(pane: Pane, id: QuestionId) -> AnyView {
                 .await
                 .ok()
                 .and_then(|earlier| earlier.question.reply().cloned());
-            said.try_set(reply.zip(pane.api.line_comments(&id).await.ok()));
+            feedback.try_set(reply.zip(pane.api.line_comments(&id).await.ok()));
         });
     });
     let words = move || {
-        let (reply, comments) = said.get()?;
+        let (reply, comments) = feedback.get()?;
         let overall = reply
             .values
             .get("comment")
             .and_then(|comment| comment.as_str())
-            .map(shown);
+            .map(printable);
         let on_lines = comments.into_iter().map(|QuotedComment { comment, quote }| {
-            view! { <div><p class="meta">{comment.place()}</p> <pre>{shown(&quote)}</pre> <p dir="auto">{shown(&comment.text)}</p></div> }
+            view! { <div><p class="meta">{comment.place()}</p> <pre>{printable(&quote)}</pre> <p dir="auto">{printable(&comment.text)}</p></div> }
         });
-        Some(
-            view! { {overall.map(|comment| view! { <p dir="auto">{comment}</p> })} {on_lines.collect_view()} },
-        )
+        let overall = overall.map(|comment| view! { <p dir="auto">{comment}</p> });
+        Some(view! { {overall} {on_lines.collect_view()} })
     };
-    let heading = move || match said.read().as_ref().map(|(reply, _)| reply.accepts()) {
+    let heading = move || match feedback.read().as_ref().map(|(reply, _)| reply.accepts()) {
         Some(true) => "The last version was accepted",
         Some(false) => "The last version was rejected",
         None => "This file was reviewed before",

@@ -15,17 +15,13 @@ pub(super) fn view(state: ReviewState) -> AnyView {
     Effect::new(move || {
         let id = state.id.get_value();
         spawn_local(async move {
-            match state
-                .pane
-                .connection
-                .observe(state.pane.api.review_content(&id).await)
-            {
-                // As a text box reports it.
-                Ok(text) => {
-                    drop(original.try_set(Some(text.replace("\r\n", "\n").replace('\r', "\n"))))
-                }
-                Err(_) => drop(has_failed.try_set(true)),
-            }
+            let pane = state.pane;
+            let Ok(text) = pane.connection.observe(pane.api.review_content(&id).await) else {
+                has_failed.try_set(true);
+                return;
+            };
+            // A text box reports every line break as `\n`.
+            original.try_set(Some(text.replace("\r\n", "\n").replace('\r', "\n")));
         });
     });
     Effect::new(move || {
@@ -47,7 +43,7 @@ pub(super) fn view(state: ReviewState) -> AnyView {
     let on_input = move |event: Event| {
         let edited = Some(event_target_value(&event))
             .filter(|text| Some(text) != original.read_untracked().as_ref());
-        state.draft.typed(CONTENT, edited.as_slice());
+        state.draft.save_typed(CONTENT, edited.as_slice());
     };
     let discard = move |_| {
         if window().confirm_with_message("Discard your edits?") == Ok(true) {

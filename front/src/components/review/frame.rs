@@ -7,11 +7,11 @@ use leptos::prelude::*;
 use wasm_bindgen::JsValue;
 
 use super::ReviewState;
-use crate::words::shown;
+use crate::words::printable;
 
 /// In CSS pixels.
 const WIDTHS: [(&str, u32); 3] = [("Phone", 375), ("Tablet", 768), ("Desktop", 1280)];
-const LONGEST_ERROR: usize = 1_000;
+const MAX_ERROR_BYTES: usize = 1_000;
 
 pub(super) fn view(state: ReviewState) -> AnyView {
     let stage = NodeRef::<Div>::new();
@@ -48,18 +48,19 @@ pub(super) fn view(state: ReviewState) -> AnyView {
             else {
                 return;
             };
-            let error = shown(&error[..error.floor_char_boundary(LONGEST_ERROR)]);
+            let error = printable(&error[..error.floor_char_boundary(MAX_ERROR_BYTES)]);
             state.runtime_errors.maybe_update(|errors| {
                 let is_new = errors.len() < MAX_RUNTIME_ERRORS && !errors.contains(&error);
-                errors.extend(is_new.then_some(error));
+                if is_new {
+                    errors.push(error);
+                }
                 is_new
             });
         });
         let on_resize = window_event_listener(leptos::ev::resize, move |_| untrack(fit));
         on_cleanup(|| {
-            [on_message, on_resize]
-                .into_iter()
-                .for_each(WindowListenerHandle::remove)
+            on_message.remove();
+            on_resize.remove();
         });
     });
     let choice = move |(label, pixels): (&'static str, Option<u32>)| {
@@ -77,7 +78,10 @@ pub(super) fn view(state: ReviewState) -> AnyView {
     });
     let about = match state.review.read_value().export_name.as_deref() {
         Some("default") => "The default export, in a sandbox with no network.".into(),
-        Some(name) => format!("The export {}, in a sandbox with no network.", shown(name)),
+        Some(name) => format!(
+            "The export {}, in a sandbox with no network.",
+            printable(name)
+        ),
         None => "It runs in a sandbox, with no network.".into(),
     };
     view! {

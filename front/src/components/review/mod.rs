@@ -15,7 +15,7 @@ use crate::draft::CONTENT;
 use crate::draft::open::OpenDraft;
 use crate::pane::Pane;
 use crate::review::{tab_label, tabs};
-use crate::words::{counted, shown};
+use crate::words::{pluralize, printable};
 
 /// What the parts of one review share. Its controls come and go with the tabs, so here the draft owns the values.
 #[derive(Clone, Copy)]
@@ -40,13 +40,13 @@ pub(super) fn ReviewView(
 ) -> impl IntoView {
     let facts = format!(
         "{} · {} · {}",
-        shown(&question.read_untracked().full_path(&review.file_path)),
+        printable(&question.read_untracked().full_path(&review.file_path)),
         match review.base_hash {
             None => "new file",
             Some(_) if review.is_unchanged => "as it is on disk",
             Some(_) => "replaces the file",
         },
-        counted(review.lines, "line", "lines")
+        pluralize(review.lines, "line", "lines")
     );
     let earlier = review.previous.clone();
     let review = StoredValue::new(review);
@@ -79,7 +79,7 @@ pub(super) fn ReviewView(
         question
             .settlement
             .as_ref()
-            .and_then(|ending| ending.by.as_deref())
+            .and_then(|settlement| settlement.by.as_deref())
             .is_some_and(|by| pane.is_me(by))
     };
     let tab_button = move |tab: Tab| {
@@ -90,7 +90,7 @@ pub(super) fn ReviewView(
         Tab::Edit => editor::view(state),
         tab => pages::view(state, tab),
     };
-    let about_version = Memo::new(move |_| match state.tab.get() {
+    let version_notice = Memo::new(move |_| match state.tab.get() {
         Tab::Edit | Tab::Edits | Tab::Final => None,
         _ if tabs.read().contains(&Tab::Final) => {
             Some("This is the agent’s version, before the edits.")
@@ -100,14 +100,21 @@ pub(super) fn ReviewView(
         }
         _ => None,
     });
+    let url = pane.api.review_url(&state.id.read_value(), "content");
+    let file_name = review
+        .read_value()
+        .file_path
+        .rsplit('/')
+        .next()
+        .map(String::from);
     view! {
         {earlier.map(|id| earlier::view(pane, id))}
         <section class="review" aria-label="Content">
-            <p class="meta"><bdi>{facts}</bdi> <a href=pane.api.review_url(&state.id.read_value(), "content") download=review.read_value().file_path.rsplit('/').next().map(String::from)>"Download"</a></p>
+            <p class="meta"><bdi>{facts}</bdi> <a href=url download=file_name>"Download"</a></p>
             <div class="tabs" role="group" aria-label="View">
                 <For each=move || tabs.get() key=|tab| *tab children=tab_button />
             </div>
-            {move || about_version.get().map(|words| view! { <p class="review__notice">{words}</p> })}
+            {move || version_notice.get().map(|words| view! { <p class="review__notice">{words}</p> })}
             <For each=move || [state.tab.get()] key=|tab| *tab children=body />
         </section>
         {move || state.is_pending.get().then(|| verdict_bar::view(state, question.get_untracked(), sender))}

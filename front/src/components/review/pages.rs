@@ -11,9 +11,9 @@ use super::comments::Comments;
 use crate::browser::{dom, storage};
 use crate::connection::ConnectionState;
 use crate::review::is_comparison;
-use crate::words::shown;
+use crate::words::printable;
 
-const SPLIT: &str = "split-diffs";
+const SPLIT_SETTING: &str = "split-diffs";
 
 pub(super) fn view(state: ReviewState, tab: Tab) -> AnyView {
     let page = RwSignal::new(0_usize);
@@ -21,7 +21,7 @@ pub(super) fn view(state: ReviewState, tab: Tab) -> AnyView {
     let is_whole = RwSignal::new(false);
     let shown_page = RwSignal::new(None::<ReviewPage>);
     let has_failed = RwSignal::new(false);
-    let attempt = Trigger::new();
+    let retry = Trigger::new();
     let rows = NodeRef::<Div>::new();
     let comments = Comments::new(state, rows);
     let query = Memo::new(move |_| {
@@ -37,23 +37,21 @@ pub(super) fn view(state: ReviewState, tab: Tab) -> AnyView {
             is_whole.get()
         )
     });
-    Effect::new(move || is_split.set(storage::text(SPLIT) == "true"));
+    Effect::new(move || is_split.set(storage::load(SPLIT_SETTING) == "true"));
     Effect::new(move || {
-        attempt.track();
+        retry.track();
         let id = state.id.get_value();
         let wanted = query.get();
         spawn_local(async move {
-            for is_highlighted in [false, true]
-                .into_iter()
-                .filter(|is_highlighted| !is_highlighted || tab != Tab::Rendered)
-            {
-                let fetched = state.pane.connection.observe(
-                    state
-                        .pane
-                        .api
-                        .review_page(&id, &format!("{wanted}&highlight={is_highlighted}"))
-                        .await,
-                );
+            let pane = state.pane;
+            for is_highlighted in [false, true] {
+                if is_highlighted && tab == Tab::Rendered {
+                    return;
+                }
+                let request = format!("{wanted}&highlight={is_highlighted}");
+                let fetched = pane
+                    .connection
+                    .observe(pane.api.review_page(&id, &request).await);
                 if query.try_get_untracked().as_ref() != Some(&wanted) {
                     return;
                 }
@@ -75,7 +73,7 @@ pub(super) fn view(state: ReviewState, tab: Tab) -> AnyView {
     let connection = Memo::new(move |_| state.pane.connection.state.get());
     Effect::new(move || {
         if connection.get() == ConnectionState::Live && has_failed.get_untracked() {
-            attempt.notify();
+            retry.notify();
         }
     });
     let on_click = move |event: MouseEvent| match dom::target(&event)
@@ -86,21 +84,21 @@ pub(super) fn view(state: ReviewState, tab: Tab) -> AnyView {
     };
     let layout = move |label: &'static str, splits: bool| {
         let choose = move |_| {
-            storage::keep_text(SPLIT, &splits.to_string());
+            storage::save(SPLIT_SETTING, &splits.to_string());
             page.set(0);
             is_split.set(splits);
         };
         view! { <button type="button" aria-pressed=move || (is_split.get() == splits).to_string() on:click=choose>{label}</button> }
     };
     let pages = move || shown_page.read().as_ref().map_or(0, |shown| shown.pages);
-    let turn = move |label: &'static str, by: isize| {
+    let page_button = move |label: &'static str, by: isize| {
         let to = move || page.get().checked_add_signed(by).filter(|to| *to < pages());
         view! { <button type="button" class="button" disabled=move || to().is_none() on:click=move |_| page.set(to().unwrap_or(0))>{label}</button> }
     };
     let notice = move || match &*shown_page.read() {
         _ if has_failed.get() => Some("This could not be loaded.".into()),
         None => Some("Loading…".into()),
-        Some(page) => page.notice.as_deref().map(shown),
+        Some(page) => page.notice.as_deref().map(printable),
     };
     let class = match tab {
         Tab::Rendered => "markdown markdown--document",
@@ -115,7 +113,7 @@ pub(super) fn view(state: ReviewState, tab: Tab) -> AnyView {
         </div>
         <div role="status">{move || notice().map(|notice| view! { <p class="review__notice">{notice}</p> })}</div>
         <div class="actions" hidden=move || pages().le(&1)>
-            {turn("Previous", -1)} <span class="meta">{move || format!("Page {} of {}", page.get() + 1, pages())}</span> {turn("Next", 1)}
+            {page_button("Previous", -1)} <span class="meta">{move || format!("Page {} of {}", page.get() + 1, pages())}</span> {page_button("Next", 1)}
         </div>
         <div
             class=class
@@ -128,21 +126,23 @@ pub(super) fn view(state: ReviewState, tab: Tab) -> AnyView {
     .into_any()
 }
 
-/// Swaps each line's text for its highlighted twin, and leaves alone the comments between them, which may be in use.
+/// Swaps each line's text for its highlighted version, and leaves alone the comments between them, which may be in use.
 fn recolour(rows: &web_sys::Element, html: &str) {
-    let Ok(twin) = document().create_element("div") else {
+    let Ok(highlighted) = document().create_element("div") else {
         return;
     };
-    twin.set_inner_html(html);
+    highlighted.set_inner_html(html);
     let cells = |of: &web_sys::Element| dom::all(of, ".code__row > :is(code, ins, del)");
     let plain = cells(rows);
-    let coloured = cells(&twin);
+    let coloured = cells(&highlighted);
     // A diff that ran out of time can come out differently the second time.
-    if plain.len() == coloured.len() {
-        for (plain, coloured) in plain.iter().zip(&coloured).filter(|(plain, coloured)| {
-            plain.tag_name() == coloured.tag_name()
-                && plain.text_content() == coloured.text_content()
-        }) {
+    if plain.len() != coloured.len() {
+        return;
+    }
+    for (plain, coloured) in plain.iter().zip(&coloured) {
+        if plain.tag_name() == coloured.tag_name()
+            && plain.text_content() == coloured.text_content()
+        {
             let _ = plain.replace_with_with_node_1(coloured);
         }
     }

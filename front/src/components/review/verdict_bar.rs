@@ -7,15 +7,19 @@ use leptos::prelude::*;
 
 use super::ReviewState;
 use crate::browser::dom;
-use crate::components::cancel::{CancelButton, CancelPanel, Cancelling};
+use crate::components::cancel::{CancelButton, CancelPanel, CancelState};
 use crate::components::draft_notices::draft_notices;
 use crate::components::sender::{Progress, Sender};
 use crate::draft::{CONTENT, line_control, value_control};
-use crate::words::{counted, shown, textarea_html};
+use crate::words::{pluralize, printable, textarea_html};
 
-/// The places of the verdict and the comment in a review's form.
+/// The positions of the verdict and the comment in a review's form.
 const VERDICT: usize = 0;
 const COMMENT: usize = 1;
+
+/// The positions of the verdict's options.
+const ACCEPT: usize = 0;
+const REJECT: usize = 1;
 
 pub(super) fn view(state: ReviewState, question: Question, sender: Sender) -> AnyView {
     let section = NodeRef::<Section>::new();
@@ -25,7 +29,7 @@ pub(super) fn view(state: ReviewState, question: Question, sender: Sender) -> An
             state.draft.read_controls(&section);
         }
     };
-    let cancelling = Cancelling::new(sender);
+    let cancelling = CancelState::new(sender);
     let comment = textarea_html(
         state
             .draft
@@ -35,11 +39,11 @@ pub(super) fn view(state: ReviewState, question: Question, sender: Sender) -> An
     );
     let changes_encoding = state.review.read_value().base_is_not_utf8;
     let schema = StoredValue::new(question.asked.form.schema);
-    // `option` is the verdict's place among its options.
+
     let decide = move |option: usize, event: MouseEvent| {
         if dom::is_repeat_click(&event) || untrack(|| sender.is_busy()) {
             return;
-        } else if option == 0 && !state.has_been_shown.get_untracked() {
+        } else if option == ACCEPT && !state.has_been_shown.get_untracked() {
             return sender.progress.set(Progress::Failed(
                 "Wait until the content is on show.".into(),
             ));
@@ -47,7 +51,7 @@ pub(super) fn view(state: ReviewState, question: Question, sender: Sender) -> An
         read_controls();
         state
             .draft
-            .typed(&value_control(VERDICT), &[option.to_string()]);
+            .save_typed(&value_control(VERDICT), &[option.to_string()]);
         let draft = state.draft.values.get_untracked();
         match draft.check(&schema.read_value()) {
             Ok(mut reply) => {
@@ -65,21 +69,21 @@ pub(super) fn view(state: ReviewState, question: Question, sender: Sender) -> An
         let name = line_control((comment.from, comment.to));
         let label = format!("Remove the comment on {place}");
         let remove = move |_| state.draft.set(&name, &[]);
-        view! { <li><span dir="auto"><b>{place}</b> " " {shown(&comment.text)}</span> <button type="button" class="text-button" aria-label=label on:click=remove>"Remove"</button></li> }
+        view! { <li><span dir="auto"><b>{place}</b> " " {printable(&comment.text)}</span> <button type="button" class="text-button" aria-label=label on:click=remove>"Remove"</button></li> }
     };
     let errors = move || {
         let count = state.runtime_errors.read().len() as u64;
         (count > 0).then(|| {
             format!(
                 "It threw {}, which the agent is told.",
-                counted(count, "error", "errors")
+                pluralize(count, "error", "errors")
             )
         })
     };
     view! {
         <section class="verdict" aria-label="Verdict" data-draft-key=state.draft.storage_key() node_ref=section on:input=move |_| read_controls()>
             <details class="remark" hidden=move || comments.read().is_empty()>
-                <summary>{move || counted(comments.read().len() as u64, "line comment goes", "line comments go") + " with your verdict"}</summary>
+                <summary>{move || pluralize(comments.read().len() as u64, "line comment goes", "line comments go") + " with your verdict"}</summary>
                 <ul>{move || comments.get().into_iter().map(listed).collect_view()}</ul>
             </details>
             <p class="field__help" role="status">{errors}</p>
@@ -97,10 +101,10 @@ pub(super) fn view(state: ReviewState, question: Question, sender: Sender) -> An
                     inner_html=comment
                 ></textarea>
                 <div class="actions" aria-busy=move || sender.is_busy().to_string()>
-                    <button type="button" class="button button--primary" on:click=move |event| decide(0, event)>
+                    <button type="button" class="button button--primary" on:click=move |event| decide(ACCEPT, event)>
                         {move || if state.draft.values.read().all(CONTENT).is_empty() { "Accept" } else { "Accept with edits" }}
                     </button>
-                    <button type="button" class="button button--danger" on:click=move |event| decide(1, event)>"Reject"</button>
+                    <button type="button" class="button button--danger" on:click=move |event| decide(REJECT, event)>"Reject"</button>
                     <CancelButton cancelling />
                 </div>
             </div>
