@@ -38,7 +38,8 @@ pub struct Workspace {
     pub recent: SessionPage,
     /// The route's content.
     pub content: Content,
-    /// The server's draft of the content, if that has a pending question: the values of its controls, by name.
+    /// The server's draft of the content, if that has a pending question: the values of its
+    /// controls, by name.
     pub draft: BTreeMap<String, Vec<String>>,
 }
 

@@ -7,7 +7,8 @@ use crate::boot::Boot;
 use crate::components::App;
 use crate::words;
 
-/// `assets` is the folder that the pane's files are served from. It is the server's own text, never an agent's.
+/// `assets` is the folder that the pane's files are served from. It is the server's own text, never
+/// an agent's.
 pub fn document(boot: Boot, assets: &str) -> impl IntoView + use<> {
     let title = match &boot.signed_in {
         Some(shown) => words::tab_title(shown.inbox.pending, &shown.content),
@@ -28,13 +29,20 @@ pub fn document(boot: Boot, assets: &str) -> impl IntoView + use<> {
                 <title inner_html=words::escape_html(&title)></title>
                 <link rel="icon" href=format!("{assets}/icon.svg") />
                 <link rel="stylesheet" href=format!("{assets}/pane.css") />
-                <link rel="preload" href=format!("{assets}/pane_bg.wasm") r#as="fetch" crossorigin="" />
-                <script type="module" nonce=use_nonce() inner_html=include_str!("restore-draft.js")></script>
+                <link
+                    rel="preload"
+                    href=format!("{assets}/pane_bg.wasm")
+                    r#as="fetch"
+                    crossorigin=""
+                />
+                <script
+                    type="module"
+                    nonce=use_nonce()
+                    inner_html=include_str!("restore-draft.js")
+                ></script>
                 <script type="module" nonce=use_nonce() inner_html=start></script>
             </head>
-            <body data-boot=json>
-                <App boot />
-            </body>
+            <body data-boot=json><App boot /></body>
         </html>
     }
 }

@@ -1,11 +1,13 @@
 //! Which keys may act, and where. A key that was meant for one thing must never act on another.
 //!
 //! - A single-key shortcut never fires from a control.
-//! - Shortcuts are *paused* when the person types, and when the view changes without their asking. In both cases
-//!   their next keys are probably meant for a control that is gone. A click, Tab or Escape ends the pause.
+//! - Shortcuts are *paused* when the person types, and when the view changes without their asking.
+//!   In both cases their next keys are probably meant for a control that is gone. A click, Tab or
+//!   Escape ends the pause.
 //! - Ctrl+Enter sends only from a field, or from the button that would send.
-//! - If such a change takes away the control that has the focus, the person is *interrupted*, and nothing may be sent.
-//!   Only a click or Escape ends that. Tab does not, since it is part of filling in a form.
+//! - If such a change takes away the control that has the focus, the person is *interrupted*, and
+//!   nothing may be sent. Only a click or Escape ends that. Tab does not, since it is part of
+//!   filling in a form.
 
 use std::cell::RefCell;
 use std::time::Duration;
@@ -116,7 +118,8 @@ pub(crate) fn resume_shortcuts() {
     });
 }
 
-/// The person has asked for a text box that is not there yet. What they type meanwhile is kept for it.
+/// The person has asked for a text box that is not there yet. What they type meanwhile is kept for
+/// it.
 pub(crate) fn start_typing_ahead() {
     pause_shortcuts();
     STATE.with_borrow_mut(|state| state.typed_ahead = Some(String::new()));
@@ -137,7 +140,8 @@ pub(crate) fn is_shortcut(event: &KeyboardEvent) -> bool {
         && !dom::target_matches(event, CONTROLS)
 }
 
-/// Whether this is Ctrl+Enter or Cmd+Enter from a control that may send. Listen for it on the thing that it sends.
+/// Whether this is Ctrl+Enter or Cmd+Enter from a control that may send. Listen for it on the thing
+/// that it sends.
 pub(crate) fn is_send(event: &KeyboardEvent) -> bool {
     event.key() == "Enter"
         && (event.ctrl_key() || event.meta_key())

@@ -1,7 +1,9 @@
-//! The Questions pane: Leptos components that the server renders (`ssr`) and the browser hydrates (`hydrate`).
+//! The Questions pane: Leptos components that the server renders (`ssr`) and the browser hydrates
+//! (`hydrate`).
 //!
-//! Most hosts get the pane from the `ask-user` crate's router. One that is itself written in Leptos can put
-//! [`QuestionsPane`] and [`ComposerBlocker`] anywhere below a [`QuestionsProvider`]. Nothing else here is public API.
+//! Most hosts get the pane from the `ask-user` crate's router. One that is itself written in Leptos
+//! can put [`QuestionsPane`] and [`ComposerBlocker`] anywhere below a [`QuestionsProvider`].
+//! Nothing else here is public API.
 
 // Leptos's view types nest deeply.
 #![recursion_limit = "512"]

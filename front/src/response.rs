@@ -161,7 +161,14 @@ mod tests {
 
     #[test]
     fn a_session_list_keeps_its_readable_rows() {
-        let session = |id, question| json!({"sessionId": id, "updatedAt": TIME, "unread": 0, "question": question});
+        let session = |id, question| {
+            json!({
+                "sessionId": id,
+                "updatedAt": TIME,
+                "unread": 0,
+                "question": question,
+            })
+        };
         let sessions = [
             session("new", with_unknown_status("a")),
             session("old", question_json("b")),

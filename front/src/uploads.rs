@@ -1,7 +1,9 @@
-//! The files that this tab is uploading. They outlive the form, so the person can leave it and come back.
+//! The files that this tab is uploading. They outlive the form, so the person can leave it and come
+//! back.
 //!
-//! A file's name goes into the draft before its upload starts, and leaves it when the file is attached. So a file that
-//! never arrives is still known of after a reload, and on any other device.
+//! A file's name goes into the draft before its upload starts, and leaves it when the file is
+//! attached. So a file that never arrives is still known of after a reload, and on any other
+//! device.
 
 use ask_user_shared::QuestionId;
 use leptos::prelude::*;

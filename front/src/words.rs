@@ -9,7 +9,8 @@ use crate::boot::Content;
 /// What the person is told when a reply comes that this page cannot read.
 pub(crate) const OUT_OF_DATE: &str = "This page is out of date. Reload it.";
 
-/// Replaces the control characters in text from outside. An HTML parser drops a NUL, which could leave hydration a node short.
+/// Replaces the control characters in text from outside. An HTML parser drops a NUL, which could
+/// leave hydration a node short.
 pub(crate) fn printable(text: &str) -> String {
     text.replace(
         |c: char| c.is_control() && !c.is_ascii_whitespace(),
@@ -22,7 +23,8 @@ pub(crate) fn escape_html(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;")
 }
 
-/// The `inner_html` of a textarea. The HTML parser drops one leading line break, and `innerHTML` drops none.
+/// The `inner_html` of a textarea. The HTML parser drops one leading line break, and `innerHTML`
+/// drops none.
 pub(crate) fn textarea_html(text: &str) -> String {
     let spare_break = if cfg!(feature = "ssr") && !text.is_empty() {
         "\n"

@@ -32,8 +32,9 @@ pub enum Typed<'a> {
     Message,
     /// `/feedback`, and the rest of the text.
     Feedback(&'a str),
-    /// A slash and a word that names no command. It may be a misspelt `/feedback`, so it is not sent to the agent.
-    /// If it starts with something that only looks like a slash, the word includes that.
+    /// A slash and a word that names no command. It may be a misspelt `/feedback`, so it is not
+    /// sent to the agent. If it starts with something that only looks like a slash, the word
+    /// includes that.
     UnknownCommand(&'a str),
 }
 
@@ -68,7 +69,8 @@ fn is_blank(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
 }
 
-/// Whether `text` starts with any kind of slash and then something like "feedback", and is not a path in such a folder.
+/// Whether `text` starts with any kind of slash and then something like "feedback", and is not a
+/// path in such a folder.
 fn resembles_feedback(text: &str) -> bool {
     let rest = text.trim_start_matches(|c| SLASHES.contains(&c) || is_blank(c));
     let word: String = rest

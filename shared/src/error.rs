@@ -63,7 +63,8 @@ pub enum ErrorCode {
 }
 
 impl ErrorCode {
-    /// The usual HTTP status. `Unauthorized` is 401 instead when there is no valid credential at all.
+    /// The usual HTTP status. `Unauthorized` is 401 instead when there is no valid credential at
+    /// all.
     pub fn http_status(self) -> u16 {
         match self {
             Self::Validation | Self::SchemaInvalid | Self::AnswerInvalid => 400,

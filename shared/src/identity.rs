@@ -21,7 +21,8 @@ impl Party {
         self.agent.is_none() && self.owner.is_none()
     }
 
-    /// The unnamed agent is one agent whoever its questions are for. Only imported ones are for somebody.
+    /// The unnamed agent is one agent whoever its questions are for. Only imported ones are for
+    /// somebody.
     pub(crate) fn is_same_agent(&self, other: &Self) -> bool {
         self.agent == other.agent && (self.agent.is_none() || self.owner == other.owner)
     }

@@ -37,7 +37,8 @@ pub const ASK_USER_SCHEMA_LIMITS: Limits = Limits {
     schema_bytes: 32_000,
 };
 
-/// The limits of `wireVersion: 2`: room for what models really send, still small enough to read on one page.
+/// The limits of `wireVersion: 2`: room for what models really send, still small enough to read on
+/// one page.
 pub const ASK_USER_SCHEMA_LIMITS_V2: Limits = Limits {
     fields: 32,
     options: 200,
@@ -93,7 +94,8 @@ pub const MAX_REMARK_LENGTH: usize = 40_000;
 /// The largest JSON request body: far above any valid one, small enough to hold in memory.
 pub const MAX_BODY_BYTES: usize = 8 * 1024 * 1024;
 
-/// The most values in one JSON document: twice those of the largest form. Parsed, each takes many times its bytes.
+/// The most values in one JSON document: twice those of the largest form. Parsed, each takes many
+/// times its bytes.
 pub const MAX_JSON_VALUES: usize = 100_000;
 
 /// A longer wait for a message is cut to this. The agent can always call again.
@@ -102,7 +104,8 @@ pub(crate) const MAX_MESSAGE_WAIT: std::time::Duration = std::time::Duration::fr
 /// The longest session or question id.
 pub(crate) const MAX_ID_CHARS: usize = 200;
 
-/// How many unknown keys of one object a refusal names. More would only make it larger than the input.
+/// How many unknown keys of one object a refusal names. More would only make it larger than the
+/// input.
 pub(crate) const MAX_UNKNOWN_KEYS: usize = 20;
 
 /// Nobody can answer in less.

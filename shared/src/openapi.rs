@@ -21,8 +21,12 @@ macro_rules! text_schema {
     )+};
 }
 
-text_schema!(FileId, QuestionId, SessionId => |text| text.min_length(Some(1)).max_length(Some(MAX_ID_CHARS)));
-text_schema!(Timestamp => |text| text.format(Some(SchemaFormat::KnownFormat(KnownFormat::DateTime))));
+text_schema!(FileId, QuestionId, SessionId => |text| {
+    text.min_length(Some(1)).max_length(Some(MAX_ID_CHARS))
+});
+text_schema!(Timestamp => |text| {
+    text.format(Some(SchemaFormat::KnownFormat(KnownFormat::DateTime)))
+});
 
 impl PartialSchema for Question {
     fn schema() -> RefOr<Schema> {

@@ -22,7 +22,8 @@ pub enum Tab {
     Edit,
     /// The person's version against the agent's, once it is sent.
     Edits,
-    /// The person's version, once it is sent. The pane shows [`Self::Edits`] whole, without the removed lines.
+    /// The person's version, once it is sent. The pane shows [`Self::Edits`] whole, without the
+    /// removed lines.
     #[serde(skip)]
     Final,
 }

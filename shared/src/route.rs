@@ -14,7 +14,8 @@ pub enum Route {
     Inbox,
     /// One question.
     Question(QuestionId),
-    /// One session. The id is in the query, because a browser would resolve a session named `..` in a path.
+    /// One session. The id is in the query, because a browser would resolve a session named `..` in
+    /// a path.
     Session(SessionId),
     /// A page of all questions, or of those that a search finds.
     History(Search),

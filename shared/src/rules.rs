@@ -1,6 +1,6 @@
-//! Decides what may be written to a session's log. Every store applies this one rule under its own lock,
-//! so it settles every race: one pending question a session, and each question ended exactly once, and no
-//! message while a question is pending.
+//! Decides what may be written to a session's log. Every store applies this one rule under its own
+//! lock, so it settles every race: one pending question a session, and each question ended exactly
+//! once, and no message while a question is pending.
 
 use serde::{Deserialize, Serialize};
 
@@ -81,7 +81,8 @@ pub enum Refusal {
     /// An earlier attempt to send this message or feedback was stored.
     #[error("this has already been sent")]
     AlreadySent,
-    /// A named sender's words cannot be a session's first event, which would make them anybody's to read.
+    /// A named sender's words cannot be a session's first event, which would make them anybody's to
+    /// read.
     #[error("the session is not open")]
     NotOpen,
 }
@@ -143,8 +144,8 @@ impl Session {
         }
     }
 
-    /// Decides whether `events` may follow this session's log. `look_up` gives the session and the phase
-    /// of a stored question; it is asked only about the ids in [`EventBody::question_id`].
+    /// Decides whether `events` may follow this session's log. `look_up` gives the session and the
+    /// phase of a stored question; it is asked only about the ids in [`EventBody::question_id`].
     pub fn admit(
         &self,
         events: Vec<NewEvent>,
@@ -189,7 +190,8 @@ impl Session {
         Ok(admitted)
     }
 
-    /// The rules for an event about a question. `before` is that question's session and phase so far.
+    /// The rules for an event about a question. `before` is that question's session and phase so
+    /// far.
     fn apply_question_event(
         &mut self,
         at: Timestamp,
@@ -304,8 +306,8 @@ impl Session {
     }
 }
 
-/// Whether a named person writes before any event has fixed whose the session is. The operator may, since a session
-/// that the operator begins has no owner.
+/// Whether a named person writes before any event has fixed whose the session is. The operator may,
+/// since a session that the operator begins has no owner.
 fn person_writes_before_opening(events: &[NewEvent]) -> bool {
     for event in events {
         match &event.body {

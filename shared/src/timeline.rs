@@ -132,7 +132,8 @@ pub enum EntryKind {
 }
 
 impl Entry {
-    /// The row for an event of `session`, if it has one. An ask needs `question`, which is what became of it.
+    /// The row for an event of `session`, if it has one. An ask needs `question`, which is what
+    /// became of it.
     pub fn of(event: Event, session: &Session, question: Option<Question>) -> Option<Self> {
         let kind = match event.body {
             EventBody::Asked(_) => EntryKind::Question {

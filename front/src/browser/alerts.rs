@@ -1,4 +1,5 @@
-//! Gets the attention of someone who is looking elsewhere: the tab's icon, a desktop notification, and a chime.
+//! Gets the attention of someone who is looking elsewhere: the tab's icon, a desktop notification,
+//! and a chime.
 
 use std::cell::RefCell;
 

@@ -23,7 +23,8 @@ pub(crate) fn listen(
     let _ = target.add_event_listener_with_callback(event, handler.unchecked_ref());
 }
 
-/// Like [`listen`], but before the listeners of the event's target, which cannot hide the event from it.
+/// Like [`listen`], but before the listeners of the event's target, which cannot hide the event
+/// from it.
 pub(crate) fn listen_first(
     target: &EventTarget,
     event: &str,
@@ -84,7 +85,8 @@ pub(crate) fn files(list: Option<web_sys::FileList>) -> Vec<web_sys::File> {
         .collect()
 }
 
-/// Safari ends a composition before its last key event, which then has only this key code to show for it.
+/// Safari ends a composition before its last key event, which then has only this key code to show
+/// for it.
 pub(crate) fn is_composing(event: &KeyboardEvent) -> bool {
     event.is_composing() || event.key_code() == 229
 }

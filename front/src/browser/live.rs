@@ -1,8 +1,8 @@
 //! One event stream for all of a browser's tabs, because it allows only six connections to a host.
 //!
-//! The tab that holds a Web Lock reads the stream and tells the others. A tab that comes into view takes the
-//! lock, since a phone may have frozen its holder. Where there are no locks (plain HTTP off loopback), each
-//! tab has a stream while it is in view.
+//! The tab that holds a Web Lock reads the stream and tells the others. A tab that comes into view
+//! takes the lock, since a phone may have frozen its holder. Where there are no locks (plain HTTP
+//! off loopback), each tab has a stream while it is in view.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;

@@ -1,4 +1,5 @@
-//! The browser's own APIs. Call these only from effects and event handlers, which never run on the server.
+//! The browser's own APIs. Call these only from effects and event handlers, which never run on the
+//! server.
 
 pub(crate) mod alerts;
 pub(crate) mod api;

@@ -1,4 +1,5 @@
-//! What the pane keeps in its origin's `localStorage`, which, unlike a cookie, no other port can see.
+//! What the pane keeps in its origin's `localStorage`, which, unlike a cookie, no other port can
+//! see.
 
 use leptos::prelude::window;
 use web_sys::Storage;

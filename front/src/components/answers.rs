@@ -78,13 +78,20 @@ fn row(label: &str, value: Option<AnyView>, note: Option<&String>) -> impl IntoV
     view! {
         <div>
             <dt dir="auto">{printable(label)}</dt>
-            <dd dir="auto" class:answers__empty=is_empty>{value.unwrap_or_else(|| "No answer".into_any())}</dd>
-            {note.map(|note| view! { <dd class="answers__note" dir="auto">{format!("Note: {}", printable(note))}</dd> })}
+            <dd dir="auto" class:answers__empty=is_empty>
+                {value.unwrap_or_else(|| "No answer".into_any())}
+            </dd>
+            {note.map(|note| {
+                view! {
+                    <dd class="answers__note" dir="auto">{format!("Note: {}", printable(note))}</dd>
+                }
+            })}
         </div>
     }
 }
 
-/// `own_text` is the place of the person's own text among the value's items. It can equal an option's value.
+/// `own_text` is the place of the person's own text among the value's items. It can equal an
+/// option's value.
 fn format_value(field: &Field, value: &Value, own_text: Option<usize>) -> String {
     let items = value
         .as_array()

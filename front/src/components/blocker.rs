@@ -35,7 +35,12 @@ pub(super) fn Blocker(
     };
     let cancelling = CancelState::new(sender);
     view! {
-        <section class="blocker" aria-labelledby="blocker-heading" node_ref=section on:input=on_input>
+        <section
+            class="blocker"
+            aria-labelledby="blocker-heading"
+            node_ref=section
+            on:input=on_input
+        >
             <div class="blocker__row">
                 <div class="blocker__words">
                     <h2 id="blocker-heading">"Answer the question to continue"</h2>

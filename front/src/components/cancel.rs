@@ -20,7 +20,8 @@ pub(super) struct CancelState {
 
 impl CancelState {
     pub fn new(sender: Sender) -> Self {
-        // Someone who had begun to cancel, before a reload or elsewhere, must not be offered the send button again.
+        // Someone who had begun to cancel, before a reload or elsewhere, must not be offered the
+        // send button again.
         let has_begun = Memo::new(move |_| sender.draft.values.read().has_begun_to_cancel());
         let is_open = RwSignal::new(has_begun.get_untracked());
         Effect::new(move || {
@@ -28,7 +29,8 @@ impl CancelState {
                 is_open.set(true);
             }
         });
-        // The page may be older than the browser's draft. A change from elsewhere never brings the send button back.
+        // The page may be older than the browser's draft. A change from elsewhere never brings the
+        // send button back.
         let is_dismissed =
             Memo::new(move |_| sender.draft.values.read().text(REASON_DISMISSED) == TICKED);
         Effect::new(move || {
@@ -60,7 +62,8 @@ impl CancelState {
         if !typed.text(REASON).is_empty() {
             draft.set(REASON_DISMISSED, &[]);
         } else if !typed.text(COMMENT).is_empty() {
-            // A comment such as "I need more information" is as good a reason to cancel, so it is offered as one.
+            // A comment such as "I need more information" is as good a reason to cancel, so it is
+            // offered as one.
             draft.set(REASON, typed.all(COMMENT));
         }
         self.is_open.set(true);
@@ -139,11 +142,20 @@ pub(super) fn CancelPanel(cancelling: CancelState) -> impl IntoView {
     };
     let reason = words::textarea_html(cancelling.sender.draft.initial.read_value().text(REASON));
     view! {
-        <div id="cancel-panel" class="cancel" hidden=move || !cancelling.is_open() on:keydown=on_key>
+        <div
+            id="cancel-panel"
+            class="cancel"
+            hidden=move || !cancelling.is_open()
+            on:keydown=on_key
+        >
             <label class="field__label" for=REASON>
-                "Why are you cancelling?" <span class="field__optional">" (optional)"</span>
+                "Why are you cancelling?"
+                <span class="field__optional">" (optional)"</span>
             </label>
-            <p id="cancel-help" class="field__help">"The agent is told that nobody decided. It gets this reason, and nothing else that you typed."</p>
+            <p id="cancel-help" class="field__help">
+                "The agent is told that nobody decided. It gets this reason, and nothing else \
+                 that you typed."
+            </p>
             <textarea
                 id=REASON
                 name=REASON
@@ -155,8 +167,17 @@ pub(super) fn CancelPanel(cancelling: CancelState) -> impl IntoView {
                 inner_html=reason
             ></textarea>
             <div class="actions">
-                <button type="button" class="button button--danger" data-sends="" on:click=on_confirm>"Cancel question"</button>
-                <button type="button" class="button" on:click=move |_| cancelling.close()>"Keep it open"</button>
+                <button
+                    type="button"
+                    class="button button--danger"
+                    data-sends=""
+                    on:click=on_confirm
+                >
+                    "Cancel question"
+                </button>
+                <button type="button" class="button" on:click=move |_| cancelling.close()>
+                    "Keep it open"
+                </button>
             </div>
         </div>
     }

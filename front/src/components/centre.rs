@@ -18,7 +18,8 @@ pub(super) fn Centre(pane: Pane) -> impl IntoView {
     let shown = Memo::new(move |_| pane.content.read().route());
     view! {
         <Notices pane />
-        // Keyed, because reusing one question's controls for the next would carry their values over.
+        // Keyed, because reusing one question's controls for the next would carry their values
+        // over.
         <For each=move || [shown.get()] key=Clone::clone children=move |_| content(pane) />
     }
 }
@@ -27,7 +28,8 @@ fn content(pane: Pane) -> impl IntoView {
     Effect::new(move || {
         if let Some(selector) = pane.focus_next.try_update_value(Option::take).flatten() {
             dom::focus(selector);
-            // The box's own view runs next, and takes this in as it does text from before hydration.
+            // The box's own view runs next, and takes this in as it does text from before
+            // hydration.
             let typed = keys::take_typed_ahead();
             if let Some(text_box) =
                 dom::find::<web_sys::Element>(selector).filter(|_| !typed.is_empty())
@@ -48,7 +50,8 @@ fn content(pane: Pane) -> impl IntoView {
         Content::Missing => view! { <Missing pane /> }.into_any(),
         Content::Unreachable => view! { <Unreachable pane /> }.into_any(),
     };
-    // The second half of a double click on a link must not choose an option on the page that it opened.
+    // The second half of a double click on a link must not choose an option on the page that it
+    // opened.
     let has_had_click = StoredValue::new(false);
     let on_click = move |event: MouseEvent| {
         if dom::is_repeat_click(&event) && !has_had_click.get_value() {
@@ -58,5 +61,9 @@ fn content(pane: Pane) -> impl IntoView {
         }
     };
     // Inert while it is being replaced, or it could be answered under the next question's address.
-    view! { <div class="shell__content" inert=move || pane.is_loading.get() on:click=on_click>{content}</div> }
+    view! {
+        <div class="shell__content" inert=move || pane.is_loading.get() on:click=on_click>
+            {content}
+        </div>
+    }
 }

@@ -230,10 +230,19 @@ pub(super) fn Composer(pane: Pane, id: SessionId, is_blocked: Signal<bool>) -> i
     view! {
         // With this method, a submit before hydration goes nowhere and loses nothing.
         <form class="composer" method="dialog" autocomplete="off" on:submit=on_submit>
-            <div aria-live="polite">{move || state.completions().into_iter().map(completion_button).collect_view()}</div>
+            <div aria-live="polite">
+                {move || state.completions().into_iter().map(completion_button).collect_view()}
+            </div>
             <div class="composer__refusal">
-                <div role="alert">{move || state.refusal.get().map(|why| view! { <p class="failure">{why}</p> })}</div>
-                <button type="button" class="text-button" hidden=move || !is_unknown_command() on:click=move |_| state.send(true)>
+                <div role="alert">
+                    {move || state.refusal.get().map(|why| view! { <p class="failure">{why}</p> })}
+                </div>
+                <button
+                    type="button"
+                    class="text-button"
+                    hidden=move || !is_unknown_command()
+                    on:click=move |_| state.send(true)
+                >
                     "Send it as a message"
                 </button>
             </div>
@@ -244,12 +253,23 @@ pub(super) fn Composer(pane: Pane, id: SessionId, is_blocked: Signal<bool>) -> i
                     rows="1"
                     dir="auto"
                     aria-label="Message"
-                    placeholder=move || if is_blocked.get() { "Only /feedback for now" } else { "Message, or / for commands" }
+                    placeholder=move || {
+                        if is_blocked.get() {
+                            "Only /feedback for now"
+                        } else {
+                            "Message, or / for commands"
+                        }
+                    }
                     node_ref=state.control
                     on:input=move |_| state.read_control()
                     on:keydown=move |event| state.on_key(event)
                 ></textarea>
-                <button type="submit" class="button" class:button--primary=move || !is_blocked.get() aria-busy=move || state.is_sending.get().to_string()>
+                <button
+                    type="submit"
+                    class="button"
+                    class:button--primary=move || !is_blocked.get()
+                    aria-busy=move || state.is_sending.get().to_string()
+                >
                     "Send"
                 </button>
             </div>

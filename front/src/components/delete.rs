@@ -32,9 +32,18 @@ pub(super) fn view(pane: Pane, id: SessionId) -> AnyView {
         dialogs::open(DIALOG_ID);
     };
     let body = view! {
-        <p>"Its questions, answers, files, messages and feedback are erased for everyone, even an answer that its agent has not collected. This cannot be undone."</p>
-        <div role="alert">{move || failure.get().map(|why| view! { <p class="failure">{why}</p> })}</div>
-        <div class="actions"><button type="button" class="button button--danger" on:click=delete>"Delete for good"</button></div>
+        <p>
+            "Its questions, answers, files, messages and feedback are erased for everyone, even \
+             an answer that its agent has not collected. This cannot be undone."
+        </p>
+        <div role="alert">
+            {move || failure.get().map(|why| view! { <p class="failure">{why}</p> })}
+        </div>
+        <div class="actions">
+            <button type="button" class="button button--danger" on:click=delete>
+                "Delete for good"
+            </button>
+        </div>
     };
     view! {
         <button type="button" class="text-button" on:click=open>"Delete session"</button>

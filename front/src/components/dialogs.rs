@@ -30,7 +30,10 @@ pub(super) fn Dialogs() -> impl IntoView {
     });
     let help = view! {
         <dl class="sheet__keys">{keys}</dl>
-        <p class="field__help">"Single keys pause when you type, or when the page changes by itself. A click, Tab or Escape brings them back."</p>
+        <p class="field__help">
+            "Single keys pause when you type, or when the page changes by itself. A click, Tab or \
+             Escape brings them back."
+        </p>
         {switch(Setting::Shortcuts, "Use single keys", RwSignal::default())}
     };
     let is_refused = RwSignal::new(false);
@@ -38,10 +41,21 @@ pub(super) fn Dialogs() -> impl IntoView {
         <p class="field__help">"For a new question, while this pane is open in a tab."</p>
         {switch(Setting::Notifications, "Show a desktop notification", is_refused)}
         <div role="alert">
-            {move || is_refused.get().then(|| view! { <p class="failure">"This browser does not allow notifications here. Allow them in its site settings."</p> })}
+            {move || {
+                is_refused.get().then(|| view! {
+                    <p class="failure">
+                        "This browser does not allow notifications here. Allow them in its site \
+                         settings."
+                    </p>
+                })
+            }}
         </div>
         {switch(Setting::Sound, "Play a sound", RwSignal::default())}
-        <p class="field__help">"To be told on your phone, or with no tab open, start the server with " <code>"--webhook"</code> "."</p>
+        <p class="field__help">
+            "To be told on your phone, or with no tab open, start the server with "
+            <code>"--webhook"</code>
+            "."
+        </p>
     };
     (
         sheet(HELP, "Keyboard shortcuts", help.into_any()),

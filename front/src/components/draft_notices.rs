@@ -42,7 +42,9 @@ pub(super) fn draft_notices(sender: Sender) -> AnyView {
     };
     view! {
         <div class="draft-notices" role="status">
-            <p class="failure" hidden=move || draft.is_stored.get()>"This browser is not keeping your draft, so a reload could lose it."</p>
+            <p class="failure" hidden=move || draft.is_stored.get()>
+                "This browser is not keeping your draft, so a reload could lose it."
+            </p>
             {updates}
             {offers}
         </div>
@@ -50,7 +52,8 @@ pub(super) fn draft_notices(sender: Sender) -> AnyView {
     .into_any()
 }
 
-/// Lists controls with the values that they have now, since the controls themselves may be out of sight.
+/// Lists controls with the values that they have now, since the controls themselves may be out of
+/// sight.
 pub(super) fn changes(
     heading: &'static str,
     schema: &FormSchema,
@@ -86,7 +89,8 @@ fn without_conflicts(draft: OpenDraft, mut names: Names) -> Names {
     names
 }
 
-/// `lost` without the lines that `kept` starts with too. Two versions of a file would otherwise look alike.
+/// `lost` without the lines that `kept` starts with too. Two versions of a file would otherwise
+/// look alike.
 fn from_first_difference(lost: &str, kept: &str) -> String {
     let pairs = lost.lines().zip(kept.lines());
     let same_lines = pairs.take_while(|(one, other)| one == other).count();
@@ -115,7 +119,10 @@ fn conflict(
     };
     let offer = view! {
         <div class="warning">
-            <p><b><bdi>{printable(&label)}</bdi></b> " was changed in two places. This other version will not be sent:"</p>
+            <p>
+                <b><bdi>{printable(&label)}</bdi></b>
+                " was changed in two places. This other version will not be sent:"
+            </p>
             <pre dir="auto" tabindex="0">{printable(&value)}</pre>
             <div class="warning__actions">
                 <button type="button" class="text-button" on:click=take>"Use this version"</button>
@@ -126,7 +133,8 @@ fn conflict(
     Some(offer.into_any())
 }
 
-/// A control's label and its value, in words. `None` for what a draft holds beside the person's own input.
+/// A control's label and its value, in words. `None` for what a draft holds beside the person's own
+/// input.
 fn describe(schema: &FormSchema, name: &str, values: &[String]) -> Option<(String, String)> {
     let text = values.concat();
     for (index, field) in schema.fields.iter().enumerate() {

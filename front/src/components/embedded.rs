@@ -1,4 +1,5 @@
-//! The pane inside somebody else's page: as components for a Leptos host, and in an iframe for any other.
+//! The pane inside somebody else's page: as components for a Leptos host, and in an iframe for any
+//! other.
 //!
 //! The views are type-erased, or a host would have to raise its recursion limit.
 
@@ -14,7 +15,8 @@ use crate::loading::{self, OpenNext};
 use crate::pane::Pane;
 use crate::single_flight::SingleFlight;
 
-/// Long enough for a click that was aimed at a form to land on its outcome, and not on the next question.
+/// Long enough for a click that was aimed at a form to land on its outcome, and not on the next
+/// question.
 const NEXT_QUESTION_DELAY: Duration = Duration::from_millis(1_500);
 
 #[derive(Clone, Copy)]
@@ -70,8 +72,8 @@ impl Questions {
     }
 }
 
-/// Follows one session's questions for everything below it. Put one in the application's shell, for the page's whole
-/// life, and link the stylesheet that the plugin's manifest names.
+/// Follows one session's questions for everything below it. Put one in the application's shell, for
+/// the page's whole life, and link the stylesheet that the plugin's manifest names.
 #[component]
 pub fn QuestionsProvider(
     /// Where the host nests the plugin's router, such as `/ask`.
@@ -108,13 +110,15 @@ pub fn QuestionsProvider(
     children()
 }
 
-/// The question that blocks the session, if one does. Outside a [`QuestionsProvider`] there is never one.
+/// The question that blocks the session, if one does. Outside a [`QuestionsProvider`] there is
+/// never one.
 pub fn use_pending_question() -> Signal<Option<QuestionId>> {
     let questions = use_context::<Questions>();
     Memo::new(move |_| Some(questions?.pending()?.id().clone())).into()
 }
 
-/// The session's pending question with its form, and afterwards its outcome. It needs a [`QuestionsProvider`].
+/// The session's pending question with its form, and afterwards its outcome. It needs a
+/// [`QuestionsProvider`].
 #[component]
 pub fn QuestionsPane() -> impl IntoView {
     use_context().map(|Questions { pane, .. }| {
@@ -122,15 +126,19 @@ pub fn QuestionsPane() -> impl IntoView {
     })
 }
 
-/// "Answer the question to continue", with Open and Cancel, while a question is pending. Put it above the host's
-/// composer. It needs a [`QuestionsProvider`].
+/// "Answer the question to continue", with Open and Cancel, while a question is pending. Put it
+/// above the host's composer. It needs a [`QuestionsProvider`].
 #[component]
 pub fn ComposerBlocker() -> impl IntoView {
     use_context().map(|questions: Questions| {
         let Questions { pane, on_open, .. } = questions;
         view! {
             <div class="ask-user">
-                <For each=move || questions.pending() key=|question| question.id().clone() let:question>
+                <For
+                    each=move || questions.pending()
+                    key=|question| question.id().clone()
+                    let:question
+                >
                     <Blocker pane question on_open />
                 </For>
             </div>

@@ -18,21 +18,23 @@ pub(super) fn Home(pane: Pane) -> impl IntoView {
             words::pluralize(count, "question is", "questions are")
         ),
     };
-    let next_step = move || {
-        match oldest.get() {
+    let next_step = move || match oldest.get() {
         Some(id) => view! {
             <div class="empty__start">
                 <p>"Work is paused until you answer."</p>
-                <Link pane to=Route::Question(id) class="button button--primary">"Open the oldest"</Link>
+                <Link pane to=Route::Question(id) class="button button--primary">
+                    "Open the oldest"
+                </Link>
             </div>
         }
         .into_any(),
         None => view! { <HowToConnect /> }.into_any(),
-    }
     };
     view! {
         <section class="empty" class:empty--busy=move || oldest.read().is_some()>
-            <span class="empty__icon">{move || if oldest.read().is_some() { Icon::Ask } else { Icon::Check }.view()}</span>
+            <span class="empty__icon">
+                {move || if oldest.read().is_some() { Icon::Ask } else { Icon::Check }.view()}
+            </span>
             <h1 tabindex="-1">{heading}</h1>
             {next_step}
         </section>
@@ -45,7 +47,10 @@ fn HowToConnect() -> impl IntoView {
         <p>"When an agent needs you, its question opens here."</p>
         <div class="empty__guide">
             <h2>"Connect an agent"</h2>
-            <p>"Run this in your project’s folder. It also takes codex, gemini, opencode, pi, cursor and vscode."</p>
+            <p>
+                "Run this in your project’s folder. It also takes codex, gemini, opencode, pi, \
+                 cursor and vscode."
+            </p>
             <pre><code>"ask-user setup claude-code --write"</code></pre>
             <p>"A script can ask too:"</p>
             <pre><code>"ask-user ask --confirm 'Deploy now?'"</code></pre>
@@ -71,7 +76,11 @@ pub(super) fn Unreachable(pane: Pane) -> impl IntoView {
         <section class="empty">
             <span class="empty__icon">{Icon::Clock.view()}</span>
             <h1 tabindex="-1">"This could not be loaded"</h1>
-            <p hidden=pane.api.is_out_of_date>"It will appear when the server is back. To start the server, run " <code>"ask-user open"</code> "."</p>
+            <p hidden=move || pane.api.is_out_of_date.get()>
+                "It will appear when the server is back. To start the server, run "
+                <code>"ask-user open"</code>
+                "."
+            </p>
         </section>
     }
 }

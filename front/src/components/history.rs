@@ -44,7 +44,15 @@ pub(super) fn History(pane: Pane, search: Search, first: Inbox) -> impl IntoView
                 ..current_search()
             }))
         };
-        view! { <button type="button" aria-pressed=move || (current_search().status == status).to_string() on:click=choose>{label}</button> }
+        view! {
+            <button
+                type="button"
+                aria-pressed=move || (current_search().status == status).to_string()
+                on:click=choose
+            >
+                {label}
+            </button>
+        }
     };
     let tabs = [(None, "All")]
         .into_iter()
@@ -68,7 +76,8 @@ pub(super) fn History(pane: Pane, search: Search, first: Inbox) -> impl IntoView
         }
     };
     let search_box = NodeRef::<leptos::html::Input>::new();
-    // Back changes the search without a key being pressed, and typing may have begun before hydration.
+    // Back changes the search without a key being pressed, and typing may have begun before
+    // hydration.
     Effect::new(move |has_run: Option<()>| {
         let words = current_search().words;
         let input = search_box.get_untracked();
@@ -97,15 +106,35 @@ pub(super) fn History(pane: Pane, search: Search, first: Inbox) -> impl IntoView
                     node_ref=search_box
                     on:input=on_input
                 />
-                <div class="tabs" role="group" aria-label="Status">{tabs.map(|(status, label)| tab(status, label)).collect_view()}</div>
+                <div class="tabs" role="group" aria-label="Status">
+                    {tabs.map(|(status, label)| tab(status, label)).collect_view()}
+                </div>
             </div>
             <p class="meta" role="status">{result_count}</p>
             <ul class="history__list">
-                <For each=move || shown.get().1.questions key=|row| (row.question_id.clone(), row.status) children=move |row| history_row(pane, row) />
+                <For
+                    each=move || shown.get().1.questions
+                    key=|row| (row.question_id.clone(), row.status)
+                    children=move |row| history_row(pane, row)
+                />
             </ul>
             <div class="actions">
-                <button type="button" class="button" hidden=move || shown.read().0.after.is_none() on:click=move |_| go_to_page(None)>"First page"</button>
-                <button type="button" class="button" hidden=move || shown.read().1.next.is_none() on:click=move |_| go_to_page(shown.get().1.next)>"Next page"</button>
+                <button
+                    type="button"
+                    class="button"
+                    hidden=move || shown.read().0.after.is_none()
+                    on:click=move |_| go_to_page(None)
+                >
+                    "First page"
+                </button>
+                <button
+                    type="button"
+                    class="button"
+                    hidden=move || shown.read().1.next.is_none()
+                    on:click=move |_| go_to_page(shown.get().1.next)
+                >
+                    "Next page"
+                </button>
             </div>
         </section>
     }

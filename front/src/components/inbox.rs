@@ -11,7 +11,8 @@ use crate::browser::dom;
 use crate::list_order::{self, ActiveList};
 use crate::pane::Pane;
 
-/// Whether a person is using a list. Its rows then stay where they are, or one would slide under a click.
+/// Whether a person is using a list. Its rows then stay where they are, or one would slide under a
+/// click.
 #[derive(Clone, Copy, Default)]
 struct Activity {
     is_hovered: RwSignal<bool>,
@@ -33,7 +34,9 @@ impl Activity {
         view! {
             <nav
                 aria-label=label
-                on:pointerenter=move |event: PointerEvent| self.is_hovered.set(event.pointer_type() == "mouse")
+                on:pointerenter=move |event: PointerEvent| {
+                    self.is_hovered.set(event.pointer_type() == "mouse")
+                }
                 on:pointerleave=move |_| self.is_hovered.set(false)
                 on:focusin=on_focus
                 on:focusout=move |_| self.has_focus.set(false)
@@ -52,7 +55,15 @@ pub(super) fn InboxList(pane: Pane) -> impl IntoView {
     view! {
         <div class="inbox">
             <nav aria-label="History">
-                <Link pane to=Route::History(Search::default()) class="inbox__search" focus="#search">{Icon::Search.view()} "Search history"</Link>
+                <Link
+                    pane
+                    to=Route::History(Search::default())
+                    class="inbox__search"
+                    focus="#search"
+                >
+                    {Icon::Search.view()}
+                    "Search history"
+                </Link>
             </nav>
             {above.watch("Waiting questions", waiting(pane, above, below))}
             {below.watch("Recent sessions", recent(pane, below))}
@@ -82,7 +93,11 @@ fn waiting(pane: Pane, own: Activity, below: Activity) -> AnyView {
         <h2>"Waiting"</h2>
         <p class="inbox__none" hidden=move || !rows.read().is_empty()>"Nothing is waiting."</p>
         <ul>
-            <For each=move || rows.get() key=|row| row.question_id.clone() children=move |row| row::waiting(pane, row) />
+            <For
+                each=move || rows.get()
+                key=|row| row.question_id.clone()
+                children=move |row| row::waiting(pane, row)
+            />
         </ul>
         <p class="inbox__more" hidden=move || unlisted.get() == 0>
             <Link pane to=all_waiting>{move || format!("{} more waiting", unlisted.get())}</Link>
@@ -113,7 +128,12 @@ fn recent(pane: Pane, own: Activity) -> AnyView {
             />
         </ul>
         <div class="inbox__pages">
-            <button type="button" class="text-button" hidden=move || pane.recent_after.read().is_none() on:click=move |_| go_to_page(None)>
+            <button
+                type="button"
+                class="text-button"
+                hidden=move || pane.recent_after.read().is_none()
+                on:click=move |_| go_to_page(None)
+            >
                 "Latest sessions"
             </button>
             <button

@@ -78,7 +78,8 @@ impl MessageIds {
     }
 }
 
-/// Not `crypto.randomUUID`, which a page on plain HTTP lacks. An id need only be unique, not secret.
+/// Not `crypto.randomUUID`, which a page on plain HTTP lacks. An id need only be unique, not
+/// secret.
 fn new_id() -> String {
     let random = (js_sys::Math::random() * u64::MAX as f64) as u64;
     format!("{:x}-{random:x}", js_sys::Date::now() as u64)

@@ -24,7 +24,12 @@ pub(super) fn Notices(pane: Pane) -> impl IntoView {
         ConnectionState::Offline => Some(view! { <p>"Offline. Reconnecting…"</p> }.into_any()),
         ConnectionState::SignedOut => {
             let target = pane.embedded.map(|_| "_blank");
-            let notice = view! { <p>"You are signed out. Your draft is kept. " <a href=sign_in target=target>"Sign in"</a></p> };
+            let notice = view! {
+                <p>
+                    "You are signed out. Your draft is kept. "
+                    <a href=sign_in target=target>"Sign in"</a>
+                </p>
+            };
             Some(notice.into_any())
         }
     };
@@ -45,16 +50,26 @@ pub(super) fn Notices(pane: Pane) -> impl IntoView {
         <div class="notices" role="status">
             {connection_notice}
             {version_notice}
-            <For each=move || pane.unconfirmed.get() key=|question| question.question_id.clone() let:question>
+            <For
+                each=move || pane.unconfirmed.get()
+                key=|question| question.question_id.clone()
+                let:question
+            >
                 <p>
                     "This may not be saved: "
-                    <Link pane to=Route::Question(question.question_id)>{words::printable(&question.title)}</Link>
+                    <Link pane to=Route::Question(question.question_id)>
+                        {words::printable(&question.title)}
+                    </Link>
                 </p>
             </For>
         </div>
         // Keyed, so that a second question with the same title is announced too.
         <div class="visually-hidden" aria-live="polite">
-            <For each=move || pane.arrival.get() key=|question| question.question_id.clone() let:question>
+            <For
+                each=move || pane.arrival.get()
+                key=|question| question.question_id.clone()
+                let:question
+            >
                 <p>{format!("New question: {}", words::printable(&question.title))}</p>
             </For>
         </div>

@@ -81,7 +81,12 @@ pub(super) fn OutcomeView(
         let (reply, why) = left_over.get();
         let reply = reply.map(|reply| answers(pane, &question.read_untracked().asked, &reply, &[]));
         let edited = draft.read().all(CONTENT).first().map(|edited| {
-            view! { <details class="remark"><summary>"Your edited version"</summary><pre>{words::printable(edited)}</pre></details> }
+            view! {
+                <details class="remark">
+                    <summary>"Your edited version"</summary>
+                    <pre>{words::printable(edited)}</pre>
+                </details>
+            }
         });
         Some(view! {
             <section class="outcome__draft">
@@ -93,10 +98,22 @@ pub(super) fn OutcomeView(
         })
     };
     view! {
-        <div id="outcome" class="outcome" data-tone=move || status.get().tone role="status" tabindex="-1">
+        <div
+            id="outcome"
+            class="outcome"
+            data-tone=move || status.get().tone
+            role="status"
+            tabindex="-1"
+        >
             <span class="outcome__icon">{move || status.get().icon.view()}</span>
             <h2>{move || status.get().heading}</h2>
-            <p>{move || write_detail(&question.read()).unwrap_or_else(|| status.get().detail.into())}</p>
+            <p>
+                {
+                    move || {
+                        write_detail(&question.read()).unwrap_or_else(|| status.get().detail.into())
+                    }
+                }
+            </p>
         </div>
         {outcome_details(pane, &ended)}
         {unsent}

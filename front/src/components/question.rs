@@ -70,16 +70,21 @@ pub(super) fn QuestionView(pane: Pane, first: RenderedQuestion) -> impl IntoView
             <header class="question__head">
                 <p class="meta">
                     <span dir="auto">{words::asker(&asked.asker)}</span>
-                    <time datetime=created_at.to_string()>{move || words::ago(created_at, pane.now.get())}</time>
+                    <time datetime=created_at.to_string()>
+                        {move || words::ago(created_at, pane.now.get())}
+                    </time>
                     <Link pane to=Route::Session(session_id)>"View session"</Link>
                 </p>
                 <h1 tabindex="-1" dir="auto">{words::printable(&asked.form.title)}</h1>
                 {deadline}
             </header>
-            {context_html.map(|html| view! { <div class="markdown" dir="auto" inner_html=html></div> })}
+            {context_html
+                .map(|html| view! { <div class="markdown" dir="auto" inner_html=html></div> })}
             {form}
             {outcome}
-            {review.map(|review| view! { <ReviewView pane question review=*review sender /> }.into_any())}
+            {review.map(|review| {
+                view! { <ReviewView pane question review=*review sender /> }.into_any()
+            })}
         </article>
     }
 }

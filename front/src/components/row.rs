@@ -19,7 +19,11 @@ pub(super) fn waiting(pane: Pane, row: QuestionSummary) -> AnyView {
     let to = Route::Question(question_id.clone());
     let is_waiting = Memo::new(move |_| list_order::is_listed(&pane.inbox.read(), &question_id));
     let deadline = expires_at.map(|deadline| {
-        view! { <span class="inbox__deadline">{move || words::time_left(deadline, pane.now.get())}</span> }
+        view! {
+            <span class="inbox__deadline">
+                {move || words::time_left(deadline, pane.now.get())}
+            </span>
+        }
     });
     let since = Signal::derive(move || is_waiting.get().then_some(created_at));
     let asker = words::asker(&asker);
@@ -69,7 +73,13 @@ fn link(
         <Link pane to class="inbox__row">
             <span class="inbox__badge"></span>
             <span class="inbox__who" dir="auto">{who}</span>
-            <span class="inbox__age">{move || since.get().map_or("ended".into(), |since| words::ago(since, pane.now.get()))}</span>
+            <span class="inbox__age">
+                {move || {
+                    since
+                        .get()
+                        .map_or("ended".into(), |since| words::ago(since, pane.now.get()))
+                }}
+            </span>
             <span class="inbox__title" dir="auto">{title}</span>
             {note}
         </Link>

@@ -1,4 +1,5 @@
-//! One session: its timeline, and below it the composer, under the blocker while a question is pending.
+//! One session: its timeline, and below it the composer, under the blocker while a question is
+//! pending.
 
 use ask_user_shared::Timeline;
 use leptos::prelude::*;
@@ -56,15 +57,30 @@ pub(super) fn SessionView(pane: Pane, first: Timeline) -> impl IntoView {
         <article class="page session">
             <header class="session__head">
                 <p class="meta"><span>"Session " <span dir="auto">{name}</span></span></p>
-                <h1 tabindex="-1" dir="auto">{move || words::asker(&timeline.read().session.asker)}</h1>
-                <div hidden=move || is_blocked.get() || timeline.read().entries.is_empty()>{deletion}</div>
+                <h1 tabindex="-1" dir="auto">
+                    {move || words::asker(&timeline.read().session.asker)}
+                </h1>
+                <div hidden=move || is_blocked.get() || timeline.read().entries.is_empty()>
+                    {deletion}
+                </div>
             </header>
-            <p class="session__none" hidden=move || !timeline.read().entries.is_empty()>"Nothing has happened in this session yet."</p>
-            <button type="button" class="text-button" hidden=move || timeline.read().earlier.is_none() on:click=show_earlier>
+            <p class="session__none" hidden=move || !timeline.read().entries.is_empty()>
+                "Nothing has happened in this session yet."
+            </p>
+            <button
+                type="button"
+                class="text-button"
+                hidden=move || timeline.read().earlier.is_none()
+                on:click=show_earlier
+            >
                 "Show earlier"
             </button>
             <ol class="session__list">
-                <For each=move || timeline.get().entries key=entry::key children=move |entry| entry::view(pane, entry) />
+                <For
+                    each=move || timeline.get().entries
+                    key=entry::key
+                    children=move |entry| entry::view(pane, entry)
+                />
             </ol>
             <div class="session__dock">
                 <For

@@ -63,13 +63,30 @@ pub(super) fn Shell(pane: Pane, person: String, is_hosted: bool) -> impl IntoVie
                 </Link>
             </header>
             <InboxList pane />
-            <main id="content" class="shell__main">
-                <Centre pane />
-            </main>
+            <main id="content" class="shell__main"><Centre pane /></main>
             <footer class="shell__foot">
-                <button type="button" class="text-button" on:click=|_| dialogs::open(dialogs::ALERTS)>"Alerts"</button>
-                <button type="button" class="text-button shell__keys" on:click=|_| dialogs::open(dialogs::HELP)>"Shortcuts"</button>
-                <button type="button" class="text-button shell__leave" hidden=is_hosted on:click=move |_| sign_out(pane)>{sign_out_label}</button>
+                <button
+                    type="button"
+                    class="text-button"
+                    on:click=|_| dialogs::open(dialogs::ALERTS)
+                >
+                    "Alerts"
+                </button>
+                <button
+                    type="button"
+                    class="text-button shell__keys"
+                    on:click=|_| dialogs::open(dialogs::HELP)
+                >
+                    "Shortcuts"
+                </button>
+                <button
+                    type="button"
+                    class="text-button shell__leave"
+                    hidden=is_hosted
+                    on:click=move |_| sign_out(pane)
+                >
+                    {sign_out_label}
+                </button>
             </footer>
             <Dialogs />
         </div>

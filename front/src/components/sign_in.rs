@@ -53,17 +53,43 @@ pub(super) fn SignIn(base_path: String, route: Route) -> impl IntoView {
     view! {
         <main class="sign-in">
             <span class="mark">{Icon::Ask.view()}</span>
-            <h1>{move || if state.is_following_link.get() { "Signing you in…" } else { "Sign in to answer questions" }}</h1>
+            <h1>
+                {move || {
+                    if state.is_following_link.get() {
+                        "Signing you in…"
+                    } else {
+                        "Sign in to answer questions"
+                    }
+                }}
+            </h1>
             <noscript>"The Questions pane needs JavaScript and WebAssembly."</noscript>
-            <div role="alert">{move || state.failure.get().map(|message| view! { <p class="failure">{message}</p> })}</div>
+            <div role="alert">
+                {move || {
+                    state
+                        .failure
+                        .get()
+                        .map(|message| view! { <p class="failure">{message}</p> })
+                }}
+            </div>
             <div class="sign-in__ways" hidden=move || state.is_following_link.get()>
                 <p>"Run this in your project’s folder for a one-time link:"</p>
                 <pre><code>"ask-user open"</code></pre>
                 // With this method, a submit before hydration goes nowhere.
                 <form method="dialog" on:submit=submit>
                     <label class="field__label" for="token">"Or paste your token"</label>
-                    <p id="token-help" class="field__help">"If the server is your own, " <code>"ask-user status"</code> " says where it is."</p>
-                    <input id="token" class="input" type="password" required aria-describedby="token-help" node_ref=token />
+                    <p id="token-help" class="field__help">
+                        "If the server is your own, "
+                        <code>"ask-user status"</code>
+                        " says where it is."
+                    </p>
+                    <input
+                        id="token"
+                        class="input"
+                        type="password"
+                        required
+                        aria-describedby="token-help"
+                        node_ref=token
+                    />
                     <button type="submit" class="button button--primary">"Sign in"</button>
                 </form>
             </div>

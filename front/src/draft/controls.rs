@@ -1,6 +1,7 @@
 //! Copies between the named controls within an element and a [`Draft`].
 //!
-//! The controls own their values and no view is bound to them, so no rerender can overwrite what a person types.
+//! The controls own their values and no view is bound to them, so no rerender can overwrite what a
+//! person types.
 
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlInputElement, HtmlSelectElement, HtmlTextAreaElement};

@@ -1,7 +1,7 @@
 //! This browser's copies of a draft, in `localStorage`, which all of its tabs share.
 //!
-//! If the storage is full or blocked, the tab keeps that question's copies in memory. It then hears of other tabs'
-//! typing through the server, as another device would.
+//! If the storage is full or blocked, the tab keeps that question's copies in memory. It then hears
+//! of other tabs' typing through the server, as another device would.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -30,7 +30,8 @@ pub(crate) enum Slot {
     Open,
     /// As the server last had it.
     Synced,
-    /// As it was when the question ended without it. The tab that answered discards the other two, but not this.
+    /// As it was when the question ended without it. The tab that answered discards the other two,
+    /// but not this.
     Unsent,
 }
 
@@ -84,14 +85,16 @@ fn unconfirmed_key(id: &QuestionId) -> String {
     format!("{PREFIX}unconfirmed:{id}")
 }
 
-/// The edits that were sent with no reply, as those of a closing tab are. The server may or may not have them.
+/// The edits that were sent with no reply, as those of a closing tab are. The server may or may not
+/// have them.
 pub(super) fn unconfirmed(id: &QuestionId) -> Vec<Edits> {
     read_stored(&unconfirmed_key(id))
         .map(|(_, sent)| sent)
         .unwrap_or_default()
 }
 
-/// If there is no room for this, the edits may later pass for another device's, which costs only a warning.
+/// If there is no room for this, the edits may later pass for another device's, which costs only a
+/// warning.
 pub(super) fn add_unconfirmed(id: &QuestionId, edits: &Edits) {
     let earlier = unconfirmed(id)
         .into_iter()

@@ -58,7 +58,8 @@ pub(super) fn changed_controls(before: &Draft, after: &Draft) -> Names {
     names
 }
 
-/// Whether `kept` has all that `lost` has, as it does when one side carried on from the other's text.
+/// Whether `kept` has all that `lost` has, as it does when one side carried on from the other's
+/// text.
 fn includes(kept: &[String], lost: &[String]) -> bool {
     // An option's position and a number are not text that goes on: 12 does not include 1.
     let is_continued = |value: &String| {

@@ -61,7 +61,8 @@ impl Draft {
         !self.text(REASON).is_empty() && self.text(REASON_DISMISSED) != TICKED
     }
 
-    /// The controls that were changed in two places, and whose other version the person has yet to take or discard.
+    /// The controls that were changed in two places, and whose other version the person has yet to
+    /// take or discard.
     pub fn conflicts(&self) -> Vec<String> {
         let controls = self.0.keys().filter_map(|name| control_of_displaced(name));
         let differs = |control: &&str| self.all(control) != self.all(&displaced_control(control));

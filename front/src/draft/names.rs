@@ -35,8 +35,8 @@ pub(crate) fn awaited_control(value_control: &str) -> String {
     format!("{value_control}-awaited")
 }
 
-/// Holds the value that lost when `control` was changed in two places. As part of the draft it reaches every device,
-/// and stays until the person takes or discards it.
+/// Holds the value that lost when `control` was changed in two places. As part of the draft it
+/// reaches every device, and stays until the person takes or discards it.
 pub(crate) fn displaced_control(control: &str) -> String {
     format!("{DISPLACED}{control}")
 }

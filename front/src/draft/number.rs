@@ -1,4 +1,5 @@
-//! Reads a number as people type it. Where it could be read two ways, it is refused rather than guessed.
+//! Reads a number as people type it. Where it could be read two ways, it is refused rather than
+//! guessed.
 
 use serde_json::Number;
 

@@ -1,7 +1,7 @@
 //! The draft of a question that is on show. Forms, reviews and the blocker all go through this.
 //!
-//! The rule: a view shows the newest draft that the browser knows of. It sends only after checking with the server,
-//! and after the person has been told of each change that came from elsewhere.
+//! The rule: a view shows the newest draft that the browser knows of. It sends only after checking
+//! with the server, and after the person has been told of each change that came from elsewhere.
 
 use ask_user_shared::Question;
 use leptos::ev;
@@ -28,7 +28,8 @@ pub(crate) struct OpenDraft {
     pub revision: Trigger,
     /// Whether the browser's storage has the draft.
     pub is_stored: RwSignal<bool>,
-    /// The controls that were changed elsewhere. They may be out of sight, so they are listed by the send button.
+    /// The controls that were changed elsewhere. They may be out of sight, so they are listed by
+    /// the send button.
     pub unseen: RwSignal<Names>,
     /// What that list held when a button beside it was pressed. Any other change stops one send.
     listed_at_press: StoredValue<Names>,
@@ -61,7 +62,8 @@ impl OpenDraft {
         Slot::Open.key(&self.key.read_value().id)
     }
 
-    /// Keeps the named controls within `container` current, for as long as the calling component lives.
+    /// Keeps the named controls within `container` current, for as long as the calling component
+    /// lives.
     pub fn bind(self, container: impl Fn() -> Option<Element> + 'static) {
         Effect::new(move |has_run: Option<()>| {
             self.revision.track();
@@ -99,7 +101,8 @@ impl OpenDraft {
             on_cleanup(|| other_tabs.remove());
         });
         Effect::new(move || {
-            // Not `click`: a press that focuses the window also reads the draft, too late for anybody to see.
+            // Not `click`: a press that focuses the window also reads the draft, too late for
+            // anybody to see.
             let presses = window_event_listener(ev::pointerdown, move |event| {
                 if dom::target_matches(&event, ".actions *") {
                     self.listed_at_press.set_value(self.unseen.get_untracked());
@@ -169,7 +172,8 @@ impl OpenDraft {
         self.revision.notify();
     }
 
-    /// Saves only the controls that changed, so that two tabs on one question keep each other's typing.
+    /// Saves only the controls that changed, so that two tabs on one question keep each other's
+    /// typing.
     fn record(self, edits: &Edits) {
         if edits.is_empty() {
             return;
@@ -191,8 +195,9 @@ impl OpenDraft {
         self.unseen.write().remove(control);
     }
 
-    /// The changes from elsewhere that must stop a send: in any control, or `only` in that one. The caller tells the
-    /// person, so they then count as seen. The view may be gone by the time that the answer is known.
+    /// The changes from elsewhere that must stop a send: in any control, or `only` in that one. The
+    /// caller tells the person, so they then count as seen. The view may be gone by the time that
+    /// the answer is known.
     pub fn take_unseen(
         self,
         only: Option<&'static str>,

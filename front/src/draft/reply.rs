@@ -14,7 +14,8 @@ impl Draft {
     /// The reply to send, or every fault in the order of the form.
     pub fn check(&self, schema: &FormSchema) -> Result<Reply, Vec<Issue>> {
         let (reply, unreadable) = self.as_typed(schema);
-        // An unreadable number goes in as text, so the rules find fault at its path, but cannot say why.
+        // An unreadable number goes in as text, so the rules find fault at its path, but cannot say
+        // why.
         let explained = |issue: Issue| {
             unreadable
                 .iter()
@@ -25,7 +26,8 @@ impl Draft {
         check_answer(schema, reply).map_err(|issues| issues.into_iter().map(explained).collect())
     }
 
-    /// What of this draft the question's outcome does not hold: the answers, and a reason to cancel.
+    /// What of this draft the question's outcome does not hold: the answers, and a reason to
+    /// cancel.
     pub fn unsent(
         &self,
         schema: &FormSchema,

@@ -1,7 +1,9 @@
-//! Keeps the browser's drafts and the server's in step. It outlives the views, so leaving a question loses nothing.
+//! Keeps the browser's drafts and the server's in step. It outlives the views, so leaving a
+//! question loses nothing.
 //!
-//! The browser remembers each draft as the server last had it. What differs from that was typed here. Each exchange
-//! first reads the server's version and merges it in, and then sends what is still different.
+//! The browser remembers each draft as the server last had it. What differs from that was typed
+//! here. Each exchange first reads the server's version and merges it in, and then sends what is
+//! still different.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -89,7 +91,8 @@ impl DraftSync {
         }
     }
 
-    /// Merges the draft that came with the page, unless the browser has heard from the server since.
+    /// Merges the draft that came with the page, unless the browser has heard from the server
+    /// since.
     pub fn merge_page_draft(self, key: &DraftKey) {
         let Some((id, edits)) = self.from_page.try_update_value(Option::take).flatten() else {
             return;
@@ -112,7 +115,8 @@ impl DraftSync {
         }
     }
 
-    /// Changes the browser's draft, and soon the server's. `fallback` is the draft to change if the browser has none.
+    /// Changes the browser's draft, and soon the server's. `fallback` is the draft to change if the
+    /// browser has none.
     pub fn edit(self, key: &DraftKey, fallback: &Draft, edit: impl FnOnce(Draft) -> Draft) {
         let before = Slot::Open.read(&key.id).unwrap_or_else(|| {
             Slot::Synced.write(&key.id, &key.defaults);
@@ -216,7 +220,8 @@ impl DraftSync {
         if remote == *base {
             return false;
         }
-        // What was typed in this tab just now is the newer. What is left over from an earlier visit is the older.
+        // What was typed in this tab just now is the newer. What is left over from an earlier visit
+        // is the older.
         let winner = if self.is_unsynced(&key.id) {
             Winner::Local
         } else {

@@ -39,8 +39,8 @@ impl Pane {
         self.show(route, false);
     }
 
-    /// Loads `route` without changing the address. `is_requested` is whether the person asked for it,
-    /// in which case its heading gets the focus.
+    /// Loads `route` without changing the address. `is_requested` is whether the person asked for
+    /// it, in which case its heading gets the focus.
     pub fn show(self, route: Route, is_requested: bool) {
         let current = self.route.get_untracked();
         if let (Route::History(_), Route::History(_)) = (&route, &current) {

@@ -1,5 +1,5 @@
-//! Whether a value is within its field's bounds. Answers and the agent's defaults share these rules.
-//! A fault is worded for the person who fills in the form.
+//! Whether a value is within its field's bounds. Answers and the agent's defaults share these
+//! rules. A fault is worded for the person who fills in the form.
 
 use serde_json::Number;
 use time::{Date, Month};

@@ -11,7 +11,8 @@ use crate::{Cancel, Command, Issue, QuestionKey, Reply, Submit};
 const KINDS: &str = "questions.submit or questions.cancel";
 
 impl Command {
-    /// Reads `{kind, params}`. Whether the values fit the form is for [`check_answer`](crate::check_answer).
+    /// Reads `{kind, params}`. Whether the values fit the form is for
+    /// [`check_answer`](crate::check_answer).
     pub fn read(input: &Value) -> Result<Self, Vec<Issue>> {
         read_input(input, |object| {
             let kind = object

@@ -1,4 +1,5 @@
-//! The strict readers of tool input and commands. Each returns typed input, or every issue with its path.
+//! The strict readers of tool input and commands. Each returns typed input, or every issue with its
+//! path.
 
 mod command;
 pub(crate) mod field;
@@ -110,7 +111,8 @@ pub struct MessagesInput {
 }
 
 impl MessagesInput {
-    /// Reads `{wait?, after?, session?, attempt?}`. `wait` is in seconds, or true for as long as a call may take.
+    /// Reads `{wait?, after?, session?, attempt?}`. `wait` is in seconds, or true for as long as a
+    /// call may take.
     pub fn read(input: &Value) -> Result<Self, Vec<Issue>> {
         read_input(input, |object| {
             let wait = object.typed("wait", "a number of seconds, 0 or more", read_wait);

@@ -59,7 +59,7 @@ impl<'a> Object<'a> {
         self.issues.add(self.path_of(key), message);
     }
 
-    /// Notes a issue if the key is absent. `hint` says what belongs there.
+    /// Notes an issue if the key is absent. `hint` says what belongs there.
     pub fn require(&mut self, key: &str, hint: &str) -> &mut Self {
         if !self.entries.contains_key(key) {
             self.add_issue(key, format!("Missing. Give {hint}."));

@@ -19,9 +19,9 @@ const VERSION: Version = Version::Two;
 const MAX_TITLE_CHARS: usize = 140;
 
 impl FormInput {
-    /// Reads `{message?, questions: [{question, choices?, multiSelect?, helpText?}], session?, timeoutMs?}`. The
-    /// fields are named `q1`, `q2` and so on. Each may be skipped, and each list of choices has Other, unless its
-    /// `required` or `allowOther` says otherwise.
+    /// Reads `{message?, questions: [{question, choices?, multiSelect?, helpText?}], session?,
+    /// timeoutMs?}`. The fields are named `q1`, `q2` and so on. Each may be skipped, and each list
+    /// of choices has Other, unless its `required` or `allowOther` says otherwise.
     pub fn read_questions(input: &Value) -> Result<Self, Vec<Issue>> {
         read_input(input, |object| {
             let form = read_form(object);

@@ -28,7 +28,8 @@ pub struct ReviewInput {
 }
 
 impl ReviewInput {
-    /// Reads `{filePath, content, contentType?}` or `{code, file?}`, with `session?` and `timeoutMs?`.
+    /// Reads `{filePath, content, contentType?}` or `{code, file?}`, with `session?` and
+    /// `timeoutMs?`.
     pub fn read(kind: ReviewKind, input: &Value) -> Result<Self, Vec<Issue>> {
         read_input(input, |object| {
             let (path, content, content_type) = match kind {

@@ -1,7 +1,7 @@
 //! JavaScript patterns (without flags), matched in linear time.
 //!
-//! JavaScript matches UTF-16 units, not characters. So both the pattern and the text are rewritten to one
-//! `char` per unit, and then handed to `regex-lite`.
+//! JavaScript matches UTF-16 units, not characters. So both the pattern and the text are rewritten
+//! to one `char` per unit, and then handed to `regex-lite`.
 
 mod set;
 mod translate;

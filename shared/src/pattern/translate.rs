@@ -1,7 +1,7 @@
 //! Rewrites a JavaScript pattern in `regex-lite`'s syntax.
 //!
-//! JavaScript reads an unknown escape such as `\A` or `\p{L}` as plain letters. Its author meant another
-//! dialect, and nobody could fill in the field, so it is refused instead.
+//! JavaScript reads an unknown escape such as `\A` or `\p{L}` as plain letters. Its author meant
+//! another dialect, and nobody could fill in the field, so it is refused instead.
 
 use super::set::Set;
 

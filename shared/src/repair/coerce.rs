@@ -2,7 +2,8 @@
 
 use serde_json::{Number, Value};
 
-/// How many times over JSON may have been encoded as a string. Each time costs another pass over the text.
+/// How many times over JSON may have been encoded as a string. Each time costs another pass over
+/// the text.
 const MAX_ENCODINGS: usize = 4;
 
 /// No name that the repair knows is longer, in any spelling.

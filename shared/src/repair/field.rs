@@ -210,7 +210,8 @@ fn repair_type(
             *listed = Ok(options::yes_and_no());
             "radio"
         }
-        // Text with suggestions is a choice with Other, but JSON Schema's `string` with an `enum` is not.
+        // Text with suggestions is a choice with Other, but JSON Schema's `string` with an `enum`
+        // is not.
         (Some(Some("text" | "textarea")), true) if version >= Version::Two => {
             if given.as_ref().is_some_and(|given| given != "string") {
                 field.fill("allowOther", Some(true));
@@ -279,7 +280,8 @@ fn keep_settings(field: &mut Loose, kind: Option<&str>, version: Version) {
             (DEFAULT, Shape::Number),
         ],
         Some("date") => {
-            // The published schema can give `min` only one type, so it offers these. Using them is no fault.
+            // The published schema can give `min` only one type, so it offers these. Using them is
+            // no fault.
             for (published, own) in [("minDate", "min"), ("maxDate", "max")] {
                 if let Some((_, date)) = field.remove(&[published]) {
                     field.put_back(own, date);

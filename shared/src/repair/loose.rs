@@ -26,7 +26,8 @@ pub(super) struct Repairs {
     listed: RefCell<Vec<String>>,
     /// The number of changes that there was no room to list.
     unlisted: Cell<usize>,
-    /// The number of values that have been read out of strings. The limit on a request does not see those.
+    /// The number of values that have been read out of strings. The limit on a request does not see
+    /// those.
     decoded_values: Cell<usize>,
 }
 
@@ -230,7 +231,8 @@ impl<'a> Loose<'a> {
         self.output.insert((*own).into(), value);
     }
 
-    /// Adds any text that is left under `names` to the text under `own`. It was written for the person to read.
+    /// Adds any text that is left under `names` to the text under `own`. It was written for the
+    /// person to read.
     pub fn keep_prose(&mut self, own: &str, names: &[Names]) {
         for name in names.iter().copied().flatten() {
             if !self.peek(&[name]).is_some_and(Value::is_string) {

@@ -1,8 +1,9 @@
-//! Rewrites a model's loose input as the strict readers want it, wherever it has only one reading, and says
-//! what it changed. What has several readings is passed on as it is, to be refused with its path.
+//! Rewrites a model's loose input as the strict readers want it, wherever it has only one reading,
+//! and says what it changed. What has several readings is passed on as it is, to be refused with
+//! its path.
 //!
-//! The work stays in proportion to the input: a list is counted before its items are repaired, and nothing is searched
-//! for once for each item.
+//! The work stays in proportion to the input: a list is counted before its items are repaired, and
+//! nothing is searched for once for each item.
 
 mod coerce;
 mod field;
@@ -109,7 +110,8 @@ impl MessagesInput {
 }
 
 impl ReviewInput {
-    /// Repairs the input of a review tool, and reads it. Text that is to be reviewed is never changed.
+    /// Repairs the input of a review tool, and reads it. Text that is to be reviewed is never
+    /// changed.
     pub fn read_loose(kind: ReviewKind, input: Value) -> RepairResult<Self> {
         let read = |input: &Value| Self::read(kind, input);
         repair(input, read, |mut input| {
@@ -179,7 +181,8 @@ fn keep_session(input: &mut Loose) {
     input.keep(&["session", "sessionId"], Shape::Id);
 }
 
-/// A bare `timeout` is left out: it may be seconds or milliseconds, and a wrong guess would end the question.
+/// A bare `timeout` is left out: it may be seconds or milliseconds, and a wrong guess would end the
+/// question.
 fn keep_asking_options(input: &mut Loose) {
     keep_session(input);
     input.keep(&["timeoutMs"], Shape::Number);

@@ -1,4 +1,5 @@
-//! Repairs a list of options. Whatever cannot be read stays in the list, so that it is refused rather than lost.
+//! Repairs a list of options. Whatever cannot be read stays in the list, so that it is refused
+//! rather than lost.
 
 use serde_json::{Value, json};
 
@@ -41,7 +42,8 @@ const DESCRIPTION: Names = &[
     "helpText",
 ];
 
-/// Every option that `owner` has under any name. The error is a value that is no list, or far too long a one.
+/// Every option that `owner` has under any name. The error is a value that is no list, or far too
+/// long a one.
 pub(super) fn gather(owner: &mut Loose, own: &str) -> Result<Vec<Value>, Value> {
     let mut items = Vec::new();
     for name in std::iter::once(&own).chain(OPTIONS) {
@@ -133,7 +135,8 @@ fn is_one_option(entries: &serde_json::Map<String, Value>) -> bool {
             .all(|(key, value)| value.is_null() || is_known(key))
 }
 
-/// An option may well be a piece of JSON to choose. Only one with a label is an option that was encoded.
+/// An option may well be a piece of JSON to choose. Only one with a label is an option that was
+/// encoded.
 pub(super) fn is_plain_text(item: &Value) -> bool {
     item.as_str()
         .is_some_and(|text| !text.contains("\"label\""))

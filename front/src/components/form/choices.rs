@@ -18,7 +18,8 @@ const MAX_MENU_LABEL_BYTES: usize = 32;
 /// A field whose previews are longer than this in all starts with them folded.
 const MAX_OPEN_PREVIEW_BYTES: usize = 1_500;
 
-/// A native menu cannot wrap, describe or filter its options. A `select` that needs that becomes radio buttons.
+/// A native menu cannot wrap, describe or filter its options. A `select` that needs that becomes
+/// radio buttons.
 pub(super) fn fits_a_menu(field: &Field) -> bool {
     let is_brief = |option: &Choice| {
         let has_extras =
@@ -62,7 +63,11 @@ pub(super) fn one(control: &Control, field: &Field) -> AnyView {
     };
     let is_empty = move || state.draft.values.read().all(&name.read_value()).is_empty();
     let clear_button = (!control.is_required).then(|| {
-        view! { <button type="button" class="text-button choices__clear" hidden=is_empty on:click=clear>"Clear choice"</button> }
+        view! {
+            <button type="button" class="text-button choices__clear" hidden=is_empty on:click=clear>
+                "Clear choice"
+            </button>
+        }
     });
     (list(control, field, "radio"), clear_button).into_any()
 }
@@ -87,7 +92,9 @@ pub(super) fn checkbox(control: &Control, field: &Field) -> AnyView {
             />
             <span class="choice__label">
                 <bdi>{printable(field.caption())}</bdi>
-                {control.is_required.then(|| view! { <span class="field__optional">" (required)"</span> })}
+                {control
+                    .is_required
+                    .then(|| view! { <span class="field__optional">" (required)"</span> })}
             </span>
             {suggestion(is_suggested)}
         </label>
@@ -135,7 +142,14 @@ fn list(control: &Control, field: &Field, kind: &'static str) -> AnyView {
         let name = control.name.clone();
         let value = position.to_string();
         let is_suggested = suggested.contains(&value);
-        let input = view! { <input type=kind name=name.clone() value=value.clone() checked=initial.contains(&value) /> };
+        let input = view! {
+            <input
+                type=kind
+                name=name.clone()
+                value=value.clone()
+                checked=initial.contains(&value)
+            />
+        };
         // What is chosen stays in view, so that nothing is sent unseen.
         let is_hidden = move || {
             matches.read().get(position) != Some(&true) && !draft.read().all(&name).contains(&value)
@@ -148,7 +162,12 @@ fn list(control: &Control, field: &Field, kind: &'static str) -> AnyView {
         let preview = previews.get(&option.value).map(|html| {
             view! {
                 <details class="remark choice__preview" open=are_previews_open>
-                    <summary>"Preview" <span class="visually-hidden">{format!(" of {}", printable(option.caption()))}</span></summary>
+                    <summary>
+                        "Preview"
+                        <span class="visually-hidden">
+                            {format!(" of {}", printable(option.caption()))}
+                        </span>
+                    </summary>
                     <div class="markdown" dir="auto" inner_html=html.clone()></div>
                 </details>
             }
@@ -159,10 +178,16 @@ fn list(control: &Control, field: &Field, kind: &'static str) -> AnyView {
                     {input}
                     <span class="choice__label" dir="auto">
                         {printable(option.caption())}
-                        {option.is_recommended().then(|| view! { " " <span class="choice__badge">"Recommended"</span> })}
+                        {
+                            option.is_recommended().then(
+                                || view! { " " <span class="choice__badge">"Recommended"</span> },
+                            )
+                        }
                     </span>
                     {suggestion(is_suggested)}
-                    {description.map(|text| view! { <span class="choice__description" dir="auto">{text}</span> })}
+                    {description.map(
+                        |text| view! { <span class="choice__description" dir="auto">{text}</span> },
+                    )}
                 </label>
                 {preview}
             </div>
@@ -180,7 +205,8 @@ fn list(control: &Control, field: &Field, kind: &'static str) -> AnyView {
     };
     let name = control.name.clone();
     let options = field.options().to_vec();
-    // A choice may be scrolled out of view, and the agent's default may never have been seen at all.
+    // A choice may be scrolled out of view, and the agent's default may never have been seen at
+    // all.
     let chosen = move || {
         let draft = draft.read();
         let describe = |position: &String| {
@@ -219,7 +245,8 @@ fn list(control: &Control, field: &Field, kind: &'static str) -> AnyView {
     .into_any()
 }
 
-/// The box for the person's own text shows only while Other is chosen, so that no text seems to count and does not.
+/// The box for the person's own text shows only while Other is chosen, so that no text seems to
+/// count and does not.
 fn other(control: &Control, field: &Field, kind: &'static str) -> AnyView {
     let name = other_control(&control.name);
     let limit = control.state.schema.read_value().limits().text;
@@ -240,7 +267,14 @@ fn other(control: &Control, field: &Field, kind: &'static str) -> AnyView {
                 <span class="choice__label">"Other"</span>
             </label>
             <div class="choice__other">
-                <textarea name=name.clone() class="input" rows="2" dir="auto" inner_html=text aria-label=format!("Your own answer to {}", printable(field.caption()))></textarea>
+                <textarea
+                    name=name.clone()
+                    class="input"
+                    rows="2"
+                    dir="auto"
+                    inner_html=text
+                    aria-label=format!("Your own answer to {}", printable(field.caption()))
+                ></textarea>
                 {counter(control.state, name, limit as u64)}
             </div>
         </div>

@@ -30,7 +30,14 @@ pub(super) fn ErrorSummary(state: FormState) -> impl IntoView {
     };
     view! {
         <Show when=move || !state.issues.read().is_empty()>
-            <div id="error-summary" class="error-summary" role="group" aria-labelledby="error-heading" tabindex="-1" node_ref=summary>
+            <div
+                id="error-summary"
+                class="error-summary"
+                role="group"
+                aria-labelledby="error-heading"
+                tabindex="-1"
+                node_ref=summary
+            >
                 <h2 id="error-heading">"Check your answers"</h2>
                 <ul>{items}</ul>
             </div>
@@ -57,5 +64,13 @@ fn item(schema: &FormSchema, issue: &Issue) -> impl IntoView + use<> {
         event.prevent_default();
         dom::focus_control(&control);
     };
-    view! { <li><a href=href on:click=go_there><bdi>{printable(&label)}</bdi> ": " {printable(&issue.message)}</a></li> }
+    view! {
+        <li>
+            <a href=href on:click=go_there>
+                <bdi>{printable(&label)}</bdi>
+                ": "
+                {printable(&issue.message)}
+            </a>
+        </li>
+    }
 }

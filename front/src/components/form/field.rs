@@ -102,8 +102,10 @@ pub(super) fn view(state: FormState, index: usize, field: &Field) -> AnyView {
         "Add a note",
         Some(field),
     );
-    view! { <div class="field" class:field--invalid=move || error.read().is_some()>{body} {note}</div> }
-        .into_any()
+    view! {
+        <div class="field" class:field--invalid=move || error.read().is_some()>{body} {note}</div>
+    }
+    .into_any()
 }
 
 fn labelled(control: &Control, field: &Field, about: AnyView, input: AnyView) -> AnyView {
@@ -142,7 +144,12 @@ fn caption(control: &Control, field: &Field) -> impl IntoView + use<> {
         && *control.state.title.read_value() == field.caption();
     let optional = (!field.is_required())
         .then(|| view! { <span class="field__optional">" (optional)"</span> });
-    view! { <span class:visually-hidden=is_title><bdi>{printable(field.caption())}</bdi> {optional}</span> }
+    view! {
+        <span class:visually-hidden=is_title>
+            <bdi>{printable(field.caption())}</bdi>
+            {optional}
+        </span>
+    }
 }
 
 fn about(control: &Control, field: &Field) -> AnyView {
@@ -155,12 +162,18 @@ fn about(control: &Control, field: &Field) -> AnyView {
         .into_iter()
         .chain(hint(field))
         .map(|line| view! { <p class="field__help" dir="auto">{line}</p> });
-    view! { <div id=control.described_by()>{lines.collect_view()} {error_message(control.error)}</div> }
-        .into_any()
+    view! {
+        <div id=control.described_by()>{lines.collect_view()} {error_message(control.error)}</div>
+    }
+    .into_any()
 }
 
 pub(super) fn error_message(error: Memo<Option<String>>) -> impl IntoView {
     move || {
-        error.get().map(|message| view! { <p class="field__error"><span class="visually-hidden">"Error: "</span> {message}</p> })
+        error.get().map(|message| {
+            view! {
+                <p class="field__error"><span class="visually-hidden">"Error: "</span> {message}</p>
+            }
+        })
     }
 }

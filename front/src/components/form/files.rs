@@ -1,5 +1,5 @@
-//! The control of a file field. A file is uploaded as soon as it is pasted, dropped or picked, so that the draft holds
-//! only its id, and a file that is refused costs nothing else.
+//! The control of a file field. A file is uploaded as soon as it is pasted, dropped or picked, so
+//! that the draft holds only its id, and a file that is refused costs nothing else.
 
 use ask_user_shared::{FieldKind, FormSchema, Issue, MAX_FILE_BYTES, MAX_FILES};
 use leptos::ev::{self, DragEvent, Event};
@@ -87,7 +87,14 @@ pub(super) fn picker(control: &Control) -> AnyView {
                 .with_files(&name, |files| files.retain(|kept| *kept != file));
             state.draft.set(&name, rest.all(&name));
         };
-        view! { <li>{about} <button type="button" class="text-button" aria-label=label on:click=remove>"Remove"</button></li> }
+        view! {
+            <li>
+                {about}
+                <button type="button" class="text-button" aria-label=label on:click=remove>
+                    "Remove"
+                </button>
+            </li>
+        }
     };
     view! {
         <div
@@ -110,7 +117,13 @@ pub(super) fn picker(control: &Control) -> AnyView {
         </div>
         <div role="alert">
             {refused}
-            {move || unfinished.get().into_iter().map(|file| unfinished_file(state, name.get_value(), file)).collect_view()}
+            {move || {
+                unfinished
+                    .get()
+                    .into_iter()
+                    .map(|file| unfinished_file(state, name.get_value(), file))
+                    .collect_view()
+            }}
         </div>
         <ul class="files" aria-live="polite">
             <For each=move || files.get() key=|file| file.file_id.clone() children=row />
@@ -138,21 +151,25 @@ fn unfinished_file(state: FormState, control: String, name: String) -> AnyView {
         <div class="warning">
             <p>{words}</p>
             <div class="warning__actions">
-                <button type="button" class="text-button" aria-label=label on:click=leave_out>"Leave out"</button>
+                <button type="button" class="text-button" aria-label=label on:click=leave_out>
+                    "Leave out"
+                </button>
             </div>
         </div>
     }
     .into_any()
 }
 
-/// A file that is pasted anywhere on the page goes to the file field that has the focus, else to the first.
+/// A file that is pasted anywhere on the page goes to the file field that has the focus, else to
+/// the first.
 pub(super) fn listen_for_pastes(state: FormState) {
     let on_paste = move |event: ClipboardEvent| {
         let controls = file_controls(&state.schema.read_value());
         let clipboard = event.clipboard_data()?;
         let focused = document().active_element()?;
         let files = dom::files(clipboard.files());
-        // A spreadsheet copies its cells as text and as a picture. In a text box, the text is what is meant.
+        // A spreadsheet copies its cells as text and as a picture. In a text box, the text is what
+        // is meant.
         let is_typing = focused.matches("textarea, [type=text]") == Ok(true)
             && !clipboard.get_data("text/plain").ok()?.is_empty();
         let control = controls

@@ -39,9 +39,11 @@ struct FormState {
     schema: StoredValue<FormSchema>,
     element: NodeRef<html::Form>,
     draft: OpenDraft,
-    /// Whether the person has been told that they are about to send a list of questions with none answered.
+    /// Whether the person has been told that they are about to send a list of questions with none
+    /// answered.
     has_warned_of_empty: RwSignal<bool>,
-    /// The errors at the last submit. They stay until the next, so that nothing moves while they are fixed.
+    /// The errors at the last submit. They stay until the next, so that nothing moves while they
+    /// are fixed.
     issues: RwSignal<Vec<Issue>>,
 }
 
@@ -52,8 +54,8 @@ impl FormState {
         }
     }
 
-    /// Browsers submit on Enter in any input, which would send the defaults of fields not yet reached.
-    /// Here it moves on from a line of text, and submits only from the last field.
+    /// Browsers submit on Enter in any input, which would send the defaults of fields not yet
+    /// reached. Here it moves on from a line of text, and submits only from the last field.
     fn on_enter(self, event: &KeyboardEvent) {
         let Some(target) = dom::target(event).filter(|_| event.key() == "Enter") else {
             return;
@@ -94,7 +96,8 @@ impl FormState {
             }
         };
         self.issues.set(Vec::new());
-        // Each question of a list may be skipped, so nothing else would stop a send that came too early.
+        // Each question of a list may be skipped, so nothing else would stop a send that came too
+        // early.
         let skips_all = sender.question.read_value().asked.is_question_list && is_empty(&reply);
         if skips_all && !self.has_warned_of_empty.get_untracked() {
             return self.has_warned_of_empty.set(true);
@@ -217,16 +220,28 @@ pub(super) fn Form(
             on:keydown=on_key
         >
             <ErrorSummary state />
-            {schema.fields.iter().enumerate().map(|(index, field)| field::view(state, index, field)).collect_view()}
+            {schema
+                .fields
+                .iter()
+                .enumerate()
+                .map(|(index, field)| field::view(state, index, field))
+                .collect_view()}
             <div class="form__end">
                 <div hidden=move || cancelling.is_open()>
                     {text::remark(state, COMMENT.into(), "comment".into(), "Add a comment", None)}
                 </div>
                 {draft_notices(sender)}
                 <div aria-live="assertive">
-                    {move || warns_of_empty().then(|| view! {
-                        <p class="warning">"Not sent yet: you have answered nothing. Send again to skip every question."</p>
-                    })}
+                    {move || {
+                        warns_of_empty().then(|| {
+                            view! {
+                                <p class="warning">
+                                    "Not sent yet: you have answered nothing. Send again to skip \
+                                     every question."
+                                </p>
+                            }
+                        })
+                    }}
                 </div>
                 {sender.failure()}
                 <div class="actions" hidden=move || cancelling.is_open()>
@@ -237,11 +252,24 @@ pub(super) fn Form(
                         data-sends=""
                         on:click=on_send_click
                     >
-                        {move || if warns_of_empty() { "Send without answers".into() } else { label.clone() }}
+                        {move || {
+                            if warns_of_empty() {
+                                "Send without answers".into()
+                            } else {
+                                label.clone()
+                            }
+                        }}
                     </button>
                     <CancelButton cancelling />
-                    <span class="form__status" role="status">{move || sender.is_busy().then_some("Sending…")}</span>
-                    <span class="form__shortcut"><kbd>"Ctrl"</kbd> "/" <kbd>"⌘"</kbd> <kbd>"Enter"</kbd></span>
+                    <span class="form__status" role="status">
+                        {move || sender.is_busy().then_some("Sending…")}
+                    </span>
+                    <span class="form__shortcut">
+                        <kbd>"Ctrl"</kbd>
+                        "/"
+                        <kbd>"⌘"</kbd>
+                        <kbd>"Enter"</kbd>
+                    </span>
                 </div>
                 <CancelPanel cancelling />
             </div>

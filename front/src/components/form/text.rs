@@ -149,9 +149,21 @@ pub(super) fn remark(
     };
     view! {
         <details class="remark" open=!text.is_empty() node_ref=details>
-            <summary on:click=on_click>{prompt} <span class="visually-hidden">{subject}</span></summary>
+            <summary on:click=on_click>
+                {prompt}
+                <span class="visually-hidden">{subject}</span>
+            </summary>
             {error_message(error)}
-            <textarea id=name.clone() name=name.clone() class="input" rows="2" dir="auto" aria-label=label node_ref=text_box inner_html=textarea_html(&text)></textarea>
+            <textarea
+                id=name.clone()
+                name=name.clone()
+                class="input"
+                rows="2"
+                dir="auto"
+                aria-label=label
+                node_ref=text_box
+                inner_html=textarea_html(&text)
+            ></textarea>
             {counter(state, name, MAX_REMARK_LENGTH as u64)}
         </details>
     }
@@ -172,5 +184,7 @@ pub(super) fn counter(state: FormState, name: String, limit: u64) -> impl IntoVi
             )
         })
     };
-    view! { <p class="field__count" class:field__count--over=is_over aria-live="polite">{words}</p> }
+    view! {
+        <p class="field__count" class:field__count--over=is_over aria-live="polite">{words}</p>
+    }
 }

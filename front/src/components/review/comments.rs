@@ -1,4 +1,5 @@
-//! Comments on lines. The rows are the server's HTML, too many to be components, so the boxes go between them by hand.
+//! Comments on lines. The rows are the server's HTML, too many to be components, so the boxes go
+//! between them by hand.
 
 use ask_user_shared::LineComment;
 use leptos::ev::{Event, MouseEvent, SubmitEvent};
@@ -168,7 +169,8 @@ impl Comments {
         }
     }
 
-    /// Takes line numbers, so that a keyboard can start a comment and a touch screen can give a range.
+    /// Takes line numbers, so that a keyboard can start a comment and a touch screen can give a
+    /// range.
     pub fn range_form(self) -> AnyView {
         let input = NodeRef::<Input>::new();
         let error = RwSignal::new(None);
@@ -197,8 +199,19 @@ impl Comments {
             });
         };
         view! {
-            <form class="review__range" method="dialog" hidden=move || !self.state.is_pending.get() on:submit=on_submit>
-                <input type="text" class="input" aria-label="Lines to comment on" placeholder="3-8" node_ref=input />
+            <form
+                class="review__range"
+                method="dialog"
+                hidden=move || !self.state.is_pending.get()
+                on:submit=on_submit
+            >
+                <input
+                    type="text"
+                    class="input"
+                    aria-label="Lines to comment on"
+                    placeholder="3-8"
+                    node_ref=input
+                />
                 <button type="submit" class="button">"Comment on lines"</button>
                 <span class="field__help">"or click a line’s number"</span>
                 <p class="field__error" role="alert">{error}</p>

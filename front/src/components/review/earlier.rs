@@ -31,9 +31,17 @@ pub(super) fn view(pane: Pane, id: QuestionId) -> AnyView {
             .get("comment")
             .and_then(|comment| comment.as_str())
             .map(printable);
-        let on_lines = comments.into_iter().map(|QuotedComment { comment, quote }| {
-            view! { <div><p class="meta">{comment.place()}</p> <pre>{printable(&quote)}</pre> <p dir="auto">{printable(&comment.text)}</p></div> }
-        });
+        let on_lines = comments
+            .into_iter()
+            .map(|QuotedComment { comment, quote }| {
+                view! {
+                    <div>
+                        <p class="meta">{comment.place()}</p>
+                        <pre>{printable(&quote)}</pre>
+                        <p dir="auto">{printable(&comment.text)}</p>
+                    </div>
+                }
+            });
         let overall = overall.map(|comment| view! { <p dir="auto">{comment}</p> });
         Some(view! { {overall} {on_lines.collect_view()} })
     };

@@ -52,8 +52,23 @@ pub(super) fn view(state: ReviewState) -> AnyView {
     };
     view! {
         <div class="review__tools">
-            <p class="field__help">{move || if has_failed.get() { "This could not be loaded." } else { "The agent gets your changes as a diff." }}</p>
-            <button type="button" class="text-button" hidden=move || state.draft.values.read().all(CONTENT).is_empty() on:click=discard>"Discard edits"</button>
+            <p class="field__help">
+                {move || {
+                    if has_failed.get() {
+                        "This could not be loaded."
+                    } else {
+                        "The agent gets your changes as a diff."
+                    }
+                }}
+            </p>
+            <button
+                type="button"
+                class="text-button"
+                hidden=move || state.draft.values.read().all(CONTENT).is_empty()
+                on:click=discard
+            >
+                "Discard edits"
+            </button>
         </div>
         <textarea
             class="input review__editor"

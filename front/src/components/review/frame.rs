@@ -17,7 +17,8 @@ pub(super) fn view(state: ReviewState) -> AnyView {
     let stage = NodeRef::<Div>::new();
     let frame = NodeRef::<Iframe>::new();
     let width = RwSignal::new(None::<u32>);
-    // The frame keeps its true width, so that its media queries hold, and is drawn smaller where that does not fit.
+    // The frame keeps its true width, so that its media queries hold, and is drawn smaller where
+    // that does not fit.
     let fit = move || {
         let Some((stage, frame)) = stage.get().zip(frame.get()) else {
             return;
@@ -31,7 +32,8 @@ pub(super) fn view(state: ReviewState) -> AnyView {
     Effect::new(fit);
     Effect::new(move || {
         state.has_been_shown.set(true);
-        // All that the frame can do is to add to this list, which is text for the agent that wrote it.
+        // All that the frame can do is to add to this list, which is text for the agent that wrote
+        // it.
         let on_message = window_event_listener(message, move |event| {
             let sender = event.source().map(JsValue::from);
             let is_own = sender.is_some()
@@ -64,7 +66,15 @@ pub(super) fn view(state: ReviewState) -> AnyView {
         });
     });
     let choice = move |(label, pixels): (&'static str, Option<u32>)| {
-        view! { <button type="button" aria-pressed=move || (width.get() == pixels).to_string() on:click=move |_| width.set(pixels)>{label}</button> }
+        view! {
+            <button
+                type="button"
+                aria-pressed=move || (width.get() == pixels).to_string()
+                on:click=move |_| width.set(pixels)
+            >
+                {label}
+            </button>
+        }
     };
     let choices = [("Fit", None)]
         .into_iter()
@@ -87,10 +97,16 @@ pub(super) fn view(state: ReviewState) -> AnyView {
     view! {
         <div class="review__tools">
             <p class="field__help">{about}</p>
-            <div class="segments" role="group" aria-label="Width">{choices.map(choice).collect_view()}</div>
+            <div class="segments" role="group" aria-label="Width">
+                {choices.map(choice).collect_view()}
+            </div>
         </div>
         <div class="review__stage" node_ref=stage>
-            <iframe title="Preview" sandbox="allow-scripts allow-forms allow-modals" node_ref=frame></iframe>
+            <iframe
+                title="Preview"
+                sandbox="allow-scripts allow-forms allow-modals"
+                node_ref=frame
+            ></iframe>
         </div>
     }
     .into_any()

@@ -17,7 +17,8 @@ use crate::pane::Pane;
 use crate::review::{tab_label, tabs};
 use crate::words::{pluralize, printable};
 
-/// What the parts of one review share. Its controls come and go with the tabs, so here the draft owns the values.
+/// What the parts of one review share. Its controls come and go with the tabs, so here the draft
+/// owns the values.
 #[derive(Clone, Copy)]
 struct ReviewState {
     pane: Pane,
@@ -83,7 +84,15 @@ pub(super) fn ReviewView(
             .is_some_and(|by| pane.is_me(by))
     };
     let tab_button = move |tab: Tab| {
-        view! { <button type="button" aria-pressed=move || (state.tab.get() == tab).to_string() on:click=move |_| state.tab.set(tab)>{move || tab_label(tab, is_own_answer())}</button> }
+        view! {
+            <button
+                type="button"
+                aria-pressed=move || (state.tab.get() == tab).to_string()
+                on:click=move |_| state.tab.set(tab)
+            >
+                {move || tab_label(tab, is_own_answer())}
+            </button>
+        }
     };
     let body = move |tab| match tab {
         Tab::Preview => frame::view(state),
@@ -114,9 +123,18 @@ pub(super) fn ReviewView(
             <div class="tabs" role="group" aria-label="View">
                 <For each=move || tabs.get() key=|tab| *tab children=tab_button />
             </div>
-            {move || version_notice.get().map(|words| view! { <p class="review__notice">{words}</p> })}
+            {move || {
+                version_notice
+                    .get()
+                    .map(|words| view! { <p class="review__notice">{words}</p> })
+            }}
             <For each=move || [state.tab.get()] key=|tab| *tab children=body />
         </section>
-        {move || state.is_pending.get().then(|| verdict_bar::view(state, question.get_untracked(), sender))}
+        {move || {
+            state
+                .is_pending
+                .get()
+                .then(|| verdict_bar::view(state, question.get_untracked(), sender))
+        }}
     }
 }

@@ -1,4 +1,5 @@
-//! A tab that the server renders. It comes plain at first, since highlighting a long file takes a while.
+//! A tab that the server renders. It comes plain at first, since highlighting a long file takes a
+//! while.
 
 use ask_user_shared::{ReviewPage, Tab};
 use leptos::ev::MouseEvent;
@@ -88,12 +89,29 @@ pub(super) fn view(state: ReviewState, tab: Tab) -> AnyView {
             page.set(0);
             is_split.set(splits);
         };
-        view! { <button type="button" aria-pressed=move || (is_split.get() == splits).to_string() on:click=choose>{label}</button> }
+        view! {
+            <button
+                type="button"
+                aria-pressed=move || (is_split.get() == splits).to_string()
+                on:click=choose
+            >
+                {label}
+            </button>
+        }
     };
     let pages = move || shown_page.read().as_ref().map_or(0, |shown| shown.pages);
     let page_button = move |label: &'static str, by: isize| {
         let to = move || page.get().checked_add_signed(by).filter(|to| *to < pages());
-        view! { <button type="button" class="button" disabled=move || to().is_none() on:click=move |_| page.set(to().unwrap_or(0))>{label}</button> }
+        view! {
+            <button
+                type="button"
+                class="button"
+                disabled=move || to().is_none()
+                on:click=move |_| page.set(to().unwrap_or(0))
+            >
+                {label}
+            </button>
+        }
     };
     let notice = move || match &*shown_page.read() {
         _ if has_failed.get() => Some("This could not be loaded.".into()),
@@ -109,11 +127,22 @@ pub(super) fn view(state: ReviewState, tab: Tab) -> AnyView {
     view! {
         <div class="review__tools">
             {takes_comments.then(|| comments.range_form())}
-            {is_comparison(tab).then(|| view! { <div class="segments" role="group" aria-label="Layout">{layout("Unified", false)} {layout("Side by side", true)}</div> })}
+            {is_comparison(tab).then(|| {
+                view! {
+                    <div class="segments" role="group" aria-label="Layout">
+                        {layout("Unified", false)}
+                        {layout("Side by side", true)}
+                    </div>
+                }
+            })}
         </div>
-        <div role="status">{move || notice().map(|notice| view! { <p class="review__notice">{notice}</p> })}</div>
+        <div role="status">
+            {move || notice().map(|notice| view! { <p class="review__notice">{notice}</p> })}
+        </div>
         <div class="actions" hidden=move || pages().le(&1)>
-            {page_button("Previous", -1)} <span class="meta">{move || format!("Page {} of {}", page.get() + 1, pages())}</span> {page_button("Next", 1)}
+            {page_button("Previous", -1)}
+            <span class="meta">{move || format!("Page {} of {}", page.get() + 1, pages())}</span>
+            {page_button("Next", 1)}
         </div>
         <div
             class=class
@@ -126,7 +155,8 @@ pub(super) fn view(state: ReviewState, tab: Tab) -> AnyView {
     .into_any()
 }
 
-/// Swaps each line's text for its highlighted version, and leaves alone the comments between them, which may be in use.
+/// Swaps each line's text for its highlighted version, and leaves alone the comments between them,
+/// which may be in use.
 fn recolour(rows: &web_sys::Element, html: &str) {
     let Ok(highlighted) = document().create_element("div") else {
         return;

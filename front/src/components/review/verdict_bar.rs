@@ -69,7 +69,14 @@ pub(super) fn view(state: ReviewState, question: Question, sender: Sender) -> An
         let name = line_control((comment.from, comment.to));
         let label = format!("Remove the comment on {place}");
         let remove = move |_| state.draft.set(&name, &[]);
-        view! { <li><span dir="auto"><b>{place}</b> " " {printable(&comment.text)}</span> <button type="button" class="text-button" aria-label=label on:click=remove>"Remove"</button></li> }
+        view! {
+            <li>
+                <span dir="auto"><b>{place}</b> " " {printable(&comment.text)}</span>
+                <button type="button" class="text-button" aria-label=label on:click=remove>
+                    "Remove"
+                </button>
+            </li>
+        }
     };
     let errors = move || {
         let count = state.runtime_errors.read().len() as u64;
@@ -81,13 +88,33 @@ pub(super) fn view(state: ReviewState, question: Question, sender: Sender) -> An
         })
     };
     view! {
-        <section class="verdict" aria-label="Verdict" data-draft-key=state.draft.storage_key() node_ref=section on:input=move |_| read_controls()>
+        <section
+            class="verdict"
+            aria-label="Verdict"
+            data-draft-key=state.draft.storage_key()
+            node_ref=section
+            on:input=move |_| read_controls()
+        >
             <details class="remark" hidden=move || comments.read().is_empty()>
-                <summary>{move || pluralize(comments.read().len() as u64, "line comment goes", "line comments go") + " with your verdict"}</summary>
+                <summary>
+                    {move || {
+                        pluralize(
+                            comments.read().len() as u64,
+                            "line comment goes",
+                            "line comments go",
+                        ) + " with your verdict"
+                    }}
+                </summary>
                 <ul>{move || comments.get().into_iter().map(listed).collect_view()}</ul>
             </details>
             <p class="field__help" role="status">{errors}</p>
-            {changes_encoding.then(|| view! { <p class="warning">"The file on disk is not UTF-8. Accepting rewrites it as UTF-8."</p> })}
+            {changes_encoding.then(|| {
+                view! {
+                    <p class="warning">
+                        "The file on disk is not UTF-8. Accepting rewrites it as UTF-8."
+                    </p>
+                }
+            })}
             {draft_notices(sender)}
             {sender.failure()}
             <div class="verdict__row" hidden=move || cancelling.is_open()>
@@ -101,10 +128,26 @@ pub(super) fn view(state: ReviewState, question: Question, sender: Sender) -> An
                     inner_html=comment
                 ></textarea>
                 <div class="actions" aria-busy=move || sender.is_busy().to_string()>
-                    <button type="button" class="button button--primary" on:click=move |event| decide(ACCEPT, event)>
-                        {move || if state.draft.values.read().all(CONTENT).is_empty() { "Accept" } else { "Accept with edits" }}
+                    <button
+                        type="button"
+                        class="button button--primary"
+                        on:click=move |event| decide(ACCEPT, event)
+                    >
+                        {move || {
+                            if state.draft.values.read().all(CONTENT).is_empty() {
+                                "Accept"
+                            } else {
+                                "Accept with edits"
+                            }
+                        }}
                     </button>
-                    <button type="button" class="button button--danger" on:click=move |event| decide(REJECT, event)>"Reject"</button>
+                    <button
+                        type="button"
+                        class="button button--danger"
+                        on:click=move |event| decide(REJECT, event)
+                    >
+                        "Reject"
+                    </button>
                     <CancelButton cancelling />
                 </div>
             </div>
