@@ -24,9 +24,10 @@ const withUnknownStatus = (body: string): string => body.replace('"status":"read
 test.afterEach(({ pane }) => pane.unrouteAll({ behavior: "ignoreErrors" }));
 
 test("unknown fields are ignored", async ({ pane, server }) => {
-  await open(pane, server, BRANCH);
-  await editReplies(pane, "**/api/v1/questions/*", (body) => body.replace("{", '{"priority":1,'));
-  await editReplies(pane, INBOX, (body) => body.replaceAll("{", '{"priority":1,'));
+  const { questionId } = await open(pane, server, BRANCH);
+  for (const url of [INBOX, `**/api/v1/questions/${questionId}`, "**/commands"]) {
+    await editReplies(pane, url, (body) => body.replace("{", '{"priority":1,'));
+  }
   await server.ask(DEPLOY);
   await expect(inboxRows(pane)).toHaveCount(2);
   await textbox(pane, "Branch").fill("main");

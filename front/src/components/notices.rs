@@ -19,24 +19,24 @@ pub(super) fn Notices(pane: Pane) -> impl IntoView {
         };
         pane.href(&Route::SignIn(question))
     };
+    let notice = |text: &'static str| view! { <p>{text}</p> }.into_any();
     let connection_notice = move || match connection.get() {
+        // Only while connected, since a reload would otherwise lose the page.
+        ConnectionState::Live if pane.api.is_out_of_date.get() => Some(notice(words::OUT_OF_DATE)),
         ConnectionState::Live => None,
-        ConnectionState::Offline => Some(view! { <p>"Offline. Reconnecting…"</p> }.into_any()),
+        ConnectionState::Offline => Some(notice("Offline. Reconnecting…")),
         ConnectionState::SignedOut => {
             let target = pane.embedded.map(|_| "_blank");
-            let notice = view! {
+            let signed_out = view! {
                 <p>
                     "You are signed out. Your draft is kept. "
                     <a href=sign_in target=target>"Sign in"</a>
                 </p>
             };
-            Some(notice.into_any())
+            Some(signed_out.into_any())
         }
     };
-    let version_notice = move || {
-        let is_out_of_date = pane.api.is_out_of_date.get();
-        is_out_of_date.then(|| view! { <p>{words::OUT_OF_DATE}</p> })
-    };
+
     Effect::new(move || {
         let question = pane
             .unconfirmed
@@ -49,7 +49,6 @@ pub(super) fn Notices(pane: Pane) -> impl IntoView {
     view! {
         <div class="notices" role="status">
             {connection_notice}
-            {version_notice}
             <For
                 each=move || pane.unconfirmed.get()
                 key=|question| question.question_id.clone()
