@@ -36,7 +36,6 @@ pub(super) fn Notices(pane: Pane) -> impl IntoView {
             Some(signed_out.into_any())
         }
     };
-
     Effect::new(move || {
         let question = pane
             .unconfirmed

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use ask_user_shared::wire::Composed;
 use ask_user_shared::{ComposerCommand, ErrorCode, Typed};
 use axum::Json;
 use axum::extract::State;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
-use validator::Validate;
 
 use super::App;
 use super::body::Body;
@@ -17,18 +17,6 @@ use super::roles::Person;
 use crate::sessions::feedback::{self, FeedbackReceipt, Source};
 use crate::sessions::messages;
 use crate::store::SessionId;
-
-#[derive(Deserialize, Validate, ToSchema)]
-struct Composed {
-    /// A message for the agent, or a command such as `/feedback TEXT`.
-    text: String,
-    /// Sends the text as a message although it looks like an unknown command.
-    #[serde(default)]
-    literal: bool,
-    /// Chosen by the sender. Sending the same text with the same id again stores it only once.
-    #[validate(length(min = 1, max = 200, message = "Must be 1 to 200 characters long."))]
-    id: Option<String>,
-}
 
 /// After `/feedback` it also has `text`, `sessionId`, `userId` and `sharing`.
 #[derive(Serialize, ToSchema)]

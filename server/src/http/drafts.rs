@@ -1,22 +1,14 @@
 //! `/api/v1/questions/{id}/draft`: what has been typed so far, for people only.
 
+use ask_user_shared::wire::Draft;
 use axum::Json;
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::body::Body;
 use super::error::HttpResult;
 use super::extract::Segment;
 use super::roles::Person;
-use crate::questions::drafts::{self, Controls};
+use crate::questions::drafts;
 use crate::store::QuestionId;
-
-#[derive(Serialize, Deserialize, ToSchema)]
-pub(super) struct Draft {
-    /// The values of each control that was touched, under names of the client's own choosing.
-    #[schema(value_type = std::collections::BTreeMap<String, Vec<String>>)]
-    controls: Controls,
-}
 
 /// Read a question's draft
 #[utoipa::path(

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use ask_user_front::{Boot, Content, Workspace, content_security_policy, document};
+use ask_user_shared::wire::Controls;
 use ask_user_shared::{ErrorCode, HISTORY_PAGE_SIZE, Route, SESSION_PAGE_SIZE};
 use axum::Router;
 use axum::extract::{Request, State};
@@ -19,7 +20,7 @@ use super::error::HttpResult;
 use super::identity::identify_browser;
 use crate::auth::Credential;
 use crate::core::{ApiResult, Caller, cursor};
-use crate::questions::drafts::{self, Controls};
+use crate::questions::drafts;
 use crate::questions::list;
 use crate::questions::render::render_question;
 use crate::sessions::timeline;

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use ask_user_shared::ErrorCode;
+use ask_user_shared::wire::{SignInRequest, SignedIn};
 use axum::extract::State;
 use axum::{Extension, Json};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use validator::{Validate, ValidationError};
 
 use super::App;
 use super::body::Body;
@@ -22,29 +22,6 @@ use crate::store::QuestionId;
 
 /// Anyone may send this body, so it is kept small.
 const MAX_SIGN_IN_BYTES: usize = 16 * 1024;
-
-#[derive(Deserialize, Validate, ToSchema)]
-#[validate(schema(function = "has_one_credential"))]
-struct SignInRequest {
-    code: Option<String>,
-    token: Option<String>,
-}
-
-#[derive(Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct SignedIn {
-    /// Send it as `x-csrf-token` with every write.
-    csrf_token: String,
-}
-
-fn has_one_credential(request: &SignInRequest) -> Result<(), ValidationError> {
-    if request.code.is_some() == request.token.is_some() {
-        return Err(
-            ValidationError::new("one_of").with_message("Give either `code` or `token`.".into())
-        );
-    }
-    Ok(())
-}
 
 /// Sign a browser in
 #[utoipa::path(

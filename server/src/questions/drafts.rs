@@ -2,16 +2,12 @@
 //!
 //! The server does not interpret a draft. It is only lists of text under names.
 
-use std::collections::BTreeMap;
-
+use ask_user_shared::wire::Controls;
 use ask_user_shared::{ApiError, ErrorCode};
 
 use crate::core::records::{self, ForQuestion, Kind, Lifetime, Owner};
 use crate::core::{ApiResult, Caller, errors};
 use crate::store::{QuestionId, StoreResult};
-
-/// The values of each control that a person has touched.
-pub(crate) type Controls = BTreeMap<String, Vec<String>>;
 
 /// Room for an edit of the largest review, with the most line comments at their longest.
 const MAX_DRAFT_BYTES: usize = 12 * 1024 * 1024;
