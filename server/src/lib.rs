@@ -36,6 +36,7 @@ mod tools;
 mod transfer;
 mod util;
 
+pub use agent::Tools;
 /// Forms, answers and the other wire types.
 pub use ask_user_shared as shared;
 pub use ask_user_shared::{ApiError, ErrorCode, Identity, QuestionId, SessionId};
@@ -51,6 +52,4 @@ pub use sessions::messages::Message;
 #[cfg(feature = "postgres")]
 pub use store::PostgresAskUserStore;
 pub use store::{AskUserStore, FileAskUserStore};
-pub use tools::{
-    CallOptions, ReceivedFile, ReviewResult, ToolDefinition, ToolOutcome, ToolResult, Tools,
-};
+pub use tools::{CallOptions, ReceivedFile, ReviewResult, ToolDefinition, ToolOutcome, ToolResult};

@@ -1,25 +1,26 @@
-//! Calls a tool and sees its question through: across restarts of the server, or until Ctrl-C.
+//! Calls a tool and waits for its result, across restarts of the server or until Ctrl-C.
 
 use std::io::{self, IsTerminal};
 use std::time::Duration;
 
+use ask_user_shared::QuestionId;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use super::exit::Exit;
 use super::output;
+use crate::agent::AgentCall;
 use crate::daemon::failure::{Context, Failure};
 use crate::daemon::folders::Folders;
 use crate::remote::Remote;
-use crate::remote::client::{Client, ClientError};
+use crate::remote::client::Client;
 use crate::remote::invite;
 use crate::remote::options::ClientOptions;
-use crate::tools::new_session_id;
-use crate::{CallOptions, ErrorCode, QuestionId, ToolOutcome, ToolResult};
+use crate::tools::{CallOptions, ToolOutcome, ToolResult, new_session_id};
 
 /// Enough for a server that is just restarting. A wrong `--url` should fail soon.
-const FIRST_CALL_PATIENCE: Duration = Duration::from_secs(1);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// Time for a server that crashed just before a deadline to be started again.
 const DEADLINE_GRACE: Duration = Duration::from_secs(5);
@@ -55,16 +56,18 @@ pub(super) async fn run_tool(
     };
     let json = to_json(&result).context("cannot write the result")?;
     remote
-        .pass_on(std::slice::from_ref(&result), async { output::print(json) })
+        .print_then_confirm(std::slice::from_ref(&result), async { output::print(json) })
         .await?;
     if result.duplicate {
         output::tell(
-            "Another caller of the same question got this decision first, so it is not this one's to act on.",
+            "Another caller of the same question got this decision first, so it is not this \
+             one's to act on.",
         );
     }
     if result.has_later_messages {
         output::tell(
-            "The person wrote more afterwards, which may take this back. The result's `text` quotes it.",
+            "The person wrote more afterwards, which may take this back. The result's `text` \
+             quotes it.",
         );
     }
     Ok((exit_status(&result), result))
@@ -90,46 +93,56 @@ async fn call_and_wait(
     call: CallOptions,
 ) -> Result<ToolResult, Failure> {
     let interrupted = on_interrupt();
-    let first = remote
-        .first_call(name, input, &call, FIRST_CALL_PATIENCE)
+    let mut first_call = call.clone().wait(Duration::ZERO);
+    first_call.connect_timeout = CONNECT_TIMEOUT;
+    let first = AgentCall::new(remote, first_call)
+        .run(name, input.clone())
         .await?;
-    let mut ended = None;
+    let mut last = None;
     if let Some((id, url)) = first.pending() {
-        output::tell(format_args!(
-            "Question: {url}\nSession:  {}",
-            first.session_id.as_str().escape_debug()
-        ));
-        let spinner = spinner();
-        let tell = |news: &str| spinner.suspend(|| output::tell(news));
-        let invitation = async {
-            if let Ok(client) = remote.client() {
-                invite::advice(&client, id)
-                    .await
-                    .as_deref()
-                    .into_iter()
-                    .for_each(tell);
-            }
-            std::future::pending().await
-        };
-        ended = tokio::select! {
-            ended = remote.wait(&first, call.clone(), tell) => ended?,
-            () = interrupted.cancelled() => Some(withdraw(remote, id, &call).await?),
-            () = past_deadline(&first) => {
-                return Err(Failure::new(format!(
-                    "the deadline has passed and the server does not answer, so no decision is known. Once it is \
-                     back, wait_for_answer with questionId \"{id}\" tells how the question ended"
-                )));
-            }
-            never = invitation => never,
-        };
-    } else if first.next_call().is_some() {
-        ended = tokio::select! {
-            ended = remote.wait(&first, call, |news| output::tell(news)) => ended?,
+        let session = first.session_id.as_str().escape_debug();
+        output::tell(format_args!("Question: {url}\nSession:  {session}"));
+        last = wait_for_answer(remote, id, &first, call, &interrupted).await?;
+    } else if first.awaited().is_some() {
+        last = tokio::select! {
+            last = AgentCall::new(remote, call).resume(&first) => last?,
             () = interrupted.cancelled() => None,
-            () = past_deadline(&first) => return Err(Failure::new("the wait is over and the server does not answer")),
+            () = past_deadline(&first) => {
+                return Err(Failure::new("the wait is over and the server does not answer"));
+            }
         };
     }
-    Ok(first.followed_by(ended))
+    Ok(first.followed_by(last))
+}
+
+/// Invites the person to answer, and waits with a spinner. Ctrl-C withdraws the question.
+async fn wait_for_answer(
+    remote: &Remote,
+    id: &QuestionId,
+    first: &ToolResult,
+    call: CallOptions,
+    interrupted: &CancellationToken,
+) -> Result<Option<ToolResult>, Failure> {
+    let spinner = spinner();
+    let mut remote = Remote::new(&remote.options, &remote.folders);
+    remote.notify = Box::new(move |notice| spinner.suspend(|| output::tell(notice)));
+    let invitation = async {
+        if let Ok(client) = remote.client()
+            && let Some(advice) = invite::advice(&client, id).await
+        {
+            (remote.notify)(&advice);
+        }
+        std::future::pending().await
+    };
+    tokio::select! {
+        last = AgentCall::new(&remote, call.clone()).resume(first) => Ok(last?),
+        () = interrupted.cancelled() => withdraw(&remote, id, call).await.map(Some),
+        () = past_deadline(first) => Err(Failure::new(format!(
+            "the deadline has passed and the server does not answer, so no decision is known. \
+             Once it is back, wait_for_answer with questionId \"{id}\" tells how the question ended"
+        ))),
+        never = invitation => never,
+    }
 }
 
 /// Returns once a server that works would have ended the wait. Without a deadline, never.
@@ -178,16 +191,12 @@ fn spinner() -> ProgressBar {
 async fn withdraw(
     remote: &Remote,
     id: &QuestionId,
-    options: &CallOptions,
+    options: CallOptions,
 ) -> Result<ToolResult, Failure> {
-    let input = json!({"questionId": id});
-    let call = |tool| remote.call(tool, &input, options.clone().wait(Duration::ZERO));
-    let result = match call("cancel_question").await {
-        // The person was quicker, and an answer always arrives.
-        Err(ClientError::Refused(error)) if error.code == ErrorCode::AlreadyAnswered => {
-            call("wait_for_answer").await
-        }
-        result => result,
+    let call = AgentCall::new(remote, options.wait(Duration::ZERO));
+    let result = match remote.withdraw(id, &call.options).await {
+        Ok(result) => call.finish(result).await,
+        Err(error) => Err(error),
     };
     result.map_err(|error| {
         Failure::new(format!(

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use ask_user_shared::{ApiError, ErrorCode, QuestionId, Route};
 use tokio_util::sync::DropGuard;
 
+use crate::agent::Tools;
 use crate::auth::{Attempts, Authenticator, Credential, SignInLinks, SignIns, Tokens};
 use crate::core::quotas::{QuotaPermit, Resource};
 use crate::core::site::Site;
 use crate::core::{ApiResult, Caller, Core};
 use crate::store::Identity;
 use crate::telemetry::SharingPolicy;
-use crate::tools::Tools;
 
 pub(crate) struct App {
     /// Private, so that a handler can reach the store only as its caller.

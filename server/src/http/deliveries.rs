@@ -1,7 +1,7 @@
 //! Confirming that a result or messages arrived, for a caller that passed `confirm=true` to a tool.
 
 use axum::Json;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use utoipa::ToSchema;
 use validator::Validate;
 
@@ -13,6 +13,7 @@ use super::roles::Agent;
 use crate::questions::delivery::{self, Delivery};
 use crate::sessions::messages;
 use crate::store::{QuestionId, SessionId};
+use crate::tools::Delivered;
 
 #[derive(Deserialize, Validate, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -20,12 +21,6 @@ struct ResultReceipt {
     /// Chosen by the caller, and the same in every attempt of one call.
     #[validate(length(min = 1, max = 200, message = "Must be 1 to 200 characters long."))]
     call_id: String,
-}
-
-#[derive(Serialize, Deserialize, ToSchema)]
-pub(crate) struct Delivered {
-    /// Another caller of the same question got the result first, so this one must not act on it.
-    pub duplicate: bool,
 }
 
 /// Confirm that a question's result arrived. Do this before acting on it

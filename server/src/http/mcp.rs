@@ -27,10 +27,11 @@ use super::extract::ValidQuery;
 use super::guard::RequestOrigin;
 use super::roles::Agent;
 use super::tools::CallQuery;
+use crate::agent::Tools;
 use crate::core::cancelled_calls::{self, CallKey};
 use crate::mcp::framing::{self, Incoming};
 use crate::mcp::{Connection, Handler};
-use crate::tools::{CallOptions, Tools, new_session_id};
+use crate::tools::{CallOptions, new_session_id};
 
 const SESSION_HEADER: HeaderName = HeaderName::from_static("mcp-session-id");
 const VERSION_HEADER: HeaderName = HeaderName::from_static("mcp-protocol-version");

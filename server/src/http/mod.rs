@@ -40,9 +40,7 @@ use utoipa_axum::routes;
 pub(crate) use self::app::App;
 #[cfg(feature = "cli")]
 pub(crate) use self::{
-    deliveries::Delivered,
     error::HttpResult,
-    review_writes::Claim,
     roles::{Operator, Person},
     sessions::EventPage,
     tokens::{NewToken, TokenList},

@@ -2,8 +2,6 @@
 
 use ask_user_shared::{MAX_BODY_BYTES, Written};
 use axum::{Extension, Json};
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::body::Body;
 use super::done::Done;
@@ -12,9 +10,9 @@ use super::extract::{Segment, ValidQuery};
 use super::guard::RequestOrigin;
 use super::roles::Agent;
 use super::tools::CallQuery;
-use crate::reviews::claims::Grant;
+use crate::agent::Transport;
 use crate::store::QuestionId;
-use crate::tools::{Link, PreparedReview, ToolResult};
+use crate::tools::{Claim, PreparedReview, ToolResult};
 
 /// Two versions of a file and a bundle, each at its limit and escaped.
 const MAX_PREPARED_BYTES: usize = 5 * MAX_BODY_BYTES;
@@ -40,12 +38,6 @@ pub(super) async fn open(
             .call_prepared(body.read().await?, query.into_options(origin))
             .await?,
     ))
-}
-
-#[derive(Serialize, Deserialize, ToSchema)]
-pub(crate) struct Claim {
-    /// Absent if there is no verdict, the review is another workspace's, or another process writes.
-    pub grant: Option<Grant>,
 }
 
 /// Claim the writing of a review's content

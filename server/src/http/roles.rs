@@ -9,10 +9,10 @@ use axum::http::request::Parts;
 
 use super::App;
 use super::error::{HttpError, HttpResult};
+use crate::agent::Tools;
 use crate::auth::Credential;
 use crate::core::{Caller, Core};
 use crate::store::{Identity, Party};
-use crate::tools::Tools;
 
 pub(crate) struct Agent(pub Tools);
 
@@ -32,7 +32,7 @@ impl FromRequestParts<Arc<App>> for Agent {
             return Err(refusal("Tools are for agents. Use an agent's token."));
         };
         let is_default_agent = *party == Party::default();
-        let tools = app.tools.through(app.caller(credential));
+        let tools = app.tools.with_caller(app.caller(credential));
         // Only the default agent may use the server's files. A named agent works in its own.
         if is_default_agent {
             Ok(Self(tools))

@@ -79,8 +79,7 @@ impl CallQuery {
             workspace_id: self.workspace_id,
             local_origin: Some(origin.url),
             confirms_delivery: self.confirm,
-            call_id: None,
-            call_key: None,
+            ..CallOptions::default()
         }
     }
 }

@@ -1,4 +1,4 @@
-//! JSON-RPC messages as bytes, for both transports. Whatever a client sends, each of its requests gets a reply.
+//! Reads and writes JSON-RPC messages for stdio and HTTP. Even a malformed request gets a reply.
 
 use std::io::Read;
 
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-/// Each request of a batch runs at once.
+/// The requests of a batch all run at the same time.
 const MAX_BATCH_LENGTH: usize = 100;
 
 /// Keys that are written before all others. A client that cuts a long result keeps its start.
@@ -25,7 +25,7 @@ pub(crate) struct Incoming {
     pub refusals: Vec<Value>,
 }
 
-/// All that is needed to refuse a request. Other keys are skipped unread, so their faults do not matter.
+/// All that is needed to refuse a request. Other keys are skipped, so their faults do not matter.
 #[derive(Default, Deserialize)]
 struct Envelope {
     #[serde(default)]
@@ -62,7 +62,7 @@ impl Incoming {
         incoming
     }
 
-    /// Refuses a message that is over the size limit. It is only searched for its id, and never held in memory.
+    /// Refuses a message that is over the size limit. Reads its id without holding it in memory.
     #[cfg_attr(
         not(feature = "cli"),
         allow(dead_code, reason = "HTTP refuses a large body by itself")
@@ -82,8 +82,8 @@ impl Incoming {
             Ok(message) => message,
             Err(error) => {
                 let cause = format!(
-                    "The message cannot be read as JSON, so nothing was done: {error}. Look for half an emoji, a \
-                     number that is too large, or nesting deeper than 128 levels."
+                    "The message cannot be read as JSON, so nothing was done: {error}. Look for \
+                     half an emoji, a number that is too large, or nesting deeper than 128 levels."
                 );
                 return self.refuse(id_of(bytes), ErrorCode::PARSE_ERROR, cause);
             }
@@ -99,8 +99,9 @@ impl Incoming {
     }
 
     fn refuse(&mut self, id: Value, code: ErrorCode, message: String) {
-        self.refusals
-            .push(json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}}));
+        let error = json!({"code": code, "message": message});
+        let response = json!({"jsonrpc": "2.0", "id": id, "error": error});
+        self.refusals.push(response);
     }
 }
 
@@ -109,7 +110,8 @@ fn id_of(message: impl Read) -> Value {
     envelope.unwrap_or_default().id
 }
 
-/// Some hosts pass a model's arguments on as they came. rmcp would refuse all but an object, before any repair.
+/// Makes a call's arguments an object. Some hosts pass on whatever the model wrote, and rmcp would
+/// refuse anything else before it could be repaired.
 fn wrap_arguments(message: &mut Value) {
     if message["method"] != "tools/call" {
         return;

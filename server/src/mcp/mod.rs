@@ -1,4 +1,4 @@
-//! The MCP door. One handler serves both transports, over whatever [`Backend`] has the tools.
+//! The MCP server. One handler serves stdio and HTTP, and calls the tools through a [`Transport`].
 
 pub(crate) mod framing;
 mod reply;
@@ -7,7 +7,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ask_user_shared::{ApiError, ErrorCode, SessionId};
-
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, Implementation, ListToolsResult,
     PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool,
@@ -20,41 +19,48 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
+use crate::agent::{AgentCall, Transport};
 use crate::clients::mcp as clients;
-use crate::tools::{self, Backend, CallOptions, SYSTEM_PROMPT, ToolDefinition, ToolResult};
+use crate::tools::{self, CallOptions, SYSTEM_PROMPT, ToolDefinition, ToolResult};
 use crate::util::secret;
 
 /// Often enough for the clients that give up after a minute without progress.
-const PROGRESS_EVERY: Duration = Duration::from_secs(10);
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(10);
 
-const PARTING_GRACE: Duration = Duration::from_secs(1);
+/// How long a call has to ask its question after the client has left. A client that pipes one
+/// request in closes its input before the question is even asked.
+const DISCONNECT_GRACE: Duration = Duration::from_secs(1);
 
-/// What a transport knows of its client.
+/// A call tries to reach the server for as long as it may wait, within these bounds. A long wait
+/// is meant for a person, and not for a server that may never come.
+const MIN_CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
+const MAX_CONNECT_TIMEOUT: Duration = Duration::from_secs(25);
+
+/// What is known of the client from its stdio or HTTP connection.
 #[derive(Clone)]
 pub(crate) struct Connection {
-    /// The session of a call that has no hint of its own, and any `wait` and `agent` that override the client's.
+    /// The default session, and any `wait` and `agent` that override those chosen for the client.
     pub options: CallOptions,
     /// The client's name, where its requests do not carry it.
     pub client: Option<String>,
-    /// Stands for the caller's credential, where the protocol has no connection that could name a session.
+    /// Identifies the caller's credential, if the protocol has no connection to name a session.
     pub stateless_caller: Option<String>,
     /// Cancelled once nobody will read the result.
     pub leaving: CancellationToken,
 }
 
 #[derive(Clone)]
-pub(crate) struct Handler {
-    backend: Arc<dyn Backend>,
+pub(crate) struct Handler<T> {
+    transport: Arc<T>,
     connection: Connection,
 }
 
-impl ServerHandler for Handler {
+impl<T: Transport + 'static> ServerHandler for Handler<T> {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(
-                Implementation::new("ask-user", env!("CARGO_PKG_VERSION"))
-                    .with_title("Ask the user"),
-            )
+        let capabilities = ServerCapabilities::builder().enable_tools().build();
+        let server = Implementation::new("ask-user", env!("CARGO_PKG_VERSION"));
+        ServerConfig::new(capabilities)
+            .with_server_info(server.with_title("Ask the user"))
             .with_instructions(SYSTEM_PROMPT)
     }
 
@@ -65,13 +71,12 @@ impl ServerHandler for Handler {
     ) -> Result<ListToolsResult, ErrorData> {
         let mut definitions = tools::definitions();
         if clients::validates_first(&self.client(&context)) {
-            definitions
-                .iter_mut()
-                .for_each(|tool| require_nothing(&mut tool.input_schema));
+            for tool in &mut definitions {
+                remove_required(&mut tool.input_schema);
+            }
         }
-        Ok(ListToolsResult::with_all_items(
-            definitions.into_iter().map(describe).collect(),
-        ))
+        let tools = definitions.into_iter().map(to_mcp_tool).collect();
+        Ok(ListToolsResult::with_all_items(tools))
     }
 
     async fn call_tool(
@@ -80,32 +85,32 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let input = Value::Object(request.arguments.unwrap_or_default());
-        let (status, news) = watch::channel("Asking the user".to_owned());
+        let (status, status_changes) = watch::channel("Asking the user".to_owned());
         let result = tokio::select! {
             result = self.run(&request.name, input, &context, status) => result,
-            never = report_progress(&context, news) => match never {},
+            never = report_progress(&context, status_changes) => match never {},
         };
-        Ok(match result {
-            Ok(result) => reply::success(result, &*self.backend, &self.client(&context))
-                .await
-                .into(),
+        let reply = match result {
+            Ok(result) => reply::success(result, &*self.transport, &self.client(&context)).await,
             Err(error) if error.code == ErrorCode::NotFound => {
                 return Err(ErrorData::invalid_params(error.message, None));
             }
-            Err(error) => reply::failure(&error).into(),
-        })
+            Err(error) => reply::failure(&error),
+        };
+        Ok(reply.into())
     }
 }
 
-impl Handler {
-    pub fn new(backend: Arc<dyn Backend>, connection: Connection) -> Self {
+impl<T: Transport> Handler<T> {
+    pub fn new(transport: Arc<T>, connection: Connection) -> Self {
         Self {
-            backend,
+            transport,
             connection,
         }
     }
 
-    /// One slice of the wait. A client that cancels or goes only ends the slice: the question stays.
+    /// Calls the tool without waiting, and then waits for as long as the client allows. So the
+    /// question is known before the wait, and stays open if the client cancels or leaves.
     async fn run(
         &self,
         name: &str,
@@ -115,51 +120,38 @@ impl Handler {
     ) -> Result<ToolResult, ApiError> {
         let mut options = self.options(context);
         let started_at = Instant::now();
-        // A client that pipes one request in has closed its input before the question is even asked.
-        let left_a_moment_ago = async {
+        let client_has_left = async {
             self.connection.leaving.cancelled().await;
-            tokio::time::sleep(PARTING_GRACE).await;
-        };
-        let abandoned = || {
-            ApiError::new(
-                ErrorCode::RuntimeUnavailable,
-                "The call was abandoned. Nobody has decided.",
-            )
+            tokio::time::sleep(DISCONNECT_GRACE).await;
         };
         let first = tokio::select! {
             biased;
             () = context.ct.cancelled() => return Err(abandoned()),
-            () = left_a_moment_ago => return Err(abandoned()),
-            first = self.begin(name, input, &mut options) => first?,
+            () = client_has_left => return Err(abandoned()),
+            first = self.start(name, input, &mut options) => first?,
         };
-        if first.next_call().is_none() {
+        if first.awaited().is_none() {
             return Ok(first);
         }
-        status.send_replace(
-            first
-                .pending()
-                .map_or("Waiting for a message".into(), |(_, url)| {
-                    format!("Waiting for an answer at {url}")
-                }),
-        );
-        let options = CallOptions {
-            wait: options
-                .wait
-                .map(|slice| slice.saturating_sub(started_at.elapsed())),
-            ..options
-        };
-        let ended = tokio::select! {
+        status.send_replace(match first.pending() {
+            Some((_, url)) => format!("Waiting for an answer at {url}"),
+            None => "Waiting for a message".into(),
+        });
+        let elapsed = started_at.elapsed();
+        options.wait = options.wait.map(|wait| wait.saturating_sub(elapsed));
+        let call = AgentCall::new(&*self.transport, options);
+        let last = tokio::select! {
             biased;
             () = context.ct.cancelled() => None,
             () = self.connection.leaving.cancelled() => None,
-            ended = self.backend.resume(&first, options) => ended?,
+            last = call.resume(&first) => last.map_err(Into::into)?,
         };
-        Ok(first.followed_by(ended))
+        Ok(first.followed_by(last))
     }
 
-    /// A stateless client keeps one session, so that the person's messages reach it. A question that it asks while that
-    /// session already waits is from a parallel conversation, and gets a new one.
-    async fn begin(
+    /// A stateless client keeps one session, so that the person's messages reach it. If that
+    /// session already waits, the question is from a parallel conversation and gets a new one.
+    async fn start(
         &self,
         name: &str,
         input: Value,
@@ -168,17 +160,26 @@ impl Handler {
         if options.session_id.is_none()
             && let Some(caller) = &self.connection.stateless_caller
         {
-            options.session_id = lasting_session(caller, options);
-            match self
-                .backend
-                .begin(name, input.clone(), options.clone())
-                .await
-            {
+            options.session_id = stateless_session(caller, options);
+            match self.call_without_wait(name, input.clone(), options).await {
                 Err(error) if error.code == ErrorCode::PendingExists => options.session_id = None,
                 result => return result,
             }
         }
-        self.backend.begin(name, input, options.clone()).await
+        self.call_without_wait(name, input, options).await
+    }
+
+    async fn call_without_wait(
+        &self,
+        name: &str,
+        input: Value,
+        options: &CallOptions,
+    ) -> Result<ToolResult, ApiError> {
+        let max_wait = options.wait.unwrap_or_default();
+        let mut options = options.clone().wait(Duration::ZERO);
+        options.connect_timeout = max_wait.clamp(MIN_CONNECT_TIMEOUT, MAX_CONNECT_TIMEOUT);
+        let call = AgentCall::new(&*self.transport, options);
+        call.run(name, input).await.map_err(Into::into)
     }
 
     fn client(&self, context: &RequestContext<RoleServer>) -> String {
@@ -202,13 +203,18 @@ impl Handler {
     }
 }
 
+fn abandoned() -> ApiError {
+    let message = "The call was abandoned. Nobody has decided.";
+    ApiError::new(ErrorCode::RuntimeUnavailable, message)
+}
+
 /// The same for every call with one credential, client name and workspace.
-fn lasting_session(caller: &str, options: &CallOptions) -> Option<SessionId> {
+fn stateless_session(caller: &str, options: &CallOptions) -> Option<SessionId> {
     let hash = secret::hash(serde_json::json!([caller, options.asker]).to_string());
     format!("mcp-{hash:.16}").parse().ok()
 }
 
-fn describe(definition: ToolDefinition) -> Tool {
+fn to_mcp_tool(definition: ToolDefinition) -> Tool {
     let ToolDefinition {
         name,
         title,
@@ -230,16 +236,19 @@ fn describe(definition: ToolDefinition) -> Tool {
         .with_annotations(annotations)
 }
 
-fn require_nothing(schema: &mut Value) {
+/// Removes every list of required properties from a schema.
+fn remove_required(schema: &mut Value) {
     let Some(entries) = schema.as_object_mut() else {
         return;
     };
-    // A field has a property of that name too.
+    // A form's field has a property called `required` too, which is not a list.
     entries.retain(|key, value| key != "required" || !value.is_array());
-    entries.values_mut().for_each(require_nothing);
+    for value in entries.values_mut() {
+        remove_required(value);
+    }
 }
 
-/// Reports at once, whenever the status changes, and every so often.
+/// Reports progress at once, whenever the status changes, and at every `PROGRESS_INTERVAL`.
 async fn report_progress(
     context: &RequestContext<RoleServer>,
     mut status: watch::Receiver<String>,
@@ -251,7 +260,7 @@ async fn report_progress(
                 ProgressNotificationParam::new(token.clone(), step.into()).with_message(message);
             // A client that has gone is noticed by the call itself.
             let _ = context.peer.notify_progress(progress).await;
-            let _ = tokio::time::timeout(PROGRESS_EVERY, status.changed()).await;
+            let _ = tokio::time::timeout(PROGRESS_INTERVAL, status.changed()).await;
         }
     }
     std::future::pending().await

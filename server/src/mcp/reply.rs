@@ -1,70 +1,72 @@
-//! A tool's result as MCP has it. Clients show a model either the text or the data, so each holds all of it.
+//! Turns a tool's result into MCP's form.
+//!
+//! A client shows its model either the text or the structured content, so each must be complete.
 
 use ask_user_shared::ApiError;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde_json::{Value, json};
 
+use crate::agent::Transport;
 use crate::clients::mcp as clients;
-use crate::tools::{Backend, ToolResult};
+use crate::tools::ToolResult;
 use crate::util::blocking;
 
 /// Encoded, this stays under the 10 MB at which the TypeScript SDK drops a stdio connection.
-const MOST_IMAGE_BYTES: u64 = 6 * 1024 * 1024;
+const MAX_IMAGE_BYTES: u64 = 6 * 1024 * 1024;
 
-/// A longer text is not repeated in the structured content. Clients cut a large result, or move it to a file.
+/// A longer value is not repeated in the structured content, since clients cut a large result.
 const MAX_REPEATED_BYTES: usize = 500;
 
 pub(super) async fn success(
     mut result: ToolResult,
-    backend: &dyn Backend,
+    transport: &impl Transport,
     client: &str,
 ) -> CallToolResult {
-    let (mut images, mut room) = (Vec::new(), MOST_IMAGE_BYTES);
-    for image in result
-        .files
-        .iter()
-        .map(|file| &file.attachment)
-        .filter(|file| file.is_image())
-    {
-        let bytes = match room.checked_sub(image.size) {
-            Some(left) => backend
-                .file(&image.file_id)
-                .await
-                .inspect(|_| room = left)
-                .map_err(|error| error.message),
-            None => Err("It is too large to show here.".into()),
-        };
-        match bytes {
-            Ok(bytes) => images.push(ContentBlock::image(
-                BASE64_STANDARD.encode(bytes),
-                &image.content_type,
-            )),
-            Err(why) => {
-                result.text += &format!(
-                    "\nRead the image {} from its file. {why}",
-                    json!(image.name)
-                )
-            }
-        }
-    }
-    let is_data_in_the_way = !images.is_empty() && clients::hides_images_behind_data(client);
-    let mut reply = CallToolResult::success(
-        [ContentBlock::text(&result.text)]
-            .into_iter()
-            .chain(images)
-            .collect(),
-    );
-    if !is_data_in_the_way {
+    let images = load_images(&mut result, transport).await;
+    let would_hide_images = !images.is_empty() && clients::hides_images_behind_data(client);
+    let mut content = vec![ContentBlock::text(&result.text)];
+    content.extend(images);
+    let mut reply = CallToolResult::success(content);
+    if !would_hide_images {
         let size = result.text.len();
-        reply.structured_content = blocking::run_if_large(size, move || structured(result))
-            .await
-            .ok();
+        let data = blocking::run_if_large(size, move || structured(result)).await;
+        reply.structured_content = data.ok();
     }
     reply
 }
 
-/// The result as data. Where its `text` would quote a long value, it says where that is instead.
+/// The answer's images. For each that cannot be included, a line is added to the result's text.
+async fn load_images(result: &mut ToolResult, transport: &impl Transport) -> Vec<ContentBlock> {
+    let mut images = Vec::new();
+    let mut bytes_left = MAX_IMAGE_BYTES;
+    for file in &result.files {
+        let image = &file.attachment;
+        if !image.is_image() {
+            continue;
+        }
+        let loaded = if image.size <= bytes_left {
+            let bytes = transport.file(&image.file_id).await;
+            bytes.map_err(|error| Into::<ApiError>::into(error).message)
+        } else {
+            Err("It is too large to show here.".into())
+        };
+        match loaded {
+            Ok(bytes) => {
+                bytes_left -= image.size;
+                let encoded = BASE64_STANDARD.encode(bytes);
+                images.push(ContentBlock::image(encoded, &image.content_type));
+            }
+            Err(cause) => {
+                let name = json!(image.name);
+                result.text += &format!("\nRead the image {name} from its file. {cause}");
+            }
+        }
+    }
+    images
+}
+
+/// The result as JSON. In its `text`, each long value is replaced by a pointer to that value.
 fn structured(mut result: ToolResult) -> Value {
     let mut text = std::mem::take(&mut result.text);
     let mut data = json!(result);

@@ -10,6 +10,7 @@ use validator::Validate;
 
 use super::AskUser;
 use super::settings::Settings;
+use crate::agent::Tools;
 use crate::agent::workspace::Workspace;
 use crate::auth::{self, Authenticator, Tokens};
 use crate::core::Core;
@@ -20,7 +21,7 @@ use crate::http::App;
 use crate::outbox::webhook::{Webhook, WebhookChannel};
 use crate::store::{AskUserStore, FileAskUserStore, Hint, Identity, OpenError, Party, SessionId};
 use crate::telemetry::{SharingPolicy, Telemetry};
-use crate::tools::{SessionSource, Tools};
+use crate::tools::SessionSource;
 use crate::util::validation;
 use crate::{outbox, questions, reviews, transfer};
 

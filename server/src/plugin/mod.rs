@@ -11,10 +11,11 @@ use ask_user_shared::{ApiError, QuestionId, SessionId};
 
 use self::builder::Builder;
 use self::manifest::Manifest;
+use crate::agent::Tools;
 use crate::core::Core;
 use crate::http::{self, App};
 use crate::sessions::feedback::{self, FeedbackReceipt, Source};
-use crate::tools::{SYSTEM_PROMPT, Tools};
+use crate::tools::SYSTEM_PROMPT;
 
 /// The plugin. Clones share one store, which closes soon after the last clone and router are
 /// dropped.

@@ -1,61 +1,35 @@
-//! Talks to a server over HTTP.
+//! Builds and sends HTTP requests to a server, with the right token for each.
 
 use std::error::Error;
 use std::sync::Once;
 use std::time::Duration;
 
-use ask_user_shared::{FileId, QuestionPage, QuestionSummary};
-use reqwest::{Method, RequestBuilder, StatusCode, header};
+use ask_user_shared::{FileId, QuestionId, QuestionPage, QuestionSummary, SessionId};
+use reqwest::{Method, RequestBuilder, Response, StatusCode, header};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use url::{Host, Url};
 
+use super::error::ClientError;
 use super::options::ClientOptions;
 use crate::auth::Role;
 use crate::daemon::discovery::{self, ServerInfo};
 use crate::daemon::failure::{Context, Failure};
 use crate::daemon::folders::Folders;
 use crate::daemon::{background, tokens};
+use crate::tools::CallOptions;
 use crate::util::terminal;
-use crate::{ApiError, CallOptions, ErrorCode, QuestionId, SessionId};
 
-/// How much longer than the wait that it asked for a client gives the server to reply.
-const REPLY_WITHIN: Duration = Duration::from_secs(30);
+/// How long the server has to reply, on top of any wait that the request asks for.
+const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
 
-const LONG_REPLY_WITHIN: Duration = Duration::from_secs(24 * 3_600);
-
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum ClientError {
-    /// No verdict came back. It may be worth trying again.
-    #[error("{0}")]
-    Unreachable(String),
-    #[error(transparent)]
-    Refused(#[from] ApiError),
-    #[error("{}", .0.message)]
-    Local(Failure),
-}
-
-impl From<ClientError> for Failure {
-    fn from(error: ClientError) -> Self {
-        match error {
-            ClientError::Unreachable(message) => Self::new(message),
-            ClientError::Refused(error) => error.into(),
-            ClientError::Local(failure) => failure,
-        }
-    }
-}
-
-impl From<Failure> for ClientError {
-    fn from(failure: Failure) -> Self {
-        Self::Local(failure)
-    }
-}
+const LONG_REPLY_TIMEOUT: Duration = Duration::from_secs(24 * 3_600);
 
 pub(crate) struct Client<'a> {
     http: reqwest::Client,
     base: Url,
-    /// For a server that lives only as long as this command.
+    /// The token of a server that lives only as long as this command.
     own_token: Option<String>,
     pub options: &'a ClientOptions,
     pub folders: &'a Folders,
@@ -67,14 +41,11 @@ impl<'a> Client<'a> {
         options: &'a ClientOptions,
         folders: &'a Folders,
     ) -> Result<Self, Failure> {
-        match &options.url {
-            Some(url) => Self::new(url.clone(), options, folders),
-            None => Self::announced(
-                &background::find_or_start(&options.server, folders).await?,
-                options,
-                folders,
-            ),
+        if let Some(url) = &options.url {
+            return Self::new(url.clone(), options, folders);
         }
+        let server = background::find_or_start(&options.server, folders).await?;
+        Self::local(&server, options, folders)
     }
 
     /// Like `connect`, but starts nothing.
@@ -87,7 +58,7 @@ impl<'a> Client<'a> {
         }
         let server = folders.data_context(discovery::running_server(&folders.data))?;
         server
-            .map(|server| Self::announced(&server, options, folders))
+            .map(|server| Self::local(&server, options, folders))
             .transpose()
     }
 
@@ -103,26 +74,30 @@ impl<'a> Client<'a> {
         })
     }
 
-    fn announced(
+    /// A client of the data folder's own server.
+    fn local(
         server: &ServerInfo,
         options: &'a ClientOptions,
         folders: &'a Folders,
     ) -> Result<Self, Failure> {
-        static TOLD: Once = Once::new();
-        TOLD.call_once(|| {
-            server.version_notice().into_iter().for_each(terminal::tell);
-            if options.server.public_url.is_some() && options.server.public_url != server.public_url {
-                terminal::tell("The running server was started without this --public-url. To use it, run `ask-user stop` first.");
+        static WARNINGS: Once = Once::new();
+        WARNINGS.call_once(|| {
+            if let Some(notice) = server.version_notice() {
+                terminal::tell(notice);
+            }
+            let public_url = &options.server.public_url;
+            if public_url.is_some() && *public_url != server.public_url {
+                terminal::tell(
+                    "The running server was started without this --public-url. To use it, run \
+                     `ask-user stop` first.",
+                );
             }
         });
-        Self::new(
-            server
-                .url()
-                .parse()
-                .context("server.json holds no usable address")?,
-            options,
-            folders,
-        )
+        let base = server
+            .url()
+            .parse()
+            .context("server.json holds no usable address")?;
+        Self::new(base, options, folders)
     }
 
     fn new(base: Url, options: &'a ClientOptions, folders: &'a Folders) -> Result<Self, Failure> {
@@ -149,7 +124,7 @@ impl<'a> Client<'a> {
         self.base.as_str().trim_end_matches('/')
     }
 
-    /// Posts to a route of the agent's, for a call in this process's workspace. A result is this client's to confirm.
+    /// Posts to an agent's route. This client handles the files and confirms the result itself.
     pub async fn post_as_agent<T: DeserializeOwned>(
         &self,
         path: &[&str],
@@ -157,38 +132,29 @@ impl<'a> Client<'a> {
         call: &CallOptions,
     ) -> Result<T, ClientError> {
         let wait = call.wait.unwrap_or_default();
+        let session = call.session_id.as_ref().map(SessionId::to_string);
+        let workspace = self.folders.workspace.to_string_lossy().into();
+        // A parameter that is `None` is left out.
         let query = [
-            (
-                "session",
-                call.session_id.as_ref().map(SessionId::to_string),
-            ),
+            ("session", session),
             ("wait", Some(wait.as_secs_f64().to_string())),
             ("remote", Some("true".into())),
             ("confirm", Some("true".into())),
             ("agent", call.asker.agent.clone()),
-            (
-                "workspace",
-                Some(self.folders.workspace.to_string_lossy().into()),
-            ),
+            ("workspace", Some(workspace)),
             ("workspaceId", call.workspace_id.clone()),
         ];
-        let query: Vec<_> = query
-            .into_iter()
-            .filter_map(|(key, value)| Some((key, value?)))
-            .collect();
-        let request = self.request(Role::Agent, Method::POST, path)?;
-        self.send(
-            request
-                .query(&query)
-                .json(body)
-                .timeout(wait + REPLY_WITHIN),
-        )
-        .await
+        let request = self
+            .request(Role::Agent, Method::POST, path)?
+            .query(&query)
+            .json(body)
+            .timeout(wait + REPLY_TIMEOUT);
+        self.send(request).await
     }
 
     pub async fn file(&self, id: &FileId) -> Result<Vec<u8>, ClientError> {
-        self.fetch(self.request(Role::Agent, Method::GET, &["files", id.as_str()])?)
-            .await
+        let request = self.request(Role::Agent, Method::GET, &["files", id.as_str()])?;
+        self.read_body(self.begin(request).await?).await
     }
 
     pub async fn get<T: DeserializeOwned>(
@@ -230,11 +196,11 @@ impl<'a> Client<'a> {
             .await
     }
 
-    /// Whether the server takes this process's agent token.
+    /// Fails unless the server accepts this process's agent token.
     pub async fn try_agent_token(&self) -> Result<(), ClientError> {
-        self.fetch(self.request(Role::Agent, Method::GET, &["tools"])?)
-            .await
-            .map(drop)
+        let request = self.request(Role::Agent, Method::GET, &["tools"])?;
+        self.read_body(self.begin(request).await?).await?;
+        Ok(())
     }
 
     pub async fn store_is_down(&self) -> bool {
@@ -256,16 +222,16 @@ impl<'a> Client<'a> {
         struct Link {
             url: String,
         }
-        self.post(&["sign-in", "links"], json!({"questionId": question}))
-            .await
-            .map(|Link { url }| url)
+        let body = json!({"questionId": question});
+        let link: Link = self.post(&["sign-in", "links"], body).await?;
+        Ok(link.url)
     }
 
-    /// A request of the operator's, which may move or delete any amount of data.
+    /// An operator's request, which may move or delete any amount of data.
     pub fn long_request(&self, method: Method, path: &[&str]) -> Result<RequestBuilder, Failure> {
         Ok(self
             .request(Role::Person, method, path)?
-            .timeout(LONG_REPLY_WITHIN))
+            .timeout(LONG_REPLY_TIMEOUT))
     }
 
     fn request(
@@ -284,8 +250,8 @@ impl<'a> Client<'a> {
         if let Ok(mut segments) = url.path_segments_mut() {
             segments.pop_if_empty().extend(path);
         }
-        let request = self.http.request(method, url).timeout(REPLY_WITHIN);
-        // A local server that listens on another interface still knows itself only as localhost.
+        let request = self.http.request(method, url).timeout(REPLY_TIMEOUT);
+        // A local server that listens on another interface accepts only the host name localhost.
         let is_local_elsewhere = self.options.url.is_none() && !is_loopback(&self.base);
         if is_local_elsewhere {
             request.header(header::HOST, "localhost")
@@ -317,50 +283,41 @@ impl<'a> Client<'a> {
         &self,
         request: RequestBuilder,
     ) -> Result<T, ClientError> {
-        serde_json::from_slice(&self.fetch(request).await?)
-            .map_err(|_| self.not_ours(StatusCode::OK))
+        let response = self.begin(request).await?;
+        let has_length = response.content_length().is_some();
+        let body = self.read_body(response).await?;
+        serde_json::from_slice(&body).map_err(|error| {
+            // Without a length, JSON that ends early is the only sign of a body that broke off.
+            if error.is_eof() && !has_length {
+                self.unreachable(&error)
+            } else {
+                ClientError::from_unreadable_body(self.url(), &body, &error)
+            }
+        })
     }
 
-    async fn fetch(&self, request: RequestBuilder) -> Result<Vec<u8>, ClientError> {
-        Ok(self
-            .begin(request)
-            .await?
-            .bytes()
-            .await
-            .map_err(|error| self.unreachable(root_cause(&error)))?
-            .into())
-    }
-
-    /// A successful reply, with its body unread.
-    pub async fn begin(&self, request: RequestBuilder) -> Result<reqwest::Response, ClientError> {
-        let response = request
-            .send()
-            .await
-            .map_err(|error| self.unreachable(root_cause(&error)))?;
+    /// Sends a request, and returns a successful reply with its body unread.
+    pub async fn begin(&self, request: RequestBuilder) -> Result<Response, ClientError> {
+        let sent = request.send().await;
+        let response = sent.map_err(|error| self.unreachable(&error))?;
         let status = response.status();
         if status.is_success() {
             return Ok(response);
         }
-        let body = response
-            .bytes()
-            .await
-            .map_err(|error| self.unreachable(root_cause(&error)))?;
-        Err(
-            match serde_json::from_slice::<ApiError>(&body).map_err(|_| self.not_ours(status))? {
-                error if error.code == ErrorCode::RuntimeUnavailable => {
-                    ClientError::Unreachable(error.message)
-                }
-                error => ClientError::Refused(error),
-            },
-        )
+        let body = self.read_body(response).await?;
+        Err(ClientError::from_error_reply(self.url(), status, &body))
     }
 
-    fn unreachable(&self, cause: String) -> ClientError {
+    async fn read_body(&self, response: Response) -> Result<Vec<u8>, ClientError> {
+        match response.bytes().await {
+            Ok(body) => Ok(body.into()),
+            Err(error) => Err(self.unreachable(&error)),
+        }
+    }
+
+    fn unreachable(&self, error: &(dyn Error + 'static)) -> ClientError {
+        let cause = root_cause(error);
         ClientError::Unreachable(format!("cannot reach {}: {cause}", self.url()))
-    }
-
-    fn not_ours(&self, status: StatusCode) -> ClientError {
-        self.unreachable(format!("its reply ({status}) is not an ask-user server's"))
     }
 }
 

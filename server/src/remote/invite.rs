@@ -1,9 +1,10 @@
-//! Gets a person in front of a question that a client has just asked.
+//! Shows the person a question that was just asked: opens a browser, or says how to sign in.
 
+use ask_user_shared::QuestionId;
 use serde_json::json;
 
-use super::client::{Client, ClientError};
-use crate::QuestionId;
+use super::client::Client;
+use super::error::ClientError;
 use crate::daemon::admin::{LaunchVerdict, ServerStatus};
 use crate::daemon::browser;
 use crate::util::terminal;
@@ -14,15 +15,15 @@ pub(crate) fn link_advice(link: &str) -> String {
     format!("Sign in with this one-time link:\n  {link}")
 }
 
-/// Launches a browser if that is called for, and returns what the person should be told.
+/// Launches a browser if one is needed, and returns what the person should be told.
 pub(crate) async fn advice(client: &Client<'_>, question: &QuestionId) -> Option<String> {
-    // Without the person's token, as in a sandbox, all that can be done is to point the way.
+    // Without the person's token, as in a sandbox, this can only say how to sign in.
     invite(client, question)
         .await
         .unwrap_or_else(|_| Some(HOW_TO_SIGN_IN.into()))
 }
 
-/// Launches a browser if that is called for, and returns whether it did.
+/// Launches a browser if one is needed, and returns whether it did.
 pub(crate) async fn launch(
     client: &Client<'_>,
     question: &QuestionId,
@@ -31,7 +32,11 @@ pub(crate) async fn launch(
         return Ok(false);
     }
     let verdict: LaunchVerdict = client.post(&["server", "launch"], json!({})).await?;
-    Ok(verdict.launch && browser::launch(&client.sign_in_link(Some(question)).await?).await)
+    if !verdict.launch {
+        return Ok(false);
+    }
+    let link = client.sign_in_link(Some(question)).await?;
+    Ok(browser::launch(&link).await)
 }
 
 async fn invite(client: &Client<'_>, question: &QuestionId) -> Result<Option<String>, ClientError> {
@@ -48,7 +53,6 @@ async fn invite(client: &Client<'_>, question: &QuestionId) -> Result<Option<Str
             "It is in the Questions pane that you have open.".into(),
         ));
     }
-    Ok(Some(link_advice(
-        &client.sign_in_link(Some(question)).await?,
-    )))
+    let link = client.sign_in_link(Some(question)).await?;
+    Ok(Some(link_advice(&link)))
 }

@@ -1,4 +1,4 @@
-//! Reaches the store for the operator's commands: through its server if one runs, else by itself.
+//! Gives an operator's command a client: of the running server, or of a temporary one.
 
 use std::net::Ipv4Addr;
 use std::time::Duration;
@@ -14,25 +14,22 @@ use crate::util::secret;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
-/// It starts no background server, which would outlast the command and stand in the way of the real one.
+/// Starts no background server, which would outlast the command and block the real one.
 pub(crate) async fn with_client<T>(
     options: &ClientOptions,
     folders: &Folders,
     work: impl AsyncFnOnce(&Client<'_>) -> Result<T, Failure>,
 ) -> Result<T, Failure> {
-    let mut _start_lock = None;
+    let mut start_lock = None;
     // A database is not locked, and may not be the one that this folder's server uses.
-    while options.url.is_some() || (options.server.store.is_none() && _start_lock.is_none()) {
-        let lock = if options.url.is_some() {
-            None
-        } else {
-            folders.data_context(discovery::try_lock_start(&folders.data))?
-        };
+    while options.url.is_some() || (options.server.store.is_none() && start_lock.is_none()) {
+        if options.url.is_none() {
+            start_lock = folders.data_context(discovery::try_lock_start(&folders.data))?;
+        }
         if let Some(client) = Client::existing(options, folders)? {
-            drop(lock);
+            drop(start_lock);
             return work(&client).await;
         }
-        _start_lock = lock;
         tokio::time::sleep(POLL_INTERVAL).await;
     }
     let token = secret::generate()?;
@@ -44,16 +41,11 @@ pub(crate) async fn with_client<T>(
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))
         .await
         .context("cannot listen on loopback")?;
-    let url = format!(
-        "http://{}",
-        listener.local_addr().context("cannot read the address")?
-    );
+    let address = listener.local_addr().context("cannot read the address")?;
+    let url = format!("http://{address}")
+        .parse()
+        .context("cannot read the address")?;
     tokio::spawn(axum::serve(listener, plugin.router()).into_future());
-    work(&Client::private(
-        url.parse().context("cannot read the address")?,
-        token,
-        options,
-        folders,
-    )?)
-    .await
+    let client = Client::private(url, token, options, folders)?;
+    work(&client).await
 }

@@ -14,27 +14,27 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use super::Remote;
-use crate::ToolResult;
 use crate::mcp::framing::{self, Incoming};
+use crate::tools::ToolResult;
 
 /// rmcp's end of the transport.
 pub(crate) struct Stdio {
     lines: mpsc::Receiver<Incoming>,
     /// The messages of the last line that rmcp has not taken yet.
     waiting: VecDeque<Value>,
-    writer: mpsc::UnboundedSender<ToWriter>,
+    writer: mpsc::UnboundedSender<WriterEvent>,
     input_ended: CancellationToken,
 }
 
 /// Writes standard output, and holds back the responses of a batch until it has them all.
 pub(crate) struct Writer {
-    queue: mpsc::UnboundedReceiver<ToWriter>,
+    queue: mpsc::UnboundedReceiver<WriterEvent>,
     batches: Vec<Batch>,
 }
 
-enum ToWriter {
+enum WriterEvent {
     Message(Value),
-    BatchBegan(Batch),
+    BatchStarted(Batch),
     /// A request with this id was cancelled, and may get no response.
     Cancelled(Value),
 }
@@ -46,40 +46,36 @@ struct Batch {
 
 /// Starts reading standard input. `input_ended` is cancelled once rmcp has had all of it.
 pub(crate) fn open(input_ended: CancellationToken) -> (Stdio, Writer) {
-    let (read_line, lines) = mpsc::channel(1);
+    let (line_sender, lines) = mpsc::channel(1);
     std::thread::spawn(move || {
         let mut input = io::stdin().lock();
         // Input that cannot be read has ended.
         while let Ok(Some(line)) = next_line(&mut input) {
-            if read_line.blocking_send(line).is_err() {
+            if line_sender.blocking_send(line).is_err() {
                 break;
             }
         }
     });
     let (writer, queue) = mpsc::unbounded_channel();
-    (
-        Stdio {
-            lines,
-            waiting: VecDeque::new(),
-            writer,
-            input_ended,
-        },
-        Writer {
-            queue,
-            batches: Vec::new(),
-        },
-    )
+    let stdio = Stdio {
+        lines,
+        waiting: VecDeque::new(),
+        writer,
+        input_ended,
+    };
+    let writer = Writer {
+        queue,
+        batches: Vec::new(),
+    };
+    (stdio, writer)
 }
 
 fn next_line(input: &mut impl BufRead) -> io::Result<Option<Incoming>> {
     let mut line = Vec::new();
     while line.trim_ascii().is_empty() {
         line.clear();
-        if input
-            .take(MAX_BODY_BYTES as u64 + 1)
-            .read_until(b'\n', &mut line)?
-            == 0
-        {
+        let mut limited = input.take(MAX_BODY_BYTES as u64 + 1);
+        if limited.read_until(b'\n', &mut line)? == 0 {
             return Ok(None);
         }
     }
@@ -119,13 +115,13 @@ impl<R: BufRead> Read for RestOfLine<R> {
 }
 
 impl Stdio {
-    fn tell_writer(&self, news: ToWriter) -> io::Result<()> {
+    fn send_to_writer(&self, event: WriterEvent) -> io::Result<()> {
         self.writer
-            .send(news)
+            .send(event)
             .map_err(|_| io::ErrorKind::BrokenPipe.into())
     }
 
-    fn take_in(&mut self, line: Incoming) -> io::Result<()> {
+    fn accept_line(&mut self, line: Incoming) -> io::Result<()> {
         if line.is_batch {
             let requests = line
                 .messages
@@ -134,17 +130,17 @@ impl Stdio {
             let awaited_ids = requests
                 .filter_map(|request| request.get("id").cloned())
                 .collect();
-            self.tell_writer(ToWriter::BatchBegan(Batch {
+            self.send_to_writer(WriterEvent::BatchStarted(Batch {
                 awaited_ids,
                 responses: line.refusals,
             }))?;
         } else {
             for refusal in line.refusals {
-                self.tell_writer(ToWriter::Message(refusal))?;
+                self.send_to_writer(WriterEvent::Message(refusal))?;
             }
         }
         for id in line.messages.iter().filter_map(framing::cancelled_id) {
-            self.tell_writer(ToWriter::Cancelled(id.clone()))?;
+            self.send_to_writer(WriterEvent::Cancelled(id.clone()))?;
         }
         self.waiting.extend(line.messages);
         Ok(())
@@ -159,7 +155,9 @@ impl Transport<RoleServer> for Stdio {
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
         let message = serde_json::to_value(message).map_err(io::Error::from);
-        std::future::ready(message.and_then(|message| self.tell_writer(ToWriter::Message(message))))
+        std::future::ready(
+            message.and_then(|message| self.send_to_writer(WriterEvent::Message(message))),
+        )
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
@@ -174,7 +172,7 @@ impl Transport<RoleServer> for Stdio {
                 self.input_ended.cancel();
                 return None;
             };
-            self.take_in(line).ok()?;
+            self.accept_line(line).ok()?;
         }
     }
 
@@ -186,11 +184,13 @@ impl Transport<RoleServer> for Stdio {
 impl Writer {
     /// Returns once rmcp's end has been dropped and everything is written.
     pub async fn run(mut self, remote: &Remote) -> io::Result<()> {
-        while let Some(news) = self.queue.recv().await {
-            match news {
-                ToWriter::BatchBegan(batch) => self.batches.push(batch),
-                ToWriter::Cancelled(id) => drop(self.stop_awaiting(&id)),
-                ToWriter::Message(message) => match self.stop_awaiting(&message["id"]) {
+        while let Some(event) = self.queue.recv().await {
+            match event {
+                WriterEvent::BatchStarted(batch) => self.batches.push(batch),
+                WriterEvent::Cancelled(id) => {
+                    self.stop_awaiting(&id);
+                }
+                WriterEvent::Message(message) => match self.stop_awaiting(&message["id"]) {
                     Some(batch) => batch.responses.push(message),
                     None => write_line(&message, remote).await?,
                 },
@@ -199,11 +199,10 @@ impl Writer {
                 .batches
                 .extract_if(.., |batch| batch.awaited_ids.is_empty())
                 .collect();
-            for batch in complete
-                .into_iter()
-                .filter(|batch| !batch.responses.is_empty())
-            {
-                write_line(&batch.responses.into(), remote).await?;
+            for batch in complete {
+                if !batch.responses.is_empty() {
+                    write_line(&batch.responses.into(), remote).await?;
+                }
             }
         }
         Ok(())
@@ -220,6 +219,7 @@ impl Writer {
     }
 }
 
+/// Writes one line, and then confirms any of the person's messages that it holds.
 async fn write_line(line: &Value, remote: &Remote) -> io::Result<()> {
     let responses = line
         .as_array()
@@ -236,5 +236,5 @@ async fn write_line(line: &Value, remote: &Remote) -> io::Result<()> {
         output.write_all(text.as_bytes()).await?;
         output.flush().await
     };
-    remote.pass_on(&results, write).await
+    remote.print_then_confirm(&results, write).await
 }

@@ -1,162 +1,156 @@
-//! One call of a tool, as the tool sees it.
+//! One tool call on the server, and the steps that the tools share: ask, wait, build the result.
 
-use ask_user_shared::{FormInput, Issue, Question, QuestionId, Repaired, Session, SessionId};
-use serde::Serialize;
-use serde_json::Value;
+use std::time::Duration;
 
+use ask_user_shared::{FormInput, Question, QuestionId, Repaired, Session, SessionId};
+
+use super::ask_questions::ASK_QUESTIONS;
+use super::ask_user::ASK_USER;
+use super::input::fingerprint;
 use super::{
-    CallOptions, ToolResult, Tools, ask_questions, ask_user, invalid_input, new_session_id, verdict,
+    Awaited, CallOptions, SessionSource, ToolResult, form_result, new_session_id, read_messages,
+    verdict, wording,
 };
+use crate::core::site::Site;
 use crate::core::{ApiResult, Caller, QuestionKind};
-use crate::questions::ask::{AskOutcome, NewQuestion, ask};
-use crate::questions::wait::wait;
-use crate::sessions::messages::{self, Message};
-use crate::util::{blocking, secret};
+use crate::questions::ask::{self, AskOutcome, NewQuestion};
+use crate::questions::wait;
+use crate::sessions::messages;
 
-pub(super) struct Call<'a> {
+pub(crate) struct ServerCall<'a> {
     pub caller: &'a Caller,
+    pub site: &'a Site,
+    pub default_session: Option<&'a SessionSource>,
     pub options: &'a CallOptions,
-    tools: &'a Tools,
 }
 
-impl<'a> Call<'a> {
-    pub fn new(tools: &'a Tools, options: &'a CallOptions) -> Self {
-        tools.caller.note_activity();
-        Self {
-            caller: &tools.caller,
-            options,
-            tools,
-        }
-    }
+/// What a result says about its call, as opposed to its question.
+#[derive(Default)]
+pub(super) struct CallNotes {
+    /// How many times the agent has waited for the question before.
+    pub attempt: u64,
+    pub is_replay: bool,
+    pub repairs: Vec<String>,
+}
 
-    pub fn session(&self, named_in_input: Option<SessionId>) -> SessionId {
-        (named_in_input.or_else(|| self.options.session_id.clone()))
-            .or_else(|| self.tools.default_session.as_ref().map(|source| source()))
+impl ServerCall<'_> {
+    /// The input's session, else the call's, else the host's default, else a new one.
+    pub(super) fn session_id(&self, in_input: Option<SessionId>) -> SessionId {
+        in_input
+            .or_else(|| self.options.session_id.clone())
+            .or_else(|| self.default_session.map(|source| source()))
             .unwrap_or_else(new_session_id)
     }
 
-    /// `attempt` is how many times the agent has waited before.
-    pub async fn wait_for(&self, id: &QuestionId, attempt: u64) -> ApiResult<ToolResult> {
-        self.result(&wait(self.caller, id, self.options.wait).await?, attempt)
-            .await
+    /// Continues a wait that an earlier result left unfinished.
+    pub async fn wait(&self, awaited: Awaited) -> ApiResult<ToolResult> {
+        match awaited {
+            Awaited::Answer(id) => {
+                let notes = CallNotes {
+                    attempt: 1,
+                    ..CallNotes::default()
+                };
+                self.wait_for_answer(&id, notes).await
+            }
+            Awaited::Messages {
+                session_id,
+                seconds,
+            } => {
+                let wait = Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX);
+                let result = read_messages::read(self, session_id, None, wait).await?;
+                Ok(self.add_unread_count(result).await)
+            }
+        }
     }
 
-    pub async fn result(&self, question: &Question, attempt: u64) -> ApiResult<ToolResult> {
-        let root = self.tools.site.root(self.options.local_origin.as_deref());
-        let Some((review, reply)) = QuestionKind::of(question).review().zip(question.reply())
-        else {
-            return Ok(ToolResult::of(question, &root, attempt));
-        };
-        let (outcome, text) = verdict::outcome(self.caller, question, review, reply, &root).await?;
-        Ok(ToolResult::about(question, outcome, &text))
-    }
-
-    pub async fn ask(&self, read: Repaired<FormInput>) -> ApiResult<ToolResult> {
-        let Repaired { input, repairs, .. } = read;
-        let FormInput {
-            form,
-            session,
-            timeout,
-            is_question_list,
-            ..
-        } = input;
-        let (session_id, asker) = (self.session(session), self.options.asker.clone());
-        let (tool, kind) = if is_question_list {
-            (ask_questions::NAME, QuestionKind::QuestionList)
+    pub(super) async fn ask_form(&self, read: Repaired<FormInput>) -> ApiResult<ToolResult> {
+        let input = read.input;
+        let (tool, kind) = if input.is_question_list {
+            (ASK_QUESTIONS, QuestionKind::QuestionList)
         } else {
-            (ask_user::NAME, QuestionKind::Form)
+            (ASK_USER, QuestionKind::Form)
         };
-        let fingerprint = fingerprint(&(
-            tool,
-            &asker.workspace,
-            &form,
-            timeout.map(|timeout| timeout.as_millis()),
-        ))?;
+        let asker = self.options.asker.clone();
+        let timeout_ms = input.timeout.map(|timeout| timeout.as_millis());
         let new = NewQuestion {
-            session_id,
-            form,
-            timeout,
+            fingerprint: fingerprint(&(tool, &asker.workspace, &input.form, timeout_ms))?,
+            session_id: self.session_id(input.session),
+            form: input.form,
+            timeout: input.timeout,
             asker,
-            fingerprint,
             kind,
         };
-        Ok(self.pose(new).await?.with_repairs(repairs))
+        self.ask(new, read.repairs).await
     }
 
     /// Asks, or finds the same question asked before, and waits.
-    pub async fn pose(&self, new: NewQuestion) -> ApiResult<ToolResult> {
-        match ask(self.caller, new, self.options.deliver_to()).await? {
-            AskOutcome::Pending(id) => self.wait_for(&id, 0).await,
-            AskOutcome::Replayed(question) => Ok(self.result(&question, 0).await?.into_replay()),
-        }
-    }
-
-    /// Adds what every result says.
-    pub async fn finish(&self, mut result: ToolResult) -> ApiResult<ToolResult> {
-        // A store that cannot be read must not hold a result back.
-        let Ok(Some(session)) = self.caller.session(&result.session_id).await else {
-            return Ok(result);
+    pub(super) async fn ask(
+        &self,
+        new: NewQuestion,
+        repairs: Vec<String>,
+    ) -> ApiResult<ToolResult> {
+        let mut notes = CallNotes {
+            repairs,
+            ..CallNotes::default()
         };
-        if session.unread.is_empty() {
-            return Ok(result);
+        match ask::ask(self.caller, new, self.options.deliver_to()).await? {
+            AskOutcome::Pending(id) => self.wait_for_answer(&id, notes).await,
+            AskOutcome::Replayed(question) => {
+                notes.is_replay = true;
+                self.result(&question, notes).await
+            }
         }
-        if let Some(id) = result.ended_question()
-            && let Ok(messages) = self.messages_after_end(id, &session).await
-        {
-            result.add_later_messages(&messages);
-        }
-        let given = result.message_seqs();
-        result.mention_unread(
-            session
-                .unread
-                .iter()
-                .filter(|seq| !given.contains(seq))
-                .count(),
-        );
-        Ok(result)
     }
 
-    async fn messages_after_end(
+    pub(super) async fn wait_for_answer(
         &self,
         id: &QuestionId,
-        session: &Session,
-    ) -> ApiResult<Vec<Message>> {
-        let Some(settlement) = self.caller.question(id).await?.settlement else {
-            return Ok(Vec::new());
-        };
-        Ok(messages::unread_since(self.caller, session, settlement.at).await?)
+        notes: CallNotes,
+    ) -> ApiResult<ToolResult> {
+        let question = wait::wait(self.caller, id, self.options.wait).await?;
+        self.result(&question, notes).await
     }
-}
 
-/// Taken of input that has been read, so that key order and loose spellings make no difference. The workspace is part
-/// of it, since the same words from another ask about something else.
-pub(super) fn fingerprint(input: &impl Serialize) -> ApiResult<String> {
-    serde_json::to_vec(input)
-        .map(secret::hash)
-        .map_err(|error| invalid_input(vec![Issue::new("", error.to_string())]))
-}
-
-/// Repairs and reads a tool's input with `read`, off the request's thread if it is large.
-pub(super) async fn read_input<T: Send + 'static>(
-    input: Value,
-    read: impl FnOnce(Value) -> Result<Repaired<T>, Vec<Issue>> + Send + 'static,
-) -> ApiResult<Repaired<T>> {
-    blocking::run_if_large(rough_size(&input), move || read(input))
-        .await?
-        .map_err(invalid_input)
-}
-
-/// About as many bytes as the value's JSON has.
-fn rough_size(value: &Value) -> usize {
-    const BYTES_A_VALUE: usize = 8;
-    BYTES_A_VALUE
-        + match value {
-            Value::String(text) => text.len(),
-            Value::Array(items) => items.iter().map(rough_size).sum(),
-            Value::Object(entries) => entries
-                .iter()
-                .map(|(key, value)| key.len() + rough_size(value))
-                .sum(),
-            _ => 0,
+    /// The result of a question as it stands, with anything that the person wrote after it ended.
+    pub(super) async fn result(
+        &self,
+        question: &Question,
+        notes: CallNotes,
+    ) -> ApiResult<ToolResult> {
+        let root = self.site.root(self.options.local_origin.as_deref());
+        let verdict = verdict::result(self.caller, question, &root).await?;
+        let session = self.read_session(&question.session_id).await;
+        let mut later_messages = Vec::new();
+        if let Some(session) = &session
+            && let Some(settlement) = &question.settlement
+        {
+            let read = messages::unread_since(self.caller, session, settlement.at).await;
+            later_messages = read.unwrap_or_default();
         }
+
+        // A later message may take the answer back, so the model is then not told to go on.
+        let may_go_on = later_messages.is_empty();
+        let mut result = verdict
+            .unwrap_or_else(|| form_result::result(question, &root, notes.attempt, may_go_on));
+        if notes.is_replay {
+            result = result.into_replay();
+        }
+        result = result.with_repairs(notes.repairs);
+        if !may_go_on {
+            result.has_later_messages = true;
+            result.text += &wording::later_messages(&later_messages);
+        }
+        Ok(result.with_unread_count(session.as_ref()))
+    }
+
+    /// For a result that is not about one question.
+    pub(super) async fn add_unread_count(&self, result: ToolResult) -> ToolResult {
+        let session = self.read_session(&result.session_id).await;
+        result.with_unread_count(session.as_ref())
+    }
+
+    /// `None` on any error, since a store that cannot be read must not hold a result back.
+    async fn read_session(&self, id: &SessionId) -> Option<Session> {
+        self.caller.session(id).await.ok()?
+    }
 }

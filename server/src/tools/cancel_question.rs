@@ -1,60 +1,51 @@
-//! `cancel_question`: withdraw a question.
+//! `cancel_question`: withdraws a question.
 
 use ask_user_shared::{ApiError, ErrorCode, QuestionInput, Repaired};
 use serde_json::{Value, json};
 
-use super::{Call, Tool, ToolResult, read_input, session_property};
+use super::call::CallNotes;
+use super::input::{property, read_input, session_property};
+use super::registry::{Action, Tool};
+use super::{ServerCall, ToolResult};
 use crate::core::ApiResult;
 use crate::questions::{delivery, settle};
-use crate::store::async_trait;
 
-pub(super) struct CancelQuestion;
+pub(crate) const CANCEL_QUESTION: &str = "cancel_question";
 
-#[async_trait]
-impl Tool for CancelQuestion {
-    fn name(&self) -> &'static str {
-        "cancel_question"
-    }
+pub(super) const TOOL: Tool = Tool {
+    name: CANCEL_QUESTION,
+    title: "Withdraw the question",
+    description: || "Withdraw a pending question whose answer you no longer need.".into(),
+    input_schema,
+    example: || json!({"questionId": "the questionId of a pending result"}),
+    is_destructive: true,
+    action: Action::Run(|input, call| Box::pin(run(input, call))),
+};
 
-    fn title(&self) -> &'static str {
-        "Withdraw the question"
-    }
+fn input_schema() -> Value {
+    json!({"type": "object", "properties": {
+        "questionId": property("string", "Leave out for this session's pending question."),
+        "session": session_property(),
+    }})
+}
 
-    fn description(&self) -> String {
-        "Withdraw a pending question whose answer you no longer need.".into()
-    }
-
-    fn input_schema(&self) -> Value {
-        json!({"type": "object", "properties": {
-            "questionId": {"type": "string", "description": "Leave out for this session's pending question."},
-            "session": session_property(),
-        }})
-    }
-
-    fn example(&self) -> Value {
-        json!({"questionId": "the questionId of a pending result"})
-    }
-
-    fn is_destructive(&self) -> bool {
-        true
-    }
-
-    async fn run(&self, input: Value, call: &Call<'_>) -> ApiResult<ToolResult> {
-        let Repaired { input, repairs, .. } = read_input(input, QuestionInput::read_loose).await?;
-        let id = match input.question_id {
-            Some(id) => id,
-            None => {
-                // Not only a pending one: if the person was quicker, the agent should hear of that.
-                let session_id = call.session(input.session);
-                let open = delivery::latest_undelivered(call.caller, &session_id, None).await?;
-                open.ok_or_else(nothing_to_withdraw)?.id().clone()
-            }
-        };
-        Ok(call
-            .result(&settle::withdraw(call.caller, &id).await?, 0)
-            .await?
-            .with_repairs(repairs))
-    }
+async fn run(input: Value, call: &ServerCall<'_>) -> ApiResult<ToolResult> {
+    let Repaired { input, repairs, .. } = read_input(input, QuestionInput::read_loose).await?;
+    let id = match input.question_id {
+        Some(id) => id,
+        None => {
+            // It need not be pending: if the person was quicker, the agent should hear of that.
+            let session_id = call.session_id(input.session);
+            let latest = delivery::latest_undelivered(call.caller, &session_id, None).await?;
+            latest.ok_or_else(nothing_to_withdraw)?.id().clone()
+        }
+    };
+    let question = settle::withdraw(call.caller, &id).await?;
+    let notes = CallNotes {
+        repairs,
+        ..CallNotes::default()
+    };
+    call.result(&question, notes).await
 }
 
 fn nothing_to_withdraw() -> ApiError {

@@ -1,78 +1,82 @@
-//! `read_messages`: what the person has typed in the composer.
+//! `read_messages`: returns what the person has written to the agent.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use ask_user_shared::{MessagesInput, Repaired};
+use ask_user_shared::{MessagesInput, Repaired, SessionId};
 use serde_json::{Value, json};
 
-use super::{Call, Tool, ToolResult, read_input, session_property};
+use super::input::{property, read_input, session_property};
+use super::registry::{Action, Tool};
+use super::{ServerCall, ToolOutcome, ToolResult, wording};
 use crate::core::ApiResult;
 use crate::sessions::messages::{self, MarkRead};
-use crate::store::async_trait;
 
-pub(super) const NAME: &str = "read_messages";
+pub(crate) const READ_MESSAGES: &str = "read_messages";
 
-pub(super) struct ReadMessages;
+pub(super) const TOOL: Tool = Tool {
+    name: READ_MESSAGES,
+    title: "Read the user's messages",
+    description,
+    input_schema,
+    example: || json!({"wait": 30}),
+    is_destructive: false,
+    action: Action::Run(|input, call| Box::pin(run(input, call))),
+};
 
-#[async_trait]
-impl Tool for ReadMessages {
-    fn name(&self) -> &'static str {
-        NAME
-    }
+fn description() -> String {
+    "Read what the user has written to you in their inbox, and that you have not read yet.".into()
+}
 
-    fn title(&self) -> &'static str {
-        "Read the user's messages"
-    }
+fn input_schema() -> Value {
+    json!({"type": "object", "properties": {
+        "wait": property("number", "Seconds to wait if there is nothing. It may return sooner."),
+        "after": property("integer", "Read again from after this seq."),
+        "attempt": property("integer", "One higher in each further call."),
+        "session": session_property(),
+    }})
+}
 
-    fn description(&self) -> String {
-        "Read what the user has written to you in their inbox, and that you have not read yet."
-            .into()
-    }
+async fn run(input: Value, call: &ServerCall<'_>) -> ApiResult<ToolResult> {
+    let Repaired { input, repairs, .. } = read_input(input, MessagesInput::read_loose).await?;
+    let session_id = call.session_id(input.session);
+    let result = read(call, session_id, input.after, input.wait).await?;
+    Ok(call.add_unread_count(result.with_repairs(repairs)).await)
+}
 
-    fn input_schema(&self) -> Value {
-        json!({"type": "object", "properties": {
-            "wait": {"type": "number", "description": "Seconds to wait if there is nothing. It may return sooner."},
-            "after": {"type": "integer", "description": "Read again from after this seq."},
-            "attempt": {"type": "integer", "description": "One higher in each further call."},
-            "session": session_property(),
-        }})
-    }
-
-    fn example(&self) -> Value {
-        json!({"wait": 30})
-    }
-
-    async fn run(&self, input: Value, call: &Call<'_>) -> ApiResult<ToolResult> {
-        let Repaired { input, repairs, .. } = read_input(input, MessagesInput::read_loose).await?;
-        let (session_id, slice) = (
-            call.session(input.session),
-            call.options.wait.unwrap_or(Duration::MAX),
-        );
-        call.caller
-            .open_session(&session_id, call.options.asker.clone())
-            .await?;
-        let started_at = std::time::Instant::now();
-        let mark = if call.options.confirms_delivery {
-            MarkRead::OnConfirmation
-        } else {
-            MarkRead::Now(call.options.call_key.as_ref())
-        };
-        let messages = messages::read(
-            call.caller,
-            &session_id,
-            input.after,
-            input.wait.min(slice),
-            mark,
-        )
+/// Waits for a message for `wait`, or for as long as the call may if that is shorter.
+pub(super) async fn read(
+    call: &ServerCall<'_>,
+    session_id: SessionId,
+    after: Option<u64>,
+    wait: Duration,
+) -> ApiResult<ToolResult> {
+    let caller = call.caller;
+    let options = call.options;
+    caller
+        .open_session(&session_id, options.asker.clone())
         .await?;
-        let wait_left = input.wait.saturating_sub(started_at.elapsed());
-        let mut recently_read = None;
-        if messages.is_empty() && input.after.is_none() {
-            recently_read = messages::first_of_recent_read(call.caller, &session_id).await?;
-        }
-        Ok(
-            ToolResult::messages(session_id, messages, wait_left, recently_read)
-                .with_repairs(repairs),
-        )
+    let mark = if options.confirms_delivery {
+        MarkRead::OnConfirmation
+    } else {
+        MarkRead::Now(options.call_key.as_ref())
+    };
+    let max_wait = wait.min(options.wait.unwrap_or(Duration::MAX));
+    let started_at = Instant::now();
+    let messages = messages::read(caller, &session_id, after, max_wait, mark).await?;
+
+    let millis_left = wait.saturating_sub(started_at.elapsed()).as_millis();
+    let was_cut_short = messages.is_empty() && millis_left > 0;
+    let mut text = wording::messages(&messages, was_cut_short);
+    if messages.is_empty()
+        && after.is_none()
+        && let Some(seq) = messages::first_of_recent_read(caller, &session_id).await?
+    {
+        text += &wording::recently_read(seq);
     }
+    text += &format!("\n(session {})", json!(session_id));
+    let outcome = ToolOutcome::Messages {
+        messages,
+        wait_left: was_cut_short.then_some(millis_left as f64 / 1000.0),
+    };
+    Ok(ToolResult::new(outcome, session_id, text))
 }

@@ -1,17 +1,14 @@
 //! What a tool returns, as data and in words. Some clients show a model only one of the two.
 
-use std::time::Duration;
-
 use ask_user_shared::{
-    Answer, Attachment, CancelReason, Outcome, Question, QuestionId, QuestionSummary, Route,
-    SessionId,
+    Answer, Attachment, CancelReason, Question, QuestionId, QuestionSummary, Session, SessionId,
 };
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{ReviewResult, read_messages, wait_for_answer, wording};
-use crate::Message;
-use crate::util::clock;
+use super::wording;
+use crate::reviews::verdicts::QuotedComment;
+use crate::sessions::messages::Message;
 
 /// The result of a tool. Serialise it for the model, or hand over just `text`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
@@ -26,10 +23,12 @@ pub struct ToolResult {
     /// Whether this is the result of an earlier call with the same input, which never received it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub replayed: bool,
-    /// Whether another caller of the same question got this decision first. Do not act on it a second time.
+    /// Whether another caller of the same question got this decision first. Do not act on it a
+    /// second time.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub duplicate: bool,
-    /// Whether the person wrote more after the question had ended. `text` quotes it. Read it before acting.
+    /// Whether the person wrote more after the question had ended. `text` quotes it. Read it before
+    /// acting.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_later_messages: bool,
     /// What was changed in the input to make it valid.
@@ -126,10 +125,66 @@ pub enum ToolOutcome {
     Messages {
         /// Oldest first.
         messages: Vec<Message>,
-        /// The seconds of the wait that are left, if the call's slice ended first.
+        /// The seconds of the wait that are left, if the call had to return before its end.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         wait_left: Option<f64>,
     },
+}
+
+/// What a person made of a file or a component.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ReviewResult {
+    /// The review.
+    pub question_id: QuestionId,
+    /// `accept` or `reject`, whatever came of the write.
+    pub verdict: String,
+    /// The person who gave it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answered_by: Option<String>,
+    /// Whether the file, or its rejected copy, is on disk. Only a process in the review's
+    /// workspace writes.
+    pub written: bool,
+    /// Where accepted content belongs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file_path: Option<String>,
+    /// The reviewed file with its workspace in front, as far as that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub full_path: Option<String>,
+    /// The copy of rejected content.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rejected_file_path: Option<String>,
+    /// In a conflict, where the accepted content was saved instead.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub saved_as: Option<String>,
+    /// Why the write failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub write_error: Option<String>,
+    /// Where the content can be downloaded with the agent's token.
+    pub content_url: String,
+    /// The person's words about the whole.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comment: Option<String>,
+    /// Their words about single lines.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub line_comments: Vec<QuotedComment>,
+    /// Whether they changed the content.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub edited: bool,
+    /// Their changes, as a unified diff.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
+    /// What the component threw while they tried it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub runtime_errors: Vec<String>,
+}
+
+/// What a call still waits for when it has to return.
+#[derive(Clone)]
+pub(crate) enum Awaited {
+    Answer(QuestionId),
+    Messages { session_id: SessionId, seconds: f64 },
 }
 
 impl ToolOutcome {
@@ -148,94 +203,7 @@ impl ToolOutcome {
 }
 
 impl ToolResult {
-    /// `root` is what the server's addresses start with.
-    pub(super) fn of(question: &Question, root: &str, attempt: u64) -> Self {
-        let (question_id, form) = (question.id().clone(), &question.asked.form);
-        let mut files = Vec::new();
-        let (text, outcome) = match (question.answer(), question.outcome()) {
-            (Some(answer), _) => {
-                files.extend(answer.reply.files.iter().map(|file| ReceivedFile {
-                    url: format!("{root}/api/v1/files/{}", file.file_id),
-                    attachment: file.clone(),
-                    path: None,
-                }));
-                let text = if question.asked.is_question_list {
-                    wording::responses(form, &answer)
-                } else {
-                    wording::answered(form, &answer, &files)
-                };
-                (
-                    text,
-                    ToolOutcome::Answered {
-                        question_id,
-                        answer,
-                    },
-                )
-            }
-            (
-                None,
-                Some(Outcome::Cancelled {
-                    reason, comment, ..
-                }),
-            ) => (
-                wording::cancelled(form, *reason, comment.as_deref()),
-                ToolOutcome::Cancelled {
-                    question_id,
-                    reason: *reason,
-                    comment: comment.clone(),
-                },
-            ),
-            (None, Some(_)) => (
-                wording::cancelled(form, CancelReason::Aborted, None),
-                ToolOutcome::Cancelled {
-                    question_id,
-                    reason: CancelReason::Aborted,
-                    comment: None,
-                },
-            ),
-            (None, None) => {
-                let url = Route::Question(question_id.clone()).href(root);
-                let time_left = question
-                    .asked
-                    .expires_at
-                    .map(|deadline| deadline.since(clock::now()));
-                let expires_in_ms = time_left.map(|left| left.as_millis() as u64);
-                (
-                    wording::pending(question, &url, attempt.saturating_add(1)),
-                    ToolOutcome::Pending {
-                        question_id,
-                        url,
-                        expires_in_ms,
-                    },
-                )
-            }
-        };
-        Self {
-            files,
-            ..Self::about(question, outcome, &text)
-        }
-    }
-
-    pub(super) fn about(question: &Question, outcome: ToolOutcome, text: &str) -> Self {
-        let text = format!(
-            "{text}\n(questionId {}, session {})",
-            json!(question.id()),
-            json!(question.session_id)
-        );
-        Self::new(outcome, question.session_id.clone(), text)
-    }
-
-    /// A newer result of the same question, with what this one knew of its call.
-    pub(super) fn updated_to(self, newer: Self) -> Self {
-        if self.replayed {
-            newer.into_replay()
-        } else {
-            newer
-        }
-        .with_repairs(self.repairs)
-    }
-
-    fn new(outcome: ToolOutcome, session_id: SessionId, text: String) -> Self {
+    pub(super) fn new(outcome: ToolOutcome, session_id: SessionId, text: String) -> Self {
         Self {
             outcome,
             session_id,
@@ -249,107 +217,64 @@ impl ToolResult {
         }
     }
 
-    pub(super) fn nothing_open(session_id: SessionId, questions: Vec<QuestionSummary>) -> Self {
-        let text = wording::nothing_open(&questions);
-        Self::new(ToolOutcome::NothingOpen { questions }, session_id, text)
+    pub(super) fn for_question(question: &Question, outcome: ToolOutcome, text: &str) -> Self {
+        let id = json!(question.id());
+        let session_id = json!(question.session_id);
+        let text = format!("{text}\n(questionId {id}, session {session_id})");
+        Self::new(outcome, question.session_id.clone(), text)
     }
 
-    pub(super) fn messages(
-        session_id: SessionId,
-        messages: Vec<Message>,
-        wait_left: Duration,
-        recently_read: Option<u64>,
-    ) -> Self {
-        let wait_left = (messages.is_empty() && wait_left.as_millis() > 0)
-            .then(|| wait_left.as_millis() as f64 / 1000.0);
-        let mut text = wording::messages(&messages, wait_left.is_some());
-        text.extend(recently_read.map(wording::recently_read));
-        text += &format!("\n(session {})", json!(session_id));
-        Self::new(
-            ToolOutcome::Messages {
-                messages,
-                wait_left,
-            },
-            session_id,
-            text,
-        )
+    pub(super) fn into_replay(mut self) -> Self {
+        self.replayed = true;
+        self.text += "\nYou asked this earlier, and the result had not reached you.";
+        self
     }
 
-    pub(super) fn mention_unread(&mut self, count: usize) {
+    pub(crate) fn with_repairs(mut self, repairs: Vec<String>) -> Self {
+        self.text += &wording::repairs(&repairs);
+        self.repairs = repairs;
+        self
+    }
+
+    /// Mentions the session's unread messages, other than those that this result holds.
+    pub(super) fn with_unread_count(mut self, session: Option<&Session>) -> Self {
+        let Some(session) = session else {
+            return self;
+        };
+        let included = self.message_seqs();
+        let unread = session.unread.iter();
+        let count = unread.filter(|seq| !included.contains(seq)).count();
         if count > 0 {
             self.unread_messages = Some(count);
             self.text += &wording::unread(count, &self.session_id);
         }
+        self
     }
 
-    /// Adds what the person wrote after the question had ended, which may take their answer back.
-    pub(super) fn add_later_messages(&mut self, messages: &[Message]) {
-        if !messages.is_empty() {
-            self.has_later_messages = true;
-            self.text = wording::without_go_ahead(&self.text) + &wording::later_messages(messages);
+    /// The result for a caller that was not the first to get it. A cancellation stays as it is,
+    /// since nobody can act on it twice.
+    pub(crate) fn into_duplicate(mut self) -> Self {
+        if !matches!(self.outcome, ToolOutcome::Cancelled { .. }) {
+            self.duplicate = true;
+            self.text = wording::duplicate(&self.text);
         }
+        self
     }
 
-    /// The result for a caller that was not the first to get it. Only a decision can be acted on twice.
-    pub(crate) fn into_duplicate(self) -> Self {
-        if matches!(self.outcome, ToolOutcome::Cancelled { .. }) {
-            return self;
+    /// A newer result of the same question, which keeps what this one says about its call.
+    pub(crate) fn updated_to(self, mut newer: Self) -> Self {
+        if self.replayed {
+            newer = newer.into_replay();
         }
-        let text = format!(
-            "{}\n{}",
-            wording::DUPLICATE,
-            wording::without_go_ahead(&self.text)
-        );
-        Self {
-            duplicate: true,
-            text,
-            ..self
-        }
+        newer.with_repairs(self.repairs)
     }
 
-    /// The question, if this result says how it ended.
-    pub(super) fn ended_question(&self) -> Option<&QuestionId> {
-        match &self.outcome {
-            ToolOutcome::Answered { question_id, .. }
-            | ToolOutcome::Cancelled { question_id, .. } => Some(question_id),
-            other => other.review().map(|review| &review.question_id),
-        }
-    }
-
-    /// The question, if this result is all that there is to deliver. A verdict that another workspace has yet to
-    /// write is not.
-    pub(crate) fn completed_question(&self) -> Option<&QuestionId> {
-        let awaits_write = |review: &ReviewResult| {
-            !review.written && review.saved_as.is_none() && review.write_error.is_none()
-        };
-        self.ended_question()
-            .filter(|_| !self.outcome.review().is_some_and(awaits_write))
-    }
-
-    /// The numbers of the messages that it holds.
-    pub(crate) fn message_seqs(&self) -> Vec<u64> {
-        match &self.outcome {
-            ToolOutcome::Messages { messages, .. } => {
-                messages.iter().map(|message| message.seq).collect()
-            }
-            _ => Vec::new(),
-        }
-    }
-
-    pub(super) fn into_replay(self) -> Self {
-        let text = self.text + "\nYou asked this earlier, and the result had not reached you.";
-        Self {
-            replayed: true,
-            text,
-            ..self
-        }
-    }
-
-    pub(super) fn with_repairs(self, repairs: Vec<String>) -> Self {
-        Self {
-            text: self.text + &wording::repairs(&repairs),
-            repairs,
-            ..self
+    /// The result of a whole call, from its first result and the last that its wait received.
+    pub(crate) fn followed_by(self, last: Option<Self>) -> Self {
+        match last {
+            // Of two pending results the first is kept, since only it has the attempt's number.
+            Some(last) if last.pending().is_none() => self.updated_to(last),
+            _ => self,
         }
     }
 
@@ -363,29 +288,44 @@ impl ToolResult {
         }
     }
 
-    /// The tool and the input that would go on waiting, if this result only says that its call stopped.
-    pub(crate) fn next_call(&self) -> Option<(&'static str, Value)> {
+    /// What is left to wait for, if the call returned before its wait was over.
+    pub(crate) fn awaited(&self) -> Option<Awaited> {
         match &self.outcome {
-            ToolOutcome::Pending { question_id, .. } => {
-                Some((wait_for_answer::NAME, json!({"questionId": question_id})))
-            }
-            ToolOutcome::Messages {
-                wait_left: Some(wait),
-                ..
-            } => Some((
-                read_messages::NAME,
-                json!({"wait": wait, "session": self.session_id}),
-            )),
+            ToolOutcome::Pending { question_id, .. } => Some(Awaited::Answer(question_id.clone())),
+            ToolOutcome::Messages { wait_left, .. } => Some(Awaited::Messages {
+                session_id: self.session_id.clone(),
+                seconds: (*wait_left)?,
+            }),
             _ => None,
         }
     }
 
-    /// The result of a whole call, from that of its first step and the last that its wait heard.
-    pub(crate) fn followed_by(self, last: Option<Self>) -> Self {
-        // Only the first step knew which attempt this is.
-        match last.filter(|last| last.pending().is_none()) {
-            Some(last) => self.updated_to(last),
-            None => self,
+    /// The review, if it has a verdict but neither the file nor a copy is on disk.
+    pub(crate) fn unwritten_review(&self) -> Option<&QuestionId> {
+        let review = self.outcome.review()?;
+        let is_on_disk = review.written || review.saved_as.is_some();
+        (!is_on_disk).then_some(&review.question_id)
+    }
+
+    /// The question, if this result is its last. A verdict whose write has not been tried is not.
+    pub(crate) fn completed_question(&self) -> Option<&QuestionId> {
+        if let ToolOutcome::Answered { question_id, .. }
+        | ToolOutcome::Cancelled { question_id, .. } = &self.outcome
+        {
+            return Some(question_id);
+        }
+        let review = self.outcome.review()?;
+        let was_tried = self.unwritten_review().is_none() || review.write_error.is_some();
+        was_tried.then_some(&review.question_id)
+    }
+
+    /// The numbers of the messages that it holds.
+    pub(crate) fn message_seqs(&self) -> Vec<u64> {
+        match &self.outcome {
+            ToolOutcome::Messages { messages, .. } => {
+                messages.iter().map(|message| message.seq).collect()
+            }
+            _ => Vec::new(),
         }
     }
 }

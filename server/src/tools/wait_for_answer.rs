@@ -1,70 +1,65 @@
-//! `wait_for_answer`: take up the wait for a question that was already asked.
+//! `wait_for_answer`: waits for a question that was already asked.
 
 use ask_user_shared::{QuestionInput, Repaired};
 use serde_json::{Value, json};
 
-use super::{Call, Tool, ToolResult, read_input, session_property};
+use super::call::CallNotes;
+use super::input::{property, read_input, session_property};
+use super::registry::{Action, Tool};
+use super::{ServerCall, ToolOutcome, ToolResult, wording};
 use crate::core::ApiResult;
 use crate::questions::{delivery, list};
-use crate::store::async_trait;
 
-/// Enough for an agent that lost its place to find it, without flooding its context.
-const MOST_LISTED: usize = 20;
+/// Enough questions for an agent to find its own again, without flooding its context.
+const MAX_LISTED: usize = 20;
 
-pub(crate) const NAME: &str = "wait_for_answer";
+pub(crate) const WAIT_FOR_ANSWER: &str = "wait_for_answer";
 
-pub(super) struct WaitForAnswer;
+pub(super) const TOOL: Tool = Tool {
+    name: WAIT_FOR_ANSWER,
+    title: "Wait for the answer",
+    description,
+    input_schema,
+    example: || json!({"questionId": "the questionId of a pending result", "attempt": 1}),
+    // Collecting the verdict of a review writes its file.
+    is_destructive: true,
+    action: Action::Run(|input, call| Box::pin(run(input, call))),
+};
 
-#[async_trait]
-impl Tool for WaitForAnswer {
-    fn name(&self) -> &'static str {
-        NAME
-    }
-
-    fn title(&self) -> &'static str {
-        "Wait for the answer"
-    }
-
-    fn description(&self) -> String {
-        "Wait for the result of a question that you already asked, even before a restart. Call it again for as long \
-         as the status is \"pending\"."
-            .into()
-    }
-
-    fn input_schema(&self) -> Value {
-        json!({"type": "object", "properties": {
-            "questionId": {"type": "string", "description": "Leave out for this session's open question."},
-            "attempt": {"type": "integer", "description": "1, then one higher in each further call."},
-            "session": session_property(),
-        }})
-    }
-
-    fn example(&self) -> Value {
-        json!({"questionId": "the questionId of a pending result", "attempt": 1})
-    }
-
-    /// Collecting the verdict of a review writes its file.
-    fn is_destructive(&self) -> bool {
-        true
-    }
-
-    async fn run(&self, input: Value, call: &Call<'_>) -> ApiResult<ToolResult> {
-        let Repaired { input, repairs, .. } = read_input(input, QuestionInput::read_loose).await?;
-        Ok(wait(input, call).await?.with_repairs(repairs))
-    }
+fn description() -> String {
+    "Wait for the result of a question that you already asked, even before a restart. Call it \
+     again for as long as the status is \"pending\"."
+        .into()
 }
 
-async fn wait(input: QuestionInput, call: &Call<'_>) -> ApiResult<ToolResult> {
-    let attempt = input.attempt.unwrap_or(1);
+fn input_schema() -> Value {
+    json!({"type": "object", "properties": {
+        "questionId": property("string", "Leave out for this session's open question."),
+        "attempt": property("integer", "1, then one higher in each further call."),
+        "session": session_property(),
+    }})
+}
+
+async fn run(input: Value, call: &ServerCall<'_>) -> ApiResult<ToolResult> {
+    let Repaired { input, repairs, .. } = read_input(input, QuestionInput::read_loose).await?;
+    let notes = CallNotes {
+        attempt: input.attempt.unwrap_or(1),
+        is_replay: false,
+        repairs,
+    };
     if let Some(id) = &input.question_id {
-        return call.wait_for(id, attempt).await;
+        return call.wait_for_answer(id, notes).await;
     }
-    let session_id = call.session(input.session);
+    let session_id = call.session_id(input.session);
     if let Some(question) = delivery::latest_undelivered(call.caller, &session_id, None).await? {
         // A store that cannot be written must not hold a result back.
         let _ = delivery::mark_joined(call.caller, question.id()).await;
-        return call.wait_for(question.id(), attempt).await;
+        return call.wait_for_answer(question.id(), notes).await;
     }
-    let others = list::undelivered_in(call.caller, call.options.workspace(), MOST_LISTED).await?;
-    Ok(ToolResult::nothing_open(session_id, others))
+    let questions = list::undelivered_in(call.caller, call.options.workspace(), MAX_LISTED).await?;
+    let text = wording::nothing_open(&questions);
+    let result = ToolResult::new(ToolOutcome::NothingOpen { questions }, session_id, text);
+    Ok(call
+        .add_unread_count(result.with_repairs(notes.repairs))
+        .await)
 }

@@ -1,25 +1,30 @@
-//! Results in words, for a model. Text from a person or an agent is quoted as JSON, so that it cannot pass for another
-//! line of the result. The exception is `responses`, whose format other programs expect.
+//! Results in words, for a model.
+//!
+//! Text from a person or an agent is quoted as JSON, so that it cannot pass for another line of the
+//! result. The exception is `responses`, whose format other programs expect.
 
 use ask_user_shared::{
-    Answer, CancelReason, Field, FieldKind, Form, Question, QuestionSummary, Reply, is_unanswered,
+    Answer, CancelReason, Field, FieldKind, Form, Question, QuestionSummary, Reply, SessionId,
+    is_unanswered,
 };
 use serde_json::{Value, json};
 
 use super::ReceivedFile;
-use crate::{Message, SessionId};
+use crate::core::QuestionKind;
+use crate::sessions::messages::Message;
 
 const SKIPPED: &str = "The user did not provide an answer, use your own judgement";
 
-/// Words of the person's own may well say why they did not answer, so the model is not told to decide.
+/// The person's remark may say why they did not answer, so the model is not told to decide.
 const SKIPPED_WITH_REMARK: &str =
     "The user did not provide an answer. Follow what they wrote below";
 
-const GO_AHEAD: &str = "\nGo on with these answers.";
+pub(super) const GO_AHEAD: &str = "\nGo on with these answers.";
 
-pub(super) const DUPLICATE: &str = "Duplicate: another call that waited for the same question got this decision first, and it \
-    covers one action only. Do not act on it again; ask anew if you need your own. Only if that other call was yours, and \
-    nothing has been done about it yet, is the decision still yours to act on.";
+const DUPLICATE: &str = "Duplicate: another call that waited for the same question got this \
+    decision first, and it covers one action only. Do not act on it again; ask anew if you need \
+    your own. Only if that other call was yours, and nothing has been done about it yet, is the \
+    decision still yours to act on.";
 
 /// A result quotes later messages up to about this size. The rest are left to `read_messages`.
 const MAX_LATER_MESSAGES_BYTES: usize = 8_000;
@@ -50,8 +55,7 @@ pub(super) fn answered(form: &Form, answer: &Answer, files: &[ReceivedFile]) -> 
             text += &format!("\n  Their note on this: {}", json!(note));
         }
     }
-    text += &comment_text(reply.comment.as_deref());
-    text + GO_AHEAD
+    text + &comment_line(reply.comment.as_deref())
 }
 
 /// The answers to a list of questions.
@@ -71,7 +75,7 @@ pub(super) fn responses(form: &Form, answer: &Answer) -> String {
             remarks += &format!("\nTheir note on {}: {}", json!(field.label), json!(note));
         }
     }
-    remarks += &comment_text(reply.comment.as_deref());
+    remarks += &comment_line(reply.comment.as_deref());
     format!(
         "The user has provided the following responses:\n{}{remarks}",
         pairs.join("\n")
@@ -94,16 +98,18 @@ fn response(field: &Field, reply: &Reply) -> String {
     }
 }
 
-/// For a result that must not be acted on as it stands. Quoted text has no line break, so it cannot match.
-pub(super) fn without_go_ahead(text: &str) -> String {
-    text.replace(GO_AHEAD, "")
+/// The text of a result for a caller that must not act on it.
+///
+/// A client learns that only after the server has sent it the whole text, so the line that says to
+/// go on has to be taken out again. Quoted text has no line break, and so cannot match.
+pub(super) fn duplicate(text: &str) -> String {
+    format!("{DUPLICATE}\n{}", text.replace(GO_AHEAD, ""))
 }
 
 pub(super) fn later_messages(messages: &[Message]) -> String {
-    let mut text =
-        "\nWarning: the user wrote more after this. Read it before acting, since it may change or take \
-                    back what is above:"
-            .to_owned();
+    let mut text = "\nWarning: the user wrote more after this. Read it before acting, since it \
+        may change or take back what is above:"
+        .to_owned();
     for message in messages {
         if text.len() > MAX_LATER_MESSAGES_BYTES {
             return text + "\nThere is more. Call read_messages before you act.";
@@ -155,34 +161,32 @@ pub(super) fn cancelled(form: &Form, reason: CancelReason, comment: Option<&str>
         _ => "was withdrawn",
     };
     format!(
-        "The question {} {what}. Nobody decided, so this is neither approval nor refusal.{}\nDo not assume an answer. \
-         Leave what depends on it undone and say so, or ask again if you can make the question easier to answer.",
+        "The question {} {what}. Nobody decided, so this is neither approval nor refusal.{}\nDo \
+         not assume an answer. Leave what depends on it undone and say so, or ask again if you \
+         can make the question easier to answer.",
         json!(form.title),
-        comment_text(comment),
+        comment_line(comment),
     )
 }
 
-fn comment_text(comment: Option<&str>) -> String {
+pub(super) fn comment_line(comment: Option<&str>) -> String {
     comment
         .map(|comment| format!("\nTheir comment: {}", json!(comment)))
         .unwrap_or_default()
 }
 
 pub(super) fn pending(question: &Question, url: &str, next_attempt: u64) -> String {
-    let changes_encoding = question
-        .asked
-        .review
-        .as_ref()
-        .is_some_and(|review| review.base_is_not_utf8);
+    let review = QuestionKind::of(question).review();
+    let changes_encoding = review.is_some_and(|review| review.base_is_not_utf8);
     let warning = if changes_encoding {
         "\nThe file is not UTF-8. If the user accepts, it is rewritten as UTF-8."
     } else {
         ""
     };
     format!(
-        "The user has not answered {} yet. It is waiting for them at {url}\nNobody has decided, so do not go on and \
-         do not guess. Call wait_for_answer with questionId {} and attempt {next_attempt}, and keep calling it until \
-         the status changes.{warning}",
+        "The user has not answered {} yet. It is waiting for them at {url}\nNobody has decided, \
+         so do not go on and do not guess. Call wait_for_answer with questionId {} and attempt \
+         {next_attempt}, and keep calling it until the status changes.{warning}",
         json!(question.asked.form.title),
         json!(question.id()),
     )
@@ -212,7 +216,8 @@ pub(super) fn messages(messages: &[Message], was_cut_short: bool) -> String {
         (false, _) => "The user wrote:",
         (true, false) => "There are no new messages from the user.",
         (true, true) => {
-            "There are no new messages yet. To keep waiting, call read_messages again with `attempt` one higher."
+            "There are no new messages yet. To keep waiting, call read_messages again with \
+             `attempt` one higher."
         }
     };
     heading.to_owned() + &messages.iter().map(message_line).collect::<String>()
@@ -224,7 +229,8 @@ fn message_line(Message { seq, text, at }: &Message) -> String {
 
 pub(super) fn recently_read(seq: u64) -> String {
     format!(
-        "\nAn earlier call was given the message with seq {seq}. If you never saw it, call read_messages with `after` {}.",
+        "\nAn earlier call was given the message with seq {seq}. If you never saw it, call \
+         read_messages with `after` {}.",
         seq.saturating_sub(1)
     )
 }
@@ -238,12 +244,9 @@ pub(super) fn unread(count: usize, session_id: &SessionId) -> String {
 }
 
 pub(super) fn repairs(repairs: &[String]) -> String {
-    let heading = if repairs.is_empty() {
-        ""
-    } else {
-        "\nYour input was repaired, so there is no need to send it again:"
-    };
-    repairs
-        .iter()
-        .fold(heading.to_owned(), |text, repair| text + "\n- " + repair)
+    if repairs.is_empty() {
+        return String::new();
+    }
+    let list = repairs.join("\n- ");
+    format!("\nYour input was repaired, so there is no need to send it again:\n- {list}")
 }

@@ -45,6 +45,8 @@ mod loose_input;
 mod manual;
 mod mcp_http;
 #[cfg(all(unix, feature = "cli"))]
+mod newer_server;
+#[cfg(all(unix, feature = "cli"))]
 mod nodes;
 #[cfg(all(unix, feature = "cli"))]
 mod otlp;

@@ -19,7 +19,6 @@ pub(crate) use self::copies::compact_time;
 use self::folder::{Access, Folder};
 pub(crate) use self::path::check_spelling;
 use self::path::split_path;
-
 use crate::util::private_fs::if_present;
 use crate::util::secret;
 

@@ -42,7 +42,9 @@ pub(in crate::cli) async fn run(
     // rmcp lets calls run on after the input ends, and one of them would use up an answer that nobody reads.
     let leaving = CancellationToken::new();
     let (transport, writer) = stdio::open(leaving.clone());
-    let remote = Arc::new(Remote::new(options, folders));
+    let mut remote = Remote::new(options, folders);
+    remote.launches_browser = true;
+    let remote = Arc::new(remote);
     let connection = Connection {
         options: call,
         client: None,
@@ -70,7 +72,7 @@ pub(in crate::cli) async fn run(
     Ok(Exit::Success)
 }
 
-async fn serve(handler: Handler, transport: Stdio) -> Result<(), Failure> {
+async fn serve(handler: Handler<Remote>, transport: Stdio) -> Result<(), Failure> {
     match handler.serve(transport).await {
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         service => service

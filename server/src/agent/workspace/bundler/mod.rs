@@ -6,13 +6,14 @@ use std::time::Duration;
 use std::{fs, io};
 
 use etcetera::BaseStrategy;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 use tokio::time::timeout;
 
 use super::Workspace;
+use crate::tools::{Bundle, MAX_BUNDLE_BYTES};
 use crate::util::{private_fs, secret};
 
 const FILES: [(&str, &str); 3] = [
@@ -23,18 +24,6 @@ const FILES: [(&str, &str); 3] = [
 
 const INSTALL_TIMEOUT: Duration = Duration::from_secs(180);
 const BUNDLE_TIMEOUT: Duration = Duration::from_secs(20);
-/// React itself is about half a megabyte of this.
-pub(crate) const MAX_BUNDLE_BYTES: usize = 8 * 1024 * 1024;
-
-#[derive(Serialize, Deserialize, utoipa::ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Bundle {
-    pub script: String,
-    pub style: String,
-    /// The export that it shows: its name, or `default`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub export_name: Option<String>,
-}
 
 pub(crate) enum BundleError {
     /// Errors in the component, which the agent can fix.

@@ -1,0 +1,99 @@
+//! Prepares a review: reads the file that it would replace, and bundles a component.
+
+use std::sync::Arc;
+
+use ask_user_shared::{ApiError, ErrorCode, Issue, Repaired, ReviewInput, ReviewKind};
+use serde_json::Value;
+
+use super::workspace::bundler::BundleError;
+use super::workspace::{Workspace, check_spelling, compact_time};
+use crate::core::ApiResult;
+use crate::reviews::{diff, parts};
+use crate::tools::{PreparedReview, invalid_input, read_input};
+use crate::util::{blocking, clock};
+
+const KEPT_LINE_ENDINGS: &str = "Gave the content the file's line endings, and its byte-order \
+    mark if it has one. To change those, ask for a review that changes nothing else.";
+
+/// Returns the review, and the repairs that were made to its input.
+pub(super) async fn prepare(
+    kind: ReviewKind,
+    input: Value,
+    workspace: &Arc<Workspace>,
+) -> ApiResult<(PreparedReview, Vec<String>)> {
+    let input = read_input(input, move |input| ReviewInput::read_loose(kind, input)).await?;
+    parts::check_size(&input.input.content)?;
+    let reader = workspace.clone();
+    let read = blocking::run(move || read_base(kind, input, &reader)).await?;
+    let path_key = match kind {
+        ReviewKind::File => "filePath",
+        _ => "file",
+    };
+    let (mut review, repairs) =
+        read.map_err(|fault| invalid_input(vec![Issue::new(path_key, fault)]))?;
+    if kind == ReviewKind::Component {
+        review.bundle = Some(workspace.bundle(&review.file_path, &review.content).await?);
+    }
+    Ok((review, repairs))
+}
+
+/// Builds the review from the input and the existing file. The error says what is wrong with the
+/// path.
+fn read_base(
+    kind: ReviewKind,
+    input: Repaired<ReviewInput>,
+    workspace: &Workspace,
+) -> Result<(PreparedReview, Vec<String>), String> {
+    let mut repairs = input.repairs;
+    let input = input.input;
+    let is_named = input.path.is_some();
+    let given = input
+        .path
+        .unwrap_or_else(|| format!("Component-{}.tsx", compact_time(clock::now())));
+    check_spelling(&given)?;
+    let file_path = workspace.resolve(&given)?;
+    let existing = workspace
+        .existing(&file_path)
+        .map_err(|cause| format!("Cannot be read: {cause}."))?;
+    let base_is_not_utf8 = existing.as_ref().is_some_and(|file| !file.is_utf8);
+    let base_hash = existing.as_ref().map(|file| file.hash.clone());
+    let base = existing.and_then(|file| file.text);
+
+    let mut content = input.content;
+    // In UTF-16 and in binary data, which both hold NUL, the bytes CR and LF are not line endings.
+    if let Some(base) = &base
+        && !base.contains('\0')
+        && let Some(fitted) = diff::fit_content(base, &content)
+    {
+        content = fitted;
+        repairs.push(KEPT_LINE_ENDINGS.into());
+    }
+    let review = PreparedReview {
+        kind,
+        file_path,
+        is_named,
+        content,
+        content_type: input.content_type,
+        base_hash,
+        base: base.filter(|_| !base_is_not_utf8),
+        base_is_not_utf8,
+        bundle: None,
+        session: input.session,
+        timeout_ms: input
+            .timeout
+            .and_then(|timeout| timeout.as_millis().try_into().ok()),
+    };
+    Ok((review, repairs))
+}
+
+impl From<BundleError> for ApiError {
+    fn from(error: BundleError) -> Self {
+        match error {
+            BundleError::Code(faults) => {
+                let issues = faults.into_iter().map(|fault| Issue::new("code", fault));
+                invalid_input(issues.collect())
+            }
+            BundleError::Tooling(message) => Self::new(ErrorCode::ToolUnavailable, message),
+        }
+    }
+}

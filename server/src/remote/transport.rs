@@ -1,0 +1,235 @@
+//! The HTTP transport: turns each typed call into a request to the server.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use ask_user_shared::{ErrorCode, FileId, QuestionId, SessionId, Written};
+use async_trait::async_trait;
+use serde::Serialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::{Value, json};
+use tokio::sync::Mutex;
+use tokio::time::timeout;
+
+use super::client::Client;
+use super::error::ClientError;
+use super::invite;
+use super::options::ClientOptions;
+use super::retry::CONFIRM_TIMEOUT;
+use crate::agent::Transport;
+use crate::agent::workspace::Workspace;
+use crate::daemon::folders::Folders;
+use crate::reviews::claims::Grant;
+use crate::tools::{
+    Awaited, CANCEL_QUESTION, CallOptions, Claim, Delivered, PreparedReview, READ_MESSAGES,
+    ToolResult, WAIT_FOR_ANSWER,
+};
+use crate::util::terminal;
+
+pub(crate) struct Remote {
+    pub options: ClientOptions,
+    pub folders: Folders,
+    /// Tells the person that the server has gone or is back. By default it writes to stderr.
+    pub notify: Box<dyn Fn(&str) + Send + Sync>,
+    /// Whether waiting for an answer also opens the question in a browser.
+    pub launches_browser: bool,
+    pub(super) has_connected: AtomicBool,
+    /// Held from printing messages until they are confirmed, so the next call does not repeat them.
+    pub(super) output_lock: Mutex<()>,
+}
+
+impl Remote {
+    pub fn new(options: &ClientOptions, folders: &Folders) -> Self {
+        Self {
+            options: options.clone(),
+            folders: folders.clone(),
+            notify: Box::new(|notice| terminal::tell(notice)),
+            launches_browser: false,
+            has_connected: AtomicBool::new(false),
+            output_lock: Mutex::default(),
+        }
+    }
+
+    /// Looks the server up each time, since it may have come back on another port.
+    pub fn client(&self) -> Result<Client<'_>, ClientError> {
+        let client = Client::existing(&self.options, &self.folders)?;
+        client.ok_or_else(|| ClientError::Unreachable("the server is not running".into()))
+    }
+
+    /// Sends one request, with no retry.
+    pub(super) async fn post<T: DeserializeOwned>(
+        &self,
+        path: &[&str],
+        body: &impl Serialize,
+        options: &CallOptions,
+    ) -> Result<T, ClientError> {
+        let reply = self.client()?.post_as_agent(path, body, options).await?;
+        self.has_connected.store(true, Ordering::Relaxed);
+        Ok(reply)
+    }
+
+    /// Sends one request that waits for at most `options.wait`.
+    pub(super) async fn poll(
+        &self,
+        awaited: &Awaited,
+        options: &CallOptions,
+    ) -> Result<ToolResult, ClientError> {
+        let (tool, input) = match awaited {
+            Awaited::Answer(id) => (WAIT_FOR_ANSWER, json!({"questionId": id})),
+            Awaited::Messages {
+                session_id,
+                seconds,
+            } => (
+                READ_MESSAGES,
+                json!({"wait": seconds, "session": session_id}),
+            ),
+        };
+        self.post(&["tools", tool], &input, options).await
+    }
+
+    /// Withdraws a question. If the person was quicker, returns their answer.
+    pub async fn withdraw(
+        &self,
+        id: &QuestionId,
+        options: &CallOptions,
+    ) -> Result<ToolResult, ClientError> {
+        let input = json!({"questionId": id});
+        match self
+            .post(&["tools", CANCEL_QUESTION], &input, options)
+            .await
+        {
+            Err(error) if error.has_code(ErrorCode::AlreadyAnswered) => {
+                self.read_result(id, options).await
+            }
+            result => result,
+        }
+    }
+
+    /// Prints results with `print`, and only then confirms the messages in them. If either fails
+    /// they stay unread: a message may come twice, but is never lost.
+    pub async fn print_then_confirm<E>(
+        &self,
+        results: &[ToolResult],
+        print: impl Future<Output = Result<(), E>>,
+    ) -> Result<(), E> {
+        let _output_lock = self.output_lock.lock().await;
+        print.await?;
+        for result in results {
+            let seqs = result.message_seqs();
+            if seqs.is_empty() {
+                continue;
+            }
+            let options = CallOptions::default().session_id(result.session_id.clone());
+            let receipt = json!({"seqs": seqs});
+            let confirm = self.post::<IgnoredAny>(&["sessions", "-", "read"], &receipt, &options);
+            let _ = timeout(CONFIRM_TIMEOUT, confirm).await;
+        }
+        Ok(())
+    }
+
+    /// Runs as a task, so that the end of a short wait does not interrupt the launch.
+    fn launch_browser(&self, id: QuestionId) {
+        let options = self.options.clone();
+        let folders = self.folders.clone();
+        tokio::spawn(async move {
+            if let Ok(Some(client)) = Client::existing(&options, &folders) {
+                // A failed launch loses nothing: the result and the progress give the address.
+                let _ = invite::launch(&client, &id).await;
+            }
+        });
+    }
+}
+
+#[async_trait]
+impl Transport for Remote {
+    type Error = ClientError;
+
+    fn is_outage(error: &ClientError) -> bool {
+        matches!(error, ClientError::Unreachable(_))
+    }
+
+    fn workspace(&self) -> Option<Arc<Workspace>> {
+        Some(Arc::new(self.folders.files()))
+    }
+
+    async fn call_tool(
+        &self,
+        name: &str,
+        input: Value,
+        options: &CallOptions,
+    ) -> Result<ToolResult, ClientError> {
+        self.post_first(&["tools", name], &input, options).await
+    }
+
+    async fn open_review(
+        &self,
+        review: PreparedReview,
+        options: &CallOptions,
+    ) -> Result<ToolResult, ClientError> {
+        self.post_first(&["reviews"], &review, options).await
+    }
+
+    async fn wait(
+        &self,
+        awaited: Awaited,
+        options: &CallOptions,
+    ) -> Result<Option<ToolResult>, ClientError> {
+        if self.launches_browser
+            && let Awaited::Answer(id) = &awaited
+        {
+            self.launch_browser(id.clone());
+        }
+        self.poll_until_done(awaited, options).await
+    }
+
+    async fn read_result(
+        &self,
+        id: &QuestionId,
+        options: &CallOptions,
+    ) -> Result<ToolResult, ClientError> {
+        self.poll(&Awaited::Answer(id.clone()), options).await
+    }
+
+    async fn claim_write(
+        &self,
+        id: &QuestionId,
+        options: &CallOptions,
+    ) -> Result<Option<Grant>, ClientError> {
+        let path = ["reviews", id.as_str(), "claim"];
+        let claim: Claim = self.post(&path, &(), options).await?;
+        Ok(claim.grant)
+    }
+
+    async fn report_write(
+        &self,
+        id: &QuestionId,
+        written: Written,
+        options: &CallOptions,
+    ) -> Result<(), ClientError> {
+        let path = ["reviews", id.as_str(), "written"];
+        let IgnoredAny = self.post(&path, &written, options).await?;
+        Ok(())
+    }
+
+    async fn file(&self, id: &FileId) -> Result<Vec<u8>, ClientError> {
+        self.client()?.file(id).await
+    }
+
+    async fn deliver(
+        &self,
+        _: &SessionId,
+        id: &QuestionId,
+        options: &CallOptions,
+    ) -> Result<bool, ClientError> {
+        let path = ["questions", id.as_str(), "delivered"];
+        let receipt = json!({"callId": options.call_id});
+        match self.post_confirmation(&path, &receipt, options).await {
+            Ok(Delivered { duplicate }) => Ok(duplicate),
+            // An older server has no such route, and has marked the result by itself.
+            Err(error) if error.has_code(ErrorCode::NotFound) => Ok(false),
+            // The session was just deleted, and with it the record of who else has the result.
+            Err(error) if error.has_code(ErrorCode::QuestionNotFound) => Ok(true),
+            Err(error) => Err(error),
+        }
+    }
+}

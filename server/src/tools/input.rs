@@ -1,0 +1,63 @@
+//! Reads a tool's input, and defines the properties that several tools share.
+
+use ask_user_shared::{ApiError, ErrorCode, Issue, Repaired};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::core::ApiResult;
+use crate::util::{blocking, secret};
+
+/// Repairs and reads an input with `read`, on another thread if it is large.
+pub(crate) async fn read_input<T: Send + 'static>(
+    input: Value,
+    read: impl FnOnce(Value) -> Result<Repaired<T>, Vec<Issue>> + Send + 'static,
+) -> ApiResult<Repaired<T>> {
+    blocking::run_if_large(estimate_size(&input), move || read(input))
+        .await?
+        .map_err(invalid_input)
+}
+
+/// About as many bytes as the value's JSON has.
+fn estimate_size(value: &Value) -> usize {
+    const BYTES_PER_VALUE: usize = 8;
+    let contents = match value {
+        Value::String(text) => text.len(),
+        Value::Array(items) => items.iter().map(estimate_size).sum(),
+        Value::Object(entries) => entries
+            .iter()
+            .map(|(key, value)| key.len() + estimate_size(value))
+            .sum(),
+        _ => 0,
+    };
+    BYTES_PER_VALUE + contents
+}
+
+pub(crate) fn invalid_input(issues: Vec<Issue>) -> ApiError {
+    let message = "The input is not valid, so nothing was done. Fix each issue and call again.";
+    ApiError::new(ErrorCode::SchemaInvalid, message).with_issues(issues)
+}
+
+/// A hash by which a repeated question is recognised. Pass input that has been read, so that key
+/// order and loose spellings make no difference. Include the workspace, since the same words from
+/// another one ask about something else.
+pub(super) fn fingerprint(input: &impl Serialize) -> ApiResult<String> {
+    serde_json::to_vec(input)
+        .map(secret::hash)
+        .map_err(|error| invalid_input(vec![Issue::new("", error.to_string())]))
+}
+
+/// The schema of one property.
+pub(super) fn property(kind: &str, description: &str) -> Value {
+    json!({"type": kind, "description": description})
+}
+
+pub(super) fn session_property() -> Value {
+    let description = "Only for parallel subagents: a name that no other agent would pick, the \
+        same in every call.";
+    property("string", description)
+}
+
+pub(super) fn timeout_property() -> Value {
+    let description = "Cancel the question after this long; at least 1000. Usually left out.";
+    property("integer", description)
+}
