@@ -106,10 +106,14 @@ impl Core {
         }))
     }
 
-    /// Starts passing on the store's hints, and sweeping its records.
-    pub fn start(&self) {
+    /// Starts passing on the store's hints.
+    pub fn start_hints(&self) {
         let relay = self.hub.clone().relay(self.store.subscribe());
         self.tasks.spawn("hints", relay);
+    }
+
+    /// Starts removing the records that are no longer needed.
+    pub fn start_sweep(&self) {
         let sweep = records::sweep::run_periodically(self.clone());
         self.tasks.spawn("sweep", sweep);
     }

@@ -71,6 +71,7 @@ pub struct Builder {
     webhook: Option<Webhook>,
     settings: Settings,
     setting_names: SettingNames,
+    skips_sweep: bool,
 }
 
 impl Builder {
@@ -97,7 +98,8 @@ impl Builder {
         self.session_id_with(move || session_id.clone())
     }
 
-    /// Like [`session_id`](Self::session_id), but computed for each call, on the task that makes it.
+    /// Like [`session_id`](Self::session_id), but computed for each call, on the task that makes
+    /// it.
     pub fn session_id_with(
         mut self,
         source: impl Fn() -> SessionId + Send + Sync + 'static,
@@ -106,26 +108,29 @@ impl Builder {
         self
     }
 
-    /// The path at which the host nests the router, such as `/ask`. Defaults to the public URL's path, else `/`.
+    /// The path at which the host nests the router, such as `/ask`. Defaults to the public URL's
+    /// path, else `/`.
     pub fn base_path(mut self, path: impl Into<String>) -> Self {
         self.settings.base_path = Some(path.into());
         self
     }
 
-    /// Where people reach the host, such as `https://tools.example.com`. Its host name is then let in beside
-    /// loopback. Without it, addresses in the results of in-process calls are only paths.
+    /// Where people reach the host, such as `https://tools.example.com`. Its host name is then let
+    /// in beside loopback. Without it, addresses in the results of in-process calls are only paths.
     pub fn public_url(mut self, url: impl Into<String>) -> Self {
         self.settings.public_url = Some(url.into());
         self
     }
 
-    /// The bearer token for calling tools over HTTP. Without it, they can only be called in process.
+    /// The bearer token for calling tools over HTTP. Without it, they can only be called in
+    /// process.
     pub fn agent_token(mut self, token: impl Into<String>) -> Self {
         self.settings.agent_token = Some(token.into());
         self
     }
 
-    /// The operator's bearer token, for answering and for managing tokens and data. Without it, people get in only through [`AskUser::sign_in_link`].
+    /// The operator's bearer token, for answering and for managing tokens and data. Without it,
+    /// people get in only through [`AskUser::sign_in_link`].
     pub fn person_token(mut self, token: impl Into<String>) -> Self {
         self.settings.person_token = Some(token.into());
         self
@@ -137,15 +142,15 @@ impl Builder {
         self
     }
 
-    /// Hears of every change on any node, once it is stored, so that the host can pass it on in a stream of its own.
-    /// It runs on a task of the plugin's, and must not block.
+    /// Hears of every change on any node, once it is stored, so that the host can pass it on in a
+    /// stream of its own. It runs on a task of the plugin's, and must not block.
     pub fn bridge(mut self, publish: impl Fn(Hint) + Send + Sync + 'static) -> Self {
         self.bridge = Some(Box::new(publish));
         self
     }
 
-    /// Lets a page at this origin, such as `https://app.example.com`, show the chromeless pane in an iframe and hear
-    /// from it. The plugin's own origin always may.
+    /// Lets a page at this origin, such as `https://app.example.com`, show the chromeless pane in
+    /// an iframe and hear from it. The plugin's own origin always may.
     pub fn frame_origin(mut self, origin: impl Into<String>) -> Self {
         self.settings.frame_origins.push(origin.into());
         self
@@ -157,13 +162,15 @@ impl Builder {
         self
     }
 
-    /// The most event streams that one credential may have open on this node: 1,000 by default, 0 for no limit.
+    /// The most event streams that one credential may have open on this node: 1,000 by default, 0
+    /// for no limit.
     pub fn max_streams(mut self, limit: u32) -> Self {
         self.limits.streams = limit;
         self
     }
 
-    /// The most calls that one credential may have blocked on this node: 20,000 by default, 0 for no limit.
+    /// The most calls that one credential may have blocked on this node: 20,000 by default, 0 for
+    /// no limit.
     pub fn max_waiters(mut self, limit: u32) -> Self {
         self.limits.waiters = limit;
         self
@@ -188,7 +195,8 @@ impl Builder {
         self
     }
 
-    /// Where this machine reaches the server, for links when there is neither a request nor a public URL.
+    /// Where this machine reaches the server, for links when there is neither a request nor a
+    /// public URL.
     #[cfg(feature = "cli")]
     pub(crate) fn local_origin(mut self, origin: String) -> Self {
         self.settings.local_origin = Some(origin);
@@ -202,7 +210,16 @@ impl Builder {
         self
     }
 
-    /// Opens the store, times out what is overdue, and starts the background tasks on the current Tokio runtime.
+    /// Leaves old records in the store. This is for a server that lives for one command, so that
+    /// an export does not change what it reads.
+    #[cfg(feature = "cli")]
+    pub(crate) fn without_sweep(mut self) -> Self {
+        self.skips_sweep = true;
+        self
+    }
+
+    /// Opens the store, times out what is overdue, and starts the background tasks on the current
+    /// Tokio runtime.
     pub async fn build(self) -> Result<AskUser, BuildError> {
         if let Err(errors) = self.settings.validate() {
             return Err(settings_error(
@@ -239,7 +256,10 @@ impl Builder {
 
         // Stops the tasks again if this future is dropped before it ends.
         let running = core.tasks.stopping.clone().drop_guard();
-        core.start();
+        core.start_hints();
+        if !self.skips_sweep {
+            core.start_sweep();
+        }
         telemetry.start(&core);
         questions::deadlines::start(&core).await;
         #[cfg(feature = "webhook")]

@@ -36,6 +36,7 @@ pub(crate) async fn with_client<T>(
     let plugin = store::open(&last_store::restore(&options.server, folders)?, folders)
         .await?
         .person_token(&token)
+        .without_sweep()
         .build()
         .await?;
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))

@@ -44,6 +44,7 @@ pub(crate) async fn prune(
     }
     let kept_undelivered = not_pending - sessions.len();
     let deleted = core.delete_sessions(sessions).await?;
+    sweep::sweep(core).await?;
     sweep::remove_orphans(core).await?;
     Ok(Pruned {
         deleted,

@@ -22,7 +22,8 @@ pub(in crate::core) async fn run_periodically(core: Core) {
     }
 }
 
-async fn sweep(core: &Core) -> StoreResult<()> {
+/// One pass over every kind.
+pub(crate) async fn sweep(core: &Core) -> StoreResult<()> {
     for note in CleanupNote::all(&core.records).await? {
         if note.is_abandoned(core) {
             finish(core, note).await?;
