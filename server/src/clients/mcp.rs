@@ -66,7 +66,7 @@ pub(crate) fn name(context: &RequestContext<RoleServer>) -> Option<String> {
 }
 
 /// How long one call may wait before its client would give up on it.
-pub(crate) fn slice(client: &str, takes_progress: bool) -> Duration {
+pub(crate) fn max_wait(client: &str, takes_progress: bool) -> Duration {
     let habits = habits(client);
     match habits.max_wait_with_progress {
         Some(max_wait) if takes_progress => max_wait,
@@ -112,7 +112,7 @@ pub(crate) fn session_from_environment() -> Option<SessionId> {
 
 #[cfg(test)]
 mod tests {
-    use super::slice;
+    use super::max_wait;
 
     #[test]
     fn calls_wait_longer_only_for_clients_that_allow_it() {
@@ -125,7 +125,11 @@ mod tests {
             ("anything else", true, 45),
         ];
         for (client, takes_progress, seconds) in cases {
-            assert_eq!(slice(client, takes_progress).as_secs(), seconds, "{client}");
+            assert_eq!(
+                max_wait(client, takes_progress).as_secs(),
+                seconds,
+                "{client}"
+            );
         }
     }
 }

@@ -46,7 +46,7 @@ pub(crate) struct Connection {
     /// Identifies the caller's credential, if the protocol has no connection to name a session.
     pub stateless_caller: Option<String>,
     /// Cancelled once nobody will read the result.
-    pub leaving: CancellationToken,
+    pub client_gone: CancellationToken,
 }
 
 #[derive(Clone)]
@@ -121,7 +121,7 @@ impl<T: Transport> Handler<T> {
         let mut options = self.options(context);
         let started_at = Instant::now();
         let client_has_left = async {
-            self.connection.leaving.cancelled().await;
+            self.connection.client_gone.cancelled().await;
             tokio::time::sleep(DISCONNECT_GRACE).await;
         };
         let first = tokio::select! {
@@ -143,7 +143,7 @@ impl<T: Transport> Handler<T> {
         let last = tokio::select! {
             biased;
             () = context.ct.cancelled() => None,
-            () = self.connection.leaving.cancelled() => None,
+            () = self.connection.client_gone.cancelled() => None,
             last = call.resume(&first) => last.map_err(Into::into)?,
         };
         Ok(first.followed_by(last))
@@ -195,10 +195,9 @@ impl<T: Transport> Handler<T> {
         let mut options = self.connection.options.clone().with_call_id();
         options.session_id = clients::session_hint(&context.meta).or(options.session_id);
         options.asker.agent = options.asker.agent.or_else(|| clients::shown_name(&client));
-        options.wait.get_or_insert(clients::slice(
-            &client,
-            context.meta.get_progress_token().is_some(),
-        ));
+        let takes_progress = context.meta.get_progress_token().is_some();
+        let max_wait = clients::max_wait(&client, takes_progress);
+        options.wait.get_or_insert(max_wait);
         options
     }
 }

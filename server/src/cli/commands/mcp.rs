@@ -7,10 +7,10 @@ use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 use tokio_util::sync::CancellationToken;
 
-use crate::CallOptions;
 use crate::cli::args::McpArgs;
 use crate::cli::exit::Exit;
 use crate::cli::output;
+use crate::clients;
 use crate::daemon::failure::{Context, Failure};
 use crate::daemon::folders::Folders;
 use crate::mcp::{Connection, Handler};
@@ -18,7 +18,7 @@ use crate::remote::Remote;
 use crate::remote::options::ClientOptions;
 use crate::remote::stdio;
 use crate::remote::stdio::Stdio;
-use crate::tools::new_session_id;
+use crate::tools::{CallOptions, new_session_id};
 
 pub(in crate::cli) async fn run(
     args: McpArgs,
@@ -30,18 +30,18 @@ pub(in crate::cli) async fn run(
             "This command is for an agent to start. To connect one, run `ask-user setup`.",
         );
     }
-    let session = (options.session.clone())
-        .or_else(crate::clients::mcp::session_from_environment)
+    let session_id = options
+        .session
+        .clone()
+        .or_else(clients::mcp::session_from_environment)
         .unwrap_or_else(new_session_id);
-    let mut call = CallOptions {
-        wait: args.wait,
-        ..CallOptions::default()
-    }
-    .session_id(session);
+    let mut call = CallOptions::default().session_id(session_id);
+    call.wait = args.wait;
     call.asker.agent = options.agent.clone();
-    // rmcp lets calls run on after the input ends, and one of them would use up an answer that nobody reads.
-    let leaving = CancellationToken::new();
-    let (transport, writer) = stdio::open(leaving.clone());
+    // rmcp lets calls run on after the input ends, and one of them would use up an answer that
+    // nobody reads.
+    let client_gone = CancellationToken::new();
+    let (transport, writer) = stdio::open(client_gone.clone());
     let mut remote = Remote::new(options, folders);
     remote.launches_browser = true;
     let remote = Arc::new(remote);
@@ -49,7 +49,7 @@ pub(in crate::cli) async fn run(
         options: call,
         client: None,
         stateless_caller: None,
-        leaving,
+        client_gone,
     };
     let serving = serve(Handler::new(remote.clone(), connection), transport);
     let writing = async {
