@@ -1,7 +1,7 @@
 //! Lets an AI agent stop and ask a person a typed question.
 //!
-//! [`AskUser`] is a plugin for a host that runs an agent. It gives the host an axum router with the Questions
-//! pane and its API, the tools to offer the model, and a system prompt:
+//! [`AskUser`] is a plugin for a host that runs an agent. It gives the host an axum router with the
+//! Questions pane and its API, the tools to offer the model, and a system prompt:
 //!
 //! ```no_run
 #![doc = include_str!("../examples/host.rs")]

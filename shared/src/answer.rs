@@ -31,8 +31,9 @@ pub struct Reply {
     /// The person's own words about the whole question.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub comment: Option<String>,
-    /// The choice fields whose value holds the person's own text, even if that equals an option's value. In a list,
-    /// the text goes last. A field whose value is no option is added by the check.
+    /// The choice fields whose value holds the person's own text, even if that equals an option's
+    /// value. In a list, the text goes last. A field whose value is no option is added by the
+    /// check.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub other: Vec<String>,
     /// The files that the values name, in the order of the form. The server fills this in.

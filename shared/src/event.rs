@@ -31,7 +31,8 @@ pub enum EventBody {
     Delivered {
         /// The question.
         question_id: QuestionId,
-        /// Names the call that received it, so that a retry of that call is not taken for another caller.
+        /// Names the call that received it, so that a retry of that call is not taken for another
+        /// caller.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         call_id: Option<String>,
     },
@@ -47,7 +48,8 @@ pub enum EventBody {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         workspace: Option<String>,
     },
-    /// The session began with something other than a question, such as an agent that listens for messages.
+    /// The session began with something other than a question, such as an agent that listens for
+    /// messages.
     #[serde(rename = "session/opened")]
     Opened(Opening),
     /// A person wrote to the agent.
@@ -286,7 +288,8 @@ pub struct Change {
     /// Whether the event is a message for the agent.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_message: bool,
-    /// Whose the session is. Pass a change on only to those who [may see](crate::Identity::may_see) it.
+    /// Whose the session is. Pass a change on only to those who [may see](crate::Identity::may_see)
+    /// it.
     #[serde(default, skip_serializing_if = "Party::is_default")]
     pub party: Party,
 }

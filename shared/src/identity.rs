@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Whose a session is. Its first event fixes this. By default it is the unnamed agent's, and any person may answer.
+/// Whose a session is. Its first event fixes this. By default it is the unnamed agent's, and any
+/// person may answer.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]

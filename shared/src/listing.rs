@@ -19,7 +19,8 @@ pub const SESSION_PAGE_SIZE: usize = 20;
 pub struct QuestionPage<T> {
     /// The questions on this page.
     pub questions: Vec<T>,
-    /// How many questions are pending in all the sessions that the reader may see, whatever the filter.
+    /// How many questions are pending in all the sessions that the reader may see, whatever the
+    /// filter.
     pub pending: u64,
     /// Pass this as `after` for the next page. Absent on the last.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -22,7 +22,8 @@ pub enum ReviewKind {
     Component,
 }
 
-/// What a question knows of the content that it is about. The content itself is stored beside the log.
+/// What a question knows of the content that it is about. The content itself is stored beside the
+/// log.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]

@@ -30,10 +30,12 @@ pub(crate) const RECORD_KINDS: &[&dyn AnyKind] = &[
 /// The host's own authentication.
 #[async_trait]
 pub trait Authenticator: Send + Sync + 'static {
-    /// Who sent the request, if the host knows them. It is not asked about one that has a token of the plugin's, or a
-    /// foreign `Host` or `Origin`. Extensions that the host's middleware has added are there.
+    /// Who sent the request, if the host knows them. It is not asked about one that has a token of
+    /// the plugin's, or a foreign `Host` or `Origin`. Extensions that the host's middleware has
+    /// added are there.
     ///
-    /// A person, agent or owner who is named `operator` or `anonymous`, in any capitals, is refused.
+    /// A person, agent or owner who is named `operator` or `anonymous`, in any capitals, is
+    /// refused.
     async fn identify(&self, request: &Parts) -> Option<Identity>;
 }
 
@@ -51,7 +53,8 @@ pub(crate) enum Role {
 pub(crate) struct Credential {
     pub identity: Identity,
     /// A value that changes when the person's token does. Sign-ins and links store it, so that they
-    /// stop working with that token. `None` for the default agent, and for whoever the host signs in.
+    /// stop working with that token. `None` for the default agent, and for whoever the host signs
+    /// in.
     pub generation: Option<String>,
     /// Cancelled once the token is revoked or the server stops.
     pub ended: CancellationToken,

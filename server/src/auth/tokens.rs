@@ -24,7 +24,8 @@ pub(crate) struct Tokens {
     operator_hash: Option<String>,
     operator_generation: String,
     stopping: CancellationToken,
-    /// The named tokens that this node has seen, by hash, each with what ends its waits and streams.
+    /// The named tokens that this node has seen, by hash, each with what ends its waits and
+    /// streams.
     in_use: Mutex<HashMap<String, CancellationToken>>,
 }
 

@@ -21,7 +21,8 @@ impl From<StoreError> for ApiError {
         tracing::error!("the store failed: {error}");
         Self::new(
             ErrorCode::RuntimeUnavailable,
-            "The server cannot use its store. It is safe to try again. The server's log names the cause.",
+            "The server cannot use its store. It is safe to try again. \
+             The server's log names the cause.",
         )
     }
 }
@@ -45,7 +46,8 @@ pub(crate) fn foreign_session() -> ApiError {
 }
 
 pub(crate) fn still_active() -> ApiError {
-    let message = "The session has a pending question, or has just changed, so it was kept. Answer or cancel its question first.";
+    let message = "The session has a pending question, or has just changed, so it was kept. \
+        Answer or cancel its question first.";
     ApiError::new(ErrorCode::PendingExists, message)
 }
 
@@ -79,7 +81,8 @@ pub(crate) fn write_not_claimed() -> ApiError {
 }
 
 pub(crate) fn wrong_written_path() -> ApiError {
-    let message = "The path must be the reviewed file's own if that was written, or else a copy's in the workspace.";
+    let message = "The path must be the reviewed file's own if that was written, or else a \
+        copy's in the workspace.";
     ApiError::new(ErrorCode::Validation, message)
 }
 
@@ -99,14 +102,15 @@ pub(crate) fn takes_no_files() -> ApiError {
 
 pub(crate) fn pending_exists(id: QuestionId) -> ApiError {
     let message = format!(
-        "This session already waits for question \"{id}\". Get its answer with wait_for_answer, withdraw it with \
-         cancel_question, or give another `session` to ask in parallel."
+        "This session already waits for question \"{id}\". Get its answer with wait_for_answer, \
+         withdraw it with cancel_question, or give another `session` to ask in parallel."
     );
     ApiError::new(ErrorCode::PendingExists, message).with_question(id)
 }
 
 pub(crate) fn message_blocked(id: QuestionId) -> ApiError {
-    let message = "The agent is waiting for an answer, so this was not sent. Answer or cancel its question first.";
+    let message = "The agent is waiting for an answer, so this was not sent. \
+        Answer or cancel its question first.";
     ApiError::new(ErrorCode::PendingExists, message).with_question(id)
 }
 
@@ -135,8 +139,8 @@ pub(crate) fn too_long(what: &str, length: usize) -> ApiError {
 
 pub(crate) fn rate_limited(limit: u32, seconds: u64) -> ApiError {
     let message = format!(
-        "This session has reached its limit of {limit} new questions a minute. Try again in {seconds} s, or raise \
-         --max-asks-per-minute."
+        "This session has reached its limit of {limit} new questions a minute. Try again in \
+         {seconds} s, or raise --max-asks-per-minute."
     );
     retry_after(seconds, message)
 }
@@ -192,7 +196,8 @@ pub(crate) fn already_ended(id: &QuestionId, outcome: &Outcome) -> ApiError {
         ),
         _ => (
             ErrorCode::AlreadyAnswered,
-            "The question has already been answered, and that answer stands. An agent gets it with wait_for_answer.",
+            "The question has already been answered, and that answer stands. \
+             An agent gets it with wait_for_answer.",
         ),
     };
     ApiError::new(code, message).with_question(id.clone())

@@ -130,9 +130,11 @@ impl Server {
             sleep(DRAIN_TIMEOUT).await;
         };
         tokio::select! {
-        () = serving => {}
-        () = drain_timed_out => {
-            tracing::warn!("closing connections that did not finish in time"); } }
+            () = serving => {}
+            () = drain_timed_out => {
+                tracing::warn!("closing connections that did not finish in time");
+            }
+        }
         core.tasks.shutdown().await;
     }
 }

@@ -45,7 +45,8 @@ impl<const LIMIT: usize> FromRequest<Arc<App>> for Body<LIMIT> {
             .as_ref()
             .is_err_and(|error| error.status != StatusCode::REQUEST_TIMEOUT)
         {
-            // Many clients read no reply until they have sent everything, and would see only a broken pipe.
+            // Many clients read no reply until they have sent everything, and would see only a
+            // broken pipe.
             tokio::spawn(timeout(BASE_TIMEOUT, async move {
                 while let Some(Ok(_)) = chunks.next().await {}
             }));

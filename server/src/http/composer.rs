@@ -68,7 +68,8 @@ fn unknown_command(word: &str) -> HttpError {
         .map(|command| command.usage)
         .collect();
     let message = format!(
-        "There is no command /{word:.40}, so nothing was sent. Use {}, or add \"literal\": true to send it as a message.",
+        "There is no command /{word:.40}, so nothing was sent. Use {}, or add \
+         \"literal\": true to send it as a message.",
         known.join(" or ")
     );
     HttpError::new(ErrorCode::Validation, message)

@@ -18,7 +18,13 @@ use crate::store::{Change, Hint};
     path = "/api/v1/questions/events",
     operation_id = "followEvents",
     tag = "person",
-    responses((status = 200, description = "A `snapshot`, then `change` events, and `activity` for what is about no question", content_type = "text/event-stream", body = Change))
+    responses((
+        status = 200,
+        description = "A `snapshot`, then `change` events, and `activity` for what is about no \
+            question",
+        content_type = "text/event-stream",
+        body = Change,
+    ))
 )]
 pub(super) async fn stream(Person(caller): Person) -> HttpResult<impl IntoResponse> {
     let permit = caller.acquire_permit(Resource::Streams)?;

@@ -79,7 +79,8 @@ impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for Segment
     }
 }
 
-/// The session that a route names. Browsers resolve `.` and `..` in a path, so `?session=` can stand in for it.
+/// The session that a route names. Browsers resolve `.` and `..` in a path, so `?session=` can
+/// stand in for it.
 pub(super) struct SessionInPath(pub SessionId);
 
 impl<S: Send + Sync> FromRequestParts<S> for SessionInPath {

@@ -18,7 +18,6 @@ use super::App;
 use super::error::{HttpError, HttpResult};
 use super::guard::RequestOrigin;
 use crate::auth::{Credential, reserved_name};
-
 use crate::util::secret;
 
 const SIGN_IN_LIFETIME: time::Duration = time::Duration::days(30);
@@ -29,29 +28,31 @@ const SIGN_IN_KEY: &str = "person";
 #[serde(rename_all = "camelCase")]
 struct SignIn {
     csrf_hash: String,
+    /// The hash of the token that it signed in with. Revoking that token signs it out.
     generation: String,
 }
 
-/// Cookies are shared by all ports of a host, so the cookie's name depends on the port that the browser used.
+/// Reads and sets the sign-in cookie. All ports of a host share their cookies, so its name holds
+/// the port that the browser used.
 pub(super) async fn with_sign_in_cookie(
     State(app): State<Arc<App>>,
     Extension(origin): Extension<RequestOrigin>,
     request: Request,
     next: Next,
 ) -> Response {
-    // A program with a token has no use for the layer, which costs a tenth of its request.
+    // A program with a token needs no cookie, and handling one would slow its request by a tenth.
     let is_program = bearer_token(request.headers()).is_some()
         && !request.headers().contains_key(header::COOKIE);
     if is_program && !request.uri().path().starts_with("/api/v1/sign-") {
         return next.run(request).await;
     }
+    let cookie_path = match app.site.base_path.as_str() {
+        "" => "/".to_owned(),
+        base_path => base_path.to_owned(),
+    };
     let cookies = SessionManagerLayer::new(app.sign_ins.clone())
         .with_name(format!("ask_user_{}", origin.port))
-        .with_path(if app.site.base_path.is_empty() {
-            "/".into()
-        } else {
-            app.site.base_path.clone()
-        })
+        .with_path(cookie_path)
         .with_secure(origin.is_https)
         // Strict would show the sign-in page to someone who follows a link to a question.
         .with_same_site(SameSite::Lax)
@@ -67,17 +68,17 @@ impl<S: Send + Sync> FromRequestParts<S> for Browser {
     type Rejection = HttpError;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> HttpResult<Self> {
-        parts
+        let session = parts
             .extensions
-            .get()
-            .cloned()
-            .map(Self)
-            .ok_or_else(no_credential)
+            .get::<Session>()
+            .ok_or_else(no_credential)?;
+        Ok(Self(session.clone()))
     }
 }
 
 impl Browser {
-    /// Signs in under a new id, and returns the CSRF secret. This is the only time that it is given out.
+    /// Signs in under a new id, and returns the CSRF secret. This is the only time that it is given
+    /// out.
     pub async fn sign_in(&self, generation: String) -> HttpResult<String> {
         let csrf = secret::generate()?;
         self.0.cycle_id().await?;
@@ -96,7 +97,7 @@ impl Browser {
     }
 }
 
-/// The caller whom the host knows, or else the browser's sign-in does.
+/// Asks the host's authenticator who the caller is, and then tries the sign-in cookie.
 pub(super) async fn identify_browser(parts: &Parts, app: &App) -> HttpResult<Option<Credential>> {
     // A browser names its Origin with every write, and the guard has refused a foreign one.
     if let Some(host) = &app.authenticator
@@ -113,35 +114,31 @@ pub(super) async fn identify_browser(parts: &Parts, app: &App) -> HttpResult<Opt
     let Some(cookie) = parts.extensions.get::<Session>() else {
         return Ok(None);
     };
-    let Some(SignIn {
-        csrf_hash,
-        generation,
-    }) = cookie.get(SIGN_IN_KEY).await?
-    else {
+    let Some(sign_in) = cookie.get::<SignIn>(SIGN_IN_KEY).await? else {
         return Ok(None);
     };
-    let person = app.tokens.person_of(generation).await?;
+    let person = app.tokens.person_of(sign_in.generation).await?;
     if person.is_some() && !parts.method.is_safe() {
-        let offered = parts
-            .headers
-            .get("x-csrf-token")
-            .map(secret::hash)
-            .unwrap_or_default();
-        if !parts.headers.contains_key(header::ORIGIN) || !secret::equal(&offered, &csrf_hash) {
-            let message = "A signed-in browser must send its Origin and x-csrf-token with a write. Sign in again.";
-            return Err(HttpError::new(ErrorCode::Forbidden, message));
-        }
+        check_csrf(&parts.headers, &sign_in.csrf_hash)?;
     }
     Ok(person)
 }
 
-/// Any other scheme is a proxy's business, and the cookie may still be good.
+fn check_csrf(headers: &HeaderMap, expected_hash: &str) -> HttpResult<()> {
+    let token = headers.get("x-csrf-token");
+    let hash = token.map(secret::hash).unwrap_or_default();
+    if headers.contains_key(header::ORIGIN) && secret::equal(&hash, expected_hash) {
+        return Ok(());
+    }
+    let message =
+        "A signed-in browser must send its Origin and x-csrf-token with a write. Sign in again.";
+    Err(HttpError::new(ErrorCode::Forbidden, message))
+}
+
+/// `None` for any other scheme. A proxy may have added that, and the cookie may still be valid.
 fn bearer_token(headers: &HeaderMap) -> Option<&str> {
-    let (scheme, token) = headers
-        .get(header::AUTHORIZATION)?
-        .to_str()
-        .ok()?
-        .split_once(' ')?;
+    let authorization = headers.get(header::AUTHORIZATION)?.to_str().ok()?;
+    let (scheme, token) = authorization.split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then_some(token)
 }
 
@@ -154,7 +151,8 @@ impl FromRequestParts<Arc<App>> for Credential {
                 return Ok(credential);
             }
             if app.authenticator.is_none() {
-                let message = "This server does not know that token, or it was revoked. Check ASK_USER_AGENT_TOKEN or ASK_USER_PERSON_TOKEN.";
+                let message = "This server does not know that token, or it was revoked. \
+                    Check ASK_USER_AGENT_TOKEN or ASK_USER_PERSON_TOKEN.";
                 return Err(HttpError::unauthenticated(message));
             }
         }

@@ -1,4 +1,5 @@
-//! `/api/v1/reviews`, for an agent's process that works beside its own files while the server is elsewhere.
+//! `/api/v1/reviews`, for an agent's process that works beside its own files while the server is
+//! elsewhere.
 
 use ask_user_shared::{MAX_BODY_BYTES, Written};
 use axum::{Extension, Json};

@@ -35,7 +35,11 @@ async fn find(caller: &Caller, id: &QuestionId) -> ApiResult<(Question, Review)>
     operation_id = "downloadReviewContent",
     tag = "either",
     params(("id" = QuestionId, Path)),
-    responses((status = 200, description = "Its exact bytes", content_type = "application/octet-stream"))
+    responses((
+        status = 200,
+        description = "Its exact bytes",
+        content_type = "application/octet-stream",
+    ))
 )]
 pub(super) async fn content(
     Either(caller): Either,
@@ -126,7 +130,11 @@ pub(super) struct ViewQuery {
     operation_id = "viewReview",
     tag = "person",
     params(("id" = QuestionId, Path), ViewQuery),
-    responses((status = 200, description = "`html`, the number of `pages`, and perhaps a `notice`", body = Object))
+    responses((
+        status = 200,
+        description = "`html`, the number of `pages`, and perhaps a `notice`",
+        body = Object,
+    ))
 )]
 pub(super) async fn view(
     Person(caller): Person,

@@ -41,7 +41,7 @@ pub(super) async fn list(Agent(tools): Agent) -> Json<ToolList> {
 #[derive(Deserialize, Validate, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub(super) struct CallQuery {
-    /// The conversation. Without it, a new one is minted.
+    /// The conversation. Without it, the call gets a new one.
     session: Option<SessionId>,
     /// Seconds until the call returns `pending`.
     #[validate(custom(function = "check_seconds"))]
@@ -52,7 +52,8 @@ pub(super) struct CallQuery {
     /// The asker's folder, if it is not the server's.
     #[validate(length(min = 1, max = 4096, message = "Must be 1 to 4096 characters long."))]
     workspace: Option<String>,
-    /// Stands for that folder and survives its renaming, so that a review can still be written there.
+    /// Stands for that folder and survives its renaming, so that a review can still be written
+    /// there.
     #[serde(rename = "workspaceId")]
     #[validate(length(min = 1, max = 200, message = "Must be 1 to 200 characters long."))]
     workspace_id: Option<String>,
@@ -101,7 +102,11 @@ fn check_seconds(seconds: f64) -> Result<(), validator::ValidationError> {
     tag = "agent",
     params(("name" = String, Path), CallQuery),
     request_body(content = Object, description = "The input, as the tool's `inputSchema` has it"),
-    responses((status = 200, description = "Only status `answered` is a decision", body = ToolResult))
+    responses((
+        status = 200,
+        description = "Only status `answered` is a decision",
+        body = ToolResult,
+    ))
 )]
 pub(super) async fn call(
     Agent(tools): Agent,

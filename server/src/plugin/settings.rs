@@ -7,7 +7,7 @@ use validator::{Validate, ValidationError};
 
 use crate::core::site::Site;
 
-const SHORTEST_TOKEN: usize = 16;
+const MIN_TOKEN_LENGTH: usize = 16;
 
 #[derive(Default, Validate)]
 #[validate(schema(function = "check_consistent"))]
@@ -49,15 +49,16 @@ impl Settings {
     }
 }
 
-fn require(holds: bool, message: impl Into<Cow<'static, str>>) -> Result<(), ValidationError> {
-    if holds {
+fn require(condition: bool, message: impl Into<Cow<'static, str>>) -> Result<(), ValidationError> {
+    if condition {
         Ok(())
     } else {
         Err(ValidationError::new("invalid").with_message(message.into()))
     }
 }
 
-/// The path goes into pages, cookies and routes, so it may hold nothing that any of them would interpret.
+/// The path goes into pages, cookies and routes, so it may hold nothing that any of them would
+/// interpret.
 fn check_base_path(path: &str) -> Result<(), ValidationError> {
     let is_plain = |segment: &str| {
         !matches!(segment, "" | "." | "..")
@@ -72,29 +73,34 @@ fn check_base_path(path: &str) -> Result<(), ValidationError> {
             .is_some_and(|rest| rest.split('/').all(is_plain));
     require(
         is_valid,
-        "The path must look like /ask, with only ASCII letters, digits and - _ . ~ between its slashes.",
+        "The path must look like /ask, with only ASCII letters, digits and - _ . ~ \
+         between its slashes.",
     )
 }
 
 fn check_public_url(text: &str) -> Result<(), ValidationError> {
-    let url = Url::parse(text).ok().filter(|url| {
-        let has_extras = url.query().or(url.fragment()).or(url.password()).is_some()
-            || !url.username().is_empty();
-        matches!(url.scheme(), "http" | "https") && !has_extras
-    });
-    require(
-        url.is_some(),
-        "Must look like https://ask.example.com, with no user name, query or fragment.",
-    )?;
-    url.map_or(Ok(()), |url| check_base_path(url.path()))
+    let is_plain = |url: &Url| {
+        matches!(url.scheme(), "http" | "https")
+            && url.username().is_empty()
+            && url.password().is_none()
+            && url.query().is_none()
+            && url.fragment().is_none()
+    };
+    match Url::parse(text) {
+        Ok(url) if is_plain(&url) => check_base_path(url.path()),
+        _ => require(
+            false,
+            "Must look like https://ask.example.com, with no user name, query or fragment.",
+        ),
+    }
 }
 
 fn check_token(token: &str) -> Result<(), ValidationError> {
     let is_valid =
-        token.len() >= SHORTEST_TOKEN && token.bytes().all(|byte| byte.is_ascii_graphic());
+        token.len() >= MIN_TOKEN_LENGTH && token.bytes().all(|byte| byte.is_ascii_graphic());
     require(
         is_valid,
-        format!("Must be at least {SHORTEST_TOKEN} ASCII characters, with no spaces."),
+        format!("Must be at least {MIN_TOKEN_LENGTH} ASCII characters, with no spaces."),
     )
 }
 

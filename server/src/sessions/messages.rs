@@ -124,7 +124,8 @@ async fn mark_read(caller: &Caller, session_id: &SessionId, seqs: Vec<u64>) -> S
     }
 }
 
-/// The newest unread messages that were written at `since` or later, oldest first. They stay unread.
+/// The newest unread messages that were written at `since` or later, oldest first. They stay
+/// unread.
 pub(crate) async fn unread_since(
     caller: &Caller,
     session: &Session,

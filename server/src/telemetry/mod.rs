@@ -1,5 +1,5 @@
-//! Sharing sessions with whoever improves the agent. A back end states its policy and exports what it is given; the
-//! plugin decides what that policy releases.
+//! Sharing sessions with whoever improves the agent. A back end states its policy and exports what
+//! it is given; the plugin decides what that policy releases.
 
 #[cfg(feature = "telemetry")]
 mod otlp;
@@ -68,8 +68,9 @@ pub trait Telemetry: Send + Sync + 'static {
     /// The policy. People are told it whenever they give feedback.
     fn sharing(&self) -> Sharing;
 
-    /// Exports a batch, off the path of any request. After an error, the same events are offered again, and
-    /// all others wait behind them. So return `Ok` for events that can never be exported.
+    /// Exports a batch, off the path of any request. After an error, the same events are offered
+    /// again, and all others wait behind them. So return `Ok` for events that can never be
+    /// exported.
     async fn export(&self, user_id: &str, events: &[SharedEvent]) -> Result<(), ExportError>;
 }
 
@@ -90,12 +91,17 @@ pub struct SharedEvent {
 }
 
 impl SharedEvent {
-    /// Names each part that may leave, so that a part which is added later does not by default.
+    /// Lists each field that may be shared, so that a new field stays private by default.
     pub(crate) fn new(session_id: &SessionId, event: Event) -> Self {
         let (kind, body) = match event.body {
             EventBody::Asked(asked) => (
                 "question/asked",
-                json!({"questionId": asked.question_id, "form": asked.form, "agent": asked.asker.agent, "project": asked.asker.project()}),
+                json!({
+                    "questionId": asked.question_id,
+                    "form": asked.form,
+                    "agent": asked.asker.agent,
+                    "project": asked.asker.project(),
+                }),
             ),
             EventBody::Settled {
                 question_id,

@@ -138,7 +138,8 @@ fn item_text(field: &Field, item: &Value, files: &[ReceivedFile]) -> String {
         .iter()
         .find(|file| is_file && item == file.attachment.file_id.as_str())
     {
-        let (about, url) = (&file.attachment, &file.url);
+        let about = &file.attachment;
+        let url = &file.url;
         return format!(
             "the file {} ({}, {} bytes, {url})",
             json!(about.name),

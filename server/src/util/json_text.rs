@@ -110,7 +110,8 @@ mod tests {
             ),
             (
                 "{“a”: 1}".as_bytes(),
-                "is not valid JSON: key must be a string at line 1, column 2 (JSON needs straight quotes)",
+                "is not valid JSON: key must be a string at line 1, column 2 \
+                 (JSON needs straight quotes)",
             ),
             (
                 "{\r\n \"é\": x\r\n}".as_bytes(),

@@ -121,8 +121,8 @@ pub struct Asked {
     /// What is asked.
     #[serde(flatten)]
     pub form: Form,
-    /// Shown only to people. A command must carry it, which shows that its sender has read the question.
-    /// Where events are listed, it is left out.
+    /// Shown only to people. A command must carry it, which shows that its sender has read the
+    /// question. Where events are listed, it is left out.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub answer_token: String,
     /// The person whose question it is, or `anonymous` for anyone's.

@@ -89,7 +89,8 @@ impl Records {
         self.store.record_keys(self.name_of(kind)).await
     }
 
-    /// A kind that is not listed would be neither swept nor exported, so tests stop at its first use.
+    /// A kind that is not listed would be neither swept nor exported, so tests stop at its first
+    /// use.
     fn name_of(&self, kind: &dyn AnyKind) -> &'static str {
         let name = kind.name();
         debug_assert!(

@@ -1,6 +1,7 @@
 //! Gets one batch to the collector, in as many requests as that takes.
 //!
-//! An event that the collector has accepted or refused for good is never sent again, and holds no other event up.
+//! An event that the collector has accepted or refused for good is never sent again, and holds no
+//! other event up.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -12,7 +13,8 @@ use crate::telemetry::{ExportError, SharedEvent};
 /// How much of a collector's own message is logged, in characters.
 const MAX_MESSAGE_LENGTH: usize = 500;
 
-/// An event's session, number and time. The time tells a deleted session from a new one with the same id.
+/// An event's session, number and time. The time tells a deleted session from a new one with the
+/// same id.
 type EventKey = (SessionId, u64, i64);
 
 /// After a failure the plugin offers the whole batch again, so this remembers how far it got.
@@ -92,7 +94,8 @@ fn log_partial_success(events: &[&SharedEvent], rejected: i64, message: &str) {
     }
 }
 
-/// Names events without their contents, as in `events 1 to 3 of session "a", event 7 of session "b"`.
+/// Names events without their contents, as in `events 1 to 3 of session "a", event 7 of session
+/// "b"`.
 fn describe(events: &[&SharedEvent]) -> String {
     let mut ranges = BTreeMap::new();
     for event in events {

@@ -26,7 +26,7 @@ const MAX_RESPONSE_BYTES: usize = 64 * 1024;
 pub(super) struct Collector {
     logger: SdkLogger,
     exporter: LogExporter,
-    /// The exporter reduces every response to a sentence, so its transport hands us the reply directly.
+    /// The exporter's error hides the status and the headers, so its transport sends them here.
     replies: UnboundedReceiver<Reply>,
 }
 
@@ -83,7 +83,8 @@ impl Collector {
     }
 }
 
-/// The HTTP client that the rest of the program uses. The exporter's own would bring a second TLS library.
+/// The HTTP client that the rest of the program uses. The exporter's own would bring a second TLS
+/// library.
 #[derive(Debug)]
 struct Transport {
     client: reqwest::Client,
@@ -95,7 +96,8 @@ impl Transport {
     async fn post(&self, request: Request<Bytes>) -> reqwest::Result<Response<Vec<u8>>> {
         let mut incoming = self.client.execute(request.try_into()?).await?;
         let mut body = Vec::new();
-        // The status has already said what became of the events, so a body that breaks off is no failure.
+        // The status has already said what became of the events, so a body that breaks off is no
+        // failure.
         while body.len() < MAX_RESPONSE_BYTES
             && let Ok(Some(chunk)) = incoming.chunk().await
         {

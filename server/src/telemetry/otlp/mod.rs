@@ -16,7 +16,8 @@ const NAME: &str = "ask-user";
 
 /// Exports to the collector that the standard `OTEL_*` variables name.
 ///
-/// An export fails only where OTLP allows a retry. Events that the collector refuses for good are logged and dropped.
+/// An export fails only where OTLP allows a retry. Events that the collector refuses for good are
+/// logged and dropped.
 #[derive(Debug)]
 pub struct OtlpTelemetry {
     sharing: Sharing,
@@ -25,7 +26,8 @@ pub struct OtlpTelemetry {
 }
 
 impl OtlpTelemetry {
-    /// Reads the environment. `OTEL_SDK_DISABLED=true` or `OTEL_LOGS_EXPORTER=none` makes the policy `Disabled`.
+    /// Reads the environment. `OTEL_SDK_DISABLED=true` or `OTEL_LOGS_EXPORTER=none` makes the
+    /// policy `Disabled`.
     pub fn new(sharing: Sharing) -> Result<Self, ExportError> {
         if !matches!(sharing, Sharing::Full | Sharing::FeedbackOnly) {
             return Ok(Self {

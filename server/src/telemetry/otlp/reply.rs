@@ -21,7 +21,8 @@ const RETRYABLE: [StatusCode; 4] = [
 #[derive(Debug)]
 pub(super) enum Reply {
     Accepted,
-    /// The collector rejected some records without saying which, or kept them all and sent a warning.
+    /// The collector rejected some records without saying which, or kept them all and sent a
+    /// warning.
     PartlyAccepted {
         rejected: i64,
         message: String,
@@ -75,7 +76,8 @@ fn partial_success_in_protobuf(body: &[u8]) -> Option<(i64, String)> {
     Some((partial.rejected_log_records, partial.error_message))
 }
 
-/// Read by hand, because a collector writes the count as a string, and the generated type takes only a number.
+/// Read by hand, because a collector writes the count as a string, and the generated type takes
+/// only a number.
 fn partial_success_in_json(body: &[u8]) -> Option<(i64, String)> {
     let response: Value = serde_json::from_slice(body).ok()?;
     let partial = response.get("partialSuccess")?;

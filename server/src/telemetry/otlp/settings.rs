@@ -10,11 +10,10 @@ use reqwest::{Certificate, Client, Identity};
 use super::NAME;
 use crate::telemetry::ExportError;
 
-const USUAL_TIMEOUT: Duration = Duration::from_secs(10);
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(super) fn is_disabled() -> bool {
-    let is = |name, value: &str| variable(name).is_some_and(|set| set.eq_ignore_ascii_case(value));
-    is("OTEL_SDK_DISABLED", "true") || is("OTEL_LOGS_EXPORTER", "none")
+    variable_equals("OTEL_SDK_DISABLED", "true") || variable_equals("OTEL_LOGS_EXPORTER", "none")
 }
 
 pub(super) fn protocol() -> Result<Protocol, ExportError> {
@@ -70,7 +69,7 @@ pub(super) fn http_client() -> Result<Client, ExportError> {
 /// `None` means no limit.
 fn timeout() -> Option<Duration> {
     let Some(text) = setting("TIMEOUT") else {
-        return Some(USUAL_TIMEOUT);
+        return Some(DEFAULT_TIMEOUT);
     };
     match text.parse() {
         Ok(0) => None,
@@ -79,7 +78,7 @@ fn timeout() -> Option<Duration> {
             tracing::warn!(
                 "the OTLP timeout {text:?} is not a number of milliseconds, so it is ignored"
             );
-            Some(USUAL_TIMEOUT)
+            Some(DEFAULT_TIMEOUT)
         }
     }
 }
@@ -103,4 +102,8 @@ fn setting(name: &str) -> Option<String> {
 
 fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+fn variable_equals(name: &str, expected: &str) -> bool {
+    variable(name).is_some_and(|value| value.eq_ignore_ascii_case(expected))
 }
