@@ -39,6 +39,7 @@ mod files;
 mod guards;
 #[cfg(all(unix, feature = "cli"))]
 mod kills;
+mod layers;
 mod listing;
 mod loose_input;
 #[cfg(all(unix, feature = "cli"))]
@@ -50,6 +51,8 @@ mod newer_server;
 mod nodes;
 #[cfg(all(unix, feature = "cli"))]
 mod otlp;
+#[cfg(all(unix, feature = "cli"))]
+mod outbox;
 #[cfg(all(target_os = "linux", feature = "cli"))]
 mod overload;
 mod plugin;
@@ -63,6 +66,7 @@ mod postgres_pooler;
 mod postgres_settings;
 #[cfg(all(unix, feature = "cli"))]
 mod postgres_tls;
+mod records;
 mod results;
 #[cfg(unix)]
 mod review_writes;

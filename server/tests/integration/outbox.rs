@@ -1,0 +1,237 @@
+//! Webhooks and telemetry across failures, restarts and nodes.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use axum::http::StatusCode;
+use axum::http::header::RETRY_AFTER;
+use axum::response::IntoResponse;
+use parking_lot::Mutex;
+use reqwest::Method;
+use rustix::process::Signal;
+
+use crate::support::api::send;
+use crate::support::binary::{Machine, Process};
+use crate::support::postgres::Postgres;
+use crate::support::receiver::{HANG, Received, Receiver};
+use crate::support::until;
+
+/// A receiver that replies 503 until it is brought up.
+struct Service {
+    receiver: Receiver,
+    is_up: Arc<AtomicBool>,
+    accepted: Arc<Mutex<String>>,
+}
+
+impl Service {
+    async fn down() -> Self {
+        let is_up = Arc::new(AtomicBool::new(false));
+        let accepted = Arc::new(Mutex::new(String::new()));
+        let respond = {
+            let is_up = is_up.clone();
+            let accepted = accepted.clone();
+            move |_, request: &Received| {
+                if !is_up.load(Ordering::SeqCst) {
+                    return Some(StatusCode::SERVICE_UNAVAILABLE.into_response());
+                }
+                accepted
+                    .lock()
+                    .push_str(&String::from_utf8_lossy(&request.body));
+                Some(StatusCode::OK.into_response())
+            }
+        };
+        Self {
+            receiver: Receiver::with(respond).await,
+            is_up,
+            accepted,
+        }
+    }
+
+    fn bring_up(&self) {
+        self.is_up.store(true, Ordering::SeqCst);
+    }
+
+    /// Waits until it has accepted `text`, and returns all that it has accepted.
+    async fn until_accepted(&self, text: &str) -> String {
+        let accepted = async || Some(self.accepted.lock().clone()).filter(|all| all.contains(text));
+        until(&format!("{text} is accepted"), accepted).await
+    }
+
+    fn machine_that_exports_here(&self) -> Machine {
+        let mut machine = Machine::new();
+        let endpoint = self.receiver.url.clone();
+        machine.env.push(("OTEL_EXPORTER_OTLP_ENDPOINT", endpoint));
+        machine
+    }
+}
+
+async fn kill(server: Process) {
+    server.signal(Signal::KILL);
+    server.finish().await;
+}
+
+fn job_count(machine: &Machine, kind: &str) -> usize {
+    let folder = machine.data().join("records").join(kind);
+    std::fs::read_dir(folder).unwrap().count()
+}
+
+#[tokio::test]
+async fn a_webhook_that_was_not_accepted_is_sent_after_a_crash() {
+    let service = Service::down().await;
+    let machine = Machine::new();
+    let options = ["--webhook", &service.receiver.url];
+    let (server, api) = machine.serve(&options).await;
+    api.ask("one", "Survives").await;
+    service.receiver.at_least(1).await;
+    kill(server).await;
+
+    service.bring_up();
+    let _server = machine.serve(&options).await;
+    service.until_accepted("Survives").await;
+    let is_empty = async || (job_count(&machine, "outbox-webhook") == 0).then_some(());
+    until("the job is removed", is_empty).await;
+}
+
+#[tokio::test]
+async fn webhooks_that_keep_failing_do_not_hold_up_a_new_one() {
+    let receiver = Receiver::with(|_, request| {
+        let is_old = String::from_utf8_lossy(&request.body).contains("Old");
+        let status = if is_old { 503 } else { 200 };
+        Some(StatusCode::from_u16(status).unwrap().into_response())
+    })
+    .await;
+    let machine = Machine::new();
+    let (_server, api) = machine.serve(&["--webhook", &receiver.url]).await;
+    // More than can be in flight at once.
+    for number in 0..40 {
+        api.ask(&format!("old{number}"), "Old").await;
+    }
+    receiver.at_least(40).await;
+    api.ask("new", "New").await;
+    until("the new one is sent", async || {
+        let mut requests = receiver.so_far().into_iter();
+        requests.find(|request| String::from_utf8_lossy(&request.body).contains("New"))
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn retry_after_holds_back_every_webhook_even_across_a_restart() {
+    let receiver = Receiver::with(|number, _| {
+        Some(match number {
+            0 => (StatusCode::TOO_MANY_REQUESTS, [(RETRY_AFTER, "5")]).into_response(),
+            _ => StatusCode::OK.into_response(),
+        })
+    })
+    .await;
+    let machine = Machine::new();
+    let options = ["--webhook", &receiver.url];
+    let (server, api) = machine.serve(&options).await;
+    api.ask("one", "First").await;
+    server.stderr.until_has("cannot send a webhook").await;
+    kill(server).await;
+
+    let (_server, api) = machine.serve(&options).await;
+    api.ask("two", "Second").await;
+    let requests = receiver.at_least(3).await;
+    assert!(requests[1].at >= requests[0].at + Duration::from_secs(5));
+}
+
+#[tokio::test]
+async fn a_collector_that_hangs_does_not_delay_a_webhook() {
+    let collector = Receiver::start(&[HANG]).await;
+    let receiver = Receiver::start(&[]).await;
+    let mut machine = Machine::new();
+    let endpoint = collector.url.clone();
+    machine.env.push(("OTEL_EXPORTER_OTLP_ENDPOINT", endpoint));
+    // The export never times out.
+    machine.env.push(("OTEL_EXPORTER_OTLP_TIMEOUT", "0".into()));
+    let options = ["--telemetry=full", "--webhook", &receiver.url];
+    let (_server, api) = machine.serve(&options).await;
+    api.say("one", "Hello").await.ok();
+    collector.at_least(1).await;
+    api.ask("two", "Announced").await;
+    receiver.at_least(1).await;
+    assert_eq!(collector.so_far().len(), 1);
+}
+
+#[tokio::test]
+async fn another_node_sends_the_webhook_of_a_node_that_died_while_sending() {
+    let receiver = Receiver::start(&[HANG]).await;
+    let postgres = Postgres::new().await;
+    let url = postgres.database();
+    let mut machines = [Machine::new(), Machine::new()];
+    for machine in &mut machines {
+        machine.env.push(("ASK_USER_STORE", url.clone()));
+    }
+    let options = ["--webhook", &receiver.url];
+    let (first, api) = machines[0].serve(&options).await;
+    api.ask("one", "Taken over").await;
+    receiver.at_least(1).await;
+    let _second = machines[1].serve(&options).await;
+    kill(first).await;
+
+    let requests = receiver.at_least(2).await;
+    let ids = [0, 1].map(|number| &requests[number].headers["webhook-id"]);
+    assert_eq!(ids[0], ids[1]);
+}
+
+#[tokio::test]
+async fn feedback_that_was_not_exported_is_exported_after_a_crash() {
+    let service = Service::down().await;
+    let machine = service.machine_that_exports_here();
+    let (server, api) = machine.serve(&["--telemetry=feedback-only"]).await;
+    api.say("one", "/feedback Survives").await.ok();
+    kill(server).await;
+
+    service.bring_up();
+    let _server = machine.serve(&["--telemetry=feedback-only"]).await;
+    service.until_accepted("Survives").await;
+}
+
+#[tokio::test]
+async fn a_waiting_job_releases_nothing_that_was_written_while_sharing_was_off() {
+    let service = Service::down().await;
+    let machine = service.machine_that_exports_here();
+    for (mode, text) in [("full", "Released"), ("disabled", "Private")] {
+        let (server, api) = machine.serve(&["--telemetry", mode]).await;
+        api.say("one", text).await.ok();
+        kill(server).await;
+    }
+
+    service.bring_up();
+    let (_server, api) = machine.serve(&["--telemetry=full"]).await;
+    api.say("one", "Later").await.ok();
+    let accepted = service.until_accepted("Later").await;
+    assert!(accepted.contains("Released"));
+    assert!(!accepted.contains("Private"));
+}
+
+#[tokio::test]
+async fn a_job_is_dropped_if_the_policy_has_been_narrowed() {
+    let service = Service::down().await;
+    let machine = service.machine_that_exports_here();
+    let (server, api) = machine.serve(&["--telemetry=full"]).await;
+    api.say("one", "No feedback here").await.ok();
+    kill(server).await;
+
+    service.bring_up();
+    let (_server, api) = machine.serve(&["--telemetry=feedback-only"]).await;
+    api.say("two", "/feedback Later").await.ok();
+    let accepted = service.until_accepted("Later").await;
+    assert!(!accepted.contains("No feedback here"));
+}
+
+#[tokio::test]
+async fn deleting_a_session_removes_its_jobs() {
+    let service = Service::down().await;
+    let machine = service.machine_that_exports_here();
+    let (_server, api) = machine.serve(&["--telemetry=full"]).await;
+    api.say("one", "Hello").await.ok();
+    assert_eq!(job_count(&machine, "outbox-telemetry"), 1);
+
+    let request = api.request(Method::DELETE, "/api/v1/sessions/one");
+    send(request.bearer_auth(&api.person)).await.ok();
+    assert_eq!(job_count(&machine, "outbox-telemetry"), 0);
+}
