@@ -5,6 +5,8 @@
 //! its own, so a receiver that fails delays no request and no other channel. Where several nodes
 //! share the store, only the one that holds the channel's [lease](lease::Lease) sends.
 
+#[cfg(feature = "webhook")]
+mod announcements;
 mod lease;
 mod retry;
 mod schedule;
@@ -34,12 +36,7 @@ pub(crate) const RECORD_KINDS: &[&dyn AnyKind] = &[
 // The webhook's kinds are declared here, so that a build without that feature still sweeps and
 // exports them.
 const WEBHOOK_JOBS: Kind<Job<QuestionId>> = jobs("outbox-webhook");
-
-/// Marks a pending question whose webhook needs no further attempt.
-const WEBHOOK_SENT: Kind<ForQuestion<()>> = Kind::new(
-    "webhook",
-    Lifetime::WithOwner(|ForQuestion(id, ())| Owner::pending_question(id)),
-);
+const WEBHOOK_SENT: Kind<ForQuestion<()>> = sent_marks("webhook");
 
 /// A service to send to.
 #[async_trait]
@@ -85,6 +82,12 @@ impl<T: Serialize + DeserializeOwned> Json for Job<T> {}
 /// Declares the kind of record for a channel's jobs.
 const fn jobs<T>(name: &'static str) -> Kind<Job<T>> {
     let lifetime = Lifetime::WithOwner(|job: Job<T>| Owner::Session(job.session_id));
+    Kind::new(name, lifetime)
+}
+
+/// Declares the kind of record that marks a pending question as announced on a channel.
+const fn sent_marks(name: &'static str) -> Kind<ForQuestion<()>> {
+    let lifetime = Lifetime::WithOwner(|ForQuestion(id, ())| Owner::pending_question(id));
     Kind::new(name, lifetime)
 }
 
