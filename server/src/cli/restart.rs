@@ -20,7 +20,7 @@ pub(super) fn without_empty_variables() -> Result<(), Failure> {
     if empty.is_empty() {
         return Ok(());
     }
-    let mut command = Command::new(program::file());
+    let mut command = Command::new(program::executable_path());
     command.args(env::args_os().skip(1));
     for name in empty {
         command.env_remove(name);

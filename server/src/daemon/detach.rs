@@ -19,7 +19,7 @@ const INTERMEDIATE_VARIABLE: &str = "ASK_USER_INTERNAL_DETACH";
 /// A command for [`spawn`]. The detached process gets the arguments, variables, folder and standard
 /// error that are set on it.
 pub(super) fn command() -> Command {
-    let mut command = Command::new(program::file());
+    let mut command = Command::new(program::executable_path());
     command
         .env(INTERMEDIATE_VARIABLE, "1")
         .stdin(Stdio::null())
@@ -57,7 +57,7 @@ pub(crate) fn run_intermediate() -> Result<(), Failure> {
     // In a session of its own, it gets neither a Ctrl-C nor the hang-up of the caller's terminal.
     #[cfg(unix)]
     rustix::process::setsid().context("cannot leave the terminal's session")?;
-    let file = program::file();
+    let file = program::executable_path();
     Command::new(&file)
         .args(env::args_os().skip(1))
         .env_remove(INTERMEDIATE_VARIABLE)

@@ -1,16 +1,16 @@
 //! Remembers that a data folder's server used a database.
 //!
 //! An agent that starts the next server may not have `--store` in its configuration. Without this
-//! record, that server would go back to the old journal.
+//! record, that server would go back to the file store, and miss everything in the database.
 
 use std::fs;
 use std::path::PathBuf;
 
 use super::config::ServerConfig;
-use super::failure::Failure;
+use super::failure::{Context, Failure};
 use super::folders::Folders;
 use super::state_files::StateFile;
-use super::{discovery, store, tokens};
+use super::{discovery, secret_file, store};
 use crate::util::private_fs::{self, if_present};
 
 /// Records which store is in use. A server calls this once it has opened it.
@@ -22,7 +22,7 @@ pub(super) fn remember(config: &ServerConfig, folders: &Folders) -> Result<(), F
     folders.data_context(private_fs::write(&name_file(folders), name.as_bytes()))?;
     if let Ok(path) = url_file(folders) {
         // If this fails, the next start asks for `--store`.
-        let _ = tokens::save(&path, url);
+        let _ = secret_file::save(&path, url);
     }
     Ok(())
 }
@@ -54,17 +54,20 @@ pub(crate) fn restore(config: &ServerConfig, folders: &Folders) -> Result<Server
 /// The URL of the last server's database, or `None` if it used the file store.
 fn last_database(folders: &Folders) -> Result<Option<String>, Failure> {
     let saved_url = url_file(folders)
-        .and_then(|path| tokens::read(&path))
+        .and_then(|path| secret_file::read(&path))
         .unwrap_or_default();
-    match fs::read_to_string(name_file(folders)) {
-        Ok(name) if saved_url.is_none() => Err(Failure::new(format!(
+    let path = name_file(folders);
+    let name =
+        if_present(fs::read_to_string(&path)).context(format!("cannot read {}", path.display()))?;
+    match name {
+        Some(name) if saved_url.is_none() => Err(Failure::new(format!(
             "this folder's last server used {name}. Give its URL as --store, \
              or go back to the journal with `ask-user serve`"
         ))),
-        Ok(_) => Ok(saved_url),
-        Err(_) if folders.has_journal() => Ok(None),
+        Some(_) => Ok(saved_url),
+        None if folders.has_journal() => Ok(None),
         // With neither a name nor a journal, the data folder may have been removed by `git clean`.
-        Err(_) => Ok(saved_url),
+        None => Ok(saved_url),
     }
 }
 

@@ -18,6 +18,7 @@ mod launcher;
 mod listener;
 pub(crate) mod logging;
 pub(crate) mod program;
+mod secret_file;
 pub(crate) mod server;
 pub(crate) mod signals;
 mod state_files;

@@ -18,7 +18,7 @@ pub(crate) fn started_from() -> Option<&'static Path> {
 }
 
 /// The file to start. After an upgrade that is the new version, wherever it can be found.
-pub(crate) fn file() -> PathBuf {
+pub(crate) fn executable_path() -> PathBuf {
     match started_from() {
         Some(path) if path.is_file() => path.into(),
         _ => find_on_path().unwrap_or_else(|| RUNNING_IMAGE.into()),

@@ -1,14 +1,15 @@
 //! Reads the two tokens and the webhook secret: from the environment, or else from a file that the
 //! server generated.
 
+use std::env;
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
 
 use super::failure::{Context, Failure};
 use super::folders::Folders;
+use super::secret_file;
 use super::state_files::StateFile;
 use crate::auth::Role;
-use crate::util::{private_fs, secret};
+use crate::util::secret;
 
 const WEBHOOK_SECRET_VARIABLE: &str = "ASK_USER_WEBHOOK_SECRET";
 
@@ -34,7 +35,7 @@ pub(crate) fn from_environment(role: Role) -> Option<String> {
 pub(crate) fn find(role: Role, folders: &Folders) -> Result<Option<String>, Failure> {
     match from_environment(role) {
         Some(token) => Ok(Some(token)),
-        None => read(&file(role, folders)?),
+        None => secret_file::read(&file(role, folders)?),
     }
 }
 
@@ -55,7 +56,7 @@ pub(super) fn webhook_secret(folders: &Folders) -> Result<String, Failure> {
     }
     let path = StateFile::WebhookSecret.path(folders)?;
     tracing::info!("webhooks are signed with the secret in {}", path.display());
-    if let Some(secret) = read(&path)? {
+    if let Some(secret) = secret_file::read(&path)? {
         return Ok(secret);
     }
     // The key must be base64, which hexadecimal digits also are.
@@ -64,36 +65,13 @@ pub(super) fn webhook_secret(folders: &Folders) -> Result<String, Failure> {
     Ok(secret)
 }
 
-/// Reads a secret from its file. Returns `None` if the file is missing or blank.
-pub(super) fn read(path: &Path) -> Result<Option<String>, Failure> {
-    let text = private_fs::if_present(fs::read_to_string(path))
-        .context(format!("cannot read {}", path.display()))?;
-    Ok(text.as_deref().and_then(trimmed))
-}
-
-/// Writes a secret to a file that only its owner can read.
-pub(super) fn save(path: &Path, secret: &str) -> io::Result<()> {
-    if let Some(folder) = path.parent() {
-        private_fs::create_dir(folder)?;
-    }
-    private_fs::write(path, format!("{secret}\n").as_bytes())
-}
-
 fn save_generated(path: &Path, secret: &str, variable: &str) -> Result<(), Failure> {
-    save(path, secret).context(format!(
+    secret_file::save(path, secret).context(format!(
         "{variable} is not set, and a token cannot be saved in {}",
         path.display()
     ))
 }
 
 fn read_variable(name: &str) -> Option<String> {
-    trimmed(&env::var(name).ok()?)
-}
-
-/// Returns `None` for blank text.
-fn trimmed(text: &str) -> Option<String> {
-    match text.trim() {
-        "" => None,
-        text => Some(text.into()),
-    }
+    secret_file::trimmed(&env::var(name).ok()?)
 }

@@ -164,6 +164,20 @@ async fn a_newer_database_is_refused_and_left_untouched() {
 }
 
 #[tokio::test]
+async fn a_note_of_the_database_that_cannot_be_read_does_not_mean_the_file_store() {
+    let postgres = Postgres::new().await;
+    let machine = Machine::new();
+    let url = postgres.database();
+    for options in [&[][..], &["--store", &url]] {
+        let (server, _) = machine.serve(options).await;
+        server.signal(rustix::process::Signal::TERM);
+        server.finish().await;
+    }
+    std::fs::write(machine.data().join("local-server/store"), b"\xff").unwrap();
+    machine.run(&["export"]).await.failed(3, "cannot read");
+}
+
+#[tokio::test]
 async fn a_workspace_remembers_its_database_without_storing_the_password() {
     let postgres = Postgres::new().await;
     let mut machine = Machine::new();

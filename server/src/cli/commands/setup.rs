@@ -138,7 +138,7 @@ fn server_command(
     let program = if program::is_on_path() {
         program::NAME.into()
     } else {
-        path_text(&program::file())?
+        path_text(&program::executable_path())?
     };
     let timeout = args
         .mcp
