@@ -74,15 +74,25 @@ pub(super) async fn run_tool(
 }
 
 fn exit_status(result: &ToolResult) -> Exit {
+    if result.duplicate {
+        return Exit::Failed;
+    }
     match &result.outcome {
-        _ if result.duplicate => Exit::Failed,
-        ToolOutcome::Accepted(review) | ToolOutcome::Accept(review) if review.written => {
-            Exit::Success
-        }
-        ToolOutcome::Rejected(_) | ToolOutcome::Reject(_) => Exit::Declined,
         ToolOutcome::Answered { .. } | ToolOutcome::Messages { .. } => Exit::Success,
-        ToolOutcome::Cancelled { .. } => Exit::Declined,
-        _ => Exit::Failed,
+        ToolOutcome::Accepted(review) | ToolOutcome::Accept(review) => {
+            if review.written {
+                Exit::Success
+            } else {
+                Exit::Failed
+            }
+        }
+        ToolOutcome::Rejected(_) | ToolOutcome::Reject(_) | ToolOutcome::Cancelled { .. } => {
+            Exit::Declined
+        }
+        ToolOutcome::Pending { .. }
+        | ToolOutcome::NothingOpen { .. }
+        | ToolOutcome::Conflict(_)
+        | ToolOutcome::Failed(_) => Exit::Failed,
     }
 }
 

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::core::ApiResult;
 
-static TOOLS: [Tool; 7] = [
+static TOOLS: &[Tool] = &[
     ask_user::TOOL,
     ask_questions::TOOL,
     review::FILE_TOOL,
@@ -117,15 +117,14 @@ mod tests {
 
     #[test]
     fn every_example_is_valid_as_it_stands() {
-        let [
-            ask_user,
-            ask_questions,
-            file,
-            component,
-            wait,
-            cancel,
-            messages,
-        ] = TOOLS.each_ref().map(|tool| (tool.example)());
+        let example = |name| (find(name).unwrap().example)();
+        let ask_user = example("ask_user");
+        let ask_questions = example("ask_questions");
+        let file = example("feedback_getFileFeedback");
+        let component = example("feedback_react-feedback");
+        let wait = example("wait_for_answer");
+        let cancel = example("cancel_question");
+        let messages = example("read_messages");
         assert_eq!(FormInput::read_loose(ask_user).unwrap().repairs, [""; 0]);
         assert_eq!(
             FormInput::read_loose_questions(ask_questions)
