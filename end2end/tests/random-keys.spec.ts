@@ -81,7 +81,7 @@ class Run {
     this.aimedAt = question.questionId;
   }
 
-  /** Ends a question from outside: mostly the one on show, if it is pending. */
+  /** Ends a question from outside: mostly the visible one, if it is pending. */
   async end(): Promise<void> {
     const shown = this.questions.find(({ url }) => url === this.page.url());
     const question = this.pick([shown, shown, shown, this.questions[0]]);

@@ -59,7 +59,7 @@ pub(crate) enum ActiveList {
     Recent,
 }
 
-/// The rows to show under "Waiting", given those on show and the server's latest.
+/// The rows to show under "Waiting", given the visible ones and the server's latest.
 pub(crate) fn waiting_rows(
     shown: &[QuestionSummary],
     latest: &[QuestionSummary],
@@ -75,7 +75,7 @@ pub(crate) fn waiting_rows(
     }
 }
 
-/// The latest page of a timeline, after the earlier entries that are on show. Those are dropped if
+/// The latest page of a timeline, after the earlier entries that are visible. Those are dropped if
 /// the two do not overlap, since entries could be missing between them.
 pub(crate) fn merge_timeline(shown: &Timeline, latest: &Timeline) -> Timeline {
     let mut merged = latest.clone();

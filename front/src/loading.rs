@@ -110,7 +110,7 @@ pub(crate) fn content_after_failure(
 #[derive(Debug, PartialEq)]
 pub(crate) enum OpenNext {
     Now,
-    /// After a pause, since a click may be on its way to the form that is on show.
+    /// After a pause, since a click may be on its way to the form that is visible.
     Soon,
     /// The person is reading the session, and is left there.
     Never,
@@ -137,7 +137,7 @@ mod tests {
         (id.parse().unwrap(), outcome)
     }
 
-    /// What happens when `next` arrives while the form of question "a" is on show.
+    /// What happens when `next` arrives while the form of question "a" is visible.
     fn update_of_form(next: Question, attempts: &[Attempt]) -> Update {
         let screen = Screen {
             route: &question_route("a"),

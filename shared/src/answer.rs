@@ -207,8 +207,10 @@ fn own_text_index(field: &Field, value: &Value, is_marked_other: bool) -> Option
     }
     let texts = chosen_texts(value);
     let unlisted = texts.iter().position(|text| field.option(text).is_none());
-    let last = texts.len().checked_sub(1);
-    unlisted.or(last.filter(|_| is_marked_other))
+    if unlisted.is_none() && is_marked_other {
+        return texts.len().checked_sub(1);
+    }
+    unlisted
 }
 
 fn equals_default(field: &Field, value: &Value) -> bool {

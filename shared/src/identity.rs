@@ -1,29 +1,30 @@
-//! Who calls, whose a session is, and who may see it.
+//! Who makes a request, whom a session belongs to, and the rules for who may see a session.
 
 use serde::{Deserialize, Serialize};
 
-/// Whose a session is. Its first event fixes this. By default it is the unnamed agent's, and any
-/// person may answer.
+/// The agent and the person that a session belongs to. Its first event fixes both.
+///
+/// The *default agent* is the one that uses the server's own agent token, and has no name.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Party {
-    /// The name of the agent's credential.
+    /// The name of the agent's credential. `None` for the default agent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agent: Option<String>,
-    /// The one person who may see it.
+    /// The only named person who may see it. `None` if any person may.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub owner: Option<String>,
 }
 
 impl Party {
-    /// Whether this is the unnamed agent's, and anybody's to answer.
+    /// Whether the session is the default agent's, and any person may see it.
     pub fn is_default(&self) -> bool {
         self.agent.is_none() && self.owner.is_none()
     }
 
-    /// The unnamed agent is one agent whoever its questions are for. Only imported ones are for
-    /// somebody.
+    /// A named agent is identified by its name and its owner together. The default agent has no
+    /// owner of its own, so all of its sessions count, whoever owns them.
     pub(crate) fn is_same_agent(&self, other: &Self) -> bool {
         self.agent == other.agent && (self.agent.is_none() || self.owner == other.owner)
     }
@@ -44,7 +45,7 @@ pub enum Identity {
 impl Identity {
     /// The name that the operator's answers are recorded under.
     pub const OPERATOR: &str = "operator";
-    /// The `ownerPrincipalId` of a question that any person may answer.
+    /// What a question's JSON has as its owner (`ownerPrincipalId`) if any person may answer it.
     pub const ANYONE: &str = "anonymous";
 
     /// A named agent. With an `owner`, what it asks is that person's alone.
@@ -67,6 +68,7 @@ impl Identity {
     /// Whether they may see a session or a question of `party`.
     pub fn may_see(&self, party: &Party) -> bool {
         match self {
+            // The operator holds the default agent's token, so its sessions cannot be hidden.
             Self::Operator => party.owner.is_none() || party.agent.is_none(),
             Self::Person(name) => party.owner.as_ref().is_none_or(|owner| owner == name),
             Self::Agent(own) => own.is_same_agent(party),

@@ -31,8 +31,8 @@ fn content(pane: Pane) -> impl IntoView {
             // The box's own view runs next, and takes this in as it does text from before
             // hydration.
             let typed = keys::take_typed_ahead();
-            if let Some(text_box) =
-                dom::find::<web_sys::Element>(selector).filter(|_| !typed.is_empty())
+            if !typed.is_empty()
+                && let Some(text_box) = dom::find::<web_sys::Element>(selector)
             {
                 dom::set_value(&text_box, &typed);
             }

@@ -56,7 +56,7 @@ impl Questions {
         if before.is_none_or(|(session, _)| session != id) {
             pane.show(next.unwrap_or(Route::Inbox), false);
         } else if let Some(next) = next {
-            // Without a next question, the last one's outcome stays on show.
+            // Without a next question, the last one's outcome stays visible.
             let route = pane.route.get_untracked();
             let shows_own_outcome = loading::shows_own_outcome(
                 &pane.content.read_untracked(),

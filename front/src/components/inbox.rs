@@ -112,7 +112,10 @@ fn recent(pane: Pane, own: Activity) -> AnyView {
         let latest = pane.recent.read().sessions.clone();
         let is_frozen = own.is_active() && !is_paging.get_value();
         is_paging.set_value(false);
-        before.filter(|_| is_frozen).cloned().unwrap_or(latest)
+        match before {
+            Some(before) if is_frozen => before.clone(),
+            _ => latest,
+        }
     });
     let go_to_page = move |after| {
         is_paging.set_value(true);

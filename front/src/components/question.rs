@@ -61,7 +61,10 @@ pub(super) fn QuestionView(pane: Pane, first: RenderedQuestion) -> impl IntoView
         ..
     } = first;
     let deadline = move || {
-        let deadline = asked.expires_at.filter(|_| is_pending.get())?;
+        let deadline = asked.expires_at?;
+        if !is_pending.get() {
+            return None;
+        }
         let words = move || words::time_left(deadline, pane.now.get());
         Some(view! { <p class="question__deadline">{Icon::Clock.view()} {words}</p> })
     };

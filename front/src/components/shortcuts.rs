@@ -48,7 +48,7 @@ pub(super) fn on_key(pane: Pane, event: &KeyboardEvent) {
     event.prevent_default();
 }
 
-/// Moves the focus through the history's rows where they are on show, else through the sidebar's.
+/// Moves the focus through the history's rows where they are visible, else through the sidebar's.
 fn move_focus(by: isize) {
     let selector = if dom::find::<HtmlElement>(".history__row").is_some() {
         ".history__row"

@@ -101,8 +101,8 @@ impl SignInState {
     fn follow_link(self, address: &str) {
         let fragment = window().location().hash().unwrap_or_default();
         let is_link = matches!(dom::current_route(&self.api.base_path()), Route::SignIn(_));
-        match fragment.strip_prefix('#').filter(|_| is_link) {
-            Some(code) => {
+        match fragment.strip_prefix('#') {
+            Some(code) if is_link => {
                 // Keeps the code out of the history.
                 dom::replace_address(address);
                 spawn_local(self.sign_in(SignInRequest {
@@ -110,7 +110,7 @@ impl SignInState {
                     token: None,
                 }));
             }
-            None => self.is_following_link.set(false),
+            _ => self.is_following_link.set(false),
         }
     }
 

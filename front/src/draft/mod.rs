@@ -93,9 +93,10 @@ impl Draft {
     pub fn with_files(self, name: &str, edit: impl FnOnce(&mut Vec<Attachment>)) -> Self {
         let mut files = self.files(name);
         edit(&mut files);
-        let json = serde_json::to_string(&files)
-            .ok()
-            .filter(|_| !files.is_empty());
+        if files.is_empty() {
+            return self.with(name, &[]);
+        }
+        let json = serde_json::to_string(&files).ok();
         self.with(name, json.as_slice())
     }
 

@@ -15,8 +15,9 @@ pub(crate) fn parse(typed: &str, is_integer: bool) -> Result<Number, String> {
     let (whole, fraction) = split(mantissa, is_integer)?;
     let digits = format!("{whole}{fraction}");
     let float = format!("{sign}0{whole}.{fraction}0e{exponent}").parse::<f64>();
-    let Some(float) = float.ok().filter(|_| is_digits(&digits)) else {
-        return Err(NOT_A_NUMBER.into());
+    let float = match float {
+        Ok(float) if is_digits(&digits) => float,
+        _ => return Err(NOT_A_NUMBER.into()),
     };
 
     let is_whole = exponent == "0" && fraction.trim_matches('0').is_empty();
@@ -26,9 +27,10 @@ pub(crate) fn parse(typed: &str, is_integer: bool) -> Result<Number, String> {
     let kept = format!("{:e}", float.abs());
     let kept_digits = kept.split('e').next().unwrap_or_default().replace('.', "");
     let is_exact = kept_digits.trim_matches('0') == digits.trim_matches('0');
-    Number::from_f64(float)
-        .filter(|_| is_exact)
-        .ok_or_else(|| "This number has too many digits to be sent exactly.".into())
+    match Number::from_f64(float) {
+        Some(number) if is_exact => Ok(number),
+        _ => Err("This number has too many digits to be sent exactly.".into()),
+    }
 }
 
 /// Input methods and word processors have their own digits, signs and spaces.

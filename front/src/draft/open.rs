@@ -1,4 +1,4 @@
-//! The draft of a question that is on show. Forms, reviews and the blocker all go through this.
+//! The draft of a question that is visible. Forms, reviews and the blocker all go through this.
 //!
 //! The rule: a view shows the newest draft that the browser knows of. It sends only after checking
 //! with the server, and after the person has been told of each change that came from elsewhere.

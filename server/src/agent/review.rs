@@ -75,7 +75,7 @@ fn read_base(
         content,
         content_type: input.content_type,
         base_hash,
-        base: base.filter(|_| !base_is_not_utf8),
+        base: if base_is_not_utf8 { None } else { base },
         base_is_not_utf8,
         bundle: None,
         session: input.session,

@@ -51,9 +51,12 @@ pub(super) async fn sign_in(
         }
     };
     let is_person = credential.identity.person_name().is_some();
-    let Some(generation) = credential.generation.filter(|_| is_person) else {
-        let refusal = "That is the agent's token, which cannot answer. Use the person's token.";
-        return Err(HttpError::unauthenticated(refusal));
+    let generation = match credential.generation {
+        Some(generation) if is_person => generation,
+        _ => {
+            let refusal = "That is the agent's token, which cannot answer. Use the person's token.";
+            return Err(HttpError::unauthenticated(refusal));
+        }
     };
     attempt.succeeded();
     let csrf_token = browser.sign_in(generation).await?;

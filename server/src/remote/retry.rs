@@ -1,4 +1,5 @@
-//! Repeats requests while the server cannot be reached, and starts it again where that is allowed.
+//! Sends requests that outlast an outage: a call, its wait for the answer, and its confirmation.
+//! Each is repeated while the server cannot be reached, and a crashed server is started again.
 
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -27,15 +28,14 @@ pub(super) const CONFIRM_TIMEOUT: Duration = Duration::from_secs(5);
 
 impl Remote {
     /// Sends a call's first request. Starts a server if there is none, and retries for
-    /// `options.connect_timeout`. That is safe: the same input in a session joins its question.
+    /// `options.connect_timeout`. That is safe, because a repeat returns the existing question.
     pub(super) async fn post_first(
         &self,
         path: &[&str],
         body: &impl Serialize,
         options: &CallOptions,
     ) -> Result<ToolResult, ClientError> {
-        // Waits until the messages that were just printed are confirmed.
-        drop(self.output_lock.lock().await);
+        self.wait_for_confirmations().await;
         let timeout = options.connect_timeout;
         let started_at = Instant::now();
         loop {
@@ -88,10 +88,11 @@ impl Remote {
         let started_at = Instant::now();
         let time_left = || max_wait.saturating_sub(started_at.elapsed());
         let mut last = None;
-        let mut down_since: Option<Instant> = None;
+        // During an outage, when it was first seen or a restart was last tried.
+        let mut outage_handled_at: Option<Instant> = None;
         loop {
             // During an outage, a request that does not wait shows at once that the server is back.
-            let wait = match down_since {
+            let wait = match outage_handled_at {
                 Some(_) => Duration::ZERO,
                 None => time_left().min(MAX_POLL_WAIT),
             };
@@ -102,14 +103,16 @@ impl Remote {
                     };
                     awaited = still_awaited;
                     last = Some(result);
-                    if down_since.take().is_some() {
+                    if outage_handled_at.take().is_some() {
                         (self.notify)("The server is back.");
                     }
                 }
                 Err(_) if self.is_local() && !self.folders.data.exists() => {
                     return Err(self.data_folder_gone().into());
                 }
-                Err(ClientError::Unreachable(_)) => self.handle_outage(&mut down_since).await,
+                Err(ClientError::Unreachable(_)) => {
+                    self.handle_outage(&mut outage_handled_at).await
+                }
                 Err(error) => return Err(error),
             }
             if time_left().is_zero() {
@@ -120,8 +123,8 @@ impl Remote {
     }
 
     /// Reports a new outage, or tries a restart if it has lasted for `RESTART_DELAY`.
-    async fn handle_outage(&self, down_since: &mut Option<Instant>) {
-        match down_since {
+    async fn handle_outage(&self, outage_handled_at: &mut Option<Instant>) {
+        match outage_handled_at {
             None => {
                 let mut notice = "The server has gone. The question is saved, and this command \
                     keeps waiting."
@@ -138,7 +141,7 @@ impl Remote {
             }
             Some(_) => return,
         }
-        *down_since = Some(Instant::now());
+        *outage_handled_at = Some(Instant::now());
     }
 
     /// Does not restart a server that was stopped on purpose, or that somebody runs by hand.

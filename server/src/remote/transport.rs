@@ -35,7 +35,7 @@ pub(crate) struct Remote {
     pub launches_browser: bool,
     pub(super) has_connected: AtomicBool,
     /// Held from printing messages until they are confirmed, so the next call does not repeat them.
-    pub(super) output_lock: Mutex<()>,
+    output_lock: Mutex<()>,
 }
 
 impl Remote {
@@ -125,6 +125,11 @@ impl Remote {
             let _ = timeout(CONFIRM_TIMEOUT, confirm).await;
         }
         Ok(())
+    }
+
+    /// Waits until the messages that were just printed are confirmed.
+    pub(super) async fn wait_for_confirmations(&self) {
+        let _output_lock = self.output_lock.lock().await;
     }
 
     /// Runs as a task, so that the end of a short wait does not interrupt the launch.

@@ -77,6 +77,9 @@ impl CallOptions {
 
     /// The call that a result is delivered to on return. `None` if the caller confirms it later.
     pub(crate) fn deliver_to(&self) -> Option<&str> {
-        self.call_id.as_deref().filter(|_| !self.confirms_delivery)
+        if self.confirms_delivery {
+            return None;
+        }
+        self.call_id.as_deref()
     }
 }

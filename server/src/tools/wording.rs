@@ -86,8 +86,10 @@ fn response(field: &Field, reply: &Reply) -> String {
     let own_text = reply.own_text_index(field);
     let mut chosen = Vec::new();
     for (index, value) in items(field, reply).filter_map(Value::as_str).enumerate() {
-        let option = field.option(value).filter(|_| own_text != Some(index));
-        chosen.push(option.map_or(value, |option| option.caption()));
+        match field.option(value) {
+            Some(option) if own_text != Some(index) => chosen.push(option.caption()),
+            _ => chosen.push(value),
+        }
     }
     if !chosen.is_empty() {
         chosen.join(", ")

@@ -35,7 +35,7 @@ pub(crate) async fn run_if_large<T: Send + 'static>(
     }
 }
 
-/// For work that also needs much memory. It waits until few enough others are running.
+/// For work that also needs much memory. Only a few run at once, and the rest wait for a permit.
 pub(crate) async fn render<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, ApiError> {

@@ -21,7 +21,10 @@ impl Issues {
     /// What was read, if nothing was wrong. A reader that returns `None` has noted why.
     pub fn into_result<T>(self, read: Option<T>) -> Result<T, Vec<Issue>> {
         let issues = self.0.into_inner();
-        read.filter(|_| issues.is_empty()).ok_or(issues)
+        match read {
+            Some(value) if issues.is_empty() => Ok(value),
+            _ => Err(issues),
+        }
     }
 }
 

@@ -179,10 +179,12 @@ impl Cursor<'_> {
 
     fn hexadecimal(&mut self, letter: char, length: usize) -> Result<u16> {
         let digits = self.take(length, char::is_ascii_hexdigit);
-        let unit = u16::from_str_radix(&digits, 16)
-            .ok()
-            .filter(|_| digits.len() == length);
-        unit.ok_or_else(|| format!(r"\{letter} must be followed by {length} hexadecimal digits"))
+        match u16::from_str_radix(&digits, 16) {
+            Ok(unit) if digits.len() == length => Ok(unit),
+            _ => Err(format!(
+                r"\{letter} must be followed by {length} hexadecimal digits"
+            )),
+        }
     }
 
     /// What follows an opening bracket.

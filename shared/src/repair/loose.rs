@@ -268,9 +268,8 @@ impl<'a> Loose<'a> {
 
     /// Gives a missing key the value that follows from the rest.
     pub fn fill(&mut self, key: &str, value: Option<impl Into<Value>>) {
-        if let Some(value) = value
-            .map(Into::into)
-            .filter(|_| !self.output.contains_key(key))
+        if !self.output.contains_key(key)
+            && let Some(value) = value.map(Into::into)
         {
             self.note(
                 key,

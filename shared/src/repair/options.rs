@@ -182,11 +182,8 @@ pub(super) fn repair(item: Value, path: &str, version: Version, repairs: &Repair
         ("label", "description"),
         ("value", "label"),
     ] {
-        if let Some(text) = option
-            .output
-            .get(source)
-            .filter(|_| !option.output.contains_key(missing))
-            .cloned()
+        if !option.output.contains_key(missing)
+            && let Some(text) = option.output.get(source).cloned()
         {
             option.note(missing, format!("Was missing. Used the {source}."));
             option.output.insert(missing.into(), text);

@@ -57,7 +57,10 @@ impl FormState {
     /// Browsers submit on Enter in any input, which would send the defaults of fields not yet
     /// reached. Here it moves on from a line of text, and submits only from the last field.
     fn on_enter(self, event: &KeyboardEvent) {
-        let Some(target) = dom::target(event).filter(|_| event.key() == "Enter") else {
+        if event.key() != "Enter" {
+            return;
+        }
+        let Some(target) = dom::target(event) else {
             return;
         };
         let is_line = target.get_attribute("type").as_deref() == Some("text");

@@ -1,12 +1,14 @@
-//! Comments on lines. The rows are the server's HTML, too many to be components, so the boxes go
-//! between them by hand.
+//! The boxes for comments on a review's lines.
+//!
+//! The lines are HTML from the server, and there are too many to be components. So this inserts
+//! each box into the DOM itself, and keeps the boxes in step with the draft.
 
 use ask_user_shared::LineComment;
 use leptos::ev::{Event, MouseEvent, SubmitEvent};
 use leptos::html::{Div, Input};
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlTextAreaElement};
+use web_sys::{Element, HtmlElement, HtmlTextAreaElement};
 
 use super::ReviewState;
 use crate::browser::dom;
@@ -33,132 +35,136 @@ impl Comments {
         Effect::new(move || {
             state.draft.revision.track();
             state.is_pending.track();
-            comments.place();
+            comments.sync_boxes();
         });
         comments
     }
 
-    fn all(self, selector: &str) -> Vec<web_sys::HtmlElement> {
-        self.rows
-            .get_untracked()
-            .map(|rows| dom::all(&rows, selector))
-            .unwrap_or_default()
+    fn find_all(self, selector: &str) -> Vec<HtmlElement> {
+        match self.rows.get_untracked() {
+            Some(rows) => dom::all(&rows, selector),
+            None => Vec::new(),
+        }
     }
 
-    /// Shows each of the draft's comments under its last line.
-    pub fn place(self) {
-        let comments = if self.state.is_pending.get_untracked() {
-            self.state.draft.values.read_untracked().line_comments()
+    fn textareas(self) -> Vec<HtmlElement> {
+        self.find_all(".line-comment textarea")
+    }
+
+    /// Shows each of the draft's comments under its last line, and removes any other box.
+    pub fn sync_boxes(self) {
+        let is_pending = self.state.is_pending.get_untracked();
+        let draft = self.state.draft.values;
+        let comments = if is_pending {
+            draft.read_untracked().line_comments()
         } else {
             Vec::new()
         };
-        for text in self.all(".line-comment textarea") {
+        for textarea in self.textareas() {
+            let name = textarea.id();
             let is_in_draft = comments
                 .iter()
-                .any(|comment| line_control((comment.from, comment.to)) == text.id());
-            // A box that is in use stays, or the next keys would go nowhere.
-            let is_in_use =
-                text.matches(":focus") == Ok(true) && self.state.is_pending.get_untracked();
-            if is_in_use && !is_in_draft {
-                dom::set_value(
-                    &text,
-                    self.state.draft.values.read_untracked().text(&text.id()),
-                );
-            } else if let Some(unused) = text.parent_element().filter(|_| !is_in_draft) {
-                unused.remove();
+                .any(|comment| line_control((comment.from, comment.to)) == name);
+            if is_in_draft {
+                continue;
+            }
+            // A box that has the focus stays, or the next keys would go nowhere.
+            if is_pending && textarea.matches(":focus") == Ok(true) {
+                dom::set_value(&textarea, draft.read_untracked().text(&name));
+            } else {
+                remove_box(&textarea);
             }
         }
         for comment in comments {
-            if let Some(text) = self
-                .open((comment.from, comment.to))
-                .filter(|text| text.value() != comment.text)
+            if let Some(textarea) = self.find_or_insert_box((comment.from, comment.to))
+                && textarea.value() != comment.text
             {
-                text.set_value(&comment.text);
+                textarea.set_value(&comment.text);
             }
         }
         self.mark_lines();
     }
 
-    /// The box for these lines, if the last of them is on show.
-    fn open(self, lines: Lines) -> Option<HtmlTextAreaElement> {
-        let name = line_control(lines);
-        let place = LineComment::new(lines.0, lines.1, String::new()).place();
-        if self.all(&format!("#{name}")).is_empty() {
+    /// The box for these lines. `None` if the last of them is not visible.
+    fn find_or_insert_box(self, (from, to): Lines) -> Option<HtmlTextAreaElement> {
+        let name = line_control((from, to));
+        let selector = format!("#{name}");
+        if self.find_all(&selector).is_empty() {
+            let label = LineComment::new(from, to, String::new()).place();
             let html = format!(
-                "<div class=line-comment><label for={name}>{place}</label>\
+                "<div class=line-comment><label for={name}>{label}</label>\
                  <button type=button class=text-button \
-                 aria-label='Remove the comment on {place}'>Remove</button>\
+                 aria-label='Remove the comment on {label}'>Remove</button>\
                  <textarea id={name} class=input rows=2 dir=auto></textarea></div>"
             );
-            self.all(&format!("[data-line='{}']", lines.1))
-                .first()?
-                .insert_adjacent_html("afterend", &html)
-                .ok()?;
+            let rows = self.find_all(&format!("[data-line='{to}']"));
+            rows.first()?.insert_adjacent_html("afterend", &html).ok()?;
         }
-        self.all(&format!("#{name}")).pop()?.dyn_into().ok()
+        self.find_all(&selector).pop()?.dyn_into().ok()
     }
 
-    /// Opens and focuses a box for these lines. Returns false if they are not on show.
-    fn begin(self, lines: Lines) -> bool {
-        for text in self.all(".line-comment textarea") {
-            let is_empty = text
-                .dyn_ref::<HtmlTextAreaElement>()
-                .is_some_and(|text| text.value().is_empty());
-            if is_empty && let Some(unused) = text.parent_element() {
-                unused.remove();
+    /// Focuses a box for these lines, in place of any empty one. Returns false if they are not
+    /// visible.
+    fn start_comment(self, lines: Lines) -> bool {
+        for element in self.textareas() {
+            if let Some(textarea) = element.dyn_ref::<HtmlTextAreaElement>()
+                && textarea.value().is_empty()
+            {
+                remove_box(textarea);
             }
         }
-        let opened = self.open(lines);
-        if let Some(text) = &opened {
-            let _ = text.focus();
+        let textarea = self.find_or_insert_box(lines);
+        if let Some(textarea) = &textarea {
+            let _ = textarea.focus();
         }
         self.mark_lines();
-        opened.is_some()
+        textarea.is_some()
     }
 
+    /// Highlights the lines that have a box.
     fn mark_lines(self) {
-        for row in self.all("[data-marked]") {
+        for row in self.find_all("[data-marked]") {
             let _ = row.remove_attribute("data-marked");
         }
         let ranges: Vec<Lines> = self
-            .all(".line-comment textarea")
+            .textareas()
             .iter()
-            .filter_map(|text| lines_of_control(&text.id()))
+            .filter_map(|textarea| lines_of_control(&textarea.id()))
             .collect();
         if ranges.is_empty() {
             return;
         }
-        for row in self.all("[data-line]") {
-            if line_of(&row)
-                .is_some_and(|line| ranges.iter().any(|(from, to)| (from..=to).contains(&&line)))
+        for row in self.find_all("[data-line]") {
+            if let Some(line) = line_of(&row)
+                && ranges.iter().any(|&(from, to)| (from..=to).contains(&line))
             {
                 let _ = row.set_attribute("data-marked", "");
             }
         }
     }
 
+    /// A click on a line's number starts a comment, and one on a box's button removes its comment.
     pub fn on_click(self, event: &MouseEvent) {
-        let Some(target) = dom::target(event).filter(|_| self.state.is_pending.get_untracked())
-        else {
+        if !self.state.is_pending.get_untracked() {
+            return;
+        }
+        let Some(target) = dom::target(event) else {
             return;
         };
-        if let Some(line) = target
-            .parent_element()
-            .filter(|_| target.class_name() == "code__new")
-            .and_then(|row| line_of(&row))
+        if target.class_name() == "code__new"
+            && let Some(row) = target.parent_element()
+            && let Some(line) = line_of(&row)
         {
-            let anchor = self
-                .anchor
-                .get_value()
-                .filter(|_| event.shift_key())
-                .unwrap_or(line);
+            let anchor = match self.anchor.get_value() {
+                Some(anchor) if event.shift_key() => anchor,
+                _ => line,
+            };
             self.anchor.set_value(Some(anchor));
-            self.begin((anchor.min(line), anchor.max(line)));
-        } else if let Some(text) = target
-            .next_element_sibling()
-            .filter(|_| target.matches(".line-comment button") == Ok(true))
+            self.start_comment((anchor.min(line), anchor.max(line)));
+        } else if target.matches(".line-comment button") == Ok(true)
+            && let Some(textarea) = target.next_element_sibling()
         {
-            self.state.draft.set(&text.id(), &[]);
+            self.state.draft.set(&textarea.id(), &[]);
         }
     }
 
@@ -166,6 +172,22 @@ impl Comments {
         if let Some(control) = dom::target(event) {
             let text = Some(event_target_value(event)).filter(|text| !text.is_empty());
             self.state.draft.save_typed(&control.id(), text.as_slice());
+        }
+    }
+
+    /// Starts a comment on lines such as `3` or `3-8`. The error is for the person to read.
+    fn start_typed_comment(self, typed: &str) -> Result<(), String> {
+        let last = self.state.review.read_value().lines;
+        match parse_lines(typed) {
+            Some((from, to)) if from >= 1 && to <= last => {
+                if self.start_comment((from, to)) {
+                    return Ok(());
+                }
+                Err(format!("Line {to} is not visible here. Try under Source."))
+            }
+            _ => Err(format!(
+                "Enter a line from 1 to {last}, or a range such as 3-8."
+            )),
         }
     }
 
@@ -180,23 +202,7 @@ impl Comments {
                 .get_untracked()
                 .map(|input| input.value())
                 .unwrap_or_default();
-            let numbers: Vec<u64> = typed
-                .split(|c: char| !c.is_ascii_digit())
-                .filter_map(|number| number.parse().ok())
-                .collect();
-            let last = self.state.review.read_value().lines;
-            let lines = match numbers[..] {
-                [line] => Some((line, line)),
-                [from, to] => Some((from.min(to), from.max(to))),
-                _ => None,
-            };
-            error.set(match lines.filter(|(from, to)| *from >= 1 && *to <= last) {
-                Some(lines) => (!self.begin(lines))
-                    .then(|| format!("Line {} is not on show here. Try under Source.", lines.1)),
-                None => Some(format!(
-                    "Enter a line from 1 to {last}, or a range such as 3-8."
-                )),
-            });
+            error.set(self.start_typed_comment(&typed).err());
         };
         view! {
             <form
@@ -223,4 +229,23 @@ impl Comments {
 
 fn line_of(row: &Element) -> Option<u64> {
     row.get_attribute("data-line")?.parse().ok()
+}
+
+fn remove_box(textarea: &Element) {
+    if let Some(comment_box) = textarea.parent_element() {
+        comment_box.remove();
+    }
+}
+
+/// Reads one or two numbers, with anything between them.
+fn parse_lines(typed: &str) -> Option<Lines> {
+    let numbers: Vec<u64> = typed
+        .split(|c: char| !c.is_ascii_digit())
+        .filter_map(|number| number.parse().ok())
+        .collect();
+    match numbers[..] {
+        [line] => Some((line, line)),
+        [first, second] => Some((first.min(second), first.max(second))),
+        _ => None,
+    }
 }

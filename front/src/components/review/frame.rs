@@ -45,11 +45,12 @@ pub(super) fn view(state: ReviewState) -> AnyView {
             let error = js_sys::Reflect::get(&event.data(), &"runtimeError".into())
                 .ok()
                 .and_then(|error| error.as_string());
-            let Some(error) =
-                error.filter(|_| is_own && state.review.read_value().kind == ReviewKind::Component)
-            else {
+            let Some(error) = error else {
                 return;
             };
+            if !is_own || state.review.read_value().kind != ReviewKind::Component {
+                return;
+            }
             let error = printable(&error[..error.floor_char_boundary(MAX_ERROR_BYTES)]);
             state.runtime_errors.maybe_update(|errors| {
                 let is_new = errors.len() < MAX_RUNTIME_ERRORS && !errors.contains(&error);

@@ -27,7 +27,7 @@ struct ReviewState {
     is_pending: Memo<bool>,
     tab: RwSignal<Tab>,
     draft: OpenDraft,
-    /// Nothing can be accepted before some of it has been on show.
+    /// Nothing can be accepted before some of it has been visible.
     has_been_shown: RwSignal<bool>,
     runtime_errors: RwSignal<Vec<String>>,
 }

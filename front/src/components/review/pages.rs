@@ -64,7 +64,7 @@ pub(super) fn view(state: ReviewState, tab: Tab) -> AnyView {
                     return recolour(&rows, &html);
                 }
                 rows.set_inner_html(&html);
-                comments.place();
+                comments.sync_boxes();
                 has_failed.set(false);
                 state.has_been_shown.set(true);
                 shown_page.set(Some(fetched));

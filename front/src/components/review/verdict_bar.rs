@@ -45,7 +45,7 @@ pub(super) fn view(state: ReviewState, question: Question, sender: Sender) -> An
             return;
         } else if option == ACCEPT && !state.has_been_shown.get_untracked() {
             return sender.progress.set(Progress::Failed(
-                "Wait until the content is on show.".into(),
+                "Wait until the content is visible.".into(),
             ));
         }
         read_controls();

@@ -16,7 +16,10 @@ pub(in crate::cli) async fn run(
 ) -> Result<Exit, Failure> {
     let client = Client::connect(options, folders).await?;
     let waiting = client.pending().await?;
-    let only_question = waiting.questions.first().filter(|_| waiting.pending == 1);
+    let only_question = match waiting.pending {
+        1 => waiting.questions.first(),
+        _ => None,
+    };
     let link = client
         .sign_in_link(only_question.map(|question| &question.question_id))
         .await?;

@@ -20,9 +20,10 @@ pub struct State {
     files: Vec<Bytes>,
     names: Names,
     synced_names: Names,
-    /// The kind of each change that was tried.
-    pub steps: Vec<&'static str>,
-    pub failing_steps: std::ops::Range<usize>,
+    /// The kind of each operation that was attempted, in order.
+    pub operations: Vec<&'static str>,
+    /// The positions in `operations` of those that are to fail.
+    pub failing_operations: std::ops::Range<usize>,
     /// How many more bytes fit.
     pub room: Option<usize>,
 }
@@ -37,16 +38,20 @@ struct Bytes {
 #[derive(Debug, Clone, Copy)]
 pub enum Flushed {
     Nothing,
-    Names,
+    /// Files were created, renamed and removed, but none of their new bytes arrived.
+    FolderEntries,
     HalfTheBytes,
     Everything,
 }
 
 impl State {
-    /// Records a change, and fails it if it is one of `failing_steps`.
-    fn step(&mut self, kind: &'static str) -> io::Result<()> {
-        self.steps.push(kind);
-        if self.failing_steps.contains(&(self.steps.len() - 1)) {
+    /// Records an operation, and fails it if it is one of `failing_operations`.
+    fn attempt(&mut self, kind: &'static str) -> io::Result<()> {
+        self.operations.push(kind);
+        if self
+            .failing_operations
+            .contains(&(self.operations.len() - 1))
+        {
             Err(io::Error::other("bad sector"))
         } else {
             Ok(())
@@ -77,7 +82,7 @@ impl FakeDisk {
                 synced: kept,
             })
             .collect();
-        let known = if matches!(flushed, Flushed::Names | Flushed::Everything) {
+        let known = if matches!(flushed, Flushed::FolderEntries | Flushed::Everything) {
             &state.names
         } else {
             &state.synced_names
@@ -123,7 +128,7 @@ impl Disk for FakeDisk {
 
     fn create(&self, path: &Path) -> io::Result<Arc<dyn DiskFile>> {
         let mut state = self.state();
-        state.step("create")?;
+        state.attempt("create")?;
         let number = state.files.len();
         state.files.push(Bytes::default());
         state.names.insert(path.into(), Some(number));
@@ -135,7 +140,7 @@ impl Disk for FakeDisk {
 
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
         let mut state = self.state();
-        state.step("rename")?;
+        state.attempt("rename")?;
         let file = state.names.remove(from).unwrap();
         state.names.insert(to.into(), file);
         Ok(())
@@ -144,7 +149,7 @@ impl Disk for FakeDisk {
     fn remove(&self, path: &Path) -> io::Result<()> {
         let mut state = self.state();
         state.names.get(path).ok_or(ErrorKind::NotFound)?;
-        state.step("remove")?;
+        state.attempt("remove")?;
         state.names.remove(path);
         Ok(())
     }
@@ -162,14 +167,14 @@ impl Disk for FakeDisk {
 
     fn create_folder(&self, folder: &Path) -> io::Result<()> {
         let mut state = self.state();
-        state.step("create")?;
+        state.attempt("create")?;
         state.names.insert(folder.into(), None);
         Ok(())
     }
 
     fn sync_folder(&self, folder: &Path) -> io::Result<()> {
         let state = &mut *self.state();
-        state.step("sync folder")?;
+        state.attempt("sync folder")?;
         state
             .synced_names
             .retain(|path, _| path.parent() != Some(folder));
@@ -202,7 +207,7 @@ impl DiskFile for FakeFile {
 
     fn append(&self, bytes: &[u8]) -> io::Result<()> {
         let mut state = self.disk.state();
-        let result = state.step("write");
+        let result = state.attempt("write");
         // A failing write gets halfway.
         let attempted = match result {
             Ok(()) => bytes.len(),
@@ -220,14 +225,14 @@ impl DiskFile for FakeFile {
 
     fn truncate(&self, length: u64) -> io::Result<()> {
         let mut state = self.disk.state();
-        state.step("truncate")?;
+        state.attempt("truncate")?;
         state.files[self.number].written.truncate(length as usize);
         Ok(())
     }
 
     fn sync(&self) -> io::Result<()> {
         let mut state = self.disk.state();
-        state.step("sync")?;
+        state.attempt("sync")?;
         let file = &mut state.files[self.number];
         file.synced.clone_from(&file.written);
         Ok(())

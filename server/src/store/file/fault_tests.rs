@@ -10,11 +10,8 @@ use super::{FileAskUserStore, checkpoint, recovery};
 use crate::store::{AskUserStore, EventBody, NewEvent, RecordStore, StoreResult, Timestamp};
 
 fn open(disk: &FakeDisk) -> Option<FileAskUserStore> {
-    FileAskUserStore::start(
-        Folder::open(Arc::new(disk.clone()), Path::new("/")).ok()?,
-        None,
-    )
-    .ok()
+    let folder = Folder::open(Arc::new(disk.clone()), Path::new("/")).ok()?;
+    FileAskUserStore::start(folder, None).ok()
 }
 
 async fn append_message(store: &FileAskUserStore, session: &str) -> StoreResult<()> {
@@ -25,8 +22,9 @@ async fn append_message(store: &FileAskUserStore, session: &str) -> StoreResult<
     store.append(&session.parse().unwrap(), vec![event]).await
 }
 
+/// What the script does to the store. Each action is several operations on the disk.
 #[derive(Clone, Copy)]
-enum Step {
+enum Action {
     Append,
     Delete,
     Put,
@@ -36,32 +34,33 @@ enum Step {
     Restart,
 }
 
-const SCRIPT: [(Step, &str); 15] = [
-    (Step::Append, "kept"),
-    (Step::Append, "old"),
-    (Step::Put, "file"),
-    (Step::Checkpoint, ""),
-    (Step::Append, "kept"),
-    (Step::Insert, "claim"),
-    (Step::Delete, "old"),
-    (Step::Append, "kept"),
-    (Step::Put, "file"),
-    (Step::Checkpoint, ""),
-    (Step::Restart, ""),
-    (Step::Append, "new"),
-    (Step::Remove, "claim"),
-    (Step::Delete, "new"),
-    (Step::Append, "kept"),
+/// Each action, with the name of the session or record that it is about.
+const SCRIPT: [(Action, &str); 15] = [
+    (Action::Append, "kept"),
+    (Action::Append, "old"),
+    (Action::Put, "file"),
+    (Action::Checkpoint, ""),
+    (Action::Append, "kept"),
+    (Action::Insert, "claim"),
+    (Action::Delete, "old"),
+    (Action::Append, "kept"),
+    (Action::Put, "file"),
+    (Action::Checkpoint, ""),
+    (Action::Restart, ""),
+    (Action::Append, "new"),
+    (Action::Remove, "claim"),
+    (Action::Delete, "new"),
+    (Action::Append, "kept"),
 ];
 
-/// A session's number of events, or a record's one byte, or 0.
+/// Sums up what is stored under `name` as one number. The script gives each record one byte, and
+/// that is its state. A session's state is its number of events. Something missing has state 0.
 async fn state_of(store: &FileAskUserStore, name: &str) -> u8 {
+    if let Some(record) = store.record("kind", name).await.unwrap() {
+        return record[0];
+    }
     let events = store.events(&name.parse().unwrap(), 0, 100).await.unwrap();
-    store
-        .record("kind", name)
-        .await
-        .unwrap()
-        .map_or(events.len() as u8, |record| record[0])
+    events.len() as u8
 }
 
 /// Runs `SCRIPT`, and returns the states that each name may be in afterwards: the last one that was
@@ -69,38 +68,35 @@ async fn state_of(store: &FileAskUserStore, name: &str) -> u8 {
 async fn run_script(disk: &FakeDisk) -> BTreeMap<&'static str, BTreeSet<u8>> {
     let mut possible = BTreeMap::new();
     let mut store = open(disk);
-    for (number, (step, name)) in (1..).zip(SCRIPT) {
+    for (number, (action, name)) in (1..).zip(SCRIPT) {
         let Some(open_store) = &store else { break };
-        let (result, wanted) = match step {
-            Step::Append => {
+        let (result, wanted) = match action {
+            Action::Append => {
                 let before = state_of(open_store, name).await;
                 (append_message(open_store, name).await, before + 1)
             }
-            Step::Put => (
-                open_store.put_record("kind", name, vec![number]).await,
-                number,
-            ),
-            Step::Insert => (
-                open_store
-                    .insert_record("kind", name, vec![number])
-                    .await
-                    .map(drop),
-                number,
-            ),
-            Step::Remove if state_of(open_store, name).await == 0 => continue,
-            Step::Remove => (open_store.remove_record("kind", name).await.map(drop), 0),
-            Step::Delete => {
+            Action::Put => {
+                let result = open_store.put_record("kind", name, vec![number]).await;
+                (result, number)
+            }
+            Action::Insert => {
+                let result = open_store.insert_record("kind", name, vec![number]).await;
+                (result.map(drop), number)
+            }
+            Action::Remove if state_of(open_store, name).await == 0 => continue,
+            Action::Remove => (open_store.remove_record("kind", name).await.map(drop), 0),
+            Action::Delete => {
                 let Some(session) = open_store.session(&name.parse().unwrap()).await.unwrap()
                 else {
                     continue;
                 };
                 (open_store.delete_sessions(vec![session]).await.map(drop), 0)
             }
-            Step::Checkpoint => {
+            Action::Checkpoint => {
                 let _ = checkpoint::save(&open_store.folder, &open_store.contents.read().index);
                 continue;
             }
-            Step::Restart => {
+            Action::Restart => {
                 drop(store);
                 store = open(disk);
                 continue;
@@ -116,32 +112,32 @@ async fn run_script(disk: &FakeDisk) -> BTreeMap<&'static str, BTreeSet<u8>> {
 }
 
 #[tokio::test]
-async fn what_was_acknowledged_survives_a_failure_of_each_step_and_then_a_power_cut() {
+async fn what_was_acknowledged_survives_a_failure_of_each_operation_and_then_a_power_cut() {
     let healthy = FakeDisk::default();
     assert_eq!(run_script(&healthy).await["kept"], [4].into());
     assert!(healthy.holds("words of kept") && !healthy.holds("old"));
-    let steps = healthy.state().steps.clone();
+    let operations = healthy.state().operations.clone();
     assert_eq!(
-        BTreeSet::from_iter(steps.clone()),
+        BTreeSet::from_iter(operations.clone()),
         ["create", "remove", "rename", "sync", "sync folder", "write"].into()
     );
 
-    // One step fails, or two in a row, or the disk is dead from there on.
-    for (first, count) in
-        (0..=steps.len()).flat_map(|first| [1, 2, 1_000].map(|count| (first, count)))
-    {
+    // One operation fails, or two in a row, or the disk is dead from there on.
+    let failures =
+        (0..=operations.len()).flat_map(|first| [1, 2, 1_000].map(|count| (first, count)));
+    for (first, count) in failures {
         let disk = FakeDisk::default();
-        disk.state().failing_steps = first..first + count;
+        disk.state().failing_operations = first..first + count;
         let possible = run_script(&disk).await;
         for flushed in [
             Flushed::Nothing,
-            Flushed::Names,
+            Flushed::FolderEntries,
             Flushed::HalfTheBytes,
             Flushed::Everything,
         ] {
             let case = format!(
-                "{count} from step {first} ({:?}), {flushed:?}",
-                steps.get(first)
+                "{count} from operation {first} ({:?}), {flushed:?}",
+                operations.get(first)
             );
             let store = open(&disk.after_power_cut(flushed)).expect(&case);
             for (name, states) in &possible {
@@ -179,8 +175,9 @@ async fn a_full_disk_leaves_no_half_line_and_recovers() {
 async fn a_failed_sync_ends_all_writing() {
     let disk = FakeDisk::default();
     let store = open(&disk).unwrap();
-    let next_sync = disk.state().steps.len() + 1;
-    disk.state().failing_steps = next_sync..next_sync + 1;
+    // An append is a write and then a sync.
+    let next_sync = disk.state().operations.len() + 1;
+    disk.state().failing_operations = next_sync..next_sync + 1;
     append_message(&store, "s").await.unwrap_err();
     let refusal = append_message(&store, "s").await.unwrap_err().to_string();
     assert!(
@@ -194,7 +191,7 @@ async fn a_failed_sync_ends_all_writing() {
 async fn a_checkpoint_is_used_only_while_it_fits_its_journal() {
     let disk = FakeDisk::default();
     let store = open(&disk).unwrap();
-    let header = recovery::open(&store.folder).unwrap().checkpointed;
+    let header_length = recovery::open(&store.folder).unwrap().checkpointed;
     append_message(&store, "s").await.unwrap();
     checkpoint::save(&store.folder, &store.contents.read().index).unwrap();
     let folder = store.folder.clone();
@@ -212,7 +209,7 @@ async fn a_checkpoint_is_used_only_while_it_fits_its_journal() {
             folder.write(&checkpoint::path(&folder), altered).unwrap();
             assert_eq!(
                 recovery::open(&folder).unwrap().checkpointed,
-                header,
+                header_length,
                 "byte {offset}"
             );
         }
@@ -222,7 +219,7 @@ async fn a_checkpoint_is_used_only_while_it_fits_its_journal() {
         .disk
         .open(&folder.journal())
         .unwrap()
-        .truncate(header)
+        .truncate(header_length)
         .unwrap();
     assert_eq!(state_of(&open(&disk).unwrap(), "s").await, 0);
 }

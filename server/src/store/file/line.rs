@@ -33,10 +33,10 @@ pub(super) fn header() -> String {
 /// The format version that a header line names.
 pub(super) fn read_header(line: &[u8]) -> Option<u64> {
     let header: serde_json::Value = serde_json::from_slice(line).ok()?;
-    header
-        .get("version")?
-        .as_u64()
-        .filter(|_| header["format"] == FORMAT)
+    if header["format"] != FORMAT {
+        return None;
+    }
+    header["version"].as_u64()
 }
 
 pub(super) fn encode(session_id: &SessionId, events: &[Event]) -> serde_json::Result<Vec<u8>> {

@@ -45,7 +45,8 @@ pub(super) async fn append(
     transaction.commit().await.map_err(StoreError::unavailable)
 }
 
-/// Creates the session's row if need be, and locks it until the transaction ends.
+/// Creates the session's row if need be, and locks it until the transaction ends. The `UPDATE`
+/// changes nothing: it is there to take the lock and to return the row.
 async fn lock_session(connection: &mut PgConnection, id: &SessionId) -> StoreResult<Session> {
     let sql = "INSERT INTO ask_user_sessions (id, json) VALUES ($1, $2) \
                ON CONFLICT (id) DO UPDATE SET json = ask_user_sessions.json RETURNING json";
@@ -95,7 +96,8 @@ async fn write_log(connection: &mut PgConnection, admitted: &Admitted) -> StoreR
                        agent = $5, owner = $6, json = $7
                    WHERE id = $1
                ), events AS (
-                   INSERT INTO ask_user_events SELECT $1, * FROM unnest($8::bigint[], $9::text[])
+                   INSERT INTO ask_user_events (session_id, seq, json)
+                   SELECT $1, * FROM unnest($8::bigint[], $9::text[])
                )
                SELECT pg_notify($10, hint) FROM unnest($11::text[]) AS hint";
     let session = &admitted.session;
@@ -118,7 +120,10 @@ async fn write_log(connection: &mut PgConnection, admitted: &Admitted) -> StoreR
 }
 
 async fn write_question(connection: &mut PgConnection, question: &Question) -> StoreResult<()> {
-    let sql = "INSERT INTO ask_user_questions VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+    let sql = "INSERT INTO ask_user_questions
+                   (id, session_id, created_at, status, is_delivered, fingerprint,
+                    agent, owner, json)
+               VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
                ON CONFLICT (id) DO UPDATE SET status = $4, is_delivered = $5, json = $9
                WHERE ask_user_questions.session_id = $2";
     let party = question.asked.party();
