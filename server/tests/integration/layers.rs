@@ -37,8 +37,8 @@ fn names_from_root(source: &str) -> BTreeSet<String> {
         .filter(is_code)
         .collect::<Vec<_>>()
         .join("\n");
-    // An exported macro must name other macros from the root, wherever they are defined.
-    let code = code.replace("$crate::__", "");
+    // Our hidden macros begin with `__`. Rust exports a macro at the root, wherever it is defined.
+    let code = code.replace("crate::__", "");
     let mut names = BTreeSet::new();
     for rest in code.split("crate::").skip(1) {
         names.insert(first_word(rest));
