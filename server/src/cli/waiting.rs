@@ -134,8 +134,7 @@ async fn wait_for_answer(
     interrupted: &CancellationToken,
 ) -> Result<Option<ToolResult>, Failure> {
     let spinner = spinner();
-    let mut remote = Remote::new(&remote.options, &remote.folders);
-    remote.notify = Box::new(move |notice| spinner.suspend(|| output::tell(notice)));
+    let remote = remote.with_notify(move |notice| spinner.suspend(|| output::tell(notice)));
     let invitation = async {
         if let Ok(client) = remote.client()
             && let Some(advice) = invite::advice(&client, id).await

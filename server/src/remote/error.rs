@@ -19,6 +19,10 @@ pub(crate) enum ClientError {
     /// A whole reply came, but this version cannot read it.
     #[error("{0}")]
     Unreadable(String),
+    /// A 404 from something other than an ask-user server. The address is wrong, or a proxy has
+    /// lost its server.
+    #[error("{0}")]
+    NoServerAtAddress(String),
     #[error(transparent)]
     Refused(#[from] ApiError),
     /// The fault is on this machine, such as a missing token.
@@ -58,6 +62,9 @@ impl ClientError {
                 || status == StatusCode::TOO_MANY_REQUESTS;
             if is_temporary {
                 return Self::Unreachable(message);
+            }
+            if status == StatusCode::NOT_FOUND {
+                return Self::NoServerAtAddress(message);
             }
             return Self::Unreadable(message);
         };
@@ -100,9 +107,9 @@ impl From<Failure> for ClientError {
 impl From<ClientError> for Failure {
     fn from(error: ClientError) -> Self {
         match error {
-            ClientError::Unreachable(message) | ClientError::Unreadable(message) => {
-                Self::new(message)
-            }
+            ClientError::Unreachable(message)
+            | ClientError::Unreadable(message)
+            | ClientError::NoServerAtAddress(message) => Self::new(message),
             ClientError::Refused(error) => error.into(),
             ClientError::Local(failure) => failure,
         }
@@ -114,7 +121,7 @@ impl From<ClientError> for ApiError {
     fn from(error: ClientError) -> Self {
         match error {
             ClientError::Refused(error) => error,
-            ClientError::Unreadable(cause) => {
+            ClientError::Unreadable(cause) | ClientError::NoServerAtAddress(cause) => {
                 let message = format!(
                     "No decision is known, so do not go on. Calling again will not help: tell \
                      the user that ask-user {cause}"

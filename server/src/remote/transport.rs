@@ -50,6 +50,15 @@ impl Remote {
         }
     }
 
+    /// A client of the same server, which gives its notices to `notify`.
+    pub fn with_notify(&self, notify: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        Self {
+            notify: Box::new(notify),
+            has_connected: self.has_connected.load(Ordering::Relaxed).into(),
+            ..Self::new(&self.options, &self.folders)
+        }
+    }
+
     /// Looks the server up each time, since it may have come back on another port.
     pub fn client(&self) -> Result<Client<'_>, ClientError> {
         let client = Client::existing(&self.options, &self.folders)?;
@@ -63,9 +72,19 @@ impl Remote {
         body: &impl Serialize,
         options: &CallOptions,
     ) -> Result<T, ClientError> {
-        let reply = self.client()?.post_as_agent(path, body, options).await?;
-        self.has_connected.store(true, Ordering::Relaxed);
-        Ok(reply)
+        match self.client()?.post_as_agent(path, body, options).await {
+            Ok(reply) => {
+                self.has_connected.store(true, Ordering::Relaxed);
+                Ok(reply)
+            }
+            // The address has worked, and some proxies reply 404 while their server restarts.
+            Err(ClientError::NoServerAtAddress(message))
+                if self.has_connected.load(Ordering::Relaxed) =>
+            {
+                Err(ClientError::Unreachable(message))
+            }
+            Err(error) => Err(error),
+        }
     }
 
     /// Sends one request that waits for at most `options.wait`.

@@ -185,7 +185,7 @@ async fn an_unknown_error_keeps_its_message_and_is_classed_by_status() {
 
 #[tokio::test]
 async fn a_yes_is_withheld_if_the_reply_to_its_confirmation_cannot_be_read() {
-    for reply in [page(200), ok(json!({})), page(404), unknown_error(404)] {
+    for reply in [page(200), ok(json!({})), unknown_error(404)] {
         let server = MockServer::start(&[answered(), reply]).await;
         server.run(ASK).await.failed(3, "ask-user");
         assert_eq!(server.request_count(), 2);
@@ -209,4 +209,20 @@ async fn a_gateway_error_or_a_broken_body_is_an_outage() {
     let run = server.run(ASK).await;
     assert_eq!(run.code, 0, "{run:?}");
     assert!(run.stderr.contains("The server has gone"), "{run:?}");
+}
+
+#[tokio::test]
+async fn a_proxys_404_is_an_outage_once_the_server_has_replied() {
+    let replies = [pending(), page(404), answered(), page(404), delivered()];
+    let server = MockServer::start(&replies).await;
+    let run = server.run(ASK).await;
+    assert_eq!(run.code, 0, "{run:?}");
+    assert_eq!(server.request_count(), replies.len());
+}
+
+#[tokio::test]
+async fn a_404_to_the_first_request_means_a_wrong_address() {
+    let server = MockServer::start(&[page(404)]).await;
+    server.run(ASK).await.failed(3, "not an ask-user server's");
+    assert_eq!(server.request_count(), 1);
 }
