@@ -188,6 +188,22 @@ async fn a_failed_sync_ends_all_writing() {
 }
 
 #[tokio::test]
+async fn no_question_is_reported_missing_after_a_failed_sync() {
+    let disk = FakeDisk::default();
+    let store = open(&disk).unwrap();
+    let id = "q".parse().unwrap();
+    disk.state().room = Some(0);
+    append_message(&store, "s").await.unwrap_err();
+    assert_eq!(store.question(&id).await.unwrap(), None);
+
+    disk.state().room = None;
+    let next_sync = disk.state().operations.len() + 1;
+    disk.state().failing_operations = next_sync..next_sync + 1;
+    append_message(&store, "s").await.unwrap_err();
+    store.question(&id).await.unwrap_err();
+}
+
+#[tokio::test]
 async fn a_checkpoint_is_used_only_while_it_fits_its_journal() {
     let disk = FakeDisk::default();
     let store = open(&disk).unwrap();

@@ -80,6 +80,8 @@ pub struct FileAskUserStore {
 struct Contents {
     index: Index,
     reader: Reader,
+    /// Set once a failed append may have left lines that the index lacks, but a restart would find.
+    may_be_incomplete: bool,
 }
 
 impl FileAskUserStore {
@@ -168,7 +170,13 @@ impl AskUserStore for FileAskUserStore {
 
     async fn question(&self, question_id: &QuestionId) -> StoreResult<Option<Question>> {
         let search = |index: &Index| Vec::from_iter(index.question(question_id));
-        Ok(self.read_questions(search).await?.pop())
+        let question = self.read_questions(search).await?.pop();
+        // The server removes the records of a question that does not exist, so it must be sure.
+        if question.is_none() && self.contents.read().may_be_incomplete {
+            let cause = "a write to the journal has failed, and only a restart shows what it holds";
+            return Err(StoreError::unavailable(cause));
+        }
+        Ok(question)
     }
 
     async fn questions(&self, query: &QuestionQuery) -> StoreResult<Vec<Question>> {

@@ -104,6 +104,9 @@ impl Writer {
             return;
         }
         if let Err(error) = self.journal.append(&lines) {
+            if self.journal.check_usable().is_err() {
+                self.contents.write().may_be_incomplete = true;
+            }
             for (_, _, reply) in accepted {
                 let cause = format!("cannot write the journal: {error}");
                 let _ = reply.send(Err(StoreError::unavailable(cause)));
@@ -202,6 +205,7 @@ fn journal_and_contents(recovered: Recovered) -> (Journal, Contents) {
     let contents = Contents {
         index: recovered.index,
         reader: Reader(recovered.file),
+        may_be_incomplete: false,
     };
     (journal, contents)
 }
