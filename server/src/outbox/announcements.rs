@@ -18,6 +18,9 @@ use crate::util::clock;
 /// A question that has already ended is announced only if it was asked this recently.
 const MAX_AGE_WHEN_ENDED: Duration = Duration::from_secs(1);
 
+/// A job is named by this much of the hash of its question's id, so every node gives it one name.
+const JOB_NAME_LENGTH: usize = 32;
+
 /// A service that is told of each new question.
 #[async_trait]
 pub(super) trait Announcer: Send + Sync + 'static {
@@ -60,9 +63,11 @@ impl<A: Announcer> Channel for A {
             }
             self.announce(&summary(&question)).await?;
             let key = records::key(id.as_str());
-            core.records
-                .put(&A::SENT, &key, ForQuestion(id, ()))
-                .await?;
+            let marked = core.records.put(&A::SENT, &key, ForQuestion(id, ())).await;
+            if let Err(error) = marked {
+                // Failing here would announce it again and again for as long as the disk is full.
+                tracing::warn!("a restart may announce a question twice: {error}");
+            }
         }
         Ok(())
     }
@@ -110,12 +115,13 @@ async fn add_jobs<A: Announcer>(core: &Core, queue: &Queue<A>, hint: &Hint) -> S
         if is_sent::<A>(core, &id).await? {
             continue;
         }
-        let key = records::key(id.as_str());
+        let mut name = records::key(id.as_str());
+        name.truncate(JOB_NAME_LENGTH);
         let job = Job {
             session_id,
             payload: id,
         };
-        queue.add(core, key, job).await?;
+        queue.add(core, name, job).await?;
     }
     Ok(())
 }

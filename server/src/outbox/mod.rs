@@ -7,6 +7,7 @@
 
 #[cfg(feature = "webhook")]
 mod announcements;
+mod job_key;
 mod lease;
 mod retry;
 mod schedule;
@@ -19,9 +20,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
+use self::job_key::JobKey;
 use self::retry::SendError;
 use crate::core::Core;
-use crate::core::records::{AnyKind, ForQuestion, Json, Kind, Lifetime, Owner};
+use crate::core::records::{AnyKind, ForQuestion, Json, Kind, Lifetime, Owner, Transfer};
 use crate::store::{QuestionId, SessionId, StoreResult, async_trait};
 
 pub(crate) const RECORD_KINDS: &[&dyn AnyKind] = &[
@@ -64,7 +66,7 @@ trait Channel: Send + Sync + 'static {
 enum Order {
     /// Each job is sent and retried by itself, so one that fails holds no other up.
     Independent { max_concurrent: usize },
-    /// Jobs are sent in batches, in the order of their keys. All wait while a batch fails.
+    /// Jobs are sent in batches, in the order of their names. All wait while a batch fails.
     Sequential { max_batch_size: usize },
 }
 
@@ -79,10 +81,10 @@ struct Job<T> {
 
 impl<T: Serialize + DeserializeOwned> Json for Job<T> {}
 
-/// Declares the kind of record for a channel's jobs.
+/// Declares the kind of record for a channel's jobs. They are not exported, since they are meant
+/// for this server's receivers.
 const fn jobs<T>(name: &'static str) -> Kind<Job<T>> {
-    let lifetime = Lifetime::WithOwner(|job: Job<T>| Owner::Session(job.session_id));
-    Kind::new(name, lifetime)
+    Kind::new(name, Lifetime::WithOwnerInKey).with_transfer(Transfer::Never)
 }
 
 /// Declares the kind of record that marks a pending question as announced on a channel.
@@ -94,11 +96,11 @@ const fn sent_marks(name: &'static str) -> Kind<ForQuestion<()>> {
 /// Adds jobs for one channel, and tells that channel's worker of them.
 struct Queue<C: Channel> {
     kind: Kind<Job<C::Payload>>,
-    new_keys: UnboundedSender<String>,
+    new_keys: UnboundedSender<JobKey>,
 }
 
 /// The worker's end of a [`Queue`].
-type NewKeys = UnboundedReceiver<String>;
+type NewKeys = UnboundedReceiver<JobKey>;
 
 impl<C: Channel> Queue<C> {
     fn new() -> (Self, NewKeys) {
@@ -107,9 +109,12 @@ impl<C: Channel> Queue<C> {
         (Self { kind, new_keys }, receiver)
     }
 
-    /// Stores the job, unless there is one with this key.
-    async fn add(&self, core: &Core, key: String, job: Job<C::Payload>) -> StoreResult<()> {
-        core.records.insert(&self.kind, &key, job).await?;
+    /// Stores the job, unless its session has one with this name. See [`JobKey::new`].
+    async fn add(&self, core: &Core, name: String, job: Job<C::Payload>) -> StoreResult<()> {
+        let key = JobKey::new(&job.session_id, name);
+        core.records
+            .insert(&self.kind, &key.record_key(), job)
+            .await?;
         // This fails only once the worker has stopped. The next server finds the job in the store.
         let _ = self.new_keys.send(key);
         Ok(())

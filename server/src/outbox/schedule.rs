@@ -1,25 +1,27 @@
 //! Decides which of a channel's jobs to send next. It is in memory, and does no I/O.
 
 use std::collections::{BTreeSet, HashMap};
+use std::hash::Hash;
 
 use tokio::time::Instant;
 
 use super::{Order, retry};
 
-pub(super) struct Schedule {
+/// `K` is a job's key.
+pub(super) struct Schedule<K> {
     order: Order,
     /// Every known job, with how often it has failed.
-    failures: HashMap<String, u32>,
+    failures: HashMap<K, u32>,
     /// The jobs that may be sent now, by failures and then by key. So a new job never waits behind
     /// retries. Sequential jobs all count as new, which keeps them in the order of their keys.
-    ready: BTreeSet<(u32, String)>,
+    ready: BTreeSet<(u32, K)>,
     /// The jobs that wait for a retry, by its time.
-    delayed: BTreeSet<(Instant, String)>,
+    delayed: BTreeSet<(Instant, K)>,
     batches_in_flight: usize,
     paused_until: Instant,
 }
 
-impl Schedule {
+impl<K: Clone + Ord + Hash> Schedule<K> {
     pub fn new(order: Order, now: Instant) -> Self {
         Self {
             order,
@@ -32,7 +34,7 @@ impl Schedule {
     }
 
     /// Does nothing if the job is known already.
-    pub fn add(&mut self, key: String) {
+    pub fn add(&mut self, key: K) {
         if !self.failures.contains_key(&key) {
             self.failures.insert(key.clone(), 0);
             self.ready.insert((0, key));
@@ -65,7 +67,7 @@ impl Schedule {
     }
 
     /// Takes the next jobs to send. Report them to `succeeded` or `failed` afterwards.
-    pub fn start_batch(&mut self, now: Instant) -> Option<Vec<String>> {
+    pub fn start_batch(&mut self, now: Instant) -> Option<Vec<K>> {
         if !self.can_start(now) {
             return None;
         }
@@ -89,7 +91,7 @@ impl Schedule {
         Some(batch)
     }
 
-    pub fn succeeded(&mut self, batch: Vec<String>) {
+    pub fn succeeded(&mut self, batch: Vec<K>) {
         self.batches_in_flight -= 1;
         for key in batch {
             self.failures.remove(&key);
@@ -97,7 +99,7 @@ impl Schedule {
     }
 
     /// Returns when the batch will be tried again.
-    pub fn failed(&mut self, batch: Vec<String>, now: Instant) -> Instant {
+    pub fn failed(&mut self, batch: Vec<K>, now: Instant) -> Instant {
         self.batches_in_flight -= 1;
         for key in batch {
             let failures = self.failures.entry(key.clone()).or_default();
@@ -126,7 +128,7 @@ mod tests {
 
     const SECOND: Duration = Duration::from_secs(1);
 
-    fn schedule(order: Order, keys: &[&str]) -> (Schedule, Instant) {
+    fn schedule(order: Order, keys: &[&str]) -> (Schedule<String>, Instant) {
         let now = Instant::now();
         let mut schedule = Schedule::new(order, now);
         for key in keys {

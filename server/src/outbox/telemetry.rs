@@ -30,6 +30,8 @@ pub(super) struct Release {
     /// The policy that released them.
     sharing: Sharing,
     since: Timestamp,
+    /// A later event belongs to a new session that has taken a deleted one's id.
+    until: Timestamp,
     last_seq: u64,
 }
 
@@ -50,11 +52,20 @@ pub(crate) struct Unstarted {
 }
 
 impl Unstarted {
-    /// Does nothing unless the policy shares something.
-    pub fn start(self, core: &Core) {
+    /// While the policy shares nothing, any stored jobs are left as they are.
+    pub fn start(mut self, core: &Core) {
         if let Sharing::Full | Sharing::FeedbackOnly = self.channel.policy.sharing() {
             Worker::spawn(core, self.channel, self.new_keys);
+            return;
         }
+        // A host can turn sharing on later, which shows in a first job. The worker finds that job
+        // in the store.
+        let worker_core = core.clone();
+        core.tasks.spawn("telemetry start", async move {
+            if self.new_keys.recv().await.is_some() {
+                Worker::spawn(&worker_core, self.channel, self.new_keys);
+            }
+        });
     }
 }
 
@@ -90,12 +101,14 @@ impl JobWriter {
             Release {
                 sharing,
                 since: core.started_at,
+                until: session.updated_at,
                 last_seq: session.last_seq,
             }
         } else {
             Release {
                 sharing,
                 since: Timestamp::EPOCH,
+                until: session.updated_at,
                 last_seq: session.last_feedback.unwrap_or(0),
             }
         };
@@ -165,6 +178,9 @@ impl TelemetryExporter {
         let mut pages = core.events(&session, after).up_to(job.payload.last_seq);
         while let Some(page) = pages.next().await? {
             for event in page {
+                if event.at > job.payload.until {
+                    return Ok(());
+                }
                 batch.last_read.insert(id.clone(), event.seq);
                 if event.at >= job.payload.since {
                     batch.events.push(SharedEvent::new(&id, event));

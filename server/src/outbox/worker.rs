@@ -7,6 +7,7 @@ use std::time::Duration;
 use tokio::task::{JoinError, JoinSet};
 use tokio::time::{Instant, sleep_until, timeout};
 
+use super::job_key::JobKey;
 use super::lease::{self, Lease};
 use super::retry::{PAUSE, SendError};
 use super::schedule::Schedule;
@@ -18,6 +19,9 @@ use crate::util::clock;
 /// In a shared store, this is how often the worker looks for jobs that other nodes added.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 
+/// It looks less often at a large backlog, so that listing it puts no more load on the store.
+const POLL_INTERVAL_PER_JOB: Duration = Duration::from_millis(1);
+
 /// How long the worker waits when the store fails, or another node holds the lease.
 const BLOCKED_DELAY: Duration = Duration::from_millis(500);
 
@@ -27,7 +31,7 @@ const SHUTDOWN_GRACE: Duration = Duration::from_secs(1);
 pub(super) struct Worker<C> {
     core: Core,
     channel: Arc<C>,
-    schedule: Schedule,
+    schedule: Schedule<JobKey>,
     lease: Lease,
     attempts: JoinSet<Attempt>,
     /// When to list the stored jobs next. `None` if every new job comes through the queue.
@@ -35,7 +39,7 @@ pub(super) struct Worker<C> {
 }
 
 struct Attempt {
-    keys: Vec<String>,
+    keys: Vec<JobKey>,
     result: Result<(), SendError>,
 }
 
@@ -120,11 +124,13 @@ impl<C: Channel> Worker<C> {
     }
 
     async fn reload(&mut self) -> StoreResult<()> {
-        for key in self.core.records.keys(&C::JOBS).await? {
+        let keys = self.core.records.keys(&C::JOBS).await?;
+        for key in keys.iter().filter_map(|key| JobKey::from_record_key(key)) {
             self.schedule.add(key);
         }
+        let interval = POLL_INTERVAL.max(POLL_INTERVAL_PER_JOB.mul_f64(keys.len() as f64));
         let is_shared = self.core.store.is_shared();
-        self.reload_at = is_shared.then(|| Instant::now() + POLL_INTERVAL);
+        self.reload_at = is_shared.then(|| Instant::now() + interval);
         Ok(())
     }
 
@@ -159,12 +165,12 @@ impl<C: Channel> Worker<C> {
 }
 
 /// Sends the jobs that are still stored, and removes them once they are sent.
-async fn send<C: Channel>(core: &Core, channel: &C, keys: &[String]) -> Result<(), SendError> {
+async fn send<C: Channel>(core: &Core, channel: &C, keys: &[JobKey]) -> Result<(), SendError> {
     let mut jobs = Vec::new();
     let mut stored_keys = Vec::new();
-    for key in keys {
+    for key in keys.iter().map(JobKey::record_key) {
         // A job is missing if another node has sent it, or its session was deleted.
-        if let Some(job) = core.records.get(&C::JOBS, key).await? {
+        if let Some(job) = core.records.get(&C::JOBS, &key).await? {
             jobs.push(job);
             stored_keys.push(key);
         }
@@ -178,7 +184,7 @@ async fn send<C: Channel>(core: &Core, channel: &C, keys: &[String]) -> Result<(
         return Err(error);
     }
     for key in stored_keys {
-        core.records.remove(&C::JOBS, key).await?;
+        core.records.remove(&C::JOBS, &key).await?;
     }
     Ok(())
 }

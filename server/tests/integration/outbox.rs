@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use ask_user::store::async_trait;
+use ask_user::telemetry::{ExportError, SharedEvent, Sharing, Telemetry};
 use axum::http::StatusCode;
 use axum::http::header::RETRY_AFTER;
 use axum::response::IntoResponse;
@@ -13,6 +15,7 @@ use rustix::process::Signal;
 
 use crate::support::api::send;
 use crate::support::binary::{Machine, Process};
+use crate::support::host::Host;
 use crate::support::postgres::Postgres;
 use crate::support::receiver::{HANG, Received, Receiver};
 use crate::support::until;
@@ -234,4 +237,94 @@ async fn deleting_a_session_removes_its_jobs() {
     let request = api.request(Method::DELETE, "/api/v1/sessions/one");
     send(request.bearer_auth(&api.person)).await.ok();
     assert_eq!(job_count(&machine, "outbox-telemetry"), 0);
+}
+
+#[tokio::test]
+async fn an_export_holds_no_job() {
+    let service = Service::down().await;
+    let machine = service.machine_that_exports_here();
+    let (_server, api) = machine.serve(&["--telemetry=full"]).await;
+    api.say("one", "Hello").await.ok();
+    let export = machine.run(&["export"]).await.stdout;
+    assert_eq!(job_count(&machine, "outbox-telemetry"), 1);
+    assert!(export.contains("Hello"));
+    assert!(!export.contains("outbox-"));
+}
+
+#[tokio::test]
+async fn a_job_that_outlives_its_session_releases_nothing_of_the_next_with_that_id() {
+    let service = Service::down().await;
+    let machine = service.machine_that_exports_here();
+    let (server, api) = machine.serve(&["--telemetry=feedback-only"]).await;
+    api.say("one", "/feedback Deleted").await.ok();
+    let mut jobs = std::fs::read_dir(machine.data().join("records/outbox-telemetry")).unwrap();
+    let path = jobs.next().unwrap().unwrap().path();
+    let job = std::fs::read(&path).unwrap();
+    let request = api.request(Method::DELETE, "/api/v1/sessions/one");
+    send(request.bearer_auth(&api.person)).await.ok();
+    api.say("one", "Private").await.ok();
+    kill(server).await;
+    // As if the deletion had been interrupted.
+    std::fs::write(path, job).unwrap();
+
+    service.bring_up();
+    let (_server, api) = machine.serve(&["--telemetry=feedback-only"]).await;
+    api.say("two", "/feedback Later").await.ok();
+    assert!(!service.until_accepted("Later").await.contains("Private"));
+}
+
+#[tokio::test]
+async fn a_webhook_is_not_repeated_when_its_mark_cannot_be_stored() {
+    let service = Service::down().await;
+    let machine = Machine::new();
+    let (server, api) = machine.serve(&["--webhook", &service.receiver.url]).await;
+    api.ask("one", "Announced once").await;
+    service.receiver.at_least(1).await;
+    // The marks' folder cannot be created through a link that leads nowhere.
+    std::os::unix::fs::symlink("missing/folder", machine.data().join("records/webhook")).unwrap();
+
+    service.bring_up();
+    server
+        .stderr
+        .until_has("may announce a question twice")
+        .await;
+    let is_empty = async || (job_count(&machine, "outbox-webhook") == 0).then_some(());
+    until("the job is removed", is_empty).await;
+    assert_eq!(service.accepted.lock().matches("Announced once").count(), 1);
+}
+
+/// A host's back end, whose policy a setting can change at any time.
+#[derive(Clone, Default)]
+struct SwitchableTelemetry {
+    is_on: Arc<AtomicBool>,
+    exported: Arc<Mutex<Vec<SharedEvent>>>,
+}
+
+#[async_trait]
+impl Telemetry for SwitchableTelemetry {
+    fn sharing(&self) -> Sharing {
+        if self.is_on.load(Ordering::SeqCst) {
+            Sharing::FeedbackOnly
+        } else {
+            Sharing::Disabled
+        }
+    }
+
+    async fn export(&self, _: &str, events: &[SharedEvent]) -> Result<(), ExportError> {
+        self.exported.lock().extend_from_slice(events);
+        Ok(())
+    }
+}
+
+#[tokio::test]
+async fn a_host_can_turn_sharing_on_after_it_has_started() {
+    let telemetry = SwitchableTelemetry::default();
+    let state = tempfile::TempDir::new().unwrap();
+    let host =
+        Host::with(|builder| builder.telemetry(telemetry.clone()).state_dir(state.path())).await;
+    telemetry.is_on.store(true, Ordering::SeqCst);
+    let session = "one".parse().unwrap();
+    host.plugin.record_feedback(&session, "Good").await.unwrap();
+    let first = until("it is exported", async || telemetry.exported.lock().pop()).await;
+    assert_eq!(first.body["text"], "Good");
 }

@@ -1,7 +1,7 @@
 //! How a kind of record is declared.
 
 use super::RecordValue;
-use crate::store::{Question, QuestionId, SessionId, Timestamp};
+use crate::store::{Question, QuestionId, Timestamp};
 
 /// One kind of record, whose values have type `T`.
 pub(crate) struct Kind<T> {
@@ -17,7 +17,7 @@ pub(crate) enum Lifetime<T> {
     UntilRemoved,
     /// After the time that its value gives.
     Until(fn(T) -> Timestamp),
-    /// Once the owner that its value names is gone, or no longer needs it.
+    /// Once the question that its value names is gone, or no longer needs it.
     WithOwner(fn(T) -> Owner),
     /// When its session or review is deleted. Its key is the [key](super::key) of that owner's
     /// id, which may be followed by `-` and a name.
@@ -26,12 +26,11 @@ pub(crate) enum Lifetime<T> {
     WithRecords(&'static [&'static str]),
 }
 
-/// The session or question that a record belongs to.
-pub(crate) enum Owner {
-    /// The record is needed while the session exists.
-    Session(SessionId),
-    /// The record is needed while the question exists and passes the test.
-    Question(QuestionId, Box<dyn FnOnce(&Question) -> bool + Send>),
+/// The question that a record belongs to. The record is kept while the question exists and
+/// `is_needed` says so.
+pub(crate) struct Owner {
+    pub(super) question_id: QuestionId,
+    pub(super) is_needed: Box<dyn FnOnce(&Question) -> bool + Send>,
 }
 
 impl Owner {
@@ -39,7 +38,10 @@ impl Owner {
         id: QuestionId,
         is_needed: impl FnOnce(&Question) -> bool + Send + 'static,
     ) -> Self {
-        Self::Question(id, Box::new(is_needed))
+        Self {
+            question_id: id,
+            is_needed: Box::new(is_needed),
+        }
     }
 
     /// The record is needed until the question ends.

@@ -88,13 +88,8 @@ pub(crate) async fn remove_unneeded(core: &Core) -> StoreResult<()> {
 }
 
 async fn is_needed(core: &Core, owner: Owner) -> StoreResult<bool> {
-    match owner {
-        Owner::Session(id) => Ok(core.store.session(&id).await?.is_some()),
-        Owner::Question(id, is_needed) => {
-            let question = core.store.question(&id).await?;
-            Ok(question.as_ref().is_some_and(is_needed))
-        }
-    }
+    let question = core.store.question(&owner.question_id).await?;
+    Ok(question.as_ref().is_some_and(owner.is_needed))
 }
 
 /// Removes the records whose owner is missing and is in no cleanup note. They are left when a note
