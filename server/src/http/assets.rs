@@ -55,14 +55,11 @@ pub(super) async fn read(
         (header::CACHE_CONTROL, "public, max-age=31536000, immutable"),
         (header::VARY, "accept-encoding"),
     ];
-    let encoding = (takes_brotli(&request) && !asset.brotli.is_empty())
-        .then_some([(header::CONTENT_ENCODING, "br")]);
-    let bytes = if encoding.is_some() {
-        asset.brotli
-    } else {
-        asset.plain
-    };
-    Ok((headers, encoding, bytes))
+    if takes_brotli(&request) && !asset.brotli.is_empty() {
+        let encoding = [(header::CONTENT_ENCODING, "br")];
+        return Ok((headers, Some(encoding), asset.brotli));
+    }
+    Ok((headers, None, asset.plain))
 }
 
 fn takes_brotli(request: &HeaderMap) -> bool {

@@ -41,12 +41,11 @@ impl<const LIMIT: usize> FromRequest<Arc<App>> for Body<LIMIT> {
         } else {
             collect(&mut chunks, LIMIT, &mut permit).await
         };
-        if read
-            .as_ref()
-            .is_err_and(|error| error.status != StatusCode::REQUEST_TIMEOUT)
+        if let Err(error) = &read
+            && error.status != StatusCode::REQUEST_TIMEOUT
         {
             // Many clients read no reply until they have sent everything, and would see only a
-            // broken pipe.
+            // broken pipe. So read the rest, and discard it.
             tokio::spawn(timeout(BASE_TIMEOUT, async move {
                 while let Some(Ok(_)) = chunks.next().await {}
             }));
@@ -66,18 +65,14 @@ async fn collect(
     let started_at = Instant::now();
     let mut bytes = Vec::new();
     loop {
-        let deadline = started_at
-            + BASE_TIMEOUT
-            + Duration::from_secs((bytes.len() / MIN_BYTES_PER_SECOND) as u64);
-        let Some(chunk) = timeout_at(deadline, chunks.next())
-            .await
-            .map_err(|_| too_slow())?
-        else {
-            return Ok(bytes);
+        let extra_seconds = (bytes.len() / MIN_BYTES_PER_SECOND) as u64;
+        let deadline = started_at + BASE_TIMEOUT + Duration::from_secs(extra_seconds);
+        let chunk = match timeout_at(deadline, chunks.next()).await {
+            Ok(Some(Ok(chunk))) => chunk,
+            Ok(Some(Err(_))) => return Err(interrupted()),
+            Ok(None) => return Ok(bytes),
+            Err(_) => return Err(too_slow()),
         };
-        let chunk = chunk.map_err(|_| {
-            HttpError::new(ErrorCode::Validation, "The body broke off. Send it again.")
-        })?;
         if bytes.len() + chunk.len() > limit {
             return Err(too_large(limit));
         }
@@ -96,6 +91,10 @@ fn too_large(limit: usize) -> HttpError {
         ErrorCode::TooLarge,
         format!("The body is over the limit of {limit}. Send less."),
     )
+}
+
+fn interrupted() -> HttpError {
+    HttpError::new(ErrorCode::Validation, "The body broke off. Send it again.")
 }
 
 fn too_slow() -> HttpError {
@@ -120,8 +119,8 @@ impl<const LIMIT: usize> Body<LIMIT> {
         let work = move || {
             // Moves the permit too, so that the bytes count against their sender until the end.
             let body = self;
-            if json_text::decode(&body.bytes)
-                .is_ok_and(|text| !has_few_enough_values(text.as_bytes()))
+            if let Ok(text) = json_text::decode(&body.bytes)
+                && !has_few_enough_values(text.as_bytes())
             {
                 let message = format!(
                     "The body is over the limit of {MAX_JSON_VALUES} JSON values. Send less."
@@ -140,20 +139,21 @@ impl<const LIMIT: usize> Body<LIMIT> {
 
     pub async fn read<T: DeserializeOwned + Send + 'static>(self) -> HttpResult<T> {
         self.parse(|bytes| {
-            serde_path_to_error::deserialize(parse_json(bytes, ErrorCode::Validation)?).map_err(
-                |error| {
-                    let path = error
-                        .path()
-                        .iter()
-                        .next()
-                        .map(|_| error.path().to_string())
-                        .unwrap_or_default();
-                    malformed(vec![Issue::new(path, format!("{}.", error.inner()))])
-                },
-            )
+            let json = parse_json(bytes, ErrorCode::Validation)?;
+            serde_path_to_error::deserialize(json).map_err(wrong_shape)
         })
         .await
     }
+}
+
+fn wrong_shape(error: serde_path_to_error::Error<serde_json::Error>) -> HttpError {
+    let is_at_root = error.path().iter().next().is_none();
+    let path = if is_at_root {
+        String::new()
+    } else {
+        error.path().to_string()
+    };
+    malformed(vec![Issue::new(path, format!("{}.", error.inner()))])
 }
 
 /// No body is an empty object.

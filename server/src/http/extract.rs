@@ -101,13 +101,12 @@ impl<S: Send + Sync> FromRequestParts<S> for SessionInPath {
 pub(super) fn read_cursor<Id: FromStr>(
     after: Option<String>,
 ) -> HttpResult<Option<(Timestamp, Id)>> {
-    let bad_cursor = || {
-        malformed(vec![Issue::new(
-            "after",
-            "Must be the `next` of an earlier page.",
-        )])
+    let Some(after) = after else {
+        return Ok(None);
     };
-    after
-        .map(|after| cursor::decode(&after).ok_or_else(bad_cursor))
-        .transpose()
+    let Some(cursor) = cursor::decode(&after) else {
+        let issue = Issue::new("after", "Must be the `next` of an earlier page.");
+        return Err(malformed(vec![issue]));
+    };
+    Ok(Some(cursor))
 }

@@ -34,11 +34,9 @@ pub(super) async fn open(
     ValidQuery(query): ValidQuery<CallQuery>,
     body: Body<MAX_PREPARED_BYTES>,
 ) -> HttpResult<Json<ToolResult>> {
-    Ok(Json(
-        tools
-            .call_prepared(body.read().await?, query.into_options(origin))
-            .await?,
-    ))
+    let review = body.read().await?;
+    let options = query.into_options(origin);
+    Ok(Json(tools.call_prepared(review, options).await?))
 }
 
 /// Claim the writing of a review's content
@@ -56,9 +54,9 @@ pub(super) async fn claim(
     Segment(id): Segment<QuestionId>,
     ValidQuery(query): ValidQuery<CallQuery>,
 ) -> HttpResult<Json<Claim>> {
-    Ok(Json(Claim {
-        grant: tools.claim_write(&id, &query.into_options(origin)).await?,
-    }))
+    let options = query.into_options(origin);
+    let grant = tools.claim_write(&id, &options).await?;
+    Ok(Json(Claim { grant }))
 }
 
 /// Report what came of a claimed write
@@ -78,12 +76,8 @@ pub(super) async fn report(
     ValidQuery(query): ValidQuery<CallQuery>,
     body: Body,
 ) -> HttpResult<Json<Done>> {
-    tools
-        .report_write(
-            &id,
-            body.read::<Written>().await?,
-            &query.into_options(origin),
-        )
-        .await?;
+    let written: Written = body.read().await?;
+    let options = query.into_options(origin);
+    tools.report_write(&id, written, &options).await?;
     Ok(Done::reply())
 }

@@ -86,12 +86,11 @@ impl CallQuery {
 }
 
 fn check_seconds(seconds: f64) -> Result<(), validator::ValidationError> {
-    let invalid = || {
-        validator::ValidationError::new("range").with_message("Must be 0 or more seconds.".into())
-    };
-    Duration::try_from_secs_f64(seconds)
-        .map(drop)
-        .map_err(|_| invalid())
+    if Duration::try_from_secs_f64(seconds).is_ok() {
+        return Ok(());
+    }
+    let error = validator::ValidationError::new("range");
+    Err(error.with_message("Must be 0 or more seconds.".into()))
 }
 
 /// Call a tool. Without `wait`, this blocks until the question ends
@@ -121,7 +120,6 @@ pub(super) async fn call(
     } else {
         tools
     };
-    Ok(Json(
-        tools.call(&name, input, query.into_options(origin)).await?,
-    ))
+    let options = query.into_options(origin);
+    Ok(Json(tools.call(&name, input, options).await?))
 }
