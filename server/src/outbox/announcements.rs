@@ -31,6 +31,9 @@ pub(super) trait Announcer: Send + Sync + 'static {
     /// See [`Channel::ACTION`].
     const ACTION: &'static str;
 
+    /// See [`Channel::receiver`].
+    fn receiver(&self) -> String;
+
     /// Makes one attempt. `Ok` means that no further one is needed.
     async fn announce(&self, question: &QuestionSummary) -> Result<(), SendError>;
 }
@@ -50,6 +53,10 @@ impl<A: Announcer> Channel for A {
     const JOBS: Kind<Job<QuestionId>> = <A as Announcer>::JOBS;
     const ORDER: Order = Order::Independent { max_concurrent: 32 };
     const ACTION: &'static str = <A as Announcer>::ACTION;
+
+    fn receiver(&self) -> String {
+        Announcer::receiver(self)
+    }
 
     async fn send(&self, core: &Core, jobs: Vec<Job<QuestionId>>) -> Result<(), SendError> {
         for Job { payload: id, .. } in jobs {

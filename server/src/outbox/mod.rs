@@ -33,12 +33,16 @@ pub(crate) const RECORD_KINDS: &[&dyn AnyKind] = &[
     &telemetry::LAST_EXPORTED,
     &WEBHOOK_JOBS,
     &WEBHOOK_SENT,
+    &OLD_WEBHOOK_CLAIM,
 ];
 
 // The webhook's kinds are declared here, so that a build without that feature still sweeps and
 // exports them.
 const WEBHOOK_JOBS: Kind<Job<QuestionId>> = jobs("outbox-webhook");
-const WEBHOOK_SENT: Kind<ForQuestion<()>> = sent_marks("webhook");
+const WEBHOOK_SENT: Kind<ForQuestion<()>> = sent_marks("outbox-webhook-sent");
+
+/// The first release stored this before it tried to send, so it proves nothing. It is only swept.
+const OLD_WEBHOOK_CLAIM: Kind<ForQuestion<()>> = sent_marks("webhook");
 
 /// A service to send to.
 #[async_trait]
@@ -51,6 +55,9 @@ trait Channel: Send + Sync + 'static {
     const ORDER: Order;
     /// Completes "cannot …" in the log, such as "send a webhook".
     const ACTION: &'static str;
+
+    /// Where it sends to, such as a URL. A pause that one receiver asked for holds for no other.
+    fn receiver(&self) -> String;
 
     /// After an error the same jobs are offered again, so return `Ok` for a job that can never be
     /// sent. After a crash, a job that was sent can be offered again too.

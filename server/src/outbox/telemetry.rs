@@ -27,8 +27,6 @@ pub(super) const LAST_EXPORTED: Kind<u64> = Kind::new("shared", Lifetime::WithOw
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Release {
-    /// The policy that released them.
-    sharing: Sharing,
     since: Timestamp,
     /// A later event belongs to a new session that has taken a deleted one's id.
     until: Timestamp,
@@ -99,14 +97,12 @@ impl JobWriter {
         let payload = if sharing == Sharing::Full {
             // Sharing may have been off before this server started.
             Release {
-                sharing,
                 since: core.started_at,
                 until: session.updated_at,
                 last_seq: session.last_seq,
             }
         } else {
             Release {
-                sharing,
                 since: Timestamp::EPOCH,
                 until: session.updated_at,
                 last_seq: session.last_feedback.unwrap_or(0),
@@ -143,14 +139,14 @@ impl Channel for TelemetryExporter {
     };
     const ACTION: &'static str = "share events";
 
+    fn receiver(&self) -> String {
+        self.policy.endpoint().unwrap_or_default()
+    }
+
     async fn send(&self, core: &Core, jobs: Vec<Job<Release>>) -> Result<(), SendError> {
         let mut batch = Batch::default();
         for job in jobs {
-            // The policy may have been narrowed since the job was added.
-            let sharing = self.policy.sharing();
-            if sharing == Sharing::Full || sharing == job.payload.sharing {
-                self.read_job(core, job, &mut batch).await?;
-            }
+            self.read_job(core, job, &mut batch).await?;
         }
         self.export(core, &mut batch).await
     }
@@ -168,6 +164,12 @@ impl TelemetryExporter {
         let Some(session) = core.store.session(&id).await? else {
             return Ok(());
         };
+        // The policy may have been narrowed since the job was added.
+        let last_allowed = match self.policy.sharing() {
+            Sharing::Full => session.last_seq,
+            Sharing::FeedbackOnly => session.last_feedback.unwrap_or(0),
+            Sharing::Disabled | Sharing::NotConfigured => return Ok(()),
+        };
         let after = match batch.last_read.get(&id) {
             Some(seq) => *seq,
             None => {
@@ -175,7 +177,8 @@ impl TelemetryExporter {
                 core.records.get(&LAST_EXPORTED, &key).await?.unwrap_or(0)
             }
         };
-        let mut pages = core.events(&session, after).up_to(job.payload.last_seq);
+        let last = job.payload.last_seq.min(last_allowed);
+        let mut pages = core.events(&session, after).up_to(last);
         while let Some(page) = pages.next().await? {
             for event in page {
                 if event.at > job.payload.until {

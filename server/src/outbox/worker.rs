@@ -12,7 +12,7 @@ use super::lease::{self, Lease};
 use super::retry::{PAUSE, SendError};
 use super::schedule::Schedule;
 use super::{Channel, NewKeys};
-use crate::core::Core;
+use crate::core::{Core, records};
 use crate::store::StoreResult;
 use crate::util::clock;
 
@@ -108,8 +108,18 @@ impl<C: Channel> Worker<C> {
             self.schedule.pause_until(Instant::now() + BLOCKED_DELAY);
             return Ok(());
         }
-        if let Some(end) = self.core.records.get(&PAUSE, C::JOBS.name).await? {
+        if let Some(end) = self
+            .core
+            .records
+            .get(&PAUSE, &pause_key(&*self.channel))
+            .await?
+            && end > clock::now()
+        {
             let time_left = end.since(clock::now());
+            tracing::warn!(
+                "cannot {} before {end}, since the receiver asked for a pause",
+                C::ACTION
+            );
             self.schedule.pause_until(Instant::now() + time_left);
         }
         while let Some(keys) = self.schedule.start_batch(Instant::now()) {
@@ -179,7 +189,7 @@ async fn send<C: Channel>(core: &Core, channel: &C, keys: &[JobKey]) -> Result<(
         if let Some(pause) = error.pause() {
             let end = clock::now().plus(pause);
             // If this fails, this node still pauses.
-            let _ = core.records.put(&PAUSE, C::JOBS.name, end).await;
+            let _ = core.records.put(&PAUSE, &pause_key(channel), end).await;
         }
         return Err(error);
     }
@@ -187,6 +197,10 @@ async fn send<C: Channel>(core: &Core, channel: &C, keys: &[JobKey]) -> Result<(
         core.records.remove(&C::JOBS, &key).await?;
     }
     Ok(())
+}
+
+fn pause_key<C: Channel>(channel: &C) -> String {
+    records::key(&format!("{} {}", C::JOBS.name, channel.receiver()))
 }
 
 async fn sleep_until_some(time: Option<Instant>) {

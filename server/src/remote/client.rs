@@ -1,6 +1,5 @@
 //! Builds and sends HTTP requests to a server, with the right token for each.
 
-use std::error::Error;
 use std::sync::Once;
 use std::time::Duration;
 
@@ -19,6 +18,7 @@ use crate::daemon::failure::{Context, Failure};
 use crate::daemon::folders::Folders;
 use crate::daemon::{background, tokens};
 use crate::tools::CallOptions;
+use crate::util::root_cause::root_cause;
 use crate::util::terminal;
 
 /// How long the server has to reply, on top of any wait that the request asks for.
@@ -315,7 +315,7 @@ impl<'a> Client<'a> {
         }
     }
 
-    fn unreachable(&self, error: &(dyn Error + 'static)) -> ClientError {
+    fn unreachable(&self, error: &dyn std::error::Error) -> ClientError {
         let cause = root_cause(error);
         ClientError::Unreachable(format!("cannot reach {}: {cause}", self.url()))
     }
@@ -328,8 +328,4 @@ fn is_loopback(url: &Url) -> bool {
         Some(Host::Ipv6(address)) => address.is_loopback(),
         None => false,
     }
-}
-
-fn root_cause(error: &(dyn Error + 'static)) -> String {
-    error.source().map_or_else(|| error.to_string(), root_cause)
 }

@@ -29,6 +29,14 @@ impl SharingPolicy {
         }
     }
 
+    /// The collector's address, if the environment names one.
+    pub fn endpoint(&self) -> Option<String> {
+        #[cfg(feature = "telemetry")]
+        return super::otlp::endpoint();
+        #[cfg(not(feature = "telemetry"))]
+        None
+    }
+
     /// The id is created the first time that it is needed.
     pub async fn user_id(&self) -> String {
         let find = || user_id::find_or_create(self.state_dir.clone());

@@ -6,6 +6,8 @@ pub(crate) mod json_text;
 pub(crate) mod private_fs;
 #[cfg(any(feature = "telemetry", feature = "webhook"))]
 pub(crate) mod retry_after;
+#[cfg(any(feature = "telemetry", feature = "webhook"))]
+pub(crate) mod root_cause;
 pub(crate) mod secret;
 #[cfg(feature = "cli")]
 pub(crate) mod terminal;

@@ -12,8 +12,10 @@ use axum::response::IntoResponse;
 use parking_lot::Mutex;
 use reqwest::Method;
 use rustix::process::Signal;
+use serde_json::json;
+use sha2::{Digest, Sha256};
 
-use crate::support::api::send;
+use crate::support::api::{id, send};
 use crate::support::binary::{Machine, Process};
 use crate::support::host::Host;
 use crate::support::postgres::Postgres;
@@ -142,6 +144,54 @@ async fn retry_after_holds_back_every_webhook_even_across_a_restart() {
 }
 
 #[tokio::test]
+async fn a_pause_does_not_hold_for_another_receiver() {
+    let pause = |_, _: &Received| {
+        Some((StatusCode::TOO_MANY_REQUESTS, [(RETRY_AFTER, "3600")]).into_response())
+    };
+    let busy = Receiver::with(pause).await;
+    let mut machine = Machine::new();
+    machine
+        .env
+        .push(("OTEL_EXPORTER_OTLP_ENDPOINT", busy.url.clone()));
+    let options = ["--telemetry=full", "--webhook", &busy.url];
+    let (server, api) = machine.serve(&options).await;
+    api.ask("one", "Paused").await;
+    server.stderr.until_has("cannot send a webhook").await;
+    server.stderr.until_has("cannot share events").await;
+    kill(server).await;
+    let (server, _) = machine.serve(&options).await;
+    server.stderr.until_has("asked for a pause").await;
+    kill(server).await;
+
+    let collector = Receiver::start(&[]).await;
+    let receiver = Receiver::start(&[]).await;
+    machine
+        .env
+        .push(("OTEL_EXPORTER_OTLP_ENDPOINT", collector.url.clone()));
+    let _server = machine
+        .serve(&["--telemetry=full", "--webhook", &receiver.url])
+        .await;
+    collector.at_least(1).await;
+    receiver.at_least(1).await;
+}
+
+#[tokio::test]
+async fn a_question_that_the_first_release_claimed_is_still_announced() {
+    let machine = Machine::new();
+    let (server, api) = machine.serve(&[]).await;
+    let question = api.ask("one", "Claimed").await;
+    kill(server).await;
+    let claims = machine.data().join("records/webhook");
+    std::fs::create_dir_all(&claims).unwrap();
+    let key = hex::encode(Sha256::digest(id(&question)));
+    std::fs::write(claims.join(key), json!([id(&question), null]).to_string()).unwrap();
+
+    let receiver = Receiver::start(&[]).await;
+    let _server = machine.serve(&["--webhook", &receiver.url]).await;
+    receiver.at_least(1).await;
+}
+
+#[tokio::test]
 async fn a_collector_that_hangs_does_not_delay_a_webhook() {
     let collector = Receiver::start(&[HANG]).await;
     let receiver = Receiver::start(&[]).await;
@@ -227,6 +277,23 @@ async fn a_job_is_dropped_if_the_policy_has_been_narrowed() {
 }
 
 #[tokio::test]
+async fn waiting_feedback_is_still_exported_if_the_policy_is_narrowed_to_feedback() {
+    let service = Service::down().await;
+    let machine = service.machine_that_exports_here();
+    let (server, api) = machine.serve(&["--telemetry=full"]).await;
+    api.say("one", "/feedback Allowed").await.ok();
+    api.say("one", "After the feedback").await.ok();
+    kill(server).await;
+
+    service.bring_up();
+    let (_server, api) = machine.serve(&["--telemetry=feedback-only"]).await;
+    api.say("two", "/feedback Later").await.ok();
+    let accepted = service.until_accepted("Later").await;
+    assert!(accepted.contains("Allowed"));
+    assert!(!accepted.contains("After the feedback"));
+}
+
+#[tokio::test]
 async fn deleting_a_session_removes_its_jobs() {
     let service = Service::down().await;
     let machine = service.machine_that_exports_here();
@@ -281,7 +348,11 @@ async fn a_webhook_is_not_repeated_when_its_mark_cannot_be_stored() {
     api.ask("one", "Announced once").await;
     service.receiver.at_least(1).await;
     // The marks' folder cannot be created through a link that leads nowhere.
-    std::os::unix::fs::symlink("missing/folder", machine.data().join("records/webhook")).unwrap();
+    std::os::unix::fs::symlink(
+        "missing/folder",
+        machine.data().join("records/outbox-webhook-sent"),
+    )
+    .unwrap();
 
     service.bring_up();
     server

@@ -14,6 +14,7 @@ use crate::outbox::announcements::{self, Announcer};
 use crate::outbox::retry::SendError;
 use crate::outbox::{Job, WEBHOOK_JOBS, WEBHOOK_SENT};
 use crate::util::retry_after::retry_after;
+use crate::util::root_cause::root_cause;
 
 const REPLY_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -71,13 +72,17 @@ impl Announcer for WebhookChannel {
     const SENT: Kind<ForQuestion<()>> = WEBHOOK_SENT;
     const ACTION: &'static str = "send a webhook";
 
+    fn receiver(&self) -> String {
+        self.url.to_string()
+    }
+
     async fn announce(&self, question: &QuestionSummary) -> Result<(), SendError> {
         let id = &question.question_id;
         let link = Route::Question(id.clone()).href(&self.site_root);
         let request = self.http.post(self.url.clone());
         let request = format::fill(&self.format, request, question, &link)?;
         let response = request.send().await.map_err(|error| SendError {
-            reason: format!("question {id}: {}", error.without_url()),
+            reason: format!("question {id}: {}", root_cause(&error.without_url())),
             retry_after: None,
         })?;
         check_response(&response, id)

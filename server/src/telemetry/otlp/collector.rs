@@ -1,6 +1,5 @@
 //! Sends events to the collector in one request, and returns its reply.
 
-use std::error::Error;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use axum::body::Bytes;
@@ -18,6 +17,7 @@ use super::reply::Reply;
 use super::{NAME, settings};
 use crate::store::{Timestamp, async_trait};
 use crate::telemetry::{ExportError, SharedEvent};
+use crate::util::root_cause::root_cause;
 
 /// A response holds at most a count and a message, so no more than this is read.
 const MAX_RESPONSE_BYTES: usize = 64 * 1024;
@@ -116,21 +116,13 @@ impl HttpClient for Transport {
         let reply = match self.post(request).await {
             Ok(response) => Reply::read(&response, self.protocol),
             Err(error) => {
-                Reply::Failed(format!("no reply from the collector: {}", root_cause(error)).into())
+                // The URL can hold a secret.
+                let cause = root_cause(&error.without_url());
+                Reply::Failed(format!("no reply from the collector: {cause}").into())
             }
         };
         let _ = self.replies.send(reply);
         // The reply is dealt with, so the exporter is told that all went well.
         Ok(Response::default())
     }
-}
-
-/// Such as "Connection refused". It leaves out the URL, which can hold a secret.
-fn root_cause(error: reqwest::Error) -> String {
-    let error = error.without_url();
-    let mut cause: &dyn Error = &error;
-    while let Some(deeper) = cause.source() {
-        cause = deeper;
-    }
-    cause.to_string()
 }

@@ -9,6 +9,7 @@ use tokio::sync::Mutex;
 
 use self::batch::BatchSender;
 use self::collector::Collector;
+pub(super) use self::settings::endpoint;
 use super::{ExportError, SharedEvent, Sharing, Telemetry};
 use crate::store::async_trait;
 

@@ -16,6 +16,10 @@ pub(super) fn is_disabled() -> bool {
     variable_equals("OTEL_SDK_DISABLED", "true") || variable_equals("OTEL_LOGS_EXPORTER", "none")
 }
 
+pub(in crate::telemetry) fn endpoint() -> Option<String> {
+    setting("ENDPOINT")
+}
+
 pub(super) fn protocol() -> Result<Protocol, ExportError> {
     match setting("PROTOCOL").as_deref() {
         None | Some("http/protobuf") => Ok(Protocol::HttpBinary),
