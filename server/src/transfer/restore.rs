@@ -25,6 +25,9 @@ use crate::store::{
 /// Appends to different sessions run together, so that they can share a sync.
 const MAX_CONCURRENT_APPENDS: usize = 8;
 
+/// Events that are waiting to be appended, by session.
+type Batch = Vec<(SessionId, Vec<Event>)>;
+
 struct Reader<'a> {
     file: &'a mut BufReader<File>,
     line_number: usize,
@@ -38,6 +41,7 @@ impl<'a> Reader<'a> {
             .map_err(unreadable_upload)?;
         Ok(Self {
             file,
+            // The header was line 1.
             line_number: 1,
             checksum: Sha256::new(),
         })
@@ -99,32 +103,44 @@ pub(super) async fn restore(
     let mut reader = Reader::new(&mut file, start).await?;
     let mut imported = Imported::default();
     let was_empty = store.sessions(&SessionQuery::default()).await?.is_empty();
-    let mut batch: Vec<(SessionId, Vec<Event>)> = Vec::new();
-    loop {
-        let line = reader.next().await?;
-        let can_join_batch = match &line {
-            Some(Line::Log { session_id, .. }) => batch.iter().all(|(id, _)| id != session_id),
-            _ => false,
-        };
-        if !can_join_batch || batch.len() == MAX_CONCURRENT_APPENDS {
-            let appends = batch
-                .drain(..)
-                .map(|(session_id, events)| append_missing(store, session_id, events));
-            imported.events += try_join_all(appends).await?.into_iter().sum::<usize>();
-        }
+    let mut batch = Batch::new();
+    while let Some(line) = reader.next().await? {
         match line {
-            Some(Line::Log { session_id, events }) => batch.push((session_id, events)),
-            Some(Line::Record { kind, key, .. })
-                if !is_wanted(core, &kind, &key, was_empty).await? => {}
-            Some(Line::Record { kind, key, base64 }) => {
+            Line::Log { session_id, events } => {
+                // A session's lines must be appended in order, so they never share a batch.
+                let has_session = batch.iter().any(|(id, _)| *id == session_id);
+                if has_session || batch.len() == MAX_CONCURRENT_APPENDS {
+                    imported.events += flush(store, &mut batch).await?;
+                }
+                batch.push((session_id, events));
+            }
+            Line::Record { kind, key, base64 } => {
+                // A record may belong to a session in the batch, which must be stored first.
+                imported.events += flush(store, &mut batch).await?;
+                if !is_wanted(core, &kind, &key, was_empty).await? {
+                    continue;
+                }
                 let value = BASE64_STANDARD
                     .decode(base64)
                     .map_err(|_| reader.bad_line("it is not a valid record"))?;
-                imported.records += usize::from(store.insert_record(&kind, &key, value).await?);
+                if store.insert_record(&kind, &key, value).await? {
+                    imported.records += 1;
+                }
             }
-            _ => return Ok(imported),
+            Line::End { .. } => break,
         }
     }
+    imported.events += flush(store, &mut batch).await?;
+    Ok(imported)
+}
+
+/// Appends the batch's events and empties it. Returns how many events it appended.
+async fn flush(store: &dyn AskUserStore, batch: &mut Batch) -> Result<usize, ApiError> {
+    let appends = batch
+        .drain(..)
+        .map(|(session_id, events)| append_missing(store, session_id, events));
+    let counts = try_join_all(appends).await?;
+    Ok(counts.into_iter().sum())
 }
 
 /// Applies the kind's import rule. A kind that only a newer version knows is imported as it is.
@@ -164,7 +180,7 @@ async fn check(store: &dyn AskUserStore, mut reader: Reader<'_>) -> Result<(), A
                         && store.question(&asked.question_id).await?.is_some()
                     {
                         return Err(
-                            reader.bad_line("another session of the store has its question")
+                            reader.bad_line("its question's id is already used in another session")
                         );
                     }
                 }
@@ -207,7 +223,7 @@ async fn append_missing(
     session_id: SessionId,
     events: Vec<Event>,
 ) -> Result<usize, ApiError> {
-    // Earlier sessions may have been written, so no error may say that nothing was imported.
+    // Earlier sessions may already be stored, so report any error as a partial import.
     let stopped = |_| {
         let name = session_id.as_str();
         let message = format!(
