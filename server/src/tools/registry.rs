@@ -117,33 +117,28 @@ mod tests {
 
     #[test]
     fn every_example_is_valid_as_it_stands() {
-        let example = |name| (find(name).unwrap().example)();
-        let ask_user = example("ask_user");
-        let ask_questions = example("ask_questions");
-        let file = example("feedback_getFileFeedback");
-        let component = example("feedback_react-feedback");
-        let wait = example("wait_for_answer");
-        let cancel = example("cancel_question");
-        let messages = example("read_messages");
-        assert_eq!(FormInput::read_loose(ask_user).unwrap().repairs, [""; 0]);
-        assert_eq!(
-            FormInput::read_loose_questions(ask_questions)
-                .unwrap()
-                .repairs,
-            [""; 0]
-        );
-        assert_eq!(
-            MessagesInput::read_loose(messages).unwrap().repairs,
-            [""; 0]
-        );
-        for (kind, example) in [(ReviewKind::File, file), (ReviewKind::Component, component)] {
-            assert_eq!(
-                ReviewInput::read_loose(kind, example).unwrap().repairs,
-                [""; 0]
-            );
-        }
-        for example in [wait, cancel] {
-            assert_eq!(QuestionInput::read_loose(example).unwrap().repairs, [""; 0]);
+        for tool in TOOLS {
+            let example = (tool.example)();
+            let repairs = match tool.name {
+                "ask_user" => FormInput::read_loose(example).unwrap().repairs,
+                "ask_questions" => FormInput::read_loose_questions(example).unwrap().repairs,
+                "feedback_getFileFeedback" => {
+                    ReviewInput::read_loose(ReviewKind::File, example)
+                        .unwrap()
+                        .repairs
+                }
+                "feedback_react-feedback" => {
+                    ReviewInput::read_loose(ReviewKind::Component, example)
+                        .unwrap()
+                        .repairs
+                }
+                "wait_for_answer" | "cancel_question" => {
+                    QuestionInput::read_loose(example).unwrap().repairs
+                }
+                "read_messages" => MessagesInput::read_loose(example).unwrap().repairs,
+                name => panic!("add the reader of {name} to this test"),
+            };
+            assert_eq!(repairs, [""; 0], "{}", tool.name);
         }
     }
 }
