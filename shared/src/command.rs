@@ -24,7 +24,7 @@ impl Command {
         Self::review(question, reply, None)
     }
 
-    /// Answers `question`, with the person's edited version of what it reviews if there is one.
+    /// Answers `question`, with the person's edit of the reviewed file if there is one.
     pub fn review(question: &Question, reply: Reply, content: Option<String>) -> Self {
         // The server works these out for itself.
         let reply = Reply {
@@ -55,7 +55,7 @@ impl Command {
     }
 }
 
-/// Names a question, and shows that the sender has read it.
+/// Names a question, and carries its answer token to show that the sender has read it.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "validator", derive(validator::Validate))]

@@ -21,7 +21,7 @@ pub(super) fn Notices(pane: Pane) -> impl IntoView {
     };
     let notice = |text: &'static str| view! { <p>{text}</p> }.into_any();
     let connection_notice = move || match connection.get() {
-        // Only while connected, since a reload would otherwise lose the page.
+        // Suggest a reload only while connected. Offline, it would fail and lose the page.
         ConnectionState::Live if pane.api.is_out_of_date.get() => Some(notice(words::OUT_OF_DATE)),
         ConnectionState::Live => None,
         ConnectionState::Offline => Some(notice("Offline. Reconnecting…")),
@@ -36,6 +36,7 @@ pub(super) fn Notices(pane: Pane) -> impl IntoView {
             Some(signed_out.into_any())
         }
     };
+    // Clear the "may not be saved" notice once the person opens that question.
     Effect::new(move || {
         let question = pane
             .unconfirmed
@@ -48,6 +49,7 @@ pub(super) fn Notices(pane: Pane) -> impl IntoView {
     view! {
         <div class="notices" role="status">
             {connection_notice}
+            // There is at most one. `For` keeps its link in place until the question changes.
             <For
                 each=move || pane.unconfirmed.get()
                 key=|question| question.question_id.clone()

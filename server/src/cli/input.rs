@@ -45,7 +45,7 @@ fn open(path: &Path) -> io::Result<Box<dyn Read>> {
         return Ok(Box::new(File::open(path)?));
     }
     if io::stdin().is_terminal() {
-        output::tell("Reading from standard input. End it with Ctrl-D.");
+        output::print_notice("Reading from standard input. End it with Ctrl-D.");
     }
     Ok(Box::new(io::stdin()))
 }

@@ -27,7 +27,7 @@ use crate::daemon::{background, browser, detach, program};
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let exit = start().unwrap_or_else(|failure| {
-        output::tell(format_args!("error: {}", failure.message));
+        output::print_notice(format_args!("error: {}", failure.message));
         Exit::from(&failure)
     });
     ExitCode::from(exit as u8)

@@ -1,21 +1,24 @@
 //! Writes a command's results to standard output, safely for a terminal.
 //!
-//! Everything else goes to standard error, through [`tell`]. Nothing panics on a closed pipe.
+//! Everything else goes to standard error, through [`print_notice`]. Nothing panics on a closed
+//! pipe.
 
 use std::fmt::Display;
 use std::io::{self, Write};
 
 use crate::daemon::failure::{Context, Failure};
 use crate::util::terminal::{escaped, safe_lines};
-pub(super) use crate::util::terminal::{one_line, tell};
+pub(super) use crate::util::terminal::{one_line, print_notice};
 
-/// Prints a line for a program to read. Escaping does not change the value of JSON.
-pub(super) fn print(result: impl Display) -> Result<(), Failure> {
+/// Prints a command's result, and fails if nobody is there to read it.
+///
+/// Unsafe characters become `\uXXXX`, so JSON still parses to the same value.
+pub(super) fn print_result(result: impl Display) -> Result<(), Failure> {
     writeln!(io::stdout(), "{}", escaped(result)).context("cannot write to standard output")
 }
 
 /// Prints text for a person to read. It is not a failure if the reader, such as `head`, has left.
-pub(super) fn show(text: impl Display) -> Result<(), Failure> {
+pub(super) fn print_text(text: impl Display) -> Result<(), Failure> {
     match io::stdout().write_all(safe_lines(text).as_bytes()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write to standard output"),

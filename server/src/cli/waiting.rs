@@ -56,16 +56,18 @@ pub(super) async fn run_tool(
     };
     let json = to_json(&result).context("cannot write the result")?;
     remote
-        .print_then_confirm(std::slice::from_ref(&result), async { output::print(json) })
+        .print_then_confirm(std::slice::from_ref(&result), async {
+            output::print_result(json)
+        })
         .await?;
     if result.duplicate {
-        output::tell(
+        output::print_notice(
             "Another caller of the same question got this decision first, so it is not this \
              one's to act on.",
         );
     }
     if result.has_later_messages {
-        output::tell(
+        output::print_notice(
             "The person wrote more afterwards, which may take this back. The result's `text` \
              quotes it.",
         );
@@ -111,7 +113,7 @@ async fn call_and_wait(
     let mut last = None;
     if let Some((id, url)) = first.pending() {
         let session = first.session_id.as_str().escape_debug();
-        output::tell(format_args!("Question: {url}\nSession:  {session}"));
+        output::print_notice(format_args!("Question: {url}\nSession:  {session}"));
         last = wait_for_answer(remote, id, &first, call, &interrupted).await?;
     } else if first.awaited().is_some() {
         last = tokio::select! {
@@ -134,7 +136,7 @@ async fn wait_for_answer(
     interrupted: &CancellationToken,
 ) -> Result<Option<ToolResult>, Failure> {
     let spinner = spinner();
-    let remote = remote.with_notify(move |notice| spinner.suspend(|| output::tell(notice)));
+    let remote = remote.with_notify(move |notice| spinner.suspend(|| output::print_notice(notice)));
     let invitation = async {
         if let Ok(client) = remote.client()
             && let Some(advice) = invite::advice(&client, id).await

@@ -33,8 +33,8 @@ pub(crate) struct Caller {
 enum Viewer {
     /// A person or an agent.
     Identity(Identity),
-    /// The program that mounts the plugin. It owns the store, so it sees everything.
-    Host,
+    /// The server itself, or the program that mounts it. Both see everything.
+    Unrestricted,
 }
 
 impl Core {
@@ -47,11 +47,11 @@ impl Core {
         }
     }
 
-    /// The program that mounts the plugin, calling the library.
-    pub fn host(&self) -> Caller {
+    /// A caller that sees everything: for the server's own work, and for a host's library calls.
+    pub fn unrestricted_caller(&self) -> Caller {
         Caller {
             core: self.clone(),
-            viewer: Viewer::Host,
+            viewer: Viewer::Unrestricted,
             ended: self.tasks.stopping.clone(),
         }
     }
@@ -63,18 +63,18 @@ impl Caller {
         self.core.caller(identity, self.ended.clone())
     }
 
-    /// `None` for the host.
+    /// `None` for an unrestricted caller.
     pub(super) fn identity(&self) -> Option<&Identity> {
         match &self.viewer {
             Viewer::Identity(identity) => Some(identity),
-            Viewer::Host => None,
+            Viewer::Unrestricted => None,
         }
     }
 
     pub fn may_see(&self, party: &Party) -> bool {
         match &self.viewer {
             Viewer::Identity(identity) => identity.may_see(party),
-            Viewer::Host => true,
+            Viewer::Unrestricted => true,
         }
     }
 

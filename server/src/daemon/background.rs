@@ -43,7 +43,9 @@ pub(crate) async fn find_or_start(
     let mut deadline = Instant::now() + START_TIMEOUT;
     let mut failure = None;
     loop {
-        if let Some(server) = folders.data_context(discovery::running_server(&folders.data))? {
+        if let Some(server) =
+            folders.explain_data_error(discovery::running_server(&folders.data))?
+        {
             store::check_same(&server, config)?;
             return Ok(server);
         }
@@ -73,15 +75,16 @@ fn try_spawn(config: &ServerConfig, folders: &Folders) -> Result<Option<Spawned>
             folders.workspace.display()
         )));
     }
-    let Some(start_lock) = folders.data_context(discovery::try_lock_start(&folders.data))? else {
+    let Some(start_lock) = folders.explain_data_error(discovery::try_lock_start(&folders.data))?
+    else {
         return Ok(None);
     };
-    if folders.data_context(discovery::is_running(&folders.data))? {
+    if folders.explain_data_error(discovery::is_running(&folders.data))? {
         return Ok(None);
     }
     let config = last_store::restore(config, folders)?;
     let mut command = serve_command(&config, folders);
-    command.stderr(folders.data_context(open_new_log(folders))?);
+    command.stderr(folders.explain_data_error(open_new_log(folders))?);
     let output = detach::spawn(&mut command).context("cannot start the server")?;
     Ok(Some(Spawned {
         output,

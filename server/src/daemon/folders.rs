@@ -39,7 +39,7 @@ impl Folders {
             && let Ok(here) = env::current_dir().and_then(|here| here.canonicalize())
             && let Some(own) = checkout::replacement_for(named, &here)
         {
-            terminal::tell(terminal::one_line(format_args!(
+            terminal::print_notice(terminal::one_line(format_args!(
                 "The workspace is {}, where the agent runs, although its configuration names {}.",
                 own.display(),
                 named.display()
@@ -77,7 +77,7 @@ impl Folders {
     }
 
     /// Turns an error from the data folder into a failure that says what to do.
-    pub fn data_context<T>(&self, result: io::Result<T>) -> Result<T, Failure> {
+    pub fn explain_data_error<T>(&self, result: io::Result<T>) -> Result<T, Failure> {
         result.map_err(|cause| self.data_failure(&cause))
     }
 

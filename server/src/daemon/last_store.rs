@@ -18,8 +18,8 @@ pub(super) fn remember(config: &ServerConfig, folders: &Folders) -> Result<(), F
     let Some((url, name)) = config.store.as_ref().zip(store::name(config)) else {
         return forget(folders);
     };
-    folders.data_context(discovery::create_folder(&folders.data))?;
-    folders.data_context(private_fs::write(&name_file(folders), name.as_bytes()))?;
+    folders.explain_data_error(discovery::create_folder(&folders.data))?;
+    folders.explain_data_error(private_fs::write(&name_file(folders), name.as_bytes()))?;
     if let Ok(path) = url_file(folders) {
         // If this fails, the next start asks for `--store`.
         let _ = secret_file::save(&path, url);
@@ -28,11 +28,11 @@ pub(super) fn remember(config: &ServerConfig, folders: &Folders) -> Result<(), F
 }
 
 fn forget(folders: &Folders) -> Result<(), Failure> {
-    let removed = folders.data_context(if_present(fs::remove_file(name_file(folders))))?;
+    let removed = folders.explain_data_error(if_present(fs::remove_file(name_file(folders))))?;
     if removed.is_some() {
         tracing::warn!(
             "this folder's last server used PostgreSQL. \
-             With no --store, it is now back on its journal"
+             With no --store, it is now back on the file store"
         );
     }
     if let Ok(path) = url_file(folders) {
@@ -62,11 +62,12 @@ fn last_database(folders: &Folders) -> Result<Option<String>, Failure> {
     match name {
         Some(name) if saved_url.is_none() => Err(Failure::new(format!(
             "this folder's last server used {name}. Give its URL as --store, \
-             or go back to the journal with `ask-user serve`"
+             or go back to the file store with `ask-user serve`"
         ))),
         Some(_) => Ok(saved_url),
         None if folders.has_journal() => Ok(None),
-        // With neither a name nor a journal, the data folder may have been removed by `git clean`.
+        // The data folder is empty, perhaps after `git clean`. A saved URL is kept outside it, so
+        // that still says which database to use.
         None => Ok(saved_url),
     }
 }

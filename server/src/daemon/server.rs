@@ -88,7 +88,7 @@ impl Server {
             store: store::name(config),
             public_url: config.public_url.clone(),
         };
-        let registration = folders.data_context(discovery::register(&folders.data, &info))?;
+        let registration = folders.explain_data_error(discovery::register(&folders.data, &info))?;
         let idle_timeout = Duration::from_secs(config.idle_seconds.into());
         Ok(Self {
             bound_address,

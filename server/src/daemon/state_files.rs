@@ -47,7 +47,7 @@ impl StateFile {
 /// Renames the files of a data folder that has moved, and records where it is now. A server calls
 /// this as it starts.
 pub(super) fn follow_data_folder(folders: &Folders) -> Result<(), Failure> {
-    folders.data_context(discovery::create_folder(&folders.data))?;
+    folders.explain_data_error(discovery::create_folder(&folders.data))?;
     let data = real_path(folders);
     if let Some(old) = moved_from(folders)
         && let Err(cause) = rename_all(&old, &data)
@@ -61,7 +61,7 @@ pub(super) fn follow_data_folder(folders: &Folders) -> Result<(), Failure> {
     if let Some(text) = data.to_str()
         && recorded_path(folders).as_ref() != Some(&data)
     {
-        folders.data_context(private_fs::write(&path_record(folders), text.as_bytes()))?;
+        folders.explain_data_error(private_fs::write(&path_record(folders), text.as_bytes()))?;
     }
     Ok(())
 }

@@ -34,8 +34,9 @@ pub(super) fn lock_data_folder(
     if config.store.is_none() {
         return Ok(None);
     }
-    folders.data_context(private_fs::create_data_dir(&folders.data))?;
-    let lock = folders.data_context(private_fs::try_lock(&folders.data.join("journal.lock")))?;
+    folders.explain_data_error(private_fs::create_data_dir(&folders.data))?;
+    let lock =
+        folders.explain_data_error(private_fs::try_lock(&folders.data.join("journal.lock")))?;
     if lock.is_none() {
         let path = folders.data.clone();
         return Err(explain(OpenError::InUse { path }, folders));

@@ -64,7 +64,7 @@ impl AskUser {
         session: &SessionId,
         text: &str,
     ) -> Result<FeedbackReceipt, ApiError> {
-        let host = self.core.host();
+        let host = self.core.unrestricted_caller();
         feedback::record(&host, &self.app.sharing, session, text, Source::Library).await
     }
 

@@ -71,6 +71,7 @@ impl Timer {
             return;
         };
         let Some(at) = change.expires_at else {
+            // The question has ended, or never had a deadline.
             self.deadlines.remove(&id);
             return;
         };
@@ -125,7 +126,7 @@ impl Timer {
 }
 
 async fn expire(core: Core, session_id: SessionId, id: QuestionId) -> StoreResult<QuestionId> {
-    settle::expire(&core.host(), &session_id, &id).await?;
+    settle::expire(&core.unrestricted_caller(), &session_id, &id).await?;
     Ok(id)
 }
 

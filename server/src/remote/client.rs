@@ -56,7 +56,7 @@ impl<'a> Client<'a> {
         if let Some(url) = &options.url {
             return Self::new(url.clone(), options, folders).map(Some);
         }
-        let server = folders.data_context(discovery::running_server(&folders.data))?;
+        let server = folders.explain_data_error(discovery::running_server(&folders.data))?;
         server
             .map(|server| Self::local(&server, options, folders))
             .transpose()
@@ -83,11 +83,11 @@ impl<'a> Client<'a> {
         static WARNINGS: Once = Once::new();
         WARNINGS.call_once(|| {
             if let Some(notice) = server.version_notice() {
-                terminal::tell(notice);
+                terminal::print_notice(notice);
             }
             let public_url = &options.server.public_url;
             if public_url.is_some() && *public_url != server.public_url {
-                terminal::tell(
+                terminal::print_notice(
                     "The running server was started without this --public-url. To use it, run \
                      `ask-user stop` first.",
                 );

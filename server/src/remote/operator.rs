@@ -24,7 +24,7 @@ pub(crate) async fn with_client<T>(
     // A database is not locked, and may not be the one that this folder's server uses.
     while options.url.is_some() || (options.server.store.is_none() && start_lock.is_none()) {
         if options.url.is_none() {
-            start_lock = folders.data_context(discovery::try_lock_start(&folders.data))?;
+            start_lock = folders.explain_data_error(discovery::try_lock_start(&folders.data))?;
         }
         if let Some(client) = Client::existing(options, folders)? {
             drop(start_lock);

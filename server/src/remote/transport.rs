@@ -43,7 +43,7 @@ impl Remote {
         Self {
             options: options.clone(),
             folders: folders.clone(),
-            notify: Box::new(|notice| terminal::tell(notice)),
+            notify: Box::new(|notice| terminal::print_notice(notice)),
             launches_browser: false,
             has_connected: AtomicBool::new(false),
             output_lock: Mutex::default(),

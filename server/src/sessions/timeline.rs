@@ -115,6 +115,7 @@ pub(crate) async fn timeline(
                 continue;
             };
             if timeline.entries.len() == limit {
+                // This page is full and one more entry exists, so there is an earlier page.
                 timeline.earlier = timeline.entries.last().map(|earliest| earliest.seq);
                 break 'reading;
             }

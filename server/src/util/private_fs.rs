@@ -1,4 +1,5 @@
 //! Creates files and folders that only their owner can read, and that survive a power cut.
+//! It also locks files, so that only one process uses them.
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, Write};

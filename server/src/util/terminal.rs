@@ -7,7 +7,7 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
 /// Writes a notice for a person to standard error.
-pub(crate) fn tell(message: impl Display) {
+pub(crate) fn print_notice(message: impl Display) {
     // If standard error is closed, there is nowhere to report that.
     let _ = io::stderr().write_all(safe_lines(message).as_bytes());
 }

@@ -23,7 +23,7 @@ pub struct Form {
     pub schema: FormSchema,
 }
 
-/// The fields of a form, under a wire version.
+/// The fields of a form, and the version of the format that they use.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
@@ -180,7 +180,7 @@ pub struct MultiselectField {
     pub options: Vec<Choice>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) allow_other: Option<bool>,
-    /// The fewest options in an answer that has any.
+    /// The minimum number of options to choose. It does not apply if none is chosen.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub min_selections: Option<u64>,
     /// The most options in an answer.

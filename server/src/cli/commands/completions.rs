@@ -12,7 +12,7 @@ pub(in crate::cli) fn run(args: CompletionsArgs) -> Result<Exit, Failure> {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "ask-user", &mut script);
     for line in String::from_utf8_lossy(&script).trim_end().lines() {
-        output::show(line)?;
+        output::print_text(line)?;
     }
     Ok(Exit::Success)
 }

@@ -67,7 +67,7 @@ impl Export<'_> {
         self.write(&mut copy).await?;
         copy.rewind().context("cannot read the export")?;
         for line in BufReader::new(copy).lines() {
-            output::print(line.context("cannot read the export")?)?;
+            output::print_result(line.context("cannot read the export")?)?;
         }
         Ok(())
     }
@@ -97,7 +97,7 @@ impl Export<'_> {
             () = terminal_closed => return Err(Failure::new(interrupted)),
         }
         persist(temporary, path, folder).context(format!("cannot write {name}"))?;
-        output::tell(format_args!(
+        output::print_notice(format_args!(
             "Exported to {name}. It holds every question and answer, so keep it private."
         ));
         Ok(())

@@ -44,9 +44,9 @@ async fn add(
         .in_session(&session, "messages", &[], Some(body))
         .await?;
     if as_json {
-        output::print(json!(receipt))
+        output::print_result(json!(receipt))
     } else {
-        output::show(output::one_line(receipt.text))
+        output::print_text(output::one_line(receipt.text))
     }
 }
 
@@ -71,13 +71,13 @@ async fn list(as_json: bool, options: &ClientOptions, folders: &Folders) -> Resu
     }
     all.sort_by_key(|feedback| feedback.at);
     if as_json {
-        return output::print(json!({"feedback": all}));
+        return output::print_result(json!({"feedback": all}));
     }
     if all.is_empty() {
-        return output::print("No feedback has been recorded.");
+        return output::print_result("No feedback has been recorded.");
     }
     for feedback in all {
-        output::show(format_args!(
+        output::print_text(format_args!(
             "{}  session {}\n    {}",
             feedback.at,
             output::one_line(&feedback.session_id),

@@ -31,11 +31,11 @@ pub(in crate::cli) async fn run(
     })
     .await?;
     if args.output.json {
-        output::print(json!(imported))?;
+        output::print_result(json!(imported))?;
     } else if imported.events == 0 && imported.records == 0 {
-        output::print("The store already has all of it.")?;
+        output::print_result("The store already has all of it.")?;
     } else {
-        output::print(format_args!(
+        output::print_result(format_args!(
             "Imported. Events: {}. Files and other records: {}.",
             imported.events, imported.records
         ))?;

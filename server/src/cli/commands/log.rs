@@ -37,7 +37,7 @@ pub(in crate::cli) async fn run(
         )));
     }
     if args.output.json {
-        output::print(json!({"events": events}))?;
+        output::print_result(json!({"events": events}))?;
         return Ok(Exit::Success);
     }
     let indented_line_break = format!("\n{:DETAILS_COLUMN$}", "");
@@ -46,7 +46,7 @@ pub(in crate::cli) async fn run(
         // Further lines are indented, so that no text can pass for another event.
         let details = details.replace('\n', &indented_line_break);
         let line = format!("{}  {label:<10} {details}", event.at);
-        output::show(line.trim_end())?;
+        output::print_text(line.trim_end())?;
     }
     Ok(Exit::Success)
 }

@@ -26,7 +26,7 @@ pub(in crate::cli) async fn run(
     folders: &Folders,
 ) -> Result<Exit, Failure> {
     if io::stdin().is_terminal() {
-        output::tell(
+        output::print_notice(
             "This command is for an agent to start. To connect one, run `ask-user setup`.",
         );
     }

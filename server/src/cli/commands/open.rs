@@ -25,11 +25,13 @@ pub(in crate::cli) async fn run(
         .await?;
     if !args.print && !options.no_open {
         if browser::is_available() && browser::launch(&link).await {
-            output::tell("Opened the Questions pane in your browser.");
+            output::print_notice("Opened the Questions pane in your browser.");
             return Ok(Exit::Success);
         }
-        output::tell("No browser can be launched here. Open this one-time link within 15 minutes:");
+        output::print_notice(
+            "No browser can be launched here. Open this one-time link within 15 minutes:",
+        );
     }
-    output::print(link)?;
+    output::print_result(link)?;
     Ok(Exit::Success)
 }

@@ -25,18 +25,18 @@ pub(in crate::cli) async fn run(
     })
     .await?;
     if args.output.json {
-        output::print(json!(pruned))?;
+        output::print_result(json!(pruned))?;
         return Ok(Exit::Success);
     }
-    output::print(format_args!("Sessions deleted: {}", pruned.deleted))?;
+    output::print_result(format_args!("Sessions deleted: {}", pruned.deleted))?;
     if pruned.kept_pending > 0 {
-        output::print(format_args!(
+        output::print_result(format_args!(
             "Kept, because a question is pending: {}",
             pruned.kept_pending
         ))?;
     }
     if pruned.kept_undelivered > 0 {
-        output::print(format_args!(
+        output::print_result(format_args!(
             "Kept, because an answer, a message or accepted content has not reached its agent \
              (--undelivered deletes these too): {}",
             pruned.kept_undelivered

@@ -19,13 +19,13 @@ pub(in crate::cli) fn run(options: &ClientOptions, folders: &Folders) -> Result<
     }
     let salvaged = salvage(&folders.data).map_err(|error| store::explain(error, folders))?;
     let Some(salvaged) = salvaged else {
-        output::print("The journal is not damaged.")?;
+        output::print_result("The journal is not damaged.")?;
         return Ok(Exit::Success);
     };
     let original = output::one_line(salvaged.original.display());
-    output::show(format_args!("Records kept: {}", salvaged.kept))?;
-    output::show(format_args!("Lines left out: {}", list(&salvaged.lost)))?;
-    output::show(format_args!("The journal as it was: {original}"))?;
+    output::print_text(format_args!("Records kept: {}", salvaged.kept))?;
+    output::print_text(format_args!("Lines left out: {}", list(&salvaged.lost)))?;
+    output::print_text(format_args!("The journal as it was: {original}"))?;
     Ok(Exit::Success)
 }
 

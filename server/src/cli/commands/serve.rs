@@ -29,14 +29,14 @@ pub(in crate::cli) async fn run(
     let address = server.bound_address;
     // A background server's standard output leads to the client that started it, which may be gone.
     if !args.background {
-        output::print(format_args!("listening on http://{address}"))?;
+        output::print_result(format_args!("listening on http://{address}"))?;
     }
     if config.log_format == Some(LogFormat::Json) {
         tracing::info!(%address, "listening");
     } else if terminal::stderr_is_terminal() {
-        output::tell(invite::link_advice(&server.sign_in_link().await?));
+        output::print_notice(invite::link_advice(&server.sign_in_link().await?));
     } else {
-        output::tell(invite::HOW_TO_SIGN_IN);
+        output::print_notice(invite::HOW_TO_SIGN_IN);
     }
 
     server.run(signal).await;

@@ -50,13 +50,13 @@ pub(in crate::cli) fn run(
 fn print_entry(entry: &Entry, product: &Product, path: &Path) -> Result<(), Failure> {
     let name = product.name;
     let file = output::one_line(path.display());
-    output::tell(format_args!(
+    output::print_notice(format_args!(
         "For {name}, add this to {file}, or run this again with --write:\n"
     ));
     let text = entry
         .merge(b"", product.setup.syntax)
         .map_err(Failure::new)?;
-    output::print(text.trim())
+    output::print_result(text.trim())
 }
 
 fn write_entry(
@@ -81,11 +81,11 @@ fn write_entry(
             ))
         })?;
     if after.as_bytes() == before {
-        return output::show(format_args!("{file} already connects {name} to ask-user."));
+        return output::print_text(format_args!("{file} already connects {name} to ask-user."));
     }
     replace_file(path, &after).context(format!("cannot write {file}"))?;
     let command = server.args.join(" ");
-    output::show(format_args!(
+    output::print_text(format_args!(
         "Wrote {file}. From its next start, {name} runs `ask-user {command}`."
     ))
 }
@@ -94,36 +94,36 @@ fn print_warnings(product: &Product, options: &GlobalOptions) {
     let is_in_project = product.setup.scope != Scope::User;
     let client = &options.client;
     if is_in_project && !program::is_on_path() {
-        output::tell(
+        output::print_notice(
             "This names the program by its full path, which other machines will not have. \
              Before you commit the file, put ask-user on your PATH and run this again.",
         );
     }
     if is_in_project && options.data.is_some() {
-        output::tell(
+        output::print_notice(
             "This names a data folder on this machine. Keep the file out of version control.",
         );
     }
     if store_has_password(&client.server) {
-        output::tell(
+        output::print_notice(
             "The store's URL has a password, so it is left out. \
              A workspace keeps the store that its server last used.",
         );
     }
     if client.server.webhook.is_some() {
-        output::tell(
+        output::print_notice(
             "This holds the webhook's address, which lets anybody post there. \
              Keep the file out of version control.",
         );
     }
     if client.session.is_some() {
-        output::tell(
+        output::print_notice(
             "This fixes the session, from --session or ASK_USER_SESSION. \
              Every conversation will share it, and only one question can wait in it.",
         );
     }
     if client.url.is_some() {
-        output::tell(format_args!(
+        output::print_notice(format_args!(
             "No token is written. Give {} the server's as ASK_USER_AGENT_TOKEN.",
             product.name
         ));

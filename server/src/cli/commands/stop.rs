@@ -21,7 +21,7 @@ pub(in crate::cli) async fn run(
     folders: &Folders,
 ) -> Result<Exit, Failure> {
     let Some(client) = Client::existing(options, folders)? else {
-        output::print("No server is running.")?;
+        output::print_result("No server is running.")?;
         return Ok(Exit::Success);
     };
     client
@@ -33,7 +33,7 @@ pub(in crate::cli) async fn run(
             .await
             .map_err(|_| Failure::new("the server was told to stop, but is still running"))?;
     }
-    output::print("Stopped. Pending questions are kept.")?;
+    output::print_result("Stopped. Pending questions are kept.")?;
     Ok(Exit::Success)
 }
 

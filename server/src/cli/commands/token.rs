@@ -43,24 +43,24 @@ async fn add(
         Role::Person => "They paste it into the sign-in page",
         Role::Agent => "The agent takes it as ASK_USER_AGENT_TOKEN",
     };
-    output::tell(format_args!(
+    output::print_notice(format_args!(
         "This is the token for {name}. It is not shown again. {usage}."
     ));
     if as_json {
-        output::print(json!(new))
+        output::print_result(json!(new))
     } else {
-        output::print(new.token)
+        output::print_result(new.token)
     }
 }
 
 async fn list(client: &Client<'_>, as_json: bool) -> Result<(), Failure> {
     let list: TokenList = client.get(&["tokens"], &[]).await?;
     if as_json {
-        return output::print(json!(list));
+        return output::print_result(json!(list));
     }
     let name_lengths = list.tokens.iter().map(|token| token.name.chars().count());
     let Some(width) = name_lengths.max() else {
-        return output::print(
+        return output::print_result(
             "There are no named tokens. Add one with `ask-user token add person NAME`.",
         );
     };
@@ -73,7 +73,7 @@ async fn list(client: &Client<'_>, as_json: bool) -> Result<(), Failure> {
         let name = token.name;
         // The first ten characters are the date.
         let added = token.created_at.to_string();
-        output::show(format_args!("{name:width$}  added {added:.10}  {role}"))?;
+        output::print_text(format_args!("{name:width$}  added {added:.10}  {role}"))?;
     }
     Ok(())
 }
@@ -82,8 +82,8 @@ async fn revoke(client: &Client<'_>, name: &str, as_json: bool) -> Result<(), Fa
     let request = client.long_request(Method::DELETE, &["tokens", name])?;
     client.send::<IgnoredAny>(request).await?;
     if as_json {
-        output::print(json!({"ok": true}))
+        output::print_result(json!({"ok": true}))
     } else {
-        output::show(format_args!("Revoked the token of {name}."))
+        output::print_text(format_args!("Revoked the token of {name}."))
     }
 }

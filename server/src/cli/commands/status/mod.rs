@@ -62,10 +62,10 @@ pub(in crate::cli) async fn run(
         report["problems"] = problems.into();
     }
     if args.json {
-        output::print(report)?;
+        output::print_result(report)?;
     } else {
         for line in lines {
-            output::show(output::one_line(line))?;
+            output::print_text(output::one_line(line))?;
         }
     }
     Ok(exit)
@@ -85,7 +85,7 @@ async fn table(status: ServerStatus, client: &Client<'_>) -> Result<Vec<String>,
         row("Connected panes", status.panes),
     ];
     if client.options.url.is_none() {
-        let server = folders.data_context(discovery::running_server(&folders.data))?;
+        let server = folders.explain_data_error(discovery::running_server(&folders.data))?;
         let store = server.and_then(|server| server.store);
         rows.extend([
             row("Data folder", folders.data.display()),

@@ -78,6 +78,6 @@ fn check_file_store(folders: &Folders) -> Result<(), Failure> {
         .ancestors()
         .find(|folder| folder.exists())
         .unwrap_or(&folders.data);
-    folders.data_context(tempfile::tempfile_in(nearest))?;
+    folders.explain_data_error(tempfile::tempfile_in(nearest))?;
     inspect(&folders.data).map_err(|error| store::explain(error, folders))
 }
