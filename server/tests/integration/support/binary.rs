@@ -12,7 +12,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use super::api::Api;
-use super::{AGENT, PERSON, form, until};
+use super::{AGENT, PERSON, form, poll, until};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_ask-user");
 
@@ -208,9 +208,15 @@ impl Process {
         parent == i64::from(self.child.id()) || self.is_ancestor_of(parent)
     }
 
-    /// Waits until this server prints its address, and returns a client for it.
+    /// Waits until this server prints its address, and returns a client for it. Fails with the
+    /// server's log if it ends or hangs before that.
     pub async fn listening(&self) -> Api {
-        let line = self.stdout.until_has("\n").await;
+        let Some(line) = self.stdout.wait_for("\n").await else {
+            if self.stdout.has_ended() {
+                panic!("the server ended: {}", self.stderr.all().await);
+            }
+            panic!("the server hangs as it starts: {}", self.stderr.so_far());
+        };
         let url = line.strip_prefix("listening on ").unwrap().trim();
         Api::new(url.into())
     }
@@ -264,17 +270,28 @@ impl Output {
         String::from_utf8_lossy(&self.0.lock().unwrap()).into()
     }
 
+    /// Waits until the output holds `text`, and returns all of it so far.
     pub async fn until_has(&self, text: &str) -> String {
-        until(&format!("it prints {text:?}"), async || {
-            Some(self.so_far()).filter(|all| all.contains(text))
-        })
-        .await
+        let found = self.wait_for(text).await;
+        found.unwrap_or_else(|| panic!("it never printed {text:?}, only {:?}", self.so_far()))
+    }
+
+    /// Like [`Self::until_has`], but returns `None` if the output ends first or time runs out.
+    async fn wait_for(&self, text: &str) -> Option<String> {
+        let is_over = async || (self.has_ended() || self.so_far().contains(text)).then_some(());
+        poll(is_over).await?;
+        Some(self.so_far()).filter(|all| all.contains(text))
+    }
+
+    /// The reading thread holds the only other reference, and drops it at the end of the output.
+    fn has_ended(&self) -> bool {
+        Arc::strong_count(&self.0) == 1
     }
 
     /// Waits for the end of the output. Times out if a background server has inherited the pipe.
     async fn all(&self) -> String {
         until("its output ends", async || {
-            (Arc::strong_count(&self.0) == 1).then(|| self.so_far())
+            self.has_ended().then(|| self.so_far())
         })
         .await
     }

@@ -38,16 +38,19 @@ pub fn form(title: &str) -> Value {
 }
 
 /// Polls `probe` until it returns a value. Fails after [`PATIENCE`], with `what` in the message.
-pub async fn until<T>(what: &str, mut probe: impl AsyncFnMut() -> Option<T>) -> T {
+pub async fn until<T>(what: &str, probe: impl AsyncFnMut() -> Option<T>) -> T {
+    let found = poll(probe).await;
+    found.unwrap_or_else(|| panic!("it never happened that {what}"))
+}
+
+/// Polls `probe` until it returns a value. Returns `None` after [`PATIENCE`].
+async fn poll<T>(mut probe: impl AsyncFnMut() -> Option<T>) -> Option<T> {
     let started = Instant::now();
     loop {
-        if let Some(found) = probe().await {
+        let found = probe().await;
+        if found.is_some() || started.elapsed() >= PATIENCE {
             return found;
         }
-        assert!(
-            started.elapsed() < PATIENCE,
-            "it never happened that {what}"
-        );
         tokio::time::sleep(Duration::from_millis(10)).await;
     }
 }
