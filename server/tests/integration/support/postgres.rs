@@ -6,6 +6,8 @@ use std::os::unix::fs::chown;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU16, Ordering};
 
 use rustix::process::{Pid, Signal, geteuid, kill_process};
 use tempfile::TempDir;
@@ -77,6 +79,28 @@ pub fn make_certificate_with(folder: &Path, name: &str, constraints: &str) -> Pa
     folder.join(format!("{name}.crt"))
 }
 
+/// A free port that no other test of this process gets. PostgreSQL cannot listen on port 0.
+///
+/// It is below the ports that the system hands out, so that nothing takes it during a restart.
+fn unused_port() -> u16 {
+    // A random start keeps two test runs on one machine apart.
+    static NEXT: LazyLock<AtomicU16> =
+        LazyLock::new(|| AtomicU16::new(20_000 + (uuid::Uuid::new_v4().as_u128() % 10_000) as u16));
+    loop {
+        let port = NEXT.fetch_add(1, Ordering::Relaxed);
+        if TcpListener::bind(("127.0.0.1", port)).is_ok() {
+            return port;
+        }
+    }
+}
+
+/// Reads the server's own report, as `pg_ctl` does. A probe of its port could reach another server.
+fn is_ready(pid_file: &Path, pid: u32) -> bool {
+    let report = fs::read_to_string(pid_file).unwrap_or_default();
+    let lines: Vec<&str> = report.lines().map(str::trim).collect();
+    lines.first() == Some(&pid.to_string().as_str()) && lines.last() == Some(&"ready")
+}
+
 fn run_checked(command: &mut Command) -> String {
     let output = command.output().unwrap();
     assert!(
@@ -121,14 +145,9 @@ impl Postgres {
     fn without_data() -> Self {
         let folder = server_folder();
         make_certificate(folder.path(), "server");
-        // Below the ports that the system hands out, so that nothing takes it during a restart.
-        let start = 20_000 + (uuid::Uuid::new_v4().as_u128() % 10_000) as u16;
-        let port = (start..)
-            .find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok())
-            .unwrap();
         Self {
             folder,
-            port,
+            port: unused_port(),
             server: None,
         }
     }
@@ -169,26 +188,26 @@ impl Postgres {
              ssl_key_file=../server.key -k",
             self.port
         );
-        let log = File::create(self.folder.path().join("log")).unwrap();
-        self.server = Some(
-            self.command("postgres")
-                .args(options.split(' '))
-                .arg("")
-                .stderr(log)
-                .spawn()
-                .unwrap(),
-        );
-        let mut probe = Command::new(program("pg_isready"));
-        probe.args(["-q", "-d", &self.url("postgres")]);
+        let log = self.folder.path().join("log");
+        let pid_file = self.folder.path().join("data/postmaster.pid");
+        let mut command = self.command("postgres");
+        command.args(options.split(' ')).arg("");
+        command.stderr(File::create(&log).unwrap());
+        let server = self.server.insert(command.spawn().unwrap());
         until("PostgreSQL is ready", async || {
-            probe.status().unwrap().success().then_some(())
+            if server.try_wait().unwrap().is_some() {
+                panic!("PostgreSQL ended: {}", fs::read_to_string(&log).unwrap());
+            }
+            is_ready(&pid_file, server.id()).then_some(())
         })
         .await;
     }
 
     /// As in a crash: nothing is flushed, and the next start recovers.
     pub fn crash(&mut self) {
-        if let Some(mut server) = self.server.take() {
+        if let Some(mut server) = self.server.take()
+            && server.try_wait().unwrap().is_none()
+        {
             kill_process(Pid::from_child(&server), Signal::QUIT).unwrap();
             server.wait().unwrap();
         }
