@@ -2,11 +2,13 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::time::Duration;
 
 use tokio::net::TcpListener;
 
 use crate::support::binary::{Finished, Machine};
 use crate::support::postgres::{PASSWORD, Postgres, sql};
+use crate::support::switch::Switch;
 
 /// Each parameter with its variable, and a value that the store cannot honour.
 const REFUSED: [(&str, &str, &str); 17] = [
@@ -177,4 +179,18 @@ async fn each_host_has_its_own_line_in_the_password_file() {
         &format!("postgres://ask@{first},{second}/postgres?connect_timeout=5"),
     )
     .await;
+}
+
+/// The delay is longer than a request waits for a connection, and shorter than `connect_timeout`.
+#[tokio::test]
+async fn a_server_starts_while_the_database_is_slow_to_connect() {
+    let postgres = Postgres::new().await;
+    let switch = Switch::start(postgres.port).await;
+    switch.delay_connections(Duration::from_secs(4));
+    let url = format!("postgres://ask:{PASSWORD}@{}/postgres", switch.address);
+
+    let machine = Machine::new();
+    let (_server, api) = machine.serve(&["--store", &url]).await;
+    switch.delay_connections(Duration::ZERO);
+    assert!(api.pending().await.is_empty());
 }

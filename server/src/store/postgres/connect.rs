@@ -18,6 +18,7 @@ pub(super) async fn connect(servers: &Servers) -> Result<(PgPool, PgListener), C
         place,
         mut connection,
         pool,
+        listener_pool,
     } = primary::find(servers).await?;
     let unusable = |cause: &str| ConnectError::Unusable {
         place: place.clone(),
@@ -30,7 +31,7 @@ pub(super) async fn connect(servers: &Servers) -> Result<(PgPool, PgListener), C
     }
     // This comes before the first prepared statement, which such a pooler can break in a more
     // obscure way.
-    let mut listener = listen::open(&pool).await.map_err(failed)?;
+    let mut listener = listen::open(&listener_pool).await.map_err(failed)?;
     if !listen::receives_notifications(&mut listener, &mut connection)
         .await
         .map_err(failed)?

@@ -110,9 +110,14 @@ async fn reconnect(servers: &Servers) -> Result<(PgPool, PgListener), ConnectErr
         place,
         connection,
         pool,
+        listener_pool,
     } = primary::find(servers).await?;
     let _ = timeout(REPLY_TIMEOUT, connection.close()).await;
-    let opened = timeout(REPLY_TIMEOUT, open(&pool)).await;
+    let opened = timeout(
+        servers.connect_timeout + REPLY_TIMEOUT,
+        open(&listener_pool),
+    )
+    .await;
     match opened {
         Ok(Ok(listener)) => Ok((pool, listener)),
         Ok(Err(error)) => Err(ConnectError::Unusable {

@@ -13,8 +13,8 @@ use super::ConnectError;
 use super::error::describe;
 use super::servers::{Servers, place};
 
-/// One of them listens for hints.
-const MAX_CONNECTIONS: u32 = 11;
+/// For requests. One more connection listens for hints.
+const MAX_CONNECTIONS: u32 = 10;
 
 /// How long a request waits for a database that is away, before it gets 503.
 const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
@@ -25,6 +25,9 @@ pub(super) struct Primary {
     /// The connection that found it, which is not part of the pool.
     pub connection: PgConnection,
     pub pool: PgPool,
+    /// For the connection that listens for hints. No request waits for that one, so it may take as
+    /// long to connect as the first did.
+    pub listener_pool: PgPool,
 }
 
 /// Tries each server in turn. The error says what was wrong with each.
@@ -39,7 +42,8 @@ pub(super) async fn find(servers: &Servers) -> Result<Primary, ConnectError> {
                 return Ok(Primary {
                     place,
                     connection,
-                    pool: new_pool(options),
+                    pool: new_pool(options, MAX_CONNECTIONS, ACQUIRE_TIMEOUT),
+                    listener_pool: new_pool(options, 1, servers.connect_timeout),
                 });
             }
             Ok(Err(error)) => describe(&error),
@@ -79,10 +83,10 @@ async fn connect_writable(options: &PgConnectOptions) -> sqlx::Result<PgConnecti
     Ok(connection)
 }
 
-fn new_pool(options: &PgConnectOptions) -> PgPool {
+fn new_pool(options: &PgConnectOptions, size: u32, acquire_timeout: Duration) -> PgPool {
     PgPoolOptions::new()
-        .max_connections(MAX_CONNECTIONS)
-        .acquire_timeout(ACQUIRE_TIMEOUT)
+        .max_connections(size)
+        .acquire_timeout(acquire_timeout)
         // The address may lead to a standby by now. The pool then drops the connection, and tries
         // again.
         .after_connect(|connection, _| Box::pin(check_writable(connection)))

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU16, Ordering};
+use std::time::Duration;
 
 use tokio::io::copy_bidirectional;
 use tokio::net::{TcpListener, TcpStream};
@@ -16,6 +17,7 @@ enum Fault {
 pub struct Switch {
     pub address: String,
     target_port: Arc<AtomicU16>,
+    connect_delay: watch::Sender<Duration>,
     faults: watch::Sender<Fault>,
 }
 
@@ -26,18 +28,21 @@ impl Switch {
         let switch = Self {
             address: listener.local_addr().unwrap().to_string(),
             target_port: Arc::new(AtomicU16::new(port)),
+            connect_delay: watch::Sender::new(Duration::ZERO),
             faults: watch::Sender::new(Fault::Cut),
         };
         let target_port = switch.target_port.clone();
+        let connect_delay = switch.connect_delay.subscribe();
         let faults = switch.faults.clone();
         tokio::spawn(async move {
             while let Ok((client, _)) = listener.accept().await {
                 let later_faults = faults.subscribe();
-                tokio::spawn(forward(
-                    client,
-                    target_port.load(Ordering::SeqCst),
-                    later_faults,
-                ));
+                let port = target_port.load(Ordering::SeqCst);
+                let delay = *connect_delay.borrow();
+                tokio::spawn(async move {
+                    tokio::time::sleep(delay).await;
+                    forward(client, port, later_faults).await;
+                });
             }
         });
         switch
@@ -46,6 +51,11 @@ impl Switch {
     /// Open connections stay with their server.
     pub fn point_at(&self, port: u16) {
         self.target_port.store(port, Ordering::SeqCst);
+    }
+
+    /// Each later connection takes this long to be made.
+    pub fn delay_connections(&self, delay: Duration) {
+        self.connect_delay.send_replace(delay);
     }
 
     /// Closes the open connections.
