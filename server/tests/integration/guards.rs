@@ -5,7 +5,7 @@ use std::path::Path;
 
 use ask_user::AskUser;
 use reqwest::Method;
-use serde_json::json;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::support::api::{Api, command, send};
@@ -289,6 +289,48 @@ async fn a_sign_in_lasts_as_long_as_the_persons_token() {
                 request
                     .header("host", "localhost:9")
                     .header("cookie", &browser.cookie)
+            )
+            .await
+            .status,
+            status
+        );
+    }
+}
+
+#[tokio::test]
+async fn failed_sign_ins_are_limited_by_address() {
+    let host = Host::with(|builder| builder.public_url("https://ask.example")).await;
+    let sign_in = async |from: String, token: Value| {
+        send(
+            host.post("sign-in")
+                .header("x-forwarded-for", from)
+                .json(&json!({"token": token})),
+        )
+        .await
+    };
+    for claimed in 0..10 {
+        assert_eq!(sign_in("192.0.2.1".into(), PERSON.into()).await.status, 200);
+        assert_eq!(
+            sign_in(format!("10.0.0.{claimed}, 192.0.2.1"), "guess".into())
+                .await
+                .status,
+            401
+        );
+    }
+    let refusal = sign_in("192.0.2.1".into(), PERSON.into()).await;
+    assert!(refusal.headers.contains_key("retry-after"));
+    refusal.refused(429, "ASK_USER_RATE_LIMITED");
+    sign_in("192.0.2.2".into(), PERSON.into()).await.ok();
+}
+
+#[tokio::test]
+async fn a_nodes_ip_address_serves_the_readiness_check_but_not_the_api() {
+    let host = Host::with(|builder| builder.public_url("https://ask.example")).await;
+    for (path, status) in [("/readyz", 200), ("/api/v1/openapi.json", 403)] {
+        assert_eq!(
+            send(
+                host.request(Method::GET, path)
+                    .header("host", "10.0.0.5:8080")
             )
             .await
             .status,

@@ -16,6 +16,8 @@ mod cli_delivery;
 #[cfg(all(unix, feature = "cli"))]
 mod cli_mcp;
 #[cfg(all(unix, feature = "cli"))]
+mod cli_mcp_framing;
+#[cfg(all(unix, feature = "cli"))]
 mod cli_reviews;
 #[cfg(all(unix, feature = "cli"))]
 mod cli_serving;
@@ -72,6 +74,8 @@ mod results;
 mod review_writes;
 #[cfg(unix)]
 mod reviews;
+#[cfg(all(unix, feature = "cli"))]
+mod route_access;
 mod store_conformance;
 mod store_defects;
 mod store_failures;
