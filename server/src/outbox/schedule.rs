@@ -7,14 +7,22 @@ use tokio::time::Instant;
 
 use super::{Order, retry};
 
+/// The lowest goes first. So a new job never waits behind retries, or behind a newer job.
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    failures: u32,
+    arrival: u64,
+}
+
 /// `K` is a job's key.
 pub(super) struct Schedule<K> {
     order: Order,
     /// Every known job, with how often it has failed.
     failures: HashMap<K, u32>,
-    /// The jobs that may be sent now, by failures and then by key. So a new job never waits behind
-    /// retries. Sequential jobs all count as new, which keeps them in the order of their keys.
-    ready: BTreeSet<(u32, K)>,
+    /// The jobs that may be sent now, by rank and then by key.
+    ready: BTreeSet<(Rank, K)>,
+    /// How many times a job has become ready.
+    arrivals: u64,
     /// The jobs that wait for a retry, by its time.
     delayed: BTreeSet<(Instant, K)>,
     batches_in_flight: usize,
@@ -27,6 +35,7 @@ impl<K: Clone + Ord + Hash> Schedule<K> {
             order,
             failures: HashMap::new(),
             ready: BTreeSet::new(),
+            arrivals: 0,
             delayed: BTreeSet::new(),
             batches_in_flight: 0,
             paused_until: now,
@@ -37,8 +46,21 @@ impl<K: Clone + Ord + Hash> Schedule<K> {
     pub fn add(&mut self, key: K) {
         if !self.failures.contains_key(&key) {
             self.failures.insert(key.clone(), 0);
-            self.ready.insert((0, key));
+            self.make_ready(key);
         }
+    }
+
+    fn make_ready(&mut self, key: K) {
+        self.arrivals += 1;
+        let rank = match self.order {
+            Order::Independent { .. } => Rank {
+                failures: self.failures.get(&key).copied().unwrap_or(0),
+                arrival: self.arrivals,
+            },
+            // Equal ranks keep them in the order of their keys.
+            Order::Sequential { .. } => Rank::default(),
+        };
+        self.ready.insert((rank, key));
     }
 
     /// Starts no batch before `time`.
@@ -74,8 +96,7 @@ impl<K: Clone + Ord + Hash> Schedule<K> {
         while self.delayed.first().is_some_and(|(at, _)| *at <= now)
             && let Some((_, key)) = self.delayed.pop_first()
         {
-            let failures = self.failures.get(&key).copied().unwrap_or(0);
-            self.ready.insert((failures, key));
+            self.make_ready(key);
         }
         let max_size = match self.order {
             Order::Independent { .. } => 1,
@@ -111,7 +132,7 @@ impl<K: Clone + Ord + Hash> Schedule<K> {
                     return retry_at.max(self.paused_until);
                 }
                 Order::Sequential { .. } => {
-                    self.ready.insert((0, key));
+                    self.make_ready(key);
                     self.pause_until(retry_at);
                 }
             }
@@ -144,6 +165,14 @@ mod tests {
         assert_eq!(schedule.start_batch(now), None);
         assert_eq!(schedule.failed(first, now), now + SECOND);
         assert_eq!(schedule.start_batch(now).unwrap(), ["b"]);
+    }
+
+    #[test]
+    fn independent_jobs_start_in_the_order_that_they_came() {
+        let (mut schedule, now) =
+            schedule(Order::Independent { max_concurrent: 3 }, &["c", "a", "b"]);
+        let started = [(); 3].map(|()| schedule.start_batch(now).unwrap());
+        assert_eq!(started, [["c"], ["a"], ["b"]]);
     }
 
     #[test]
