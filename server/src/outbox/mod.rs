@@ -41,8 +41,10 @@ pub(crate) const RECORD_KINDS: &[&dyn AnyKind] = &[
 const WEBHOOK_JOBS: Kind<Job<QuestionId>> = jobs("outbox-webhook");
 const WEBHOOK_SENT: Kind<ForQuestion<()>> = sent_marks("outbox-webhook-sent");
 
-/// The first release stored this before it tried to send, so it proves nothing. It is only swept.
-const OLD_WEBHOOK_CLAIM: Kind<ForQuestion<()>> = sent_marks("webhook");
+/// The first release stored this before it tried to send, so it proves nothing. It is only swept,
+/// and exported as that release did.
+const OLD_WEBHOOK_CLAIM: Kind<ForQuestion<()>> =
+    sent_marks("webhook").with_transfer(Transfer::Always);
 
 /// A service to send to.
 #[async_trait]
@@ -94,10 +96,11 @@ const fn jobs<T>(name: &'static str) -> Kind<Job<T>> {
     Kind::new(name, Lifetime::WithOwnerInKey).with_transfer(Transfer::Never)
 }
 
-/// Declares the kind of record that marks a pending question as announced on a channel.
+/// Declares the kind of record that marks a pending question as announced on a channel. Like jobs,
+/// the marks are not exported.
 const fn sent_marks(name: &'static str) -> Kind<ForQuestion<()>> {
     let lifetime = Lifetime::WithOwner(|ForQuestion(id, ())| Owner::pending_question(id));
-    Kind::new(name, lifetime)
+    Kind::new(name, lifetime).with_transfer(Transfer::Never)
 }
 
 /// Adds jobs for one channel, and tells that channel's worker of them.

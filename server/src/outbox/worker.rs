@@ -26,6 +26,7 @@ const POLL_INTERVAL_PER_JOB: Duration = Duration::from_millis(1);
 const BLOCKED_DELAY: Duration = Duration::from_millis(500);
 
 /// At shutdown, attempts in flight get this long to finish, so that they are not sent again.
+/// Giving up the lease then gets as long.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(1);
 
 pub(super) struct Worker<C> {
@@ -64,10 +65,12 @@ impl<C: Channel> Worker<C> {
             while let Some(attempt) = self.attempts.join_next().await {
                 self.record(attempt);
             }
-            self.lease.release(&self.core).await
         };
-        // Whatever is left stays in the store, and the lease expires by itself.
         let _ = timeout(SHUTDOWN_GRACE, finish).await;
+        // The jobs of attempts that did not finish stay in the store.
+        self.attempts.abort_all();
+        // If this fails, the lease expires by itself.
+        let _ = timeout(SHUTDOWN_GRACE, self.lease.release(&self.core)).await;
     }
 
     async fn work(&mut self, new_keys: &mut NewKeys) {

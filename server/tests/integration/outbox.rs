@@ -18,7 +18,7 @@ use sha2::{Digest, Sha256};
 use crate::support::api::{id, send};
 use crate::support::binary::{Machine, Process};
 use crate::support::host::Host;
-use crate::support::postgres::Postgres;
+use crate::support::postgres::{Postgres, sql};
 use crate::support::receiver::{HANG, Received, Receiver};
 use crate::support::until;
 
@@ -231,6 +231,24 @@ async fn another_node_sends_the_webhook_of_a_node_that_died_while_sending() {
 }
 
 #[tokio::test]
+async fn a_node_that_is_stopped_while_sending_gives_up_its_lease() {
+    let receiver = Receiver::start(&[HANG]).await;
+    let postgres = Postgres::new().await;
+    let url = postgres.database();
+    let count_leases = "SELECT count(*) FROM ask_user_records WHERE kind = 'outbox-lease'";
+    let machine = Machine::new();
+    let options = ["--store", &url, "--webhook", &receiver.url];
+    let (server, api) = machine.serve(&options).await;
+    api.ask("one", "Interrupted").await;
+    receiver.at_least(1).await;
+    assert_eq!(sql(&url, count_leases), "1");
+
+    server.signal(Signal::TERM);
+    server.finish().await;
+    assert_eq!(sql(&url, count_leases), "0");
+}
+
+#[tokio::test]
 async fn feedback_that_was_not_exported_is_exported_after_a_crash() {
     let service = Service::down().await;
     let machine = service.machine_that_exports_here();
@@ -316,6 +334,26 @@ async fn an_export_holds_no_job() {
     assert_eq!(job_count(&machine, "outbox-telemetry"), 1);
     assert!(export.contains("Hello"));
     assert!(!export.contains("outbox-"));
+}
+
+#[tokio::test]
+async fn an_imported_question_is_announced_even_if_its_old_server_announced_it() {
+    let old_receiver = Receiver::start(&[]).await;
+    let old = Machine::new();
+    let (_old_server, api) = old.serve(&["--webhook", &old_receiver.url]).await;
+    api.ask("one", "Moved").await;
+    old_receiver.at_least(1).await;
+    let is_sent = async || (job_count(&old, "outbox-webhook") == 0).then_some(());
+    until("the job is removed", is_sent).await;
+    let export = old.run(&["export"]).await.stdout;
+
+    let new = Machine::new();
+    std::fs::write(new.workspace.join("export.jsonl"), export).unwrap();
+    assert_eq!(new.run(&["import", "export.jsonl"]).await.code, 0);
+    let service = Service::down().await;
+    service.bring_up();
+    let _new_server = new.serve(&["--webhook", &service.receiver.url]).await;
+    service.until_accepted("Moved").await;
 }
 
 #[tokio::test]
