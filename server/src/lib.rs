@@ -25,6 +25,7 @@ mod http;
 mod mcp;
 mod outbox;
 mod plugin;
+mod prompts;
 mod questions;
 #[cfg(feature = "cli")]
 mod remote;

@@ -21,6 +21,27 @@ pub struct Approval {
     /// Whether the person may change the arguments before approving.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub editable: bool,
+    /// The files that it would change. Only a relayed prompt has these.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<FileChange>,
+}
+
+/// How an action would change one file.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[non_exhaustive]
+pub struct FileChange {
+    /// The file, with a note if it is new, deleted or moved.
+    pub path: String,
+    /// The hunks of a unified diff, without the lines that name the file.
+    pub diff: String,
+}
+
+impl FileChange {
+    /// The change that `diff` makes to the file at `path`.
+    pub fn new(path: String, diff: String) -> Self {
+        Self { path, diff }
+    }
 }
 
 impl Approval {

@@ -78,6 +78,8 @@ pub enum Presence {
     Idle,
     /// Its process has exited.
     Gone,
+    /// Its turn has ended, and a message or an answer wakes it.
+    Ready,
     /// A state from a newer server.
     #[serde(other)]
     Unknown,

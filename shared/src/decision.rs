@@ -65,6 +65,10 @@ pub enum Ending {
     TimedOut,
     /// The agent withdrew it.
     Withdrawn,
+    /// It is a prompt that was answered or closed in the terminal first.
+    InTerminal,
+    /// It is a prompt that only the terminal can answer now.
+    LeftToTerminal,
     /// It was imported without an outcome, or ended in a way that only a newer server knows.
     #[serde(other)]
     Unknown,
@@ -92,7 +96,13 @@ pub struct Decision {
 impl Question {
     /// How it ended, if it has.
     pub fn ending(&self) -> Option<Ending> {
+        if self.settlement.as_ref()?.ended_in_terminal {
+            return Some(Ending::InTerminal);
+        }
         Some(match self.outcome()? {
+            Outcome::Cancelled { comment: None, .. } if self.asked.prompt.is_some() => {
+                Ending::LeftToTerminal
+            }
             Outcome::Answered(reply) => match self.asked.kind() {
                 RequestKind::Approval if reply.approves() => Ending::Approved,
                 RequestKind::Confirmation if says_yes(reply) => Ending::Approved,

@@ -109,6 +109,13 @@ pub enum EventBody {
         #[serde(flatten)]
         sender: Sender,
     },
+    /// A prompt was answered or closed in the terminal, before any answer from here reached it.
+    #[serde(rename = "prompt/ended", rename_all = "camelCase")]
+    #[non_exhaustive]
+    EndedInTerminal {
+        /// The prompt's question.
+        question_id: QuestionId,
+    },
 }
 
 /// Where a message or feedback came from.
@@ -139,6 +146,9 @@ pub struct Notice {
     /// Equal for every attempt to send the same notice, so that it is stored once.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub send_key: Option<String>,
+    /// Whether it is the agent's last message of a turn.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ends_turn: bool,
 }
 
 /// Names a question that was asked without blocking. It is stored first, so if asking then fails
@@ -215,7 +225,23 @@ impl EventBody {
             text,
             asker,
             send_key,
+            ends_turn: false,
         }))
+    }
+
+    /// An agent ended its turn with `text`.
+    pub fn turn_end(text: String, asker: Asker, send_key: Option<String>) -> Self {
+        Self::Notice(Box::new(Notice {
+            text,
+            asker,
+            send_key,
+            ends_turn: true,
+        }))
+    }
+
+    /// The terminal ended this prompt first.
+    pub fn ended_in_terminal(question_id: QuestionId) -> Self {
+        Self::EndedInTerminal { question_id }
     }
 
     /// A person has seen the notices up to the one with this number.
@@ -300,6 +326,7 @@ impl EventBody {
             Self::Asked(asked) => Some(&asked.question_id),
             Self::Settled { question_id, .. }
             | Self::Delivered { question_id, .. }
+            | Self::EndedInTerminal { question_id }
             | Self::Written { question_id, .. } => Some(question_id),
             _ => None,
         }

@@ -37,6 +37,7 @@ mod number;
 #[cfg(feature = "openapi")]
 mod openapi;
 mod pattern;
+mod prompt;
 mod question;
 mod repair;
 mod review;
@@ -49,7 +50,7 @@ mod timestamp;
 pub mod wire;
 
 pub use answer::{Reply, Values, check_answer, check_comment, is_unanswered};
-pub use approval::Approval;
+pub use approval::{Approval, FileChange};
 pub use asker::{Asker, Presence};
 pub use attachment::Attachment;
 pub use command::{Cancel, Command, CommandReply, QuestionKey, Submit};
@@ -72,6 +73,7 @@ pub use limits::{
     MAX_REVIEW_BYTES, MAX_RUNTIME_ERRORS, has_few_enough_values, text_length,
 };
 pub use listing::{Exchange, QuestionPage, QuestionSummary, RenderedQuestion};
+pub use prompt::Prompt;
 pub use question::{Answer, Asked, CancelReason, Outcome, Question, Settlement, Status};
 pub use repair::Repaired;
 pub use review::{LineComment, Review, ReviewKind, Written};

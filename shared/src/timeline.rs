@@ -66,6 +66,10 @@ pub struct NoticeSummary {
     pub excerpt: String,
     /// Whether a person has seen it.
     pub seen: bool,
+    /// Whether it is the agent's last message of a turn.
+    #[serde(rename = "endsTurn")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ends_turn: bool,
 }
 
 impl NoticeSummary {
@@ -76,6 +80,7 @@ impl NoticeSummary {
             at,
             excerpt,
             seen,
+            ends_turn: false,
         }
     }
 }
@@ -157,9 +162,15 @@ pub enum EntryKind {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         by: Option<String>,
     },
-    /// An agent's notice, as Markdown and as sanitised HTML.
+    /// An agent's notice, as Markdown and as sanitised HTML, and whether it ended a turn.
     #[non_exhaustive]
-    Notice { text: String, html: String },
+    Notice {
+        text: String,
+        html: String,
+        #[serde(rename = "endsTurn")]
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        ends_turn: bool,
+    },
     /// Feedback, and who gave it if that is known.
     #[non_exhaustive]
     Feedback {
@@ -183,6 +194,7 @@ impl Entry {
             EventBody::Notice(notice) => EntryKind::Notice {
                 text: notice.text,
                 html: String::new(),
+                ends_turn: notice.ends_turn,
             },
             EventBody::Asked(_) | EventBody::Queued(_) => EntryKind::Question {
                 question: Box::new(question?),

@@ -22,6 +22,9 @@ const NEXT_WAIT_WITHIN: Duration = Duration::from_secs(30);
 /// An agent counts as working for this long after a call.
 const WORKING_FOR: Duration = Duration::from_secs(300);
 
+/// An agent whose turn has started counts as working for this long, unless the turn ends sooner.
+const TURN_LASTS: Duration = Duration::from_secs(3_600);
+
 /// Beyond this many sessions, a call that does not wait is not tracked.
 const MAX_SESSIONS: usize = 10_000;
 
@@ -35,6 +38,9 @@ pub(crate) struct Signs {
     pub is_alive: bool,
     pub is_waiting: bool,
     pub is_working: bool,
+    /// Whether a process waits to wake it.
+    #[serde(default)]
+    pub is_listening: bool,
 }
 
 impl Signs {
@@ -44,6 +50,7 @@ impl Signs {
             is_alive: self.is_alive || other.is_alive,
             is_waiting: self.is_waiting || other.is_waiting,
             is_working: self.is_working || other.is_working,
+            is_listening: self.is_listening || other.is_listening,
         }
     }
 }
@@ -54,6 +61,8 @@ pub(crate) type SignsBySession = HashMap<SessionId, Signs>;
 struct Activity {
     waits: usize,
     connections: usize,
+    listeners: usize,
+    turn_until: Option<Instant>,
     alive_until: Option<Instant>,
     waiting_until: Option<Instant>,
     working_until: Option<Instant>,
@@ -64,10 +73,14 @@ struct Activity {
 impl Activity {
     fn signs(&self, now: Instant) -> Signs {
         let holds = |until: Option<Instant>| until.is_some_and(|until| until > now);
+        let is_in_turn = holds(self.turn_until);
         Signs {
-            is_alive: self.waits > 0 || self.connections > 0 || holds(self.alive_until),
+            is_alive: self.waits + self.connections + self.listeners > 0
+                || holds(self.alive_until)
+                || is_in_turn,
             is_waiting: self.waits > 0 || holds(self.waiting_until),
-            is_working: holds(self.working_until),
+            is_working: is_in_turn || holds(self.working_until),
+            is_listening: self.listeners > 0 && !is_in_turn,
         }
     }
 }
@@ -132,6 +145,34 @@ impl Agents {
         activity.working_until = Some(now + WORKING_FOR);
     }
 
+    /// Records that the agent's program has started a turn.
+    pub fn note_turn_start(&self, id: &SessionId) {
+        let mut local = self.local.lock();
+        if local.len() < MAX_SESSIONS || local.contains_key(id) {
+            local.entry(id.clone()).or_default().turn_until = Some(Instant::now() + TURN_LASTS);
+        }
+    }
+
+    /// Records that the agent has stopped. `will_listen` is whether its program is about to wait
+    /// for something to wake it with.
+    pub fn note_turn_end(&self, id: &SessionId, will_listen: bool) {
+        let mut local = self.local.lock();
+        let activity = local.entry(id.clone()).or_default();
+        activity.turn_until = None;
+        activity.working_until = None;
+        activity.waiting_until = None;
+        activity.alive_until = will_listen.then(|| Instant::now() + NEXT_REQUEST_WITHIN);
+    }
+
+    /// Counts the agent as one that can be woken, until the guard is dropped.
+    pub fn listen(self: &Arc<Self>, id: &SessionId) -> ListenGuard {
+        self.local.lock().entry(id.clone()).or_default().listeners += 1;
+        ListenGuard {
+            agents: self.clone(),
+            id: id.clone(),
+        }
+    }
+
     /// Returns true only the first time that the session's agent is told of `subject`.
     pub fn tell_once(&self, id: &SessionId, subject: String) -> bool {
         self.local
@@ -171,6 +212,20 @@ impl Drop for WaitGuard {
     fn drop(&mut self) {
         if let Some(activity) = self.agents.local.lock().get_mut(&self.id) {
             activity.waits -= 1;
+        }
+    }
+}
+
+pub(crate) struct ListenGuard {
+    agents: Arc<Agents>,
+    id: SessionId,
+}
+
+impl Drop for ListenGuard {
+    fn drop(&mut self) {
+        if let Some(activity) = self.agents.local.lock().get_mut(&self.id) {
+            activity.listeners -= 1;
+            activity.alive_until = Some(Instant::now() + NEXT_REQUEST_WITHIN);
         }
     }
 }

@@ -203,8 +203,8 @@ impl Caller {
         &self.core.unstored_deliveries
     }
 
-    /// Held while a draft or its uploads are read and then changed.
-    pub async fn lock_drafts(&self) -> tokio::sync::MutexGuard<'_, ()> {
-        self.core.draft_lock.lock().await
+    /// Held while a record, such as a draft, is read and then changed.
+    pub async fn lock_records(&self) -> tokio::sync::MutexGuard<'_, ()> {
+        self.core.record_lock.lock().await
     }
 }

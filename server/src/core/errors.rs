@@ -65,6 +65,13 @@ pub(crate) fn not_a_review() -> ApiError {
     )
 }
 
+pub(crate) fn not_a_prompt() -> ApiError {
+    ApiError::new(
+        ErrorCode::Validation,
+        "That question is not a relayed prompt.",
+    )
+}
+
 pub(crate) fn review_too_large(bytes: usize) -> ApiError {
     let limit = MAX_REVIEW_BYTES >> 20;
     ApiError::new(

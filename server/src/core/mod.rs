@@ -74,7 +74,7 @@ pub(crate) struct State {
     /// Results that an agent received while the store could not be written, each with the id of
     /// the call that received it.
     unstored_deliveries: Mutex<HashMap<QuestionId, String>>,
-    draft_lock: tokio::sync::Mutex<()>,
+    record_lock: tokio::sync::Mutex<()>,
 }
 
 impl Deref for Core {
@@ -106,7 +106,7 @@ impl Core {
             started_at: clock::now(),
             observer,
             unstored_deliveries: Mutex::default(),
-            draft_lock: tokio::sync::Mutex::default(),
+            record_lock: tokio::sync::Mutex::default(),
         }))
     }
 

@@ -11,7 +11,7 @@ use tokio_stream::StreamExt;
 
 use super::browser;
 use crate::plugin::AskUser;
-use crate::store::{Change, Hint, Hints, Identity, Status};
+use crate::store::{Change, Hint, Hints, Identity, QuestionId, Status};
 
 /// A pane that is reloading, or that has just lost its server, is back within this time.
 const RECONNECT_TIMEOUT: Duration = Duration::from_secs(2);
@@ -58,6 +58,16 @@ impl Launcher {
         true
     }
 
+    /// Whether the question is a prompt that its agent's terminal shows too.
+    async fn is_in_terminal(&self, id: Option<&QuestionId>) -> bool {
+        let Some(id) = id else {
+            return false;
+        };
+        let question = self.plugin.core.store.question(id).await.ok().flatten();
+        let prompt = question.and_then(|question| question.asked.prompt);
+        prompt.is_some_and(|prompt| !prompt.is_hidden)
+    }
+
     /// Launches a browser for each new question that needs one. Only a foreground server does this,
     /// since only it is sure to run on the person's desktop.
     pub async fn launch_on_arrival(self: Arc<Self>, mut hints: Hints, local_origin: String) {
@@ -71,7 +81,10 @@ impl Launcher {
             else {
                 continue;
             };
-            if !Identity::Operator.may_see(&party) || !self.claim().await {
+            if !Identity::Operator.may_see(&party)
+                || self.is_in_terminal(question_id.as_ref()).await
+                || !self.claim().await
+            {
                 continue;
             }
             let app = &self.plugin.app;

@@ -22,6 +22,7 @@ mod mcp;
 mod openapi;
 mod pages;
 mod presence;
+mod prompts;
 mod questions;
 mod results;
 mod review_writes;
@@ -61,6 +62,12 @@ pub(crate) fn router<S: Clone + Send + Sync + 'static>(app: Arc<App>) -> Router<
         .routes(routes!(deliveries::confirm_messages))
         .routes(routes!(results::list))
         .routes(routes!(presence::report))
+        .routes(routes!(prompts::open))
+        .routes(routes!(prompts::wait))
+        .routes(routes!(prompts::report_fate))
+        .routes(routes!(prompts::report_turn))
+        .routes(routes!(prompts::listen))
+        .routes(routes!(prompts::confirm_wake))
         .routes(routes!(questions::list))
         .routes(routes!(questions::read))
         .routes(routes!(commands::execute))

@@ -89,6 +89,13 @@ async fn is_sent<A: Announcer>(core: &Core, id: &QuestionId) -> StoreResult<bool
 /// name is given.
 fn summary(question: &Question) -> QuestionSummary {
     let mut summary = QuestionSummary::from(question);
+    // The title of a relayed permission quotes its command, which may hold a secret.
+    if question.asked.prompt.is_some()
+        && let Some(approval) = &question.asked.approval
+    {
+        let tool = approval.tool.as_deref().unwrap_or("a tool");
+        summary.title = format!("Permission to use {tool}");
+    }
     if let Some(owner) = question.asked.party().owner {
         summary.title = format!("A question for {owner}");
         summary.asker = Asker::default();

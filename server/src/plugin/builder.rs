@@ -23,7 +23,7 @@ use crate::store::{AskUserStore, FileAskUserStore, Hint, Identity, OpenError, Pa
 use crate::telemetry::{SharingPolicy, Telemetry};
 use crate::tools::SessionSource;
 use crate::util::validation;
-use crate::{outbox, questions, reviews, sessions, transfer};
+use crate::{outbox, prompts, questions, reviews, sessions, transfer};
 
 /// Why [`Builder::build`] failed.
 #[derive(Debug, thiserror::Error)]
@@ -276,6 +276,7 @@ impl Builder {
         telemetry.start(&core);
         questions::deadlines::start(&core).await;
         sessions::presence::start(&core);
+        prompts::unattended::start(&core);
         #[cfg(feature = "webhook")]
         if let Some(webhook) = webhook {
             webhook.start(&core);
@@ -316,6 +317,7 @@ fn record_kinds() -> Vec<&'static dyn AnyKind> {
         crate::core::RECORD_KINDS,
         auth::RECORD_KINDS,
         outbox::RECORD_KINDS,
+        prompts::RECORD_KINDS,
         questions::RECORD_KINDS,
         reviews::RECORD_KINDS,
         sessions::RECORD_KINDS,

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use ask_user_shared::{Approval, AskOptions, Asker, Form};
+use ask_user_shared::{Approval, AskOptions, Asker, Form, Prompt};
 use serde_json::json;
 
 use super::create::{Creation, Place, create};
@@ -24,6 +24,8 @@ pub(crate) struct NewQuestion {
     pub options: AskOptions,
     /// A hash of the input, without the options.
     pub input_hash: String,
+    /// Present if it is relayed from the agent's terminal.
+    pub prompt: Option<Box<Prompt>>,
 }
 
 impl NewQuestion {

@@ -113,6 +113,7 @@ async fn describe(caller: &Caller, new: &NewQuestion, place: &Place) -> ApiResul
     let id = QuestionId::from_uuid(Uuid::now_v7().as_u128());
     let mut asked = Asked::new(id, new.form.clone(), secret::generate()?, new.fingerprint());
     asked.asker = new.asker.clone();
+    asked.prompt = new.prompt.clone();
     if new.options.task.is_some() {
         asked.asker.task = new.options.task.clone();
     }

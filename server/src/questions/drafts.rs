@@ -37,7 +37,7 @@ pub(crate) async fn edit(caller: &Caller, id: &QuestionId, edits: Controls) -> A
     if let Some(outcome) = caller.question(id).await?.outcome() {
         return Err(errors::already_ended(id, outcome));
     }
-    let _guard = caller.lock_drafts().await;
+    let _guard = caller.lock_records().await;
     let mut controls = stored_controls(caller, id).await?;
     let before = Size::of(&controls);
     controls.extend(edits);

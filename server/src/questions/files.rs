@@ -88,7 +88,7 @@ pub(crate) async fn upload(
 /// Counts a new upload against its question's limit.
 async fn reserve_upload(caller: &Caller, question_id: &QuestionId, key: &str) -> ApiResult<()> {
     let records = caller.records();
-    let _guard = caller.lock_drafts().await;
+    let _guard = caller.lock_records().await;
     let mut uploads = 0;
     for other in records.keys(&PENDING_UPLOAD).await? {
         if records.get(&PENDING_UPLOAD, &other).await?.as_ref() == Some(question_id) {

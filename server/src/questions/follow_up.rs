@@ -98,7 +98,7 @@ async fn edit(
     change: impl FnOnce(&mut Vec<Open>),
 ) -> StoreResult<()> {
     let key = records::key(conversation.as_str());
-    let _guard = caller.lock_drafts().await;
+    let _guard = caller.lock_records().await;
     let mut list = caller
         .records()
         .get(&ASKED_BACK, &key)

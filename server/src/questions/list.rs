@@ -81,7 +81,8 @@ pub(crate) async fn search(
     Ok(QuestionPage::new(questions, pending, next))
 }
 
-/// The caller's newest questions whose results no agent has, pending ones included.
+/// The caller's newest questions whose results no agent has, pending ones included. Prompts are
+/// left out, since only the process that relayed one can use its result.
 pub(crate) async fn undelivered(
     caller: &Caller,
     limit: usize,
@@ -98,7 +99,10 @@ pub(crate) async fn undelivered(
         let page = caller.questions(&query).await?;
         let has_more = query.advance_past(&page);
         for question in page {
-            if is_wanted(&question) && !unstored.contains_key(question.id()) {
+            if question.asked.prompt.is_none()
+                && is_wanted(&question)
+                && !unstored.contains_key(question.id())
+            {
                 found.push(question);
             }
         }

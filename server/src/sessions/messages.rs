@@ -224,7 +224,12 @@ async fn take(
     }
 }
 
-async fn find(caller: &Caller, session: &Session, after: Option<u64>) -> StoreResult<Vec<Message>> {
+/// The unread messages, or all those after number `after`. They stay as they are.
+pub(crate) async fn find(
+    caller: &Caller,
+    session: &Session,
+    after: Option<u64>,
+) -> StoreResult<Vec<Message>> {
     let before_first_unread = session.unread.first().map(|first| first - 1);
     let Some(start) = after.or(before_first_unread) else {
         return Ok(Vec::new());

@@ -13,8 +13,38 @@ pub(crate) async fn send(
     caller: &Caller,
     session_id: &SessionId,
     text: String,
+    asker: Asker,
+    call_id: Option<&str>,
+) -> ApiResult<SessionId> {
+    store(caller, session_id, text, asker, call_id, EventBody::notice).await
+}
+
+/// Like [`send`], for the agent's last message of a turn.
+pub(crate) async fn send_turn_end(
+    caller: &Caller,
+    session_id: &SessionId,
+    text: String,
+    asker: Asker,
+    call_id: Option<&str>,
+) -> ApiResult<SessionId> {
+    store(
+        caller,
+        session_id,
+        text,
+        asker,
+        call_id,
+        EventBody::turn_end,
+    )
+    .await
+}
+
+async fn store(
+    caller: &Caller,
+    session_id: &SessionId,
+    text: String,
     mut asker: Asker,
     call_id: Option<&str>,
+    event: fn(String, Asker, Option<String>) -> EventBody,
 ) -> ApiResult<SessionId> {
     let (id, session) = caller.conversation(session_id).await?;
     match &session {
@@ -26,10 +56,7 @@ pub(crate) async fn send(
         None => caller.open_session(&id, asker.clone()).await?,
     }
     let send_key = call_id.map(|call_id| secret::hash(format!("{call_id}\n{text}")));
-    match caller
-        .append(&id, EventBody::notice(text, asker, send_key))
-        .await
-    {
+    match caller.append(&id, event(text, asker, send_key)).await {
         Ok(()) | Err(StoreError::Refused(Refusal::AlreadySent)) => Ok(id),
         Err(error) => Err(error.into()),
     }

@@ -48,6 +48,8 @@ fn from_signs(signs: Signs, asker: &Asker) -> Presence {
         Presence::Gone
     } else if signs.is_waiting {
         Presence::Waiting
+    } else if signs.is_listening {
+        Presence::Ready
     } else if signs.is_working {
         Presence::Working
     } else {

@@ -65,7 +65,8 @@ async fn with_undelivered_answers(core: &Core) -> StoreResult<HashSet<SessionId>
     };
     let pick = |question: &Question| {
         let is_needed = !question.phase().is_delivered() || awaits_write(question);
-        is_needed.then(|| {
+        // No later agent can use the answer to a prompt.
+        (is_needed && question.asked.prompt.is_none()).then(|| {
             [
                 question.session_id.clone(),
                 question.conversation_id().clone(),

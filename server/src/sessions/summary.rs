@@ -76,7 +76,10 @@ async fn newest_asker(
     Ok(asker.cloned().unwrap_or_default())
 }
 
-async fn latest_notice(caller: &Caller, session: &Session) -> StoreResult<Option<NoticeSummary>> {
+pub(crate) async fn latest_notice(
+    caller: &Caller,
+    session: &Session,
+) -> StoreResult<Option<NoticeSummary>> {
     let Some(seq) = session.last_notice else {
         return Ok(None);
     };
@@ -89,12 +92,9 @@ async fn latest_notice(caller: &Caller, session: &Session) -> StoreResult<Option
         return Ok(None);
     };
     let excerpt = markdown::excerpt(&notice.text);
-    Ok(Some(NoticeSummary::new(
-        seq,
-        at,
-        excerpt,
-        !session.has_unseen_notice,
-    )))
+    let mut summary = NoticeSummary::new(seq, at, excerpt, !session.has_unseen_notice);
+    summary.ends_turn = notice.ends_turn;
+    Ok(Some(summary))
 }
 
 async fn event_at(caller: &Caller, session: &Session, seq: u64) -> StoreResult<Option<Event>> {

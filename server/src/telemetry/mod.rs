@@ -117,6 +117,9 @@ impl SharedEvent {
             EventBody::Written { question_id, .. } => {
                 ("review/written", json!({"questionId": question_id}))
             }
+            EventBody::EndedInTerminal { question_id, .. } => {
+                ("prompt/ended", json!({"questionId": question_id}))
+            }
             EventBody::Opened(Opening { asker, .. }) => (
                 "session/opened",
                 json!({"agent": asker.agent, "project": asker.project()}),

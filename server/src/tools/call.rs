@@ -87,6 +87,7 @@ impl ServerCall<'_> {
             session_id: self.session_id(input.session),
             form: input.form,
             timeout: input.timeout,
+            prompt: None,
             asker,
             kind,
         };

@@ -172,6 +172,7 @@ impl PreparedReview {
             timeout: self.timeout_ms.map(Duration::from_millis),
             asker: options.asker,
             input_hash,
+            prompt: None,
             options: self.options,
             kind: QuestionKind::Review(Box::new(NewReview { review, parts })),
         })

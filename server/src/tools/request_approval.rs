@@ -61,6 +61,7 @@ async fn run(input: Value, call: &ServerCall<'_>) -> ApiResult<ToolResult> {
         kind: QuestionKind::Approval(input.approval),
         form: input.form,
         timeout: input.timeout,
+        prompt: None,
         options: input.options,
         asker,
     };

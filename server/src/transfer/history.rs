@@ -3,13 +3,14 @@
 //! A session with a pending question is left for later, so that no question can be answered in two
 //! places. A session that is deleted from the inbox does not come back.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use ask_user_shared::{ApiError, Asker, CancelReason, ErrorCode, Outcome};
 use futures_util::{StreamExt, TryStreamExt, stream};
+use serde::{Deserialize, Serialize};
 
 use super::Imported;
-use crate::core::records::{self, Kind, Lifetime};
+use crate::core::records::{self, Json, Kind, Lifetime};
 use crate::core::{ApiResult, Caller, Core};
 use crate::store::{
     AskUserStore, Event, EventBody, Identity, NewEvent, Session, SessionId, SessionQuery,
@@ -20,6 +21,15 @@ use crate::util::clock;
 /// Marks a version of a workspace's store as imported, or holds the id that one of its sessions
 /// has in the inbox.
 pub(super) const MARK: Kind<String> = Kind::new("history-import", Lifetime::UntilRemoved);
+
+/// Under a session's key, the number of the last event that came from a workspace's store.
+pub(super) const LAST_IMPORTED: Kind<LastImported> =
+    Kind::new("last-imported", Lifetime::WithOwnerInKey);
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct LastImported(u64);
+
+impl Json for LastImported {}
 
 /// The kinds of record that go with a question: a review's texts, an answer's files, and the mark
 /// that several calls wait for it. Tokens, sign-ins and all others stay behind.
@@ -38,6 +48,16 @@ pub(crate) async fn has_version(core: &Core, project: &str, version: &str) -> St
         .get(&MARK, &version_key(project, version))
         .await?;
     Ok(mark.is_some())
+}
+
+/// How many of the session's events came from a workspace's store. An agent can write there, so
+/// those are no proof of what a person said.
+pub(crate) async fn imported_events(caller: &Caller, id: &SessionId) -> StoreResult<u64> {
+    let last = caller
+        .records()
+        .get(&LAST_IMPORTED, &records::key(id.as_str()))
+        .await?;
+    Ok(last.map_or(0, |LastImported(seq)| seq))
 }
 
 /// `ID@PROJECT`: the name of a project's session if `id` itself is taken.
@@ -97,6 +117,20 @@ pub(crate) async fn import(
     })
 }
 
+/// Whether the events may hold a message or an answer that no agent has yet.
+fn holds_news(events: &[NewEvent]) -> bool {
+    let mut undelivered = HashSet::new();
+    for event in events {
+        match &event.body {
+            EventBody::Message { .. } => return true,
+            EventBody::Settled { question_id, .. } => undelivered.insert(question_id),
+            EventBody::Delivered { question_id, .. } => undelivered.remove(question_id),
+            _ => false,
+        };
+    }
+    !undelivered.is_empty()
+}
+
 /// Kinds and keys, by the key of the question or the file that they belong to.
 type RecordsByOwner = HashMap<String, Vec<(&'static str, String)>>;
 
@@ -146,6 +180,14 @@ impl Import<'_> {
         // An agent of an earlier release may have gone on in the workspace's store. What it added
         // is taken over, unless the session has gone on in the inbox too.
         let missing = log.strip_prefix(stored.as_slice()).unwrap_or_default();
+        if holds_news(missing) {
+            // This comes first, since the events can wake an agent as soon as they are stored.
+            let last = LastImported(log.len() as u64);
+            self.core
+                .records
+                .put(&LAST_IMPORTED, &records::key(target.as_str()), last)
+                .await?;
+        }
         match self.core.store.append(&target, missing.to_vec()).await {
             Ok(()) => {}
             // A copy of the project has brought the same questions.

@@ -20,7 +20,11 @@ use crate::core::Core;
 use crate::core::records::AnyKind;
 use crate::util::json_text;
 
-pub(crate) const RECORD_KINDS: &[&dyn AnyKind] = &[&from_plugin::PLUGIN_IMPORT, &history::MARK];
+pub(crate) const RECORD_KINDS: &[&dyn AnyKind] = &[
+    &from_plugin::PLUGIN_IMPORT,
+    &history::LAST_IMPORTED,
+    &history::MARK,
+];
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize, utoipa::ToSchema)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]

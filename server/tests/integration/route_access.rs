@@ -28,6 +28,12 @@ async fn every_route_allows_only_the_right_callers() {
         .ok();
     alice.result(&review).await;
     alice.say("secret-a", "/feedback secret").await.ok();
+    let new_prompt = json!({"subject": "s", "kind": "plan", "text": "secret"});
+    let prompt = alice
+        .as_agent("prompts?session=secret-h", &new_prompt)
+        .await
+        .ok();
+    let h = id(&prompt);
     let a = id(&answered);
     let p = id(&pending);
     let r = id(&review);
@@ -58,6 +64,42 @@ async fn every_route_allows_only_the_right_callers() {
         ),
         ("GET /api/v1/results", "", none(), AGENTS),
         ("POST /api/v1/presence", "", json!({"sessions": []}), AGENTS),
+        (
+            "POST /api/v1/prompts?session=secret-h",
+            "",
+            new_prompt,
+            HER_AGENT,
+        ),
+        (
+            "POST /api/v1/prompts/{id}/wait?wait=0",
+            h,
+            none(),
+            HER_AGENT,
+        ),
+        (
+            "POST /api/v1/prompts/{id}/fate",
+            h,
+            json!({"fate": "endedInTerminal"}),
+            HER_AGENT,
+        ),
+        (
+            "POST /api/v1/turns?session=secret-h",
+            "",
+            json!({"at": 1, "event": "closed"}),
+            HER_AGENT,
+        ),
+        (
+            "POST /api/v1/turns/listen?session=secret-h",
+            "",
+            json!({"since": 2}),
+            HER_AGENT,
+        ),
+        (
+            "POST /api/v1/turns/woken?session=secret-h",
+            "",
+            none(),
+            HER_AGENT,
+        ),
         ("GET /api/v1/inbox", "", none(), PEOPLE),
         ("GET /api/v1/messages", "", none(), PEOPLE),
         (

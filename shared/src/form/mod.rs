@@ -2,7 +2,7 @@
 //! input goes through [`FormInput::read`](crate::FormInput::read).
 
 pub(crate) mod bounds;
-mod verdict;
+pub(crate) mod verdict;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Number;

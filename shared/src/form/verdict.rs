@@ -41,7 +41,7 @@ impl FormSchema {
     }
 }
 
-fn radio(options: [(&str, &str); 2]) -> FieldKind {
+pub(crate) fn radio<'a>(options: impl IntoIterator<Item = (&'a str, &'a str)>) -> FieldKind {
     let choice = |(value, label): (&str, &str)| Choice {
         value: value.into(),
         label: label.into(),
@@ -50,7 +50,7 @@ fn radio(options: [(&str, &str); 2]) -> FieldKind {
         recommended: None,
     };
     FieldKind::Radio(ChoiceField {
-        options: options.map(choice).into(),
+        options: options.into_iter().map(choice).collect(),
         allow_other: None,
         default_value: None,
     })

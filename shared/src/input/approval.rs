@@ -37,6 +37,7 @@ impl ApprovalInput {
                 tool: object.text("tool", MAX_TAG_LENGTH),
                 arguments: read_arguments(object),
                 editable: object.flag("editable").unwrap_or(false),
+                changes: Vec::new(),
             };
             let session = object.id("session");
             let timeout = read_timeout(object);

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) use wire::WireQuestion;
 
 use crate::{
-    Approval, Asker, Event, EventBody, Form, Identity, Party, Phase, QuestionId, Reply, Review,
-    SessionId, Timestamp, Values, Written,
+    Approval, Asker, Event, EventBody, Form, Identity, Party, Phase, Prompt, QuestionId, Reply,
+    Review, SessionId, Timestamp, Values, Written,
 };
 
 /// Where a question stands.
@@ -144,6 +144,9 @@ pub struct Asked {
     /// The action to allow or deny, if it is an approval.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub approval: Option<Box<Approval>>,
+    /// Present if it was relayed from the agent's terminal.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prompt: Option<Box<Prompt>>,
     /// The session that asked without blocking. The question's own session is a child of that one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub parent_session_id: Option<SessionId>,
@@ -183,6 +186,7 @@ impl Asked {
             is_question_list: false,
             review: None,
             approval: None,
+            prompt: None,
             parent_session_id: None,
             key: None,
             input_hash: None,
@@ -227,6 +231,9 @@ pub struct Settlement {
     pub written: Option<Written>,
     /// For a review, the workspace's path at the write, if it had been renamed.
     pub written_in: Option<String>,
+    /// For a prompt, whether it was answered or closed in the terminal first. A person's answer
+    /// here then had no effect.
+    pub ended_in_terminal: bool,
 }
 
 /// A question's current state, which is computed from its events.
@@ -265,6 +272,7 @@ impl Question {
                     delivered_to: None,
                     written: None,
                     written_in: None,
+                    ended_in_terminal: false,
                 }),
                 ..before?
             }),
@@ -282,6 +290,11 @@ impl Question {
                 let settlement = question.settlement.as_mut()?;
                 settlement.written = Some(written);
                 settlement.written_in = workspace;
+                Some(question)
+            }
+            EventBody::EndedInTerminal { .. } => {
+                let mut question = before?;
+                question.settlement.as_mut()?.ended_in_terminal = true;
                 Some(question)
             }
             _ => before,

@@ -34,6 +34,8 @@ pub(crate) struct WireQuestion {
     written_in: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     settled_by: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    ended_in_terminal: bool,
 }
 
 impl From<Question> for WireQuestion {
@@ -59,6 +61,7 @@ impl From<Question> for WireQuestion {
             settled_by: settlement.and_then(|settlement| settlement.by.clone()),
             delivered_to: settlement.and_then(|settlement| settlement.delivered_to.clone()),
             written_in: settlement.and_then(|settlement| settlement.written_in.clone()),
+            ended_in_terminal: settlement.is_some_and(|settlement| settlement.ended_in_terminal),
             written: question
                 .settlement
                 .and_then(|settlement| settlement.written),
@@ -92,6 +95,7 @@ impl TryFrom<WireQuestion> for Question {
             delivered_to: wire.delivered_to,
             written: wire.written,
             written_in: wire.written_in,
+            ended_in_terminal: wire.ended_in_terminal,
         });
         Ok(Self {
             session_id: wire.session_id,

@@ -76,6 +76,7 @@ fn describe(body: EventBody) -> (&'static str, String) {
             _ => ("abandoned", String::new()),
         },
         EventBody::Delivered { .. } => ("delivered", "The agent got the result.".into()),
+        EventBody::EndedInTerminal { .. } => ("terminal", "It ended in the terminal first.".into()),
         EventBody::Written {
             written: Written::Saved { path },
             ..
