@@ -34,6 +34,7 @@ pub(crate) fn latest_unfinished(shown: &Timeline, before: u64) -> Option<u64> {
     let is_unfinished = |entry: &&Entry| match &entry.kind {
         EntryKind::Question { question, .. } => {
             let awaits_write = question.asked.review.is_some()
+                && question.asked.prompt.is_none()
                 && question.reply().is_some()
                 && question.written().is_none();
             !question.phase().is_delivered() || awaits_write

@@ -1,6 +1,6 @@
 //! The action of an approval, shown whole so that it can be judged.
 
-use ask_user_shared::{Approval, Values};
+use ask_user_shared::{Approval, FileChange, Values};
 use leptos::prelude::*;
 use serde_json::Value;
 
@@ -38,8 +38,25 @@ pub(super) fn view(approval: &Approval, edited: Signal<Option<Values>>) -> AnyVi
         );
         views
     };
-    view! { <div class="action" role="group" aria-label="Action">{tool} <dl>{arguments}</dl></div> }
+    let changes = approval.changes.iter().map(change).collect_view();
+    view! {
+        <div class="action" role="group" aria-label="Action">{tool} <dl>{changes} {arguments}</dl></div>
+    }
         .into_any()
+}
+
+fn change(change: &FileChange) -> AnyView {
+    let line = |line: &str| {
+        let mark = line.get(..1).unwrap_or_default().to_owned();
+        view! { <div data-mark=mark>{text(line)}</div> }
+    };
+    view! {
+        <div class="action__change">
+            <dt>{text(&change.path)}</dt>
+            <dd>{change.diff.lines().map(line).collect_view()}</dd>
+        </div>
+    }
+    .into_any()
 }
 
 fn argument(name: &str, value: Option<&Value>, original: Option<&Value>) -> AnyView {

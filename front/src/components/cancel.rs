@@ -119,11 +119,26 @@ impl CancelState {
     }
 }
 
-/// The buttons that open a [`CancelPanel`].
+/// The buttons that open a [`CancelPanel`]. A prompt is left to its terminal instead of cancelled.
 #[component]
 pub(super) fn CancelButton(cancelling: CancelState) -> impl IntoView {
     let is_open_for =
         move |asks_back| (cancelling.is_open() && cancelling.asks_back() == asks_back).to_string();
+    let is_prompt = cancelling
+        .sender
+        .question
+        .read_value()
+        .asked
+        .prompt
+        .is_some();
+    let cancel = move |event: MouseEvent| {
+        if !is_prompt {
+            cancelling.open(false);
+        } else if !dom::is_repeat_click(&event) {
+            // With no reason, the agent is told nothing and its terminal keeps the prompt.
+            cancelling.sender.cancel(String::new(), false);
+        }
+    };
     view! {
         <button
             type="button"
@@ -141,12 +156,12 @@ pub(super) fn CancelButton(cancelling: CancelState) -> impl IntoView {
             id="cancel-button"
             class="button"
             disabled=move || cancelling.sender.is_busy()
-            aria-controls="cancel-panel"
-            aria-expanded=move || is_open_for(false)
+            aria-controls=(!is_prompt).then_some("cancel-panel")
+            aria-expanded=move || (!is_prompt).then(|| is_open_for(false))
             node_ref=cancelling.button
-            on:click=move |_| cancelling.open(false)
+            on:click=cancel
         >
-            "Cancel"
+            {if is_prompt { "Answer in the terminal" } else { "Cancel" }}
         </button>
     }
 }

@@ -6,10 +6,10 @@ use leptos::html::Section;
 use leptos::prelude::*;
 use serde_json::Value;
 
-use super::action;
 use super::cancel::{CancelButton, CancelPanel, CancelState};
 use super::draft_notices::draft_notices;
 use super::sender::{Progress, Sender};
+use super::{action, prompt};
 use crate::approval::{current_value, edit_of, edit_values, editable_text, edited_arguments};
 use crate::browser::dom;
 use crate::draft::open::OpenDraft;
@@ -39,6 +39,7 @@ pub(super) fn view(question: Question, sender: Sender) -> AnyView {
     };
     let cancelling = CancelState::new(sender);
     let [yes, no] = button_labels(&question);
+    let extras = prompt::extras(&question.asked, draft);
     let reason_control = match question.asked.approval {
         Some(_) => value_control(1),
         None => COMMENT.into(),
@@ -81,6 +82,7 @@ pub(super) fn view(question: Question, sender: Sender) -> AnyView {
         >
             {action::view(&approval, Signal::derive(move || edited.get().ok().flatten()))}
             {editor(draft, editable.get_value())}
+            {extras}
             <div hidden=move || cancelling.is_open()>
                 <label class="field__label" for="decision-reason">
                     "Reason"
@@ -125,6 +127,9 @@ fn editable_arguments(approval: &Approval) -> Values {
 
 /// The error is for the person.
 fn send(sender: Sender, option: usize, arguments: Option<Values>) -> Result<(), String> {
+    if option == NO {
+        prompt::clear_extra(sender.draft);
+    }
     sender
         .draft
         .save_typed(&value_control(0), &[option.to_string()]);

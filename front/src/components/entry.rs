@@ -5,6 +5,7 @@ use leptos::prelude::*;
 
 use super::action;
 use super::icon::Icon;
+use super::labels::notice_word;
 use super::link::Link;
 use super::outcome::outcome_details;
 use super::status::{StatusText, status_text, write_detail};
@@ -43,10 +44,10 @@ pub(super) fn view(pane: Pane, Entry { at, kind, .. }: Entry) -> AnyView {
             let detail =
                 write_detail(&question).map(|detail| view! { <p class="field__help">{detail}</p> });
             let edited = question.reply().and_then(|reply| reply.arguments.clone());
-            let action = question
-                .asked
-                .approval
-                .as_deref()
+            // A diff can be long, so only the question's own page shows it.
+            let approval = question.asked.approval.as_deref();
+            let action = approval
+                .filter(|approval| approval.changes.is_empty())
                 .map(|approval| action::view(approval, Signal::stored(edited)));
             let body = (detail, action, outcome_details(pane, &question)).into_any();
             (icon, tone, link.into_any(), heading, body)
@@ -60,13 +61,15 @@ pub(super) fn view(pane: Pane, Entry { at, kind, .. }: Entry) -> AnyView {
             };
             (Icon::Message, tone, heading, status, typed(&text))
         }
-        EntryKind::Notice { html, .. } => {
+        EntryKind::Notice {
+            html, ends_turn, ..
+        } => {
             let body = view! { <div class="markdown" dir="auto" inner_html=html></div> };
             (
                 Icon::Bell,
                 "plain",
                 "The agent wrote".into_any(),
-                "Notice",
+                notice_word(ends_turn),
                 body.into_any(),
             )
         }

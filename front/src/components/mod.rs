@@ -27,6 +27,7 @@ mod notices;
 mod outcome;
 mod presence;
 mod project_menu;
+mod prompt;
 mod question;
 mod review;
 mod row;

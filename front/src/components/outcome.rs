@@ -178,7 +178,10 @@ pub(super) fn is_stranded(question: &Question, presence: Option<Presence>) -> bo
         .settlement
         .as_ref()
         .is_some_and(|settlement| settlement.by.is_some());
-    is_by_person && !question.phase().is_delivered() && presence == Some(Presence::Gone)
+    is_by_person
+        && question.asked.prompt.is_none()
+        && !question.phase().is_delivered()
+        && presence == Some(Presence::Gone)
 }
 
 /// Opens the next question if the person has just ended this one here, and otherwise offers it.

@@ -1,6 +1,6 @@
 //! What an agent is doing now, and how to resume one that has exited.
 
-use ask_user_shared::{Asker, Presence, QuestionId};
+use ask_user_shared::{Asker, Presence, QuestionId, SessionSummary};
 use leptos::prelude::*;
 
 use crate::words::{self, printable};
@@ -12,11 +12,27 @@ pub(super) fn badge(presence: Signal<Option<Presence>>) -> AnyView {
     let word = move || match presence.get() {
         Some(Presence::Waiting) => "waiting",
         Some(Presence::Working) => "working",
-        Some(Presence::Idle) => "idle",
+        Some(Presence::Idle | Presence::Ready) => "idle",
         Some(Presence::Gone) => "gone",
         _ => "",
     };
     view! { <span class="presence" data-presence=word>{word}</span> }.into_any()
+}
+
+/// Whether a message reaches an agent that has stopped. Empty while that is no concern.
+pub(super) fn waking(session: &SessionSummary) -> String {
+    let agent = words::agent(&session.asker);
+    let has_stopped = session
+        .notice
+        .as_ref()
+        .is_some_and(|notice| notice.ends_turn);
+    match session.presence {
+        Some(Presence::Ready) => "It has stopped. Your message wakes it.".into(),
+        Some(Presence::Idle) if has_stopped => {
+            format!("{agent} cannot be woken from here. Reply in its own window.")
+        }
+        _ => String::new(),
+    }
 }
 
 /// Says that the agent has exited. `question` is the result that waits for it, if that is one.

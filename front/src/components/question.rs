@@ -10,7 +10,7 @@ use super::outcome::{NextQuestion, OutcomeView};
 use super::review::ReviewView;
 use super::sender::Sender;
 use super::who::{task, who};
-use super::{action, decision, exchanges, presence};
+use super::{action, decision, exchanges, presence, prompt};
 use crate::boot::Content;
 use crate::draft::local::Slot;
 use crate::pane::Pane;
@@ -64,6 +64,7 @@ pub(super) fn QuestionView(pane: Pane, first: RenderedQuestion) -> impl IntoView
                 {task(asker)}
                 <h1 tabindex="-1" dir="auto">{words::printable(&question.asked.form.title)}</h1>
                 {deadline(pane, live)}
+                {move || live.is_pending().then(|| prompt::whereabouts(&live.question.read().asked))}
             </header>
             {context(pane, &first)}
             {response(pane, &first, live, true)}
@@ -149,8 +150,10 @@ pub(super) fn response(
         .clone()
         .map(|review| view! { <ReviewView pane question review=*review sender /> }.into_any());
     // This goes below the controls, which must not move when the agent exits.
-    let is_unattended =
-        Memo::new(move |_| is_pending.get() && live.presence.get() == Some(Presence::Gone));
+    let is_prompt = first.question.asked.prompt.is_some();
+    let is_unattended = Memo::new(move |_| {
+        !is_prompt && is_pending.get() && live.presence.get() == Some(Presence::Gone)
+    });
     let gone = move || {
         let lead = "You can still answer, and the answer is kept.";
         let question = question.read_untracked();

@@ -6,7 +6,7 @@ use ask_user_shared::{
 use leptos::prelude::*;
 
 use super::icon::Icon;
-use super::labels::Label;
+use super::labels::{Label, notice_word};
 use super::link::Link;
 use super::presence;
 use super::who::who;
@@ -89,7 +89,10 @@ fn conversation(pane: Pane, session: SessionSummary) -> Row {
     let (title, label) = match (notice, session.question) {
         (Some(notice), _) => {
             let tone = if notice.seen { "plain" } else { "waiting" };
-            (notice.excerpt, Label::new(Icon::Bell, tone, "Notice"))
+            (
+                notice.excerpt,
+                Label::new(Icon::Bell, tone, notice_word(notice.ends_turn)),
+            )
         }
         (None, Some(question)) => (question.title.clone(), Label::of(&question)),
         (None, None) => (

@@ -115,6 +115,7 @@ pub(super) fn SessionView(pane: Pane, first: Timeline) -> impl IntoView {
                     key=|question| question.id().clone()
                     children=move |question| view! { <Blocker pane question /> }
                 />
+                <p class="field__help session__waking">{move || presence::waking(&timeline.read().session)}</p>
                 <Composer pane id is_blocked />
             </div>
         </article>

@@ -3,6 +3,7 @@
 use ask_user_shared::{CancelReason, Ending, Outcome, Presence, Question, Written};
 
 use super::icon::Icon;
+use super::prompt;
 use crate::words::printable;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -15,7 +16,12 @@ pub(super) struct StatusText {
 }
 
 impl StatusText {
-    fn new(icon: Icon, tone: &'static str, heading: &'static str, detail: &'static str) -> Self {
+    pub fn new(
+        icon: Icon,
+        tone: &'static str,
+        heading: &'static str,
+        detail: &'static str,
+    ) -> Self {
         Self {
             icon,
             tone,
@@ -27,6 +33,18 @@ impl StatusText {
 
 /// `ended_elsewhere` is whether it is known that this tab did not end the question.
 pub(super) fn status_text(
+    question: &Question,
+    ended_elsewhere: bool,
+    presence: Option<Presence>,
+) -> StatusText {
+    let usual = usual_status(question, ended_elsewhere, presence);
+    match question.asked.prompt {
+        Some(_) => prompt::status(question, usual),
+        None => usual,
+    }
+}
+
+fn usual_status(
     question: &Question,
     ended_elsewhere: bool,
     presence: Option<Presence>,
@@ -68,6 +86,7 @@ pub(super) fn status_text(
 fn undelivered_detail(presence: Option<Presence>) -> &'static str {
     match presence {
         Some(Presence::Gone) => "No agent has it yet.",
+        Some(Presence::Ready) => "The agent is woken to collect it.",
         Some(Presence::Idle) => {
             "The agent is idle, and has not collected it. Tell it to check ask-user."
         }
@@ -141,6 +160,10 @@ fn cancelled(reason: CancelReason, ended_elsewhere: bool) -> StatusText {
 
 /// What became of a review's content, once it has a verdict.
 pub(super) fn write_detail(question: &Question) -> Option<String> {
+    // A plan is written nowhere.
+    if question.asked.prompt.is_some() {
+        return None;
+    }
     let is_accepted = question
         .asked
         .review

@@ -69,7 +69,8 @@ impl Draft {
             .any(|name| argument_of_control(name).is_some());
         // An approval's reason is its second field. A confirmation's is the comment.
         let reasons = [self.text(&value_control(1)), self.text(COMMENT)];
-        has_edit || reasons.iter().any(|reason| !reason.trim().is_empty())
+        let has_extra = !self.text(&value_control(EXTRA_FIELD)).is_empty();
+        has_edit || has_extra || reasons.iter().any(|reason| !reason.trim().is_empty())
     }
 
     /// The controls that were changed in two places, and whose other version the person has yet to

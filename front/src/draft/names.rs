@@ -5,6 +5,9 @@ pub(crate) use ask_user_shared::draft::{
     value_control,
 };
 
+/// The position, in a prompt's verdict form, of the field that grants more than the one action.
+pub(crate) const EXTRA_FIELD: usize = 2;
+
 /// The name of the control for the reason to cancel.
 pub(crate) const REASON: &str = "reason";
 /// Ticked in a draft whose reason to cancel was dismissed with "Keep it open".

@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::components::icon::Icon;
+use crate::components::labels::notice_word;
 use crate::components::link::Link;
 use crate::components::who::{task, who};
 use crate::inbox::projects::path_of;
@@ -40,7 +41,11 @@ pub(super) fn view(pane: Pane) -> AnyView {
 
 fn card(pane: Pane, session: SessionSummary, notice: NoticeSummary) -> AnyView {
     let NoticeSummary {
-        seq, at, excerpt, ..
+        seq,
+        at,
+        excerpt,
+        ends_turn,
+        ..
     } = notice;
     let id = StoredValue::new(session.session_id.clone());
     // The start of the notice stands in until all of it has been read.
@@ -68,7 +73,7 @@ fn card(pane: Pane, session: SessionSummary, notice: NoticeSummary) -> AnyView {
         <article class="card">
             <header>
                 <p class="meta">
-                    <span class="card__kind">{Icon::Bell.view()} "Notice"</span>
+                    <span class="card__kind">{Icon::Bell.view()} {notice_word(ends_turn)}</span>
                     {who(&session.asker, true)}
                     <time datetime=at.to_string()>{move || words::ago(at, pane.now.get())}</time>
                 </p>

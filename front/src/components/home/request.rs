@@ -1,7 +1,7 @@
 //! A pending question on the home page.
 
 use ask_user_shared::{
-    Command, Outcome, QuestionId, QuestionSummary, RenderedQuestion, RequestKind, Route,
+    Command, Ending, Outcome, QuestionId, QuestionSummary, RenderedQuestion, RequestKind, Route,
 };
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
@@ -15,7 +15,7 @@ use crate::components::outcome::is_stranded;
 use crate::components::question::{self, LiveQuestion};
 use crate::components::sender::Progress;
 use crate::components::who::{task, who};
-use crate::components::{action, presence};
+use crate::components::{action, presence, prompt};
 use crate::draft::local::Slot;
 use crate::draft::{Draft, value_control};
 use crate::pane::Pane;
@@ -189,7 +189,9 @@ fn two_buttons(pane: Pane, live: LiveQuestion) -> AnyView {
         .approval
         .as_ref()
         .is_some_and(|approval| approval.editable);
-    let more = if is_editable {
+    let more = if first.asked.prompt.is_some() {
+        "More choices"
+    } else if is_editable {
         "Edit, give a reason or ask back"
     } else {
         "Give a reason or ask back"
@@ -235,6 +237,11 @@ fn footer(pane: Pane, live: LiveQuestion, buttons: AnyView) -> AnyView {
         let decision = summary.decision?;
         let state = match decision.by.as_deref() {
             None => String::new(),
+            Some(_) if decision.ending == Ending::InTerminal => "This answer came too late.".into(),
+            Some(_) if decision.ending == Ending::LeftToTerminal => String::new(),
+            Some(_) if question.asked.prompt.is_some() && decision.ending == Ending::Denied => {
+                prompt::TERMINAL_COUNTS.into()
+            }
             Some(name) if !pane.is_me(name) => format!("by {}", words::person(name)),
             Some(_) if decision.delivered => "Sent to the agent.".into(),
             Some(_) if is_stranded(&question, live.presence.get()) => {

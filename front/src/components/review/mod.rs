@@ -39,16 +39,7 @@ pub(super) fn ReviewView(
     review: Review,
     sender: Sender,
 ) -> impl IntoView {
-    let facts = format!(
-        "{} · {} · {}",
-        printable(&question.read_untracked().full_path(&review.file_path)),
-        match review.base_hash {
-            None => "new file",
-            Some(_) if review.is_unchanged => "as it is on disk",
-            Some(_) => "replaces the file",
-        },
-        pluralize(review.lines, "line", "lines")
-    );
+    let facts = facts(&question.read_untracked(), &review);
     let earlier = review.previous.clone();
     let review = StoredValue::new(review);
     let tabs = Memo::new(move |_| tabs(&question.read(), &review.read_value()));
@@ -137,4 +128,18 @@ pub(super) fn ReviewView(
                 .then(|| verdict_bar::view(state, question.get_untracked(), sender))
         }}
     }
+}
+
+fn facts(question: &Question, review: &Review) -> String {
+    let lines = pluralize(review.lines, "line", "lines");
+    if question.asked.prompt.is_some() {
+        return format!("Plan · {lines}");
+    }
+    let effect = match review.base_hash {
+        None => "new file",
+        Some(_) if review.is_unchanged => "as it is on disk",
+        Some(_) => "replaces the file",
+    };
+    let path = printable(&question.full_path(&review.file_path));
+    format!("{path} · {effect} · {lines}")
 }

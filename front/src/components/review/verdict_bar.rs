@@ -9,6 +9,7 @@ use super::ReviewState;
 use crate::browser::dom;
 use crate::components::cancel::{CancelButton, CancelPanel, CancelState};
 use crate::components::draft_notices::draft_notices;
+use crate::components::prompt;
 use crate::components::sender::{Progress, Sender};
 use crate::draft::{CONTENT, line_control, value_control};
 use crate::words::{pluralize, printable, textarea_html};
@@ -38,6 +39,7 @@ pub(super) fn view(state: ReviewState, question: Question, sender: Sender) -> An
             .text(&value_control(COMMENT)),
     );
     let changes_encoding = state.review.read_value().base_is_not_utf8;
+    let extras = prompt::folded_extras(&question.asked, state.draft);
     let schema = StoredValue::new(question.asked.form.schema);
 
     let decide = move |option: usize, event: MouseEvent| {
@@ -49,6 +51,9 @@ pub(super) fn view(state: ReviewState, question: Question, sender: Sender) -> An
             ));
         }
         read_controls();
+        if option == REJECT {
+            prompt::clear_extra(state.draft);
+        }
         state
             .draft
             .save_typed(&value_control(VERDICT), &[option.to_string()]);
@@ -115,6 +120,7 @@ pub(super) fn view(state: ReviewState, question: Question, sender: Sender) -> An
                     </p>
                 }
             })}
+            {extras}
             {draft_notices(sender)}
             {sender.failure()}
             <div class="verdict__row" hidden=move || cancelling.is_open()>
