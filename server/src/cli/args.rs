@@ -51,6 +51,8 @@ pub(super) enum Command {
     Export(ExportArgs),
     /// Record or list remarks about sessions, which no agent sees
     Feedback(FeedbackArgs),
+    /// Relay an agent's own prompts to the inbox; `init` has the agent run this
+    Hook(HookArgs),
     /// Add an export, or a file of the TypeScript plugin's, to the store
     Import(ImportArgs),
     /// Turn on one inbox for all your projects, connect your agents to it, and open it
@@ -60,7 +62,7 @@ pub(super) enum Command {
     /// Print everything that happened in a session
     Log(LogArgs),
     /// Serve the tools to an agent over MCP, on standard input and output
-    Mcp(McpArgs),
+    Mcp(ServeMcpArgs),
     /// Open the Questions pane, signed in
     Open(OpenArgs),
     /// Delete old sessions, with their files
@@ -232,6 +234,7 @@ pub(super) enum ConfigAction {
 Examples:
   ask-user init
   ask-user init claude-code codex --dry-run
+  ask-user init --no-permissions
   ask-user init --remove")]
 pub(super) struct InitArgs {
     /// The agents to connect [default: those that are installed]
@@ -243,6 +246,45 @@ pub(super) struct InitArgs {
     /// Undo it and keep the data; with CLIENT, only disconnect those agents
     #[arg(long)]
     pub remove: bool,
+    /// Connect only the tools, and leave the agents' own prompts and turn ends out
+    #[arg(long, conflicts_with = "remove")]
+    pub no_hooks: bool,
+    /// Leave requests for permission in the terminal, and add no rule to Claude Code's permissions
+    #[arg(long, conflicts_with = "remove")]
+    pub no_permissions: bool,
+}
+
+#[derive(Args)]
+pub(super) struct HookArgs {
+    /// The agent whose payload is on standard input
+    #[arg(ignore_case = true)]
+    pub client: &'static Product,
+    /// After a turn's end, wait until there is something to read and then exit with status 2
+    #[arg(long)]
+    pub doorbell: bool,
+    /// How long to wait for the server while that holds the agent up [default: 0.7]
+    #[arg(long, env = "ASK_USER_HOOK_TIMEOUT", value_name = "SECONDS", value_parser = parse_seconds)]
+    pub hook_timeout: Option<Duration>,
+    #[command(flatten)]
+    pub relay: RelayArgs,
+}
+
+#[derive(Args)]
+pub(super) struct RelayArgs {
+    /// Leave requests for permission in the terminal
+    #[arg(long)]
+    pub no_permissions: bool,
+}
+
+#[derive(Args)]
+pub(super) struct ServeMcpArgs {
+    #[command(flatten)]
+    pub mcp: McpArgs,
+    /// Also do the work of `ask-user hook CLIENT`; only codex needs this
+    #[arg(long, value_name = "CLIENT", value_parser = parse_relayed_product)]
+    pub hook: Option<&'static Product>,
+    #[command(flatten)]
+    pub relay: RelayArgs,
 }
 
 #[derive(Args)]
@@ -419,6 +461,12 @@ impl ValueEnum for &'static Product {
     fn to_possible_value(&self) -> Option<PossibleValue> {
         Some(PossibleValue::new(self.id).aliases(self.aliases))
     }
+}
+
+fn parse_relayed_product(id: &str) -> Result<&'static Product, &'static str> {
+    let mut products = PRODUCTS.iter().copied();
+    let product = products.find(|product| product.id == id && product.hooks.runs_in_mcp);
+    product.ok_or("give codex. Every other agent runs `ask-user hook` itself")
 }
 
 fn parse_seconds(text: &str) -> Result<Duration, &'static str> {

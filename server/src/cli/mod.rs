@@ -31,9 +31,19 @@ use crate::daemon::{background, browser, detach, program};
 pub fn main() -> ExitCode {
     let exit = start().unwrap_or_else(|failure| {
         output::print_notice(format_args!("error: {}", failure.message));
-        Exit::from(&failure)
+        // An agent would take some other statuses for a decision.
+        if is_command("hook") {
+            Exit::Success
+        } else {
+            Exit::from(&failure)
+        }
     });
     ExitCode::from(exit as u8)
+}
+
+/// For what must be known before the arguments are parsed.
+fn is_command(name: &str) -> bool {
+    env::args_os().nth(1).is_some_and(|command| command == name)
 }
 
 fn start() -> Result<Exit, Failure> {
@@ -51,10 +61,7 @@ fn start() -> Result<Exit, Failure> {
     }
 
     // This comes before parsing, since clap reads the variables too.
-    if env::args_os()
-        .nth(1)
-        .is_some_and(|command| command == "mcp")
-    {
+    if is_command("mcp") {
         restart::without_empty_variables()?;
     }
     // Help, and the command that mends the file, must work even if the file is broken.
@@ -62,7 +69,15 @@ fn start() -> Result<Exit, Failure> {
         Ok(settings) => (settings, None),
         Err(fault) => (Settings::default(), Some(fault)),
     };
-    let Cli { command, options } = config::parse(&settings);
+    let Cli { command, options } = match config::parse(&settings) {
+        Ok(cli) => cli,
+        Err(error) if is_command("hook") && error.use_stderr() => {
+            return Err(Failure::new(
+                error.to_string().trim_start_matches("error: "),
+            ));
+        }
+        Err(error) => error.exit(),
+    };
     restart::with_homes(&options)?;
     let is_background = matches!(&command, Command::Serve(args) if args.background);
     let exit = match (command, fault) {
@@ -93,11 +108,10 @@ fn find_folders(command: &Command, options: &GlobalOptions) -> Result<Folders, F
 }
 
 fn run(command: Command, options: &GlobalOptions) -> Result<Exit, Failure> {
-    let is_mcp = matches!(command, Command::Mcp(_));
-    let folders = find_folders(&command, options)?;
+    let reads_stream = matches!(command, Command::Mcp(_) | Command::Hook(_));
     let runtime = build_runtime(&command, options).context("cannot start")?;
-    let exit = runtime.block_on(dispatch(command, options, &folders));
-    if is_mcp {
+    let exit = runtime.block_on(dispatch(command, options));
+    if reads_stream {
         // A read of standard input cannot be cancelled, and would keep the process from ending.
         runtime.shutdown_background();
     }
@@ -118,11 +132,12 @@ fn build_runtime(command: &Command, options: &GlobalOptions) -> io::Result<Runti
     builder.enable_all().build()
 }
 
-async fn dispatch(
-    command: Command,
-    global: &GlobalOptions,
-    folders: &Folders,
-) -> Result<Exit, Failure> {
+async fn dispatch(command: Command, global: &GlobalOptions) -> Result<Exit, Failure> {
+    // A hook finds its workspace from its payload.
+    if let Command::Hook(args) = command {
+        return commands::hook::run(args, global).await;
+    }
+    let folders = &find_folders(&command, global)?;
     let options = &global.client;
     match command {
         Command::Approve(args) => commands::approve::run(args, options, folders).await,
@@ -132,11 +147,12 @@ async fn dispatch(
         Command::Config(args) => commands::config::run(args),
         Command::Export(args) => commands::export::run(args, options, folders).await,
         Command::Feedback(args) => commands::feedback::run(args, options, folders).await,
+        Command::Hook(args) => commands::hook::run(args, global).await,
         Command::Import(args) => commands::import::run(args, options, folders).await,
         Command::Init(args) => commands::init::run(args, global, folders).await,
         Command::List(args) => commands::list::run(args, options, folders).await,
         Command::Log(args) => commands::log::run(args, options, folders).await,
-        Command::Mcp(args) => commands::mcp::run(args, options, folders).await,
+        Command::Mcp(args) => commands::mcp::run(args, global, folders).await,
         Command::Open(args) => commands::open::run(args, options, folders).await,
         Command::Prune(args) => commands::prune::run(args, options, folders).await,
         Command::Review(args) => commands::review::run(args, options, folders).await,

@@ -272,10 +272,16 @@ fn add_missing_names(list: &mut Array, wanted: &Value) {
     }
 }
 
-// Any other setting is text, a whole number, a flag, or a list of these.
+// In TOML, any other setting is text, a whole number, a flag, or a list of these.
 
-fn as_json(value: &Value) -> CstInputValue {
+pub(super) fn as_json(value: &Value) -> CstInputValue {
     match value {
+        Value::Object(entries) => {
+            let entries = entries
+                .iter()
+                .map(|(key, value)| (key.clone(), as_json(value)));
+            CstInputValue::Object(entries.collect())
+        }
         Value::Array(items) => CstInputValue::Array(items.iter().map(as_json).collect()),
         Value::String(text) => text.as_str().into(),
         Value::Bool(flag) => (*flag).into(),

@@ -21,6 +21,8 @@ pub(crate) struct McpHabits {
     pub max_wait: Duration,
     /// A longer limit, if progress notifications reset the product's timeout.
     pub max_wait_with_progress: Option<Duration>,
+    /// A longer limit, if the product has set this variable to 0 for the process that it starts.
+    pub max_wait_if_zero: Option<(&'static str, Duration)>,
     /// It refuses input that does not fit a tool's schema, so the server cannot repair that input.
     pub validates_first: bool,
     /// If a result has structured content, its model sees nothing else, not even images.
@@ -38,6 +40,7 @@ impl McpHabits {
         // Most clients give up after 60 seconds.
         max_wait: Duration::from_secs(45),
         max_wait_with_progress: None,
+        max_wait_if_zero: None,
         validates_first: false,
         hides_images_behind_data: false,
         session_meta_key: None,
@@ -65,9 +68,16 @@ pub(crate) fn name(context: &RequestContext<RoleServer>) -> Option<String> {
         .filter(|name| name != "rmcp")
 }
 
-/// How long one call may wait before its client would give up on it.
-pub(crate) fn max_wait(client: &str, takes_progress: bool) -> Duration {
+/// How long one call may wait before its client would give up on it. `is_own_child` is whether
+/// the client started this process.
+pub(crate) fn max_wait(client: &str, takes_progress: bool, is_own_child: bool) -> Duration {
     let habits = habits(client);
+    if let Some((variable, max_wait)) = habits.max_wait_if_zero
+        && is_own_child
+        && env::var_os(variable).is_some_and(|value| value == "0")
+    {
+        return max_wait;
+    }
     match habits.max_wait_with_progress {
         Some(max_wait) if takes_progress => max_wait,
         _ => habits.max_wait,
@@ -126,7 +136,7 @@ mod tests {
         ];
         for (client, takes_progress, seconds) in cases {
             assert_eq!(
-                max_wait(client, takes_progress).as_secs(),
+                max_wait(client, takes_progress, false).as_secs(),
                 seconds,
                 "{client}"
             );

@@ -1,13 +1,20 @@
-//! What is known about each agent product: how to connect it, and how it behaves as an MCP client.
+//! What is known about each agent product: how to connect it, how it behaves as an MCP client, and
+//! how its own prompts are relayed.
 //!
-//! To add a product, copy the file of a similar one and list it in [`PRODUCTS`].
+//! To add a product, copy the folder of a similar one and list it in [`PRODUCTS`].
 
 // Only the binary's `setup` and `init` commands read the set-up half.
 #![cfg_attr(not(feature = "cli"), allow(dead_code))]
 
 #[cfg(feature = "cli")]
+mod additions;
+#[cfg(feature = "cli")]
 pub(crate) mod config_file;
+#[cfg(feature = "cli")]
+pub(crate) mod hooks;
 pub(crate) mod mcp;
+#[cfg(feature = "cli")]
+pub(crate) mod relay;
 #[cfg(feature = "cli")]
 mod removal;
 pub(crate) mod setup;
@@ -45,4 +52,6 @@ pub(crate) struct Product {
     pub aliases: &'static [&'static str],
     pub mcp: McpHabits,
     pub setup: Setup,
+    #[cfg(feature = "cli")]
+    pub hooks: hooks::Hooks,
 }

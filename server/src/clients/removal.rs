@@ -13,6 +13,22 @@ impl Entry {
         file: &str,
         syntax: Syntax,
     ) -> Result<Option<Vec<String>>, MergeError> {
+        let options = |words: Vec<String>| {
+            words
+                .into_iter()
+                .skip_while(|word| word != "mcp")
+                .skip(1)
+                .collect()
+        };
+        Ok(self.command_in(file, syntax)?.map(options))
+    }
+
+    /// The program and the arguments of the file's entry. `None` if it has no entry.
+    pub fn command_in(
+        &self,
+        file: &str,
+        syntax: Syntax,
+    ) -> Result<Option<Vec<String>>, MergeError> {
         let text = file.trim_start_matches('\u{feff}');
         // opencode has the arguments in `command`.
         let keys = ["command", "args"];
@@ -23,6 +39,12 @@ impl Entry {
                 let Some(entry) = file.get(self.section).and_then(|all| all.get(self.name)) else {
                     return Ok(None);
                 };
+                words.extend(
+                    entry
+                        .get("command")
+                        .and_then(Item::as_str)
+                        .map(String::from),
+                );
                 for list in keys.iter().filter_map(|key| entry.get(key)?.as_array()) {
                     words.extend(
                         list.iter()
@@ -38,13 +60,13 @@ impl Entry {
                 let Some(entry) = file[self.section].get(self.name) else {
                     return Ok(None);
                 };
+                words.extend(entry["command"].as_str().map(String::from));
                 for list in keys.iter().filter_map(|key| entry.get(key)?.as_array()) {
                     words.extend(list.iter().filter_map(Value::as_str).map(String::from));
                 }
             }
         }
-        let options = words.into_iter().skip_while(|word| word != "mcp").skip(1);
-        Ok(Some(options.collect()))
+        Ok(Some(words))
     }
 
     /// Returns the file's text without this entry. A section that this leaves empty goes too,

@@ -58,12 +58,16 @@ pub(crate) struct JsonExtras {
     pub byte_order_mark: bool,
 }
 
-impl Syntax {
-    pub(super) const JSON: Self = Self::Json(JsonExtras {
+impl JsonExtras {
+    pub(super) const PLAIN: Self = Self {
         comments: false,
         trailing_commas: false,
         byte_order_mark: true,
-    });
+    };
+}
+
+impl Syntax {
+    pub(super) const JSON: Self = Self::Json(JsonExtras::PLAIN);
 
     pub(super) const JSONC: Self = Self::Json(JsonExtras {
         comments: true,

@@ -27,10 +27,15 @@ impl Folders {
             Some(folder) => folder.into(),
             None => {
                 let here = env::current_dir().context("cannot read the current folder")?;
-                git::root(&here).unwrap_or(&here).into()
+                return Self::around(&here, data);
             }
         };
         Self::new(workspace, data)
+    }
+
+    /// The workspace that `folder` is in.
+    pub fn around(folder: &Path, data: Option<&Path>) -> Result<Self, Failure> {
+        Self::new(git::root(folder).unwrap_or(folder).into(), data)
     }
 
     /// Like `resolve`, for `mcp`, whose options may have been written for another checkout.

@@ -45,6 +45,8 @@ pub(crate) struct Connection {
     pub client: Option<String>,
     /// Identifies the caller's credential, if the protocol has no connection to name a session.
     pub stateless_caller: Option<String>,
+    /// Whether the client started this process, and so gave it its environment.
+    pub is_stdio: bool,
     /// Cancelled once nobody will read the result.
     pub client_gone: CancellationToken,
 }
@@ -196,7 +198,7 @@ impl<T: Transport> Handler<T> {
         options.session_id = clients::session_hint(&context.meta).or(options.session_id);
         options.asker.agent = options.asker.agent.or_else(|| clients::shown_name(&client));
         let takes_progress = context.meta.get_progress_token().is_some();
-        let max_wait = clients::max_wait(&client, takes_progress);
+        let max_wait = clients::max_wait(&client, takes_progress, self.connection.is_stdio);
         options.wait.get_or_insert(max_wait);
         options
     }

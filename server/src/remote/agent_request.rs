@@ -31,7 +31,11 @@ impl Client<'_> {
                 .send(self.agent_request(path, body, call, session)?)
                 .await;
         };
-        let earlier = project::earlier_inbox(self).await;
+        let earlier = match path {
+            // An import can take long, and a hook must not hold its agent up.
+            ["prompts" | "turns", ..] => None,
+            _ => project::earlier_inbox(self).await,
+        };
         let is_tool_call = matches!(path, ["tools", _] | ["reviews"]);
         if is_tool_call && let Some(earlier) = &earlier {
             project::check_not_waiting(earlier, body, session)?;

@@ -8,6 +8,7 @@ pub(crate) mod operator;
 pub(crate) mod options;
 mod presence;
 pub(crate) mod project;
+mod relay;
 mod retry;
 pub(crate) mod stdio;
 mod transport;

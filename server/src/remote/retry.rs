@@ -145,7 +145,7 @@ impl Remote {
     }
 
     /// Does not restart a server that was stopped on purpose, or that somebody runs by hand.
-    async fn restart_if_crashed(&self) -> Result<(), Failure> {
+    pub(super) async fn restart_if_crashed(&self) -> Result<(), Failure> {
         if self.is_local()
             && let Some(ServerState::Crashed(server)) = self.server_state()
             && server.background
@@ -156,7 +156,7 @@ impl Remote {
     }
 
     /// Whether the server is the data folder's own, and not one named with `--url`.
-    fn is_local(&self) -> bool {
+    pub(super) fn is_local(&self) -> bool {
         self.options.url.is_none()
     }
 

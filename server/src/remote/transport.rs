@@ -177,7 +177,7 @@ impl Remote {
     }
 
     /// Runs as a task, so that the end of a short wait does not interrupt the launch.
-    fn launch_browser(&self, id: QuestionId) {
+    pub(super) fn launch_browser(&self, id: QuestionId) {
         let options = self.options.clone();
         let folders = self.folders.clone();
         tokio::spawn(async move {

@@ -16,6 +16,22 @@ pub(crate) struct FileEdit {
 }
 
 impl FileEdit {
+    /// The edit of the file at `path`. If there is none, adds one that changes nothing yet.
+    pub fn find_or_add<'a>(edits: &'a mut Vec<Self>, path: &Path) -> io::Result<&'a mut Self> {
+        let position = edits.iter().position(|edit| edit.path == path);
+        let position = position.unwrap_or(edits.len());
+        if position == edits.len() {
+            let before = if_present(fs::read_to_string(path))?;
+            edits.push(Self {
+                path: path.into(),
+                after: before.clone(),
+                before,
+                is_secret: false,
+            });
+        }
+        Ok(&mut edits[position])
+    }
+
     pub fn changes_file(&self) -> bool {
         self.before != self.after
     }

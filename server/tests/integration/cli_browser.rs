@@ -6,6 +6,7 @@ use serde_json::json;
 
 use crate::support::api::send;
 use crate::support::binary::Machine;
+use crate::support::hooks::Desk;
 use crate::support::until;
 
 const LAUNCHED: &str = "Opened it in your browser";
@@ -142,4 +143,19 @@ async fn the_next_browser_is_tried_when_one_fails() {
             .contains("Opened the Questions pane")
     );
     until("the second browser runs", async || launches(&machine).pop()).await;
+}
+
+#[tokio::test]
+async fn a_hook_launches_a_browser_only_for_a_prompt_that_the_terminal_hides() {
+    let desk = Desk::on(machine_with_browser()).await;
+    let _shown = desk.claude("PermissionRequest-Bash");
+    desk.until_session("one", "/presence", "waiting").await;
+    let _hidden = desk.claude("PermissionRequest-Bash-subagent");
+    let hidden = desk.prompts(2).await.remove(1);
+    let link = until("the browser runs", async || launches(&desk.machine).pop()).await;
+    assert!(
+        link.contains(hidden["questionId"].as_str().unwrap()),
+        "{link}"
+    );
+    assert_eq!(launches(&desk.machine).len(), 1);
 }

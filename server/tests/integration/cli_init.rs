@@ -74,7 +74,7 @@ async fn it_connects_every_installed_agent_and_keeps_the_rest_of_each_file() {
         );
         assert!(run.stdout.contains(path), "{run:?}");
     }
-    let entry = json!({"command": BINARY, "args": ["mcp"]});
+    let entry = json!({"command": BINARY, "args": ["mcp"], "alwaysLoad": true});
     assert_eq!(claude_entry(&machine, ".claude.json"), entry);
     assert_eq!(machine.read_config(), "inbox = \"user\"\n");
     let link = run.stdout.lines().last().unwrap();
@@ -194,7 +194,7 @@ async fn an_entry_from_setup_keeps_its_options_and_survives_remove() {
     );
     assert_eq!(
         claude_entry(&machine, ".claude.json"),
-        json!({"command": BINARY, "args": options})
+        json!({"command": BINARY, "args": options, "alwaysLoad": true})
     );
     machine.succeed(&["init", "--remove"]).await;
     assert_eq!(machine.read(".claude.json"), before);

@@ -49,7 +49,7 @@ async fn each_client_gets_its_own_config_format_in_its_own_file() {
             "claude-code",
             project.join(".mcp.json"),
             "mcpServers",
-            json!({"command": command, "args": ["mcp"]}),
+            json!({"command": command, "args": ["mcp"], "alwaysLoad": true}),
         ),
         (
             "gemini",
@@ -279,7 +279,7 @@ async fn the_bare_command_is_written_when_the_path_finds_this_program() {
     machine.put_program_on_path();
     assert_eq!(
         printed_entry(&machine, &["claude"]).await,
-        json!({"command": "ask-user", "args": ["mcp"]})
+        json!({"command": "ask-user", "args": ["mcp"], "alwaysLoad": true})
     );
 }
 

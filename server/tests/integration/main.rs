@@ -23,6 +23,8 @@ mod cli_inbox_history;
 #[cfg(all(unix, feature = "cli"))]
 mod cli_init;
 #[cfg(all(unix, feature = "cli"))]
+mod cli_init_hooks;
+#[cfg(all(unix, feature = "cli"))]
 mod cli_list;
 #[cfg(all(unix, feature = "cli"))]
 mod cli_mcp;
@@ -51,6 +53,19 @@ mod embedding;
 mod file_store;
 mod files;
 mod guards;
+#[cfg(all(unix, feature = "cli"))]
+mod hooks_claude_code;
+#[cfg(all(unix, feature = "cli"))]
+mod hooks_codex;
+#[cfg(all(unix, feature = "cli"))]
+mod hooks_failures;
+#[cfg(all(unix, feature = "cli"))]
+mod hooks_notices;
+#[cfg(all(unix, feature = "cli"))]
+mod hooks_opencode;
+#[cfg(all(unix, feature = "cli"))]
+mod hooks_waking;
+
 #[cfg(all(unix, feature = "cli"))]
 mod kills;
 mod layers;

@@ -7,24 +7,26 @@ use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 use tokio_util::sync::CancellationToken;
 
-use crate::cli::args::McpArgs;
+use super::hook;
+use crate::cli::args::ServeMcpArgs;
 use crate::cli::exit::Exit;
+use crate::cli::options::GlobalOptions;
 use crate::cli::output;
 use crate::clients;
 use crate::daemon::failure::{Context, Failure};
 use crate::daemon::folders::Folders;
 use crate::mcp::{Connection, Handler};
 use crate::remote::Remote;
-use crate::remote::options::ClientOptions;
 use crate::remote::stdio;
 use crate::remote::stdio::Stdio;
 use crate::tools::{CallOptions, new_session_id};
 
 pub(in crate::cli) async fn run(
-    args: McpArgs,
-    options: &ClientOptions,
+    args: ServeMcpArgs,
+    global: &GlobalOptions,
     folders: &Folders,
 ) -> Result<Exit, Failure> {
+    let options = &global.client;
     if io::stdin().is_terminal() {
         output::print_notice(
             "This command is for an agent to start. To connect one, run `ask-user setup`.",
@@ -36,7 +38,7 @@ pub(in crate::cli) async fn run(
         .or_else(clients::mcp::session_from_environment)
         .unwrap_or_else(new_session_id);
     let mut call = CallOptions::default().session_id(session_id);
-    call.wait = args.wait;
+    call.wait = args.mcp.wait;
     call.asker.agent = options.agent.clone();
     call.asker.reports_presence = true;
     call.wants_hand_over = true;
@@ -48,10 +50,16 @@ pub(in crate::cli) async fn run(
     remote.launches_browser = true;
     let remote = Arc::new(remote);
     tokio::spawn(remote.clone().report_presence());
+    if let Some(product) = args.hook {
+        // This ends with the process and reports nothing then, since another one may take over.
+        let relay = hook::new_relay(product, &args.relay, global, CancellationToken::new());
+        tokio::spawn(hook::run_relay(product, relay));
+    }
     let connection = Connection {
         options: call,
         client: None,
         stateless_caller: None,
+        is_stdio: true,
         client_gone,
     };
     let serving = serve(Handler::new(remote.clone(), connection), transport);

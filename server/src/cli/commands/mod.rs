@@ -7,6 +7,7 @@ pub(super) mod completions;
 pub(super) mod config;
 pub(super) mod export;
 pub(super) mod feedback;
+pub(super) mod hook;
 pub(super) mod import;
 pub(super) mod init;
 pub(super) mod list;

@@ -13,6 +13,7 @@ use crate::cli::exit::Exit;
 use crate::cli::options::GlobalOptions;
 use crate::cli::output;
 use crate::clients::config_file::{Entry, MergeError};
+use crate::clients::hooks::{Addition, Choices, HookCommand};
 use crate::clients::setup::{Scope, ServerCommand};
 use crate::clients::{Product, variables};
 use crate::daemon::config::ServerConfig;
@@ -20,7 +21,7 @@ use crate::daemon::failure::{Context, Failure};
 use crate::daemon::folders::Folders;
 use crate::daemon::{git, program};
 use crate::store::PostgresAskUserStore;
-use crate::util::file_edit::replace_file;
+use crate::util::file_edit::{FileEdit, replace_file};
 use crate::util::private_fs::if_present;
 
 /// How much longer than `--wait` the agent's own timeout must be.
@@ -37,10 +38,21 @@ pub(in crate::cli) fn run(
     let server = server_command(&args, options, folders)?;
     let mut entry = Entry::of(setup);
     entry.settings = (setup.entry)(&server);
+    // The hook of `setup` only names the session, so it needs no option but that.
+    let fixed_session = server
+        .args
+        .iter()
+        .filter(|option| option.starts_with("--session="));
+    let hook_options: Vec<String> = fixed_session.cloned().collect();
+    let hook = HookCommand::new(product, &server.program, &hook_options, Choices::ALL);
+    let additions = (product.hooks.for_project)(&hook, &folders.workspace);
     if args.write {
+        let settings = plan_additions(&additions)?;
         write_entry(&entry, product, &path, &server)?;
+        write_additions(&settings)?;
     } else {
         print_entry(&entry, product, &path)?;
+        print_additions(&additions)?;
     }
     print_warnings(product, options);
     Ok(Exit::Success)
@@ -71,12 +83,7 @@ fn write_entry(
         .unwrap_or_default();
     let after = entry
         .merge(&before, product.setup.syntax)
-        .map_err(|error| {
-            let problem = describe_merge_error(path, &error);
-            Failure::new(format!(
-                "{problem}\nIt was not changed. Mend it, or leave out --write to see what to add"
-            ))
-        })?;
+        .map_err(|error| cannot_merge(path, &error))?;
     if after.as_bytes() == before {
         return output::print_text(format_args!("{file} already connects {name} to ask-user."));
     }
@@ -84,6 +91,51 @@ fn write_entry(
     let command = server.args.join(" ");
     output::print_text(format_args!(
         "Wrote {file}. From its next start, {name} runs `ask-user {command}`."
+    ))
+}
+
+fn plan_additions(additions: &[Addition]) -> Result<Vec<FileEdit>, Failure> {
+    let mut edits = Vec::new();
+    for addition in additions {
+        let path = &addition.path;
+        let edit = FileEdit::find_or_add(&mut edits, path)
+            .context(format!("cannot read {}", path.display()))?;
+        let after = addition.add_to(edit.after.as_deref());
+        edit.after = Some(after.map_err(|error| cannot_merge(path, &error))?);
+    }
+    edits.retain(FileEdit::changes_file);
+    Ok(edits)
+}
+
+fn write_additions(edits: &[FileEdit]) -> Result<(), Failure> {
+    for edit in edits {
+        let file = output::one_line(edit.path.display());
+        edit.apply().context(format!("cannot write {file}"))?;
+        output::print_text(format_args!(
+            "Wrote {file}, which allows these tools and lets their calls wait. It is for you alone."
+        ))?;
+    }
+    Ok(())
+}
+
+/// A product's additions for a project all go to one file.
+fn print_additions(additions: &[Addition]) -> Result<(), Failure> {
+    let Some(first) = additions.first() else {
+        return Ok(());
+    };
+    let mut text = String::new();
+    for addition in additions {
+        text = addition.add_to(Some(&text)).map_err(Failure::new)?;
+    }
+    let file = output::one_line(first.path.display());
+    output::print_notice(format_args!("\nAnd add this to {file}:\n\n{}", text.trim()));
+    Ok(())
+}
+
+fn cannot_merge(path: &Path, error: &MergeError) -> Failure {
+    let problem = describe_merge_error(path, error);
+    Failure::new(format!(
+        "{problem}\nIt was not changed. Mend it, or leave out --write to see what to add"
     ))
 }
 

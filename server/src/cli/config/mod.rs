@@ -12,13 +12,12 @@ use super::options::GlobalOptions;
 use crate::daemon::inbox::Inbox;
 use crate::daemon::tokens::Secrets;
 
-/// Parses the process's arguments and variables, with `settings` for what they leave out. Exits
-/// on bad usage, and after printing help.
-pub(super) fn parse(settings: &Settings) -> Cli {
+/// Parses the process's arguments and variables, with `settings` for what they leave out. The
+/// error is bad usage, or the help that was asked for.
+pub(super) fn parse(settings: &Settings) -> Result<Cli, clap::Error> {
     let mut definition = with_defaults(Cli::command(), settings);
-    let matches = definition.get_matches_mut();
-    let mut cli = Cli::from_arg_matches(&matches)
-        .unwrap_or_else(|error| error.format(&mut definition).exit());
+    let matches = definition.try_get_matches_from_mut(std::env::args_os())?;
+    let mut cli = Cli::from_arg_matches(&matches).map_err(|error| error.format(&mut definition))?;
     cli.options.client.server.given = given_options(&definition, &matches);
     match cli.command {
         // This is a client's option. It must not keep `serve` from the user's inbox.
@@ -29,7 +28,7 @@ pub(super) fn parse(settings: &Settings) -> Cli {
     }
     drop_overridden(&mut cli.options, settings);
     cli.options.client.server.secrets = secrets(&cli.options, settings);
-    cli
+    Ok(cli)
 }
 
 /// A flag and a variable both beat a default, so the file's values become the defaults.

@@ -112,6 +112,7 @@ impl McpRequest {
 
     async fn serve_message(&self, message: Value) -> Response {
         let mut connection = Connection {
+            is_stdio: false,
             options: self.options.clone(),
             client: None,
             stateless_caller: None,

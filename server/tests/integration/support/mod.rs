@@ -5,6 +5,8 @@ pub mod agent;
 pub mod api;
 #[cfg(all(unix, feature = "cli"))]
 pub mod binary;
+#[cfg(all(unix, feature = "cli"))]
+pub mod hooks;
 pub mod host;
 #[cfg(all(unix, feature = "cli"))]
 pub mod inbox;

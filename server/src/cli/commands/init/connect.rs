@@ -1,26 +1,30 @@
-//! Plans `init`: the key that turns on the user's inbox, and an entry for each agent.
+//! Plans `init`: the key that turns on the user's inbox, and an entry and hooks for each agent.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::record::{ChangedFile, Record, read_text};
+use super::record::{Record, read_text};
 use super::{Plan, Step};
 use crate::cli::commands::setup::{describe_merge_error, path_text};
 use crate::cli::config::file::ConfigFile;
 use crate::cli::options::GlobalOptions;
-use crate::clients::config_file::Entry;
+use crate::clients::config_file::{Entry, MergeError};
+use crate::clients::hooks::{Addition, Choices, HookCommand};
 use crate::clients::setup::ServerCommand;
 use crate::clients::{PRODUCTS, Product, variables};
 use crate::daemon::failure::{Context, Failure};
 use crate::daemon::inbox::Inbox;
 use crate::daemon::program;
 use crate::util::file_edit::FileEdit;
-use crate::util::secret;
 
 /// The options that win over the user's inbox.
 const OTHER_SERVER: [&str; 3] = ["data", "url", "store"];
 
-pub(super) fn plan(named: &[&'static Product], options: &GlobalOptions) -> Result<Plan, Failure> {
+pub(super) fn plan(
+    named: &[&'static Product],
+    choices: Choices,
+    options: &GlobalOptions,
+) -> Result<Plan, Failure> {
     let mut plan = Plan::default();
     check_options(options, &mut plan)?;
     turn_on_inbox(&mut plan)?;
@@ -33,7 +37,7 @@ pub(super) fn plan(named: &[&'static Product], options: &GlobalOptions) -> Resul
             named => named.iter().any(|named| named.id == product.id),
         };
         if is_chosen {
-            connect(product, options, &mut record, &mut plan)?;
+            connect(product, choices, options, &mut record, &mut plan)?;
         }
         is_any_chosen |= is_chosen;
     }
@@ -90,11 +94,11 @@ fn turn_on_inbox(plan: &mut Plan) -> Result<(), Failure> {
         return Ok(());
     }
     let edit = file.set("inbox", &"user".into())?;
-    plan.change(edit, ["turn on", "Turned on"], "your inbox");
+    plan.change(vec![edit], ["turn on", "Turned on"], "your inbox");
     Ok(())
 }
 
-fn is_installed(product: &Product) -> bool {
+pub(in crate::cli::commands) fn is_installed(product: &Product) -> bool {
     let user = &product.setup.user;
     (user.folder)().is_ok_and(|folder| folder.is_dir())
         || (user.file)().is_ok_and(|file| file.exists())
@@ -103,6 +107,7 @@ fn is_installed(product: &Product) -> bool {
 
 fn connect(
     product: &Product,
+    choices: Choices,
     options: &GlobalOptions,
     record: &mut Record,
     plan: &mut Plan,
@@ -112,18 +117,14 @@ fn connect(
     let path = (setup.user.file)().context("cannot find the home folder")?;
     let before = read_text(&path)?;
     let old_text = before.as_deref().unwrap_or_default();
-    let cannot_merge = |error| {
-        let problem = describe_merge_error(&path, &error);
-        Failure::new(format!(
-            "{problem}\nMend it, or name only the other agents: `ask-user init CLIENT...`"
-        ))
-    };
+    let cannot_merge = |error| cannot_merge(&path, &error);
 
     let mut entry = Entry::of(setup);
     let old_options = entry
         .options_in(old_text, setup.syntax)
         .map_err(cannot_merge)?;
-    let server = server_command(old_options.as_deref().unwrap_or_default(), options)?;
+    let kept_options = product.mcp_options(old_options.as_deref().unwrap_or_default(), choices);
+    let server = server_command(&kept_options, options)?;
     if let Some(option) = option_that_leads_elsewhere(&server) {
         plan.notices.push(format!(
             "{name} keeps its {option}, which ties it to one server or project. \
@@ -135,37 +136,57 @@ fn connect(
     let after = entry
         .merge(old_text.as_bytes(), setup.syntax)
         .map_err(cannot_merge)?;
-    if after == old_text {
-        let state = format!("{name} is already connected, in {}", path.display());
-        plan.steps.push(Step::NoChange(state));
-        return Ok(());
-    }
-
-    let after_hash = secret::hash(&after);
-    match record.files.get_mut(&path) {
-        Some(earlier) if earlier.after_hash == secret::hash(old_text) => {
-            earlier.after_hash = after_hash;
-        }
-        // The file has been edited since the last `init`, and putting it back would lose that.
-        Some(_) if old_options.is_some() => {}
-        _ => {
-            let changed = ChangedFile {
-                client: product.id.into(),
-                before: before.clone(),
-                after_hash,
-            };
-            record.files.insert(path.clone(), changed);
-        }
-    }
-    let edit = FileEdit {
+    let mut edits = vec![FileEdit {
         path,
         before,
         after: Some(after),
         is_secret: false,
-    };
-    let object = format!("{name} from its next start");
-    plan.change(edit, ["connect", "Connected"], &object);
+    }];
+    let hook = HookCommand::new(product, &server.program, &server.args[1..], choices);
+    for addition in (product.hooks.for_user)(&hook).context("cannot find the home folder")? {
+        apply(&addition, &mut edits, record)?;
+    }
+    edits.retain(FileEdit::changes_file);
+    let summary = product.hooks.summary(choices);
+    if edits.is_empty() {
+        plan.steps.push(Step::NoChange(format!(
+            "{name} is already connected: tools, {summary}"
+        )));
+        return Ok(());
+    }
+    for edit in &edits {
+        record.note(product, edit);
+    }
+    let object = format!("{name} from its next start: tools, {summary}");
+    plan.change(edits, ["connect", "Connected"], &object);
     Ok(())
+}
+
+/// Puts the addition in its file's edit. One that is not wanted is taken out, if `init` added it.
+fn apply(addition: &Addition, edits: &mut Vec<FileEdit>, record: &Record) -> Result<(), Failure> {
+    let path = &addition.path;
+    let earlier = record.files.get(path);
+    if !addition.is_wanted && earlier.is_none() {
+        return Ok(());
+    }
+    let edit =
+        FileEdit::find_or_add(edits, path).context(format!("cannot read {}", path.display()))?;
+    let text = edit.after.as_deref();
+    let after = match earlier {
+        Some(earlier) if !addition.is_wanted => {
+            addition.remove_from(text, earlier.before.as_deref())
+        }
+        _ => addition.add_to(text).map(Some),
+    };
+    edit.after = after.map_err(|error| cannot_merge(path, &error))?;
+    Ok(())
+}
+
+fn cannot_merge(path: &Path, error: &MergeError) -> Failure {
+    let problem = describe_merge_error(path, error);
+    Failure::new(format!(
+        "{problem}\nMend it, or name only the other agents: `ask-user init CLIENT...`"
+    ))
 }
 
 /// An entry that is already there keeps its own options.

@@ -1,14 +1,15 @@
 //! Plans `init --remove`: takes back what `init` wrote, and keeps all data.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::record::{ChangedFile, Record, read_text};
 use super::{Plan, Step};
 use crate::cli::commands::setup::describe_merge_error;
 use crate::cli::config::file::ConfigFile;
 use crate::clients::config_file::{Entry, MergeError};
+use crate::clients::hooks::{Addition, Choices, HookCommand};
 use crate::clients::{PRODUCTS, Product};
-use crate::daemon::failure::Failure;
+use crate::daemon::failure::{Context, Failure};
 use crate::daemon::inbox;
 use crate::util::file_edit::FileEdit;
 use crate::util::secret;
@@ -28,8 +29,8 @@ pub(super) fn plan(named: &[&'static Product]) -> Result<Plan, Failure> {
             let state = format!("`init` has not connected {}.", product.name);
             plan.steps.push(Step::NoChange(state));
         }
-        for (path, changed) in files {
-            disconnect(product, path, changed, &mut plan)?;
+        if !files.is_empty() {
+            disconnect(product, files, &mut plan)?;
         }
     }
     if named.is_empty() {
@@ -41,53 +42,98 @@ pub(super) fn plan(named: &[&'static Product]) -> Result<Plan, Failure> {
 
 fn disconnect(
     product: &Product,
-    path: PathBuf,
-    changed: ChangedFile,
+    files: Vec<(PathBuf, ChangedFile)>,
     plan: &mut Plan,
 ) -> Result<(), Failure> {
     let name = product.name;
-    let syntax = product.setup.syntax;
-    let entry = Entry::of(&product.setup);
-    let cannot_edit = |error: MergeError| {
-        let problem = describe_merge_error(&path, &error);
-        Failure::new(format!("{problem}\nMend it, and run this again."))
-    };
-    let now = read_text(&path)?;
-    let text = now.as_deref().unwrap_or_default();
-    let original = changed.before.as_deref().unwrap_or_default();
-    let had_entry = entry
-        .options_in(original, syntax)
-        .map_err(cannot_edit)?
-        .is_some();
-
-    let after = if secret::hash(text) == changed.after_hash {
-        changed.before
-    } else if had_entry || now.is_none() {
-        now.clone()
-    } else {
-        Some(entry.remove(text, original, syntax).map_err(cannot_edit)?)
-    };
-    let edit = FileEdit {
-        path,
-        before: now,
-        after,
-        is_secret: false,
-    };
-    let file = edit.path.display();
-    match (edit.changes_file(), had_entry) {
-        (true, false) => plan.change(edit, ["disconnect", "Disconnected"], name),
-        (true, true) => {
-            let object = format!("the entry that {name} had before `init`");
-            plan.change(edit, ["put back", "Put back"], &object);
+    // Taking an addition out goes by its place, and needs no real command.
+    let hook = HookCommand::new(product, "", &[], Choices::ALL);
+    let additions = (product.hooks.for_user)(&hook).context("cannot find the home folder")?;
+    let mut edits = Vec::new();
+    for (path, changed) in files {
+        let before = read_text(&path)?;
+        let file = File {
+            product,
+            path: &path,
+            original: changed.before.as_deref(),
+        };
+        let after = match &before {
+            Some(text) if secret::hash(text) == changed.after_hash => Ok(changed.before.clone()),
+            Some(text) => file.without_ours(text, &additions),
+            None => Ok(None),
+        };
+        let after = after.map_err(|error| {
+            let problem = describe_merge_error(&path, &error);
+            Failure::new(format!("{problem}\nMend it, and run this again."))
+        })?;
+        if file.had_entry() {
+            let path = path.display();
+            plan.notices.push(format!(
+                "{name} had an entry before `init`, so one stays in {path}"
+            ));
         }
-        (false, true) => plan.steps.push(Step::NoChange(format!(
-            "{name} had an entry before `init`, so {file} is left as it is."
-        ))),
-        (false, false) => plan.steps.push(Step::NoChange(format!(
-            "{name} is already disconnected, in {file}"
-        ))),
+        edits.push(FileEdit {
+            path,
+            before,
+            after,
+            is_secret: false,
+        });
+    }
+    edits.retain(FileEdit::changes_file);
+    if edits.is_empty() {
+        plan.steps.push(Step::NoChange(format!(
+            "Nothing that `init` added for {name} is left."
+        )));
+    } else {
+        plan.change(edits, ["disconnect", "Disconnected"], name);
     }
     Ok(())
+}
+
+/// A file that `init` changed.
+struct File<'a> {
+    product: &'a Product,
+    path: &'a Path,
+    /// Its text before that.
+    original: Option<&'a str>,
+}
+
+impl File<'_> {
+    fn had_entry(&self) -> bool {
+        let setup = &self.product.setup;
+        let found = Entry::of(setup).options_in(self.original.unwrap_or_default(), setup.syntax);
+        matches!(found, Ok(Some(_)))
+    }
+
+    /// For a file that has been edited since. `None` stands for no file.
+    fn without_ours(
+        &self,
+        text: &str,
+        additions: &[Addition],
+    ) -> Result<Option<String>, MergeError> {
+        let setup = &self.product.setup;
+        let mut text = Some(text.to_owned());
+        // A variable may have moved the product's folder since, so only the names are compared.
+        for addition in additions {
+            if addition.path.file_name() == self.path.file_name() {
+                text = addition.remove_from(text.as_deref(), self.original)?;
+            }
+        }
+        let Some(text) = text else {
+            return Ok(None);
+        };
+        let is_script = self
+            .path
+            .extension()
+            .is_some_and(|extension| extension == "js");
+        if is_script || self.had_entry() {
+            return Ok(Some(text));
+        }
+        let original = self.original.unwrap_or_default();
+        Entry::of(setup)
+            .remove(&text, original, setup.syntax)
+            .map(Some)
+    }
 }
 
 fn turn_off_inbox(plan: &mut Plan) -> Result<(), Failure> {
@@ -98,7 +144,7 @@ fn turn_off_inbox(plan: &mut Plan) -> Result<(), Failure> {
         return Ok(());
     }
     plan.change(
-        file.unset("inbox")?,
+        vec![file.unset("inbox")?],
         ["turn off", "Turned off"],
         "your inbox",
     );

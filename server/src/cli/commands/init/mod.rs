@@ -6,11 +6,16 @@ mod connect;
 mod disconnect;
 mod record;
 
+use std::fs;
+use std::path::Path;
+
+pub(super) use self::connect::is_installed;
 use super::open;
 use crate::cli::args::InitArgs;
 use crate::cli::exit::Exit;
 use crate::cli::options::GlobalOptions;
 use crate::cli::output;
+use crate::clients::hooks::Choices;
 use crate::daemon::failure::{Context, Failure};
 use crate::daemon::folders::Folders;
 use crate::remote::client::Client;
@@ -26,33 +31,41 @@ struct Plan {
 }
 
 enum Step {
-    /// Each completes "Would ...", or stands alone once it is done.
+    /// Each text completes "Would ...", or stands alone once it is done.
     Change {
         planned: String,
         done: String,
+        files: Vec<String>,
     },
     NoChange(String),
 }
 
 impl Plan {
     /// `verb` is a verb's base form and its past, such as `["connect", "Connected"]`.
-    fn change(&mut self, edit: FileEdit, [base, past]: [&str; 2], object: &str) {
-        let path = edit.path.display();
+    fn change(&mut self, edits: Vec<FileEdit>, [base, past]: [&str; 2], object: &str) {
         self.steps.push(Step::Change {
-            planned: format!("{base} {object}, in {path}"),
-            done: format!("{past} {object}, in {path}"),
+            planned: format!("{base} {object}"),
+            done: format!("{past} {object}"),
+            files: edits
+                .iter()
+                .map(|edit| output::one_line(edit.path.display()))
+                .collect(),
         });
-        self.edits.push(edit);
+        self.edits.extend(edits);
     }
 
     fn print(&self, is_done: bool) -> Result<(), Failure> {
         for step in &self.steps {
-            let line = match step {
-                Step::Change { done, .. } if is_done => done.clone(),
-                Step::Change { planned, .. } => format!("Would {planned}"),
-                Step::NoChange(state) => state.clone(),
+            let text = match step {
+                Step::Change { done, files, .. } if is_done => {
+                    format!("{done}\n{}", files.join("\n"))
+                }
+                Step::Change { planned, files, .. } => {
+                    format!("Would {planned}\n{}", files.join("\n"))
+                }
+                Step::NoChange(state) => output::one_line(state),
             };
-            output::print_text(output::one_line(line))?;
+            output::print_text(text)?;
         }
         for notice in &self.notices {
             output::print_notice(output::one_line(notice));
@@ -69,7 +82,11 @@ pub(in crate::cli) async fn run(
     let plan = if args.remove {
         disconnect::plan(&args.clients)
     } else {
-        connect::plan(&args.clients, options)
+        let choices = Choices {
+            hooks: !args.no_hooks,
+            permissions: !args.no_permissions,
+        };
+        connect::plan(&args.clients, choices, options)
     };
     let plan = plan.map_err(|failure| with_outcome(failure, "No file was changed."))?;
     if args.dry_run {
@@ -94,11 +111,28 @@ pub(in crate::cli) async fn run(
         Ok(link) => link,
         Err(failure) => return Err(roll_back(applied, failure)),
     };
+    for deleted in plan.edits.iter().filter(|edit| edit.after.is_none()) {
+        remove_own_folders(&deleted.path);
+    }
     plan.print(true)?;
     if let Some(link) = link {
         open::show(&link, !options.client.no_open).await?;
     }
     Ok(Exit::Success)
+}
+
+/// Removes the folders around a deleted file, if they are ours and now empty.
+fn remove_own_folders(file: &Path) {
+    let is_own = |folder: &&Path| {
+        folder
+            .ancestors()
+            .take(2)
+            .any(|folder| folder.ends_with("ask-user"))
+    };
+    for folder in file.ancestors().skip(1).take_while(is_own) {
+        // This fails for a folder that holds anything, which must stay.
+        let _ = fs::remove_dir(folder);
+    }
 }
 
 /// Starts the server. `None` if the configuration names a remote one that cannot be used now.

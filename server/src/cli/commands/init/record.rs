@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::clients::Product;
 use crate::daemon::failure::{Context, Failure};
 use crate::daemon::inbox;
 use crate::util::file_edit::FileEdit;
 use crate::util::private_fs::if_present;
+use crate::util::secret;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -38,6 +40,29 @@ impl Record {
             path.display()
         ))?;
         Ok(Self { files, path, text })
+    }
+
+    /// Remembers an edit that `init` is about to make for `product`.
+    pub fn note(&mut self, product: &Product, edit: &FileEdit) {
+        let Some(after) = &edit.after else {
+            self.files.remove(&edit.path);
+            return;
+        };
+        let after_hash = secret::hash(after);
+        let old_hash = secret::hash(edit.before.as_deref().unwrap_or_default());
+        match self.files.get_mut(&edit.path) {
+            Some(earlier) if earlier.after_hash == old_hash => earlier.after_hash = after_hash,
+            // The file has been edited since the last `init`, and putting it back would lose that.
+            Some(_) if edit.before.is_some() => {}
+            _ => {
+                let changed = ChangedFile {
+                    client: product.id.into(),
+                    before: edit.before.clone(),
+                    after_hash,
+                };
+                self.files.insert(edit.path.clone(), changed);
+            }
+        }
     }
 
     /// The edit that saves it as it is now.

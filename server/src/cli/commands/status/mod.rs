@@ -1,5 +1,6 @@
 //! `ask-user status`: shows whether the server runs, and what is wrong with the set-up.
 
+mod agents;
 mod problems;
 
 use std::fmt::Display;
@@ -27,7 +28,7 @@ pub(in crate::cli) async fn run(
 ) -> Result<Exit, Failure> {
     let mut report = json!({"running": false});
     let mut lines = Vec::new();
-    let problems = match Client::existing(options, folders)? {
+    let mut problems = match Client::existing(options, folders)? {
         None => {
             lines.push(format!(
                 "No server is running for {}. `ask-user open` starts one.",
@@ -55,6 +56,14 @@ pub(in crate::cli) async fn run(
             problems
         }
     };
+    let agents = agents::all(&folders.workspace);
+    if !agents.is_empty() {
+        report["agents"] = json!(agents);
+    }
+    for agent in agents {
+        lines.push(row(agent.name, agent.state));
+        problems.extend(agent.problem);
+    }
     let exit = if report["running"] == true && problems.is_empty() {
         Exit::Success
     } else {

@@ -1,5 +1,8 @@
 //! How to connect Gemini CLI, and how it behaves as an MCP client.
 
+#[cfg(feature = "cli")]
+mod hook;
+
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -12,6 +15,12 @@ use super::setup::{
     JsonExtras, Scope, ServerCommand, Setting, Setup, Syntax, UserSetup, user_folder,
 };
 use super::variables;
+
+const JSON: JsonExtras = JsonExtras {
+    comments: true,
+    trailing_commas: false,
+    byte_order_mark: false,
+};
 
 pub(super) const PRODUCT: Product = Product {
     name: "Gemini CLI",
@@ -26,11 +35,7 @@ pub(super) const PRODUCT: Product = Product {
     setup: Setup {
         scope: Scope::User,
         file: |_| user_file(),
-        syntax: Syntax::Json(JsonExtras {
-            comments: true,
-            trailing_commas: false,
-            byte_order_mark: false,
-        }),
+        syntax: Syntax::Json(JSON),
         section: "mcpServers",
         entry,
         user: UserSetup {
@@ -39,6 +44,8 @@ pub(super) const PRODUCT: Product = Product {
             program: "gemini",
         },
     },
+    #[cfg(feature = "cli")]
+    hooks: hook::HOOKS,
 };
 
 fn folder() -> Result<PathBuf, HomeDirError> {

@@ -1,5 +1,12 @@
 //! How to connect opencode, and how it behaves as an MCP client.
 
+#[cfg(feature = "cli")]
+mod api;
+#[cfg(feature = "cli")]
+mod hook;
+#[cfg(feature = "cli")]
+mod prompts;
+
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -31,6 +38,8 @@ pub(super) const PRODUCT: Product = Product {
             program: "opencode",
         },
     },
+    #[cfg(feature = "cli")]
+    hooks: hook::HOOKS,
 };
 
 /// opencode follows XDG on every system.

@@ -1,5 +1,8 @@
 //! How to connect VS Code, and how it behaves as an MCP client.
 
+#[cfg(feature = "cli")]
+mod hook;
+
 use std::path::PathBuf;
 
 use etcetera::base_strategy::choose_native_strategy;
@@ -29,6 +32,8 @@ pub(super) const PRODUCT: Product = Product {
             program: "code",
         },
     },
+    #[cfg(feature = "cli")]
+    hooks: hook::HOOKS,
 };
 
 /// The default profile's folder.

@@ -1,5 +1,8 @@
 //! How to connect pi, and how it behaves as an MCP client.
 
+#[cfg(feature = "cli")]
+mod hook;
+
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -31,6 +34,8 @@ pub(super) const PRODUCT: Product = Product {
             program: "pi",
         },
     },
+    #[cfg(feature = "cli")]
+    hooks: hook::HOOKS,
 };
 
 fn folder() -> Result<PathBuf, HomeDirError> {

@@ -1,5 +1,8 @@
 //! How to connect Cursor, and how it behaves as an MCP client.
 
+#[cfg(feature = "cli")]
+mod hook;
+
 use super::Product;
 use super::mcp::McpHabits;
 use super::setup::{Scope, ServerCommand, Setup, Syntax, UserSetup};
@@ -24,4 +27,6 @@ pub(super) const PRODUCT: Product = Product {
             program: "cursor",
         },
     },
+    #[cfg(feature = "cli")]
+    hooks: hook::HOOKS,
 };

@@ -1,5 +1,14 @@
 //! How to connect Codex, and how it behaves as an MCP client.
 
+#[cfg(feature = "cli")]
+mod daemon;
+#[cfg(feature = "cli")]
+mod hook;
+#[cfg(feature = "cli")]
+mod prompts;
+#[cfg(feature = "cli")]
+mod thread;
+
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -33,6 +42,8 @@ pub(super) const PRODUCT: Product = Product {
             program: "codex",
         },
     },
+    #[cfg(feature = "cli")]
+    hooks: hook::HOOKS,
 };
 
 fn folder() -> Result<PathBuf, HomeDirError> {
@@ -48,6 +59,8 @@ fn entry(server: &ServerCommand) -> Vec<Setting> {
     entry.push(("tool_timeout_sec", json!(server.timeout_at_least(300))));
     entry.push(("default_tools_approval_mode", json!("approve")));
     // Codex passes on only the variables that the entry names.
-    entry.push(("env_vars", json!(server.variables)));
+    let mut variables = server.variables.clone();
+    variables.push("CODEX_HOME".into());
+    entry.push(("env_vars", json!(variables)));
     entry
 }

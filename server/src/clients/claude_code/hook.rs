@@ -1,0 +1,241 @@
+//! Handles one event of Claude Code's: from a command hook, or from the mod in `register.js`.
+
+use std::env;
+use std::path::PathBuf;
+
+use ask_user_shared::{Prompt, Values};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::prompts::{self, ToolCall};
+use crate::clients::relay::{self, Conversation, Decided, HookExit, Relay, RelayResult};
+use crate::prompts::wire::{Decision, Fate, Happening, Listen, NewPrompt, Receipt, Request, Wake};
+
+#[derive(Deserialize)]
+struct Payload {
+    session_id: String,
+    cwd: PathBuf,
+    /// When the mod saw the event, in milliseconds.
+    at: Option<u64>,
+    #[serde(flatten)]
+    event: Event,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "hook_event_name")]
+enum Event {
+    PermissionRequest(ToolCall),
+    PreToolUse {
+        tool_name: String,
+        tool_input: Values,
+    },
+    #[serde(alias = "PostToolUseFailure")]
+    PostToolUse(ToolCall),
+    UserPromptSubmit,
+    Stop {
+        last_assistant_message: Option<String>,
+    },
+    SessionStart {
+        source: String,
+    },
+    SessionEnd,
+    #[serde(rename = "mod.session.start")]
+    ModSessionStart {
+        source: String,
+    },
+    #[serde(rename = "mod.turn.complete", rename_all = "camelCase")]
+    ModTurnComplete {
+        answer: String,
+        is_aborted: bool,
+        agent_id: Option<String>,
+    },
+    #[serde(rename = "mod.tool.run")]
+    ModToolRun(ToolCall),
+    #[serde(rename = "mod.woken")]
+    ModWoken {
+        receipt: Receipt,
+    },
+    #[serde(other)]
+    Other,
+}
+
+pub(super) async fn run(relay: &Relay) -> RelayResult<HookExit> {
+    let payload: Payload = relay::read_payload()?;
+    let event = match payload.event {
+        Event::PreToolUse {
+            tool_name,
+            tool_input,
+        } => {
+            return name_session(relay, &tool_name, tool_input, payload.session_id);
+        }
+        // Under `claude -p` and the SDK nobody is shown a prompt, and nobody can be woken.
+        _ if env::var("CLAUDE_CODE_ENTRYPOINT").is_ok_and(|name| name.starts_with("sdk")) => {
+            return Ok(HookExit::Quietly);
+        }
+        // The mod has a better event for each of these.
+        Event::PostToolUse(_) | Event::Stop { .. } | Event::SessionStart { .. }
+            if env::var_os("ASK_USER_CLAUDE_MOD").is_some() =>
+        {
+            return Ok(HookExit::Quietly);
+        }
+        event => event,
+    };
+    // `cwd` follows the agent's `cd`, perhaps into another repository.
+    let project = env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from);
+    let hook = Hook {
+        conversation: relay.conversation(
+            &payload.session_id,
+            Some(project.as_ref().unwrap_or(&payload.cwd)),
+        )?,
+        relay,
+        session_id: payload.session_id,
+        cwd: payload.cwd,
+        at: payload
+            .at
+            .map_or_else(relay::now, |millis| millis.saturating_mul(1000)),
+    };
+    hook.handle(event).await
+}
+
+/// After `/clear`, `ask-user mcp` still has the old conversation's id. This decides no permission.
+fn name_session(relay: &Relay, tool: &str, mut input: Values, id: String) -> RelayResult<HookExit> {
+    let is_own_tool =
+        tool.starts_with("mcp__ask-user__") || tool.starts_with("mcp__plugin_ask-user_");
+    if is_own_tool && relay.session.is_none() && !input.contains_key("session") {
+        input.insert("session".into(), id.into());
+        let output = json!({"hookEventName": "PreToolUse", "updatedInput": input});
+        relay::print(&json!({"hookSpecificOutput": output}))?;
+    }
+    Ok(HookExit::Quietly)
+}
+
+struct Hook<'a> {
+    relay: &'a Relay,
+    conversation: Conversation,
+    session_id: String,
+    cwd: PathBuf,
+    at: u64,
+}
+
+impl Hook<'_> {
+    async fn handle(&self, event: Event) -> RelayResult<HookExit> {
+        let conversation = &self.conversation;
+        // A conversation is compacted in the middle of a turn.
+        let is_idle = |source: &str| source != "compact";
+        match event {
+            Event::PermissionRequest(call) => self.relay_prompt(&call).await?,
+            Event::PostToolUse(call) | Event::ModToolRun(call) => {
+                conversation
+                    .report(
+                        self.at,
+                        Happening::Ran {
+                            subject: call.subject(),
+                        },
+                    )
+                    .await?;
+            }
+            Event::UserPromptSubmit => conversation.report(self.at, Happening::TurnStarted).await?,
+            Event::SessionEnd => conversation.report(self.at, Happening::Closed).await?,
+            Event::Stop {
+                last_assistant_message,
+            } => {
+                let message = last_assistant_message.unwrap_or_default();
+                if !self.relay.rings_doorbell {
+                    return conversation
+                        .report_turn_end(message)
+                        .await
+                        .map(|()| HookExit::Quietly);
+                }
+                conversation.report_idle(self.at, Some(message)).await?;
+                return self.ring_doorbell().await;
+            }
+            Event::SessionStart { source } if self.relay.rings_doorbell && is_idle(&source) => {
+                return self.ring_doorbell().await;
+            }
+            Event::ModTurnComplete {
+                answer,
+                is_aborted,
+                agent_id: None,
+            } => {
+                conversation
+                    .report_idle(self.at, (!is_aborted).then_some(answer))
+                    .await?;
+                self.print_wake().await?;
+            }
+            Event::ModSessionStart { source } if is_idle(&source) => self.print_wake().await?,
+            Event::ModWoken { receipt } => conversation.confirm(&receipt).await?,
+            _ => {}
+        }
+        Ok(HookExit::Quietly)
+    }
+
+    /// Claude Code ends this process when the terminal says No. It does not when it says Yes, so
+    /// the server then learns of that from the report that the tool has run.
+    async fn relay_prompt(&self, call: &ToolCall) -> RelayResult<()> {
+        let request = prompts::request(call, &self.cwd)?;
+        let is_permission = matches!(request, Request::Permission(_));
+        if is_permission && !self.relay.relays_permissions {
+            return Ok(());
+        }
+        let mut prompt = Prompt::default();
+        prompt.subject = call.subject();
+        // A subagent may run in the background, and its dialog is then held back for this hook.
+        prompt.is_hidden = call.agent_id.is_some();
+        prompt.outlives_turn = call.agent_id.is_some();
+        let new = NewPrompt { prompt, request };
+        let Some(Decided {
+            question_id,
+            decision,
+        }) = self.conversation.ask(&new, &self.relay.stop).await?
+        else {
+            return Ok(());
+        };
+        let fate = match decision {
+            Decision::Allow {
+                remark: Some(_), ..
+            } if is_permission => Fate::PassedOnWithoutRemark,
+            _ => Fate::PassedOn,
+        };
+        let output = json!({"hookEventName": "PermissionRequest", "decision": prompts::reply(call, decision)?});
+        relay::print(&json!({"hookSpecificOutput": output}))?;
+        self.conversation.report_fate(&question_id, fate).await
+    }
+
+    /// For the mod, which submits the text and then sends the confirmation back.
+    async fn print_wake(&self) -> RelayResult<()> {
+        let Some(wake) = self.listen(false).await? else {
+            return Ok(());
+        };
+        // Claude Code refuses a plugin's prompt that looks like a command.
+        let prefix = if wake.text.trim_start().starts_with('/') {
+            "Message: "
+        } else {
+            ""
+        };
+        relay::print(&json!({
+            "text": format!("{prefix}{}", wake.text),
+            "confirmation": {"session_id": self.session_id, "receipt": wake.receipt},
+        }))
+    }
+
+    /// Claude Code does not count a hook's output as the user's, so this only points to a tool.
+    async fn ring_doorbell(&self) -> RelayResult<HookExit> {
+        let Some(wake) = self.listen(true).await? else {
+            return Ok(HookExit::Quietly);
+        };
+        self.conversation.confirm(&wake.receipt).await?;
+        Ok(HookExit::Ringing(wake.text))
+    }
+
+    async fn listen(&self, is_doorbell: bool) -> RelayResult<Option<Wake>> {
+        let listener = Listen {
+            since: self.at,
+            is_doorbell,
+        };
+        let heard = self
+            .relay
+            .stop
+            .run_until_cancelled(self.conversation.listen(&listener));
+        Ok(heard.await.transpose()?.flatten())
+    }
+}

@@ -1,0 +1,259 @@
+//! Translates Codex's requests and items into prompts, and a decision into its reply.
+
+use std::path::Path;
+
+use ask_user_shared::{FileChange, Values};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use crate::clients::relay::RelayResult;
+use crate::clients::relay::describe::{self, Choice};
+use crate::prompts::wire::{Decision, Permission, Request};
+
+/// The parameters that say nothing about what would run, or that are shown in another way. Every
+/// other one is shown, even one that is new.
+const NOT_ARGUMENTS: [&str; 13] = [
+    "approvalId",
+    "availableDecisions",
+    "command",
+    "commandActions",
+    "cwd",
+    "environmentId",
+    "itemId",
+    "proposedExecpolicyAmendment",
+    "proposedNetworkPolicyAmendments",
+    "reason",
+    "startedAtMs",
+    "threadId",
+    "turnId",
+];
+
+/// What the reply to a request needs to know of it.
+pub(super) enum Asked {
+    /// With the decision that stands for each extra.
+    Approval {
+        extras: Vec<Value>,
+    },
+    Questions {
+        ids: Vec<String>,
+    },
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Question {
+    id: String,
+    question: String,
+    options: Option<Vec<Choice>>,
+    #[serde(default)]
+    is_other: bool,
+    #[serde(default)]
+    is_secret: bool,
+}
+
+/// Whether the terminal shows this request to the person.
+pub(super) fn is_for_person(method: &str) -> bool {
+    ["requestApproval", "requestUserInput", "elicitation/request"]
+        .iter()
+        .any(|end| method.ends_with(end))
+}
+
+impl Asked {
+    /// `None` for a request that cannot be shown in full. `changes` are those of its item.
+    pub fn read(
+        method: &str,
+        params: &Value,
+        changes: Option<&Value>,
+        cwd: &Path,
+    ) -> Option<(Request, Self)> {
+        let mut permission = match method {
+            "item/commandExecution/requestApproval" => {
+                let folder = params["cwd"].as_str().map_or(cwd, Path::new);
+                describe::command(
+                    "Shell",
+                    params["command"].as_str()?,
+                    folder,
+                    arguments(params),
+                )
+            }
+            "item/fileChange/requestApproval" => Permission {
+                arguments: arguments(params),
+                ..edit(changes?, cwd)?
+            },
+            "item/tool/requestUserInput" => return questions(params),
+            _ => return None,
+        };
+        permission.reason = params["reason"].as_str().map(String::from);
+        let mut extras = Vec::new();
+        for decision in params["availableDecisions"]
+            .as_array()
+            .into_iter()
+            .flatten()
+        {
+            if let Some(label) = extra_label(decision) {
+                permission.extras.push(label);
+                extras.push(decision.clone());
+            }
+        }
+        Some((Request::Permission(permission), Self::Approval { extras }))
+    }
+
+    /// The reply's `result`, and the person's words that it has no place for.
+    pub fn reply(self, decision: Decision) -> (Value, Option<String>) {
+        match (self, decision) {
+            (Self::Approval { extras }, Decision::Allow { extra, remark, .. }) => {
+                let picked = extra.and_then(|extra| extras.into_iter().nth(extra));
+                (
+                    json!({"decision": picked.unwrap_or(json!("accept"))}),
+                    remark,
+                )
+            }
+            (Self::Approval { .. }, Decision::Deny { remark }) => {
+                (json!({"decision": "decline"}), remark)
+            }
+            (Self::Approval { .. }, Decision::Answers { .. }) => {
+                (json!({"decision": "decline"}), None)
+            }
+            (Self::Questions { ids }, Decision::Answers { answers }) => {
+                let texts = answers
+                    .into_iter()
+                    .map(|answer| json!({"answers": describe::answer_texts(answer)}));
+                (
+                    json!({"answers": Map::from_iter(ids.into_iter().zip(texts))}),
+                    None,
+                )
+            }
+            (
+                Self::Questions { .. },
+                Decision::Deny { remark } | Decision::Allow { remark, .. },
+            ) => (json!({"answers": {}}), remark),
+        }
+    }
+}
+
+fn arguments(params: &Value) -> Values {
+    let mut arguments = Values::deserialize(params).unwrap_or_default();
+    arguments.retain(|key, value| {
+        let is_plain_command = key == "kind" && value == "command";
+        !value.is_null() && !is_plain_command && !NOT_ARGUMENTS.contains(&key.as_str())
+    });
+    arguments
+}
+
+fn extra_label(decision: &Value) -> Option<String> {
+    if decision == "acceptForSession" {
+        return Some("Allow the same again without asking, for this session".into());
+    }
+    let prefix = &decision["acceptWithExecpolicyAmendment"]["execpolicy_amendment"];
+    let words = Vec::<&str>::deserialize(prefix).ok()?;
+    let start = shlex::try_join(words).ok()?;
+    Some(format!(
+        "Always allow commands that start with {start}, in all your projects"
+    ))
+}
+
+fn edit(changes: &Value, cwd: &Path) -> Option<Permission> {
+    let mut paths = Vec::new();
+    let mut shown = Vec::new();
+    for change in changes.as_array()? {
+        let path = change["path"].as_str()?;
+        // For a new or a deleted file, this is its whole text.
+        let diff = change["diff"].as_str()?;
+        let marked = |mark: char| diff.lines().map(|line| format!("{mark}{line}\n")).collect();
+        let kind = &change["kind"];
+        paths.push(path);
+        shown.push(match (kind["type"].as_str()?, kind["move_path"].as_str()) {
+            ("add", _) => FileChange::new(format!("{path} (new file)"), marked('+')),
+            ("delete", _) => FileChange::new(format!("{path} (deleted)"), marked('-')),
+            ("update", Some(to)) => {
+                FileChange::new(format!("{path} (moved to {to})"), describe::hunks(diff))
+            }
+            ("update", None) => FileChange::new(path.into(), describe::hunks(diff)),
+            _ => return None,
+        });
+    }
+    Some(describe::edit("Patch", &paths, shown, cwd))
+}
+
+fn questions(params: &Value) -> Option<(Request, Asked)> {
+    let mut questions = Vec::new();
+    let mut ids = Vec::new();
+    for asked in Vec::<Question>::deserialize(&params["questions"]).ok()? {
+        // The inbox would store the secret.
+        if asked.is_secret {
+            return None;
+        }
+        let choices = asked.options.unwrap_or_default();
+        questions.push(describe::question(
+            &asked.question,
+            &choices,
+            false,
+            asked.is_other,
+        ));
+        ids.push(asked.id);
+    }
+    Some((Request::Questions { questions }, Asked::Questions { ids }))
+}
+
+/// The questions of a message that the agent does not wait on, and their titles.
+pub(super) fn async_questions(asked: &Value) -> RelayResult<(Request, Vec<String>)> {
+    #[derive(Deserialize)]
+    struct AsyncQuestion {
+        title: String,
+        options: Option<Vec<String>>,
+    }
+    let mut questions = Vec::new();
+    let mut titles = Vec::new();
+    for AsyncQuestion { title, options } in Vec::deserialize(asked)? {
+        questions.push(json!({"question": title, "choices": options.unwrap_or_default()}));
+        titles.push(title);
+    }
+    Ok((Request::Questions { questions }, titles))
+}
+
+/// The person's message that answers such questions.
+pub(super) fn async_answers(titles: &[String], decision: Decision) -> String {
+    let answers = match decision {
+        Decision::Answers { answers } => answers,
+        Decision::Deny { remark } | Decision::Allow { remark, .. } => {
+            return remark.unwrap_or_default();
+        }
+    };
+    let mut lines = Vec::new();
+    for (title, answer) in titles.iter().zip(answers) {
+        let texts = describe::answer_texts(answer);
+        let answer = if texts.is_empty() {
+            "no answer".into()
+        } else {
+            json!(texts).to_string()
+        };
+        lines.push(format!(
+            "To your question, quoted as {}, I chose: {answer}",
+            json!(title)
+        ));
+    }
+    lines.join("\n")
+}
+
+/// The text of a turn's last item of this type.
+pub(super) fn last_text(turn: &Value, kind: &str) -> Option<String> {
+    let item = turn["items"]
+        .as_array()?
+        .iter()
+        .rfind(|item| item["type"] == kind)?;
+    item["text"]
+        .as_str()
+        .filter(|_| turn["status"] == "completed")
+        .map(String::from)
+}
+
+/// What to show for a turn's end. Nothing, if a person stopped it or its plan is shown.
+pub(super) fn last_message(turn: &Value) -> Option<String> {
+    if let Some(error) = turn["error"]["message"].as_str() {
+        return Some(format!("The turn failed: {error}"));
+    }
+    if turn["status"] != "completed" || last_text(turn, "plan").is_some() {
+        return None;
+    }
+    Some(last_text(turn, "agentMessage").unwrap_or_default())
+}
