@@ -1,12 +1,12 @@
 // Saves a picture of every state of the pane in end2end/screenshots.
 
 import { test } from "./support/fixtures.ts";
-import { crowdTour, LOOKS, tour } from "./support/states.ts";
+import { crowdTour, LOOKS, promptTour, tour } from "./support/states.ts";
 
 for (const { name, colorScheme, viewport } of LOOKS) {
   test.describe(name, () => {
     test.use({ colorScheme, viewport });
-    for (const lead of [tour, crowdTour]) {
+    for (const lead of [tour, crowdTour, promptTour]) {
       test(lead.name, async ({ page, server }) => {
         await lead(page, server, async (state) => {
           await page.mouse.move(0, 0);

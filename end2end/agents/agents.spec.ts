@@ -2,89 +2,18 @@
 
 import { execFile } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { createServer, request } from "node:http";
 import type { AddressInfo } from "node:net";
 import { dirname, join } from "node:path";
 import { expect, test } from "../support/fixtures.ts";
-import { startModel } from "../support/model.ts";
+import { asksOnce, startModel } from "../support/model.ts";
 import { pasteScreenshot, send, textbox } from "../support/pane.ts";
-import { AGENT_TOKEN, BINARY, PERSON_TOKEN, type Server } from "../support/server.ts";
+import { AGENT_TOKEN, BINARY, PERSON_TOKEN } from "../support/server.ts";
+import { AGENTS, installed, type Recipe, writeFiles } from "./recipes.ts";
 
-const installed = (path: string): string => join(import.meta.dirname, "node_modules", path);
-
-interface Recipe {
-  /** Its name in the pane. */
-  name: string;
-  /** What it has before `setup`, below its home folder: only where its model is. */
-  files: (model: string) => Record<string, string | object>;
-  env: (model: string) => Record<string, string>;
-  command: [string, ...string[]];
-}
-
-const AGENTS: Record<string, Recipe> = {
-  codex: {
-    name: "Codex",
-    files: (model) => ({
-      ".codex/config.toml": `model = "scripted"\nmodel_provider = "scripted"\ncheck_for_update_on_startup = false
-        [analytics]\nenabled = false
-        [model_providers.scripted]\nname = "Scripted"\nbase_url = "${model}"\nwire_api = "responses"\n`,
-    }),
-    env: () => ({}),
-    command: [installed(".bin/codex"), "exec", "--skip-git-repo-check", "Go"],
-  },
-  gemini: {
-    name: "Gemini CLI",
-    files: () => ({
-      ".gemini/settings.json": {
-        security: { auth: { selectedType: "gemini-api-key" } },
-        privacy: { usageStatisticsEnabled: false },
-        general: { enableAutoUpdate: false },
-      },
-    }),
-    env: (model) => ({
-      GEMINI_API_KEY: "none",
-      GOOGLE_GEMINI_BASE_URL: model,
-      GEMINI_CLI_TRUST_WORKSPACE: "true",
-    }),
-    command: [installed(".bin/gemini"), "--model", "gemini-2.5-flash", "--prompt", "Go"],
-  },
-  opencode: {
-    name: "opencode",
-    files: (model) => ({
-      "storefront/opencode.json": {
-        autoupdate: false,
-        model: "scripted/scripted",
-        provider: {
-          scripted: {
-            npm: "@ai-sdk/openai-compatible",
-            options: { baseURL: model },
-            models: { scripted: { modalities: { input: ["text", "image"], output: ["text"] } } },
-          },
-        },
-      },
-    }),
-    env: () => ({ OPENCODE_DISABLE_MODELS_FETCH: "1", OPENCODE_DISABLE_DEFAULT_PLUGINS: "1" }),
-    command: [installed(`opencode-linux-${process.arch}/bin/opencode`), "run", "Go"],
-  },
-  pi: {
-    name: "pi",
-    files: (baseUrl) => ({
-      ".pi/agent/models.json": {
-        providers: {
-          scripted: {
-            baseUrl,
-            api: "openai-completions",
-            apiKey: "none",
-            models: [{ id: "scripted", input: ["text", "image"] }],
-          },
-        },
-      },
-    }),
-    env: () => ({ PI_OFFLINE: "1" }),
-    command: [installed(".bin/pi"), "--model", "scripted/scripted", "--print", "Go"],
-  },
-};
+// Claude Code is run in a terminal, in claude-code.spec.ts.
+const HEADLESS: [string, Recipe][] = Object.entries(AGENTS).filter(([client]) => client !== "claude-code");
 
 const QUESTION = {
   title: "Name the branch",
@@ -107,13 +36,6 @@ function run([program, ...args]: Recipe["command"], cwd: string, env: NodeJS.Pro
   });
 }
 
-function writeFiles(server: Server, files: Record<string, string | object>): void {
-  for (const [path, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(server.home, path)), { recursive: true });
-    writeFileSync(join(server.home, path), typeof content === "string" ? content : JSON.stringify(content));
-  }
-}
-
 /** How the person keeps the agent waiting, before answering. */
 const WAITS = {
   // More than the four identical calls after which Gemini CLI would stop.
@@ -121,11 +43,11 @@ const WAITS = {
   "in one call of over a minute": { options: [], isOver: (_: number, seconds: number) => seconds > 65 },
 };
 
-for (const [client, recipe] of Object.entries(AGENTS)) {
+for (const [client, recipe] of HEADLESS) {
   for (const [how, wait] of Object.entries(WAITS)) {
     test(`${recipe.name} gets an answer and a screenshot ${how}`, async ({ pane, server }) => {
-      const model = await startModel(QUESTION);
-      writeFiles(server, recipe.files(model.url));
+      const model = await startModel(asksOnce(QUESTION));
+      writeFiles(server.home, recipe.files(model.url, server.workspace));
       // The agent's environment has no token, so `mcp` must find it as it does for a user.
       writeFileSync(join(server.workspace, ".boring/ask-user/agent-token"), AGENT_TOKEN);
       const env = { HOME: server.home, PATH: process.env.PATH, ...recipe.env(model.url) };
@@ -154,11 +76,11 @@ for (const [client, recipe] of Object.entries(AGENTS)) {
   }
 }
 
-for (const [client, recipe] of Object.entries(AGENTS)) {
+for (const [client, recipe] of HEADLESS) {
   test(`${recipe.name} starts a server that has its tokens and outlives it`, async ({ page, server }) => {
     await server.kill();
-    const model = await startModel(QUESTION);
-    writeFiles(server, recipe.files(model.url));
+    const model = await startModel(asksOnce(QUESTION));
+    writeFiles(server.home, recipe.files(model.url, server.workspace));
     const env = {
       HOME: server.home,
       // With the binary on it, `setup` writes the bare command.

@@ -13,6 +13,7 @@ import {
   SCREENSHOT,
   VERSION_TWO,
 } from "./forms.ts";
+import { COMMAND, hook, openPrompt, SESSION } from "./hook.ts";
 import {
   button,
   heading,
@@ -247,4 +248,48 @@ export async function crowdTour(
   await heading(page, "Messages").waitFor();
   await see("crowd-history");
   endCalls();
+}
+
+/** The same for an agent's own prompts. */
+export async function promptTour(
+  page: Page,
+  server: Server,
+  see: (state: string) => Promise<void>,
+): Promise<void> {
+  await signIn(page, server);
+  await openPrompt(page, server, COMMAND);
+  await page.getByRole("radio").first().check();
+  await see("prompt-command");
+  await button(page, "Deny").click();
+  await expect(heading(page, "Denial sent to the agent")).toBeVisible();
+  await hook(server, "PostToolUse", COMMAND).output;
+  await expect(heading(page, "Too late")).toBeVisible();
+  await see("prompt-too-late");
+
+  server.write("src/cart.ts", OLD_SOURCE);
+  const tool_input = { file_path: `${server.workspace}/src/cart.ts`, content: NEW_SOURCE };
+  const edit = await openPrompt(page, server, { tool_name: "Write", tool_input, agent_id: "helper" });
+  await see("prompt-edit");
+  await visit(page, server.url);
+  await page.locator(".card").waitFor({ state: "attached" });
+  await see("prompt-card");
+  edit.process.kill();
+  await edit.output;
+
+  const plan = await openPrompt(page, server, {
+    tool_name: "ExitPlanMode",
+    tool_input: { plan: PLAN.content },
+  });
+  await page.locator(".review .markdown").first().waitFor();
+  await see("prompt-plan");
+  plan.process.kill();
+  await plan.output;
+
+  const answer =
+    "The migration is ready, and all **212 tests** pass.\n\nShall I deploy to staging or production?";
+  const listener = hook(server, "mod.turn.complete", { answer, isAborted: false });
+  await visit(page, `${server.url}/session?id=${SESSION}`);
+  await page.getByText("Your message wakes it.").waitFor();
+  await see("turn-end");
+  listener.process.kill();
 }

@@ -5,7 +5,7 @@ import { dirname, resolve } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "../support/fixtures.ts";
 import { BRANCH } from "../support/forms.ts";
-import { startModel } from "../support/model.ts";
+import { asksOnce, startModel } from "../support/model.ts";
 import { button, send, textbox } from "../support/pane.ts";
 import { BINARY, type Server } from "../support/server.ts";
 
@@ -38,7 +38,7 @@ for (const [choice, outcome] of [
 }
 
 test("host.py carries a model's question and the answer", async ({ pane, server }) => {
-  const model = await startModel(BRANCH);
+  const model = await startModel(asksOnce(BRANCH));
   const env = {
     ASK_USER_URL: server.url,
     OPENAI_BASE_URL: model.url,

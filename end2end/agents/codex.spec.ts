@@ -1,0 +1,102 @@
+// The real Codex in a terminal, with only what `init` wrote.
+
+import { expect } from "../support/fixtures.ts";
+import { button, send, textbox } from "../support/pane.ts";
+import { type Launch, test } from "./desk.ts";
+import { answerInTerminal, answerWakes, deny, killRelay, openPrompt, wakesOnce } from "./steps.ts";
+
+const LAUNCH: Launch = { ready: /scripted.*storefront/s };
+const DIALOG = /Would you like to/;
+const touch = (file: string): object => ({
+  cmd: `touch ${file}`,
+  sandbox_permissions: "require_escalated",
+  justification: "May I make a file?",
+});
+
+test("a command is approved in the pane, and the next one is denied", async ({ desk, page }) => {
+  await desk.start("codex", LAUNCH);
+  desk.willCall("exec_command", touch("one"));
+  desk.willCall("exec_command", touch("two"));
+  await desk.type("Make files");
+  await openPrompt(page, "touch one");
+  await expect(page.getByText("May I make a file?")).toBeVisible();
+  await desk.sees(DIALOG);
+  await button(page, "Approve").click();
+  await openPrompt(page, "touch two");
+  await deny(page, "Not that file");
+  await desk.modelHears("Not that file");
+  expect([desk.has("one"), desk.has("two")]).toEqual([true, false]);
+});
+
+test("an edit is a diff", async ({ desk, page }) => {
+  await desk.start("codex", LAUNCH);
+  const patch = "*** Begin Patch\n*** Add File: .git/a.txt\n+one\n*** End Patch";
+  desk.willCall("exec_command", { cmd: `apply_patch <<'END'\n${patch}\nEND` });
+  await desk.type("Write it");
+  await openPrompt(page, "Edit .git/a.txt");
+  await expect(page.getByRole("group", { name: "Action" })).toContainText("+one");
+  await button(page, "Approve").click();
+  await desk.sees("Reply 2.");
+});
+
+test("in plan mode, a question is answered and the plan is sent back and then accepted", async ({
+  desk,
+  page,
+}) => {
+  await desk.start("codex", LAUNCH);
+  await desk.type("/plan");
+  await desk.sees(/Plan mode/);
+  const options = ["Postgres", "SQLite"].map((label) => ({ label, description: "A database" }));
+  desk.willCall("request_user_input", {
+    questions: [{ id: "db", header: "Store", question: "Which one?", options }],
+  });
+  for (const title of ["First plan", "Second plan"]) {
+    desk.will(() => ({ say: `<proposed_plan>\n# ${title}\n\nAdd a table\n</proposed_plan>` }));
+  }
+  await desk.type("Plan it");
+  await openPrompt(page, "Which one?");
+  await page.getByRole("radio", { name: /SQLite/ }).check();
+  await send(page);
+  await openPrompt(page, "First plan");
+  await desk.modelHears(/db\W+answers\W+SQLite/);
+  await textbox(page, "Comment").fill("Add an index too");
+  await button(page, "Reject").click();
+  await openPrompt(page, "Second plan");
+  expect(await desk.modelHears("Add an index too")).not.toContain("Collaboration Mode: Default");
+  await expect(page.getByText("Add a table")).toBeVisible();
+  await button(page, "Accept").click();
+  await desk.modelHears(/Collaboration Mode: Default.*Implement the plan/s);
+});
+
+test("a Yes in the terminal takes the prompt out of the inbox", async ({ desk, page }) => {
+  await desk.start("codex", LAUNCH);
+  desk.willCall("exec_command", touch("one"));
+  await desk.type("Make a file");
+  await openPrompt(page, "touch one");
+  await desk.sees(DIALOG);
+  await answerInTerminal(page, desk, "Enter");
+  await desk.sees("Reply 2.");
+  expect(desk.has("one")).toBe(true);
+});
+
+test("nothing runs when our process is killed", async ({ desk, page }) => {
+  await desk.start("codex", LAUNCH);
+  desk.willCall("exec_command", touch("one"));
+  await desk.type("Make a file");
+  await openPrompt(page, "touch one");
+  await killRelay(page, desk, "mcp", DIALOG);
+  expect(desk.has("one")).toBe(false);
+  await desk.choose("Enter");
+  await desk.sees("Reply 2.");
+  expect(desk.has("one")).toBe(true);
+});
+
+test("a message wakes it once", async ({ desk, page }) => {
+  await desk.start("codex", LAUNCH);
+  await wakesOnce(page, desk);
+});
+
+test("an answer that it no longer waits for wakes it", async ({ desk, page }) => {
+  await desk.start("codex", LAUNCH);
+  await answerWakes(page, desk);
+});

@@ -1,0 +1,96 @@
+// An agent's own prompts and turn ends, as the pane shows them.
+
+import { expect, test } from "../support/fixtures.ts";
+import { COMMAND, decision, hook, openPrompt, SESSION } from "../support/hook.ts";
+import { button, heading, say, visit } from "../support/pane.ts";
+
+const RULE = /Always allow Bash\(npm run migrate:\*\), in this project/;
+
+test("an extra is granted only while it is picked", async ({ pane, server }) => {
+  const plain = await openPrompt(pane, server, COMMAND);
+  await expect(pane.getByRole("radio", { checked: true })).toHaveCount(0);
+  await pane.getByRole("radio", { name: RULE }).check();
+  await button(pane, "Clear choice").click();
+  await button(pane, "Approve").click();
+  expect(await decision(plain)).toEqual({ behavior: "allow" });
+
+  const withRule = await openPrompt(pane, server, COMMAND);
+  await pane.getByRole("radio", { name: RULE }).check();
+  await button(pane, "Approve").click();
+  expect(await decision(withRule)).toEqual({
+    behavior: "allow",
+    updatedPermissions: [COMMAND.permission_suggestions[0]],
+  });
+  await expect(heading(pane, "Approval sent to the agent")).toBeVisible();
+  await expect(pane.getByRole("main").getByText(RULE)).toBeVisible();
+});
+
+test("a denial stores no extra, and never claims to have stopped anything", async ({ pane, server }) => {
+  const prompt = await openPrompt(pane, server, COMMAND);
+  await pane.getByRole("radio", { name: RULE }).check();
+  await button(pane, "Deny").click();
+  expect(await decision(prompt)).toMatchObject({ behavior: "deny" });
+  await expect(pane.getByText("If it was answered in the terminal first, that counts.")).toBeVisible();
+  expect(JSON.stringify(await server.asPerson("questions"))).not.toContain('"also":"0"');
+  await hook(server, "PostToolUse", COMMAND).output;
+  await expect(heading(pane, "Too late")).toBeVisible();
+});
+
+test("a home card does not approve once an extra has been picked", async ({ pane, server }) => {
+  const prompt = await openPrompt(pane, server, COMMAND);
+  await pane.getByRole("radio", { name: RULE }).check();
+  await visit(pane, server.url);
+  await expect(pane.getByRole("link", { name: "Open your draft" })).toBeVisible();
+  prompt.process.kill();
+});
+
+test("a prompt that ends in the terminal says so", async ({ pane, server }) => {
+  const prompt = await openPrompt(pane, server, COMMAND);
+  await expect(pane.getByText("The terminal shows this too.")).toBeVisible();
+  prompt.process.kill();
+  await expect(heading(pane, "Ended in the terminal")).toBeVisible();
+  await expect(button(pane, "Approve")).toHaveCount(0);
+});
+
+test("a hidden prompt can be left to the terminal, which decides nothing", async ({ pane, server }) => {
+  const prompt = await openPrompt(pane, server, { ...COMMAND, agent_id: "helper" });
+  await expect(pane.getByText("The terminal may not show this prompt")).toBeVisible();
+  await pane.getByRole("textbox", { name: /^Reason/ }).fill("Not sent");
+  await button(pane, "Answer in the terminal").click();
+  await expect(heading(pane, "Left to the terminal")).toBeVisible();
+  expect(await prompt.output).toBe("");
+});
+
+test("a diff shows markup and hidden characters as text", async ({ pane, server }) => {
+  server.write("a.html", "<p>old</p>\n");
+  const tool_input = { file_path: "a.html", content: "<img src=x onerror=alert(1)>\u202e\n" };
+  const prompt = await openPrompt(pane, server, { tool_name: "Write", tool_input });
+  const action = pane.getByRole("group", { name: "Action" });
+  await expect(action.locator('[data-mark="-"]')).toHaveText("-<p>old</p>");
+  await expect(action.locator('[data-mark="+"]')).toHaveText("+<img src=x onerror=alert(1)>U+202E");
+  prompt.process.kill();
+});
+
+test("a plan is a review that speaks of no file", async ({ pane, server }) => {
+  const prompt = await openPrompt(pane, server, {
+    tool_name: "ExitPlanMode",
+    tool_input: { plan: "# Cache it\n\nIn Redis.\n" },
+  });
+  await expect(pane.getByText("In Redis.")).toBeVisible();
+  await pane.getByText("Allow more than this").click();
+  await pane.getByRole("radio", { name: /accepts edits without asking/ }).check();
+  await button(pane, "Accept").click();
+  expect(await decision(prompt)).toMatchObject({ updatedPermissions: [{ mode: "acceptEdits" }] });
+  await expect(heading(pane, "Acceptance sent to the agent")).toBeVisible();
+  await expect(pane.getByRole("main")).not.toContainText(/written|new file/);
+});
+
+test("the composer says whether a message wakes the agent", async ({ pane, server }) => {
+  await hook(server, "Stop", { last_assistant_message: "Staging or production?" }).output;
+  await visit(pane, `${server.url}/session?id=${SESSION}`);
+  await expect(pane.getByText("Claude Code cannot be woken from here.")).toBeVisible();
+  const listener = hook(server, "mod.turn.complete", { answer: "Well?", isAborted: false });
+  await expect(pane.getByText("Your message wakes it.")).toBeVisible();
+  await say(pane, "Staging");
+  expect(JSON.parse(await listener.output).text).toBe("Staging");
+});
