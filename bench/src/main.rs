@@ -6,6 +6,7 @@ mod crowd;
 mod cycles;
 mod floor;
 mod history;
+mod hooks;
 mod nodes;
 mod report;
 mod server;
@@ -22,7 +23,10 @@ async fn main() -> Result<()> {
         [binary, "cycles"] => cycles::run(&Program::ask_user(binary)?).await,
         [binary, "history"] => history::run(&Program::ask_user(binary)?).await,
         [binary, "crowd"] => crowd::run(&Program::ask_user(binary)?).await,
+        [binary, "hooks"] => hooks::run(binary).await,
         [binary, "nodes", database] => nodes::run(binary, database).await,
-        _ => bail!("usage: ask-user-bench BINARY (cycles | history | crowd | nodes DATABASE_URL)"),
+        _ => bail!(
+            "usage: ask-user-bench BINARY (cycles | history | crowd | hooks | nodes DATABASE_URL)"
+        ),
     }
 }

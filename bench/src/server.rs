@@ -1,5 +1,6 @@
 //! Starts a server process, and reads its use of memory, CPU and files.
 
+use std::ffi::OsStr;
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
@@ -33,6 +34,18 @@ impl Program {
         )
     }
 
+    /// The server that `init` turns on.
+    pub fn user_inbox(binary: &str) -> Result<Self> {
+        let program = Self::new(
+            fs::canonicalize(binary)?,
+            "serve --no-open --listen 0 --max-asks-per-minute 0",
+        )?;
+        let settings = program.folder.path().join(".config/ask-user");
+        fs::create_dir_all(&settings)?;
+        fs::write(settings.join("config.toml"), "inbox = \"user\"\n")?;
+        Ok(program)
+    }
+
     pub fn floor() -> Result<Self> {
         Self::new(env::current_exe()?, "floor")
     }
@@ -58,11 +71,11 @@ impl Program {
         })
     }
 
-    pub async fn start(&self) -> Result<Server> {
+    /// The program with these arguments, in its folder.
+    pub fn command(&self, args: &[impl AsRef<OsStr>]) -> Command {
         let mut command = Command::new(&self.path);
-        let mut line = String::new();
         command
-            .args(&self.args)
+            .args(args)
             .current_dir(&self.folder)
             .env_clear()
             .env("HOME", self.folder.path());
@@ -70,6 +83,12 @@ impl Program {
             ("ASK_USER_AGENT_TOKEN", AGENT),
             ("ASK_USER_PERSON_TOKEN", PERSON),
         ]);
+        command
+    }
+
+    pub async fn start(&self) -> Result<Server> {
+        let mut command = self.command(&self.args);
+        let mut line = String::new();
         let log = self.folder.path().join("log");
         let started_at = Instant::now();
         let mut child = command
@@ -116,6 +135,13 @@ impl Server {
             .map(str::parse::<f64>)
             .sum::<Result<f64, _>>()?
             / 100.0)
+    }
+
+    /// Stops the process where it is. It then takes connections, and never replies.
+    pub fn freeze(&self) -> Result<()> {
+        let script = format!("kill -STOP {}", self.child.id());
+        anyhow::ensure!(Command::new("sh").args(["-c", &script]).status()?.success());
+        Ok(())
     }
 
     pub fn open_files(&self) -> Result<usize> {
