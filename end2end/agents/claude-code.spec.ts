@@ -219,3 +219,16 @@ test("with no terminal, a prompt is refused as before and nothing waits", async 
   expect([desk.requests.length, desk.has("one")]).toEqual([2, false]);
   await expect(heading(page, "Run: touch one")).toHaveCount(0);
 });
+
+test("after Esc has stopped a turn, the pane says that a message must wait", async ({ desk, page }) => {
+  await desk.start("claude-code", { ...MANUAL, args: ["--permission-mode=default", "--allowedTools=Bash"] });
+  desk.willCall("Bash", { command: "touch one; tail -f /dev/null" });
+  await desk.type("Work on");
+  await expect.poll(() => desk.has("one")).toBe(true);
+  await desk.choose("Escape");
+  await openTurnEnd(page, "The turn was stopped in the terminal.");
+  await expect(page.getByText("cannot be woken from here")).toBeVisible();
+  await say(page, "typed-by-a-person");
+  await desk.type("Go on now");
+  await desk.modelHears("typed-by-a-person");
+});

@@ -2,8 +2,17 @@
 
 import { expect } from "../support/fixtures.ts";
 import { button, send, textbox } from "../support/pane.ts";
+import { BINARY } from "../support/server.ts";
 import { type Launch, test } from "./desk.ts";
-import { answerInTerminal, answerWakes, deny, killRelay, openPrompt, wakesOnce } from "./steps.ts";
+import {
+  answerInTerminal,
+  answerWakes,
+  deny,
+  killRelay,
+  openPrompt,
+  openTurnEnd,
+  wakesOnce,
+} from "./steps.ts";
 
 const LAUNCH: Launch = { ready: /scripted.*storefront/s };
 const DIALOG = /Would you like to/;
@@ -99,4 +108,19 @@ test("a message wakes it once", async ({ desk, page }) => {
 test("an answer that it no longer waits for wakes it", async ({ desk, page }) => {
   await desk.start("codex", LAUNCH);
   await answerWakes(page, desk);
+});
+
+test("init --no-permissions ends the relay that the daemon keeps running", async ({ desk, page }) => {
+  await desk.start("codex", LAUNCH);
+  desk.willCall("exec_command", touch("one"));
+  await desk.type("Make a file");
+  await openPrompt(page, "touch one");
+  desk.run(BINARY, "init", "codex", "--no-permissions", "--no-open");
+  await expect(button(page, "Approve")).toHaveCount(0);
+  await desk.sees(DIALOG);
+  await desk.choose("Enter");
+  await desk.sees("Reply 2.");
+  await desk.type("/new");
+  await desk.type("Hello there");
+  await openTurnEnd(page, "Reply 3.");
 });

@@ -41,7 +41,7 @@ test("an edit is a diff, and an extra that is picked holds for the next edit", a
   await desk.type("Write it");
   await openPrompt(page, "Edit a.txt");
   await expect(page.getByRole("group", { name: "Action" })).toContainText("+one");
-  await page.getByRole("radio", { name: /Always allow edit for \*/ }).check();
+  await page.getByRole("radio", { name: /Always allow every use of edit/ }).check();
   await button(page, "Approve").click();
   await desk.sees("Reply 3.");
   expect(desk.has("b.txt")).toBe(true);

@@ -287,7 +287,7 @@ export async function promptTour(
 
   const answer =
     "The migration is ready, and all **212 tests** pass.\n\nShall I deploy to staging or production?";
-  const listener = hook(server, "mod.turn.complete", { answer, isAborted: false });
+  const listener = hook(server, "mod.turn.complete", { answer, reason: "answer" });
   await visit(page, `${server.url}/session?id=${SESSION}`);
   await page.getByText("Your message wakes it.").waitFor();
   await see("turn-end");

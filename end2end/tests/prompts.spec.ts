@@ -89,7 +89,7 @@ test("the composer says whether a message wakes the agent", async ({ pane, serve
   await hook(server, "Stop", { last_assistant_message: "Staging or production?" }).output;
   await visit(pane, `${server.url}/session?id=${SESSION}`);
   await expect(pane.getByText("Claude Code cannot be woken from here.")).toBeVisible();
-  const listener = hook(server, "mod.turn.complete", { answer: "Well?", isAborted: false });
+  const listener = hook(server, "mod.turn.complete", { answer: "Well?", reason: "answer" });
   await expect(pane.getByText("Your message wakes it.")).toBeVisible();
   await say(pane, "Staging");
   expect(JSON.parse(await listener.output).text).toBe("Staging");

@@ -68,8 +68,8 @@ pub fn carry_over(draft: &Controls, old: &Asked, new: &Asked) -> Controls {
         }
         match &field.kind {
             FieldKind::File(_) => {}
-            // A verdict is the first field, and is given anew each time.
-            _ if new.kind() != RequestKind::Question && new_index == 0 => {}
+            // A verdict, and anything that it grants, is chosen anew each time.
+            FieldKind::Radio(_) if new.kind() != RequestKind::Question => {}
             _ if field.options().is_empty() => copy(&from, to),
             _ => {
                 if let Some(chosen) = draft.get(&from) {

@@ -48,7 +48,7 @@ impl Label {
             Ending::Cancelled => Self::new(Icon::Stop, "plain", "Cancelled"),
             Ending::TimedOut => Self::new(Icon::Clock, "warning", "Timed out"),
             Ending::Withdrawn => Self::new(Icon::Stop, "plain", "Withdrawn"),
-            Ending::InTerminal => Self::new(Icon::Stop, "plain", "Ended in the terminal"),
+            Ending::InTerminal => Self::new(Icon::Slash, "plain", "Ended in the terminal"),
             Ending::LeftToTerminal => Self::new(Icon::Stop, "plain", "Left to the terminal"),
             _ => Self::new(Icon::Stop, "plain", "Ended"),
         }

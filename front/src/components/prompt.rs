@@ -96,10 +96,10 @@ pub(super) fn status(question: &Question, usual: StatusText) -> StatusText {
             let detail = "It had already ended in the terminal, so this answer had no effect.";
             StatusText::new(Icon::Note, "warning", "Too late", detail)
         }
-        Some(Ending::InTerminal) => plain(
-            "Ended in the terminal",
-            "It was answered or closed there. Nothing was decided here.",
-        ),
+        Some(Ending::InTerminal) => {
+            let detail = "It was allowed, refused or closed there. Nothing was decided here.";
+            StatusText::new(Icon::Slash, "plain", "Ended in the terminal", detail)
+        }
         Some(Ending::LeftToTerminal) if is_by_person => plain(
             "Left to the terminal",
             "Nothing was decided here. Answer it there.",

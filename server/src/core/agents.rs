@@ -63,6 +63,7 @@ struct Activity {
     connections: usize,
     listeners: usize,
     turn_until: Option<Instant>,
+    waking_until: Option<Instant>,
     alive_until: Option<Instant>,
     waiting_until: Option<Instant>,
     working_until: Option<Instant>,
@@ -77,10 +78,11 @@ impl Activity {
         Signs {
             is_alive: self.waits + self.connections + self.listeners > 0
                 || holds(self.alive_until)
-                || is_in_turn,
+                || is_in_turn
+                || holds(self.waking_until),
             is_waiting: self.waits > 0 || holds(self.waiting_until),
             is_working: is_in_turn || holds(self.working_until),
-            is_listening: self.listeners > 0 && !is_in_turn,
+            is_listening: (self.listeners > 0 || holds(self.waking_until)) && !is_in_turn,
         }
     }
 }
@@ -159,9 +161,20 @@ impl Agents {
         let mut local = self.local.lock();
         let activity = local.entry(id.clone()).or_default();
         activity.turn_until = None;
+        activity.waking_until = None;
         activity.working_until = None;
         activity.waiting_until = None;
         activity.alive_until = will_listen.then(|| Instant::now() + NEXT_REQUEST_WITHIN);
+    }
+
+    /// Records that the agent's program has been given a wake. It may hold that back for long, such
+    /// as while one of its menus is open.
+    pub fn note_wake(&self, id: &SessionId) {
+        self.local
+            .lock()
+            .entry(id.clone())
+            .or_default()
+            .waking_until = Some(Instant::now() + TURN_LASTS);
     }
 
     /// Counts the agent as one that can be woken, until the guard is dropped.

@@ -22,24 +22,31 @@ pub(crate) fn stop_requested() -> io::Result<impl Future<Output = ()>> {
     Ok(async { drop(tokio::signal::ctrl_c().await) })
 }
 
-/// Completes when the process's terminal closes. Without one, as under `nohup`, it never does.
+/// Completes on SIGHUP, wherever the process's output goes.
 #[cfg(unix)]
-pub(crate) fn terminal_closed() -> io::Result<impl Future<Output = ()>> {
+pub(crate) fn hung_up() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let hangup = if crate::util::terminal::stderr_is_terminal() {
-        Some(signal(SignalKind::hangup())?)
-    } else {
-        None
-    };
+
+    let mut hangup = signal(SignalKind::hangup())?;
     Ok(async move {
-        let Some(mut hangup) = hangup else {
-            return std::future::pending().await;
-        };
         hangup.recv().await;
     })
 }
 
 #[cfg(not(unix))]
-pub(crate) fn terminal_closed() -> io::Result<impl Future<Output = ()>> {
+pub(crate) fn hung_up() -> io::Result<impl Future<Output = ()>> {
     Ok(std::future::pending())
+}
+
+/// Completes when the process's terminal closes. Without one, as under `nohup`, it never does.
+pub(crate) fn terminal_closed() -> io::Result<impl Future<Output = ()>> {
+    let hangup = crate::util::terminal::stderr_is_terminal()
+        .then(hung_up)
+        .transpose()?;
+    Ok(async move {
+        match hangup {
+            Some(hangup) => hangup.await,
+            None => std::future::pending().await,
+        }
+    })
 }

@@ -1,10 +1,9 @@
 //! Records what became of a prompt in the agent's program.
 
 use ask_user_shared::{CancelReason, Ending, Outcome, Prompt, Sender};
-use serde_json::json;
 
 use super::answer;
-use super::wire::{Decision, Fate, PromptState};
+use super::wire::{Decision, Fate, PromptState, remark_about};
 use crate::core::{ApiResult, Caller};
 use crate::questions::delivery;
 use crate::store::{
@@ -45,8 +44,7 @@ async fn send_remark(caller: &Caller, question: &Question) -> ApiResult<()> {
     else {
         return Ok(());
     };
-    let title = json!(question.asked.form.title);
-    let text = format!("About your request, quoted as {title}: {remark}");
+    let text = remark_about(&question.asked.form.title, &remark);
     let mut sender = Sender::default();
     sender.by = question
         .settlement

@@ -68,6 +68,8 @@ pub(super) async fn advance(caller: &Caller, id: &SessionId, at: u64) -> StoreRe
             .records()
             .put(&LATEST_REPORT, &key, ReportTime(at))
             .await?;
+        // This ends an earlier listener. It fails only if nothing listens.
+        let _ = caller.agents().changes.send(id.clone());
     }
     Ok(at >= latest)
 }

@@ -50,8 +50,13 @@ impl Drop for Attendance {
 }
 
 async fn withdraw(caller: &Caller, id: &QuestionId) -> StoreResult<()> {
-    if let Some(question) = caller.find_question(id).await? {
-        ending::withdraw(caller, &question, None).await?;
+    if let Some(question) = caller.find_question(id).await?
+        && ending::withdraw(caller, &question, None).await?
+    {
+        // Nothing may be left to report the end of this turn.
+        caller
+            .agents()
+            .note_turn_end(question.conversation_id(), false);
     }
     Ok(())
 }

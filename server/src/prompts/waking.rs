@@ -10,6 +10,7 @@ use std::time::Duration;
 use ask_user_shared::MAX_AWAITED_QUESTIONS;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use tokio::sync::broadcast;
 use tokio_stream::StreamExt;
 
 use super::turns;
@@ -54,6 +55,7 @@ pub(crate) async fn listen(
     let max_wait = Some(max_wait.min(MAX_WAIT));
     let _permit = caller.acquire_waiter_permit(max_wait)?;
     let mut hints = caller.subscribe();
+    let mut reports = caller.agents().changes.subscribe();
     let mut timeout = pin!(caller.sleep_or_shutdown(max_wait));
     let mut listening = None;
     loop {
@@ -70,6 +72,7 @@ pub(crate) async fn listen(
         let pause = if results.iter().filter_map(list::ended_at).any(is_fresh) {
             TIME_TO_COLLECT
         } else if let Some(wake) = wake(caller, &session, listener, &told, &results).await? {
+            caller.agents().note_wake(id);
             return Ok(Heard::Wake(wake));
         } else {
             MAX_WAIT
@@ -77,6 +80,7 @@ pub(crate) async fn listen(
         tokio::select! {
             () = &mut timeout => return Ok(Heard::Nothing),
             _ = tokio::time::timeout(pause, next_change(&mut hints, id)) => {}
+            () = next_report(&mut reports, id) => {}
         }
     }
 }
@@ -196,4 +200,9 @@ async fn next_change(hints: &mut Hints, id: &SessionId) {
         }
     }
     std::future::pending().await
+}
+
+/// Returns when a report to this node may have superseded the listener.
+async fn next_report(reports: &mut broadcast::Receiver<SessionId>, id: &SessionId) {
+    while reports.recv().await.is_ok_and(|changed| changed != *id) {}
 }

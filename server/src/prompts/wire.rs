@@ -191,3 +191,11 @@ pub(crate) struct Receipt {
     /// The questions whose results it points to.
     pub question_ids: Vec<QuestionId>,
 }
+
+/// A person's remark on the prompt with this title, as a message that stands alone.
+pub(crate) fn remark_about(title: &str, remark: &str) -> String {
+    format!(
+        "About your request, quoted as {}: {remark}",
+        Value::from(title)
+    )
+}

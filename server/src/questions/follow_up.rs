@@ -42,7 +42,15 @@ pub(super) fn was_asked_back(question: &Question) -> bool {
 
 /// Call this before the question is settled, since the agent may ask again at once.
 pub(super) async fn open(caller: &Caller, question: &Question) -> StoreResult<()> {
-    remember(caller, question.conversation_id(), question.id(), false).await
+    // An agent's next prompt is often about something else.
+    let needs_same_title = question.asked.prompt.is_some();
+    remember(
+        caller,
+        question.conversation_id(),
+        question.id(),
+        needs_same_title,
+    )
+    .await
 }
 
 /// If the person asked back on `question` and its agent has exited, lets `successor` ask it again.
@@ -126,7 +134,7 @@ pub(super) async fn link(
     for open in list {
         if let Some(earlier) = caller.find_question(&open.question_id).await?
             && may_be_followed(&earlier)
-            && (has_same_title(&earlier) || !open.needs_same_title)
+            && (has_same_title(&earlier) || !(open.needs_same_title || asked.prompt.is_some()))
         {
             candidates.push(earlier);
         }

@@ -373,3 +373,21 @@ async fn a_run_with_no_terminal_is_not_held_up() {
         .push(("CLAUDE_CODE_ENTRYPOINT", "sdk-cli".into()));
     desk.tell_claude(BASH).await;
 }
+
+#[tokio::test]
+async fn only_the_same_prompt_follows_one_that_was_asked_back_on() {
+    let desk = Desk::new().await;
+    let hook = desk.claude(BASH);
+    let first = desk.prompt().await;
+    desk.api
+        .save_draft(&first, &json!({"field-1": ["Hm"], "field-2": ["0"]}))
+        .await;
+    desk.api.ask_back(&first, "Why c1?").await;
+    decision(hook).await;
+    let _other = desk.claude("PermissionRequest-Write");
+    assert_eq!(desk.prompt().await.get("follows"), None);
+    let _same = desk.claude(BASH);
+    let again = desk.prompts(2).await.remove(1);
+    assert_eq!(again["follows"], first["questionId"]);
+    assert_eq!(desk.api.draft(&again).await, json!({"field-1": ["Hm"]}));
+}

@@ -111,8 +111,7 @@ async fn a_command_is_shown_with_its_folder_and_reason_and_a_plain_approval_gran
     let mut codex = Daemon::start().await;
     codex.replay(COMMAND).await;
     let prompt = codex.desk.prompt().await;
-    let arguments =
-        json!({"command": "/bin/bash -lc 'touch a1'", "folder": codex.desk.machine.workspace});
+    let arguments = json!({"command": "touch a1", "folder": codex.desk.machine.workspace});
     assert_eq!(prompt["approval"]["arguments"], arguments);
     assert_eq!(prompt["context"], "May I make a file?");
     codex
@@ -132,7 +131,7 @@ async fn a_rule_is_added_only_as_it_was_shown() {
     let prompt = codex.desk.prompt().await;
     assert_eq!(
         extras(&prompt),
-        ["Always allow commands that start with touch a1, in all your projects"]
+        ["In all your projects, always allow commands that start with touch a1"]
     );
     codex
         .desk
@@ -153,7 +152,7 @@ async fn the_reason_for_a_denial_joins_the_turn_first() {
         .await;
     assert_eq!(
         codex.serve("turn/steer", json!({})).await["input"][0]["text"],
-        "Not that"
+        r#"About your request, quoted as "Run: touch a1": Not that"#
     );
     assert_eq!(codex.next().await["result"]["decision"], "decline");
 }
@@ -286,4 +285,17 @@ async fn a_second_process_takes_over_when_the_first_ends() {
     codex.greet().await;
     codex.replay(COMMAND).await;
     assert_eq!(codex.desk.prompt().await["agent"], "Codex");
+}
+
+#[tokio::test]
+async fn it_stops_once_init_has_changed_the_entry() {
+    let mut codex = Daemon::start().await;
+    codex.replay(COMMAND).await;
+    let prompt = codex.desk.prompt().await;
+    codex.desk.machine.write(
+        ".codex/config.toml",
+        "[mcp_servers.ask-user]\nargs = ['mcp', '--no-permissions']",
+    );
+    assert_eq!(codex.hook.process.finish().await.code, 0);
+    codex.desk.until_has(&prompt, "reason").await;
 }

@@ -1,5 +1,6 @@
 //! A turn's end, and waking an idle agent: through Claude Code's mod, its doorbell, and pi.
 
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::support::api::id;
@@ -19,7 +20,7 @@ async fn end_turn(desk: &Desk, answer: &str) -> Process {
     let event = mod_event(
         desk,
         "mod.turn.complete",
-        json!({"answer": answer, "isAborted": false}),
+        json!({"answer": answer, "reason": "answer"}),
     );
     let hook = desk.hook(&["claude-code"], &event);
     desk.until_session("one", "/notice/excerpt", answer).await;
@@ -209,4 +210,75 @@ async fn a_message_from_the_workspaces_own_store_wakes_nobody() {
     assert_eq!(desk.timeline("one").await["unread"], 1);
     desk.api.say("one", "Written by the person").await.ok();
     assert_eq!(submit(&desk, hook).await, "Written by the person");
+}
+
+#[tokio::test]
+async fn a_turn_that_was_stopped_or_that_refuses_a_wake_says_so_and_promises_none() {
+    let desk = Desk::new().await;
+    for (name, event, start) in [
+        (
+            "mod.turn.complete",
+            json!({"answer": "", "reason": "aborted"}),
+            "The turn was stopped",
+        ),
+        ("mod.refused", json!({}), "Claude Code did not take"),
+        (
+            "StopFailure",
+            json!({"error": "rate_limit"}),
+            "The turn failed: rate_limit",
+        ),
+    ] {
+        let listener = end_turn(&desk, "Done").await;
+        desk.tell("claude-code", &mod_event(&desk, name, event))
+            .await;
+        decides_nothing(listener).await;
+        let timeline = desk.timeline("one").await;
+        assert!(
+            timeline["notice"]["excerpt"]
+                .as_str()
+                .unwrap()
+                .starts_with(start),
+            "{timeline}"
+        );
+        assert_eq!(timeline["presence"], "idle");
+    }
+}
+
+#[tokio::test]
+async fn a_turn_that_failed_says_so_and_can_be_woken() {
+    let desk = Desk::new().await;
+    let event = mod_event(
+        &desk,
+        "mod.turn.complete",
+        json!({"answer": "", "reason": "error"}),
+    );
+    let _hook = desk.hook(&["claude-code"], &event);
+    desk.until_session(
+        "one",
+        "/notice/excerpt",
+        "The turn failed, and the terminal says why.",
+    )
+    .await;
+    desk.until_session("one", "/presence", "ready").await;
+}
+
+#[tokio::test]
+async fn an_agent_that_holds_a_wake_back_has_not_exited() {
+    let desk = Desk::new().await;
+    let hook = end_turn(&desk, "First").await;
+    desk.api.say("one", "Use staging").await.ok();
+    hook.finish().await;
+    assert_eq!(desk.timeline("one").await["presence"], "ready");
+}
+
+#[tokio::test]
+async fn closing_the_terminal_ends_the_turn() {
+    let desk = Desk::new().await;
+    let mut pi = desk.pipe(&["pi"]);
+    pi.send(&json!({"type": "agent_settled", "sessionId": "one"}));
+    desk.until_session("one", "/presence", "ready").await;
+    pi.send(&json!({"type": "agent_start"}));
+    desk.until_session("one", "/presence", "working").await;
+    pi.process.signal(Signal::HUP);
+    desk.until_session("one", "/presence", "gone").await;
 }

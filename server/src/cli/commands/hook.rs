@@ -31,11 +31,13 @@ const EXIT_GRACE: Duration = Duration::from_secs(1);
 pub(in crate::cli) async fn run(args: HookArgs, options: &GlobalOptions) -> Result<Exit, Failure> {
     let stop = CancellationToken::new();
     let stop_requested = signals::stop_requested().context("cannot listen for signals")?;
+    let hung_up = signals::hung_up().context("cannot listen for signals")?;
     let trigger = stop.clone().drop_guard();
     tokio::spawn(async move {
         let _trigger = trigger;
         tokio::select! {
             () = stop_requested => {}
+            () = hung_up => {}
             () = output::reader_gone() => {}
         }
     });

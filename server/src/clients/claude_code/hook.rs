@@ -11,6 +11,12 @@ use super::prompts::{self, ToolCall};
 use crate::clients::relay::{self, Conversation, Decided, HookExit, Relay, RelayResult};
 use crate::prompts::wire::{Decision, Fate, Happening, Listen, NewPrompt, Receipt, Request, Wake};
 
+const STOPPED: &str = "The turn was stopped in the terminal. Claude Code now takes no message from \
+    here until it has had one there.";
+
+const REFUSED: &str = "Claude Code did not take your message. It is kept, and is offered again \
+    when the next turn ends.";
+
 #[derive(Deserialize)]
 struct Payload {
     session_id: String,
@@ -35,6 +41,9 @@ enum Event {
     Stop {
         last_assistant_message: Option<String>,
     },
+    StopFailure {
+        error: String,
+    },
     SessionStart {
         source: String,
     },
@@ -46,7 +55,7 @@ enum Event {
     #[serde(rename = "mod.turn.complete", rename_all = "camelCase")]
     ModTurnComplete {
         answer: String,
-        is_aborted: bool,
+        reason: String,
         agent_id: Option<String>,
     },
     #[serde(rename = "mod.tool.run")]
@@ -55,6 +64,8 @@ enum Event {
     ModWoken {
         receipt: Receipt,
     },
+    #[serde(rename = "mod.refused")]
+    ModRefused,
     #[serde(other)]
     Other,
 }
@@ -73,8 +84,11 @@ pub(super) async fn run(relay: &Relay) -> RelayResult<HookExit> {
             return Ok(HookExit::Quietly);
         }
         // The mod has a better event for each of these.
-        Event::PostToolUse(_) | Event::Stop { .. } | Event::SessionStart { .. }
-            if env::var_os("ASK_USER_CLAUDE_MOD").is_some() =>
+        Event::PostToolUse(_)
+        | Event::Stop { .. }
+        | Event::StopFailure { .. }
+        | Event::SessionStart { .. }
+            if has_mod() =>
         {
             return Ok(HookExit::Quietly);
         }
@@ -95,6 +109,11 @@ pub(super) async fn run(relay: &Relay) -> RelayResult<HookExit> {
             .map_or_else(relay::now, |millis| millis.saturating_mul(1000)),
     };
     hook.handle(event).await
+}
+
+/// The mod sets this variable for every hook.
+fn has_mod() -> bool {
+    env::var_os("ASK_USER_CLAUDE_MOD").is_some()
 }
 
 /// After `/clear`, `ask-user mcp` still has the old conversation's id. This decides no permission.
@@ -139,34 +158,52 @@ impl Hook<'_> {
             Event::Stop {
                 last_assistant_message,
             } => {
-                let message = last_assistant_message.unwrap_or_default();
-                if !self.relay.rings_doorbell {
-                    return conversation
-                        .report_turn_end(message)
-                        .await
-                        .map(|()| HookExit::Quietly);
-                }
-                conversation.report_idle(self.at, Some(message)).await?;
-                return self.ring_doorbell().await;
+                return self
+                    .end_turn(last_assistant_message.unwrap_or_default())
+                    .await;
+            }
+            Event::StopFailure { error } => {
+                return self.end_turn(format!("The turn failed: {error}")).await;
             }
             Event::SessionStart { source } if self.relay.rings_doorbell && is_idle(&source) => {
                 return self.ring_doorbell().await;
             }
             Event::ModTurnComplete {
                 answer,
-                is_aborted,
+                reason,
                 agent_id: None,
-            } => {
-                conversation
-                    .report_idle(self.at, (!is_aborted).then_some(answer))
-                    .await?;
-                self.print_wake().await?;
-            }
+            } => self.end_turn_for_mod(answer, &reason).await?,
+            Event::ModRefused => conversation.report_turn_end(REFUSED.into()).await?,
             Event::ModSessionStart { source } if is_idle(&source) => self.print_wake().await?,
             Event::ModWoken { receipt } => conversation.confirm(&receipt).await?,
             _ => {}
         }
         Ok(HookExit::Quietly)
+    }
+
+    async fn end_turn(&self, message: String) -> RelayResult<HookExit> {
+        if !self.relay.rings_doorbell {
+            self.conversation.report_turn_end(message).await?;
+            return Ok(HookExit::Quietly);
+        }
+        self.conversation
+            .report_idle(self.at, Some(message))
+            .await?;
+        self.ring_doorbell().await
+    }
+
+    async fn end_turn_for_mod(&self, answer: String, reason: &str) -> RelayResult<()> {
+        let message = match reason {
+            "aborted" => return self.conversation.report_turn_end(STOPPED.into()).await,
+            "error" | "refusal" => {
+                format!("The turn failed, and the terminal says why.\n\n{answer}")
+            }
+            _ => answer,
+        };
+        self.conversation
+            .report_idle(self.at, Some(message))
+            .await?;
+        self.print_wake().await
     }
 
     /// Claude Code ends this process when the terminal says No. It does not when it says Yes, so
@@ -188,6 +225,12 @@ impl Hook<'_> {
             decision,
         }) = self.conversation.ask(&new, &self.relay.stop).await?
         else {
+            // A No in the terminal ends the turn, which only the mod is told.
+            if self.relay.stop.is_cancelled() && call.agent_id.is_none() && !has_mod() {
+                self.conversation
+                    .report(self.at, Happening::TurnEnded { message: None })
+                    .await?;
+            }
             return Ok(());
         };
         let fate = match decision {

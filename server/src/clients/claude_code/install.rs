@@ -122,6 +122,7 @@ fn hooks(command: &HookCommand) -> Value {
             "SessionEnd": quick,
             "SessionStart": doorbell,
             "Stop": doorbell,
+            "StopFailure": doorbell,
         },
     })
 }

@@ -25,6 +25,7 @@ pub(super) struct ToolCall {
     /// Present if a subagent calls.
     #[serde(alias = "agentId")]
     pub agent_id: Option<String>,
+    agent_type: Option<String>,
     #[serde(default)]
     permission_suggestions: Vec<Value>,
 }
@@ -112,6 +113,10 @@ pub(super) fn request(call: &ToolCall, cwd: &Path) -> RelayResult<Request> {
             let mut permission =
                 permission.unwrap_or_else(|| describe::other_tool(tool, call.tool_input.clone()));
             permission.extras = call.extra_labels();
+            if let Some(id) = &call.agent_id {
+                let kind = call.agent_type.as_deref().unwrap_or("unnamed");
+                permission.title += &format!(" (subagent {kind} {id:.6})");
+            }
             Request::Permission(permission)
         }
     })

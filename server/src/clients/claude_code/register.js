@@ -63,8 +63,8 @@ async function listen($, name, event) {
  * @returns {Promise<void>}
  */
 async function deliver($, wake) {
-  const result = await $.prompt.submit({ text: wake.text, asUser: true });
-  if (result.drop === undefined) await send($, "mod.woken", wake.confirmation);
+  const result = await $.prompt.submit({ text: wake.text, asUser: true }).catch(() => ({ drop: "refused" }));
+  await send($, result.drop === undefined ? "mod.woken" : "mod.refused", wake.confirmation);
 }
 
 /** A failure of ask-user must not disturb Claude Code. */

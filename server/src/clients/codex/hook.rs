@@ -8,8 +8,11 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::daemon;
+use tokio::time::sleep;
+
 use super::thread::Thread;
+use super::{PRODUCT, daemon, user_file};
+use crate::clients::config_file::Entry;
 use crate::clients::hooks::{Hooks, Relayed};
 use crate::clients::relay::peer::Peer;
 use crate::clients::relay::{self, HookExit, Relay, RelayResult};
@@ -23,17 +26,45 @@ pub(super) const HOOKS: Hooks = Hooks {
     )
 };
 
-const RETRY_INTERVAL: Duration = Duration::from_secs(2);
+const CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
 async fn run(relay: &Relay) -> RelayResult<HookExit> {
+    tokio::select! {
+        failure = relay_when_free(relay) => failure?,
+        () = entry_changed() => {}
+        () = relay.stop.cancelled() => {}
+    }
+    Ok(HookExit::Quietly)
+}
+
+async fn relay_when_free(relay: &Relay) -> RelayResult<()> {
     loop {
         if let Some(_lock) = daemon::try_lock()? {
             follow_daemon(relay).await?;
         }
-        let pause = tokio::time::sleep(RETRY_INTERVAL);
-        if relay.stop.run_until_cancelled(pause).await.is_none() {
-            return Ok(HookExit::Quietly);
-        }
+        sleep(CHECK_INTERVAL).await;
+    }
+}
+
+/// The daemon keeps this process long after its terminal has closed. So without this, a choice made
+/// with `init` would not hold even once the user has restarted Codex.
+async fn entry_changed() {
+    let options = || {
+        let text = std::fs::read_to_string(user_file().ok()?).ok()?;
+        Entry::of(&PRODUCT.setup)
+            .options_in(&text, PRODUCT.setup.syntax)
+            .ok()?
+    };
+    let at_start = options();
+    // One odd reading may be of a file that is just being written.
+    let mut differing_reads = 0;
+    while differing_reads < 2 {
+        sleep(CHECK_INTERVAL).await;
+        differing_reads = if options() == at_start {
+            0
+        } else {
+            differing_reads + 1
+        };
     }
 }
 

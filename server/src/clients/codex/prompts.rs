@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 
 use crate::clients::relay::RelayResult;
 use crate::clients::relay::describe::{self, Choice};
-use crate::prompts::wire::{Decision, Permission, Request};
+use crate::prompts::wire::{Decision, Permission, Request, remark_about};
 
 /// The parameters that say nothing about what would run, or that are shown in another way. Every
 /// other one is shown, even one that is new.
@@ -32,6 +32,7 @@ const NOT_ARGUMENTS: [&str; 13] = [
 pub(super) enum Asked {
     /// With the decision that stands for each extra.
     Approval {
+        title: String,
         extras: Vec<Value>,
     },
     Questions {
@@ -69,12 +70,7 @@ impl Asked {
         let mut permission = match method {
             "item/commandExecution/requestApproval" => {
                 let folder = params["cwd"].as_str().map_or(cwd, Path::new);
-                describe::command(
-                    "Shell",
-                    params["command"].as_str()?,
-                    folder,
-                    arguments(params),
-                )
+                command(params["command"].as_str()?, folder, arguments(params))
             }
             "item/fileChange/requestApproval" => Permission {
                 arguments: arguments(params),
@@ -95,24 +91,29 @@ impl Asked {
                 extras.push(decision.clone());
             }
         }
-        Some((Request::Permission(permission), Self::Approval { extras }))
+        let title = permission.title.clone();
+        Some((
+            Request::Permission(permission),
+            Self::Approval { title, extras },
+        ))
     }
 
     /// The reply's `result`, and the person's words that it has no place for.
     pub fn reply(self, decision: Decision) -> (Value, Option<String>) {
         match (self, decision) {
-            (Self::Approval { extras }, Decision::Allow { extra, remark, .. }) => {
-                let picked = extra.and_then(|extra| extras.into_iter().nth(extra));
+            (Self::Approval { title, extras }, decision) => {
+                let (decision, remark) = match decision {
+                    Decision::Allow { extra, remark, .. } => {
+                        let picked = extra.and_then(|extra| extras.into_iter().nth(extra));
+                        (picked.unwrap_or(json!("accept")), remark)
+                    }
+                    Decision::Deny { remark } => (json!("decline"), remark),
+                    Decision::Answers { .. } => (json!("decline"), None),
+                };
                 (
-                    json!({"decision": picked.unwrap_or(json!("accept"))}),
-                    remark,
+                    json!({"decision": decision}),
+                    remark.map(|remark| remark_about(&title, &remark)),
                 )
-            }
-            (Self::Approval { .. }, Decision::Deny { remark }) => {
-                (json!({"decision": "decline"}), remark)
-            }
-            (Self::Approval { .. }, Decision::Answers { .. }) => {
-                (json!({"decision": "decline"}), None)
             }
             (Self::Questions { ids }, Decision::Answers { answers }) => {
                 let texts = answers
@@ -128,6 +129,20 @@ impl Asked {
                 Decision::Deny { remark } | Decision::Allow { remark, .. },
             ) => (json!({"answers": {}}), remark),
         }
+    }
+}
+
+/// Codex quotes the model's script as one argument of a shell. That is undone, as in its terminal.
+fn command(line: &str, folder: &Path, arguments: Values) -> Permission {
+    let shells = ["/bin/", "/usr/bin/"]
+        .map(|folder| ["sh", "bash", "zsh"].map(|name| format!("{folder}{name}")));
+    match shlex::split(line).as_deref() {
+        Some([shell, flag, script])
+            if shells.as_flattened().contains(shell) && ["-c", "-lc"].contains(&flag.as_str()) =>
+        {
+            describe::command(shell, script, folder, arguments)
+        }
+        _ => describe::command("Shell", line, folder, arguments),
     }
 }
 
@@ -148,7 +163,7 @@ fn extra_label(decision: &Value) -> Option<String> {
     let words = Vec::<&str>::deserialize(prefix).ok()?;
     let start = shlex::try_join(words).ok()?;
     Some(format!(
-        "Always allow commands that start with {start}, in all your projects"
+        "In all your projects, always allow commands that start with {start}"
     ))
 }
 

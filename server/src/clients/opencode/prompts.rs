@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::api::Api;
 use crate::clients::relay::RelayResult;
 use crate::clients::relay::describe::{self, Choice};
-use crate::prompts::wire::{Answer, Decision, Fate, Permission, Plan, Request};
+use crate::prompts::wire::{Answer, Decision, Fate, Permission, Plan, Request, remark_about};
 
 /// What the reply to a prompt needs to know of it.
 pub(super) struct Asked {
@@ -18,7 +18,7 @@ pub(super) struct Asked {
 }
 
 enum Kind {
-    Permission,
+    Permission { title: String },
     Questions,
     Plan,
 }
@@ -51,15 +51,11 @@ pub(super) async fn read(
     let call = api.tool_call(&properties["tool"]).await;
     if event == "permission.asked" {
         let asked = PermissionAsked::deserialize(properties)?;
-        let request =
-            Request::Permission(permission(asked, &call["state"]["input"], &api.directory));
-        return Ok((
-            request,
-            Asked {
-                id,
-                kind: Kind::Permission,
-            },
-        ));
+        let permission = permission(asked, &call["state"]["input"], &api.directory);
+        let kind = Kind::Permission {
+            title: permission.title.clone(),
+        };
+        return Ok((Request::Permission(permission), Asked { id, kind }));
     }
     let asked = Vec::<Question>::deserialize(&properties["questions"])?;
     // A model can word its own question like this one, so only the tool's name is proof.
@@ -118,10 +114,13 @@ fn permission(asked: PermissionAsked, input: &Value, directory: &Path) -> Permis
     };
     permission.reason = input["description"].as_str().map(String::from);
     if !asked.always.is_empty() {
-        let patterns = asked.always.join(" and ");
-        permission.extras.push(format!(
-            "Always allow {tool} for {patterns}, until opencode restarts"
-        ));
+        let uses = match asked.always.join(" and ") {
+            everything if everything == "*" => format!("every use of {tool}"),
+            patterns => format!("{tool} for {patterns}"),
+        };
+        permission
+            .extras
+            .push(format!("Always allow {uses}, until opencode restarts"));
     }
     permission
 }
@@ -163,12 +162,16 @@ impl Asked {
         let question = format!("/question/{id}/reply");
         // The third part is what the reply has no place for.
         let (url, body, message) = match (self.kind, decision) {
-            (Kind::Permission, Decision::Allow { extra, remark, .. }) => {
+            (Kind::Permission { title }, Decision::Allow { extra, remark, .. }) => {
                 let reply = if extra.is_some() { "always" } else { "once" };
-                (permission, json!({"reply": reply}), remark)
+                (
+                    permission,
+                    json!({"reply": reply}),
+                    remark.map(|remark| remark_about(&title, &remark)),
+                )
             }
             (
-                Kind::Permission,
+                Kind::Permission { .. },
                 Decision::Deny {
                     remark: Some(remark),
                 },
@@ -177,7 +180,7 @@ impl Asked {
                 json!({"reply": "reject", "message": remark}),
                 None,
             ),
-            (Kind::Permission, _) => (permission, json!({"reply": "reject"}), None),
+            (Kind::Permission { .. }, _) => (permission, json!({"reply": "reject"}), None),
             (
                 Kind::Plan,
                 Decision::Allow {

@@ -65,7 +65,11 @@ impl Peer {
             outgoing: sender,
             calls: calls.clone(),
         };
-        let mut incoming = Box::pin(incoming.take_until(relay.stop.clone().cancelled_owned()));
+        // The connection is let go once nobody takes its events.
+        let stop = relay.stop.clone();
+        let unheard = events.clone();
+        let end = async move { stop.run_until_cancelled(unheard.closed()).await };
+        let mut incoming = Box::pin(incoming.take_until(end));
         tokio::spawn(async move {
             while let Some(Ok(text)) = incoming.next().await {
                 // A plugin's pipe can hold a stray line, which decides nothing.
