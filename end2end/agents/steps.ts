@@ -33,7 +33,7 @@ export async function deny(page: Page, reason: string): Promise<void> {
   await button(page, "Deny").click();
 }
 
-/** Kills our process while a prompt waits. The terminal must keep the prompt. */
+/** Kills our process while a prompt to make the file `one` waits. The terminal must still decide it. */
 export async function killRelay(
   page: Page,
   desk: Desk,
@@ -45,6 +45,10 @@ export async function killRelay(
   await expect(heading(page, "Left to the terminal")).toBeVisible();
   await desk.sees(dialog);
   expect(desk.requests).toHaveLength(requests);
+  expect(desk.has("one")).toBe(false);
+  await desk.choose("Enter");
+  await desk.sees("Reply 2.");
+  expect(desk.has("one")).toBe(true);
 }
 
 const count = (text: string, part: string): number => text.split(part).length - 1;

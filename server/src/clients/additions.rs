@@ -1,11 +1,41 @@
 //! Puts an [`Addition`] in a file's text, or takes it out, and leaves the rest as it was.
 
+use std::path::PathBuf;
+
 use jsonc_parser::cst::{CstNode, CstObject};
 use serde_json::Value;
 
 use super::config_file::{MergeError, as_json, edit_text, parse_json};
-use super::hooks::{Addition, JsonSetting, Part};
-use super::setup::Syntax;
+use super::setup::{JsonExtras, Syntax};
+
+/// Something that belongs in one file. One that is not wanted is taken out if `init` put it there.
+pub(crate) struct Addition {
+    pub path: PathBuf,
+    pub part: Part,
+    pub is_wanted: bool,
+}
+
+pub(crate) enum Part {
+    /// The whole text of a file that is ours alone.
+    File(String),
+    /// A setting at `keys`, in a file that the user has other settings in.
+    Json {
+        extras: JsonExtras,
+        keys: Vec<&'static str>,
+        setting: JsonSetting,
+    },
+}
+
+pub(crate) enum JsonSetting {
+    /// A value, unless the user has one of their own.
+    Default(Value),
+    /// The same, but it is never taken out, since the user's later settings may need it.
+    Lasting(Value),
+    /// An item of a list.
+    Item(Value),
+    /// An item of a list of hooks. It replaces any item whose text holds `mark`.
+    Hook { item: Value, mark: String },
+}
 
 impl Addition {
     /// Returns the file's text with this in it. `None` stands for no file.

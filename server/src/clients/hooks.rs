@@ -7,6 +7,7 @@ use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 
 use super::Product;
+use super::additions::{Addition, JsonSetting, Part};
 use super::relay::{HookExit, Relay, RelayResult};
 use super::setup::JsonExtras;
 
@@ -200,33 +201,4 @@ impl HookCommand {
             is_wanted: self.choices.hooks,
         }
     }
-}
-
-/// Something that belongs in one file. One that is not wanted is taken out if `init` put it there.
-pub(crate) struct Addition {
-    pub path: PathBuf,
-    pub part: Part,
-    pub is_wanted: bool,
-}
-
-pub(crate) enum Part {
-    /// The whole text of a file that is ours alone.
-    File(String),
-    /// A setting at `keys`, in a file that the user has other settings in.
-    Json {
-        extras: JsonExtras,
-        keys: Vec<&'static str>,
-        setting: JsonSetting,
-    },
-}
-
-pub(crate) enum JsonSetting {
-    /// A value, unless the user has one of their own.
-    Default(Value),
-    /// The same, but it is never taken out, since the user's later settings may need it.
-    Lasting(Value),
-    /// An item of a list.
-    Item(Value),
-    /// An item of a list of hooks. It replaces any item whose text holds `mark`.
-    Hook { item: Value, mark: String },
 }

@@ -7,7 +7,7 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code))]
 
 #[cfg(feature = "cli")]
-mod additions;
+pub(crate) mod additions;
 #[cfg(feature = "cli")]
 pub(crate) mod config_file;
 #[cfg(feature = "cli")]

@@ -1,15 +1,14 @@
 //! `/api/v1/prompts` and `/api/v1/turns`, for the process that relays an agent's own prompts.
 
 use ask_user_shared::{ErrorCode, SessionId};
-use axum::{Extension, Json};
+use axum::Json;
 
 use super::body::Body;
 use super::done::Done;
 use super::error::{HttpError, HttpResult};
-use super::extract::{Segment, ValidQuery};
-use super::guard::RequestOrigin;
+use super::extract::Segment;
 use super::roles::Agent;
-use super::tools::CallQuery;
+use super::tools::{Call, CallQuery};
 use crate::prompts::wire::{
     FateReport, Heard, Listen, NewPrompt, PromptAsked, PromptState, Receipt, Report,
 };
@@ -34,12 +33,11 @@ fn conversation(options: &CallOptions) -> HttpResult<SessionId> {
 )]
 pub(super) async fn open(
     Agent(tools): Agent,
-    Extension(origin): Extension<RequestOrigin>,
-    ValidQuery(query): ValidQuery<CallQuery>,
+    Call(options): Call,
     body: Body,
 ) -> HttpResult<Json<PromptAsked>> {
     let prompt = body.read().await?;
-    let options = query.into_options(origin).with_call_id();
+    let options = options.with_call_id();
     let session = conversation(&options)?;
     let call_id = options.call_id.unwrap_or_default();
     let question_id = ask::ask(&tools.caller, session, prompt, options.asker, &call_id).await?;
@@ -57,12 +55,10 @@ pub(super) async fn open(
 )]
 pub(super) async fn wait(
     Agent(tools): Agent,
-    Extension(origin): Extension<RequestOrigin>,
     Segment(id): Segment<QuestionId>,
-    ValidQuery(query): ValidQuery<CallQuery>,
+    Call(options): Call,
 ) -> HttpResult<Json<PromptState>> {
-    let max_wait = query.into_options(origin).wait;
-    Ok(Json(answer::wait(&tools.caller, &id, max_wait).await?))
+    Ok(Json(answer::wait(&tools.caller, &id, options.wait).await?))
 }
 
 /// Report what became of a prompt in the agent's program
@@ -97,12 +93,10 @@ pub(super) async fn report_fate(
 )]
 pub(super) async fn report_turn(
     Agent(tools): Agent,
-    Extension(origin): Extension<RequestOrigin>,
-    ValidQuery(query): ValidQuery<CallQuery>,
+    Call(options): Call,
     body: Body,
 ) -> HttpResult<Json<Done>> {
     let report = body.read().await?;
-    let options = query.into_options(origin);
     turns::report(
         &tools.caller,
         &conversation(&options)?,
@@ -125,12 +119,10 @@ pub(super) async fn report_turn(
 )]
 pub(super) async fn listen(
     Agent(tools): Agent,
-    Extension(origin): Extension<RequestOrigin>,
-    ValidQuery(query): ValidQuery<CallQuery>,
+    Call(options): Call,
     body: Body,
 ) -> HttpResult<Json<Heard>> {
     let listener = body.read().await?;
-    let options = query.into_options(origin);
     let session = conversation(&options)?;
     let max_wait = options.wait.unwrap_or_default();
     Ok(Json(
@@ -150,12 +142,11 @@ pub(super) async fn listen(
 )]
 pub(super) async fn confirm_wake(
     Agent(tools): Agent,
-    Extension(origin): Extension<RequestOrigin>,
-    ValidQuery(query): ValidQuery<CallQuery>,
+    Call(options): Call,
     body: Body,
 ) -> HttpResult<Json<Done>> {
     let receipt = body.read().await?;
-    let session = conversation(&query.into_options(origin))?;
+    let session = conversation(&options)?;
     waking::confirm(&tools.caller, &session, receipt).await?;
     Ok(Done::reply())
 }

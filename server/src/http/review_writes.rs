@@ -2,15 +2,14 @@
 //! elsewhere.
 
 use ask_user_shared::{MAX_BODY_BYTES, Written};
-use axum::{Extension, Json};
+use axum::Json;
 
 use super::body::Body;
 use super::done::Done;
 use super::error::HttpResult;
-use super::extract::{Segment, ValidQuery};
-use super::guard::RequestOrigin;
+use super::extract::Segment;
 use super::roles::Agent;
-use super::tools::CallQuery;
+use super::tools::{Call, CallQuery};
 use crate::agent::Transport;
 use crate::store::QuestionId;
 use crate::tools::{Claim, PreparedReview, ToolResult};
@@ -30,12 +29,10 @@ const MAX_PREPARED_BYTES: usize = 5 * MAX_BODY_BYTES;
 )]
 pub(super) async fn open(
     Agent(tools): Agent,
-    Extension(origin): Extension<RequestOrigin>,
-    ValidQuery(query): ValidQuery<CallQuery>,
+    Call(options): Call,
     body: Body<MAX_PREPARED_BYTES>,
 ) -> HttpResult<Json<ToolResult>> {
     let review = body.read().await?;
-    let options = query.into_options(origin);
     Ok(Json(tools.call_prepared(review, options).await?))
 }
 
@@ -50,11 +47,9 @@ pub(super) async fn open(
 )]
 pub(super) async fn claim(
     Agent(tools): Agent,
-    Extension(origin): Extension<RequestOrigin>,
     Segment(id): Segment<QuestionId>,
-    ValidQuery(query): ValidQuery<CallQuery>,
+    Call(options): Call,
 ) -> HttpResult<Json<Claim>> {
-    let options = query.into_options(origin);
     let grant = tools.claim_write(&id, &options).await?;
     Ok(Json(Claim { grant }))
 }
@@ -71,13 +66,11 @@ pub(super) async fn claim(
 )]
 pub(super) async fn report(
     Agent(tools): Agent,
-    Extension(origin): Extension<RequestOrigin>,
     Segment(id): Segment<QuestionId>,
-    ValidQuery(query): ValidQuery<CallQuery>,
+    Call(options): Call,
     body: Body,
 ) -> HttpResult<Json<Done>> {
     let written: Written = body.read().await?;
-    let options = query.into_options(origin);
     tools.report_write(&id, written, &options).await?;
     Ok(Done::reply())
 }

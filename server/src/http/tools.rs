@@ -3,6 +3,9 @@
 use std::time::Duration;
 
 use ask_user_shared::{Asker, ErrorCode, SessionId};
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -147,4 +150,19 @@ pub(super) async fn call(
     };
     let options = query.into_options(origin);
     Ok(Json(tools.call(&name, input, options).await?))
+}
+
+/// The options that a request's [`CallQuery`] gives.
+pub(super) struct Call(pub CallOptions);
+
+impl<S: Send + Sync> FromRequestParts<S> for Call {
+    type Rejection = Response;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Response> {
+        let origin = Extension::from_request_parts(parts, state).await;
+        let Extension(origin) = origin.map_err(IntoResponse::into_response)?;
+        let query = ValidQuery::<CallQuery>::from_request_parts(parts, state).await;
+        let ValidQuery(query) = query.map_err(IntoResponse::into_response)?;
+        Ok(Self(query.into_options(origin)))
+    }
 }

@@ -96,6 +96,7 @@ mod postgres_settings;
 #[cfg(all(unix, feature = "cli"))]
 mod postgres_tls;
 mod presence;
+mod prompts;
 mod records;
 mod results;
 #[cfg(unix)]

@@ -278,3 +278,29 @@ async fn a_node_knows_of_an_agent_that_waits_at_another() {
     waiter.abort();
     until_presence("gone").await;
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_prompt_ends_and_an_agent_is_woken_across_nodes() {
+    let (_cluster, a, b) = start(&[]).await;
+    let prompt = json!({"subject": "s", "kind": "permission", "title": "Run: ls", "tool": "Bash"});
+    let prompt = a.as_agent("prompts?session=one", &prompt).await.ok();
+    let wait = format!("prompts/{}/wait", id(&prompt));
+    let ran = json!({"at": 1, "event": "ran", "subject": "s"});
+    let (state, reported) = tokio::join!(
+        a.as_agent(&wait, &Value::Null),
+        b.as_agent("turns?session=one", &ran)
+    );
+    reported.ok();
+    assert_eq!(state.ok()["status"], "undecided");
+    assert_eq!(a.reread(&prompt).await["endedInTerminal"], true);
+
+    let listen = async |node: &Api, since: u64| {
+        node.as_agent("turns/listen?session=one&wait=50", &json!({"since": since}))
+            .await
+            .ok()
+    };
+    let (heard, said) = tokio::join!(listen(&a, 3), b.say("one", "Go on"));
+    said.ok();
+    assert_eq!(heard["text"], "Go on");
+    assert_eq!(listen(&b, 2).await["status"], "superseded");
+}

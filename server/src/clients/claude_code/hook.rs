@@ -71,7 +71,7 @@ enum Event {
 }
 
 pub(super) async fn run(relay: &Relay) -> RelayResult<HookExit> {
-    let payload: Payload = relay::read_payload()?;
+    let payload: Payload = relay.read_payload().await?;
     let event = match payload.event {
         Event::PreToolUse {
             tool_name,

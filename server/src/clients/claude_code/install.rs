@@ -6,7 +6,8 @@ use etcetera::HomeDirError;
 use serde_json::{Value, json};
 
 use super::{BACKGROUND_AFTER, folder, hook};
-use crate::clients::hooks::{Addition, HookCommand, Hooks, JsonSetting, Part, Relayed};
+use crate::clients::additions::{Addition, JsonSetting, Part};
+use crate::clients::hooks::{HookCommand, Hooks, Relayed};
 use crate::clients::setup::JsonExtras;
 
 pub(super) const HOOKS: Hooks = Hooks {

@@ -5,6 +5,8 @@ mod hook;
 #[cfg(feature = "cli")]
 mod install;
 #[cfg(feature = "cli")]
+mod permission_update;
+#[cfg(feature = "cli")]
 mod prompts;
 
 use std::path::PathBuf;

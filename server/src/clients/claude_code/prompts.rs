@@ -6,6 +6,7 @@ use ask_user_shared::{FileChange, Values};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use super::permission_update;
 use crate::clients::relay::describe::{self, Choice};
 use crate::clients::relay::{RelayResult, failed};
 use crate::prompts::wire::{Answer, Decision, Permission, Plan, Request};
@@ -77,7 +78,7 @@ impl ToolCall {
             _ => self.permission_suggestions.as_slice(),
         };
         let with_words =
-            |update: &Value| Some((update.clone(), Update::deserialize(update).ok()?.words()?));
+            |update: &Value| Some((update.clone(), permission_update::describe(update)?));
         offered.iter().filter_map(with_words).collect()
     }
 
@@ -175,77 +176,6 @@ fn replaced(call: &ToolCall, file: &str) -> Option<(String, String)> {
         _ => old.replacen(from, to, 1),
     };
     Some((old, new))
-}
-
-/// A change to the permissions. One with anything unknown in it could not be shown in full, and so
-/// is not offered.
-#[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "camelCase", deny_unknown_fields)]
-enum Update {
-    AddRules {
-        rules: Vec<Rule>,
-        behavior: String,
-        destination: String,
-    },
-    AddDirectories {
-        directories: Vec<String>,
-        destination: String,
-    },
-    SetMode {
-        mode: String,
-        destination: String,
-    },
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct Rule {
-    tool_name: String,
-    rule_content: Option<String>,
-}
-
-impl Update {
-    fn words(self) -> Option<String> {
-        let (what, destination) = match self {
-            Self::AddRules {
-                rules,
-                behavior,
-                destination,
-            } => {
-                let words = |rule: Rule| match rule.rule_content {
-                    Some(content) => format!("{}({content})", rule.tool_name),
-                    None => format!("every use of {}", rule.tool_name),
-                };
-                let rules: Vec<String> = rules.into_iter().map(words).collect();
-                (
-                    format!("Always {behavior} {}", rules.join(" and ")),
-                    destination,
-                )
-            }
-            Self::AddDirectories {
-                directories,
-                destination,
-            } => (
-                format!("Allow access to {}", directories.join(" and ")),
-                destination,
-            ),
-            Self::SetMode { mode, destination } if mode == "acceptEdits" => (
-                "Switch to the mode that accepts edits without asking".into(),
-                destination,
-            ),
-            Self::SetMode { mode, destination } => {
-                (format!("Switch to the mode {mode}"), destination)
-            }
-        };
-        let reach = match destination.as_str() {
-            "session" => "for this session",
-            "localSettings" => "in this project, saved in your own settings for it",
-            "projectSettings" => "for everyone in this project, saved in its settings",
-            "userSettings" => "in all your projects, saved in your settings",
-            _ => return None,
-        };
-        Some(format!("{what}, {reach}"))
-    }
 }
 
 /// The hook's `decision`.

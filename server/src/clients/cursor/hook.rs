@@ -6,8 +6,9 @@ use etcetera::HomeDirError;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::clients::hooks::{Addition, HookCommand, Hooks, JsonSetting, Part, Relayed};
-use crate::clients::relay::{self, HookExit, Relay, RelayResult};
+use crate::clients::additions::{Addition, JsonSetting, Part};
+use crate::clients::hooks::{HookCommand, Hooks, Relayed};
+use crate::clients::relay::{HookExit, Relay, RelayResult};
 use crate::clients::setup::JsonExtras;
 
 pub(super) const HOOKS: Hooks =
@@ -42,7 +43,7 @@ struct Payload {
 }
 
 async fn run(relay: &Relay) -> RelayResult<HookExit> {
-    let payload: Payload = relay::read_payload()?;
+    let payload: Payload = relay.read_payload().await?;
     let message = match (payload.hook_event_name.as_str(), payload.status.as_deref()) {
         ("stop", Some("completed")) => "The turn has ended. Its last message is in Cursor.",
         ("stop", Some("error")) => "The turn failed. Cursor says why.",

@@ -7,7 +7,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{JSON, user_file};
-use crate::clients::hooks::{Addition, HookCommand, Hooks, Relayed};
+use crate::clients::additions::Addition;
+use crate::clients::hooks::{HookCommand, Hooks, Relayed};
 use crate::clients::relay::{self, HookExit, Relay, RelayResult};
 use crate::prompts::wire::Happening;
 
@@ -49,7 +50,7 @@ enum Event {
 }
 
 async fn run(relay: &Relay) -> RelayResult<HookExit> {
-    let payload: Payload = relay::read_payload()?;
+    let payload: Payload = relay.read_payload().await?;
     let conversation = relay.conversation(&payload.session_id, Some(&payload.cwd))?;
     match payload.event {
         Event::BeforeAgent => {

@@ -8,7 +8,8 @@ use serde_json::Value;
 
 use super::api::Api;
 use super::{folder, prompts};
-use crate::clients::hooks::{Addition, HookCommand, Hooks, Relayed};
+use crate::clients::additions::Addition;
+use crate::clients::hooks::{HookCommand, Hooks, Relayed};
 use crate::clients::relay::peer::Peer;
 use crate::clients::relay::{self, HookExit, LiveConversation, Relay, RelayResult};
 

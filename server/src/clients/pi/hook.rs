@@ -6,7 +6,8 @@ use etcetera::HomeDirError;
 use serde_json::{Value, json};
 
 use super::folder;
-use crate::clients::hooks::{Addition, HookCommand, Hooks, Relayed};
+use crate::clients::additions::Addition;
+use crate::clients::hooks::{HookCommand, Hooks, Relayed};
 use crate::clients::relay::peer::Peer;
 use crate::clients::relay::{HookExit, LiveConversation, Relay, RelayResult, failed};
 

@@ -8,6 +8,7 @@ pub(super) mod describe;
 mod live;
 pub(super) mod peer;
 
+use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -16,13 +17,14 @@ use ask_user_shared::{QuestionId, SessionId};
 use async_trait::async_trait;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use tokio::io::AsyncReadExt;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 pub(super) use self::conversation::{Conversation, Decided};
 pub(super) use self::live::LiveConversation;
 use crate::tools::CallOptions;
-use crate::util::terminal;
+use crate::util::{json_text, terminal};
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum RelayError {
@@ -85,6 +87,21 @@ pub(crate) enum HookExit {
 }
 
 impl Relay {
+    /// Reads the payload of a hook that is run once for each event.
+    pub(super) async fn read_payload<T: DeserializeOwned>(&self) -> RelayResult<T> {
+        let mut bytes = Vec::new();
+        let mut input = tokio::io::stdin().take(peer::MAX_MESSAGE_BYTES as u64);
+        let read = self
+            .stop
+            .run_until_cancelled(input.read_to_end(&mut bytes))
+            .await;
+        read.ok_or_else(|| failed("stopped before the payload had come"))?
+            .map_err(failed)?;
+        let payload =
+            json_text::parse(&bytes).map_err(|fault| failed(format!("the payload {fault}")))?;
+        Ok(serde_json::from_value(payload)?)
+    }
+
     /// The conversation that the product calls `id`, of an agent that works in `folder`.
     pub(super) fn conversation(
         &self,
@@ -121,14 +138,7 @@ pub(super) fn now() -> u64 {
     since_epoch.map_or(0, |time| time.as_micros() as u64)
 }
 
-/// Reads the payload of a hook that is run once for each event.
-pub(super) fn read_payload<T: DeserializeOwned>() -> RelayResult<T> {
-    let input = std::io::Read::take(std::io::stdin().lock(), peer::MAX_MESSAGE_BYTES as u64);
-    Ok(serde_json::from_reader(input)?)
-}
-
 /// Prints one line of JSON for the product.
 pub(super) fn print(reply: &Value) -> RelayResult<()> {
-    use std::io::Write;
     writeln!(std::io::stdout(), "{reply}").map_err(failed)
 }

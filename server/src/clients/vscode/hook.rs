@@ -6,8 +6,9 @@ use etcetera::HomeDirError;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::clients::hooks::{Addition, HookCommand, Hooks, Relayed};
-use crate::clients::relay::{self, HookExit, Relay, RelayResult};
+use crate::clients::additions::Addition;
+use crate::clients::hooks::{HookCommand, Hooks, Relayed};
+use crate::clients::relay::{HookExit, Relay, RelayResult};
 
 pub(super) const HOOKS: Hooks =
     Hooks::new(Relayed::Notices, |relay| Box::pin(run(relay)), for_user);
@@ -30,7 +31,7 @@ struct Payload {
 }
 
 async fn run(relay: &Relay) -> RelayResult<HookExit> {
-    let payload: Payload = relay::read_payload()?;
+    let payload: Payload = relay.read_payload().await?;
     if payload.hook_event_name == "Stop" {
         let conversation = relay.conversation(&payload.session_id, payload.cwd.as_deref())?;
         let message = "The turn has ended. Its last message is in VS Code.";

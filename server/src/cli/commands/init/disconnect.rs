@@ -6,8 +6,9 @@ use super::record::{ChangedFile, Record, read_text};
 use super::{Plan, Step};
 use crate::cli::commands::setup::describe_merge_error;
 use crate::cli::config::file::ConfigFile;
+use crate::clients::additions::{Addition, Part};
 use crate::clients::config_file::{Entry, MergeError};
-use crate::clients::hooks::{Addition, Choices, HookCommand};
+use crate::clients::hooks::{Choices, HookCommand};
 use crate::clients::{PRODUCTS, Product};
 use crate::daemon::failure::{Context, Failure};
 use crate::daemon::inbox;
@@ -112,21 +113,17 @@ impl File<'_> {
         additions: &[Addition],
     ) -> Result<Option<String>, MergeError> {
         let setup = &self.product.setup;
-        let mut text = Some(text.to_owned());
+        let mut text = text.to_owned();
         // A variable may have moved the product's folder since, so only the names are compared.
-        for addition in additions {
-            if addition.path.file_name() == self.path.file_name() {
-                text = addition.remove_from(text.as_deref(), self.original)?;
+        let is_in_file = |addition: &&Addition| addition.path.file_name() == self.path.file_name();
+        for addition in additions.iter().filter(is_in_file) {
+            let rest = addition.remove_from(Some(&text), self.original)?;
+            if let Part::File(_) = addition.part {
+                return Ok(rest);
             }
+            text = rest.unwrap_or_default();
         }
-        let Some(text) = text else {
-            return Ok(None);
-        };
-        let is_script = self
-            .path
-            .extension()
-            .is_some_and(|extension| extension == "js");
-        if is_script || self.had_entry() {
+        if self.had_entry() {
             return Ok(Some(text));
         }
         let original = self.original.unwrap_or_default();

@@ -7,8 +7,9 @@ use serde::Serialize;
 
 use crate::cli::commands::init::is_installed;
 use crate::cli::commands::setup::describe_merge_error;
+use crate::clients::additions::Addition;
 use crate::clients::config_file::Entry;
-use crate::clients::hooks::{Addition, Choices, HookCommand};
+use crate::clients::hooks::{Choices, HookCommand};
 use crate::clients::{PRODUCTS, Product};
 use crate::daemon::program;
 

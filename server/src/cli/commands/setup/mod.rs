@@ -1,5 +1,7 @@
 //! `ask-user setup`: prints or writes the configuration that connects an agent.
 
+mod project_settings;
+
 use std::fs;
 use std::path::{self, Path};
 use std::time::Duration;
@@ -13,7 +15,7 @@ use crate::cli::exit::Exit;
 use crate::cli::options::GlobalOptions;
 use crate::cli::output;
 use crate::clients::config_file::{Entry, MergeError};
-use crate::clients::hooks::{Addition, Choices, HookCommand};
+use crate::clients::hooks::{Choices, HookCommand};
 use crate::clients::setup::{Scope, ServerCommand};
 use crate::clients::{Product, variables};
 use crate::daemon::config::ServerConfig;
@@ -21,7 +23,7 @@ use crate::daemon::failure::{Context, Failure};
 use crate::daemon::folders::Folders;
 use crate::daemon::{git, program};
 use crate::store::PostgresAskUserStore;
-use crate::util::file_edit::{FileEdit, replace_file};
+use crate::util::file_edit::replace_file;
 use crate::util::private_fs::if_present;
 
 /// How much longer than `--wait` the agent's own timeout must be.
@@ -47,12 +49,12 @@ pub(in crate::cli) fn run(
     let hook = HookCommand::new(product, &server.program, &hook_options, Choices::ALL);
     let additions = (product.hooks.for_project)(&hook, &folders.workspace);
     if args.write {
-        let settings = plan_additions(&additions)?;
+        let settings = project_settings::plan(&additions)?;
         write_entry(&entry, product, &path, &server)?;
-        write_additions(&settings)?;
+        project_settings::write(&settings)?;
     } else {
         print_entry(&entry, product, &path)?;
-        print_additions(&additions)?;
+        project_settings::print(&additions)?;
     }
     print_warnings(product, options);
     Ok(Exit::Success)
@@ -92,44 +94,6 @@ fn write_entry(
     output::print_text(format_args!(
         "Wrote {file}. From its next start, {name} runs `ask-user {command}`."
     ))
-}
-
-fn plan_additions(additions: &[Addition]) -> Result<Vec<FileEdit>, Failure> {
-    let mut edits = Vec::new();
-    for addition in additions {
-        let path = &addition.path;
-        let edit = FileEdit::find_or_add(&mut edits, path)
-            .context(format!("cannot read {}", path.display()))?;
-        let after = addition.add_to(edit.after.as_deref());
-        edit.after = Some(after.map_err(|error| cannot_merge(path, &error))?);
-    }
-    edits.retain(FileEdit::changes_file);
-    Ok(edits)
-}
-
-fn write_additions(edits: &[FileEdit]) -> Result<(), Failure> {
-    for edit in edits {
-        let file = output::one_line(edit.path.display());
-        edit.apply().context(format!("cannot write {file}"))?;
-        output::print_text(format_args!(
-            "Wrote {file}, which allows these tools and lets their calls wait. It is for you alone."
-        ))?;
-    }
-    Ok(())
-}
-
-/// A product's additions for a project all go to one file.
-fn print_additions(additions: &[Addition]) -> Result<(), Failure> {
-    let Some(first) = additions.first() else {
-        return Ok(());
-    };
-    let mut text = String::new();
-    for addition in additions {
-        text = addition.add_to(Some(&text)).map_err(Failure::new)?;
-    }
-    let file = output::one_line(first.path.display());
-    output::print_notice(format_args!("\nAnd add this to {file}:\n\n{}", text.trim()));
-    Ok(())
 }
 
 fn cannot_merge(path: &Path, error: &MergeError) -> Failure {
