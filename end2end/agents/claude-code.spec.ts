@@ -1,7 +1,7 @@
 // The real Claude Code in a terminal, with only what `init` wrote.
 
 import { expect } from "../support/fixtures.ts";
-import { button, heading, say, send, textbox } from "../support/pane.ts";
+import { button, heading, reload, say, send, textbox } from "../support/pane.ts";
 import { BINARY } from "../support/server.ts";
 import { type Launch, test } from "./desk.ts";
 import { installed } from "./recipes.ts";
@@ -178,6 +178,18 @@ test("without its mod, a Deny that comes after the terminal's Yes is shown as to
   await expect(page.getByText("If it was answered in the terminal first, that counts.")).toBeVisible();
   desk.run("touch", "go");
   await expect(heading(page, "Too late")).toBeVisible();
+});
+
+test("without its mod, a Deny in time stands", async ({ desk, page }) => {
+  await desk.start("claude-code", BEFORE_MODS);
+  desk.willCall("Bash", touch("one"));
+  await desk.type("Make a file");
+  await openPrompt(page, "Run: touch one");
+  await deny(page, "Not that file");
+  await desk.sees("Reply 2.");
+  await reload(page);
+  await expect(heading(page, "Denial sent to the agent")).toBeVisible();
+  expect(desk.has("one")).toBe(false);
 });
 
 for (const usesSetup of [false, true]) {

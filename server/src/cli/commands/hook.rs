@@ -26,7 +26,7 @@ use crate::remote::Remote;
 const DEFAULT_MAX_DELAY: Duration = Duration::from_millis(700);
 
 /// How long the last reports may take once the agent has gone.
-const EXIT_GRACE: Duration = Duration::from_secs(1);
+const EXIT_GRACE: Duration = Duration::from_secs(10);
 
 pub(in crate::cli) async fn run(args: HookArgs, options: &GlobalOptions) -> Result<Exit, Failure> {
     let stop = CancellationToken::new();

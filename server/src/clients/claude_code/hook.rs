@@ -118,6 +118,7 @@ fn has_mod() -> bool {
 
 /// After `/clear`, `ask-user mcp` still has the old conversation's id. This decides no permission.
 fn name_session(relay: &Relay, tool: &str, mut input: Values, id: String) -> RelayResult<HookExit> {
+    // The second form is that of a server which a user has put in a plugin.
     let is_own_tool =
         tool.starts_with("mcp__ask-user__") || tool.starts_with("mcp__plugin_ask-user_");
     if is_own_tool && relay.session.is_none() && !input.contains_key("session") {
