@@ -161,6 +161,16 @@ async fn status_says_what_is_broken() {
 }
 
 #[tokio::test]
+async fn status_does_not_judge_a_bare_command_by_its_own_path() {
+    let machine = Machine::new();
+    let server = json!({"command": "only-on-the-agents-path", "args": ["mcp"]});
+    let file = json!({"mcpServers": {"ask-user": server}});
+    init(&machine, &["pi", "--no-hooks"]).await;
+    machine.write(".pi/agent/mcp.json", &file.to_string());
+    assert_eq!(states(&machine).await, ["tools, no hooks"]);
+}
+
+#[tokio::test]
 async fn remove_leaves_no_file_behind() {
     let machine = Machine::new();
     init(&machine, &ALL).await;

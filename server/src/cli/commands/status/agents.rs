@@ -11,7 +11,6 @@ use crate::clients::additions::Addition;
 use crate::clients::config_file::Entry;
 use crate::clients::hooks::{Choices, HookCommand};
 use crate::clients::{PRODUCTS, Product};
-use crate::daemon::program;
 
 #[derive(Serialize)]
 pub(super) struct AgentStatus {
@@ -64,7 +63,9 @@ fn state(product: &Product, workspace: &Path) -> Result<Option<String>, String> 
     let Some((program, arguments)) = command.split_first() else {
         return Ok(Some("tools from an address, no hooks".into()));
     };
-    if !Path::new(program).is_file() && program::find_on_path(program).is_none() {
+    // A bare name is looked up on the agent's PATH, which may differ from this command's.
+    let path = Path::new(program);
+    if path.is_absolute() && !path.is_file() {
         return Err(format!(
             "it is to run {program}, which does not exist. {remedy}"
         ));
