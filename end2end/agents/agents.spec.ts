@@ -56,7 +56,7 @@ for (const [client, recipe] of HEADLESS) {
       );
 
       const printed = run(recipe.command, server.workspace, env).finally(model.close);
-      const asked = pane.getByRole("main").getByText(`${recipe.name} · storefront`).waitFor();
+      const asked = pane.getByRole("main").getByText(`${recipe.name} storefront`).waitFor();
       expect(await Promise.race([printed, asked.then(() => "asked")])).toBe("asked");
       const askedAt = Date.now();
       const waits = (): number =>
