@@ -151,6 +151,18 @@ pub struct Notice {
     pub ends_turn: bool,
 }
 
+impl Notice {
+    /// A notice that does not end a turn.
+    pub fn new(text: String, asker: Asker) -> Self {
+        Self {
+            text,
+            asker,
+            send_key: None,
+            ends_turn: false,
+        }
+    }
+}
+
 /// Names a question that was asked without blocking. It is stored first, so if asking then fails
 /// the question does not exist.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -222,20 +234,8 @@ impl EventBody {
     /// An agent wrote `text` to the person.
     pub fn notice(text: String, asker: Asker, send_key: Option<String>) -> Self {
         Self::Notice(Box::new(Notice {
-            text,
-            asker,
             send_key,
-            ends_turn: false,
-        }))
-    }
-
-    /// An agent ended its turn with `text`.
-    pub fn turn_end(text: String, asker: Asker, send_key: Option<String>) -> Self {
-        Self::Notice(Box::new(Notice {
-            text,
-            asker,
-            send_key,
-            ends_turn: true,
+            ..Notice::new(text, asker)
         }))
     }
 

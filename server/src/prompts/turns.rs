@@ -1,6 +1,6 @@
 //! Takes a relay's reports of when its agent starts, stops and leaves.
 
-use ask_user_shared::{Asker, MAX_REMARK_LENGTH, text_length};
+use ask_user_shared::{Asker, MAX_REMARK_LENGTH, Notice, text_length};
 use serde::{Deserialize, Serialize};
 
 use super::ending;
@@ -35,7 +35,9 @@ pub(crate) async fn report(
     } = &report.event
     {
         let call_id = report.at.to_string();
-        notices::send_turn_end(caller, id, shown_text(message), asker, Some(&call_id)).await?;
+        let mut notice = Notice::new(shown_text(message), asker);
+        notice.ends_turn = true;
+        notices::send(caller, id, notice, Some(&call_id)).await?;
     }
     // Until a conversation has a prompt or a message, the inbox has nothing to show of it.
     let Some(session) = caller.session(id).await? else {

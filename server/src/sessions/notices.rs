@@ -1,6 +1,6 @@
 //! Notices: what an agent tells a person without asking anything.
 
-use ask_user_shared::Asker;
+use ask_user_shared::Notice;
 
 use super::{rate, summary};
 use crate::core::{ApiResult, Caller};
@@ -12,51 +12,21 @@ use crate::util::secret;
 pub(crate) async fn send(
     caller: &Caller,
     session_id: &SessionId,
-    text: String,
-    asker: Asker,
+    mut notice: Notice,
     call_id: Option<&str>,
-) -> ApiResult<SessionId> {
-    store(caller, session_id, text, asker, call_id, EventBody::notice).await
-}
-
-/// Like [`send`], for the agent's last message of a turn.
-pub(crate) async fn send_turn_end(
-    caller: &Caller,
-    session_id: &SessionId,
-    text: String,
-    asker: Asker,
-    call_id: Option<&str>,
-) -> ApiResult<SessionId> {
-    store(
-        caller,
-        session_id,
-        text,
-        asker,
-        call_id,
-        EventBody::turn_end,
-    )
-    .await
-}
-
-async fn store(
-    caller: &Caller,
-    session_id: &SessionId,
-    text: String,
-    mut asker: Asker,
-    call_id: Option<&str>,
-    event: fn(String, Asker, Option<String>) -> EventBody,
 ) -> ApiResult<SessionId> {
     let (id, session) = caller.conversation(session_id).await?;
     match &session {
         Some(session) => {
             let is_notice = |body: &EventBody| matches!(body, EventBody::Notice(_));
             rate::check(caller, session, "notices", is_notice).await?;
-            summary::keep_task(caller, session, &mut asker).await?;
+            summary::keep_task(caller, session, &mut notice.asker).await?;
         }
-        None => caller.open_session(&id, asker.clone()).await?,
+        None => caller.open_session(&id, notice.asker.clone()).await?,
     }
-    let send_key = call_id.map(|call_id| secret::hash(format!("{call_id}\n{text}")));
-    match caller.append(&id, event(text, asker, send_key)).await {
+    notice.send_key = call_id.map(|call_id| secret::hash(format!("{call_id}\n{}", notice.text)));
+    let event = EventBody::Notice(Box::new(notice));
+    match caller.append(&id, event).await {
         Ok(()) | Err(StoreError::Refused(Refusal::AlreadySent)) => Ok(id),
         Err(error) => Err(error.into()),
     }

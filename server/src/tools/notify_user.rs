@@ -1,6 +1,6 @@
 //! `notify_user`: tells the person something, and waits for nothing.
 
-use ask_user_shared::{NoticeInput, Repaired};
+use ask_user_shared::{Notice, NoticeInput, Repaired};
 use serde_json::{Value, json};
 
 use super::input::{property, read_input, session_property, task_property};
@@ -39,7 +39,8 @@ async fn run(input: Value, call: &ServerCall<'_>) -> ApiResult<ToolResult> {
     asker.task = input.task.or(asker.task);
     let session_id = call.session_id(input.session);
     let call_id = call.options.call_id.as_deref();
-    let session_id = notices::send(call.caller, &session_id, input.text, asker, call_id).await?;
+    let notice = Notice::new(input.text, asker);
+    let session_id = notices::send(call.caller, &session_id, notice, call_id).await?;
     let text = format!(
         "It is in the user's inbox. They may not have read it, and it decides nothing.\n(session {})",
         json!(session_id)

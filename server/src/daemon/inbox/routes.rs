@@ -8,7 +8,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use ask_user_shared::{ApiError, Asker, ErrorCode, SessionId};
+use ask_user_shared::{ApiError, Asker, ErrorCode, Notice, SessionId};
 use axum::extract::{FromRequestParts, Path, State};
 use axum::http::header;
 use axum::http::request::Parts;
@@ -207,7 +207,7 @@ async fn point_to_earlier_inbox(
     asker.agent = Some("ask-user".into());
     asker.workspace = Some(workspace.to_string_lossy().into());
     let caller = history::project_caller(core, project);
-    notices::send(&caller, &session, text, asker, Some("import")).await?;
+    notices::send(&caller, &session, Notice::new(text, asker), Some("import")).await?;
     Ok(())
 }
 
