@@ -6,6 +6,7 @@
 pub(crate) mod answer;
 pub(crate) mod ask;
 pub(crate) mod ending;
+mod order;
 pub(crate) mod turns;
 pub(crate) mod unattended;
 pub(crate) mod waking;
@@ -13,4 +14,4 @@ pub(crate) mod wire;
 
 use crate::core::records::AnyKind;
 
-pub(crate) const RECORD_KINDS: &[&dyn AnyKind] = &[&turns::LATEST_REPORT, &waking::TOLD];
+pub(crate) const RECORD_KINDS: &[&dyn AnyKind] = &[&order::LATEST, &waking::TOLD];

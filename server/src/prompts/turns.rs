@@ -1,28 +1,18 @@
 //! Takes a relay's reports of when its agent starts, stops and leaves.
 
 use ask_user_shared::{Asker, MAX_REMARK_LENGTH, Notice, text_length};
-use serde::{Deserialize, Serialize};
 
 use super::ending;
+use super::order::{self, Latest};
 use super::wire::{Happening, Report};
-use crate::core::records::{self, Json, Kind, Lifetime, Transfer};
 use crate::core::{ApiResult, Caller};
 use crate::sessions::{notices, summary};
-use crate::store::{Session, SessionId, StoreResult};
-
-/// Under a conversation's key, the time of its latest report or listener.
-pub(super) const LATEST_REPORT: Kind<ReportTime> =
-    Kind::new("latest-report", Lifetime::WithOwnerInKey).with_transfer(Transfer::Never);
-
-#[derive(Serialize, Deserialize)]
-pub(super) struct ReportTime(u64);
-
-impl Json for ReportTime {}
+use crate::store::{Session, SessionId};
 
 const NO_MESSAGE: &str = "The turn ended with no message.";
 const CUT_NOTE: &str = "\n\n(The rest is only in the terminal.)";
 
-/// Reports come from separate processes, and so can arrive out of order.
+/// The end of a turn is dropped if that of a later turn has come, since it would be shown as the last.
 pub(crate) async fn report(
     caller: &Caller,
     id: &SessionId,
@@ -33,6 +23,7 @@ pub(crate) async fn report(
     if let Happening::TurnEnded {
         message: Some(message),
     } = &report.event
+        && report.at >= order::latest(caller, id).await?.turn_end
     {
         let call_id = report.at.to_string();
         let mut notice = Notice::new(shown_text(message), asker);
@@ -46,34 +37,20 @@ pub(crate) async fn report(
     if let Happening::Ran { subject } = &report.event {
         return ending::note_run(caller, &session, subject).await;
     }
-    if !advance(caller, id, report.at).await? {
+    let latest = order::advance(caller, id, Latest::of_report(&report)).await?;
+    if latest.turn_start > latest.turn_end {
+        dismiss_turn_end(caller, &session).await?;
+    }
+    if latest.any > report.at {
         return Ok(());
     }
     let is_closed = matches!(report.event, Happening::Closed);
     ending::end_all(caller, id, |prompt| is_closed || !prompt.outlives_turn).await?;
-    if let Happening::TurnStarted = report.event {
-        caller.agents().note_turn_start(id);
-        return dismiss_turn_end(caller, &session).await;
+    match report.event {
+        Happening::TurnStarted => caller.agents().note_turn_start(id),
+        _ => caller.agents().note_turn_end(id, will_listen && !is_closed),
     }
-    caller.agents().note_turn_end(id, will_listen && !is_closed);
     Ok(())
-}
-
-/// Makes `at` the conversation's latest time. Returns false if it has a later one.
-pub(super) async fn advance(caller: &Caller, id: &SessionId, at: u64) -> StoreResult<bool> {
-    let key = records::key(id.as_str());
-    let _guard = caller.lock_records().await;
-    let latest = caller.records().get(&LATEST_REPORT, &key).await?;
-    let latest = latest.map_or(0, |ReportTime(at)| at);
-    if at > latest {
-        caller
-            .records()
-            .put(&LATEST_REPORT, &key, ReportTime(at))
-            .await?;
-        // This ends an earlier listener. It fails only if nothing listens.
-        let _ = caller.agents().changes.send(id.clone());
-    }
-    Ok(at >= latest)
 }
 
 /// Whoever starts a turn has seen how the last one ended.

@@ -13,7 +13,7 @@ use serde_json::json;
 use tokio::sync::broadcast;
 use tokio_stream::StreamExt;
 
-use super::turns;
+use super::order::{self, Latest};
 use super::wire::{Heard, Listen, Receipt, Wake};
 use crate::core::records::{self, Json, Kind, Lifetime, Transfer};
 use crate::core::{ApiResult, Caller};
@@ -62,7 +62,8 @@ pub(crate) async fn listen(
         let Some(session) = caller.session(id).await? else {
             return Ok(Heard::Superseded);
         };
-        if !turns::advance(caller, id, listener.since).await? {
+        let latest = order::advance(caller, id, Latest::of_listener(listener.since)).await?;
+        if latest.any > listener.since {
             return Ok(Heard::Superseded);
         }
         listening.get_or_insert_with(|| caller.agents().listen(id));

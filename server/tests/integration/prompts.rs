@@ -1,4 +1,4 @@
-//! What the server does with a relayed prompt when no hook tells it anything.
+//! What the server does when a relay tells it nothing, or tells it late.
 
 use std::time::Duration;
 
@@ -54,4 +54,43 @@ async fn the_routes_of_prompts_refuse_any_other_question() {
         reply.refused(400, "validation_error");
     }
     assert_eq!(host.pending().await.len(), 1);
+}
+
+async fn report(host: &Host, at: u64, event: &str) {
+    let report = json!({"at": at, "event": event, "message": format!("Ended at {at}")});
+    host.as_agent("turns?session=one", &report).await.ok();
+}
+
+/// The latest notice, and whether it has been dismissed.
+async fn notice(host: &Host) -> Value {
+    let notice = host.get("sessions/one").await.ok()["notice"].take();
+    json!([notice["excerpt"], notice["seen"]])
+}
+
+#[tokio::test]
+async fn a_turns_end_that_comes_after_a_later_one_does_not_replace_it() {
+    let host = Host::start().await;
+    report(&host, 30, "turnEnded").await;
+    report(&host, 10, "turnEnded").await;
+    report(&host, 20, "turnStarted").await;
+    assert_eq!(notice(&host).await, json!(["Ended at 30", false]));
+}
+
+#[tokio::test]
+async fn a_turns_end_that_comes_after_the_next_start_is_kept_and_dismissed() {
+    let host = Host::start().await;
+    report(&host, 10, "turnEnded").await;
+    report(&host, 30, "turnStarted").await;
+    report(&host, 20, "turnEnded").await;
+    assert_eq!(notice(&host).await, json!(["Ended at 20", true]));
+}
+
+#[tokio::test]
+async fn a_turns_end_that_comes_after_the_agents_exit_is_shown() {
+    let host = Host::start().await;
+    report(&host, 10, "turnEnded").await;
+    report(&host, 20, "turnStarted").await;
+    report(&host, 40, "closed").await;
+    report(&host, 30, "turnEnded").await;
+    assert_eq!(notice(&host).await, json!(["Ended at 30", false]));
 }
