@@ -176,7 +176,7 @@ impl Hook<'_> {
             } => self.end_turn_for_mod(answer, &reason).await?,
             Event::ModRefused => conversation.report_turn_end(REFUSED.into()).await?,
             Event::ModSessionStart { source } if is_idle(&source) => self.print_wake().await?,
-            Event::ModWoken { receipt } => conversation.confirm(&receipt).await?,
+            Event::ModWoken { receipt } => conversation.confirm(&receipt, &self.relay.stop).await?,
             _ => {}
         }
         Ok(HookExit::Quietly)
@@ -188,7 +188,7 @@ impl Hook<'_> {
             return Ok(HookExit::Quietly);
         }
         self.conversation
-            .report_idle(self.at, Some(message))
+            .report_idle(self.at, Some(message), &self.relay.stop)
             .await?;
         self.ring_doorbell().await
     }
@@ -202,7 +202,7 @@ impl Hook<'_> {
             _ => answer,
         };
         self.conversation
-            .report_idle(self.at, Some(message))
+            .report_idle(self.at, Some(message), &self.relay.stop)
             .await?;
         self.print_wake().await
     }
@@ -267,7 +267,9 @@ impl Hook<'_> {
         let Some(wake) = self.listen(true).await? else {
             return Ok(HookExit::Quietly);
         };
-        self.conversation.confirm(&wake.receipt).await?;
+        self.conversation
+            .confirm(&wake.receipt, &self.relay.stop)
+            .await?;
         Ok(HookExit::Ringing(wake.text))
     }
 

@@ -35,6 +35,8 @@ pub(crate) struct Conversation {
     call: CallOptions,
     /// How long a request may take while the agent waits for this process.
     max_delay: Duration,
+    /// How long to keep trying to put a prompt in the inbox.
+    max_time_to_ask: Duration,
 }
 
 /// A person's decision on a prompt. Say what became of it with [`Conversation::report_fate`].
@@ -49,13 +51,16 @@ impl Conversation {
             server,
             call,
             max_delay,
+            // The terminal may answer without telling this process, so a late prompt could be stale.
+            max_time_to_ask: UNHURRIED,
         }
     }
 
-    /// The same, for a process that never holds its agent up.
+    /// The same, for a process that never holds its agent up, and that hears when a prompt ends.
     pub(super) fn unhurried(self) -> Self {
         Self {
             max_delay: UNHURRIED,
+            max_time_to_ask: Duration::MAX,
             ..self
         }
     }
@@ -70,19 +75,13 @@ impl Conversation {
         let limit = if new.prompt.is_hidden {
             self.max_delay
         } else {
-            UNHURRIED
+            self.max_time_to_ask
         };
         loop {
             let call = self.call.clone().with_call_id();
             let asking = within(limit, self.start_and_post(&["prompts"], new, &call));
-            // A request that is under way may store the prompt, which must then be withdrawn.
-            let given_up = async {
-                ended.cancelled().await;
-                sleep(self.max_delay).await;
-            };
-            let PromptAsked { question_id } = tokio::select! {
-                asked = asking => asked?,
-                () = given_up => return Ok(None),
+            let Some(PromptAsked { question_id }) = self.until(ended, asking).await? else {
+                return Ok(None);
             };
             if new.prompt.is_hidden {
                 self.server.show(&question_id);
@@ -147,16 +146,22 @@ impl Conversation {
         Ok(())
     }
 
-    /// For an agent that this process will [`listen`](Self::listen) for.
-    pub async fn report_idle(&self, at: u64, message: Option<String>) -> RelayResult<()> {
+    /// For an agent that this process will [`listen`](Self::listen) for. It outlasts an outage,
+    /// unless `ended` is cancelled.
+    pub async fn report_idle(
+        &self,
+        at: u64,
+        message: Option<String>,
+        ended: &CancellationToken,
+    ) -> RelayResult<()> {
         let mut call = self.call.clone();
         call.asker.reports_presence = true;
         let report = Report {
             at,
             event: Happening::TurnEnded { message },
         };
-        let IgnoredAny = within(UNHURRIED, self.start_and_post(&["turns"], &report, &call)).await?;
-        Ok(())
+        let request = self.start_and_post::<IgnoredAny>(&["turns"], &report, &call);
+        self.until(ended, request).await.map(drop)
     }
 
     /// Tells the person of something that only the terminal can answer.
@@ -180,9 +185,25 @@ impl Conversation {
     }
 
     /// Without this, the next listener would wake the agent with the same text.
-    pub async fn confirm(&self, receipt: &Receipt) -> RelayResult<()> {
-        let IgnoredAny = within(UNHURRIED, self.poll(&["turns", "woken"], receipt)).await?;
-        Ok(())
+    pub async fn confirm(&self, receipt: &Receipt, stop: &CancellationToken) -> RelayResult<()> {
+        let request = self.poll::<IgnoredAny>(&["turns", "woken"], receipt);
+        self.until(stop, request).await.map(drop)
+    }
+
+    /// Gives up a little after `ended`, since a request that is under way may still be stored.
+    async fn until<T>(
+        &self,
+        ended: &CancellationToken,
+        request: impl Future<Output = RelayResult<T>>,
+    ) -> RelayResult<Option<T>> {
+        let given_up = async {
+            ended.cancelled().await;
+            sleep(self.max_delay).await;
+        };
+        tokio::select! {
+            reply = request => reply.map(Some),
+            () = given_up => Ok(None),
+        }
     }
 
     async fn start_and_post<T: DeserializeOwned>(

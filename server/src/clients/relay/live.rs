@@ -15,6 +15,7 @@ use crate::prompts::wire::{Decision, Fate, Happening, Listen, NewPrompt, Request
 pub(crate) struct LiveConversation {
     conversation: Conversation,
     tasks: TaskTracker,
+    stop: CancellationToken,
     relays_permissions: bool,
     /// By the product's id for each open prompt, what ends its wait.
     prompts: HashMap<String, CancellationToken>,
@@ -29,6 +30,7 @@ impl LiveConversation {
         Self {
             conversation: conversation.unhurried(),
             tasks: relay.tasks.clone(),
+            stop: relay.stop.clone(),
             relays_permissions: relay.relays_permissions,
             prompts: HashMap::new(),
             idle: CancellationToken::new(),
@@ -107,6 +109,7 @@ impl LiveConversation {
         self.idle.cancel();
         self.idle = CancellationToken::new();
         let idle = self.idle.clone();
+        let stop = self.stop.clone();
         let earlier_waker = self.waker.take();
         let conversation = self.conversation.clone();
         let listener = Listen {
@@ -114,7 +117,9 @@ impl LiveConversation {
             is_doorbell: false,
         };
         self.waker = Some(self.spawn(async move {
-            let reported = conversation.report_idle(listener.since, message).await;
+            let reported = conversation
+                .report_idle(listener.since, message, &idle)
+                .await;
             // The last wake must be confirmed first, or this would find it again.
             if let Some(earlier) = earlier_waker {
                 let _ = earlier.await;
@@ -125,7 +130,7 @@ impl LiveConversation {
                 .await;
             if let Some(heard) = heard.transpose()?.flatten() {
                 wake(heard.text).await?;
-                conversation.confirm(&heard.receipt).await?;
+                conversation.confirm(&heard.receipt, &stop).await?;
             }
             Ok(())
         }));
@@ -154,5 +159,111 @@ impl Drop for LiveConversation {
     fn drop(&mut self) {
         self.end_prompts(|_| true);
         self.report(Happening::Closed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+    use std::time::Duration;
+
+    use ask_user_shared::QuestionId;
+    use async_trait::async_trait;
+    use parking_lot::Mutex;
+    use serde_json::{Value, json};
+    use tokio::time::Instant;
+
+    use super::*;
+    use crate::clients::relay::{RelayError, Server};
+    use crate::prompts::wire::Permission;
+    use crate::tools::CallOptions;
+
+    const OUTAGE: Duration = Duration::from_secs(600);
+
+    /// Cannot be reached for a while after each request that it takes. The person replies at once.
+    struct Unsteady {
+        back_at: Mutex<Instant>,
+        taken: Mutex<Vec<String>>,
+    }
+
+    #[async_trait]
+    impl Server for Unsteady {
+        async fn post(&self, path: &[&str], _: &Value, _: &CallOptions) -> RelayResult<Value> {
+            if Instant::now() < *self.back_at.lock() {
+                return Err(RelayError::Outage("no route".into()));
+            }
+            *self.back_at.lock() = Instant::now() + OUTAGE;
+            self.taken.lock().push(path.join("/"));
+            Ok(match path {
+                ["prompts"] => json!({"questionId": "q"}),
+                [.., "wait"] => json!({"status": "decided", "decision": {"kind": "deny"}}),
+                [.., "listen"] => json!({"status": "wake", "text": "Go on", "receipt": {}}),
+                _ => json!({}),
+            })
+        }
+
+        async fn start(&self) -> RelayResult<()> {
+            Ok(())
+        }
+
+        async fn revive(&self) {}
+
+        fn show(&self, _: &QuestionId) {}
+    }
+
+    /// Runs `act` as an outage begins. Returns the requests that the server took in the end.
+    async fn requests_after(act: impl FnOnce(&mut LiveConversation)) -> Vec<String> {
+        let server = Arc::new(Unsteady {
+            back_at: Mutex::new(Instant::now() + OUTAGE),
+            taken: Mutex::default(),
+        });
+        let connected: Arc<dyn Server> = server.clone();
+        let relay = Relay {
+            connect: Box::new(move |_| Ok(connected.clone())),
+            agent: "An agent".into(),
+            session: None,
+            relays_permissions: true,
+            rings_doorbell: false,
+            max_delay: Duration::from_secs(1),
+            stop: CancellationToken::new(),
+            tasks: TaskTracker::new(),
+        };
+        let mut live = LiveConversation::new(relay.conversation("one", None).unwrap(), &relay);
+        act(&mut live);
+        relay.tasks.close();
+        relay.tasks.wait().await;
+        server.taken.lock().clone()
+    }
+
+    fn ask(live: &mut LiveConversation) {
+        let request = Request::Permission(Permission::default());
+        live.ask("a".into(), request, async |_| Ok(Fate::PassedOn));
+    }
+
+    fn end_turn(live: &mut LiveConversation) {
+        live.end_turn(Some("Done".into()), async |_| Ok(()));
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_turn_that_ends_during_an_outage_can_be_woken_afterwards() {
+        let requests = requests_after(end_turn).await;
+        assert_eq!(requests, ["turns", "turns/listen", "turns/woken"]);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_prompt_that_opens_during_an_outage_can_be_answered_afterwards() {
+        let requests = requests_after(ask).await;
+        assert_eq!(requests[..2], ["prompts", "prompts/q/wait"]);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn what_the_terminal_settles_during_an_outage_is_not_sent_afterwards() {
+        let requests = requests_after(|live| {
+            ask(live);
+            live.end_prompt("a");
+            end_turn(live);
+            live.start_turn();
+        });
+        assert_eq!(requests.await, [""; 0]);
     }
 }
