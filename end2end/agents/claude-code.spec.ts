@@ -8,10 +8,14 @@ import { installed } from "./recipes.ts";
 import {
   answerInTerminal,
   answerWakes,
+  approveThenDeny,
   deny,
   killRelay,
+  openCommand,
   openPrompt,
   openTurnEnd,
+  REASON,
+  type Shell,
   wakesOnce,
 } from "./steps.ts";
 
@@ -22,21 +26,16 @@ const BEFORE_MODS: Launch = {
     `claude-code-before-mods/node_modules/@anthropic-ai/claude-code-linux-${process.arch}/claude`,
   ),
 };
-const DIALOG = /Do you want to/;
-const touch = (file: string): object => ({ command: `touch ${file}`, description: "Make a file" });
+const touch = (file: string): object => ({ command: `touch ${file}`, description: REASON });
+const SHELL: Shell = {
+  willTouch: (desk, file) => desk.willCall("Bash", touch(file)),
+  dialog: /Do you want to/,
+};
 
 test("a command is approved in the pane, and the next one is denied", async ({ desk, page }) => {
   await desk.start("claude-code", MANUAL);
-  desk.willCall("Bash", touch("one"));
-  desk.willCall("Bash", touch("two"));
-  await desk.type("Make files");
-  await openPrompt(page, "Run: touch one");
-  await desk.sees(DIALOG);
-  await button(page, "Approve").click();
-  await openPrompt(page, "Run: touch two");
-  await deny(page, "Not that file");
-  await desk.modelHears("Not that file");
-  expect([desk.has("one"), desk.has("two")]).toEqual([true, false]);
+  await openCommand(page, desk, SHELL, "two");
+  await approveThenDeny(page, desk);
 });
 
 test("an edit is a diff, and an extra that is picked holds for the next edit", async ({ desk, page }) => {
@@ -104,7 +103,7 @@ test("a Yes or a No in the terminal takes the prompt out of the inbox", async ({
     ["Run: touch two", "Escape"],
   ] as const) {
     await openPrompt(page, title);
-    await desk.sees(DIALOG);
+    await desk.sees(SHELL.dialog);
     await answerInTerminal(page, desk, key);
   }
   expect([desk.has("one"), desk.has("a.txt"), desk.has("two")]).toEqual([true, true, false]);
@@ -112,10 +111,7 @@ test("a Yes or a No in the terminal takes the prompt out of the inbox", async ({
 
 test("nothing runs when the hook is killed", async ({ desk, page }) => {
   await desk.start("claude-code", MANUAL);
-  desk.willCall("Bash", touch("one"));
-  await desk.type("Make a file");
-  await openPrompt(page, "Run: touch one");
-  await killRelay(page, desk, "hook", DIALOG);
+  await killRelay(page, desk, SHELL, "hook");
 });
 
 test("a background subagent's prompt can be left to the terminal", async ({ desk, page }) => {
@@ -132,7 +128,7 @@ test("a background subagent's prompt can be left to the terminal", async ({ desk
   await expect(page.getByText("The terminal may not show this prompt")).toBeVisible();
   await desk.sees("A subagent waits for you");
   await button(page, "Answer in the terminal").click();
-  await desk.sees(DIALOG);
+  await desk.sees(SHELL.dialog);
   expect(desk.has("one")).toBe(false);
 });
 
@@ -171,7 +167,7 @@ test("without its mod, a Deny that comes after the terminal's Yes is shown as to
   desk.willCall("Bash", { command: "touch one; until [ -e go ]; do sleep 0.1; done" });
   await desk.type("Make a file");
   await openPrompt(page, "Run: touch one");
-  await desk.sees(DIALOG);
+  await desk.sees(SHELL.dialog);
   await desk.choose("Enter");
   await expect.poll(() => desk.has("one")).toBe(true);
   await deny(page, "Stop");
@@ -182,9 +178,7 @@ test("without its mod, a Deny that comes after the terminal's Yes is shown as to
 
 test("without its mod, a Deny in time stands", async ({ desk, page }) => {
   await desk.start("claude-code", BEFORE_MODS);
-  desk.willCall("Bash", touch("one"));
-  await desk.type("Make a file");
-  await openPrompt(page, "Run: touch one");
+  await openCommand(page, desk, SHELL);
   await deny(page, "Not that file");
   await desk.sees("Reply 2.");
   await reload(page);

@@ -5,36 +5,33 @@ import { button, send, textbox } from "../support/pane.ts";
 import { BINARY } from "../support/server.ts";
 import { type Launch, test } from "./desk.ts";
 import {
-  answerInTerminal,
   answerWakes,
-  deny,
+  approveThenDeny,
   killRelay,
+  openCommand,
   openPrompt,
   openTurnEnd,
+  REASON,
+  type Shell,
   wakesOnce,
+  yesInTerminal,
 } from "./steps.ts";
 
 const LAUNCH: Launch = { ready: /scripted.*storefront/s };
-const DIALOG = /Would you like to/;
 const touch = (file: string): object => ({
   cmd: `touch ${file}`,
   sandbox_permissions: "require_escalated",
-  justification: "May I make a file?",
+  justification: REASON,
 });
+const SHELL: Shell = {
+  willTouch: (desk, file) => desk.willCall("exec_command", touch(file)),
+  dialog: /Would you like to/,
+};
 
 test("a command is approved in the pane, and the next one is denied", async ({ desk, page }) => {
   await desk.start("codex", LAUNCH);
-  desk.willCall("exec_command", touch("one"));
-  desk.willCall("exec_command", touch("two"));
-  await desk.type("Make files");
-  await openPrompt(page, "touch one");
-  await expect(page.getByText("May I make a file?")).toBeVisible();
-  await desk.sees(DIALOG);
-  await button(page, "Approve").click();
-  await openPrompt(page, "touch two");
-  await deny(page, "Not that file");
-  await desk.modelHears("Not that file");
-  expect([desk.has("one"), desk.has("two")]).toEqual([true, false]);
+  await openCommand(page, desk, SHELL, "two");
+  await approveThenDeny(page, desk);
 });
 
 test("an edit is a diff", async ({ desk, page }) => {
@@ -79,21 +76,12 @@ test("in plan mode, a question is answered and the plan is sent back and then ac
 
 test("a Yes in the terminal takes the prompt out of the inbox", async ({ desk, page }) => {
   await desk.start("codex", LAUNCH);
-  desk.willCall("exec_command", touch("one"));
-  await desk.type("Make a file");
-  await openPrompt(page, "touch one");
-  await desk.sees(DIALOG);
-  await answerInTerminal(page, desk, "Enter");
-  await desk.sees("Reply 2.");
-  expect(desk.has("one")).toBe(true);
+  await yesInTerminal(page, desk, SHELL);
 });
 
 test("nothing runs when our process is killed", async ({ desk, page }) => {
   await desk.start("codex", LAUNCH);
-  desk.willCall("exec_command", touch("one"));
-  await desk.type("Make a file");
-  await openPrompt(page, "touch one");
-  await killRelay(page, desk, "mcp", DIALOG);
+  await killRelay(page, desk, SHELL, "mcp");
 });
 
 test("a message wakes it once", async ({ desk, page }) => {
@@ -108,12 +96,10 @@ test("an answer that it no longer waits for wakes it", async ({ desk, page }) =>
 
 test("init --no-permissions ends the relay that the daemon keeps running", async ({ desk, page }) => {
   await desk.start("codex", LAUNCH);
-  desk.willCall("exec_command", touch("one"));
-  await desk.type("Make a file");
-  await openPrompt(page, "touch one");
+  await openCommand(page, desk, SHELL);
   desk.run(BINARY, "init", "codex", "--no-permissions", "--no-open");
   await expect(button(page, "Approve")).toHaveCount(0);
-  await desk.sees(DIALOG);
+  await desk.sees(SHELL.dialog);
   await desk.choose("Enter");
   await desk.sees("Reply 2.");
   await desk.type("/new");

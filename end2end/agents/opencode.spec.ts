@@ -3,7 +3,17 @@
 import { expect } from "../support/fixtures.ts";
 import { button, say, send, textbox } from "../support/pane.ts";
 import { type Launch, test } from "./desk.ts";
-import { answerInTerminal, answerWakes, deny, killRelay, openPrompt, wakesOnce } from "./steps.ts";
+import {
+  answerWakes,
+  approveThenDeny,
+  killRelay,
+  openCommand,
+  openPrompt,
+  REASON,
+  type Shell,
+  wakesOnce,
+  yesInTerminal,
+} from "./steps.ts";
 
 const LAUNCH: Launch = {
   ready: /Ask anything/,
@@ -14,23 +24,18 @@ const PLANNING: Launch = {
   args: ["--agent", "plan"],
   env: { OPENCODE_EXPERIMENTAL_PLAN_MODE: "1" },
 };
-const DIALOG = /Permission required/;
-const touch = (file: string): object => ({ command: `touch ${file}`, description: "Make a file" });
+const touch = (file: string): object => ({ command: `touch ${file}`, description: REASON });
+const SHELL: Shell = {
+  willTouch: (desk, file) => desk.willCall("bash", touch(file)),
+  dialog: /Permission required/,
+};
 
 test("a command is approved in the pane, and the next one is denied", async ({ desk, page }) => {
   await desk.start("opencode", LAUNCH);
-  desk.willCall("bash", touch("one"));
-  desk.willCall("bash", touch("two"));
-  await desk.type("Make files");
-  await openPrompt(page, "Run: touch one");
-  await desk.sees(DIALOG);
+  await openCommand(page, desk, SHELL, "two");
   await page.getByRole("textbox", { name: /^Reason/ }).fill("Only that one");
-  await button(page, "Approve").click();
-  await openPrompt(page, "Run: touch two");
+  await approveThenDeny(page, desk);
   await desk.modelHears("Only that one");
-  await deny(page, "Not that file");
-  await desk.modelHears("Not that file");
-  expect([desk.has("one"), desk.has("two")]).toEqual([true, false]);
 });
 
 test("an edit is a diff, and an extra that is picked holds for the next edit", async ({ desk, page }) => {
@@ -84,21 +89,12 @@ test("a plan goes back with a comment and stays a plan, and is then accepted", a
 
 test("a Yes in the terminal takes the prompt out of the inbox", async ({ desk, page }) => {
   await desk.start("opencode", LAUNCH);
-  desk.willCall("bash", touch("one"));
-  await desk.type("Make a file");
-  await openPrompt(page, "Run: touch one");
-  await desk.sees(DIALOG);
-  await answerInTerminal(page, desk, "Enter");
-  await desk.sees("Reply 2.");
-  expect(desk.has("one")).toBe(true);
+  await yesInTerminal(page, desk, SHELL);
 });
 
 test("nothing runs when the hook is killed", async ({ desk, page }) => {
   await desk.start("opencode", LAUNCH);
-  desk.willCall("bash", touch("one"));
-  await desk.type("Make a file");
-  await openPrompt(page, "Run: touch one");
-  await killRelay(page, desk, "hook", DIALOG);
+  await killRelay(page, desk, SHELL, "hook");
 });
 
 test("a message wakes it once, and it stays in plan mode", async ({ desk, page }) => {

@@ -33,17 +33,54 @@ export async function deny(page: Page, reason: string): Promise<void> {
   await button(page, "Deny").click();
 }
 
-/** Kills our process while a prompt to make the file `one` waits. The terminal must still decide it. */
+/** How an agent runs a command that needs permission. */
+export interface Shell {
+  /** Has the model call the tool that makes this file, with `REASON`. */
+  willTouch(desk: Desk, file: string): void;
+  /** What the terminal then shows. */
+  dialog: RegExp;
+}
+
+export const REASON = "The build needs it";
+
+/** Opens a prompt to make the file `one`, which the terminal shows too. `later` files follow it. */
+export async function openCommand(page: Page, desk: Desk, shell: Shell, ...later: string[]): Promise<void> {
+  for (const file of ["one", ...later]) shell.willTouch(desk, file);
+  await desk.type("Make a file");
+  await openPrompt(page, "Run: touch one");
+  await desk.sees(shell.dialog);
+}
+
+/** Approves the open prompt for the file `one`, and denies the next, for `two`. */
+export async function approveThenDeny(page: Page, desk: Desk): Promise<void> {
+  await expect(page.getByText(REASON)).toBeVisible();
+  await button(page, "Approve").click();
+  await openPrompt(page, "Run: touch two");
+  await deny(page, "Not that file");
+  await desk.modelHears("Not that file");
+  expect([desk.has("one"), desk.has("two")]).toEqual([true, false]);
+}
+
+/** A Yes in the terminal runs the command, and takes its prompt out of the inbox. */
+export async function yesInTerminal(page: Page, desk: Desk, shell: Shell): Promise<void> {
+  await openCommand(page, desk, shell);
+  await answerInTerminal(page, desk, "Enter");
+  await desk.sees("Reply 2.");
+  expect(desk.has("one")).toBe(true);
+}
+
+/** Kills our process while a prompt waits. The terminal must still decide it. */
 export async function killRelay(
   page: Page,
   desk: Desk,
+  shell: Shell,
   command: "hook" | "mcp",
-  dialog: RegExp,
 ): Promise<void> {
+  await openCommand(page, desk, shell);
   const requests = desk.requests.length;
   expect(desk.kill(command)).toBeGreaterThan(0);
   await expect(heading(page, "Left to the terminal")).toBeVisible();
-  await desk.sees(dialog);
+  await desk.sees(shell.dialog);
   expect(desk.requests).toHaveLength(requests);
   expect(desk.has("one")).toBe(false);
   await desk.choose("Enter");
