@@ -3,7 +3,7 @@
 import { expect } from "../support/fixtures.ts";
 import { button, heading, reload, say, send, textbox } from "../support/pane.ts";
 import { BINARY } from "../support/server.ts";
-import { type Launch, test } from "./desk.ts";
+import { type Desk, type Launch, test } from "./desk.ts";
 import { installed } from "./recipes.ts";
 import {
   answerInTerminal,
@@ -31,6 +31,22 @@ const SHELL: Shell = {
   willTouch: (desk, file) => desk.willCall("Bash", touch(file)),
   dialog: /Do you want to/,
 };
+
+function willPropose(desk: Desk, content: string): void {
+  desk.will(({ history, call }) =>
+    call("Write", { file_path: /\/[\w/.-]+\/plans\/[\w-]+\.md/.exec(history)?.[0], content }),
+  );
+  // Claude Code offers this tool by its name alone.
+  desk.will(() => ({ name: "ExitPlanMode", input: {} }));
+}
+
+/** Shift+Tab goes by way of the mode that accepts edits. */
+async function tabIntoPlanMode(desk: Desk): Promise<void> {
+  for (const mode of ["accept edits on", "plan mode on"]) {
+    await desk.choose("BTab");
+    await desk.sees(mode);
+  }
+}
 
 test("a command is approved in the pane, and the next one is denied", async ({ desk, page }) => {
   await desk.start("claude-code", MANUAL);
@@ -66,15 +82,8 @@ test("questions are answered in the pane", async ({ desk, page }) => {
 
 test("a plan goes back with a comment, and is then accepted with an edit", async ({ desk, page }) => {
   await desk.start("claude-code", { ...MANUAL, args: ["--permission-mode", "plan"] });
-  const propose = (content: string): void => {
-    desk.will(({ history, call }) =>
-      call("Write", { file_path: /\/[\w/.-]+\/plans\/[\w-]+\.md/.exec(history)?.[0], content }),
-    );
-    // Claude Code offers this tool by its name alone.
-    desk.will(() => ({ name: "ExitPlanMode", input: {} }));
-  };
-  propose("# First plan\n\nDrop the table\n");
-  propose("# Second plan\n\nKeep the table\n");
+  willPropose(desk, "# First plan\n\nDrop the table\n");
+  willPropose(desk, "# Second plan\n\nKeep the table\n");
   await desk.type("Plan it");
   await openPrompt(page, "First plan");
   await textbox(page, "Comment").fill("Never drop it");
@@ -89,6 +98,30 @@ test("a plan goes back with a comment, and is then accepted with an edit", async
   await button(page, "Accept with edits").click();
   await desk.modelHears("edited-by-a-person");
   expect(desk.screen()).not.toMatch(/plan mode on|accept edits on/);
+});
+
+test("after Shift+Tab, accepting a plan does not accept its edits", async ({ desk, page }) => {
+  await desk.start("claude-code", MANUAL);
+  await tabIntoPlanMode(desk);
+  willPropose(desk, "# The plan\n\nWrite a file\n");
+  desk.willCall("Write", { file_path: `${desk.project}/a.txt`, content: "one\n" });
+  await desk.type("Plan it");
+  await openPrompt(page, "The plan");
+  await expect(page.getByText("Write a file")).toBeVisible();
+  await button(page, "Accept").click();
+  await openPrompt(page, "Edit a.txt");
+  expect(desk.has("a.txt")).toBe(false);
+});
+
+test("a message that wakes it in plan mode lets no edit through", async ({ desk, page }) => {
+  await desk.start("claude-code", MANUAL);
+  await desk.type("Hello there");
+  await openTurnEnd(page, "Reply 1.");
+  await tabIntoPlanMode(desk);
+  desk.willCall("Write", { file_path: `${desk.project}/a.txt`, content: "one\n" });
+  await say(page, "Go on");
+  await openPrompt(page, "Edit a.txt");
+  expect(desk.has("a.txt")).toBe(false);
 });
 
 test("a Yes or a No in the terminal takes the prompt out of the inbox", async ({ desk, page }) => {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Field, FormSchema, Reply};
+use crate::{Field, FieldKind, FormSchema, Reply};
 
 /// The name of the field in which a person picks an extra.
 const EXTRA: &str = "also";
@@ -27,20 +27,24 @@ impl FormSchema {
     /// Lets the person add one extra to their approval, such as a rule that always allows it.
     /// Each label must say all that its extra grants.
     #[doc(hidden)]
-    pub fn offer_extras(&mut self, labels: &[String]) {
+    pub fn offer_extras(&mut self, labels: &[String], is_first_picked: bool) {
         if labels.is_empty() {
             return;
         }
         let positions: Vec<String> = (0..labels.len()).map(|index| index.to_string()).collect();
         let options = positions.iter().zip(labels);
+        let mut kind = crate::form::verdict::radio(
+            options.map(|(value, label)| (value.as_str(), label.as_str())),
+        );
+        if is_first_picked && let FieldKind::Radio(settings) = &mut kind {
+            settings.default_value = positions.first().cloned();
+        }
         self.fields.push(Field {
             name: EXTRA.into(),
             label: "Also".into(),
             required: None,
             help_text: None,
-            kind: crate::form::verdict::radio(
-                options.map(|(value, label)| (value.as_str(), label.as_str())),
-            ),
+            kind,
         });
     }
 }

@@ -127,17 +127,14 @@ fn editable_arguments(approval: &Approval) -> Values {
 
 /// The error is for the person.
 fn send(sender: Sender, option: usize, arguments: Option<Values>) -> Result<(), String> {
-    if option == NO {
-        prompt::clear_extra(sender.draft);
-    }
     sender
         .draft
         .save_typed(&value_control(0), &[option.to_string()]);
-    let checked = sender
-        .draft
-        .values
-        .read_untracked()
-        .check(&sender.question.read_value().asked.form.schema);
+    let mut draft = sender.draft.values.get_untracked();
+    if option == NO {
+        draft = prompt::without_extra(draft);
+    }
+    let checked = draft.check(&sender.question.read_value().asked.form.schema);
     let mut reply = checked.map_err(|issues| {
         issues
             .into_iter()

@@ -1,12 +1,12 @@
 //! What is particular to a prompt that was relayed from an agent's terminal.
 
-use ask_user_shared::{Asked, Ending, Question};
+use ask_user_shared::{Asked, Choice, Ending, Question};
 use leptos::prelude::*;
 
 use super::icon::Icon;
 use super::status::StatusText;
 use crate::draft::open::OpenDraft;
-use crate::draft::{EXTRA_FIELD, value_control};
+use crate::draft::{Draft, EXTRA_FIELD, value_control};
 use crate::words::printable;
 
 /// The pane learns late, or never, that the terminal was quicker.
@@ -24,22 +24,9 @@ pub(super) fn whereabouts(asked: &Asked) -> Option<AnyView> {
 
 /// The choice of what an approval grants beyond the one action. Nothing is chosen at first.
 pub(super) fn extras(asked: &Asked, draft: OpenDraft) -> Option<AnyView> {
-    asked.prompt.as_ref()?;
-    let field = asked.form.schema.fields.get(EXTRA_FIELD)?;
-    let name = value_control(EXTRA_FIELD);
-    let initial = draft.initial.read_value().text(&name).to_owned();
-    let mut rows = Vec::new();
-    for (position, option) in field.options().iter().enumerate() {
-        let value = position.to_string();
-        rows.push(view! {
-            <label class="choice-box choice">
-                <input type="radio" name=name.clone() checked=initial == value value=value.clone() />
-                <bdi>{printable(&option.label)}</bdi>
-            </label>
-        });
-    }
-    let is_empty = move || !has_extra(draft);
-    let clear = move |_| clear_extra(draft);
+    let choices = choices(offered(asked)?, draft);
+    let is_empty = move || picked(draft).is_empty();
+    let clear = move |_| draft.set(&value_control(EXTRA_FIELD), &[]);
     let view = view! {
         <fieldset class="extras">
             <legend class="field__label">
@@ -48,38 +35,56 @@ pub(super) fn extras(asked: &Asked, draft: OpenDraft) -> Option<AnyView> {
             <button type="button" class="text-button" hidden=is_empty on:click=clear>
                 "Clear choice"
             </button>
-            <div class="choices">{rows}</div>
+            {choices}
         </fieldset>
     };
     Some(view.into_any())
 }
 
-/// The same for a bar that covers the content. It is open for as long as an extra is picked.
-pub(super) fn folded_extras(asked: &Asked, draft: OpenDraft) -> Option<AnyView> {
-    let extras = extras(asked, draft)?;
-    let is_picked = Memo::new(move |_| has_extra(draft));
+/// The choice of how to go on after a plan. Its bar covers the content, so it is folded for as
+/// long as the first way stays picked.
+pub(super) fn ways_to_go_on(asked: &Asked, draft: OpenDraft) -> Option<AnyView> {
+    let ways = offered(asked)?;
+    let first = format!("If you accept: {}", printable(&ways.first()?.label));
+    let is_changed = Memo::new(move |_| picked(draft) != "0");
     let view = view! {
-        <details class="remark" open=is_picked>
-            <summary hidden=is_picked>"Allow more than this"</summary>
-            {extras}
+        <details class="remark" open=is_changed>
+            <summary hidden=is_changed>{first}</summary>
+            <fieldset class="extras" aria-label="If you accept">{choices(ways, draft)}</fieldset>
         </details>
     };
     Some(view.into_any())
 }
 
-fn has_extra(draft: OpenDraft) -> bool {
-    !draft
-        .values
-        .read()
-        .text(&value_control(EXTRA_FIELD))
-        .is_empty()
+fn offered(asked: &Asked) -> Option<&[Choice]> {
+    asked.prompt.as_ref()?;
+    Some(asked.form.schema.fields.get(EXTRA_FIELD)?.options())
 }
 
-/// An extra goes only with an approval.
-pub(super) fn clear_extra(draft: OpenDraft) {
-    if untrack(|| has_extra(draft)) {
-        draft.set(&value_control(EXTRA_FIELD), &[]);
+fn choices(options: &[Choice], draft: OpenDraft) -> AnyView {
+    let name = value_control(EXTRA_FIELD);
+    let initial = draft.initial.read_value().text(&name).to_owned();
+    let mut rows = Vec::new();
+    for (position, option) in options.iter().enumerate() {
+        let value = position.to_string();
+        rows.push(view! {
+            <label class="choice-box choice">
+                <input type="radio" name=name.clone() checked=initial == value value=value.clone() />
+                <bdi>{printable(&option.label)}</bdi>
+            </label>
+        });
     }
+    view! { <div class="choices">{rows}</div> }.into_any()
+}
+
+/// The position of the picked extra. Empty if there is none.
+fn picked(draft: OpenDraft) -> String {
+    draft.values.read().text(&value_control(EXTRA_FIELD)).into()
+}
+
+/// The draft as a refusal sends it, since an extra goes only with an approval.
+pub(super) fn without_extra(draft: Draft) -> Draft {
+    draft.with(&value_control(EXTRA_FIELD), &[])
 }
 
 /// How a prompt ended, where that differs from any other question. `usual` is the other's status.

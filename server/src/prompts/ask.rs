@@ -75,8 +75,9 @@ fn approval(permission: Permission) -> ApiResult<(Form, Kind)> {
     }
     let mut input = ApprovalInput::read(&input).map_err(invalid)?;
     input.approval.changes = permission.changes;
-    let form = with_extras(input.form, &permission.extras)?;
-    Ok((form, QuestionKind::Approval(input.approval)))
+    check_extras(&permission.extras)?;
+    input.form.schema.offer_extras(&permission.extras, false);
+    Ok((input.form, QuestionKind::Approval(input.approval)))
 }
 
 fn review(plan: Plan, conversation: &SessionId) -> ApiResult<(Form, Kind)> {
@@ -92,12 +93,14 @@ fn review(plan: Plan, conversation: &SessionId) -> ApiResult<(Form, Kind)> {
         heading => format!("Plan: {heading}"),
     };
     form.context = Some(plan.effect);
+    check_extras(&plan.extras)?;
+    form.schema.offer_extras(&plan.extras, true);
     let parts = vec![(Part::Content, plan.text)];
     let kind = QuestionKind::Review(Box::new(NewReview { review, parts }));
-    Ok((with_extras(form, &plan.extras)?, kind))
+    Ok((form, kind))
 }
 
-fn with_extras(mut form: Form, extras: &[String]) -> ApiResult<Form> {
+fn check_extras(extras: &[String]) -> ApiResult<()> {
     if extras.len() > MAX_EXTRAS {
         let message = format!("Must have at most {MAX_EXTRAS} items.");
         return Err(invalid(vec![Issue::new("extras", message)]));
@@ -105,8 +108,7 @@ fn with_extras(mut form: Form, extras: &[String]) -> ApiResult<Form> {
     for extra in extras {
         check_length("extras", extra)?;
     }
-    form.schema.offer_extras(extras);
-    Ok(form)
+    Ok(())
 }
 
 fn check_length(path: &str, text: &str) -> ApiResult<()> {

@@ -48,7 +48,8 @@ pub(crate) struct Plan {
     pub text: String,
     /// What accepting it does.
     pub effect: String,
-    /// As in a permission.
+    /// The ways to go on, if there are several. The pane starts with the first one picked, so that
+    /// one must grant the least.
     pub extras: Vec<String>,
 }
 

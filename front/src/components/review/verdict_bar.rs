@@ -39,7 +39,7 @@ pub(super) fn view(state: ReviewState, question: Question, sender: Sender) -> An
             .text(&value_control(COMMENT)),
     );
     let changes_encoding = state.review.read_value().base_is_not_utf8;
-    let extras = prompt::folded_extras(&question.asked, state.draft);
+    let extras = prompt::ways_to_go_on(&question.asked, state.draft);
     let schema = StoredValue::new(question.asked.form.schema);
 
     let decide = move |option: usize, event: MouseEvent| {
@@ -51,13 +51,13 @@ pub(super) fn view(state: ReviewState, question: Question, sender: Sender) -> An
             ));
         }
         read_controls();
-        if option == REJECT {
-            prompt::clear_extra(state.draft);
-        }
         state
             .draft
             .save_typed(&value_control(VERDICT), &[option.to_string()]);
-        let draft = state.draft.values.get_untracked();
+        let mut draft = state.draft.values.get_untracked();
+        if option == REJECT {
+            draft = prompt::without_extra(draft);
+        }
         match draft.check(&schema.read_value()) {
             Ok(mut reply) => {
                 reply.runtime_errors = state.runtime_errors.get_untracked();

@@ -58,11 +58,12 @@ impl Update {
                 format!("Allow access to {}", directories.join(" and ")),
                 destination,
             ),
-            Self::SetMode { mode, destination } if mode == "acceptEdits" => (
-                "Switch to the mode that accepts edits without asking".into(),
-                destination,
-            ),
             Self::SetMode { mode, destination } => {
+                let mode = match mode.as_str() {
+                    "default" => "that asks before each edit",
+                    "acceptEdits" => "that accepts edits without asking",
+                    name => name,
+                };
                 (format!("Switch to the mode {mode}"), destination)
             }
         };

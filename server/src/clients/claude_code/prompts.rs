@@ -16,6 +16,10 @@ use crate::util::secret;
 const QUESTIONS: &str = "AskUserQuestion";
 const PLAN: &str = "ExitPlanMode";
 
+/// What Claude Code does by itself. Shift+Tab reaches plan mode by way of the one that accepts edits.
+const EARLIER_MODE: &str =
+    "Go back to the mode before plan mode. After Shift+Tab, that one accepts all edits";
+
 /// The aliases are the mod's names.
 #[derive(Deserialize)]
 pub(super) struct ToolCall {
@@ -70,16 +74,19 @@ impl ToolCall {
     }
 
     /// What the person may grant as well: each update of the permissions, and its words.
-    fn extras(&self) -> Vec<(Value, String)> {
-        let accept_edits =
-            [json!({"type": "setMode", "mode": "acceptEdits", "destination": "session"})];
-        let offered = match self.tool_name.as_str() {
-            PLAN => &accept_edits,
-            _ => self.permission_suggestions.as_slice(),
-        };
+    fn extras(&self) -> Vec<(Option<Value>, String)> {
         let with_words =
-            |update: &Value| Some((update.clone(), permission_update::describe(update)?));
-        offered.iter().filter_map(with_words).collect()
+            |update: &Value| Some((Some(update.clone()), permission_update::describe(update)?));
+        if self.tool_name != PLAN {
+            let offered = self.permission_suggestions.iter();
+            return offered.filter_map(with_words).collect();
+        }
+        // The first is picked at the start, since without any update edits may need no approval.
+        let updates = ["default", "acceptEdits"]
+            .map(|mode| json!({"type": "setMode", "mode": mode, "destination": "session"}));
+        let mut extras: Vec<_> = updates.iter().filter_map(with_words).collect();
+        extras.push((None, EARLIER_MODE.into()));
+        extras
     }
 
     fn extra_labels(&self) -> Vec<String> {
@@ -193,7 +200,8 @@ pub(super) fn reply(call: &ToolCall, decision: Decision) -> RelayResult<Value> {
             remark,
             edited_plan,
         } => {
-            if let Some((update, _)) = extra.and_then(|extra| call.extras().into_iter().nth(extra))
+            if let Some((Some(update), _)) =
+                extra.and_then(|extra| call.extras().into_iter().nth(extra))
             {
                 reply["updatedPermissions"] = json!([update]);
             }
