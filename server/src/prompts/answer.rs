@@ -13,6 +13,8 @@ use crate::reviews::parts;
 use crate::reviews::verdicts::{self, QuotedComment};
 use crate::store::{Question, QuestionId};
 
+const ON_WHOLE_FORM: &str = "A comment on all the questions, which does not answer this one: ";
+
 /// Refuses a question that is not a prompt.
 pub(super) async fn read(caller: &Caller, id: &QuestionId) -> ApiResult<Question> {
     let question = caller.question(id).await?;
@@ -113,7 +115,8 @@ fn answers(question: &Question, reply: &Reply) -> Vec<Answer> {
         };
         let mut notes = Vec::from_iter(reply.notes.get(&field.name).cloned());
         if index + 1 == fields.len() {
-            notes.extend(reply.comment.clone());
+            let scope = if index > 0 { ON_WHOLE_FORM } else { "" };
+            notes.extend(reply.comment.iter().map(|text| format!("{scope}{text}")));
         }
         answers.push(Answer {
             chosen: chosen

@@ -30,8 +30,7 @@ async fn answers_go_back_under_their_questions_with_the_notes() {
         desk.claude_payload("PermissionRequest-AskUserQuestion")["tool_input"].take();
     expected["answers"] =
         json!({"Which database?": "My own", "Which extras?": "Auth, Logs, traces"});
-    expected["annotations"] =
-        json!({"Which database?": {"notes": "Small"}, "Which extras?": {"notes": "Soon"}});
+    expected["annotations"] = json!({"Which database?": {"notes": "Small"}, "Which extras?": {"notes": "A comment on all the questions, which does not answer this one: Soon"}});
     assert_eq!(
         decision(hook).await,
         json!({"behavior": "allow", "updatedInput": expected})
@@ -190,7 +189,7 @@ async fn an_edit_that_does_not_fit_its_file_shows_all_its_arguments() {
 }
 
 #[tokio::test]
-async fn an_accepted_plan_goes_back_with_its_edit_and_comments_and_changes_no_mode() {
+async fn an_accepted_plan_goes_back_with_its_edit_and_comments_and_names_no_mode() {
     let desk = Desk::new().await;
     let hook = desk.claude("PermissionRequest-ExitPlanMode");
     let reply = json!({"values": {"verdict": "accept"}, "content": "# Mine\n", "lineComments": [{"from": 3, "to": 3, "text": "Which?"}]});

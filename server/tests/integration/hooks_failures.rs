@@ -3,7 +3,7 @@
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::support::api::id;
+use crate::support::api::{each, id};
 use crate::support::hooks::{Desk, decides_nothing, decision};
 
 const BASH: &str = "PermissionRequest-Bash";
@@ -28,6 +28,15 @@ async fn a_payload_that_is_not_known_decides_nothing() {
         assert!(run.stderr.contains(cause), "{run:?}");
     }
     assert_eq!(desk.api.pending().await.len(), 0);
+    // The last two are prompts, of which the person must hear.
+    let notice = "A prompt waits that can be answered only in the terminal.";
+    assert_eq!(
+        each(
+            desk.timeline("one").await["entries"].as_array().unwrap(),
+            "text"
+        ),
+        [notice; 2]
+    );
 }
 
 #[tokio::test]

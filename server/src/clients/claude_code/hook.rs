@@ -210,7 +210,10 @@ impl Hook<'_> {
     /// Claude Code ends this process when the terminal says No. It does not when it says Yes, so
     /// the server then learns of that from the report that the tool has run.
     async fn relay_prompt(&self, call: &ToolCall) -> RelayResult<()> {
-        let request = prompts::request(call, &self.cwd)?;
+        let request = match prompts::request(call, &self.cwd) {
+            Ok(request) => request,
+            Err(cause) => return self.conversation.leave_to_terminal(cause).await,
+        };
         let is_permission = matches!(request, Request::Permission(_));
         if is_permission && !self.relay.relays_permissions {
             return Ok(());

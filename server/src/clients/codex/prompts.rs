@@ -168,7 +168,7 @@ fn extra_label(decision: &Value) -> Option<String> {
 }
 
 fn edit(changes: &Value, cwd: &Path) -> Option<Permission> {
-    let mut paths = Vec::new();
+    let mut names = Vec::new();
     let mut shown = Vec::new();
     for change in changes.as_array()? {
         let path = change["path"].as_str()?;
@@ -176,18 +176,29 @@ fn edit(changes: &Value, cwd: &Path) -> Option<Permission> {
         let diff = change["diff"].as_str()?;
         let marked = |mark: char| diff.lines().map(|line| format!("{mark}{line}\n")).collect();
         let kind = &change["kind"];
-        paths.push(path);
-        shown.push(match (kind["type"].as_str()?, kind["move_path"].as_str()) {
+        let change = match (kind["type"].as_str()?, kind["move_path"].as_str()) {
             ("add", _) => FileChange::new(format!("{path} (new file)"), marked('+')),
             ("delete", _) => FileChange::new(format!("{path} (deleted)"), marked('-')),
             ("update", Some(to)) => {
+                let diff = diff
+                    .strip_suffix(&format!("\n\nMoved to: {to}"))
+                    .unwrap_or(diff);
                 FileChange::new(format!("{path} (moved to {to})"), describe::hunks(diff))
             }
             ("update", None) => FileChange::new(path.into(), describe::hunks(diff)),
             _ => return None,
+        };
+        // A title must not pass a deletion off as an edit.
+        let is_deleted = kind["type"] == "delete";
+        names.push(if is_deleted {
+            change.path.clone()
+        } else {
+            path.into()
         });
+        shown.push(change);
     }
-    Some(describe::edit("Patch", &paths, shown, cwd))
+    let names: Vec<&str> = names.iter().map(String::as_str).collect();
+    Some(describe::edit("Patch", &names, shown, cwd))
 }
 
 fn questions(params: &Value) -> Option<(Request, Asked)> {
@@ -271,4 +282,34 @@ pub(super) fn last_message(turn: &Value) -> Option<String> {
         return None;
     }
     Some(last_text(turn, "agentMessage").unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_deletion_is_in_the_title_and_a_move_is_said_once() {
+        let changes = json!([
+            {"path": "/shop/a", "kind": {"type": "delete"}, "diff": "old\n"},
+            {"path": "/shop/b", "kind": {"type": "update", "move_path": "/shop/c"}, "diff": "@@ -1 +1 @@\n-x\n+y\n\n\nMoved to: /shop/c"},
+        ]);
+        let permission = edit(&changes, Path::new("/shop")).unwrap();
+        assert_eq!(permission.title, "Edit a (deleted), b");
+        let moved = FileChange::new(
+            "/shop/b (moved to /shop/c)".into(),
+            "@@ -1 +1 @@\n-x\n+y\n".into(),
+        );
+        assert_eq!(permission.changes[1], moved);
+    }
+
+    #[test]
+    fn the_title_of_a_script_goes_past_its_first_line() {
+        let permission = command(
+            "/bin/sh -c 'set -e\n\n  make'",
+            Path::new("/shop"),
+            Values::new(),
+        );
+        assert_eq!(permission.title, "Run: set -e ↵ make");
+    }
 }

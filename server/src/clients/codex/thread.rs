@@ -14,8 +14,6 @@ use crate::prompts::wire::{Decision, Fate, Plan, Request};
 /// Begins the id of a prompt that the daemon waits for. Any other is answered with a message.
 const REQUEST: &str = "request ";
 
-const UNKNOWN_PROMPT: &str = "A prompt waits that can be answered only in the terminal.";
-
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Description {
@@ -155,7 +153,7 @@ impl Thread {
         let changes = self.changes.get(&params["itemId"].to_string());
         let Some((request, asked)) = Asked::read(method, params, changes, &self.cwd) else {
             if prompts::is_for_person(method) {
-                self.conversation.notify(UNKNOWN_PROMPT.into());
+                self.conversation.notify(describe::ONLY_IN_TERMINAL.into());
             }
             return;
         };

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::{JSON, user_file};
 use crate::clients::additions::Addition;
 use crate::clients::hooks::{HookCommand, Hooks, Relayed};
-use crate::clients::relay::{self, HookExit, Relay, RelayResult};
+use crate::clients::relay::{self, HookExit, Relay, RelayResult, describe};
 use crate::prompts::wire::Happening;
 
 pub(super) const HOOKS: Hooks =
@@ -73,7 +73,7 @@ async fn run(relay: &Relay) -> RelayResult<HookExit> {
 }
 
 fn waiting_prompt(details: &Value) -> String {
-    let mut text = "A prompt waits that can be answered only in the terminal.\n".to_owned();
+    let mut text = format!("{}\n", describe::ONLY_IN_TERMINAL);
     let subject = details["command"].as_str().or(details["title"].as_str());
     // Indented, it is shown as code.
     for line in subject.unwrap_or_default().split(['\n', '\r']) {

@@ -11,7 +11,7 @@ use super::{folder, prompts};
 use crate::clients::additions::Addition;
 use crate::clients::hooks::{HookCommand, Hooks, Relayed};
 use crate::clients::relay::peer::Peer;
-use crate::clients::relay::{self, HookExit, LiveConversation, Relay, RelayResult};
+use crate::clients::relay::{self, HookExit, LiveConversation, Relay, RelayResult, describe};
 
 pub(super) const HOOKS: Hooks = Hooks::new(
     Relayed::PromptsAndWaking,
@@ -83,7 +83,9 @@ impl Session {
     async fn handle(&mut self, kind: &str, properties: &Value) -> RelayResult<()> {
         match kind {
             "permission.asked" | "question.asked" => {
-                let (request, asked) = prompts::read(kind, properties, &self.api).await?;
+                let read = prompts::read(kind, properties, &self.api).await;
+                let notify = |_: &_| self.conversation.notify(describe::ONLY_IN_TERMINAL.into());
+                let (request, asked) = read.inspect_err(notify)?;
                 let api = self.api.clone();
                 self.conversation
                     .ask(asked.id.clone(), request, async move |decision| {

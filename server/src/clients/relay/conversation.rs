@@ -11,7 +11,7 @@ use serde_json::json;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::{RelayError, RelayResult, Server, now};
+use super::{RelayError, RelayResult, Server, describe, now};
 use crate::prompts::wire::{
     Decision, Fate, FateReport, Happening, Heard, Listen, NewPrompt, PromptAsked, PromptState,
     Receipt, Report, Wake,
@@ -37,6 +37,8 @@ pub(crate) struct Conversation {
     max_delay: Duration,
     /// How long to keep trying to put a prompt in the inbox.
     max_time_to_ask: Duration,
+    /// How long to keep trying to say what became of it.
+    max_time_for_fate: Duration,
 }
 
 /// A person's decision on a prompt. Say what became of it with [`Conversation::report_fate`].
@@ -53,6 +55,7 @@ impl Conversation {
             max_delay,
             // The terminal may answer without telling this process, so a late prompt could be stale.
             max_time_to_ask: UNHURRIED,
+            max_time_for_fate: max_delay,
         }
     }
 
@@ -61,6 +64,7 @@ impl Conversation {
         Self {
             max_delay: UNHURRIED,
             max_time_to_ask: Duration::MAX,
+            max_time_for_fate: Duration::MAX,
             ..self
         }
     }
@@ -80,8 +84,11 @@ impl Conversation {
         loop {
             let call = self.call.clone().with_call_id();
             let asking = within(limit, self.start_and_post(&["prompts"], new, &call));
-            let Some(PromptAsked { question_id }) = self.until(ended, asking).await? else {
-                return Ok(None);
+            let question_id = match self.until(ended, asking).await {
+                Ok(Some(PromptAsked { question_id })) => question_id,
+                Ok(None) => return Ok(None),
+                Err(outage @ RelayError::Outage(_)) => return Err(outage),
+                Err(refusal) => return self.leave_to_terminal(refusal).await,
             };
             if new.prompt.is_hidden {
                 self.server.show(&question_id);
@@ -110,6 +117,13 @@ impl Conversation {
         }
     }
 
+    /// Tells the person of a prompt that the inbox cannot show, and fails with the `cause`.
+    pub async fn leave_to_terminal<T>(&self, cause: RelayError) -> RelayResult<T> {
+        // The cause says more than a failure to send the notice would.
+        let _ = self.notify(describe::ONLY_IN_TERMINAL).await;
+        Err(cause)
+    }
+
     async fn wait(&self, id: QuestionId) -> RelayResult<PromptState> {
         loop {
             match self.poll(&["prompts", id.as_str(), "wait"], &()).await? {
@@ -121,7 +135,8 @@ impl Conversation {
 
     pub async fn report_fate(&self, id: &QuestionId, fate: Fate) -> RelayResult<()> {
         let path = ["prompts", id.as_str(), "fate"];
-        let IgnoredAny = within(self.max_delay, self.poll(&path, &FateReport { fate })).await?;
+        let report = FateReport { fate };
+        let IgnoredAny = within(self.max_time_for_fate, self.poll(&path, &report)).await?;
         Ok(())
     }
 

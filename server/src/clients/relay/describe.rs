@@ -8,6 +8,10 @@ use serde_json::{Value, json};
 
 use crate::prompts::wire::{Answer, Permission};
 
+/// The notice of a prompt that cannot be relayed.
+pub(crate) const ONLY_IN_TERMINAL: &str =
+    "A prompt waits that can be answered only in the terminal.";
+
 /// What still fits in a row of a list. The whole action is shown below the title.
 const MAX_TITLE_CHARS: usize = 80;
 
@@ -91,9 +95,12 @@ pub(crate) fn other_tool(tool: &str, arguments: Values) -> Permission {
 }
 
 fn title(verb: &str, object: &str) -> String {
-    let object = object.trim();
-    let first_line = object.lines().next().unwrap_or_default();
-    let start: String = first_line.chars().take(MAX_TITLE_CHARS).collect();
+    let lines = object
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty());
+    let object = Vec::from_iter(lines).join(" ↵ ");
+    let start: String = object.chars().take(MAX_TITLE_CHARS).collect();
     let ellipsis = if start.len() < object.len() {
         "…"
     } else {

@@ -253,7 +253,7 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn a_prompt_that_opens_during_an_outage_can_be_answered_afterwards() {
         let requests = requests_after(ask).await;
-        assert_eq!(requests[..2], ["prompts", "prompts/q/wait"]);
+        assert_eq!(requests, ["prompts", "prompts/q/wait", "prompts/q/fate"]);
     }
 
     #[tokio::test(start_paused = true)]

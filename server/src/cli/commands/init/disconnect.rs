@@ -87,6 +87,9 @@ fn disconnect(
         )));
     } else {
         plan.change(edits, ["disconnect", "Disconnected"], name);
+        plan.notices.push(format!(
+            "If {name} is running, restart it. Until then it goes on using ask-user."
+        ));
     }
     Ok(())
 }
