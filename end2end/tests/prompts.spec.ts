@@ -5,6 +5,7 @@ import { COMMAND, decision, hook, openPrompt, SESSION } from "../support/hook.ts
 import { button, heading, say, visit } from "../support/pane.ts";
 
 const RULE = /Always allow Bash\(npm run migrate:\*\), in this project/;
+const PLAN = { tool_name: "ExitPlanMode", tool_input: { plan: "# Cache it\n\nIn Redis.\n" } };
 
 test("an extra is granted only while it is picked", async ({ pane, server }) => {
   const plain = await openPrompt(pane, server, COMMAND);
@@ -72,17 +73,48 @@ test("a diff shows markup and hidden characters as text", async ({ pane, server 
 });
 
 test("a plan is a review that speaks of no file", async ({ pane, server }) => {
-  const prompt = await openPrompt(pane, server, {
-    tool_name: "ExitPlanMode",
-    tool_input: { plan: "# Cache it\n\nIn Redis.\n" },
-  });
+  const prompt = await openPrompt(pane, server, PLAN);
   await expect(pane.getByText("In Redis.")).toBeVisible();
-  await pane.getByText("Allow more than this").click();
+  await pane.getByText("If you accept: ").click();
   await pane.getByRole("radio", { name: /accepts edits without asking/ }).check();
   await button(pane, "Accept").click();
   expect(await decision(prompt)).toMatchObject({ updatedPermissions: [{ mode: "acceptEdits" }] });
   await expect(heading(pane, "Acceptance sent to the agent")).toBeVisible();
   await expect(pane.getByRole("main")).not.toContainText(/written|new file/);
+});
+
+test("a plan that is accepted as it is shown leads to the mode that asks", async ({ pane, server }) => {
+  const plain = await openPrompt(pane, server, PLAN);
+  await expect(pane.getByText("In Redis.")).toBeVisible();
+  await expect(pane.getByText("If you accept: Switch to the mode that asks before each edit")).toBeVisible();
+  await button(pane, "Accept").click();
+  expect(await decision(plain)).toMatchObject({ updatedPermissions: [{ mode: "default" }] });
+
+  const earlier = await openPrompt(pane, server, PLAN);
+  await expect(pane.getByText("In Redis.")).toBeVisible();
+  await pane.getByText("If you accept: ").click();
+  await pane.getByRole("radio", { name: /Go back to the mode/ }).check();
+  await button(pane, "Accept").click();
+  expect(await decision(earlier)).toEqual({ behavior: "allow", updatedInput: PLAN.tool_input });
+});
+
+test("a home card does not approve an action that is too long for it", async ({ pane, server }) => {
+  const tool_input = { file_path: "a.txt", content: "line\n".repeat(500) };
+  const prompt = await openPrompt(pane, server, { tool_name: "Write", tool_input });
+  await visit(pane, server.url);
+  const open = pane.getByRole("link", { name: "Open the approval" });
+  await expect(open).toBeInViewport();
+  await expect(button(pane, "Approve")).toHaveCount(0);
+  await open.click();
+  await button(pane, "Approve").click();
+  expect(await decision(prompt)).toEqual({ behavior: "allow" });
+});
+
+test("a long last message leaves its card's buttons in view", async ({ pane, server }) => {
+  await hook(server, "Stop", { last_assistant_message: "- A change\n".repeat(200) }).output;
+  await visit(pane, server.url);
+  await expect(pane.getByRole("article").getByRole("listitem")).toHaveCount(200);
+  await expect(button(pane, "Dismiss")).toBeInViewport();
 });
 
 test("the composer says whether a message wakes the agent", async ({ pane, server }) => {

@@ -65,10 +65,16 @@ pub(super) fn view(pane: Pane, Entry { at, kind, .. }: Entry) -> AnyView {
             html, ends_turn, ..
         } => {
             let body = view! { <div class="markdown" dir="auto" inner_html=html></div> };
+            // The text of a turn's end can be ask-user's own, such as that the turn failed.
+            let heading = if ends_turn {
+                "The agent stopped"
+            } else {
+                "The agent wrote"
+            };
             (
                 Icon::Bell,
                 "plain",
-                "The agent wrote".into_any(),
+                heading.into_any(),
                 notice_word(ends_turn),
                 body.into_any(),
             )

@@ -31,7 +31,7 @@ pub(super) fn waking(session: &SessionSummary) -> String {
         Some(Presence::Idle) if has_stopped => {
             format!("{agent} cannot be woken from here. Reply in its own window.")
         }
-        Some(Presence::Working) if has_stopped => "It is working, so your message waits.".into(),
+        Some(Presence::Working) if has_stopped => "Your message waits until its turn ends.".into(),
         _ => String::new(),
     }
 }

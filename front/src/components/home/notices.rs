@@ -79,7 +79,7 @@ fn card(pane: Pane, session: SessionSummary, notice: NoticeSummary) -> AnyView {
                 </p>
                 {task(&session.asker)}
             </header>
-            <div class="markdown" dir="auto" inner_html=html></div>
+            <div class="markdown card__notice" dir="auto" tabindex="0" inner_html=html></div>
             <div class="actions">
                 <Link pane to=Route::Session(session.session_id) class="button" focus="#composer">"Reply"</Link>
                 <button type="button" class="button" on:click=dismiss>"Dismiss"</button>

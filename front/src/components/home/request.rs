@@ -1,7 +1,8 @@
 //! A pending question on the home page.
 
 use ask_user_shared::{
-    Command, Ending, Outcome, QuestionId, QuestionSummary, RenderedQuestion, RequestKind, Route,
+    Approval, Command, Ending, Outcome, QuestionId, QuestionSummary, RenderedQuestion, RequestKind,
+    Route,
 };
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
@@ -22,6 +23,9 @@ use crate::pane::Pane;
 use crate::single_flight::SingleFlight;
 use crate::{inbox, keys, loading, words};
 
+/// A longer diff would bury the cards below it, and a card must not decide on a part of one.
+const MAX_DIFF_LINES: usize = 40;
+
 pub(super) fn view(
     pane: Pane,
     first: RenderedQuestion,
@@ -34,17 +38,17 @@ pub(super) fn view(
     let created_at = first.question.created_at;
     let page = Route::Question(asked.question_id.clone());
     let title = words::printable(&asked.form.title);
+    let link_to_page = |label: &'static str| {
+        let to = page.clone();
+        let link = view! { <Link pane to class="button button--primary">{label}</Link> };
+        footer(pane, live, link.into_any())
+    };
     let body = match asked.kind() {
-        RequestKind::Approval | RequestKind::Confirmation => two_buttons(pane, live),
-        RequestKind::Review => {
-            let to = page.clone();
-            footer(
-                pane,
-                live,
-                view! { <Link pane to class="button button--primary">"Open the review"</Link> }
-                    .into_any(),
-            )
+        RequestKind::Approval if asked.approval.as_deref().is_some_and(has_long_diff) => {
+            link_to_page("Open the approval")
         }
+        RequestKind::Approval | RequestKind::Confirmation => two_buttons(pane, live),
+        RequestKind::Review => link_to_page("Open the review"),
         _ => form(pane, latest, live, open_form),
     };
     view! {
@@ -65,6 +69,11 @@ pub(super) fn view(
         </article>
     }
     .into_any()
+}
+
+fn has_long_diff(approval: &Approval) -> bool {
+    let changes = approval.changes.iter();
+    changes.flat_map(|change| change.diff.lines()).count() > MAX_DIFF_LINES
 }
 
 /// Reads the question again whenever its row in the inbox changes.

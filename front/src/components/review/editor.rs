@@ -56,6 +56,8 @@ pub(super) fn view(state: ReviewState) -> AnyView {
                 {move || {
                     if has_failed.get() {
                         "This could not be loaded."
+                    } else if state.is_plan {
+                        "The agent gets your whole version."
                     } else {
                         "The agent gets your changes as a diff."
                     }

@@ -24,6 +24,8 @@ struct ReviewState {
     pane: Pane,
     id: StoredValue<QuestionId>,
     review: StoredValue<Review>,
+    /// Whether it is a plan that was relayed from the agent's terminal.
+    is_plan: bool,
     is_pending: Memo<bool>,
     tab: RwSignal<Tab>,
     draft: OpenDraft,
@@ -53,6 +55,7 @@ pub(super) fn ReviewView(
         pane,
         id: StoredValue::new(question.read_untracked().id().clone()),
         review,
+        is_plan: question.read_untracked().asked.prompt.is_some(),
         is_pending: Memo::new(move |_| question.read().settlement.is_none()),
         tab: RwSignal::new(first_tab()),
         draft: sender.draft,
