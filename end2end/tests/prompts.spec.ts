@@ -2,7 +2,7 @@
 
 import { expect, test } from "../support/fixtures.ts";
 import { COMMAND, decision, hook, openPrompt, SESSION } from "../support/hook.ts";
-import { button, heading, say, visit } from "../support/pane.ts";
+import { button, heading, say, textbox, visit } from "../support/pane.ts";
 
 const RULE = /Always allow Bash\(npm run migrate:\*\), in this project/;
 const PLAN = { tool_name: "ExitPlanMode", tool_input: { plan: "# Cache it\n\nIn Redis.\n" } };
@@ -96,6 +96,18 @@ test("a plan that is accepted as it is shown leads to the mode that asks", async
   await pane.getByRole("radio", { name: /Go back to the mode/ }).check();
   await button(pane, "Accept").click();
   expect(await decision(earlier)).toEqual({ behavior: "allow", updatedInput: PLAN.tool_input });
+});
+
+test("a plan's long lines wrap in the editor, and reach the agent unbroken", async ({ pane, server }) => {
+  const plan = `# Cache it\n\n${"Keep each price for an hour. ".repeat(20)}\n`;
+  const prompt = await openPrompt(pane, server, { ...PLAN, tool_input: { plan } });
+  await expect(pane.getByText("Keep each price")).toBeVisible();
+  await button(pane, "Edit").click();
+  const editor = textbox(pane, "Your version");
+  await editor.fill(`${plan}Then measure.\n`);
+  expect(await editor.evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(0);
+  await button(pane, "Accept with edits").click();
+  expect(await decision(prompt)).toMatchObject({ updatedInput: { plan: `${plan}Then measure.\n` } });
 });
 
 test("a home card does not approve an action that is too long for it", async ({ pane, server }) => {

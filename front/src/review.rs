@@ -21,21 +21,34 @@ pub(crate) fn is_comparison(tab: Tab) -> bool {
     matches!(tab, Tab::Diff | Tab::Since | Tab::Edits)
 }
 
-/// The tabs of a review. It opens on the first.
-pub(crate) fn tabs(question: &Question, review: &Review) -> Vec<Tab> {
-    let by_type = match review.content_type.as_str() {
+/// The formatted view that the content's type calls for.
+fn tab_by_type(review: &Review) -> Option<Tab> {
+    match review.content_type.as_str() {
         "text/markdown" | "text/x-markdown" => Some(Tab::Rendered),
         "text/html" => Some(Tab::Preview),
         json if json.ends_with("/json") || json.ends_with("+json") => Some(Tab::Formatted),
         _ => None,
-    };
+    }
+}
+
+/// The formatted view that the file's name calls for.
+fn tab_by_name(review: &Review) -> Option<Tab> {
     let (_, extension) = review.file_path.rsplit_once('.').unwrap_or_default();
-    let by_name = match extension.to_ascii_lowercase().as_str() {
+    match extension.to_ascii_lowercase().as_str() {
         "md" | "markdown" => Some(Tab::Rendered),
         "html" | "htm" => Some(Tab::Preview),
         "json" => Some(Tab::Formatted),
         _ => None,
-    };
+    }
+}
+
+pub(crate) fn is_markdown(review: &Review) -> bool {
+    tab_by_type(review).or(tab_by_name(review)) == Some(Tab::Rendered)
+}
+
+/// The tabs of a review. It opens on the first.
+pub(crate) fn tabs(question: &Question, review: &Review) -> Vec<Tab> {
+    let by_type = tab_by_type(review);
     let is_component = review.kind == ReviewKind::Component;
     let differs = review.base_hash.is_some() && !review.is_unchanged;
     let was_edited = question
@@ -49,7 +62,7 @@ pub(crate) fn tabs(question: &Question, review: &Review) -> Vec<Tab> {
         by_type,
         Some(Tab::Source),
         (differs && is_component).then_some(Tab::Diff),
-        by_name.filter(|_| by_type.is_none() && !is_component),
+        tab_by_name(review).filter(|_| by_type.is_none() && !is_component),
         review.previous.as_ref().map(|_| Tab::Since),
         question.settlement.is_none().then_some(Tab::Edit),
     ];

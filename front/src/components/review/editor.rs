@@ -7,6 +7,7 @@ use leptos::task::spawn_local;
 
 use super::ReviewState;
 use crate::draft::CONTENT;
+use crate::review::is_markdown;
 
 pub(super) fn view(state: ReviewState) -> AnyView {
     let control = NodeRef::<Textarea>::new();
@@ -50,6 +51,8 @@ pub(super) fn view(state: ReviewState) -> AnyView {
             state.draft.set(CONTENT, &[]);
         }
     };
+    // A paragraph of Markdown is often one line, while code is easier to read unwrapped.
+    let wraps = is_markdown(&state.review.read_value());
     view! {
         <div class="review__tools">
             <p class="field__help">
@@ -77,7 +80,7 @@ pub(super) fn view(state: ReviewState) -> AnyView {
             aria-label="Your version"
             spellcheck="false"
             autocapitalize="off"
-            wrap="off"
+            wrap=if wraps { "soft" } else { "off" }
             disabled=move || original.read().is_none()
             node_ref=control
             on:input=on_input
