@@ -19,6 +19,29 @@ pub(super) struct Stale {
     sessions: Vec<SessionId>,
     /// The questions that the event stream has reported as new.
     announced: Vec<QuestionId>,
+    /// The session of the last question that was announced, at any time.
+    latest_asker: Option<SessionId>,
+}
+
+impl Stale {
+    fn add(&mut self, id: &SessionId, announced: Option<&QuestionId>) {
+        if !self.sessions.contains(id) {
+            self.sessions.push(id.clone());
+        }
+        if let Some(question) = announced {
+            self.announced.push(question.clone());
+            self.latest_asker = Some(id.clone());
+        }
+    }
+
+    /// Returns the changes, and starts to collect anew.
+    fn take(&mut self) -> Self {
+        let fresh = Self {
+            latest_asker: self.latest_asker.clone(),
+            ..Self::default()
+        };
+        std::mem::replace(self, fresh)
+    }
 }
 
 impl Pane {
@@ -42,11 +65,7 @@ impl Pane {
 
     /// `announced` is the session's new question, if that is the change.
     pub(super) fn reread_session(self, id: &SessionId, announced: Option<&QuestionId>) {
-        self.stale.update_value(|stale| {
-            stale.sessions.retain(|other| other != id);
-            stale.sessions.push(id.clone());
-            stale.announced.extend(announced.cloned());
-        });
+        self.stale.write_value().add(id, announced);
         self.load_soon();
     }
 
@@ -60,10 +79,7 @@ impl Pane {
     }
 
     async fn load_inbox(self) {
-        let stale = self
-            .stale
-            .try_update_value(std::mem::take)
-            .unwrap_or_default();
+        let stale = self.stale.try_update_value(Stale::take).unwrap_or_default();
         if !stale.is_everything && stale.sessions.is_empty() {
             return;
         }
@@ -93,9 +109,9 @@ impl Pane {
     async fn read_inbox(self, before: &Inbox, stale: &Stale) -> Result<Inbox, Failure> {
         if stale.is_everything || stale.sessions.len() > MAX_SINGLE_READS {
             let mut inbox = self.read_all().await?;
-            // A full list holds only the oldest questions, and the newest must still be announced.
+            // A full list holds only the oldest questions. The newest must be announced and stay.
             if inbox::unlisted_count(&inbox) > 0
-                && let Some(latest) = stale.sessions.last()
+                && let Some(latest) = &stale.latest_asker
             {
                 inbox::merge(&mut inbox, self.api.inbox_rows(latest).await?);
             }
@@ -125,5 +141,23 @@ impl Pane {
             inbox::merge(&mut inbox, older);
         }
         Ok(inbox)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_latest_asker_outlasts_other_changes_and_a_read() {
+        let asker: SessionId = "asker".parse().unwrap();
+        let mut stale = Stale::default();
+        stale.add(&asker, Some(&"question".parse().unwrap()));
+        stale.add(&"other".parse().unwrap(), None);
+        assert_eq!(stale.take().latest_asker.as_ref(), Some(&asker));
+
+        let later = stale.take();
+        assert_eq!(later.latest_asker, Some(asker));
+        assert!(later.sessions.is_empty() && later.announced.is_empty());
     }
 }
