@@ -3,6 +3,7 @@
 //! The server keeps the texts, but never touches the file. A process beside the agent claims the
 //! write, makes it, and reports how it went.
 
+pub(crate) mod changes;
 pub(crate) mod claims;
 pub(crate) mod diff;
 pub(crate) mod opening;
