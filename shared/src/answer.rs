@@ -46,6 +46,9 @@ pub struct Reply {
     /// In a review of a component, what it threw while the person tried it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub runtime_errors: Vec<String>,
+    /// In a review of a component, what it tried that the preview cannot do, such as a request.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub preview_limits: Vec<String>,
     /// In a review, the SHA-256 of the person's edited version. The server fills this in.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "openapi", schema(read_only))]

@@ -46,6 +46,9 @@ pub struct Review {
     /// For a component, the export that is previewed: its name, or `default`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub export_name: Option<String>,
+    /// For a component, each way in which its preview is known to differ from its application.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub preview_limits: Vec<String>,
     /// Stands for the workspace's folder itself, and stays the same if that is renamed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub workspace_id: Option<String>,
@@ -66,6 +69,7 @@ impl Review {
             is_unchanged: false,
             base_is_not_utf8: false,
             export_name: None,
+            preview_limits: Vec::new(),
             workspace_id: None,
             previous: None,
         }
@@ -100,9 +104,11 @@ impl Review {
             .line_comments
             .retain(|comment| !comment.text.trim().is_empty());
         // A component can throw without end, and that must not stand in the way of a verdict.
-        reply.runtime_errors.truncate(MAX_RUNTIME_ERRORS);
-        for error in &mut reply.runtime_errors {
-            error.truncate(error.floor_char_boundary(Version::Two.limits().help));
+        for reports in [&mut reply.runtime_errors, &mut reply.preview_limits] {
+            reports.truncate(MAX_RUNTIME_ERRORS);
+            for report in reports {
+                report.truncate(report.floor_char_boundary(Version::Two.limits().help));
+            }
         }
         if issues.is_empty() {
             Ok(())

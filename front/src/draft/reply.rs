@@ -140,5 +140,6 @@ pub(crate) fn typed_part(reply: &Reply) -> Reply {
     reply.edited_hash = None;
     reply.arguments = None;
     reply.runtime_errors.clear();
+    reply.preview_limits.clear();
     reply
 }

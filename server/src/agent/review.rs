@@ -10,7 +10,7 @@ use super::workspace::{Workspace, check_spelling, compact_time};
 use crate::core::ApiResult;
 use crate::reviews::{diff, parts};
 use crate::tools::{PreparedReview, invalid_input, read_input};
-use crate::util::{blocking, clock};
+use crate::util::{blocking, clock, secret};
 
 const KEPT_LINE_ENDINGS: &str = "Gave the content the file's line endings, and its byte-order \
     mark if it has one. To change those, ask for a review that changes nothing else.";
@@ -23,6 +23,7 @@ pub(super) async fn prepare(
 ) -> ApiResult<(PreparedReview, Vec<String>)> {
     let input = read_input(input, move |input| ReviewInput::read_loose(kind, input)).await?;
     parts::check_size(&input.input.content)?;
+    let preview = input.input.preview.clone();
     let reader = workspace.clone();
     let read = blocking::run(move || read_base(kind, input, &reader)).await?;
     let path_key = match kind {
@@ -32,7 +33,8 @@ pub(super) async fn prepare(
     let (mut review, repairs) =
         read.map_err(|fault| invalid_input(vec![Issue::new(path_key, fault)]))?;
     if kind == ReviewKind::Component {
-        review.bundle = Some(workspace.bundle(&review.file_path, &review.content).await?);
+        let bundling = workspace.bundle(&review.file_path, &review.content, preview.as_deref());
+        review.bundle = Some(bundling.await?);
     }
     Ok((review, repairs))
 }
@@ -78,6 +80,7 @@ fn read_base(
         base: if base_is_not_utf8 { None } else { base },
         base_is_not_utf8,
         bundle: None,
+        preview_hash: input.preview.map(secret::hash),
         session: input.session,
         message: input.message,
         options: input.options,
@@ -90,11 +93,13 @@ fn read_base(
 
 impl From<BundleError> for ApiError {
     fn from(error: BundleError) -> Self {
+        let refusal = |key: &str, faults: Vec<String>| {
+            let issues = faults.into_iter().map(|fault| Issue::new(key, fault));
+            invalid_input(issues.collect())
+        };
         match error {
-            BundleError::Code(faults) => {
-                let issues = faults.into_iter().map(|fault| Issue::new("code", fault));
-                invalid_input(issues.collect())
-            }
+            BundleError::Code(faults) => refusal("code", faults),
+            BundleError::Preview(faults) => refusal("preview", faults),
             BundleError::Tooling(message) => Self::new(ErrorCode::ToolUnavailable, message),
         }
     }

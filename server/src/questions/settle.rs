@@ -85,9 +85,10 @@ async fn complete_reply(
     let kind = QuestionKind::of(question);
     let has_review_parts = edited_content.is_some()
         || !reply.line_comments.is_empty()
-        || !reply.runtime_errors.is_empty();
+        || !reply.runtime_errors.is_empty()
+        || !reply.preview_limits.is_empty();
     if has_review_parts && kind.review().is_none() {
-        let message = "Only a review takes lineComments, runtimeErrors or content.";
+        let message = "Only a review takes lineComments, runtimeErrors, previewLimits or content.";
         issues.push(Issue::new("", message));
     }
     match kind {

@@ -170,6 +170,9 @@ pub struct ReviewResult {
     /// What the component threw while they tried it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub runtime_errors: Vec<String>,
+    /// Where the preview differed from the application. These are not the component's faults.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub preview_limits: Vec<String>,
 }
 
 impl ToolOutcome {

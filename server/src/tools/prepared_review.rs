@@ -19,6 +19,8 @@ use crate::util::{blocking, secret};
 pub(crate) const MAX_BUNDLE_BYTES: usize = 8 * 1024 * 1024;
 
 const MAX_EXPORT_NAME_BYTES: usize = 200;
+const MAX_NOTES: usize = 10;
+const MAX_NOTE_BYTES: usize = 1_000;
 
 #[derive(Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -36,6 +38,9 @@ pub(crate) struct PreparedReview {
     #[serde(default)]
     pub base_is_not_utf8: bool,
     pub bundle: Option<Bundle>,
+    /// A hash of the code that wraps a component, so that other props make another review.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub preview_hash: Option<String>,
     pub session: Option<SessionId>,
     pub timeout_ms: Option<u64>,
     /// What the person should know before they look, as Markdown.
@@ -53,6 +58,9 @@ pub(crate) struct Bundle {
     /// The export that it shows: its name, or `default`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub export_name: Option<String>,
+    /// Each way in which the preview is known to differ from the application.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 impl PreparedReview {
@@ -144,6 +152,11 @@ impl PreparedReview {
             self.base_is_not_utf8 && self.base_hash.is_some() && self.base.is_none();
         review.base_hash = self.base_hash;
         review.export_name = export_name;
+        let notes = self.bundle.iter().flat_map(|bundle| &bundle.notes);
+        for note in notes.take(MAX_NOTES) {
+            let start = &note[..note.floor_char_boundary(MAX_NOTE_BYTES)];
+            review.preview_limits.push(start.into());
+        }
         review.workspace_id = options.workspace_id;
 
         let mut input_hash = fingerprint(&(
@@ -156,6 +169,9 @@ impl PreparedReview {
         ))?;
         if let Some(message) = &self.message {
             input_hash = fingerprint(&(input_hash, message))?;
+        }
+        if let Some(preview) = &self.preview_hash {
+            input_hash = fingerprint(&(input_hash, "preview", preview))?;
         }
         let mut form = review.form();
         form.context = self.message;

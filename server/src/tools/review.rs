@@ -34,7 +34,7 @@ const SHOWS_FILE: &str =
     "Show the user a file's new content (up to 2 MB), as a diff if the file exists.";
 
 const SHOWS_COMPONENT: &str = "Show the user a React component running. It must be exported, \
-    and need no props or network.";
+    and gets no network.";
 
 const THEN: &str = "They accept or reject it, and may comment on lines or edit it. Accepting \
     writes the file, so do not write it yourself. On status \"pending\", call wait_for_answer and \
@@ -57,6 +57,7 @@ fn component_schema() -> Value {
     let properties = json!({
         "code": property("string", "JSX or TSX."),
         "file": property("string", "Where it is saved, and what its imports are relative to."),
+        "preview": property("string", "TSX that gives it props and providers. It is not saved."),
         "message": property("string", MESSAGE),
     });
     asking_schema(&["code"], properties)

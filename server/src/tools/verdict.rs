@@ -39,6 +39,7 @@ pub(super) async fn result(
         edited: reply.edited_hash.is_some(),
         diff: None,
         runtime_errors: reply.runtime_errors.clone(),
+        preview_limits: [review.preview_limits.as_slice(), &reply.preview_limits].concat(),
     };
     if result.edited {
         result.diff = Some(diff_of_edits(caller, question, review).await?);
@@ -94,6 +95,10 @@ fn describe(result: &ReviewResult, question: &Question, review: &Review) -> Stri
     }
     for error in &result.runtime_errors {
         text += &format!("\nYour component threw: {}", json!(error));
+    }
+    for limit in &result.preview_limits {
+        let limit = json!(limit);
+        text += &format!("\nA limit of the preview, and no fault of your component: {limit}");
     }
     if !is_accepted {
         text += "\nDo not write it. Revise it and ask for another review, or ask what they want.";

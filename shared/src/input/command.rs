@@ -81,6 +81,7 @@ fn read_reply(params: &mut Object, comment: Option<String>) -> Option<Reply> {
     let line_comments =
         optional(params, "lineComments", "a list of {from, to, text}").unwrap_or_default();
     let runtime_errors = optional(params, "runtimeErrors", "a list of strings").unwrap_or_default();
+    let preview_limits = optional(params, "previewLimits", "a list of strings").unwrap_or_default();
     let other = optional(params, "other", "a list of field names").unwrap_or_default();
     let arguments = optional(params, "arguments", "an object");
     let values = values?.clone().into_iter().collect();
@@ -91,6 +92,7 @@ fn read_reply(params: &mut Object, comment: Option<String>) -> Option<Reply> {
         other,
         line_comments,
         runtime_errors,
+        preview_limits,
         arguments,
         ..Reply::default()
     })

@@ -11,6 +11,7 @@ use crate::{Issue, ReviewKind, SessionId};
 
 const MAX_PATH_LENGTH: usize = 1_024;
 const MAX_CONTENT_TYPE_LENGTH: usize = 200;
+const MAX_PREVIEW_LENGTH: usize = 200_000;
 
 /// The input of `feedback_getFileFeedback` or `feedback_react-feedback`.
 #[derive(Debug, Clone, PartialEq)]
@@ -28,12 +29,14 @@ pub struct ReviewInput {
     pub timeout: Option<Duration>,
     /// What the person should know before they look, as Markdown.
     pub message: Option<String>,
+    /// For a component, code that gives it props and providers. It is not saved.
+    pub preview: Option<String>,
     /// Its key, its task, and whether it blocks.
     pub options: AskOptions,
 }
 
 impl ReviewInput {
-    /// Reads `{filePath, content, contentType?}` or `{code, file?}`, with `message?`, `session?`,
+    /// Reads `{filePath, content, contentType?}` or `{code, file?, preview?}`, with `message?`, `session?`,
     /// `timeoutMs?` and the [`AskOptions`].
     pub fn read(kind: ReviewKind, input: &Value) -> Result<Self, Vec<Issue>> {
         read_input(input, |object| {
@@ -58,6 +61,10 @@ impl ReviewInput {
                     (non_blank_text(object, "file", MAX_PATH_LENGTH), code, None)
                 }
             };
+            let mut preview = None;
+            if kind == ReviewKind::Component {
+                preview = object.text("preview", MAX_PREVIEW_LENGTH);
+            }
             let bare_type = content_type
                 .and_then(|given| Some(given.split(';').next()?.trim().to_ascii_lowercase()));
             let content_type = bare_type
@@ -74,6 +81,7 @@ impl ReviewInput {
                 session,
                 timeout,
                 message,
+                preview,
                 options,
             })
         })

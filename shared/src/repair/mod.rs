@@ -149,6 +149,8 @@ impl ReviewInput {
             input.keep(path, Shape::Id);
             if kind == ReviewKind::File {
                 input.keep(&["contentType", "mimeType", "mediaType"], Shape::Id);
+            } else {
+                input.keep(&["preview", "previewCode", "wrapper", "story"], Shape::Id);
             }
             if let (Some(key), Some(mut given)) = (content.first(), input.take(content)) {
                 if kind == ReviewKind::File && given.is_object() {

@@ -32,8 +32,8 @@ pub(super) fn view(state: ReviewState) -> AnyView {
     Effect::new(fit);
     Effect::new(move || {
         state.has_been_shown.set(true);
-        // All that the frame can do is to add to this list, which is text for the agent that wrote
-        // it.
+        // All that the frame can do is to add to these lists, which are text for the agent that
+        // wrote it.
         let on_message = window_event_listener(message, move |event| {
             let sender = event.source().map(JsValue::from);
             let is_own = sender.is_some()
@@ -42,23 +42,10 @@ pub(super) fn view(state: ReviewState) -> AnyView {
                         .get_untracked()
                         .and_then(|frame| frame.content_window())
                         .map(JsValue::from);
-            let error = js_sys::Reflect::get(&event.data(), &"runtimeError".into())
-                .ok()
-                .and_then(|error| error.as_string());
-            let Some(error) = error else {
-                return;
-            };
-            if !is_own || state.review.read_value().kind != ReviewKind::Component {
-                return;
+            if is_own && state.review.read_value().kind == ReviewKind::Component {
+                add_report(state.runtime_errors, &event.data(), "runtimeError");
+                add_report(state.preview_limits, &event.data(), "previewLimit");
             }
-            let error = printable(&error[..error.floor_char_boundary(MAX_ERROR_BYTES)]);
-            state.runtime_errors.maybe_update(|errors| {
-                let is_new = errors.len() < MAX_RUNTIME_ERRORS && !errors.contains(&error);
-                if is_new {
-                    errors.push(error);
-                }
-                is_new
-            });
         });
         let on_resize = window_event_listener(leptos::ev::resize, move |_| untrack(fit));
         on_cleanup(|| {
@@ -95,6 +82,14 @@ pub(super) fn view(state: ReviewState) -> AnyView {
         ),
         None => "It runs in a sandbox, with no network.".into(),
     };
+    let limits = move || {
+        let mut limits = state.review.read_value().preview_limits.clone();
+        limits.extend(state.preview_limits.get());
+        let items = limits
+            .iter()
+            .map(|limit| view! { <li>{printable(limit)}</li> });
+        items.collect_view()
+    };
     view! {
         <div class="review__tools">
             <p class="field__help">{about}</p>
@@ -109,6 +104,26 @@ pub(super) fn view(state: ReviewState) -> AnyView {
                 node_ref=frame
             ></iframe>
         </div>
+        <div class="review__notice review__limits" role="status">
+            <p>"Limits of this preview, which the agent is told too:"</p>
+            <ul>{limits}</ul>
+        </div>
     }
     .into_any()
+}
+
+/// Adds the text that a message from the frame has under `key`, if there is room and it is new.
+fn add_report(reports: RwSignal<Vec<String>>, data: &JsValue, key: &str) {
+    let value = js_sys::Reflect::get(data, &key.into());
+    let Some(text) = value.ok().and_then(|value| value.as_string()) else {
+        return;
+    };
+    let text = printable(&text[..text.floor_char_boundary(MAX_ERROR_BYTES)]);
+    reports.maybe_update(|reports| {
+        let is_new = reports.len() < MAX_RUNTIME_ERRORS && !reports.contains(&text);
+        if is_new {
+            reports.push(text);
+        }
+        is_new
+    });
 }

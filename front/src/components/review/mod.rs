@@ -32,6 +32,8 @@ struct ReviewState {
     /// Nothing can be accepted before some of it has been visible.
     has_been_shown: RwSignal<bool>,
     runtime_errors: RwSignal<Vec<String>>,
+    /// What a component tried that the preview cannot do.
+    preview_limits: RwSignal<Vec<String>>,
 }
 
 #[component]
@@ -61,6 +63,7 @@ pub(super) fn ReviewView(
         draft: sender.draft,
         has_been_shown: RwSignal::default(),
         runtime_errors: RwSignal::default(),
+        preview_limits: RwSignal::default(),
     };
     // Once edits are sent, they are what the review is about.
     Effect::new(move || {

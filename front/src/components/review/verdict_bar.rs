@@ -61,6 +61,7 @@ pub(super) fn view(state: ReviewState, question: Question, sender: Sender) -> An
         match draft.check(&schema.read_value()) {
             Ok(mut reply) => {
                 reply.runtime_errors = state.runtime_errors.get_untracked();
+                reply.preview_limits = state.preview_limits.get_untracked();
                 sender.submit(reply, draft.all(CONTENT).first().cloned());
             }
             Err(issues) => sender.progress.set(Progress::Failed(

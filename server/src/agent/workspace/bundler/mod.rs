@@ -28,6 +28,8 @@ const BUNDLE_TIMEOUT: Duration = Duration::from_secs(20);
 pub(crate) enum BundleError {
     /// Errors in the component, which the agent can fix.
     Code(Vec<String>),
+    /// Errors in the code that wraps it for the preview.
+    Preview(Vec<String>),
     /// The machine cannot bundle anything.
     Tooling(String),
 }
@@ -42,12 +44,23 @@ impl From<io::Error> for BundleError {
 #[serde(untagged)]
 enum ScriptReply {
     Bundled(Bundle),
-    Refused { errors: Vec<String> },
+    Refused {
+        errors: Vec<String>,
+    },
+    #[serde(rename_all = "camelCase")]
+    RefusedPreview {
+        preview_errors: Vec<String>,
+    },
 }
 
 impl Workspace {
     /// `path` must have been [resolved](Self::resolve).
-    pub async fn bundle(&self, path: &str, code: &str) -> Result<Bundle, BundleError> {
+    pub async fn bundle(
+        &self,
+        path: &str,
+        code: &str,
+        preview: Option<&str>,
+    ) -> Result<Bundle, BundleError> {
         // Spawned, so that the installation finishes even if this caller gives up.
         let tools = tokio::spawn(install()).await.map_err(io::Error::from)??;
         let private: Vec<_> = self
@@ -55,7 +68,13 @@ impl Workspace {
             .iter()
             .map(|folder| folder.to_string_lossy().into_owned())
             .collect();
-        let job = json!({"root": self.name(), "private": private, "path": path, "code": code});
+        let job = json!({
+            "root": self.name(),
+            "private": private,
+            "path": path,
+            "code": code,
+            "preview": preview,
+        });
         let too_slow = || {
             BundleError::Code(vec![format!(
                 "Took more than {} s to bundle. Import less.",
@@ -73,6 +92,9 @@ impl Workspace {
         match serde_json::from_slice(&reply) {
             Ok(ScriptReply::Bundled(bundle)) => Ok(bundle),
             Ok(ScriptReply::Refused { errors }) => Err(BundleError::Code(errors)),
+            Ok(ScriptReply::RefusedPreview { preview_errors }) => {
+                Err(BundleError::Preview(preview_errors))
+            }
             Err(_) => Err(BundleError::Tooling(format!(
                 "The bundler failed. It needs Node.js 18 or later. If you have that, delete {} \
                  and try again.",
