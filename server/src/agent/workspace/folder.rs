@@ -3,11 +3,12 @@
 //! A path is checked before it is used, and a folder in it could be swapped for a link in between.
 //! So each folder is opened from its parent's handle, and a link is refused wherever it is met.
 
+use std::ffi::OsStr;
 use std::fs::{File, Metadata};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt};
+use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
 use cap_std::ambient_authority;
 use cap_std::fs::{Dir, DirBuilder, OpenOptions};
 use uuid::Uuid;
@@ -72,7 +73,8 @@ impl Folder {
         Ok(self)
     }
 
-    fn open_child(&self, name: &str) -> io::Result<Self> {
+    pub fn open_child(&self, name: impl AsRef<Path>) -> io::Result<Self> {
+        let name = name.as_ref();
         let opened = self.dir.open_dir_nofollow(name);
         Ok(Self {
             dir: opened.map_err(|error| self.explain_link(name, error))?,
@@ -89,8 +91,29 @@ impl Folder {
         }
     }
 
+    /// Like `open_file`, but refuses a named pipe or a device, and never waits for one.
+    pub fn open_regular_file(&self, name: &OsStr) -> io::Result<File> {
+        let mut options = OpenOptions::new();
+        options.read(true).follow(FollowSymlinks::No).nonblock(true);
+        let file = self.dir.open_with(name, &options)?.into_std();
+        if !file.metadata()?.is_file() {
+            return Err(io::Error::other("not a regular file"));
+        }
+        Ok(file)
+    }
+
+    /// Describes a link itself, and not what it leads to.
+    pub fn metadata(&self, name: &OsStr) -> io::Result<cap_std::fs::Metadata> {
+        self.dir.symlink_metadata(name)
+    }
+
+    pub fn link_target(&self, name: &OsStr) -> io::Result<PathBuf> {
+        self.dir.read_link_contents(name)
+    }
+
     /// The system's error for a link that was not followed does not say so.
-    fn explain_link(&self, name: &str, error: io::Error) -> io::Error {
+    fn explain_link(&self, name: impl AsRef<Path>, error: io::Error) -> io::Error {
+        let name = name.as_ref();
         match self.dir.symlink_metadata(name) {
             Ok(entry) if entry.is_symlink() => {
                 io::Error::other(format!("{} is a link", self.path.join(name).display()))

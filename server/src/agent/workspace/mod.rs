@@ -2,6 +2,7 @@
 
 mod attachments;
 pub(crate) mod bundler;
+pub(crate) mod changes;
 mod copies;
 mod folder;
 mod path;

@@ -49,13 +49,20 @@ impl Workspace {
         Ok(names.join("/"))
     }
 
-    /// Ignores case, as some file systems do.
     fn is_private(&self, real: &Path) -> bool {
+        self.private_check()(real)
+    }
+
+    /// Tells whether a path is in a private folder, for as many paths as needed. Ignores case, as
+    /// some file systems do.
+    pub(super) fn private_check(&self) -> impl Fn(&Path) -> bool {
         let lowercase = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
-        let real = lowercase(real);
-        self.private_folders()
-            .iter()
-            .any(|folder| real.starts_with(lowercase(folder)))
+        let folders = self.private_folders();
+        let folders: Vec<PathBuf> = folders.iter().map(|folder| lowercase(folder)).collect();
+        move |real| {
+            let real = lowercase(real);
+            folders.iter().any(|folder| real.starts_with(folder))
+        }
     }
 }
 
