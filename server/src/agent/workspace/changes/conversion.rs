@@ -5,8 +5,9 @@ use std::borrow::Cow;
 use encoding_rs::Encoding;
 
 use super::ChangesError;
-use super::git::{Git, Settings, fields};
+use super::git::{Git, fields};
 use super::listing::Entry;
+use super::settings::Settings;
 
 /// Asked for in this order, which is also the order of the answers.
 const ATTRIBUTES: [&str; 6] = [

@@ -3,16 +3,19 @@
 //! Only plumbing commands may be run through this. `git diff` and `git status` rewrite the index,
 //! and run git in each submodule, where other filters are configured.
 
-use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use tempfile::TempDir;
+
 use super::ChangesError;
 use super::git_path::os_string;
 use super::process::{Output, Process};
+use super::settings::{PROBE_KEY, Settings};
 
 /// For a whole snapshot, with all of its commands.
 const TIMEOUT: Duration = Duration::from_secs(30);
@@ -41,15 +44,10 @@ const FIXED_VARIABLES: [(&str, &str); 8] = [
     ("LC_ALL", "C"),
 ];
 
-/// A setting without effect. Git lists it only if it is new enough to obey the overrides.
-const PROBE_KEY: &str = "askuser.overrides";
-
-const FIXED_OVERRIDES: [(&str, &str); 4] = [
+const FIXED_OVERRIDES: [(&str, &str); 3] = [
     (PROBE_KEY, "true"),
     ("core.fsmonitor", ""),
     ("core.hooksPath", "/dev/null"),
-    // Making an index sparse, even in memory, can write tree objects.
-    ("index.sparse", "false"),
 ];
 
 /// What git is started with.
@@ -67,20 +65,13 @@ impl Environment {
     }
 }
 
-/// The settings that say how a working file is stored.
-#[derive(Default)]
-pub(super) struct Settings {
-    pub has_autocrlf: bool,
-    pub ignores_executable_bit: bool,
-    /// The names of the filters that have a command.
-    pub filters: BTreeSet<Vec<u8>>,
-}
-
 pub(super) struct Git {
     root: PathBuf,
     environment: Environment,
     deadline: Instant,
     overrides: Vec<(OsString, &'static str)>,
+    /// Where git puts the objects that it writes, in place of the repository.
+    scratch_objects: Option<TempDir>,
     pub settings: Settings,
 }
 
@@ -93,10 +84,14 @@ impl Git {
             deadline: Instant::now() + environment.timeout,
             environment,
             overrides: overrides.into(),
+            scratch_objects: None,
             settings: Settings::default(),
         };
         git.check_working_tree()?;
         git.read_settings()?;
+        if git.settings.is_sparse {
+            git.scratch_objects = Some(git.create_scratch_objects()?);
+        }
         Ok(git)
     }
 
@@ -127,24 +122,8 @@ impl Git {
     /// Also turns off every filter. Even plumbing runs one, on a file as new as the index.
     fn read_settings(&mut self) -> Result<(), ChangesError> {
         let list = self.run(&["config", "--list", "-z"], Vec::new())?;
-        let mut obeys_overrides = false;
-        for setting in fields(&list) {
-            let mut parts = setting.splitn(2, |byte| *byte == b'\n');
-            let key = parts.next().unwrap_or_default();
-            // A key without a value is true.
-            let value = parts.next().unwrap_or(b"true").to_ascii_lowercase();
-            let is_off = matches!(&value[..], b"" | b"0" | b"false" | b"no" | b"off");
-            if key == PROBE_KEY.as_bytes() {
-                obeys_overrides = true;
-            } else if key == b"core.autocrlf" {
-                self.settings.has_autocrlf = !is_off;
-            } else if key == b"core.filemode" {
-                self.settings.ignores_executable_bit = is_off;
-            } else if let Some(name) = filter_name(key) {
-                self.settings.filters.insert(name.into());
-            }
-        }
-        if !obeys_overrides {
+        self.settings = Settings::parse(&list);
+        if !self.settings.obeys_overrides {
             return Err(ChangesError::Tooling(
                 "The installed git is too old to read changes safely. Install git 2.31 or later."
                     .into(),
@@ -159,6 +138,30 @@ impl Git {
         Ok(())
     }
 
+    /// Git writes tree objects when it expands a sparse index, even just to read it. This gives it
+    /// an empty object folder, through which it still reads the real one.
+    fn create_scratch_objects(&self) -> Result<TempDir, ChangesError> {
+        let arguments = [
+            "rev-parse",
+            "--path-format=absolute",
+            "--git-path",
+            "objects",
+        ];
+        let real_objects = self.run(&arguments, Vec::new())?;
+        let create = || -> io::Result<TempDir> {
+            let folder = TempDir::new()?;
+            fs::create_dir(folder.path().join("info"))?;
+            fs::write(folder.path().join("info/alternates"), &real_objects)?;
+            Ok(folder)
+        };
+        create().map_err(|error| {
+            ChangesError::Tooling(format!(
+                "Reading a sparse checkout needs a temporary folder, which could not be created: \
+                 {error}. Set TMPDIR to a folder that can be written."
+            ))
+        })
+    }
+
     fn command(&self, arguments: &[impl AsRef<OsStr>]) -> Command {
         let mut command = Command::new("git");
         command.env_clear();
@@ -169,6 +172,9 @@ impl Git {
             }
         }
         command.envs(FIXED_VARIABLES);
+        if let Some(folder) = &self.scratch_objects {
+            command.env("GIT_OBJECT_DIRECTORY", folder.path());
+        }
         // Unlike `-c`, these take a key that holds an equals sign, as a filter's name may.
         command.env("GIT_CONFIG_COUNT", self.overrides.len().to_string());
         for (index, (key, value)) in self.overrides.iter().enumerate() {
@@ -244,14 +250,6 @@ fn failure(command: &str, stderr: &str) -> ChangesError {
     ChangesError::Tooling(format!(
         "`git {command}` failed, saying {stderr:?}. Check that `git status` works, and try again."
     ))
-}
-
-/// The `NAME` of `filter.NAME.clean`, `filter.NAME.smudge` or `filter.NAME.process`.
-fn filter_name(key: &[u8]) -> Option<&[u8]> {
-    let rest = key.strip_prefix(b"filter.")?;
-    [".clean", ".smudge", ".process"]
-        .iter()
-        .find_map(|part| rest.strip_suffix(part.as_bytes()))
 }
 
 /// Whether it is a full SHA-1 or SHA-256 hash.

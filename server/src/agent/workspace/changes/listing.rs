@@ -71,6 +71,8 @@ fn list_tracked(git: &Git, base_commit: &str, is_staged: bool) -> Result<Vec<Ent
     let mut arguments = vec![
         "diff-index",
         "--raw",
+        // A sparse index holds whole folders.
+        "-r",
         "-z",
         "--no-abbrev",
         "--no-renames",

@@ -15,6 +15,7 @@ mod limits;
 mod listing;
 mod process;
 mod renames;
+mod settings;
 #[cfg(all(test, unix))]
 mod tests;
 mod versions;

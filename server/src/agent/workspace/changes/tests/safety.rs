@@ -148,3 +148,20 @@ fn nothing_is_written_and_no_lock_is_needed() {
     repository.try_snapshot(Some("main"), true).unwrap();
     assert_eq!(times(repository.home.path()), before);
 }
+
+#[test]
+fn reading_a_sparse_index_adds_no_objects() {
+    let repository = Repository::with(&[("in/a", "1"), ("out/b", "1")]);
+    repository.write("out/b", "2");
+    repository.commit();
+    repository.git("sparse-checkout set --sparse-index in");
+    repository.write("in/a", "2");
+    repository.git("add in/a");
+    let before = repository.git("count-objects");
+    let snapshot = repository.try_snapshot(Some("HEAD~1"), false).unwrap();
+    assert_eq!(summary(&snapshot), ["M in/a", "M out/b"]);
+    // A file outside the sparse checkout makes git expand the index.
+    repository.write("out/c", "3");
+    assert_eq!(summary(&repository.snapshot()), ["M in/a", "A out/c"]);
+    assert_eq!(repository.git("count-objects"), before);
+}
