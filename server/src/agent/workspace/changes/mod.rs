@@ -16,7 +16,8 @@ mod listing;
 mod process;
 mod renames;
 mod settings;
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests;
 mod versions;
 mod working_file;
