@@ -1,4 +1,7 @@
-//! Bundles a component with esbuild, which is installed once from a lockfile into a cache.
+//! Bundles a component with esbuild and Tailwind, which are installed once from a lockfile into a
+//! cache.
+
+mod scripts;
 
 use std::path::{Path, PathBuf};
 use std::process::{Output, Stdio};
@@ -12,15 +15,10 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 use tokio::time::timeout;
 
+use self::scripts::FILES;
 use super::Workspace;
 use crate::tools::{Bundle, MAX_BUNDLE_BYTES};
 use crate::util::{private_fs, secret};
-
-const FILES: [(&str, &str); 3] = [
-    ("bundle.mjs", include_str!("bundle.mjs")),
-    ("package.json", include_str!("package.json")),
-    ("package-lock.json", include_str!("package-lock.json")),
-];
 
 const INSTALL_TIMEOUT: Duration = Duration::from_secs(180);
 const BUNDLE_TIMEOUT: Duration = Duration::from_secs(20);
@@ -142,17 +140,17 @@ async fn install() -> Result<PathBuf, BundleError> {
         .map_err(io::Error::other)?
         .cache_dir()
         .join("ask-user");
-    let folder = cache.join(format!(
-        "preview-{}",
-        &secret::hash(FILES.map(|(_, text)| text).concat())[..16]
-    ));
+    let all_text: String = FILES.iter().map(|(_, text)| *text).collect();
+    let folder = cache.join(format!("preview-{}", &secret::hash(all_text)[..16]));
     if folder.is_dir() {
         return Ok(folder);
     }
     private_fs::create_dir(&cache)?;
     let staged = tempfile::tempdir_in(&cache)?;
     for (name, text) in FILES {
-        fs::write(staged.path().join(name), text)?;
+        let path = staged.path().join(name);
+        fs::create_dir_all(path.parent().unwrap_or(staged.path()))?;
+        fs::write(path, text)?;
     }
     let mut npm = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" });
     npm.args([
@@ -174,8 +172,8 @@ async fn install() -> Result<PathBuf, BundleError> {
             .find_map(|line| Some(line.split_once(" code ")?.1))
             .unwrap_or("no code given");
         return Err(BundleError::Tooling(format!(
-            "npm could not install esbuild and React ({code}). The first component review \
-             needs npm's registry."
+            "npm could not install esbuild, React and Tailwind ({code}). The first component \
+             review needs npm's registry."
         )));
     }
     match fs::rename(&staged, &folder) {

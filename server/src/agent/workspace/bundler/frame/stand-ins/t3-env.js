@@ -1,0 +1,3 @@
+// Stands in for T3 Env. No variable has a value.
+
+export const createEnv = () => ({});
