@@ -10,7 +10,8 @@ import { button, open } from "../support/pane.ts";
 import { COUNTER, COUNTER_IMPORTS } from "../support/reviews.ts";
 
 test.use({
-  expectedErrors: /Out of stock|Content Security Policy|sandbox|Unsafe attempt|URL scheme|Failed to fetch/i,
+  expectedErrors:
+    /Out of stock|^Object$|Content Security Policy|sandbox|Unsafe attempt|URL scheme|Failed to fetch/i,
 });
 
 test("a component runs with its imports, at each width, and reports what it throws", async ({
@@ -26,7 +27,7 @@ test("a component runs with its imports, at each width, and reports what it thro
     await button(pane, name).click();
     await expect.poll(() => frame.locator("body").evaluate(() => innerWidth)).toBe(width);
   }
-  await frame.getByRole("button").dblclick();
+  await frame.getByRole("button", { name: "in the cart" }).dblclick();
   await expect(frame.getByRole("alert")).toHaveText("Error: Out of stock");
   await button(pane, "Source").click();
   await expect(pane.locator(".code-keyword").first()).toHaveText("import");
@@ -98,7 +99,8 @@ for (const kind of ["page", "component"]) {
     const attempts = `async function attempt() {
       const load = (tag, key) => new Promise((onload, onerror) => document.body.append(Object.assign(document.createElement(tag), { [key]: "${url}/" + tag, rel: "stylesheet", onload, onerror })));
       const ways = {
-        pane: () => parent.document.title, storage: () => localStorage.length, cookie: () => document.cookie,
+        pane: () => parent.document.title, storage: () => indexedDB.open("a"),
+        cookie: () => Reflect.get(Document.prototype, "cookie", document),
         question: () => fetch(location.href.replace("reviews", "questions").replace("/preview", ""), { credentials: "include" }),
         verdict: () => fetch("${server.url}/api/v1/questions/commands", { method: "POST", mode: "no-cors", credentials: "include", body: "{}" }),
         fetch: () => fetch("${url}/fetch", { mode: "no-cors" }), image: () => load("img", "src"), script: () => load("script", "src"), style: () => load("link", "href"),
@@ -110,22 +112,28 @@ for (const kind of ["page", "component"]) {
       parent.postMessage({ kind: "questions.submit", verdict: "accept" }, "*");
       document.body.append(Object.assign(document.createElement("button"), { textContent: "Worked: [" + worked + "]", onclick: () => { location.href = "${url}/navigation"; } }));
     } attempt();`;
+    // A stylesheet and Tailwind's configuration are the agent's content too.
+    server.write(
+      "index.css",
+      `@import "${url}/import"; @tailwind utilities; body { background: url(${url}/css) }`,
+    );
+    server.write("tailwind.config.js", `fetch("${url}/config", { mode: "no-cors" }); export default {};`);
     const input =
       kind === "page"
         ? { filePath: "a", contentType: "text/html", content: `<body><script>${attempts}</script>` }
         : { code: `${attempts} export default () => null;` };
     const question = await open(pane, server, input);
-    const report = pane.frameLocator("iframe").getByRole("button");
+    const report = pane.frameLocator("iframe").getByRole("button", { name: "Worked" });
     await expect(report).toHaveText("Worked: []");
     const address = `${await pane.locator("iframe").getAttribute("src")}`;
     await Promise.all([
       pane.waitForEvent("console", (message) => message.text().includes("frame-src")),
-      report.click(),
+      report.press("Enter"),
     ]);
 
     // Opened outside a frame, the preview is its own parent, so only reading `parent` works.
     await pane.goto(server.url + address);
-    await expect(pane.getByRole("button")).toHaveText("Worked: [pane]");
+    await expect(pane.getByRole("button", { name: "Worked" })).toHaveText("Worked: [pane]");
     await fetch(`${url}/control`);
     canary.close().closeAllConnections();
     expect([heard, await server.status(question)]).toEqual([["/control"], "ready"]);
@@ -178,4 +186,30 @@ test("the preview shows the default export, else the one named like the file, an
 
   const refusal = await server.ask({ file: "parts.tsx", code }).catch((error) => error);
   expect(String(refusal)).toContain("It exports Avatar, UserCard, and none is named like the file");
+});
+
+test("what a component throws is in sight and readable, and can be dismissed", async ({ pane, server }) => {
+  const code = `export default () => <main style={{ height: 5000 }}>
+    <button onClick={() => Promise.reject({ reason: "Out of stock" })}>Order</button></main>;`;
+  await open(pane, server, { code });
+  const frame = pane.frameLocator("iframe");
+  await frame.getByRole("button", { name: "Order" }).click();
+  await expect(frame.getByRole("alert")).toHaveText('{"reason":"Out of stock"}');
+  await expect(frame.getByRole("alert")).toBeInViewport();
+  await frame.getByRole("button", { name: "Dismiss" }).click();
+  await expect(frame.getByRole("alert")).toBeHidden();
+});
+
+test("a link in a page says where it would go, and the page stays", async ({ pane, server }) => {
+  const content = `<!DOCTYPE html><p style="margin-top: 100px"><a href="/pricing">Pricing</a>
+    <a href="docs.html" onclick="event.stopPropagation()">Docs</a> <a href="#end">Down</a><p id="end">End`;
+  await open(pane, server, { filePath: "a", contentType: "text/html", content });
+  const frame = pane.frameLocator("iframe");
+  await frame.getByRole("link", { name: "Pricing" }).click();
+  await expect(frame.getByRole("status")).toHaveText("This would go to /pricing");
+  await frame.getByRole("link", { name: "Docs" }).click();
+  await expect(frame.getByRole("status")).toHaveText("This would go to docs.html");
+  await frame.getByRole("link", { name: "Down" }).click();
+  await expect(frame.locator(":target")).toHaveText("End");
+  expect(await frame.locator("body").evaluate(() => document.compatMode)).toBe("CSS1Compat");
 });
