@@ -21,7 +21,9 @@ mod clients;
 mod core;
 #[cfg(feature = "cli")]
 mod daemon;
+mod highlight;
 mod http;
+mod markdown;
 mod mcp;
 mod outbox;
 mod plugin;

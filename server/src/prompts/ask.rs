@@ -8,11 +8,12 @@ use serde_json::json;
 
 use super::wire::{NewPrompt, Permission, Plan, Request};
 use crate::core::{ApiResult, Caller, QuestionKind};
+use crate::markdown;
 use crate::questions::ask::{self, AskOutcome, NewQuestion};
 use crate::reviews::opening::NewReview;
 use crate::reviews::parts::{self, Part};
 use crate::store::{QuestionId, SessionId};
-use crate::util::{markdown, secret};
+use crate::util::secret;
 
 /// More could not be judged by a person.
 const MAX_EXTRAS: usize = 10;

@@ -4,9 +4,13 @@ use ask_user_shared::{EntryKind, Question, RenderedQuestion, Timeline};
 
 use super::follow_up;
 use crate::core::{ApiResult, Caller};
-use crate::reviews::render::markdown::to_html;
+use crate::markdown;
 use crate::sessions::presence;
 use crate::util::blocking;
+
+fn to_html(text: &str) -> String {
+    markdown::to_html(text, &|_| None)
+}
 
 pub(crate) async fn render_question(
     caller: &Caller,

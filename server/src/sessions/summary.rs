@@ -4,8 +4,8 @@ use ask_user_shared::{Asker, NoticeSummary, SessionSummary};
 
 use super::presence;
 use crate::core::Caller;
+use crate::markdown;
 use crate::store::{Event, EventBody, Question, QuestionQuery, Session, StoreResult};
-use crate::util::markdown;
 
 pub(crate) async fn read(caller: &Caller, session: &Session) -> StoreResult<SessionSummary> {
     let latest = latest_question(caller, session).await?;

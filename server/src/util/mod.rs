@@ -5,7 +5,6 @@ pub(crate) mod clock;
 #[cfg(feature = "cli")]
 pub(crate) mod file_edit;
 pub(crate) mod json_text;
-pub(crate) mod markdown;
 pub(crate) mod private_fs;
 #[cfg(any(feature = "telemetry", feature = "webhook"))]
 pub(crate) mod retry_after;

@@ -33,6 +33,17 @@ async fn an_approval_returns_the_arguments_and_the_person() {
 }
 
 #[tokio::test]
+async fn the_order_of_keys_does_not_make_another_question() {
+    let host = Host::start().await;
+    let with = |order: Value| json!({"title": "Refund?", "arguments": {"order": order}});
+    let first = request(&host, with(json!({"id": 7, "amount": 100}))).await;
+    let second = request(&host, with(json!({"amount": 100, "id": 7}))).await;
+    assert_eq!(id(&first), id(&second));
+    let stored = first["approval"]["arguments"].to_string();
+    assert_eq!(stored, r#"{"order":{"amount":100,"id":7}}"#);
+}
+
+#[tokio::test]
 async fn edited_arguments_replace_the_agents_in_the_data_and_in_the_text() {
     let host = Host::start().await;
     let question = request(&host, refund(true)).await;

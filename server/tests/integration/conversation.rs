@@ -285,7 +285,7 @@ async fn the_next_question_shows_the_exchange_and_takes_over_the_draft() {
     assert_eq!(second["exchanges"][0]["comment"], "Cost?");
     assert_eq!(
         second["exchanges"][0]["repliesHtml"],
-        json!(["<p>About <strong>$4</strong></p>\n"])
+        json!(["<p dir=\"auto\">About <strong>$4</strong></p>\n"])
     );
     assert_eq!(
         host.draft(&second).await,

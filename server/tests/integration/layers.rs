@@ -75,14 +75,14 @@ fn graph(crate_folder: &str) -> Graph {
     graph
 }
 
-/// The folders in the diagram under "Layers", from the top down.
+/// The folders and files in the diagram under "Layers", from the top down.
 fn documented_layers() -> Vec<String> {
     let page = fs::read_to_string(repository().join("docs/architecture.md")).unwrap();
     let (_, section) = page.split_once("## Layers").unwrap();
     let diagram = section.split("```").nth(1).unwrap();
     let folders = diagram
         .split_whitespace()
-        .filter_map(|word| word.strip_suffix('/'));
+        .filter_map(|word| word.strip_suffix('/').or(word.strip_suffix(".rs")));
     folders.map(String::from).collect()
 }
 

@@ -4,7 +4,8 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
+use comrak::nodes::NodeValue;
+use comrak::{Arena, Options};
 use serde_json::{Value, json};
 
 use crate::support::api::{Api, command};
@@ -39,19 +40,24 @@ fn pages() -> impl Iterator<Item = (PathBuf, String)> {
         .map(|path| (path.clone(), fs::read_to_string(path).unwrap()))
 }
 
+/// Everything on a page, in order.
+fn nodes(page: &str) -> Vec<NodeValue> {
+    let arena = Arena::new();
+    let mut options = Options::default();
+    options.extension.table = true;
+    let root = comrak::parse_document(&arena, page, &options);
+    let values = root.descendants().map(|node| node.data().value.clone());
+    values.collect()
+}
+
 fn examples(language: &str) -> Vec<String> {
     let mut found = Vec::new();
     for (_, page) in pages() {
-        let mut events = Parser::new(&page);
-        while let Some(event) = events.next() {
-            if let Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(name))) = event
-                && *name == *language
+        for node in nodes(&page) {
+            if let NodeValue::CodeBlock(block) = node
+                && block.info == language
             {
-                let mut code = String::new();
-                while let Some(Event::Text(text)) = events.next() {
-                    code.push_str(&text);
-                }
-                found.push(code);
+                found.push(block.literal);
             }
         }
     }
@@ -156,11 +162,11 @@ fn every_json_example_parses() {
 #[test]
 fn every_link_resolves() {
     for (path, page) in pages() {
-        for event in Parser::new_ext(&page, Options::ENABLE_TABLES) {
-            let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event
-            else {
+        for node in nodes(&page) {
+            let (NodeValue::Link(link) | NodeValue::Image(link)) = node else {
                 continue;
             };
+            let dest_url = link.url;
             let (file, anchor) = dest_url.split_once('#').unwrap_or((&dest_url, ""));
             let target = if file.is_empty() {
                 path.clone()

@@ -56,7 +56,11 @@ impl ApprovalInput {
 fn read_arguments(object: &mut Object) -> Option<Values> {
     let expected = r#"an object, such as {"command": "ls"}"#;
     let entries = object.typed("arguments", expected, Value::as_object)?;
-    let arguments = entries.clone().into_iter().collect();
+    let mut arguments: Values = entries.clone().into_iter().collect();
+    // They are stored and fingerprinted with their keys in order, at every depth.
+    for value in arguments.values_mut() {
+        value.sort_all_objects();
+    }
     if let Err(message) = check_arguments(&arguments) {
         object.add_issue("arguments", message);
     }

@@ -57,6 +57,7 @@ pub(super) fn decode(text: &str) -> Option<Value> {
             value = parse(inner)?;
         }
     }
+    value.sort_all_objects();
     Some(value).filter(|value| value.is_object() || value.is_array())
 }
 

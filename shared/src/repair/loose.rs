@@ -1,6 +1,7 @@
 //! Reads one loosely written JSON object key by key, and builds the repaired one.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
@@ -114,7 +115,7 @@ fn count_values(value: &Value) -> usize {
 
 /// One object that is being repaired. Its keys move from `unread` to `output`.
 pub(super) struct Loose<'a> {
-    unread: Map<String, Value>,
+    unread: BTreeMap<String, Value>,
     pub output: Map<String, Value>,
     path: String,
     pub repairs: &'a Repairs,
@@ -124,7 +125,7 @@ impl<'a> Loose<'a> {
     /// The error is the value, if it is no object.
     pub fn open(value: Value, path: String, repairs: &'a Repairs) -> Result<Self, Value> {
         let mut loose = Self {
-            unread: Map::new(),
+            unread: BTreeMap::new(),
             output: Map::new(),
             path,
             repairs,
@@ -154,7 +155,7 @@ impl<'a> Loose<'a> {
     pub fn wrap(text: Value, key: &str, path: String, repairs: &'a Repairs) -> Self {
         repairs.note(&path, format!("Read the plain text as its {key}."));
         Self {
-            unread: Map::from_iter([(key.into(), text)]),
+            unread: BTreeMap::from_iter([(key.into(), text)]),
             output: Map::new(),
             path,
             repairs,
@@ -314,7 +315,7 @@ impl<'a> Loose<'a> {
 
     /// Takes all that is still to be read, for a caller that reads it as something else.
     pub fn take_rest(&mut self) -> Value {
-        std::mem::take(&mut self.unread).into()
+        Value::from_iter(std::mem::take(&mut self.unread))
     }
 
     /// The output. What was not read is left out, so an `answer` in the input never becomes one.

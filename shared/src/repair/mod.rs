@@ -178,10 +178,13 @@ fn repair<T>(
 
 /// Like [`repair`], but leaves any wrapper around the input to `read`.
 fn repair_as_given<T>(
-    input: Value,
+    mut input: Value,
     read_strictly: impl FnOnce(&Value) -> Result<T, Vec<Issue>>,
     read: impl FnOnce(Loose) -> Result<T, Vec<Issue>>,
 ) -> RepairResult<T> {
+    // The order of keys must not change what is read, or its fingerprint. `serde_json` keeps that
+    // order if any crate of the build asks it to.
+    input.sort_all_objects();
     let repairs = Repairs::default();
     let input = match open(input, &repairs) {
         Ok(input) => read(input),

@@ -9,11 +9,11 @@ use tokio_stream::StreamExt;
 use super::WebhookChannel;
 use crate::core::Core;
 use crate::core::records::Kind;
+use crate::markdown;
 use crate::outbox::retry::SendError;
 use crate::outbox::worker::Worker;
 use crate::outbox::{Channel, Job, NOTICE_JOBS, Order, Queue};
 use crate::store::{EventBody, Hint, Hints};
-use crate::util::markdown;
 
 struct NoticeChannel(WebhookChannel);
 

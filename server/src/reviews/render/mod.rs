@@ -1,14 +1,13 @@
 //! Turns an agent's content into HTML on the server, which keeps parsers out of the pane's WASM.
 
-mod code;
 mod json;
-pub(crate) mod markdown;
 pub(crate) mod preview;
 mod rows;
 
 use ask_user_shared::{Review, ReviewPage, Tab};
 
 use self::rows::Table;
+use crate::markdown;
 
 /// What one tab of a review shows.
 pub(crate) struct Request {
@@ -39,7 +38,7 @@ pub(crate) fn review_page(
     };
     match (request.tab, old) {
         (Tab::Rendered, _) => ReviewPage {
-            html: markdown::document_html(new),
+            html: markdown::document_html(new, &|_| None),
             ..ReviewPage::default()
         },
         (Tab::Formatted, _) => formatted_json_page(table),

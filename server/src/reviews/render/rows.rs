@@ -7,7 +7,7 @@ use ask_user_shared::ReviewPage;
 use similar::DiffTag;
 
 use super::Request;
-use super::code::Highlighter;
+use crate::highlight::Highlighter;
 use crate::reviews::diff;
 
 /// A browser lays out this many rows in well under a second.

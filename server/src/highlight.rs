@@ -44,14 +44,16 @@ static CLASS_BY_SCOPE: LazyLock<Vec<(Scope, &str)>> = LazyLock::new(|| {
 });
 
 /// Highlights the lines of one text in order. Any may be skipped, but none repeated.
-pub(super) struct Highlighter<'a> {
+pub(crate) struct Highlighter<'a> {
     lines: &'a [&'a str],
     /// The next line that the grammar has not seen.
     next: usize,
     grammar: Option<(ParseState, ScopeStack)>,
-    started_at: Instant,
+    deadline: Instant,
     /// Whether the CR of a CRLF is shown.
     shows_endings: bool,
+    /// Which characters are shown by their number.
+    is_marked: fn(char) -> bool,
 }
 
 impl<'a> Highlighter<'a> {
@@ -63,8 +65,24 @@ impl<'a> Highlighter<'a> {
             lines,
             next: 0,
             grammar,
-            started_at: Instant::now(),
+            deadline: Instant::now() + HIGHLIGHT_TIMEOUT,
             shows_endings,
+            is_marked: is_hidden,
+        }
+    }
+
+    /// For a block of code in Markdown. `language` is a name or an extension, such as `rust` or
+    /// `rs`. Lines that are written after `deadline` are left plain.
+    pub fn for_language(lines: &'a [&'a str], language: &str, deadline: Instant) -> Self {
+        let syntax = syntax_named(language);
+        Self {
+            grammar: syntax.map(|syntax| (ParseState::new(syntax), ScopeStack::new())),
+            deadline,
+            // Drawings in text, such as the output of `tree`, are laid out with these spaces.
+            is_marked: |character| {
+                is_hidden(character) && !matches!(character, '\u{a0}' | '\u{3000}')
+            },
+            ..Self::new(lines, None, false)
         }
     }
 
@@ -90,10 +108,10 @@ impl<'a> Highlighter<'a> {
             let text = body.get(start..end.min(body.len())).unwrap_or_default();
             start += text.len();
             if class.is_empty() {
-                escape(text, html);
+                escape(text, self.is_marked, html);
             } else if !text.is_empty() {
                 let _ = write!(html, "<span class=\"code-{class}\">");
-                escape(text, html);
+                escape(text, self.is_marked, html);
                 html.push_str("</span>");
             }
         }
@@ -102,7 +120,7 @@ impl<'a> Highlighter<'a> {
     /// Splits a line into runs of one class. Returns each run's class, and the offset of its end.
     fn parse_line(&mut self, index: usize) -> Option<Vec<(&'static str, usize)>> {
         self.next = index + 1;
-        if self.started_at.elapsed() > HIGHLIGHT_TIMEOUT {
+        if Instant::now() >= self.deadline {
             self.grammar = None;
         }
         let (parser, scopes) = self.grammar.as_mut()?;
@@ -141,6 +159,22 @@ fn syntax_for(path: &str) -> Option<&'static SyntaxReference> {
         .or_else(|| GRAMMARS.find_syntax_by_extension(extension))
 }
 
+fn syntax_named(language: &str) -> Option<&'static SyntaxReference> {
+    let language = language.to_ascii_lowercase();
+    let token = match language.as_str() {
+        "" => return None,
+        "csharp" => "cs",
+        "docker" => "dockerfile",
+        "golang" => "go",
+        "hcl" => "tf",
+        "json5" | "jsonc" | "jsonl" => "json",
+        "jsx" => "tsx",
+        "shell" => "sh",
+        other => other,
+    };
+    GRAMMARS.find_syntax_by_token(token)
+}
+
 fn class_for(scopes: &[Scope]) -> &'static str {
     for (wanted, class) in CLASS_BY_SCOPE.iter() {
         if scopes.iter().any(|scope| wanted.is_prefix_of(*scope)) {
@@ -150,13 +184,13 @@ fn class_for(scopes: &[Scope]) -> &'static str {
     ""
 }
 
-fn escape(text: &str, html: &mut String) {
+fn escape(text: &str, is_marked: fn(char) -> bool, html: &mut String) {
     let mut characters = text.chars().peekable();
     while let Some(character) = characters.next() {
         match character {
             '&' => html.push_str("&amp;"),
             '<' => html.push_str("&lt;"),
-            _ if !is_hidden(character) => html.push(character),
+            _ if !is_marked(character) => html.push(character),
             _ if html.len() > MAX_MARKED_UP_BYTES => html.push(char::REPLACEMENT_CHARACTER),
             _ => {
                 let mut count = 1;
