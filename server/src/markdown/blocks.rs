@@ -174,12 +174,33 @@ impl Writer<'_> {
                 };
                 self.note_end_tags(cell);
                 let is_header = index == 0 && cell.first_child().is_some();
-                self.wrap(if is_header { "th" } else { "td" }, align, cell);
+                self.start(if is_header { "th" } else { "td" }, align);
+                self.children(cell);
+                if cell.next_sibling().is_none() {
+                    self.surplus_cells(row, alignments.len());
+                }
+                self.end();
             }
             self.end();
         }
         self.end();
         self.end();
+    }
+
+    /// The parser drops the cells that a row has too many, which a `|` in code often causes.
+    fn surplus_cells(&mut self, row: Node, columns: usize) {
+        let start = row.data().sourcepos.start;
+        let line = self.source.line(start.line);
+        let cells = line
+            .get(start.column.saturating_sub(1)..)
+            .unwrap_or_default()
+            .trim();
+        let cells = cells.strip_prefix('|').unwrap_or(cells);
+        let pipes = cells.match_indices('|').map(|(offset, _)| offset);
+        let mut borders = pipes.filter(|offset| !cells[..*offset].ends_with('\\'));
+        if let Some(end) = borders.nth(columns.saturating_sub(1)) {
+            self.text(cells[end..].trim_end_matches(['|', ' ', '\t']), start.line);
+        }
     }
 }
 

@@ -62,6 +62,8 @@ static RENDERER: LazyLock<Renderer> = LazyLock::new(|| {
         "layout": "dagre",
         "securityLevel": "strict",
         "htmlLabels": false,
+        // Otherwise an edge shows through its label.
+        "themeCSS": ".edgeLabel rect { opacity: 1; fill: #fff; }",
         "gantt": {"useWidth": 800},
     }));
     Renderer::new()

@@ -41,6 +41,12 @@ impl Writer<'_> {
         self.code_block(&inside.concat(), language, 2, &attributes);
     }
 
+    /// Shows HTML that does not take effect.
+    pub fn html_source(&mut self, html: &str, line: usize, lines: &str) {
+        let attributes = format!(" class=\"markdown-html\"{lines}");
+        self.code_block(html, "html", line, &attributes);
+    }
+
     /// `line` is the first line of `code`.
     pub fn code_block(&mut self, code: &str, language: &str, line: usize, attributes: &str) {
         // A long line scrolls, which a keyboard can only do once the block has the focus.

@@ -26,11 +26,10 @@ fn find(names: &'static str, name: &str) -> Option<&'static str> {
 pub(super) fn name(tag: &Tag) -> Option<&'static str> {
     let is_handler = |key: &str| key.get(..2).is_some_and(|on| on.eq_ignore_ascii_case("on"));
     // Words without a value are more likely prose, as in `a <b and c> d`.
-    let is_word = |key: &str, value: &str| {
-        value.is_empty() && !tag.source.contains('=') && !key.eq_ignore_ascii_case("open")
-    };
+    let has_values = tag.source.contains('=');
+    let is_word = |key: &str| !has_values && !key.eq_ignore_ascii_case("open");
     let mut attributes = tag.attributes.iter();
-    if attributes.any(|(key, value)| is_handler(key) || is_word(key, value)) {
+    if attributes.any(|(key, _)| is_handler(key) || is_word(key)) {
         return None;
     }
     find(BLOCK_TAGS, tag.name).or_else(|| find(INLINE_TAGS, tag.name))

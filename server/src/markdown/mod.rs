@@ -110,7 +110,7 @@ fn write(markdown: &str, kind: Kind, pictures: PictureUrls, budget: Budget) -> O
     let arena = Arena::new();
     let mut writer = Writer::new(&source, kind, pictures, budget);
     if kind == Kind::Short && harmless::is_mock_up(source.text) {
-        writer.code_block(source.text, "html", 1, "");
+        writer.html_source(source.text, 1, "");
     } else {
         writer.document(parse::parse(&arena, &source)?);
     }

@@ -18,7 +18,7 @@ impl Writer<'_> {
         let lines = self.lines(position);
         if !self.begins_harmlessly(html) {
             self.close_raw_paragraph();
-            self.code_block(html, "html", first_line, &lines);
+            self.html_source(html, first_line, &lines);
             return;
         }
         self.end_tags = end_tags(html).collect();
@@ -30,13 +30,15 @@ impl Writer<'_> {
             self.close_raw_paragraph();
             self.start("p", &format!(" dir=\"auto\"{lines}"));
         }
-        let mut rest = position;
+        let (_, last) = self.source.span(position);
+        let mut line = first_line;
         for piece in pieces(html) {
             if self.is_full() {
                 break;
             }
-            self.piece(&piece, rest.start.line, Some(rest));
-            rest.start.line += piece.source().matches('\n').count();
+            let rest = self.lines_between(self.source.number(line), last);
+            self.piece(&piece, line, Some(&rest));
+            line += piece.source().matches('\n').count();
         }
         if is_paragraph {
             self.end();
@@ -81,12 +83,12 @@ impl Writer<'_> {
         }
     }
 
-    /// `block` is the rest of the block of HTML, if the piece is in one.
-    fn piece(&mut self, piece: &Piece, line: usize, block: Option<Sourcepos>) {
+    /// If the piece is in a block of HTML, `block` is the attribute with that block's remaining lines.
+    fn piece(&mut self, piece: &Piece, line: usize, block: Option<&str>) {
         match piece {
             Piece::Text(text) => self.text(&htmlize::unescape(*text), line),
             Piece::Comment(comment) => {
-                let lines = block.map(|block| self.lines(block)).unwrap_or_default();
+                let lines = block.unwrap_or_default();
                 self.start("span", &format!(" class=\"markdown-source\"{lines}"));
                 self.text(comment, line);
                 self.end();
@@ -111,13 +113,13 @@ impl Writer<'_> {
     }
 
     /// Returns whether the tag took effect.
-    fn start_raw(&mut self, tag: &Tag, name: &'static str, block: Option<Sourcepos>) -> bool {
+    fn start_raw(&mut self, tag: &Tag, name: &'static str, block: Option<&str>) -> bool {
         if !self.is_markup(tag, name, block.is_some()) || !self.make_place_for(name) {
             return false;
         }
         self.elements += RAW_TAG_COST;
         let mut attributes = harmless::layout(tag, name);
-        attributes += &block.map(|block| self.lines(block)).unwrap_or_default();
+        attributes += block.unwrap_or_default();
         if let Some(anchor) = tag.value("id").or_else(|| tag.value("name")) {
             attributes += &attribute("id", &self.id(&anchor));
         }

@@ -191,10 +191,14 @@ impl<'a> Writer<'a> {
 
     /// The attribute with a block's lines, if this kind of text has it.
     pub fn lines(&self, position: Sourcepos) -> String {
+        let (from, to) = self.source.span(position);
+        self.lines_between(from, to)
+    }
+
+    pub fn lines_between(&self, from: u64, to: u64) -> String {
         if self.kind == Kind::Short {
             return String::new();
         }
-        let (from, to) = self.source.span(position);
         format!(" data-lines=\"{from}-{to}\"")
     }
 

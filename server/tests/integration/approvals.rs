@@ -33,12 +33,15 @@ async fn an_approval_returns_the_arguments_and_the_person() {
 }
 
 #[tokio::test]
-async fn the_order_of_keys_does_not_make_another_question() {
+async fn the_order_of_keys_changes_neither_the_fingerprint_nor_what_is_stored() {
     let host = Host::start().await;
     let with = |order: Value| json!({"title": "Refund?", "arguments": {"order": order}});
     let first = request(&host, with(json!({"id": 7, "amount": 100}))).await;
     let second = request(&host, with(json!({"amount": 100, "id": 7}))).await;
-    assert_eq!(id(&first), id(&second));
+    assert_eq!(
+        first["fingerprint"].as_str().unwrap(),
+        second["fingerprint"]
+    );
     let stored = first["approval"]["arguments"].to_string();
     assert_eq!(stored, r#"{"order":{"amount":100,"id":7}}"#);
 }

@@ -166,11 +166,13 @@ impl<'a> Loose<'a> {
         for (key, value) in entries {
             if value.is_null() {
                 self.note(&key, "Read null as left out.");
-            } else if self.unread.contains_key(&key) {
-                self.note(&key, "Was given twice. Kept the outer one.");
-            } else {
-                self.unread.insert(key, value);
+                continue;
             }
+            if self.unread.contains_key(&key) {
+                self.note(&key, "Was given twice. Kept the outer one.");
+                continue;
+            }
+            self.unread.insert(key, value);
         }
     }
 

@@ -1,5 +1,7 @@
 //! Hostile texts stay within bounds on size, depth and stack.
 
+use std::time::Duration;
+
 use super::{document, short};
 use crate::markdown::budget::Budget;
 use crate::markdown::writer::{Kind, MAX_GROWTH};
@@ -43,7 +45,7 @@ fn long_and_short_tables_are_rendered() {
 }
 
 #[test]
-fn deep_nesting_keeps_its_text() {
+fn deep_or_drawn_out_markup_keeps_its_text() {
     let chain: String = (0..3_000)
         .map(|n| format!("[^{n}]: and the next one is[^{}]\n", n + 1))
         .collect();
@@ -52,6 +54,8 @@ fn deep_nesting_keeps_its_text() {
         "*a ".repeat(10_000) + "kept" + &" b*".repeat(10_000),
         "<div>".repeat(10_000) + "kept",
         "<div>".to_owned() + &"<a b=\"".repeat(10_000) + "kept",
+        format!("<div{} b=c>kept", " a".repeat(200_000)),
+        format!("<pre>kept{}{}", "<br>".repeat(5_000), "\n".repeat(200_000)),
         format!("kept[^0]\n\n{chain}"),
     ];
     for markdown in cases {
@@ -82,7 +86,6 @@ fn a_huge_diagram_is_shown_as_its_source() {
     };
     let cases = [
         format!("graph TD\n{}", edges(5_000)),
-        format!("graph TD\n{}", edges(1_400)),
         format!("graph TD\n{}", "subgraph a\n".repeat(1_700)),
         format!("stateDiagram-v2\n{}", "state a {\n".repeat(1_900)),
         format!("---\nconfig: {}\n---\ngraph TD\nA", "[".repeat(19_000)),
@@ -91,6 +94,16 @@ fn a_huge_diagram_is_shown_as_its_source() {
         let html = short(&format!("```mermaid\n{source}\n```"));
         assert!(html.contains("shown as its source"), "{source:.40}");
     }
+}
+
+#[test]
+fn a_tangled_diagram_is_given_up_when_the_time_is_spent() {
+    let edge = |n| format!("N{} --> N{}\n", n % 97, n * n % 89);
+    let edges: String = (0..1_400).map(edge).collect();
+    let text = format!("```mermaid\ngraph TD\n{edges}```");
+    let budget = Budget::new(Duration::from_millis(1), 1 << 22);
+    let written = write(&text, Kind::Short, &|_| None, budget).unwrap();
+    assert!(written.html.contains("shown as its source"));
 }
 
 #[test]

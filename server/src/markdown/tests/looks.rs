@@ -75,6 +75,8 @@ fn nothing_vanishes() {
         ("a\n\n[^b]: Unmarked", "Unmarked"),
         ("a[^b]\n\n[^b]: One\n\n[^b]: Two", "Two"),
         ("a[^b]", "a[^b]"),
+        ("> |a|\n> |-|\n> |`b|c` d|", "<td>`b|c` d</td>"),
+        ("|a|\n|-|\n|b\\|c|", "<td>b|c</td>"),
         (
             "[a](src/b.rs)",
             "a <span class=\"markdown-target\">(src/b.rs)",
