@@ -25,6 +25,7 @@ mod inbox;
 mod keys;
 mod loading;
 mod pane;
+mod plain_text;
 mod response;
 mod review;
 mod settings;

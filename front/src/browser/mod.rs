@@ -2,7 +2,9 @@
 //! server.
 
 pub(crate) mod alerts;
+pub(crate) mod anchors;
 pub(crate) mod api;
 pub(crate) mod dom;
+pub(crate) mod enlarger;
 pub(crate) mod live;
 pub(crate) mod storage;

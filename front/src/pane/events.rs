@@ -6,8 +6,8 @@ use ask_user_shared::{Change, QuestionSummary, SessionId, Timestamp};
 use leptos::prelude::*;
 
 use super::Pane;
-use crate::browser::dom;
 use crate::browser::live::{self, StreamEvent};
+use crate::browser::{anchors, dom, enlarger};
 use crate::connection::ConnectionState;
 use crate::draft::local;
 use crate::{inbox, keys, loading};
@@ -19,6 +19,8 @@ impl Pane {
     pub fn start(self) {
         local::discard_old();
         keys::watch();
+        anchors::watch();
+        enlarger::watch(self.embedded.map_or("body", |_| ".ask-user"));
         self.is_started.set(true);
         dom::listen_first(&window(), "pointerdown", move |event| {
             if dom::target_matches(&event, ".shell__main, .embedded") {

@@ -4,9 +4,11 @@ use ask_user_shared::{Choice, Field};
 use leptos::prelude::*;
 
 use super::field::{Control, SUGGESTION};
+use super::previews::Previews;
 use super::text::counter;
 use crate::browser::dom;
 use crate::draft::{OTHER, TICKED, option_at, other_control};
+use crate::plain_text::{inline_html, lines_html, split_label};
 use crate::words::{printable, textarea_html};
 
 /// A longer list gets a filter.
@@ -15,16 +17,14 @@ const MAX_UNFILTERED_OPTIONS: usize = 10;
 /// What a closed menu shows in full on a phone.
 const MAX_MENU_LABEL_BYTES: usize = 32;
 
-/// A field whose previews are longer than this in all starts with them folded.
-const MAX_OPEN_PREVIEW_BYTES: usize = 1_500;
-
 /// A native menu cannot wrap, describe or filter its options. A `select` that needs that becomes
 /// radio buttons.
 pub(super) fn fits_a_menu(field: &Field) -> bool {
     let is_brief = |option: &Choice| {
         let has_extras =
             option.description.is_some() || option.preview.is_some() || option.is_recommended();
-        !has_extras && option.caption().len() <= MAX_MENU_LABEL_BYTES
+        let has_code = option.caption().contains('`');
+        !has_extras && !has_code && option.caption().len() <= MAX_MENU_LABEL_BYTES
     };
     !field.allows_other()
         && field.options().len() <= MAX_UNFILTERED_OPTIONS
@@ -91,7 +91,7 @@ pub(super) fn checkbox(control: &Control, field: &Field) -> AnyView {
                 aria-describedby=control.described_by()
             />
             <span class="choice__label">
-                <bdi>{printable(field.caption())}</bdi>
+                <bdi inner_html=inline_html(split_label(field.caption()).0)></bdi>
                 {control
                     .is_required
                     .then(|| view! { <span class="field__optional">" (required)"</span> })}
@@ -129,15 +129,8 @@ fn list(control: &Control, field: &Field, kind: &'static str) -> AnyView {
             .collect::<Vec<_>>()
     });
 
-    let previews = control
-        .state
-        .previews
-        .read_value()
-        .get(&field.name)
-        .cloned()
-        .unwrap_or_default();
-    let are_previews_open =
-        previews.values().map(String::len).sum::<usize>() <= MAX_OPEN_PREVIEW_BYTES;
+    let previews = Previews::of(control, field);
+    let is_grid = previews.are_pictures();
     let row = |(position, option): (usize, &Choice)| {
         let name = control.name.clone();
         let value = position.to_string();
@@ -158,26 +151,14 @@ fn list(control: &Control, field: &Field, kind: &'static str) -> AnyView {
             .description
             .as_deref()
             .filter(|text| !text.trim().is_empty())
-            .map(printable);
-        let preview = previews.get(&option.value).map(|html| {
-            view! {
-                <details class="remark choice__preview" open=are_previews_open>
-                    <summary>
-                        "Preview"
-                        <span class="visually-hidden">
-                            {format!(" of {}", printable(option.caption()))}
-                        </span>
-                    </summary>
-                    <div class="markdown" dir="auto" inner_html=html.clone()></div>
-                </details>
-            }
-        });
+            .map(lines_html);
+        let preview = previews.view(option);
         view! {
             <div class="choice-box" hidden=is_hidden>
                 <label class="choice">
                     {input}
                     <span class="choice__label" dir="auto">
-                        {printable(option.caption())}
+                        <span inner_html=inline_html(option.caption())></span>
                         {
                             option.is_recommended().then(
                                 || view! { " " <span class="choice__badge">"Recommended"</span> },
@@ -186,7 +167,7 @@ fn list(control: &Control, field: &Field, kind: &'static str) -> AnyView {
                     </span>
                     {suggestion(is_suggested)}
                     {description.map(
-                        |text| view! { <span class="choice__description" dir="auto">{text}</span> },
+                        |html| view! { <span class="choice__description" inner_html=html></span> },
                     )}
                 </label>
                 {preview}
@@ -197,7 +178,8 @@ fn list(control: &Control, field: &Field, kind: &'static str) -> AnyView {
     let other = field.allows_other().then(|| other(control, field, kind));
     let total = field.options().len();
     if total <= MAX_UNFILTERED_OPTIONS {
-        return view! { <div class="choices">{rows} {other}</div> }.into_any();
+        return view! { <div class="choices" class:choices--grid=is_grid>{rows} {other}</div> }
+            .into_any();
     }
     let match_count = move || match matches.read().iter().filter(|is_match| **is_match).count() {
         count if count == total => format!("{total} options"),
@@ -238,7 +220,7 @@ fn list(control: &Control, field: &Field, kind: &'static str) -> AnyView {
             />
             <span aria-live="polite">{match_count}</span>
         </div>
-        <div class="choices choices--long">{rows}</div>
+        <div class="choices choices--long" class:choices--grid=is_grid>{rows}</div>
         {other.map(|other| view! { <div class="choices">{other}</div> })}
         <p class="choices__chosen">{chosen}</p>
     }

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use super::hint::hint;
 use super::{FormState, choices, files, text};
 use crate::draft::{note_control, value_control};
-use crate::words::printable;
+use crate::plain_text::{inline_html, lines_html, split_label};
 
 /// What any control needs to know of its field.
 #[derive(Clone)]
@@ -139,29 +139,32 @@ fn grouped(control: &Control, field: &Field, about: AnyView, inputs: AnyView) ->
 pub(super) const SUGGESTION: &str = "Agent’s suggestion";
 
 fn caption(control: &Control, field: &Field) -> impl IntoView + use<> {
+    let (name, _) = split_label(field.caption());
     // The heading just above says it already.
     let is_title = control.state.schema.read_value().fields.len() == 1
-        && *control.state.title.read_value() == field.caption();
+        && control.state.title.read_value().trim() == name;
     let optional = (!field.is_required())
         .then(|| view! { <span class="field__optional">" (optional)"</span> });
     view! {
         <span class:visually-hidden=is_title>
-            <bdi>{printable(field.caption())}</bdi>
+            <bdi inner_html=inline_html(name)></bdi>
             {optional}
         </span>
     }
 }
 
 fn about(control: &Control, field: &Field) -> AnyView {
-    let help = field
-        .help_text
-        .as_deref()
-        .filter(|text| !text.trim().is_empty())
-        .map(printable);
-    let lines = help
-        .into_iter()
-        .chain(hint(field))
-        .map(|line| view! { <p class="field__help" dir="auto">{line}</p> });
+    let (_, rest_of_label) = split_label(field.caption());
+    let hint = hint(field);
+    let texts = [
+        ("field__more", Some(rest_of_label)),
+        ("field__help", field.help_text.as_deref()),
+        ("field__help", hint.as_deref()),
+    ];
+    let lines = texts.into_iter().filter_map(|(class, text)| {
+        let html = lines_html(text.filter(|text| !text.trim().is_empty())?);
+        Some(view! { <p class=class inner_html=html></p> })
+    });
     view! {
         <div id=control.described_by()>{lines.collect_view()} {error_message(control.error)}</div>
     }

@@ -5,6 +5,7 @@ mod error_summary;
 mod field;
 mod files;
 mod hint;
+mod previews;
 mod text;
 
 use std::collections::BTreeMap;
