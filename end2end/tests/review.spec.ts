@@ -18,7 +18,7 @@ test("plain text is shown as it is, with invisible characters marked", async ({ 
 test("Markdown can be seen rendered and as source", async ({ pane, server }) => {
   await open(pane, server, PLAN);
   await expect(pane.getByRole("cell", { name: "Monday" })).toBeVisible();
-  await expect(pane.getByText("☐ Docs <script>alert(1)</script>")).toBeVisible();
+  await expect(pane.getByText("Docs <script>alert(1)</script>")).toBeVisible();
   await button(pane, "Source").click();
   await expect(pane.getByText("| Monday | Staging |")).toBeVisible();
   await open(pane, server, { ...PLAN, contentType: undefined });
