@@ -2,6 +2,7 @@
 
 use ask_user_shared::is_hidden;
 use std::fmt::Write;
+use std::ops::Range;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
@@ -86,7 +87,18 @@ impl<'a> Highlighter<'a> {
         }
     }
 
+    /// Lines that are written after `deadline` are left plain.
+    pub fn until(mut self, deadline: Instant) -> Self {
+        self.deadline = deadline;
+        self
+    }
+
     pub fn write(&mut self, index: usize, html: &mut String) {
+        self.write_with_words(index, &[], html);
+    }
+
+    /// `words` are byte ranges of the line, in order, that get the class `code__word`.
+    pub fn write_with_words(&mut self, index: usize, words: &[Range<usize>], html: &mut String) {
         if html.len() > MAX_MARKED_UP_BYTES {
             self.grammar = None;
         }
@@ -103,18 +115,36 @@ impl<'a> Highlighter<'a> {
         // Whatever the grammar did not cover is plain.
         runs.push(("", body.len()));
 
+        let mut words = words.iter().peekable();
         let mut start = 0;
-        for (class, end) in runs {
-            let text = body.get(start..end.min(body.len())).unwrap_or_default();
-            start += text.len();
-            if class.is_empty() {
-                escape(text, self.is_marked, html);
-            } else if !text.is_empty() {
-                let _ = write!(html, "<span class=\"code-{class}\">");
-                escape(text, self.is_marked, html);
-                html.push_str("</span>");
+        for (class, run_end) in runs {
+            while start < run_end.min(body.len()) {
+                while words.next_if(|word| word.end <= start).is_some() {}
+                let is_word = words.peek().is_some_and(|word| word.start <= start);
+                let boundary = words
+                    .peek()
+                    .map(|word| if is_word { word.end } else { word.start });
+                let end = boundary.unwrap_or(run_end).min(run_end).min(body.len());
+                self.write_piece(
+                    body.get(start..end).unwrap_or_default(),
+                    class,
+                    is_word,
+                    html,
+                );
+                start = end;
             }
         }
+    }
+
+    fn write_piece(&self, text: &str, class: &str, is_word: bool, html: &mut String) {
+        let _ = match (class, is_word) {
+            ("", false) => return escape(text, self.is_marked, html),
+            ("", true) => write!(html, "<span class=\"code__word\">"),
+            (_, true) => write!(html, "<span class=\"code-{class} code__word\">"),
+            (_, false) => write!(html, "<span class=\"code-{class}\">"),
+        };
+        escape(text, self.is_marked, html);
+        html.push_str("</span>");
     }
 
     /// Splits a line into runs of one class. Returns each run's class, and the offset of its end.
@@ -182,6 +212,13 @@ fn class_for(scopes: &[Scope]) -> &'static str {
         }
     }
     ""
+}
+
+/// HTML for a name or a sentence, with its invisible characters marked.
+pub(crate) fn escape_text(text: &str) -> String {
+    let mut html = String::new();
+    escape(text, is_hidden, &mut html);
+    html
 }
 
 fn escape(text: &str, is_marked: fn(char) -> bool, html: &mut String) {

@@ -50,13 +50,13 @@ pub use plugin::AskUser;
 pub use plugin::builder::{BuildError, Builder};
 pub use plugin::manifest::{Manifest, Panel};
 pub use questions::left_behind::LeftBehind;
-pub use reviews::verdicts::QuotedComment;
+pub use reviews::comments::QuotedComment;
 pub use sessions::feedback::FeedbackReceipt;
 pub use sessions::messages::Message;
 #[cfg(feature = "postgres")]
 pub use store::PostgresAskUserStore;
 pub use store::{AskUserStore, FileAskUserStore};
 pub use tools::{
-    ApprovalResult, CallOptions, ReceivedFile, ReviewResult, ToolDefinition, ToolOutcome,
-    ToolResult,
+    ApprovalResult, CallOptions, ChangedFile, ReceivedFile, ReviewResult, ToolDefinition,
+    ToolOutcome, ToolResult,
 };

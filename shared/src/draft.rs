@@ -9,6 +9,8 @@ use crate::{Approval, Asked, Field, FieldKind, RequestKind};
 
 /// The name of the control for a comment on the whole answer.
 pub const COMMENT: &str = "comment";
+/// The name under which a review's draft holds the person's version.
+pub const CONTENT: &str = "content";
 /// The value of the option that stands for the person's own text. Any other option's value is its
 /// position.
 pub const OTHER: &str = "other";

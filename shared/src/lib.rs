@@ -19,6 +19,7 @@ mod answer;
 mod approval;
 mod asker;
 mod attachment;
+mod byte_size;
 mod command;
 mod composer;
 mod decision;
@@ -32,6 +33,7 @@ mod identity;
 mod ids;
 mod input;
 mod limits;
+mod line_comment;
 mod listing;
 mod number;
 #[cfg(feature = "openapi")]
@@ -52,7 +54,7 @@ pub mod wire;
 pub use answer::{Reply, Values, check_answer, check_comment, is_unanswered};
 pub use approval::{Approval, FileChange};
 pub use asker::{Asker, Presence};
-pub use attachment::Attachment;
+pub use attachment::{AgentFile, Attachment};
 pub use command::{Cancel, Command, CommandReply, QuestionKey, Submit};
 pub use composer::{ComposerCommand, Typed};
 pub use decision::{Decision, Ending, RequestKind};
@@ -72,11 +74,12 @@ pub use limits::{
     MAX_BODY_BYTES, MAX_FILE_BYTES, MAX_FILES, MAX_JSON_VALUES, MAX_REMARK_LENGTH,
     MAX_REVIEW_BYTES, MAX_RUNTIME_ERRORS, has_few_enough_values, text_length,
 };
+pub use line_comment::{LineComment, Side};
 pub use listing::{Exchange, QuestionPage, QuestionSummary, RenderedQuestion};
 pub use prompt::Prompt;
 pub use question::{Answer, Asked, CancelReason, Outcome, Question, Settlement, Status};
 pub use repair::Repaired;
-pub use review::{LineComment, Review, ReviewKind, Written};
+pub use review::{ChangeSummary, Review, ReviewKind, Written};
 pub use rules::{Admitted, Phase, Refusal, Session};
 pub use timeline::{Entry, EntryKind, NoticeSummary, SessionPage, SessionSummary, Timeline};
 pub use timestamp::Timestamp;
@@ -84,8 +87,10 @@ pub use timestamp::Timestamp;
 // Used by both the server and the pane, but not public API.
 #[doc(hidden)]
 pub use {
+    byte_size::byte_size,
     hidden::is_hidden,
+    limits::{MAX_AGENT_FILES, MAX_PASSAGE_LENGTH},
     listing::{HISTORY_PAGE_SIZE, SESSION_PAGE_SIZE},
-    review_page::{ReviewPage, Tab},
+    review_page::{EarlierComment, EarlierReview, ReviewPage, Tab},
     route::{Route, Search, escape_url_part},
 };

@@ -94,6 +94,15 @@ pub(crate) const MAX_TAG_LENGTH: usize = 200;
 /// The most line comments in one review.
 pub(crate) const MAX_LINE_COMMENTS: usize = 200;
 
+/// The longest passage that a comment can quote.
+pub const MAX_PASSAGE_LENGTH: usize = 2_000;
+
+/// The most pictures and attachments that an agent can show with one question.
+pub const MAX_AGENT_FILES: usize = 30;
+
+/// The longest path that an agent can give.
+pub(crate) const MAX_PATH_LENGTH: usize = 1_024;
+
 /// How many of a component's errors reach its agent.
 pub const MAX_RUNTIME_ERRORS: usize = 10;
 

@@ -122,6 +122,9 @@ pub struct RenderedQuestion {
     /// Each time that the person asked back before this question, oldest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub exchanges: Vec<Exchange>,
+    /// For a pending review, the files that have changed on disk since it was asked for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stale: Vec<String>,
 }
 
 /// An earlier question on which a person asked back.
@@ -172,6 +175,7 @@ impl RenderedQuestion {
             previews_html: BTreeMap::new(),
             presence: None,
             exchanges: Vec::new(),
+            stale: Vec::new(),
             question,
         }
     }

@@ -1,11 +1,13 @@
-//! A review: a question whose subject is the content of a file.
+//! A review: a question whose subject is the content of a file, or a set of changes.
 
 use serde::{Deserialize, Serialize};
 
 use crate::form::bounds::check_length;
 use crate::input::questions::as_title;
-use crate::limits::{MAX_LINE_COMMENTS, MAX_RUNTIME_ERRORS, Version};
-use crate::{Form, FormSchema, Issue, MAX_REMARK_LENGTH, QuestionId, Reply};
+use crate::limits::{MAX_LINE_COMMENTS, MAX_PASSAGE_LENGTH, MAX_RUNTIME_ERRORS, Version};
+use crate::{
+    Form, FormSchema, Issue, LineComment, MAX_REMARK_LENGTH, QuestionId, Reply, text_length,
+};
 
 /// What is reviewed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,6 +19,8 @@ pub enum ReviewKind {
     File,
     /// A React component, to be tried.
     Component,
+    /// All that has changed in a git working tree. Nothing is written.
+    Changes,
 }
 
 /// What a question knows of the content that it is about. The content itself is stored beside the
@@ -28,7 +32,8 @@ pub enum ReviewKind {
 pub struct Review {
     /// What is reviewed.
     pub kind: ReviewKind,
-    /// Where it is written, below the asker's workspace, with `/` between its parts.
+    /// Where it is written, below the asker's workspace, with `/` between its parts. Empty for a
+    /// change set.
     pub file_path: String,
     /// Its media type, in small letters and without parameters.
     pub content_type: String,
@@ -49,6 +54,9 @@ pub struct Review {
     /// For a component, each way in which its preview is known to differ from its application.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub preview_limits: Vec<String>,
+    /// Present for a change set.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub changes: Option<ChangeSummary>,
     /// Stands for the workspace's folder itself, and stays the same if that is renamed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub workspace_id: Option<String>,
@@ -70,16 +78,30 @@ impl Review {
             base_is_not_utf8: false,
             export_name: None,
             preview_limits: Vec::new(),
+            changes: None,
             workspace_id: None,
             previous: None,
         }
     }
 
+    /// Whether its media type, or else its name, says that it is Markdown.
+    pub fn is_markdown(&self) -> bool {
+        let name = self.file_path.to_ascii_lowercase();
+        ["text/markdown", "text/x-markdown"].contains(&self.content_type.as_str())
+            || name.ends_with(".md")
+            || name.ends_with(".markdown")
+    }
+
     /// The form that is answered: a `verdict` and a `comment`.
     pub fn form(&self) -> Form {
         let schema = FormSchema::verdict([("accept", "Accept"), ("reject", "Reject")]);
+        let title = match &self.changes {
+            Some(changes) if changes.files == 1 => "Review 1 changed file".into(),
+            Some(changes) => format!("Review {} changed files", changes.files),
+            None => format!("Review {}", self.file_path),
+        };
         Form {
-            title: as_title(&format!("Review {}", self.file_path)),
+            title: as_title(&title),
             context: None,
             schema,
         }
@@ -117,45 +139,56 @@ impl Review {
         }
     }
 
+    /// The lines of an old version, and of a change set's files, are known only to the server.
     fn check_line_comment(&self, comment: &LineComment) -> Result<(), String> {
-        if !(1..=comment.to).contains(&comment.from) || comment.to > self.lines {
+        let is_range = (1..=comment.to).contains(&comment.from);
+        if self.kind == ReviewKind::Changes {
+            if comment.path.is_none() {
+                return Err("Give the path of one of the changed files.".into());
+            }
+        } else if comment
+            .path
+            .as_ref()
+            .is_some_and(|path| *path != self.file_path)
+        {
+            return Err("Leave out the path. This review has only one file.".into());
+        } else if !is_range || (comment.side.is_new() && comment.to > self.lines) {
             return Err(format!(
                 "Give lines from 1 to {}, the first before the last.",
                 self.lines
+            ));
+        }
+        let passage = comment.passage.as_deref().unwrap_or_default();
+        if text_length(passage) > MAX_PASSAGE_LENGTH {
+            return Err(format!(
+                "Give a passage of at most {MAX_PASSAGE_LENGTH} characters."
             ));
         }
         check_length(&comment.text, 0, MAX_REMARK_LENGTH as u64)
     }
 }
 
-/// A person's words about some lines of the agent's version.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+/// The size of a change set, and what it is compared with.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
-pub struct LineComment {
-    /// The first line, from 1.
-    pub from: u64,
-    /// The last line.
-    pub to: u64,
-    /// The words.
-    pub text: String,
-}
-
-impl LineComment {
-    /// A comment on lines `from` to `to`.
-    pub fn new(from: u64, to: u64, text: String) -> Self {
-        Self { from, to, text }
-    }
-
-    /// Its lines, for a person to read.
-    pub fn place(&self) -> String {
-        if self.from == self.to {
-            format!("Line {}", self.from)
-        } else {
-            format!("Lines {} to {}", self.from, self.to)
-        }
-    }
+pub struct ChangeSummary {
+    /// What the agent named as the base, or `HEAD`.
+    pub base: String,
+    /// The full hash of the commit that it is compared with.
+    pub base_commit: String,
+    /// Whether it shows only what is staged.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_staged: bool,
+    /// How many files have changed.
+    pub files: u64,
+    /// How many of those are past a limit, and are not shown.
+    pub left_out: u64,
+    /// How many lines are added in the files that are shown.
+    pub added: u64,
+    /// How many lines are removed from them.
+    pub removed: u64,
 }
 
 /// What became of the content once there was a verdict.

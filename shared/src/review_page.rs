@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::LineComment;
+
 /// One way to look at a review.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -33,8 +35,37 @@ pub enum Tab {
 pub struct ReviewPage {
     /// Safe to put in the page.
     pub html: String,
+    /// Which page it is, from 0.
+    #[serde(default)]
+    pub page: usize,
     /// How many pages the tab has.
     pub pages: usize,
     /// What the person should know about what they see.
     pub notice: Option<String>,
+}
+
+/// What the person said in the round before a review.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct EarlierReview {
+    /// Its verdict.
+    pub is_accepted: bool,
+    /// Their words about the whole.
+    pub comment: Option<String>,
+    /// Their words about single places.
+    pub line_comments: Vec<EarlierComment>,
+}
+
+/// A comment from the round before.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct EarlierComment {
+    /// Unless it is outdated, its lines are those of the present version.
+    pub comment: LineComment,
+    /// The lines that it was about.
+    pub quote: String,
+    /// Whether what it was about has changed or is gone.
+    pub is_outdated: bool,
 }

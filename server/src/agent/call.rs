@@ -1,19 +1,21 @@
 //! The steps of one tool call on the agent's side, which are the same over every transport.
 //!
-//! A review is first prepared from the workspace's files. Then the server runs the tool. Last, a
-//! verdict is written, attachments are saved, and the result is marked as delivered.
+//! The workspace's files that the call names are read first. Then the server runs the tool. Last, a
+//! verdict is written, an answer's files are saved, and the result is marked as delivered.
 
 use std::io;
 use std::sync::Arc;
+use std::time::Duration;
 
-use ask_user_shared::{Attachment, QuestionId};
+use ask_user_shared::{ApiError, Attachment, QuestionId};
 use serde_json::{Value, json};
 use tokio::task::spawn_blocking;
 use tokio::time::Instant;
 
 use super::workspace::Workspace;
-use super::{Transport, review};
-use crate::tools::{self, CallOptions, ToolResult};
+use super::{Prepared, Transport, review, watch};
+use crate::tools::sent_files::{self, InputWithFiles, SentFile};
+use crate::tools::{self, CallOptions, ToolResult, WAIT_FOR_ANSWER};
 use crate::util::blocking;
 
 pub(crate) struct AgentCall<'a, T> {
@@ -44,27 +46,71 @@ impl<'a, T: Transport> AgentCall<'a, T> {
 
     /// Calls a tool, and waits for at most `options.wait`.
     pub async fn run(&self, name: &str, input: Value) -> Result<ToolResult, T::Error> {
+        if let Some((tool, kind)) = tools::find_review_tool(name)
+            && let Some(workspace) = &self.workspace
+        {
+            let prepared = Box::pin(review::prepare(kind, input, workspace)).await;
+            let (review, repairs) = prepared.map_err(|error| tool.add_example(error))?;
+            return Box::pin(self.run_review(review, repairs)).await;
+        }
         let options = &self.options;
-        let result = match (tools::find_review_tool(name), &self.workspace) {
-            (Some((tool, kind)), Some(workspace)) => {
-                let (review, repairs) = review::prepare(kind, input, workspace)
-                    .await
-                    .map_err(|error| tool.add_example(error))?;
-                let result = self.transport.open_review(review, options).await?;
-                result.with_repairs(repairs)
-            }
-            _ => {
-                let is_as_published = tools::find(name).is_ok_and(|tool| tool.describes(&input));
-                let result = self.transport.call_tool(name, input, options).await?;
-                if is_as_published {
-                    result.hiding_repairs()
-                } else {
-                    result
-                }
-            }
+        let is_as_published = tools::find(name).is_ok_and(|tool| tool.describes(&input));
+        let files = Box::pin(self.read_files(name, &input)).await?;
+        let mut result = if files.is_empty() {
+            self.transport.call_tool(name, input, options).await?
+        } else {
+            let call = Prepared::WithFiles(name.into(), InputWithFiles { input, files });
+            self.transport.call_prepared(call, options).await?
         };
+        if is_as_published {
+            result = result.hiding_repairs();
+        }
+        // The process that asked for a review may have gone, and its watch with it.
+        if name == WAIT_FOR_ANSWER {
+            self.watch_if_pending(&result);
+        }
         // Boxed, so that a waiting agent holds no memory for it.
         Box::pin(self.finish(result)).await
+    }
+
+    /// The pictures and attachments that the input names.
+    async fn read_files(&self, name: &str, input: &Value) -> Result<Vec<SentFile>, ApiError> {
+        let Some(workspace) = self.workspace.clone() else {
+            return Ok(Vec::new());
+        };
+        if !sent_files::may_name_files(input) {
+            return Ok(Vec::new());
+        }
+        let name = name.to_owned();
+        let input = input.clone();
+        blocking::run(move || workspace.read_shown_files(sent_files::wanted_by(&name, input))).await
+    }
+
+    /// Asks without waiting at first, so that the files can be watched during the wait.
+    async fn run_review(
+        &self,
+        review: Prepared,
+        repairs: Vec<String>,
+    ) -> Result<ToolResult, T::Error> {
+        let at_once = self.options.clone().wait(Duration::ZERO);
+        let first = self.transport.call_prepared(review, &at_once).await?;
+        self.watch_if_pending(&first);
+        let first = self.finish(first.with_repairs(repairs)).await?;
+        if self.options.wait == at_once.wait {
+            return Ok(first);
+        }
+        let waiting = Self::new(self.transport, self.options.clone());
+        let last = waiting.resume(&first).await?;
+        Ok(first.followed_by(last))
+    }
+
+    fn watch_if_pending(&self, result: &ToolResult) {
+        if self.workspace.is_some()
+            && let Some((id, _)) = result.pending()
+        {
+            self.transport
+                .start_watching(id.clone(), self.options.clone());
+        }
     }
 
     /// Continues the wait that `first` left unfinished, for at most `options.wait`. Returns the
@@ -105,6 +151,7 @@ impl<'a, T: Transport> AgentCall<'a, T> {
                 }
             }
             self.save_attachments(workspace, &mut result).await;
+            self.compare_with_snapshot(workspace, &mut result).await;
         }
         let Some(id) = result.completed_question() else {
             return Ok(result);
@@ -132,6 +179,26 @@ impl<'a, T: Transport> AgentCall<'a, T> {
             self.transport.report_write(id, written, options).await?;
         }
         self.transport.read_result(id, options).await
+    }
+
+    /// Adds the stale files to the verdict on a change set. A failure does not hold it back.
+    async fn compare_with_snapshot(&self, workspace: &Arc<Workspace>, result: &mut ToolResult) {
+        let Some(review) = result
+            .outcome
+            .review()
+            .filter(|review| review.is_change_set())
+        else {
+            return;
+        };
+        let baseline = self
+            .transport
+            .baseline(&review.question_id, &self.options)
+            .await;
+        let stale = match baseline.map_err(|error| error.to_string()) {
+            Ok(baseline) => watch::stale_paths(workspace, baseline).await,
+            Err(cause) => Err(cause),
+        };
+        tools::add_stale_files(result, stale);
     }
 
     /// A file that cannot be saved does not hold the answer back.

@@ -5,18 +5,20 @@ use std::sync::Arc;
 
 use ask_user_shared::{ApiError, FileId, Identity, QuestionId, SessionId, Written};
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use serde_json::Value;
 
+use super::watch::watch;
 use super::workspace::Workspace;
-use super::{AgentCall, Transport};
+use super::{AgentCall, Prepared, Transport};
 use crate::core::site::Site;
 use crate::core::{ApiResult, Caller, cancelled_calls};
 use crate::questions::delivery::{self, Delivery};
 use crate::questions::files;
 use crate::reviews::claims::{self, Grant};
+use crate::reviews::stale::{self, Baseline, StaleReceipt, StaleReport};
 use crate::tools::{
-    self, Awaited, CallOptions, PreparedReview, ServerCall, SessionSource, ToolDefinition,
-    ToolResult,
+    self, Awaited, CallOptions, ServerCall, SessionSource, ToolDefinition, ToolResult,
 };
 
 /// The tools, to call in process. Get them from [`AskUser::tools`](crate::AskUser::tools).
@@ -68,15 +70,15 @@ impl Tools {
         }
     }
 
-    /// Asks for a review that another process prepared, and will write.
-    pub(crate) async fn call_prepared(
+    /// Runs a call that another process prepared from its own files.
+    pub(crate) async fn call_from_elsewhere(
         self,
-        review: PreparedReview,
+        prepared: Prepared,
         options: CallOptions,
     ) -> ApiResult<ToolResult> {
         let tools = self.without_workspace();
         let call = AgentCall::new(&tools, options);
-        let result = tools.open_review(review, &call.options).await?;
+        let result = tools.call_prepared(prepared, &call.options).await?;
         call.finish(result).await
     }
 
@@ -87,6 +89,7 @@ impl Tools {
             site: &self.site,
             default_session: self.default_session.as_ref(),
             options,
+            files: Mutex::default(),
         }
     }
 }
@@ -115,13 +118,20 @@ impl Transport for Tools {
         Ok(call.conclude(result).await)
     }
 
-    async fn open_review(
+    async fn call_prepared(
         &self,
-        review: PreparedReview,
+        prepared: Prepared,
         options: &CallOptions,
     ) -> ApiResult<ToolResult> {
         let call = self.server_call(options);
-        let result = review.ask(&call).await?;
+        let result = match prepared {
+            Prepared::Review(review) => review.ask(&call).await?,
+            Prepared::Changes(changes) => changes.ask(&call).await?,
+            Prepared::WithFiles(name, body) => {
+                *call.files.lock() = body.files;
+                tools::find(&name)?.run(body.input, &call).await?
+            }
+        };
         Ok(call.conclude(result).await)
     }
 
@@ -151,6 +161,24 @@ impl Transport for Tools {
         options: &CallOptions,
     ) -> ApiResult<()> {
         claims::report_write(&self.caller, id, written, options.workspace()).await
+    }
+
+    async fn baseline(&self, id: &QuestionId, options: &CallOptions) -> ApiResult<Baseline> {
+        stale::baseline(&self.caller, id, options.workspace()).await
+    }
+
+    async fn report_stale(
+        &self,
+        id: &QuestionId,
+        report: StaleReport,
+        options: &CallOptions,
+    ) -> ApiResult<StaleReceipt> {
+        stale::report(&self.caller, id, report, options.workspace()).await
+    }
+
+    fn start_watching(&self, id: QuestionId, options: CallOptions) {
+        self.caller
+            .spawn("review watch", watch(self.clone(), id, options));
     }
 
     async fn file(&self, id: &FileId) -> ApiResult<Vec<u8>> {

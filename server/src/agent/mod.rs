@@ -4,8 +4,9 @@ mod call;
 mod in_process;
 mod review;
 mod transport;
+pub(crate) mod watch;
 pub(crate) mod workspace;
 
 pub(crate) use self::call::AgentCall;
 pub use self::in_process::Tools;
-pub(crate) use self::transport::Transport;
+pub(crate) use self::transport::{Prepared, Transport};

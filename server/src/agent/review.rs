@@ -1,15 +1,19 @@
-//! Prepares a review: reads the file that it would replace, and bundles a component.
+//! Prepares a review: reads the file that it would replace, bundles a component, or takes a
+//! snapshot of the changes.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use ask_user_shared::{ApiError, ErrorCode, Issue, Repaired, ReviewInput, ReviewKind};
 use serde_json::Value;
 
+use super::Prepared;
 use super::workspace::bundler::BundleError;
+use super::workspace::changes::ChangesError;
 use super::workspace::{Workspace, check_spelling, compact_time};
 use crate::core::ApiResult;
 use crate::reviews::{diff, parts};
-use crate::tools::{PreparedReview, invalid_input, read_input};
+use crate::tools::{PreparedChanges, PreparedReview, invalid_input, read_input};
 use crate::util::{blocking, clock, secret};
 
 const KEPT_LINE_ENDINGS: &str = "Gave the content the file's line endings, and its byte-order \
@@ -20,8 +24,13 @@ pub(super) async fn prepare(
     kind: ReviewKind,
     input: Value,
     workspace: &Arc<Workspace>,
-) -> ApiResult<(PreparedReview, Vec<String>)> {
+) -> ApiResult<(Prepared, Vec<String>)> {
     let input = read_input(input, move |input| ReviewInput::read_loose(kind, input)).await?;
+    if kind == ReviewKind::Changes {
+        let workspace = workspace.clone();
+        let changes = blocking::run(move || read_changes(input.input, &workspace)).await??;
+        return Ok((Prepared::Changes(Box::new(changes)), input.repairs));
+    }
     parts::check_size(&input.input.content)?;
     let preview = input.input.preview.clone();
     let reader = workspace.clone();
@@ -36,7 +45,25 @@ pub(super) async fn prepare(
         let bundling = workspace.bundle(&review.file_path, &review.content, preview.as_deref());
         review.bundle = Some(bundling.await?);
     }
-    Ok((review, repairs))
+    Ok((Prepared::Review(Box::new(review)), repairs))
+}
+
+fn read_changes(input: ReviewInput, workspace: &Workspace) -> ApiResult<PreparedChanges> {
+    let mut changes = PreparedChanges {
+        snapshot: workspace.snapshot_changes(input.base.as_deref(), input.is_staged)?,
+        title: input.title,
+        message: input.message,
+        files: Vec::new(),
+        session: input.session,
+        timeout_ms: in_millis(input.timeout),
+        options: input.options,
+    };
+    changes.files = workspace.read_shown_files(changes.wanted_files());
+    Ok(changes)
+}
+
+fn in_millis(timeout: Option<Duration>) -> Option<u64> {
+    timeout?.as_millis().try_into().ok()
 }
 
 /// Builds the review from the input and the existing file. The error says what is wrong with the
@@ -70,7 +97,7 @@ fn read_base(
         content = fitted;
         repairs.push(KEPT_LINE_ENDINGS.into());
     }
-    let review = PreparedReview {
+    let mut review = PreparedReview {
         kind,
         file_path,
         is_named,
@@ -84,10 +111,10 @@ fn read_base(
         session: input.session,
         message: input.message,
         options: input.options,
-        timeout_ms: input
-            .timeout
-            .and_then(|timeout| timeout.as_millis().try_into().ok()),
+        timeout_ms: in_millis(input.timeout),
+        files: Vec::new(),
     };
+    review.files = workspace.read_shown_files(review.wanted_files());
     Ok((review, repairs))
 }
 
@@ -101,6 +128,16 @@ impl From<BundleError> for ApiError {
             BundleError::Code(faults) => refusal("code", faults),
             BundleError::Preview(faults) => refusal("preview", faults),
             BundleError::Tooling(message) => Self::new(ErrorCode::ToolUnavailable, message),
+        }
+    }
+}
+
+impl From<ChangesError> for ApiError {
+    fn from(error: ChangesError) -> Self {
+        match error {
+            ChangesError::Base(fault) => invalid_input(vec![Issue::new("base", fault)]),
+            ChangesError::Repository(message) => Self::new(ErrorCode::Validation, message),
+            ChangesError::Tooling(message) => Self::new(ErrorCode::ToolUnavailable, message),
         }
     }
 }

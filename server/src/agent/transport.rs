@@ -9,7 +9,17 @@ use serde_json::Value;
 
 use super::workspace::Workspace;
 use crate::reviews::claims::Grant;
-use crate::tools::{Awaited, CallOptions, PreparedReview, ToolResult};
+use crate::reviews::stale::{Baseline, StaleReceipt, StaleReport};
+use crate::tools::sent_files::InputWithFiles;
+use crate::tools::{Awaited, CallOptions, PreparedChanges, PreparedReview, ToolResult};
+
+/// A call for which the agent's side has read its files.
+pub(crate) enum Prepared {
+    Review(Box<PreparedReview>),
+    Changes(Box<PreparedChanges>),
+    /// A call of the tool with this name, whose input names pictures or attachments.
+    WithFiles(String, InputWithFiles),
+}
 
 /// All that an [`AgentCall`](super::AgentCall) needs of the server. [`Tools`](super::Tools)
 /// implements it in process, and `Remote` over HTTP. No method touches the agent's files.
@@ -31,9 +41,9 @@ pub(crate) trait Transport: Send + Sync {
         options: &CallOptions,
     ) -> Result<ToolResult, Self::Error>;
 
-    async fn open_review(
+    async fn call_prepared(
         &self,
-        review: PreparedReview,
+        call: Prepared,
         options: &CallOptions,
     ) -> Result<ToolResult, Self::Error>;
 
@@ -65,6 +75,23 @@ pub(crate) trait Transport: Send + Sync {
         written: Written,
         options: &CallOptions,
     ) -> Result<(), Self::Error>;
+
+    /// What to compare a review's files with.
+    async fn baseline(
+        &self,
+        id: &QuestionId,
+        options: &CallOptions,
+    ) -> Result<Baseline, Self::Error>;
+
+    async fn report_stale(
+        &self,
+        id: &QuestionId,
+        report: StaleReport,
+        options: &CallOptions,
+    ) -> Result<StaleReceipt, Self::Error>;
+
+    /// Runs [`watch`](super::watch::watch) in the background.
+    fn start_watching(&self, id: QuestionId, options: CallOptions);
 
     /// The bytes of a file in an answer.
     async fn file(&self, id: &FileId) -> Result<Vec<u8>, Self::Error>;

@@ -68,6 +68,16 @@ pub(super) async fn run_tool(
              one's to act on.",
         );
     }
+    let stale = result
+        .outcome
+        .review()
+        .and_then(|review| review.stale.as_ref());
+    if stale.is_some_and(|paths| !paths.is_empty()) {
+        output::print_notice(
+            "Files changed during the review, and the verdict does not cover them. The result's \
+             `stale` lists them.",
+        );
+    }
     if result.has_later_messages {
         output::print_notice(
             "The person wrote more afterwards, which may take this back. The result's `text` \
@@ -88,6 +98,11 @@ fn exit_status(result: &ToolResult) -> Exit {
         | ToolOutcome::Approved(_)
         | ToolOutcome::Messages { .. }
         | ToolOutcome::Sent { .. } => Exit::Success,
+        // A script may commit next, so the files must still be those that were accepted.
+        ToolOutcome::Accepted(review) if review.is_change_set() => match review.stale.as_deref() {
+            Some([]) => Exit::Success,
+            _ => Exit::Failed,
+        },
         ToolOutcome::Accepted(review) | ToolOutcome::Accept(review) => {
             if review.written {
                 Exit::Success

@@ -43,8 +43,8 @@ impl Core {
 async fn delete(core: Core, sessions: Vec<Session>) -> StoreResult<u64> {
     let ids = sessions.iter().map(|session| session.session_id.clone());
     let ids: Vec<SessionId> = ids.collect();
-    let reviews = reviews_in(&core, &ids).await?;
-    let note = CleanupNote::new(ids, reviews);
+    let questions = questions_with_records(&core, &ids).await?;
+    let note = CleanupNote::new(ids, questions);
     // These two writes may fail: deleting is how room is made on a full disk.
     let _ = note.store(&core.records).await;
     let _ = deleted_sessions::remember(&core.records, &sessions).await;
@@ -53,7 +53,11 @@ async fn delete(core: Core, sessions: Vec<Session>) -> StoreResult<u64> {
     Ok(deleted)
 }
 
-async fn reviews_in(core: &Core, sessions: &[SessionId]) -> StoreResult<Vec<QuestionId>> {
+/// The questions in these sessions that have texts or files stored beside them.
+async fn questions_with_records(
+    core: &Core,
+    sessions: &[SessionId],
+) -> StoreResult<Vec<QuestionId>> {
     let mut query = QuestionQuery::default();
     if let [only] = sessions {
         query.session_id = Some(only.clone());
@@ -61,7 +65,8 @@ async fn reviews_in(core: &Core, sessions: &[SessionId]) -> StoreResult<Vec<Ques
     let sessions: HashSet<&SessionId> = sessions.iter().collect();
     let pick = |question: &Question| {
         let is_review = QuestionKind::of(question).review().is_some();
-        (is_review && sessions.contains(&question.session_id)).then(|| question.id().clone())
+        let has_records = is_review || !question.asked.attachments.is_empty();
+        (has_records && sessions.contains(&question.session_id)).then(|| question.id().clone())
     };
     core.scan_questions(query, pick).await
 }

@@ -58,6 +58,10 @@ pub(crate) fn no_such_file() -> ApiError {
     )
 }
 
+pub(crate) fn no_such_attachment() -> ApiError {
+    ApiError::new(ErrorCode::NotFound, "That question has no such attachment.")
+}
+
 pub(crate) fn not_a_review() -> ApiError {
     ApiError::new(
         ErrorCode::NotFound,

@@ -25,6 +25,7 @@ mod presence;
 mod prompts;
 mod questions;
 mod results;
+mod review_views;
 mod review_writes;
 mod reviews;
 mod roles;
@@ -58,6 +59,7 @@ pub(crate) fn router<S: Clone + Send + Sync + 'static>(app: Arc<App>) -> Router<
         .routes(routes!(health::metrics))
         .routes(routes!(tools::list))
         .routes(routes!(tools::call))
+        .routes(routes!(tools::call_with_files))
         .routes(routes!(deliveries::confirm_result))
         .routes(routes!(deliveries::confirm_messages))
         .routes(routes!(results::list))
@@ -74,12 +76,18 @@ pub(crate) fn router<S: Clone + Send + Sync + 'static>(app: Arc<App>) -> Router<
         .routes(routes!(events::stream))
         .routes(routes!(files::upload))
         .routes(routes!(files::download))
+        .routes(routes!(files::attachment))
         .routes(routes!(drafts::read, drafts::edit))
         .routes(routes!(reviews::content))
         .routes(routes!(reviews::comments))
         .routes(routes!(reviews::frame))
-        .routes(routes!(reviews::view))
+        .routes(routes!(reviews::earlier))
+        .routes(routes!(reviews::picture))
+        .routes(routes!(review_views::view))
         .routes(routes!(review_writes::open))
+        .routes(routes!(review_writes::open_changes))
+        .routes(routes!(review_writes::baseline))
+        .routes(routes!(review_writes::report_stale))
         .routes(routes!(review_writes::claim))
         .routes(routes!(review_writes::report))
         .routes(routes!(sessions::list))

@@ -74,7 +74,7 @@ async fn page(State(app): State<Arc<App>>, request: Request) -> HttpResult<Respo
 async fn load(app: &App, credential: Credential, route: &Route) -> ApiResult<Workspace> {
     let is_hosted = credential.generation.is_none();
     let caller = app.caller(credential);
-    let content = match content(&caller, route).await {
+    let content = match content(&caller, route, &app.site.base_path).await {
         Ok(content) => content,
         Err(error) => match error.code {
             ErrorCode::QuestionNotFound | ErrorCode::Unauthorized => Content::Missing,
@@ -94,12 +94,14 @@ async fn load(app: &App, credential: Credential, route: &Route) -> ApiResult<Wor
     })
 }
 
-async fn content(caller: &Caller, route: &Route) -> ApiResult<Content> {
+async fn content(caller: &Caller, route: &Route, base_path: &str) -> ApiResult<Content> {
     Ok(match route {
         Route::Inbox | Route::SignIn(_) | Route::Embed(_) => Content::Inbox,
         Route::Question(id) => {
             let question = caller.question(id).await?;
-            Content::Question(Box::new(render_question(caller, question).await?))
+            Content::Question(Box::new(
+                render_question(caller, question, base_path).await?,
+            ))
         }
         Route::Session(id) => {
             let timeline = timeline::timeline(caller, id, None, SESSION_PAGE_SIZE).await?;

@@ -1,7 +1,11 @@
 //! `/api/v1/questions`: reading questions, for people.
 
+use std::sync::Arc;
+
+use super::App;
 use ask_user_shared::{Question, QuestionPage, QuestionSummary, RenderedQuestion};
 use axum::Json;
+use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use utoipa::openapi::schema::AnyOfBuilder;
 use utoipa::openapi::{RefOr, Schema};
@@ -124,11 +128,12 @@ pub(super) async fn list(
 )]
 pub(super) async fn read(
     Person(caller): Person,
+    State(app): State<Arc<App>>,
     Segment(id): Segment<QuestionId>,
     QueryParams(wanted): QueryParams<PresenceQuery>,
 ) -> HttpResult<Json<RenderedQuestion>> {
     let question = caller.question(&id).await?;
-    let mut rendered = render_question(&caller, question).await?;
+    let mut rendered = render_question(&caller, question, &app.site.base_path).await?;
     rendered.presence.take_if(|_| !wanted.presence);
     Ok(Json(rendered))
 }

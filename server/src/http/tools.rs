@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use ask_user_shared::{Asker, ErrorCode, SessionId};
+use ask_user_shared::{Asker, ErrorCode, MAX_BODY_BYTES, SessionId};
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
@@ -16,7 +16,12 @@ use super::error::HttpResult;
 use super::extract::{Segment, ValidQuery};
 use super::guard::RequestOrigin;
 use super::roles::Agent;
+use crate::agent::Prepared;
+use crate::tools::sent_files::InputWithFiles;
 use crate::tools::{CallOptions, SYSTEM_PROMPT, ToolDefinition, ToolResult};
+
+/// A snapshot or a bundle, and the pictures, each at its limit and escaped.
+pub(super) const MAX_PREPARED_BYTES: usize = 7 * MAX_BODY_BYTES;
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -150,6 +155,26 @@ pub(super) async fn call(
     };
     let options = query.into_options(origin);
     Ok(Json(tools.call(&name, input, options).await?))
+}
+
+/// Call a tool, with the pictures and attachments that its input names
+#[utoipa::path(
+    post,
+    path = "/api/v1/tools/{name}/with-files",
+    operation_id = "callToolWithFiles",
+    tag = "agent",
+    params(("name" = String, Path), CallQuery),
+    request_body = InputWithFiles,
+    responses((status = 200, description = "As from the tool", body = ToolResult))
+)]
+pub(super) async fn call_with_files(
+    Agent(tools): Agent,
+    Segment(name): Segment<String>,
+    Call(options): Call,
+    body: Body<MAX_PREPARED_BYTES>,
+) -> HttpResult<Json<ToolResult>> {
+    let call = Prepared::WithFiles(name, body.read().await?);
+    Ok(Json(tools.call_from_elsewhere(call, options).await?))
 }
 
 /// The options that a request's [`CallQuery`] gives.

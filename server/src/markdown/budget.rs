@@ -59,7 +59,6 @@ impl Budget {
 
 /// Gives all the texts that `render` renders the budget of one, so that a page of many texts is
 /// bounded too. Render the most important text first.
-#[cfg_attr(not(test), expect(dead_code))]
 pub(crate) fn with_one_budget<T>(render: impl FnOnce() -> T) -> T {
     /// Puts back what was shared before, even after a panic.
     struct Restore(Option<Budget>);

@@ -30,7 +30,6 @@ use std::collections::HashSet;
 use comrak::Arena;
 
 use self::budget::Budget;
-#[cfg_attr(not(test), expect(unused_imports))]
 pub(crate) use self::budget::with_one_budget;
 pub(crate) use self::excerpt::excerpt;
 use self::source::Source;
@@ -55,7 +54,6 @@ pub(crate) fn document_html(markdown: &str, pictures: PictureUrls) -> String {
 
 /// The local pictures that the text would show, once each and in order. The paths are
 /// percent-decoded, and have no query or fragment.
-#[cfg_attr(not(test), expect(dead_code))]
 pub(crate) fn picture_paths(markdown: &str) -> Vec<String> {
     let is_img = |start: &[u8]| start.eq_ignore_ascii_case(b"<img");
     if !markdown.contains("![") && !markdown.as_bytes().windows(4).any(is_img) {
@@ -77,7 +75,6 @@ pub(crate) fn picture_paths(markdown: &str) -> Vec<String> {
 
 /// The text that a reader of the file sees, in the order of the source. Each run lies on one line,
 /// and comes with that line's number. A formula or a diagram counts as its source.
-#[cfg_attr(not(test), expect(dead_code))]
 pub(crate) fn text_runs(markdown: &str) -> Vec<(u64, String)> {
     let Some(written) = write(markdown, Kind::TextRuns, &|_| None, Budget::none()) else {
         return (1..).zip(markdown.lines().map(String::from)).collect();

@@ -9,8 +9,8 @@ use super::unattended::Attendance;
 use super::wire::{Answer, Decision, PromptState};
 use crate::core::{ApiResult, Caller, QuestionKind, errors};
 use crate::questions::wait;
+use crate::reviews::comments::{self, QuotedComment};
 use crate::reviews::parts;
-use crate::reviews::verdicts::{self, QuotedComment};
 use crate::store::{Question, QuestionId};
 
 const ON_WHOLE_FORM: &str = "A comment on all the questions, which does not answer this one: ";
@@ -78,11 +78,11 @@ async fn decision(caller: &Caller, question: &Question, reply: &Reply) -> ApiRes
         });
     }
     let mut remarks = Vec::from_iter(reply.overall_comment());
-    for QuotedComment { comment, quote } in verdicts::quoted_comments(caller, question).await? {
+    for QuotedComment { comment, quote } in comments::quoted_comments(caller, question).await? {
         let place = comment.place();
         remarks.push(format!(
             "{place} of your plan, quoted as {}: {}",
-            json!(quote),
+            json!(comment.passage.as_ref().unwrap_or(&quote)),
             comment.text
         ));
     }

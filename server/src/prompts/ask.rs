@@ -50,6 +50,7 @@ pub(crate) async fn ask(
         options,
         input_hash: secret::hash(json!(["prompt", call_id]).to_string()),
         prompt: Some(Box::new(new.prompt)),
+        files: Vec::new(),
     };
     Ok(match ask::ask(caller, question, None).await? {
         AskOutcome::Found(id) => id,

@@ -5,6 +5,7 @@ use std::time::Duration;
 use ask_user_shared::{Approval, AskOptions, Asker, Form, Prompt};
 use serde_json::json;
 
+use super::agent_files::CopiedFile;
 use super::create::{Creation, Place, create};
 use super::delivery::{self, CallId};
 use crate::core::{ApiResult, Caller, QuestionKind, errors};
@@ -26,6 +27,8 @@ pub(crate) struct NewQuestion {
     pub input_hash: String,
     /// Present if it is relayed from the agent's terminal.
     pub prompt: Option<Box<Prompt>>,
+    /// The pictures and attachments from the agent's workspace.
+    pub files: Vec<CopiedFile>,
 }
 
 impl NewQuestion {

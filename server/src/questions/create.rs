@@ -5,6 +5,7 @@ use serde_json::json;
 use uuid::Uuid;
 
 use super::ask::NewQuestion;
+use super::beside::store_beside;
 use super::{departed, follow_up};
 use crate::core::{ApiResult, Caller, QuestionKind, errors};
 use crate::reviews::opening;
@@ -86,12 +87,7 @@ pub(super) async fn create(
     }
     let follows = follow_up::link(caller, &place.conversation_id, &mut asked).await?;
     let stored = append(caller, new, place.session_id(), asked);
-    let stored = match &new.kind {
-        QuestionKind::Review(review) => {
-            opening::store_texts_before(caller, &id, review, stored).await
-        }
-        _ => stored.await,
-    };
+    let stored = store_beside(caller, &id, new, stored).await;
     match stored {
         Ok(()) => {
             if let Some(earlier) = follows {
@@ -114,6 +110,7 @@ async fn describe(caller: &Caller, new: &NewQuestion, place: &Place) -> ApiResul
     let mut asked = Asked::new(id, new.form.clone(), secret::generate()?, new.fingerprint());
     asked.asker = new.asker.clone();
     asked.prompt = new.prompt.clone();
+    asked.attachments = new.files.iter().map(|file| file.info.clone()).collect();
     if new.options.task.is_some() {
         asked.asker.task = new.options.task.clone();
     }
@@ -134,7 +131,8 @@ async fn describe(caller: &Caller, new: &NewQuestion, place: &Place) -> ApiResul
         QuestionKind::QuestionList => asked.is_question_list = true,
         QuestionKind::Approval(approval) => asked.approval = Some(Box::new(approval.clone())),
         QuestionKind::Review(review) => {
-            let linked = opening::link_to_previous(caller, review, &asked).await?;
+            let linked =
+                opening::link_to_previous(caller, review, &asked, &place.conversation_id).await?;
             asked.review = Some(Box::new(linked));
         }
     }

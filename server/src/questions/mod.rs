@@ -3,7 +3,9 @@
 //! A question is *settled* when it ends: it is answered, cancelled, withdrawn or timed out. Its
 //! result is *delivered* when an agent has received it.
 
+pub(crate) mod agent_files;
 pub(crate) mod ask;
+mod beside;
 mod create;
 pub(crate) mod deadlines;
 pub(crate) mod delivery;
@@ -21,6 +23,7 @@ pub(crate) mod wait;
 use crate::core::records::AnyKind;
 
 pub(crate) const RECORD_KINDS: &[&dyn AnyKind] = &[
+    &agent_files::AGENT_FILE,
     &delivery::JOINED,
     &departed::DEPARTED,
     &drafts::DRAFT,

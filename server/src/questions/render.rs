@@ -2,20 +2,22 @@
 
 use ask_user_shared::{EntryKind, Question, RenderedQuestion, Timeline};
 
+use super::agent_files::Pictures;
 use super::follow_up;
 use crate::core::{ApiResult, Caller};
-use crate::markdown;
+use crate::markdown::{to_html, with_one_budget};
+use crate::reviews::stale;
 use crate::sessions::presence;
 use crate::util::blocking;
 
-fn to_html(text: &str) -> String {
-    markdown::to_html(text, &|_| None)
-}
-
+/// `base_path` is where the server is mounted, for the addresses of pictures.
 pub(crate) async fn render_question(
     caller: &Caller,
     question: Question,
+    base_path: &str,
 ) -> ApiResult<RenderedQuestion> {
+    let pictures = Pictures::of(&question, base_path);
+    let stale = stale::read(caller, &question).await?;
     let presence = presence::of(caller, question.conversation_id(), &question.asked.asker);
     let mut exchanges = follow_up::exchanges(caller, &question).await?;
     let form = &question.asked.form;
@@ -24,19 +26,22 @@ pub(crate) async fn render_question(
         || !exchanges.is_empty()
         || options.any(|option| option.preview.is_some());
     let render = move || {
+        let with_pictures = |text: &str| to_html(text, &|written| pictures.url(None, written));
+        let mut rendered =
+            RenderedQuestion::new(question, with_pictures).with_previews(with_pictures);
         for reply in exchanges
             .iter_mut()
             .flat_map(|exchange| &mut exchange.replies_html)
         {
-            *reply = to_html(reply);
+            *reply = to_html(reply, &|_| None);
         }
-        let mut rendered = RenderedQuestion::new(question, to_html).with_previews(to_html);
+        rendered.stale = stale;
         rendered.presence = Some(presence);
         rendered.exchanges = exchanges;
         rendered
     };
     if has_markdown {
-        blocking::render(render).await
+        blocking::render(|| with_one_budget(render)).await
     } else {
         Ok(render())
     }
@@ -47,13 +52,14 @@ pub(crate) async fn render_timeline(mut timeline: Timeline) -> ApiResult<Timelin
     if timeline.session.notice.is_none() {
         return Ok(timeline);
     }
-    blocking::render(move || {
-        for entry in &mut timeline.entries {
+    let render = move || {
+        // The newest first, in case the budget runs out.
+        for entry in timeline.entries.iter_mut().rev() {
             if let EntryKind::Notice { text, html, .. } = &mut entry.kind {
-                *html = to_html(text);
+                *html = to_html(text, &|_| None);
             }
         }
         timeline
-    })
-    .await
+    };
+    blocking::render(|| with_one_budget(render)).await
 }

@@ -7,7 +7,7 @@ use ask_user_shared::{
 
 use super::{files, follow_up};
 use crate::core::{ApiResult, Caller, QuestionKind, errors};
-use crate::reviews::verdicts;
+use crate::reviews::{comments, verdicts};
 use crate::store::{
     EventBody, Question, QuestionId, Refusal, SessionId, Status, StoreError, StoreResult,
 };
@@ -96,10 +96,20 @@ async fn complete_reply(
         _ if reply.arguments.is_some() => {
             issues.push(Issue::new("arguments", "Only an approval takes arguments."))
         }
-        QuestionKind::Review(review) => match review.check(reply) {
-            Ok(()) => verdicts::prepare(caller, question, review, reply, edited_content).await?,
-            Err(found) => issues = found,
-        },
+        QuestionKind::Review(review) if review.changes.is_some() && edited_content.is_some() => {
+            issues.push(Issue::new("content", "A change set cannot be edited."))
+        }
+        QuestionKind::Review(review) => {
+            // Checked before blank comments are dropped, so that each issue has the sender's index.
+            let sent = reply.line_comments.clone();
+            issues = match review.check(reply) {
+                Ok(()) => comments::check_places(caller, question, &sent).await?,
+                Err(found) => found,
+            };
+            if issues.is_empty() {
+                verdicts::prepare(caller, question, review, reply, edited_content).await?;
+            }
+        }
         QuestionKind::Form | QuestionKind::QuestionList => {}
     }
     Ok(issues)

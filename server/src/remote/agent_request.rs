@@ -36,7 +36,7 @@ impl Client<'_> {
             ["prompts" | "turns", ..] => None,
             _ => project::earlier_inbox(self).await,
         };
-        let is_tool_call = matches!(path, ["tools", _] | ["reviews"]);
+        let is_tool_call = matches!(path, ["tools", ..] | ["reviews"] | ["reviews", "changes"]);
         if is_tool_call && let Some(earlier) = &earlier {
             project::check_not_waiting(earlier, body, session)?;
         }

@@ -17,15 +17,20 @@ use super::invite;
 use super::options::ClientOptions;
 use super::presence::OwnSessions;
 use super::retry::CONFIRM_TIMEOUT;
-use crate::agent::Transport;
+use crate::agent::watch::watch;
 use crate::agent::workspace::Workspace;
+use crate::agent::{Prepared, Transport};
 use crate::daemon::folders::Folders;
 use crate::reviews::claims::Grant;
+use crate::reviews::stale::{Baseline, StaleReceipt, StaleReport};
 use crate::tools::{
-    Awaited, CANCEL_QUESTION, CallOptions, Claim, Delivered, PreparedReview, READ_MESSAGES,
-    ToolResult, WAIT_FOR_ANSWER,
+    Awaited, CANCEL_QUESTION, CallOptions, Claim, Delivered, READ_MESSAGES, ToolResult,
+    WAIT_FOR_ANSWER,
 };
 use crate::util::terminal;
+
+const NO_FILES_ON_SERVER: &str = "The server is too old to show pictures or attachments, so the \
+    user cannot see them.";
 
 pub(crate) struct Remote {
     pub options: ClientOptions,
@@ -210,12 +215,29 @@ impl Transport for Remote {
         self.start_call(&["tools", name], &input, options).await
     }
 
-    async fn open_review(
+    async fn call_prepared(
         &self,
-        review: PreparedReview,
+        call: Prepared,
         options: &CallOptions,
     ) -> Result<ToolResult, ClientError> {
-        self.start_call(&["reviews"], &review, options).await
+        match call {
+            Prepared::Review(review) => self.start_call(&["reviews"], &review, options).await,
+            Prepared::Changes(changes) => {
+                self.start_call(&["reviews", "changes"], &changes, options)
+                    .await
+            }
+            Prepared::WithFiles(name, body) => {
+                let path = ["tools", &name, "with-files"];
+                match self.start_call(&path, &body, options).await {
+                    // An older server has no such route. It can still ask, without the files.
+                    Err(error) if error.has_code(ErrorCode::NotFound) => {
+                        let result = self.call_tool(&name, body.input, options).await?;
+                        Ok(result.with_warnings(vec![NO_FILES_ON_SERVER.into()]))
+                    }
+                    result => result,
+                }
+            }
+        }
     }
 
     async fn wait(
@@ -258,6 +280,29 @@ impl Transport for Remote {
         let path = ["reviews", id.as_str(), "written"];
         let IgnoredAny = self.post(&path, &written, options).await?;
         Ok(())
+    }
+
+    async fn baseline(
+        &self,
+        id: &QuestionId,
+        options: &CallOptions,
+    ) -> Result<Baseline, ClientError> {
+        self.post(&["reviews", id.as_str(), "baseline"], &(), options)
+            .await
+    }
+
+    async fn report_stale(
+        &self,
+        id: &QuestionId,
+        report: StaleReport,
+        options: &CallOptions,
+    ) -> Result<StaleReceipt, ClientError> {
+        self.post(&["reviews", id.as_str(), "stale"], &report, options)
+            .await
+    }
+
+    fn start_watching(&self, id: QuestionId, options: CallOptions) {
+        tokio::spawn(watch(self.with_notify(|_| {}), id, options));
     }
 
     async fn file(&self, id: &FileId) -> Result<Vec<u8>, ClientError> {

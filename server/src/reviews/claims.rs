@@ -82,8 +82,7 @@ pub(crate) async fn claim_write(
     let Some(answer) = question.answer() else {
         return Ok(None);
     };
-    let is_plan = question.asked.prompt.is_some();
-    if is_plan || !is_unwritten(&question) || !workspace.owns(&question) {
+    if !question.asked.writes_a_file() || !is_unwritten(&question) || !workspace.owns(&question) {
         return Ok(None);
     }
     let content = parts::final_content(caller, &question).await?;

@@ -16,12 +16,22 @@ pub(crate) fn lines(text: &str) -> Vec<&str> {
 
 /// The runs of equal, removed, added and replaced lines that lead from `old` to `new`.
 pub(crate) fn steps(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
-    similar::capture_diff_slices_deadline(
-        Algorithm::Myers,
-        old,
-        new,
-        Some(Instant::now() + DIFF_TIMEOUT),
-    )
+    steps_until(old, new, deadline())
+}
+
+/// For several diffs that share one deadline.
+pub(crate) fn steps_until(old: &[&str], new: &[&str], deadline: Instant) -> Vec<DiffOp> {
+    let deadline = deadline.min(self::deadline());
+    similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(deadline))
+}
+
+fn deadline() -> Instant {
+    Instant::now() + DIFF_TIMEOUT
+}
+
+/// When all the diffs and the highlighting of one request must be done.
+pub(crate) fn shared_deadline() -> Instant {
+    Instant::now() + 4 * DIFF_TIMEOUT
 }
 
 pub(crate) fn unified(old: &str, new: &str, path: &str) -> String {

@@ -4,9 +4,8 @@ use ask_user_shared::{Asked, Review};
 
 use super::parts::{self, Part, REVIEW_PART};
 use crate::core::Caller;
-use crate::core::records::cleanup::CleanupNote;
 use crate::core::records::{self, Kind, Lifetime, Owner};
-use crate::store::{QuestionId, StoreError, StoreResult};
+use crate::store::{Question, QuestionId, SessionId, StoreResult};
 
 /// The last review of a path that got a verdict.
 pub(super) const LAST_REVIEW: Kind<QuestionId> = Kind::new(
@@ -29,58 +28,59 @@ pub(crate) async fn link_to_previous(
     caller: &Caller,
     new: &NewReview,
     asked: &Asked,
+    conversation_id: &SessionId,
 ) -> StoreResult<Review> {
     let mut review = new.review.clone();
     let key = last_review_key(asked, &review);
     if let Some(id) = caller.records().get(&LAST_REVIEW, &key).await?
         && let Some(previous) = caller.find_question(&id).await?
-        && previous.reply().is_some()
+        && is_next_round(&review, conversation_id, &previous)
     {
         review.previous = Some(id);
     }
     Ok(review)
 }
 
-/// Stores a review's texts, and then runs `append`, which stores its question. In that order,
-/// nobody sees a review without its texts. If the question is not stored, the texts are removed.
-pub(crate) async fn store_texts_before(
-    caller: &Caller,
-    id: &QuestionId,
-    new: &NewReview,
-    append: impl Future<Output = StoreResult<()>>,
-) -> StoreResult<()> {
-    let records = caller.records();
-    let note = CleanupNote::new(Vec::new(), vec![id.clone()]);
-    note.store(records).await?;
-    let result = async {
-        for (part, text) in &new.parts {
-            let key = parts::key(id, *part);
-            records.put(&REVIEW_PART, &key, text.clone()).await?;
-        }
-        append.await
+/// A workspace has one change set after another. One on a new commit is new work, unless its agent
+/// was told to revise the last.
+fn is_next_round(review: &Review, conversation_id: &SessionId, previous: &Question) -> bool {
+    let (Some(earlier), Some(reply)) = (&previous.asked.review, previous.reply()) else {
+        return false;
     };
-    let result = result.await;
-    let is_clean = match &result {
-        Ok(()) => true,
-        // A database may still commit a write whose connection it lost. The sweep will look later.
-        Err(StoreError::Unavailable(_)) if caller.is_store_shared() => false,
-        Err(_) => remove_texts(caller, id, new).await.is_ok(),
+    let (Some(changes), Some(earlier)) = (&review.changes, &earlier.changes) else {
+        return true;
     };
-    if is_clean {
-        // If this fails, the sweep removes the note.
-        let _ = note.remove(records).await;
-    }
-    result
+    let is_revision = !reply.accepts() && previous.conversation_id() == conversation_id;
+    is_revision || changes.base_commit == earlier.base_commit
 }
 
-async fn remove_texts(caller: &Caller, id: &QuestionId, new: &NewReview) -> StoreResult<()> {
-    // An append that reported a failure may have been made all the same.
-    if caller.find_question(id).await?.is_some() {
-        return Ok(());
+impl NewReview {
+    pub async fn store_texts(&self, caller: &Caller, id: &QuestionId) -> StoreResult<()> {
+        for (part, text) in &self.parts {
+            let key = parts::key(id, *part);
+            caller
+                .records()
+                .put(&REVIEW_PART, &key, text.clone())
+                .await?;
+        }
+        Ok(())
     }
-    for (part, _) in &new.parts {
-        let key = parts::key(id, *part);
-        caller.records().remove(&REVIEW_PART, &key).await?;
+
+    pub async fn remove_texts(&self, caller: &Caller, id: &QuestionId) -> StoreResult<()> {
+        for (part, _) in &self.parts {
+            let key = parts::key(id, *part);
+            caller.records().remove(&REVIEW_PART, &key).await?;
+        }
+        Ok(())
     }
-    Ok(())
+
+    /// The reviewed file's path and text, if it is Markdown.
+    pub fn document(&self) -> Option<(&str, &str)> {
+        let (_, text) = self
+            .parts
+            .iter()
+            .find(|(part, _)| matches!(part, Part::Content))?;
+        let path = self.review.file_path.as_str();
+        self.review.is_markdown().then_some((path, text))
+    }
 }

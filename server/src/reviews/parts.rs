@@ -19,14 +19,20 @@ pub(crate) enum Part<'a> {
     Bundle,
     /// The person's version, by its hash.
     Edit(&'a str),
+    /// A change set's list of files, as JSON.
+    ChangeSet,
+    /// The contents of some of those files, as JSON.
+    Pack(usize),
 }
 
 pub(super) fn key(id: &QuestionId, part: Part) -> String {
     let name = match part {
-        Part::Content => "content",
-        Part::Base => "base",
-        Part::Bundle => "bundle",
-        Part::Edit(hash) => hash.get(..32).unwrap_or(hash),
+        Part::Content => "content".into(),
+        Part::Base => "base".into(),
+        Part::Bundle => "bundle".into(),
+        Part::Edit(hash) => hash.get(..32).unwrap_or(hash).into(),
+        Part::ChangeSet => "changes".into(),
+        Part::Pack(number) => format!("pack-{number}"),
     };
     format!("{}-{name}", records::key(id.as_str()))
 }

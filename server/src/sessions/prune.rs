@@ -6,8 +6,8 @@ use std::time::Duration;
 use ask_user_shared::{Reply, Written};
 use serde::{Deserialize, Serialize};
 
+use crate::core::Core;
 use crate::core::records::sweep;
-use crate::core::{Core, QuestionKind};
 use crate::store::{Question, QuestionQuery, SessionId, SessionQuery, Status, StoreResult};
 use crate::util::clock;
 
@@ -79,7 +79,7 @@ async fn with_undelivered_answers(core: &Core) -> StoreResult<HashSet<SessionId>
 
 /// Whether this is an accepted review whose file has not been written.
 fn awaits_write(question: &Question) -> bool {
-    QuestionKind::of(question).review().is_some()
+    question.asked.writes_a_file()
         && question.reply().is_some_and(Reply::accepts)
         && matches!(question.written(), None | Some(Written::Failed { .. }))
 }

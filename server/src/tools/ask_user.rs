@@ -48,7 +48,7 @@ fn field_schema() -> Value {
         "value": property("string", "What you get back. By default, the label."),
         "label": {"type": "string"},
         "description": {"type": "string"},
-        "preview": property("string", "Markdown that shows what this would look like."),
+        "preview": property("string", "Markdown that shows it, such as ![](mock/a.png)."),
         "recommended": {"type": "boolean"},
     }});
     json!({"type": "object", "required": ["type", "label"], "properties": {

@@ -7,10 +7,12 @@ use std::time::Duration;
 use ask_user_shared::{
     FormInput, MAX_AWAITED_QUESTIONS, Question, QuestionId, Repaired, Session, SessionId,
 };
+use parking_lot::Mutex;
 
 use super::ask_questions::ASK_QUESTIONS;
 use super::ask_user::ASK_USER;
 use super::input::fingerprint;
+use super::sent_files::{self, SentFile};
 use super::{
     Awaited, CallOptions, SessionSource, ToolOutcome, ToolResult, approval_result, form_result,
     hand_over, new_session_id, read_messages, verdict, wording,
@@ -30,6 +32,8 @@ pub(crate) struct ServerCall<'a> {
     pub site: &'a Site,
     pub default_session: Option<&'a SessionSource>,
     pub options: &'a CallOptions,
+    /// Taken out when the question is asked, so that a waiting call does not hold them.
+    pub files: Mutex<Vec<SentFile>>,
 }
 
 /// What a result says about its call, as opposed to its question.
@@ -88,6 +92,7 @@ impl ServerCall<'_> {
             form: input.form,
             timeout: input.timeout,
             prompt: None,
+            files: Vec::new(),
             asker,
             kind,
         };
@@ -105,7 +110,10 @@ impl ServerCall<'_> {
             is_queued: !new.options.is_blocking(),
             ..CallNotes::default()
         };
+        let files = std::mem::take(&mut *self.files.lock());
+        let (new, mut warnings) = Box::pin(sent_files::attach(new, files)).await?;
         let short_timeout = new.timeout.filter(|timeout| *timeout < SHORT_TIMEOUT);
+        warnings.extend(short_timeout.map(wording::short_timeout));
         let asking = Box::pin(ask::ask(self.caller, new, self.options.deliver_to()));
         let result = match asking.await? {
             AskOutcome::Found(id) if notes.is_queued => {
@@ -117,7 +125,7 @@ impl ServerCall<'_> {
                 Box::pin(self.result(&question, notes)).await?
             }
         };
-        Ok(result.with_warnings(Vec::from_iter(short_timeout.map(wording::short_timeout))))
+        Ok(result.with_warnings(warnings))
     }
 
     /// Waits for whichever of the questions first has a result that no agent has yet.

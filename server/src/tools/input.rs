@@ -53,24 +53,27 @@ pub(super) fn property(kind: &str, description: &str) -> Value {
 
 /// The schema of a tool that asks: its own properties, and those that all such tools take.
 pub(super) fn asking_schema(required: &[&str], mut properties: Value) -> Value {
+    properties["attachments"] = json!({"type": "array", "items": {"type": "string"}, "description": "Workspace files to show."});
     properties["task"] = task_property();
-    properties["blocking"] = property("boolean", "false: return at once, collect it later.");
-    properties["key"] = property(
-        "string",
-        "Rarely needed. The same key is always the same question.",
-    );
-    properties["timeoutMs"] = property("integer", "Cancel after this many ms. Best left out.");
+    properties["blocking"] = property("boolean", "false: collect it later.");
+    properties["key"] = property("string", "Same key, same question. Rarely needed.");
+    properties["timeoutMs"] = property("integer", "Then it is cancelled. Best left out.");
     properties["session"] = session_property();
-    json!({"type": "object", "required": required, "properties": properties})
+    let mut schema = json!({"type": "object", "properties": properties});
+    // Older drafts of JSON Schema refuse an empty list here.
+    if !required.is_empty() {
+        schema["required"] = required.into();
+    }
+    schema
 }
 
 pub(super) fn task_property() -> Value {
-    property("string", "Your overall job, in a few words.")
+    property("string", "Your overall job, briefly.")
 }
 
 pub(super) fn session_property() -> Value {
     property(
         "string",
-        "Only for a subagent's own unique name, or if a result says so.",
+        "Only a subagent's unique name, or as a result says.",
     )
 }

@@ -3,7 +3,7 @@
 use ask_user_shared::{Answer, CancelReason, QuestionId, QuestionSummary, Timestamp, Values};
 use serde::{Deserialize, Serialize};
 
-use crate::reviews::verdicts::QuotedComment;
+use crate::reviews::comments::QuotedComment;
 use crate::sessions::messages::Message;
 
 /// What a call came to. Only `Answered` and the verdicts of approvals and reviews are decisions.
@@ -67,9 +67,9 @@ pub enum ToolOutcome {
         /// The workspace's questions whose results no agent has, newest first.
         questions: Vec<QuestionSummary>,
     },
-    /// A person accepted a file.
+    /// A person accepted a file or a change set.
     Accepted(Box<ReviewResult>),
-    /// A person rejected a file.
+    /// A person rejected a file or a change set.
     Rejected(Box<ReviewResult>),
     /// A person accepted a component.
     Accept(Box<ReviewResult>),
@@ -123,7 +123,7 @@ pub struct ApprovalResult {
     pub denied_by: Option<String>,
 }
 
-/// What a person made of a file or a component.
+/// What a person made of a file, a component or a change set.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -136,7 +136,7 @@ pub struct ReviewResult {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub answered_by: Option<String>,
     /// Whether the file, or its rejected copy, is on disk. Only a process in the review's
-    /// workspace writes.
+    /// workspace writes. For a change set nothing is ever written.
     pub written: bool,
     /// Where accepted content belongs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -173,6 +173,41 @@ pub struct ReviewResult {
     /// Where the preview differed from the application. These are not the component's faults.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub preview_limits: Vec<String>,
+    /// The files of a change set.
+    #[serde(rename = "files", default, skip_serializing_if = "Vec::is_empty")]
+    pub changed_files: Vec<ChangedFile>,
+    /// How many more files a change set has, past the limit on their number. The person saw none of
+    /// their changes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unlisted_files: Option<usize>,
+    /// The paths that changed after a change set's snapshot, which the verdict does not cover.
+    /// Absent if the caller is not beside the files, so that they could not be compared.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stale: Option<Vec<String>>,
+}
+
+impl ReviewResult {
+    /// Whether it is the verdict on a change set.
+    pub fn is_change_set(&self) -> bool {
+        !self.changed_files.is_empty()
+    }
+}
+
+/// One file of a change set.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ChangedFile {
+    /// From the workspace's root.
+    pub path: String,
+    /// `added`, `modified`, `deleted` or `renamed`.
+    pub status: String,
+    /// Where it was, if it was renamed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub old_path: Option<String>,
+    /// Why the person could not see its changes, if they could not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub left_out: Option<String>,
 }
 
 impl ToolOutcome {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::input::{fingerprint, invalid_input};
+use super::sent_files::{SentFile, WantedFile, wanted_files};
 use super::{CallOptions, ServerCall, ToolResult};
 use crate::core::{ApiResult, QuestionKind};
 use crate::questions::ask::NewQuestion;
@@ -41,6 +42,9 @@ pub(crate) struct PreparedReview {
     /// A hash of the code that wraps a component, so that other props make another review.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub preview_hash: Option<String>,
+    /// The pictures and attachments that it names.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<SentFile>,
     pub session: Option<SessionId>,
     pub timeout_ms: Option<u64>,
     /// What the person should know before they look, as Markdown.
@@ -66,6 +70,7 @@ pub(crate) struct Bundle {
 impl PreparedReview {
     pub async fn ask(mut self, call: &ServerCall<'_>) -> ApiResult<ToolResult> {
         let session_id = call.session_id(self.session.take());
+        *call.files.lock() = std::mem::take(&mut self.files);
         let options = call.options.clone();
         let base_size = self.base.as_ref().map_or(0, String::len);
         let size = self.content.len() + base_size + self.bundle_size();
@@ -75,6 +80,22 @@ impl PreparedReview {
         };
         let question = blocking::run_if_large(size, build).await??;
         call.ask(question, Vec::new()).await
+    }
+
+    pub fn wanted_files(&self) -> Vec<WantedFile> {
+        let review = Review::new(
+            self.kind,
+            self.file_path.clone(),
+            self.content_type.clone(),
+            "",
+        );
+        let document = (self.file_path.as_str(), self.content.as_str());
+        let texts = Vec::from_iter(self.message.as_deref());
+        wanted_files(
+            &self.options,
+            &texts,
+            review.is_markdown().then_some(document),
+        )
     }
 
     fn bundle_size(&self) -> usize {
@@ -104,6 +125,12 @@ impl PreparedReview {
         ReviewInput::read(ReviewKind::File, &as_input).map_err(invalid_input)?;
 
         let mut issues = Vec::new();
+        if self.kind == ReviewKind::Changes {
+            issues.push(Issue::new(
+                "kind",
+                "Send a change set to /api/v1/reviews/changes.",
+            ));
+        }
         if let Err(fault) = check_resolved(&self.file_path) {
             issues.push(Issue::new("filePath", fault));
         }
@@ -189,6 +216,7 @@ impl PreparedReview {
             asker: options.asker,
             input_hash,
             prompt: None,
+            files: Vec::new(),
             options: self.options,
             kind: QuestionKind::Review(Box::new(NewReview { review, parts })),
         })

@@ -8,6 +8,7 @@ give the context that they need.
 - request_approval: permission for one action that is risky or hard to undo.
 - feedback_getFileFeedback, feedback_react-feedback: a file or a React component that they should \
 see before it is written.
+- review_changes: edits that you have made in a git repository, as one diff.
 - notify_user: news that needs no answer, such as that long work is done or has failed.
 - read_messages: when a result mentions unread messages, or you are waiting for instructions.
 

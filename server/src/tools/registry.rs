@@ -20,6 +20,7 @@ static TOOLS: &[Tool] = &[
     request_approval::TOOL,
     review::FILE_TOOL,
     review::COMPONENT_TOOL,
+    review::CHANGES_TOOL,
     wait_for_answer::TOOL,
     cancel_question::TOOL,
     read_messages::TOOL,
@@ -42,7 +43,8 @@ pub(crate) struct Tool {
 pub(super) enum Action {
     /// The server runs this function on the input.
     Run(for<'a> fn(Value, &'a ServerCall<'a>) -> BoxFuture<'a, ApiResult<ToolResult>>),
-    /// The agent's side turns the input into a [`PreparedReview`](super::PreparedReview).
+    /// The agent's side turns the input into a [`PreparedReview`](super::PreparedReview), or
+    /// [`PreparedChanges`](super::PreparedChanges).
     Review(ReviewKind),
 }
 
@@ -152,6 +154,11 @@ mod tests {
                 }
                 "feedback_react-feedback" => {
                     ReviewInput::read_loose(ReviewKind::Component, example)
+                        .unwrap()
+                        .repairs
+                }
+                "review_changes" => {
+                    ReviewInput::read_loose(ReviewKind::Changes, example)
                         .unwrap()
                         .repairs
                 }

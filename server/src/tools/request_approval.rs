@@ -62,6 +62,7 @@ async fn run(input: Value, call: &ServerCall<'_>) -> ApiResult<ToolResult> {
         form: input.form,
         timeout: input.timeout,
         prompt: None,
+        files: Vec::new(),
         options: input.options,
         asker,
     };

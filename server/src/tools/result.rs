@@ -4,7 +4,7 @@ use ask_user_shared::{Attachment, Question, QuestionId, Session, SessionId};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{ToolOutcome, wording};
+use super::{ToolOutcome, answer_files, wording};
 use crate::questions::left_behind::LeftBehind;
 
 /// The result of a tool. Serialise it for the model, or hand over just `text`.
@@ -44,7 +44,8 @@ pub struct ToolResult {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub left_behind: Vec<LeftBehind>,
     /// Where to find the files of an answer.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(flatten, with = "answer_files")]
+    #[schema(value_type = answer_files::AnswerFiles)]
     pub files: Vec<ReceivedFile>,
     /// How many messages from the person wait to be read.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -129,11 +130,11 @@ impl ToolResult {
         self
     }
 
-    pub(super) fn with_warnings(mut self, warnings: Vec<String>) -> Self {
+    pub(crate) fn with_warnings(mut self, warnings: Vec<String>) -> Self {
         for warning in &warnings {
             self.text += &format!("\nWarning: {warning}");
         }
-        self.warnings = warnings;
+        self.warnings.extend(warnings);
         self
     }
 
@@ -220,7 +221,7 @@ impl ToolResult {
     /// The review, if it has a verdict but neither the file nor a copy is on disk.
     pub(crate) fn unwritten_review(&self) -> Option<&QuestionId> {
         let review = self.outcome.review()?;
-        let is_on_disk = review.written || review.saved_as.is_some();
+        let is_on_disk = review.written || review.is_change_set() || review.saved_as.is_some();
         (!is_on_disk).then_some(&review.question_id)
     }
 

@@ -1,6 +1,7 @@
-//! `feedback_getFileFeedback` and `feedback_react-feedback`: have a file or a component reviewed.
+//! The review tools, for a file, a component and a set of changes.
 //!
-//! The agent's side prepares a review from its files, and `prepared_review.rs` then asks it.
+//! The agent's side prepares a review from its files. `prepared_review.rs` or
+//! `prepared_changes.rs` then asks it.
 
 use ask_user_shared::{ApiError, ErrorCode, ReviewKind};
 use serde_json::{Value, json};
@@ -9,6 +10,8 @@ use super::input::{asking_schema, property};
 use super::registry::{Action, Tool};
 
 pub(crate) const FILE_REVIEW: &str = "feedback_getFileFeedback";
+
+pub(crate) const REVIEW_CHANGES: &str = "review_changes";
 
 pub(super) const FILE_TOOL: Tool = Tool {
     name: FILE_REVIEW,
@@ -30,6 +33,20 @@ pub(super) const COMPONENT_TOOL: Tool = Tool {
     action: Action::Review(ReviewKind::Component),
 };
 
+pub(super) const CHANGES_TOOL: Tool = Tool {
+    name: REVIEW_CHANGES,
+    title: "Have changes reviewed",
+    description: || SHOWS_CHANGES.into(),
+    input_schema: changes_schema,
+    example: || json!({"title": "Retry failed uploads"}),
+    is_destructive: false,
+    action: Action::Review(ReviewKind::Changes),
+};
+
+const SHOWS_CHANGES: &str = "Show the user your uncommitted git changes, like a pull request, to \
+    accept or reject. It writes nothing. Edit no file meanwhile. On status \"pending\", call \
+    wait_for_answer and do not go on.";
+
 const SHOWS_FILE: &str =
     "Show the user a file's new content (up to 2 MB), as a diff if the file exists.";
 
@@ -40,10 +57,10 @@ const THEN: &str = "They accept or reject it, and may comment on lines or edit i
     writes the file, so do not write it yourself. On status \"pending\", call wait_for_answer and \
     do not go on.";
 
-const MESSAGE: &str = "What to know before looking, as Markdown.";
+const MESSAGE: &str = "What to know first, as Markdown.";
 
 fn file_schema() -> Value {
-    let types = "text/plain (the default), text/markdown, text/html or application/json.";
+    let types = "text/plain, text/markdown, text/html or application/json.";
     let properties = json!({
         "filePath": property("string", "Within the workspace."),
         "content": property("string", "The whole file."),
@@ -56,11 +73,21 @@ fn file_schema() -> Value {
 fn component_schema() -> Value {
     let properties = json!({
         "code": property("string", "JSX or TSX."),
-        "file": property("string", "Where it is saved, and what its imports are relative to."),
-        "preview": property("string", "TSX that gives it props and providers. It is not saved."),
+        "file": property("string", "Where it is saved. Imports start there."),
+        "preview": property("string", "TSX that shows it with props and providers, such as <Card title=\"Hi\" />. Not saved."),
         "message": property("string", MESSAGE),
     });
     asking_schema(&["code"], properties)
+}
+
+fn changes_schema() -> Value {
+    let properties = json!({
+        "title": property("string", "What they do, in one line."),
+        "message": property("string", MESSAGE),
+        "base": property("string", "Show commits since this branch or commit too."),
+        "staged": property("boolean", "Show only what is staged."),
+    });
+    asking_schema(&[], properties)
 }
 
 fn file_example() -> Value {

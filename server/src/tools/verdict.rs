@@ -3,10 +3,10 @@
 use ask_user_shared::{Question, Review, ReviewKind, Written};
 use serde_json::json;
 
-use super::{ReviewResult, ToolOutcome, ToolResult, wording};
+use super::{ReviewResult, ToolOutcome, ToolResult, changes_result, wording};
 use crate::core::{ApiResult, Caller, QuestionKind};
-use crate::reviews::verdicts::{self, QuotedComment};
-use crate::reviews::{diff, parts};
+use crate::reviews::changes::ChangeSet;
+use crate::reviews::{comments, diff, parts};
 use crate::util::blocking;
 
 /// A model that needs more of an edit can read the file.
@@ -27,19 +27,22 @@ pub(super) async fn result(
         question_id: question.id().clone(),
         verdict: if reply.accepts() { "accept" } else { "reject" }.into(),
         written: matches!(question.written(), Some(Written::Saved { .. })),
-        file_path: reply.accepts().then(|| review.file_path.clone()),
-        full_path: Some(question.full_path(&review.file_path)),
+        file_path: None,
+        full_path: None,
         answered_by: settlement.and_then(|settlement| settlement.by.clone()),
         rejected_file_path: None,
         saved_as: None,
         write_error: None,
         content_url: format!("{root}/api/v1/reviews/{}/content", question.id()),
         comment: reply.overall_comment(),
-        line_comments: verdicts::quoted_comments(caller, question).await?,
+        line_comments: comments::quoted_comments(caller, question).await?,
         edited: reply.edited_hash.is_some(),
         diff: None,
         runtime_errors: reply.runtime_errors.clone(),
         preview_limits: [review.preview_limits.as_slice(), &reply.preview_limits].concat(),
+        changed_files: Vec::new(),
+        unlisted_files: None,
+        stale: None,
     };
     if result.edited {
         result.diff = Some(diff_of_edits(caller, question, review).await?);
@@ -50,7 +53,16 @@ pub(super) async fn result(
         Some(Written::Failed { error }) => result.write_error = Some(error),
         _ => {}
     }
-    let text = describe(&result, question, review);
+    let text = if review.kind == ReviewKind::Changes {
+        let changes = ChangeSet::read(caller, question).await?;
+        result.changed_files = changes_result::changed_files(&changes);
+        result.unlisted_files = Some(changes.unlisted.len()).filter(|count| *count > 0);
+        describe_changes(&result, &changes, reply.accepts())
+    } else {
+        result.file_path = reply.accepts().then(|| review.file_path.clone());
+        result.full_path = Some(question.full_path(&review.file_path));
+        describe(&result, question, review)
+    };
     let status = match (review.kind, reply.accepts()) {
         _ if result.saved_as.is_some() => ToolOutcome::Conflict,
         _ if result.write_error.is_some() => ToolOutcome::Failed,
@@ -80,15 +92,7 @@ fn describe(result: &ReviewResult, question: &Question, review: &Review) -> Stri
     let verb = if is_accepted { "accepted" } else { "rejected" };
     let write = describe_write(result, question, review);
     let mut text = format!("The user {verb} {}. {write}", json!(review.file_path));
-    text += &wording::comment_line(result.comment.as_deref());
-    for QuotedComment { comment, quote } in &result.line_comments {
-        text += &format!(
-            "\n{} of your version, {}: {}",
-            comment.place(),
-            json!(quote),
-            json!(comment.text)
-        );
-    }
+    text += &describe_comments(result);
     if let Some(diff) = &result.diff {
         let diff = json!(diff);
         text += &format!("\nThey edited it first. Their changes, as a diff: {diff}");
@@ -102,6 +106,36 @@ fn describe(result: &ReviewResult, question: &Question, review: &Review) -> Stri
     }
     if !is_accepted {
         text += "\nDo not write it. Revise it and ask for another review, or ask what they want.";
+    }
+    text
+}
+
+fn describe_changes(result: &ReviewResult, changes: &ChangeSet, is_accepted: bool) -> String {
+    let verb = if is_accepted { "accepted" } else { "rejected" };
+    let files = match changes.summary().files {
+        1 => "1 file".into(),
+        count => format!("{count} files"),
+    };
+    let mut text = format!(
+        "The user {verb} the changes to {files}, as they were when you asked. Nothing was written, \
+         staged or committed."
+    );
+    text += &describe_comments(result);
+    if let Some(warning) = changes_result::left_out_warning(changes) {
+        text += &format!("\n{warning}");
+    }
+    if !is_accepted {
+        text +=
+            "\nDo not commit them. Revise them and ask for another review, or ask what they want.";
+    }
+    text
+}
+
+fn describe_comments(result: &ReviewResult) -> String {
+    let mut text = wording::comment_line(result.comment.as_deref());
+    for comment in &result.line_comments {
+        let words = json!(comment.comment.text);
+        text += &format!("\n{}: {words}", comment.subject("your version"));
     }
     text
 }

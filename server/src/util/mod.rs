@@ -5,6 +5,7 @@ pub(crate) mod clock;
 #[cfg(feature = "cli")]
 pub(crate) mod file_edit;
 pub(crate) mod json_text;
+pub(crate) mod media_type;
 pub(crate) mod private_fs;
 #[cfg(any(feature = "telemetry", feature = "webhook"))]
 pub(crate) mod retry_after;

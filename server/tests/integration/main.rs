@@ -1,9 +1,13 @@
 //! The server's integration tests, in one binary because linking is slow.
 #![cfg(test)]
 
+#[cfg(all(unix, feature = "cli"))]
+mod agent_files;
 mod approvals;
 mod asking;
 mod authority;
+#[cfg(all(unix, feature = "cli"))]
+mod changes;
 #[cfg(all(unix, feature = "cli"))]
 mod cli_asking;
 #[cfg(all(unix, feature = "cli"))]
@@ -99,6 +103,8 @@ mod presence;
 mod prompts;
 mod records;
 mod results;
+#[cfg(all(unix, feature = "cli"))]
+mod review_comments;
 #[cfg(unix)]
 mod review_writes;
 #[cfg(unix)]

@@ -153,8 +153,9 @@ async fn every_shell_example_runs() {
 #[test]
 fn every_json_example_parses() {
     for example in examples("json") {
-        for line in example.lines() {
-            serde_json::from_str::<Value>(line).expect(line);
+        // An example is one value, or several in a row.
+        for value in serde_json::Deserializer::from_str(&example).into_iter::<Value>() {
+            value.expect(&example);
         }
     }
 }

@@ -143,6 +143,7 @@ async fn http_offers_the_same_tools_and_prompt() {
             "request_approval",
             "feedback_getFileFeedback",
             "feedback_react-feedback",
+            "review_changes",
             "wait_for_answer",
             "cancel_question",
             "read_messages",

@@ -340,7 +340,7 @@ async fn two_unrelated_versions_at_the_limit_are_compared_and_paged() {
 async fn a_change_of_line_endings_alone_is_visible_in_the_diff() {
     let host = Host::start().await;
     let cases = [
-        ("a\r\n", "a\n", "<del>a<mark>U+000D</mark></del>"),
+        ("a\r\n", "a\n", "<mark>U+000D</mark></span></del>"),
         (
             "<b>\n",
             "<b>",

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use reqwest::Method;
 use serde_json::json;
 
-use crate::support::api::{command, id, prepared_review, send};
+use crate::support::api::{command, id, prepared_changes, prepared_review, send};
 use crate::support::binary::Machine;
 use crate::support::form;
 
@@ -33,6 +33,18 @@ async fn every_route_allows_only_the_right_callers() {
         .as_agent("prompts?session=secret-h", &new_prompt)
         .await
         .ok();
+    let second_round = alice.ask_for_review("secret-r", "secret again").await;
+    alice.command("cancel", &second_round, json!({})).await.ok();
+    let gif = "R0lGODlhAQABAAAAACw=";
+    let mut changes = prepared_changes("secret.gif", "");
+    changes["snapshot"]["files"][0]["new"]["content"] = json!({"type": "picture", "base64": gif});
+    changes["attachments"] = json!(["secret.gif"]);
+    changes["files"] = json!([{"path": "secret.gif", "base64": gif}]);
+    let change_set = alice
+        .as_agent("reviews/changes?session=secret-c&wait=0", &changes)
+        .await
+        .ok();
+    let c = id(&change_set);
     let h = id(&prompt);
     let a = id(&answered);
     let p = id(&pending);
@@ -204,6 +216,44 @@ async fn every_route_allows_only_the_right_callers() {
         ("GET /api/v1/reviews/{id}/comments", r, none(), ALICE),
         ("GET /api/v1/reviews/{id}/preview", r, none(), ALICE),
         ("GET /api/v1/reviews/{id}/view?tab=source", r, none(), ALICE),
+        (
+            "GET /api/v1/reviews/{id}/earlier",
+            id(&second_round),
+            none(),
+            ALICE,
+        ),
+        (
+            "POST /api/v1/reviews/changes?wait=0&session=secret-c",
+            "",
+            changes,
+            HER_AGENT,
+        ),
+        ("GET /api/v1/reviews/{id}/view?tab=diff", c, none(), ALICE),
+        (
+            "GET /api/v1/reviews/{id}/picture?hash=hash",
+            c,
+            none(),
+            ALICE,
+        ),
+        (
+            "GET /api/v1/questions/{id}/attachments/{index}",
+            c,
+            none(),
+            ALICE,
+        ),
+        ("POST /api/v1/reviews/{id}/baseline", c, none(), HER_AGENT),
+        (
+            "POST /api/v1/reviews/{id}/stale",
+            c,
+            json!({"paths": []}),
+            HER_AGENT,
+        ),
+        (
+            "POST /api/v1/tools/{name}/with-files",
+            "read_messages",
+            json!({"input": {"session": "secret-a"}, "files": []}),
+            HER_AGENT,
+        ),
         ("POST /api/v1/reviews/{id}/claim", r, none(), HER_AGENT),
         (
             "POST /api/v1/reviews/{id}/written",
@@ -280,7 +330,9 @@ async fn every_route_allows_only_the_right_callers() {
         let (method, path) = route.split_once(' ').unwrap();
         let path = ["{id}", "{name}", "{fileId}"]
             .iter()
-            .fold(path.to_owned(), |path, name| path.replace(name, part));
+            .fold(path.replace("{index}", "0"), |path, name| {
+                path.replace(name, part)
+            });
         for (number, (token, expected)) in callers.iter().zip(expected).enumerate() {
             let mut request = operator
                 .request(method.parse().unwrap(), &path)

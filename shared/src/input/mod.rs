@@ -13,8 +13,8 @@ use std::time::Duration;
 use serde_json::Value;
 
 use crate::limits::{
-    MAX_AWAITED_QUESTIONS, MAX_MESSAGE_WAIT, MAX_REMARK_LENGTH, MAX_TAG_LENGTH, MAX_TIMEOUT_MS,
-    MIN_TIMEOUT_MS, Version,
+    MAX_AGENT_FILES, MAX_AWAITED_QUESTIONS, MAX_MESSAGE_WAIT, MAX_PATH_LENGTH, MAX_REMARK_LENGTH,
+    MAX_TAG_LENGTH, MAX_TIMEOUT_MS, MIN_TIMEOUT_MS, Version,
 };
 use crate::{Form, FormSchema, Issue, QuestionId, SessionId, number};
 pub use approval::ApprovalInput;
@@ -35,6 +35,9 @@ pub struct AskOptions {
     /// A few words on what the session is doing.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub task: Option<String>,
+    /// The paths of workspace files to show beside the question.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<String>,
 }
 
 impl AskOptions {
@@ -48,8 +51,21 @@ impl AskOptions {
             key: object.text("key", MAX_TAG_LENGTH),
             blocking: object.flag("blocking"),
             task: object.text("task", MAX_TAG_LENGTH),
+            attachments: read_attachments(object).unwrap_or_default(),
         }
     }
+}
+
+fn read_attachments(object: &mut Object) -> Option<Vec<String>> {
+    let issues = object.issues;
+    object.items("attachments", (0, MAX_AGENT_FILES), |item, path| {
+        let is_path = |text: &&str| !text.trim().is_empty() && text.len() <= MAX_PATH_LENGTH;
+        let text = item.as_str().filter(is_path);
+        if text.is_none() {
+            issues.add(path, "Must be the path of a file in the workspace.");
+        }
+        text.map(String::from)
+    })
 }
 
 /// The input of `ask_user` or `ask_questions`.

@@ -1,4 +1,4 @@
-//! Reads the input of the two review tools.
+//! Reads the input of the review tools.
 
 use std::time::Duration;
 
@@ -6,18 +6,18 @@ use serde_json::Value;
 
 use super::object::Object;
 use super::{AskOptions, read_input, read_timeout};
-use crate::limits::Version;
+use crate::limits::{MAX_PATH_LENGTH, MAX_TAG_LENGTH, Version};
 use crate::{Issue, ReviewKind, SessionId};
 
-const MAX_PATH_LENGTH: usize = 1_024;
 const MAX_CONTENT_TYPE_LENGTH: usize = 200;
 const MAX_PREVIEW_LENGTH: usize = 200_000;
 
-/// The input of `feedback_getFileFeedback` or `feedback_react-feedback`.
+/// The input of `feedback_getFileFeedback`, `feedback_react-feedback` or `review_changes`.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct ReviewInput {
-    /// Where the content belongs, as the agent wrote it. Only a component may have no place.
+    /// Where the content belongs, as the agent wrote it. A component may have no place, and
+    /// a change set has none.
     pub path: Option<String>,
     /// What is to be reviewed. Its size is not checked here.
     pub content: String,
@@ -31,12 +31,19 @@ pub struct ReviewInput {
     pub message: Option<String>,
     /// For a component, code that gives it props and providers. It is not saved.
     pub preview: Option<String>,
+    /// For a change set, what it does, in one line.
+    pub title: Option<String>,
+    /// For a change set, the commit or branch to compare with, if not `HEAD`.
+    pub base: Option<String>,
+    /// For a change set, whether to show only what is staged.
+    pub is_staged: bool,
     /// Its key, its task, and whether it blocks.
     pub options: AskOptions,
 }
 
 impl ReviewInput {
-    /// Reads `{filePath, content, contentType?}` or `{code, file?, preview?}`, with `message?`, `session?`,
+    /// Reads `{filePath, content, contentType?}`, `{code, file?, preview?}` or
+    /// `{title?, base?, staged?}`, with `message?`, `session?`,
     /// `timeoutMs?` and the [`AskOptions`].
     pub fn read(kind: ReviewKind, input: &Value) -> Result<Self, Vec<Issue>> {
         read_input(input, |object| {
@@ -60,10 +67,19 @@ impl ReviewInput {
                     );
                     (non_blank_text(object, "file", MAX_PATH_LENGTH), code, None)
                 }
+                ReviewKind::Changes => (None, Some(String::new()), None),
             };
             let mut preview = None;
             if kind == ReviewKind::Component {
                 preview = object.text("preview", MAX_PREVIEW_LENGTH);
+            }
+            let mut title = None;
+            let mut base = None;
+            let mut is_staged = false;
+            if kind == ReviewKind::Changes {
+                title = object.text("title", Version::LATEST.limits().title);
+                base = object.text("base", MAX_TAG_LENGTH);
+                is_staged = object.flag("staged").unwrap_or(false);
             }
             let bare_type = content_type
                 .and_then(|given| Some(given.split(';').next()?.trim().to_ascii_lowercase()));
@@ -82,6 +98,9 @@ impl ReviewInput {
                 timeout,
                 message,
                 preview,
+                title,
+                base,
+                is_staged,
                 options,
             })
         })

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) use wire::WireQuestion;
 
 use crate::{
-    Approval, Asker, Event, EventBody, Form, Identity, Party, Phase, Prompt, QuestionId, Reply,
-    Review, SessionId, Timestamp, Values, Written,
+    AgentFile, Approval, Asker, Event, EventBody, Form, Identity, Party, Phase, Prompt, QuestionId,
+    Reply, Review, SessionId, Timestamp, Values, Written,
 };
 
 /// Where a question stands.
@@ -144,6 +144,9 @@ pub struct Asked {
     /// The action to allow or deny, if it is an approval.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub approval: Option<Box<Approval>>,
+    /// The pictures and attachments that were copied from the agent's workspace.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<AgentFile>,
     /// Present if it was relayed from the agent's terminal.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub prompt: Option<Box<Prompt>>,
@@ -186,6 +189,7 @@ impl Asked {
             is_question_list: false,
             review: None,
             approval: None,
+            attachments: Vec::new(),
             prompt: None,
             parent_session_id: None,
             key: None,
@@ -194,6 +198,13 @@ impl Asked {
             agent_principal_id: None,
             imported: Values::new(),
         }
+    }
+
+    /// Whether its verdict is followed by a write in the agent's workspace. A relayed plan and a
+    /// change set are written nowhere.
+    pub fn writes_a_file(&self) -> bool {
+        let review = self.review.as_ref();
+        self.prompt.is_none() && review.is_some_and(|review| review.changes.is_none())
     }
 
     /// Whose it is.

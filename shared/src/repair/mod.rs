@@ -12,6 +12,7 @@ mod form;
 mod loose;
 mod options;
 mod questions;
+mod review;
 
 use serde_json::Value;
 
@@ -19,8 +20,7 @@ use self::coerce::Shape;
 use self::loose::{Loose, Repairs};
 use crate::limits::MAX_TAG_LENGTH;
 use crate::{
-    FormInput, Issue, MAX_JSON_VALUES, MessagesInput, NoticeInput, QuestionInput, ReviewInput,
-    ReviewKind, text_length,
+    FormInput, Issue, MAX_JSON_VALUES, MessagesInput, NoticeInput, QuestionInput, text_length,
 };
 
 /// What hosts and models put around the real input.
@@ -130,42 +130,6 @@ impl MessagesInput {
     }
 }
 
-impl ReviewInput {
-    /// Repairs the input of a review tool, and reads it. Text that is to be reviewed is never
-    /// changed.
-    pub fn read_loose(kind: ReviewKind, input: Value) -> RepairResult<Self> {
-        let read = |input: &Value| Self::read(kind, input);
-        repair(input, read, |mut input| {
-            let (path, content): (loose::Names, loose::Names) = match kind {
-                ReviewKind::File => (
-                    &["filePath", "path", "file", "fileName"],
-                    &["content", "contents", "text", "code", "body"],
-                ),
-                ReviewKind::Component => (
-                    &["file", "filePath", "path", "fileName"],
-                    &["code", "content", "source", "component"],
-                ),
-            };
-            input.keep(path, Shape::Id);
-            if kind == ReviewKind::File {
-                input.keep(&["contentType", "mimeType", "mediaType"], Shape::Id);
-            } else {
-                input.keep(&["preview", "previewCode", "wrapper", "story"], Shape::Id);
-            }
-            if let (Some(key), Some(mut given)) = (content.first(), input.take(content)) {
-                if kind == ReviewKind::File && given.is_object() {
-                    input.note(key, "Wrote the object out as JSON text.");
-                    given = format!("{given:#}\n").into();
-                }
-                input.output.insert((*key).into(), given);
-            }
-            input.keep(&["message", "context"], Shape::Id);
-            keep_asking_options(&mut input);
-            read(&input.finish())
-        })
-    }
-}
-
 /// `read_strictly` is the strict reader, for input that is no object at all.
 fn repair<T>(
     input: Value,
@@ -240,4 +204,22 @@ fn keep_asking_options(input: &mut Loose) {
     input.keep(&["key", "idempotencyKey"], Shape::Id);
     input.keep(&["blocking"], Shape::Flag);
     keep_task(input);
+    keep_attachments(input);
+}
+
+fn keep_attachments(input: &mut Loose) {
+    let Some(given) = input.take(&["attachments", "attachment"]) else {
+        return;
+    };
+    let mut paths = match input.repairs.list("attachments", given) {
+        Ok(items) => Value::from(items),
+        Err(other) => other,
+    };
+    for item in paths.as_array_mut().into_iter().flatten() {
+        if let Some(path) = item.get("path").cloned() {
+            input.note("attachments", "Read each object as its path.");
+            *item = path;
+        }
+    }
+    input.output.insert("attachments".into(), paths);
 }

@@ -6,6 +6,7 @@ pub(crate) mod changes;
 mod copies;
 mod folder;
 mod path;
+mod shown_files;
 mod write;
 
 use std::fs::File;

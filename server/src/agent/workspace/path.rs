@@ -26,7 +26,7 @@ impl Workspace {
             .iter()
             .any(|name| is_git_folder(&name.to_string_lossy()))
         {
-            return Err("Leads into .git, which a review may not change.".into());
+            return Err("Leads into .git, which is off limits.".into());
         }
         if relative.iter().any(|name| name.len() > MAX_NAME_BYTES) {
             return Err(format!(
@@ -34,7 +34,7 @@ impl Workspace {
             ));
         }
         if self.is_private(&real) {
-            return Err("Leads into ask-user's own data, which a review may not change.".into());
+            return Err("Leads into ask-user's own data, which is off limits.".into());
         }
         let ends_like_folder = given.ends_with(['/', std::path::MAIN_SEPARATOR]);
         if ends_like_folder || (real.exists() && !real.is_file()) {

@@ -335,16 +335,27 @@ pub(super) struct CallArgs {
 #[command(after_help = "\
 Examples:
   ask-user review draft.md --save-as docs/plan.md
-  ./make-config | ask-user review - --save-as config.json --content-type application/json")]
+  ./make-config | ask-user review - --save-as config.json --content-type application/json
+  ask-user review --changes --base main")]
 pub(super) struct ReviewArgs {
     /// The file to show, or - for standard input
-    pub file: PathBuf,
+    #[arg(required_unless_present = "changes")]
+    pub file: Option<PathBuf>,
     /// Where accepted content is written [default: the file itself]
     #[arg(long, value_name = "PATH", required_if_eq("file", "-"))]
     pub save_as: Option<PathBuf>,
     /// text/markdown, text/html or application/json opens on the rendered view
     #[arg(long, value_name = "TYPE")]
     pub content_type: Option<String>,
+    /// Show all uncommitted changes in the git working tree, in place of a file
+    #[arg(long, conflicts_with_all = ["file", "save_as", "content_type"])]
+    pub changes: bool,
+    /// With --changes, the branch or commit to compare with [default: HEAD]
+    #[arg(long, value_name = "REF", conflicts_with = "file")]
+    pub base: Option<String>,
+    /// With --changes, show only what is staged
+    #[arg(long, conflicts_with = "file")]
+    pub staged: bool,
 }
 
 #[derive(Args)]

@@ -1,4 +1,4 @@
-//! `ask-user review`: has a file reviewed and waits for the verdict.
+//! `ask-user review`: has a file or a set of changes reviewed, and waits for the verdict.
 
 use std::path::{self, Path};
 
@@ -13,15 +13,23 @@ use crate::cli::waiting::run_tool;
 use crate::daemon::failure::{Context, Failure};
 use crate::daemon::folders::Folders;
 use crate::remote::options::ClientOptions;
-use crate::tools::FILE_REVIEW;
+use crate::tools::{FILE_REVIEW, REVIEW_CHANGES};
 
 pub(in crate::cli) async fn run(
     args: ReviewArgs,
     options: &ClientOptions,
     folders: &Folders,
 ) -> Result<Exit, Failure> {
-    let content = read_text(&args.file)?;
-    let target = target_path(&args, folders)?;
+    let Some(file) = &args.file else {
+        let mut input = json!({"staged": args.staged});
+        if let Some(base) = args.base {
+            input["base"] = base.into();
+        }
+        let (exit, _) = run_tool(REVIEW_CHANGES, &input, options, folders).await?;
+        return Ok(exit);
+    };
+    let content = read_text(file)?;
+    let target = target_path(file, args.save_as.as_deref(), folders)?;
     let content_type = args.content_type.as_deref().unwrap_or("text/plain");
     let input = json!({"filePath": target, "content": content, "contentType": content_type});
     let (exit, _) = run_tool(FILE_REVIEW, &input, options, folders).await?;
@@ -40,14 +48,14 @@ fn read_text(path: &Path) -> Result<String, Failure> {
 }
 
 /// Where accepted content is to be written.
-fn target_path(args: &ReviewArgs, folders: &Folders) -> Result<String, Failure> {
-    if let Some(given) = args.save_as.as_deref().and_then(Path::to_str) {
+fn target_path(file: &Path, save_as: Option<&Path>, folders: &Folders) -> Result<String, Failure> {
+    if let Some(given) = save_as.and_then(Path::to_str) {
         check_spelling(given)
             .map_err(|fault| Failure::bad_input(format!("--save-as {given}: {fault}")))?;
     }
     // A path on the command line starts from the current folder, and a tool's from the workspace.
-    let target = path::absolute(args.save_as.as_ref().unwrap_or(&args.file))
-        .context("cannot read the current folder")?;
+    let target =
+        path::absolute(save_as.unwrap_or(file)).context("cannot read the current folder")?;
     let target = target
         .to_str()
         .ok_or_else(|| Failure::bad_input(format!("the name {} is not UTF-8", target.display())))?;

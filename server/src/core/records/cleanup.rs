@@ -26,6 +26,7 @@ pub(in crate::core) const CLEANUP_NOTE: Kind<Owners> =
 pub(in crate::core) struct Owners {
     at: Timestamp,
     sessions: Vec<SessionId>,
+    /// Also any other question that has files from its agent.
     reviews: Vec<QuestionId>,
 }
 

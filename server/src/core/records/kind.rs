@@ -19,7 +19,7 @@ pub(crate) enum Lifetime<T> {
     Until(fn(T) -> Timestamp),
     /// Once the question that its value names is gone, or no longer needs it.
     WithOwner(fn(T) -> Owner),
-    /// When its session or review is deleted. Its key is the [key](super::key) of that owner's
+    /// When its session or question is deleted. Its key is the [key](super::key) of that owner's
     /// id, which may be followed by `-` and a name.
     WithOwnerInKey,
     /// Together with the last record that has the same key and is of one of these kinds.

@@ -1,4 +1,147 @@
 //! Change sets: reviews of all that has changed in a git working tree.
+//!
+//! The agent's side sends a *snapshot*. The server stores its list of files as one record, and their
+//! contents in *packs* of about a megabyte. So asking takes few writes, and showing one file takes a
+//! small read.
 
-#[allow(dead_code, reason = "no tool takes a snapshot yet")]
+mod contents;
+pub(crate) mod packing;
+pub(crate) mod patch;
 pub(crate) mod snapshot;
+pub(crate) mod view;
+
+use ask_user_shared::{ChangeSummary, Side};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::contents::Contents;
+use self::snapshot::Fingerprints;
+use super::parts::{self, Part};
+use crate::core::{ApiResult, Caller, errors};
+use crate::store::Question;
+use crate::util::blocking;
+
+/// A snapshot without the files' contents. It is stored as JSON, so its names must not change.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct ChangeSet {
+    pub base: String,
+    pub base_commit: String,
+    pub is_staged: bool,
+    pub files: Vec<FileChange>,
+    pub unlisted: Vec<String>,
+    pub fingerprints: Fingerprints,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct FileChange {
+    pub path: String,
+    pub old_path: Option<String>,
+    pub old: Option<Version>,
+    pub new: Option<Version>,
+    /// How many lines are added.
+    pub added: u64,
+    pub removed: u64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Version {
+    pub mode: String,
+    pub size: u64,
+    pub hash: String,
+    pub content: Stored,
+}
+
+/// What is kept of a version's content.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub(crate) enum Stored {
+    Text {
+        pack: usize,
+    },
+    Picture {
+        pack: usize,
+    },
+    Binary,
+    /// The reason completes "Not shown, because ".
+    LeftOut {
+        reason: String,
+    },
+}
+
+impl ChangeSet {
+    pub async fn read(caller: &Caller, question: &Question) -> ApiResult<Self> {
+        read_json(caller, question, Part::ChangeSet).await
+    }
+
+    pub fn file(&self, path: &str) -> Option<&FileChange> {
+        self.files.iter().find(|file| file.path == path)
+    }
+
+    pub fn summary(&self) -> ChangeSummary {
+        let mut summary = ChangeSummary::default();
+        summary.base = self.base.clone();
+        summary.base_commit = self.base_commit.clone();
+        summary.is_staged = self.is_staged;
+        summary.files = (self.files.len() + self.unlisted.len()) as u64;
+        summary.left_out = self.unlisted.len() as u64;
+        for file in &self.files {
+            summary.left_out += u64::from(file.left_out().is_some());
+            summary.added += file.added;
+            summary.removed += file.removed;
+        }
+        summary
+    }
+}
+
+impl FileChange {
+    pub fn status(&self) -> &'static str {
+        match (&self.old, &self.new) {
+            (None, _) => "added",
+            (_, None) => "deleted",
+            _ if self.old_path.is_some() => "renamed",
+            _ => "modified",
+        }
+    }
+
+    pub fn version(&self, side: Side) -> Option<&Version> {
+        match side {
+            Side::Old => self.old.as_ref(),
+            Side::New => self.new.as_ref(),
+        }
+    }
+
+    pub fn versions(&self) -> impl Iterator<Item = &Version> {
+        self.old.iter().chain(&self.new)
+    }
+
+    /// Whether only its name or its mode has changed.
+    pub fn has_same_content(&self) -> bool {
+        let both = self.old.as_ref().zip(self.new.as_ref());
+        both.is_some_and(|(old, new)| old.hash == new.hash)
+    }
+
+    /// Why its changes cannot be shown, if they cannot.
+    pub fn left_out(&self) -> Option<&str> {
+        if self.has_same_content() {
+            return None;
+        }
+        self.versions().find_map(|version| match &version.content {
+            Stored::LeftOut { reason } => Some(reason.as_str()),
+            _ => None,
+        })
+    }
+}
+
+async fn read_json<T: DeserializeOwned + Send + 'static>(
+    caller: &Caller,
+    question: &Question,
+    part: Part<'_>,
+) -> ApiResult<T> {
+    let json = parts::read(caller, question, part).await?;
+    let json = json.ok_or_else(errors::not_a_review)?;
+    let parsed = blocking::run_if_large(json.len(), move || serde_json::from_str(&json)).await?;
+    parsed.map_err(|_| errors::not_a_review())
+}

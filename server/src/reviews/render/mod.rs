@@ -1,18 +1,28 @@
 //! Turns an agent's content into HTML on the server, which keeps parsers out of the pane's WASM.
 
+pub(crate) mod changes;
 mod json;
+mod layout;
 pub(crate) mod preview;
 mod rows;
+mod words;
 
 use ask_user_shared::{Review, ReviewPage, Tab};
 
-use self::rows::Table;
-use crate::markdown;
+pub(crate) use self::layout::Unfold;
+use self::rows::{ROWS_PER_PAGE, Table};
+use super::diff;
+use crate::markdown::{self, PictureUrls};
 
 /// What one tab of a review shows.
+#[derive(Clone, Copy)]
 pub(crate) struct Request {
     pub tab: Tab,
     pub page: usize,
+    /// Chooses the page that has this line of the new text, counted from 1.
+    pub line: Option<usize>,
+    /// Gives only these unchanged lines of a diff.
+    pub unfold: Option<Unfold>,
     /// Whether a diff shows old and new side by side.
     pub is_split: bool,
     /// Whether a diff shows all its unchanged lines.
@@ -26,6 +36,7 @@ pub(crate) fn review_page(
     review: &Review,
     old: Option<&str>,
     new: &str,
+    pictures: PictureUrls,
     request: &Request,
 ) -> ReviewPage {
     let path = request.is_highlighted.then_some(review.file_path.as_str());
@@ -33,12 +44,13 @@ pub(crate) fn review_page(
         old,
         new,
         path,
-        takes_comments: request.tab != Tab::Edits,
+        rows_per_page: ROWS_PER_PAGE,
+        deadline: diff::shared_deadline(),
         request,
     };
     match (request.tab, old) {
         (Tab::Rendered, _) => ReviewPage {
-            html: markdown::document_html(new, &|_| None),
+            html: markdown::document_html(new, pictures),
             ..ReviewPage::default()
         },
         (Tab::Formatted, _) => formatted_json_page(table),
@@ -58,7 +70,6 @@ fn formatted_json_page(mut table: Table) -> ReviewPage {
                 new: &indented,
                 // Highlighted as JSON, whatever the file is called.
                 path: table.path.and(Some("a.json")),
-                takes_comments: false,
                 ..table
             };
             formatted.page()

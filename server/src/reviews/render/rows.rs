@@ -1,35 +1,26 @@
 //! Renders a text, or the difference between two texts, as rows of HTML.
+//!
+//! The pane finds a row by `data-line` and `data-old`, its numbers in the new and the old text.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 use std::ops::Range;
+use std::time::Instant;
 
 use ask_user_shared::ReviewPage;
-use similar::DiffTag;
 
 use super::Request;
+use super::layout::{self, Fold, MAX_UNFOLDED_LINES, Row};
+use super::words::ChangedWords;
 use crate::highlight::Highlighter;
 use crate::reviews::diff;
 
 /// A browser lays out this many rows in well under a second.
-const ROWS_PER_PAGE: usize = 10_000;
+pub(super) const ROWS_PER_PAGE: usize = 10_000;
 /// The browser skips a group that is out of view.
 const ROWS_PER_GROUP: usize = 100;
-/// How many unchanged lines are shown on each side of a change.
-const CONTEXT_LINES: usize = 3;
-
-/// One row, with the indexes of its lines in the old and the new text.
-enum Row {
-    Same {
-        old: usize,
-        new: usize,
-    },
-    Changed {
-        old: Option<usize>,
-        new: Option<usize>,
-    },
-    /// This many unchanged lines, hidden.
-    Folded(usize),
-}
+/// A long fold also opens by this many lines at either end.
+const UNFOLD_STEP: usize = 20;
 
 /// What to render. Without `old`, it is one text and no diff.
 #[derive(Clone, Copy)]
@@ -38,8 +29,9 @@ pub(super) struct Table<'a> {
     pub new: &'a str,
     /// Chooses the highlighting.
     pub path: Option<&'a str>,
-    /// Whether a person can comment on the lines of `new`.
-    pub takes_comments: bool,
+    pub rows_per_page: usize,
+    /// When to settle for a longer diff, and to stop highlighting.
+    pub deadline: Instant,
     pub request: &'a Request,
 }
 
@@ -47,26 +39,33 @@ impl Table<'_> {
     pub fn page(self) -> ReviewPage {
         let old = diff::lines(self.old.unwrap_or_default());
         let new = diff::lines(self.new);
-        let rows = match self.old {
-            Some(_) => self.diff_rows(&old, &new),
-            None => unchanged_rows(0..new.len(), 0..new.len()).collect(),
+        let request = self.request;
+        let mut words = ChangedWords::default();
+        let rows = match (self.old, request.unfold) {
+            (None, _) => layout::unchanged(0..new.len(), 0..new.len()).collect(),
+            (Some(_), Some(unfold)) => unfold.rows(old.len(), new.len()),
+            (Some(_), None) => {
+                let steps = diff::steps_until(&old, &new, self.deadline);
+                if Instant::now() < self.deadline {
+                    words = ChangedWords::find(&old, &new, &steps);
+                }
+                layout::diff_rows(&steps, request.is_split, request.is_whole)
+            }
         };
         let shows_endings = has_mixed_endings(&old, &new);
-        let mut sides = [&old, &new].map(|lines| Side {
+        let mut sides = [(&old, words.old), (&new, words.new)].map(|(lines, words)| Side {
             lines,
-            highlighter: Highlighter::new(lines, self.path, shows_endings),
+            words,
+            highlighter: Highlighter::new(lines, self.path, shows_endings).until(self.deadline),
         });
 
-        let mut pages = rows.chunks(ROWS_PER_PAGE);
+        let page = self.page_number(&rows);
+        let mut pages = rows.chunks(self.rows_per_page);
         let page_count = pages.len();
-        let page = pages.nth(self.request.page).unwrap_or_default();
         let mut html = format!("<div class=\"code code--{}\">", self.layout());
-        for group in page.chunks(ROWS_PER_GROUP) {
-            if group.len() == ROWS_PER_GROUP {
-                html.push_str("<div class=\"code__group\">");
-            } else {
-                html.push_str("<div>");
-            }
+        for group in pages.nth(page).unwrap_or_default().chunks(ROWS_PER_GROUP) {
+            let count = group.len();
+            let _ = write!(html, "<div class=\"code__group\" data-rows=\"{count}\">");
             for row in group {
                 self.write_row(row, &mut sides, &mut html);
             }
@@ -75,9 +74,20 @@ impl Table<'_> {
         html.push_str("</div>");
         ReviewPage {
             html,
+            page,
             pages: page_count,
             notice: self.notice().map(String::from),
         }
+    }
+
+    fn page_number(&self, rows: &[Row]) -> usize {
+        let Some(line) = self.request.line else {
+            return self.request.page;
+        };
+        let row = rows
+            .iter()
+            .position(|row| row.has_new_line(line.saturating_sub(1)));
+        row.unwrap_or_default() / self.rows_per_page
     }
 
     fn layout(&self) -> &'static str {
@@ -98,66 +108,24 @@ impl Table<'_> {
         }
     }
 
-    fn diff_rows(&self, old: &[&str], new: &[&str]) -> Vec<Row> {
-        let steps = diff::steps(old, new);
-        let mut rows = Vec::new();
-        for (index, step) in steps.iter().enumerate() {
-            let (tag, mut old, mut new) = step.as_tag_tuple();
-            if tag == DiffTag::Equal {
-                let is_first = index == 0;
-                let is_last = index + 1 == steps.len();
-                let leading = if is_first { 0 } else { CONTEXT_LINES };
-                let trailing = if is_last { 0 } else { CONTEXT_LINES };
-                let foldable = new.len().saturating_sub(leading + trailing);
-                let mut unchanged = unchanged_rows(old, new);
-                // Folding a single line would save no space.
-                if foldable > 1 && !self.request.is_whole {
-                    rows.extend(unchanged.by_ref().take(leading));
-                    rows.push(Row::Folded(foldable));
-                    rows.extend(unchanged.skip(foldable));
-                } else {
-                    rows.extend(unchanged);
-                }
-            } else if self.request.is_split {
-                for _ in 0..old.len().max(new.len()) {
-                    rows.push(Row::Changed {
-                        old: old.next(),
-                        new: new.next(),
-                    });
-                }
-            } else {
-                rows.extend(old.map(|old| Row::Changed {
-                    old: Some(old),
-                    new: None,
-                }));
-                rows.extend(new.map(|new| Row::Changed {
-                    old: None,
-                    new: Some(new),
-                }));
-            }
-        }
-        rows
-    }
-
     fn write_row(&self, row: &Row, [old_side, new_side]: &mut [Side; 2], html: &mut String) {
         let (old, new, is_changed) = match *row {
-            Row::Same { old, new } => (Some(old), Some(new), false),
-            Row::Changed { old, new } => (old, new, true),
-            Row::Folded(count) => {
-                html.push_str("<button type=\"button\" class=\"code__fold\">");
-                let _ = write!(html, "Show {count} unchanged lines</button>");
-                return;
-            }
+            Row::Same { old, new } => (self.old.map(|_| old), Some(new), false),
+            Row::Changed { old, new, .. } => (old, new, true),
+            Row::Folded(fold) => return write_fold(fold, html),
         };
         let old_tag = if is_changed { "del" } else { "code" };
         let new_tag = if is_changed { "ins" } else { "code" };
         let is_split = self.old.is_some() && self.request.is_split;
 
         html.push_str("<div class=\"code__row\"");
-        if self.takes_comments
-            && let Some(new) = new
-        {
-            let _ = write!(html, " data-line=\"{}\"", new + 1);
+        for (name, index) in [("line", new), ("old", old)] {
+            if let Some(index) = index {
+                let _ = write!(html, " data-{name}=\"{}\"", index + 1);
+            }
+        }
+        if matches!(row, Row::Changed { is_first: true, .. }) {
+            html.push_str(" data-change");
         }
         html.push('>');
         if self.old.is_some() {
@@ -176,8 +144,36 @@ impl Table<'_> {
     }
 }
 
-fn unchanged_rows(old: Range<usize>, new: Range<usize>) -> impl Iterator<Item = Row> {
-    old.zip(new).map(|(old, new)| Row::Same { old, new })
+/// Each button's `data-unfold` completes the fold's `data-fold` to an [`Unfold`](super::Unfold).
+fn write_fold(Fold { old, new, count }: Fold, html: &mut String) {
+    let _ = write!(
+        html,
+        "<div class=\"code__fold\" data-fold=\"{old},{new},{count}\">"
+    );
+    let mut button = |skip: usize, take: usize, label: String| {
+        let _ = write!(
+            html,
+            "<button type=\"button\" data-unfold=\"{skip},{take}\">{label}</button>"
+        );
+    };
+    let is_long = count > 3 * UNFOLD_STEP;
+    if is_long {
+        button(0, UNFOLD_STEP, format!("↓ First {UNFOLD_STEP}"));
+    }
+    if count <= MAX_UNFOLDED_LINES {
+        button(0, count, format!("Show {count} unchanged lines"));
+    } else {
+        let label = format!("Show {MAX_UNFOLDED_LINES} of {count} unchanged lines");
+        button(0, MAX_UNFOLDED_LINES, label);
+    }
+    if is_long {
+        button(
+            count - UNFOLD_STEP,
+            UNFOLD_STEP,
+            format!("↑ Last {UNFOLD_STEP}"),
+        );
+    }
+    html.push_str("</div>");
 }
 
 /// Whether some lines end in CRLF and others in LF. Only then are the endings worth showing.
@@ -199,6 +195,8 @@ fn write_line_number(index: Option<usize>, class: &str, html: &mut String) {
 /// The old or the new text.
 struct Side<'a> {
     lines: &'a [&'a str],
+    /// The changed words, by the index of their line.
+    words: HashMap<usize, Vec<Range<usize>>>,
     highlighter: Highlighter<'a>,
 }
 
@@ -210,7 +208,8 @@ impl Side<'_> {
             return;
         };
         let _ = write!(html, "<{tag}>");
-        self.highlighter.write(index, html);
+        let words = self.words.get(&index).map_or(&[][..], Vec::as_slice);
+        self.highlighter.write_with_words(index, words, html);
         let is_changed = tag != "code";
         let line = self.lines.get(index);
         if is_changed && line.is_some_and(|line| !line.ends_with('\n')) {

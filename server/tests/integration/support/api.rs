@@ -312,6 +312,20 @@ pub fn prepared_review(path: &str, content: &str) -> Value {
     })
 }
 
+/// A change set with one new file, as the agent's side sends it.
+pub fn prepared_changes(path: &str, text: &str) -> Value {
+    let content = json!({"type": "text", "text": text});
+    let new = json!({"mode": "100644", "size": text.len(), "hash": "hash", "content": content});
+    json!({"snapshot": {
+        "base": "HEAD",
+        "baseCommit": "0".repeat(40),
+        "isStaged": false,
+        "files": [{"path": path, "new": new}],
+        "unlisted": [],
+        "fingerprints": {path: "hash"},
+    }})
+}
+
 /// A command for `question`. Keys in `params` replace the question's own.
 pub fn command(kind: &str, question: &Value, mut params: Value) -> Value {
     for key in ["questionId", "sessionId", "answerToken"] {
