@@ -1,6 +1,7 @@
-//! Which tabs a review has, and what they are called.
+//! Which tabs a review has, and what its content's type means for them and for an edit.
 
 use ask_user_shared::{Question, Review, ReviewKind, Tab};
+use serde::de::IgnoredAny;
 
 pub(crate) fn tab_label(tab: Tab, is_own_answer: bool) -> &'static str {
     match tab {
@@ -42,12 +43,28 @@ fn tab_by_name(review: &Review) -> Option<Tab> {
     }
 }
 
-pub(crate) fn is_markdown(review: &Review) -> bool {
-    tab_by_type(review).or(tab_by_name(review)) == Some(Tab::Rendered)
+/// The formatted view that the content has, if any.
+pub(crate) fn formatted_tab(review: &Review) -> Option<Tab> {
+    let tab = tab_by_type(review).or(tab_by_name(review));
+    tab.filter(|_| review.kind == ReviewKind::File)
+}
+
+/// Why an edit is probably a mistake, if it is.
+pub(crate) fn edit_fault(review: &Review, edited: &str) -> Option<String> {
+    if formatted_tab(review) != Some(Tab::Formatted) {
+        return None;
+    }
+    let json = edited.trim_start_matches('\u{feff}');
+    let error = serde_json::from_str::<IgnoredAny>(json).err()?;
+    Some(format!("Your version is not valid JSON: {error}."))
 }
 
 /// The tabs of a review. It opens on the first.
 pub(crate) fn tabs(question: &Question, review: &Review) -> Vec<Tab> {
+    if review.kind == ReviewKind::Changes {
+        let since = review.previous.as_ref().map(|_| Tab::Since);
+        return [Tab::Diff].into_iter().chain(since).collect();
+    }
     let by_type = tab_by_type(review);
     let is_component = review.kind == ReviewKind::Component;
     let differs = review.base_hash.is_some() && !review.is_unchanged;

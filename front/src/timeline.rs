@@ -33,8 +33,7 @@ pub(crate) fn prepend_page(shown: &mut Timeline, before: Option<u64>, page: Time
 pub(crate) fn latest_unfinished(shown: &Timeline, before: u64) -> Option<u64> {
     let is_unfinished = |entry: &&Entry| match &entry.kind {
         EntryKind::Question { question, .. } => {
-            let awaits_write = question.asked.review.is_some()
-                && question.asked.prompt.is_none()
+            let awaits_write = question.asked.writes_a_file()
                 && question.reply().is_some()
                 && question.written().is_none();
             !question.phase().is_delivered() || awaits_write

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use ask_user_shared::LineComment;
+pub(crate) use ask_user_shared::byte_size as size;
 use ask_user_shared::{Asker, Identity, Timestamp};
 
 use crate::boot::Content;
@@ -77,15 +79,26 @@ pub(crate) fn pluralize(count: u64, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }
 
-pub(crate) fn size(bytes: u64) -> String {
-    match bytes {
-        0..1024 => pluralize(bytes, "byte", "bytes"),
-        1024..1_048_576 => format!("{} KB", bytes.div_ceil(1024)),
-        _ => {
-            let tenths = (bytes * 10).div_ceil(1_048_576);
-            format!("{}.{} MB", tenths / 10, tenths % 10)
-        }
-    }
+/// What a comment is about: the start of its passage, or else its lines.
+pub(crate) fn comment_place(comment: &LineComment) -> String {
+    const MAX_CHARS: usize = 60;
+    let Some(passage) = &comment.passage else {
+        return printable(&comment.place());
+    };
+    let start: String = passage.chars().take(MAX_CHARS).collect();
+    let ellipsis = if start.len() < passage.len() {
+        "…"
+    } else {
+        ""
+    };
+    format!("“{}{ellipsis}”", printable(&start))
+}
+
+/// For words that go in the middle of a sentence.
+pub(crate) fn lower_first(text: &str) -> String {
+    let mut characters = text.chars();
+    let first = characters.next().map(|first| first.to_ascii_lowercase());
+    first.into_iter().chain(characters).collect()
 }
 
 pub(crate) fn ago(then: Timestamp, now: Timestamp) -> String {

@@ -4,13 +4,13 @@ use ask_user_shared::wire::{
     Composed, Controls, Draft, Inbox, MessagePage, Seen, SignInRequest, SignedIn,
 };
 use ask_user_shared::{
-    Attachment, Command, CommandReply, HISTORY_PAGE_SIZE, LineComment, Question, QuestionId,
+    Attachment, Command, CommandReply, EarlierReview, HISTORY_PAGE_SIZE, Question, QuestionId,
     QuestionPage, RenderedQuestion, ReviewPage, Search, SessionId, Timeline, escape_url_part,
 };
 use gloo_net::http::{Method, Request, RequestBuilder};
 use leptos::prelude::*;
+use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
@@ -25,14 +25,6 @@ const REQUEST_TIMEOUT_MS: u32 = 15_000;
 const UPLOAD_TIMEOUT_MS: u32 = 600_000;
 /// What the Fetch standard allows the requests of a closing page.
 const MAX_KEEPALIVE_BYTES: usize = 64 * 1024;
-
-/// A line comment, with the lines that it is about.
-#[derive(Clone, Deserialize)]
-pub(crate) struct QuotedComment {
-    #[serde(flatten)]
-    pub comment: LineComment,
-    pub quote: String,
-}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Api {
@@ -148,8 +140,17 @@ impl Api {
         self.get_text(&review_path(id, "content")).await
     }
 
-    pub async fn line_comments(self, id: &QuestionId) -> Result<Vec<QuotedComment>, Failure> {
-        self.get(&review_path(id, "comments")).await
+    pub async fn earlier_review(self, id: &QuestionId) -> Result<EarlierReview, Failure> {
+        self.get(&review_path(id, "earlier")).await
+    }
+
+    /// `index` is the file's position among the question's attachments.
+    pub fn attachment_url(self, id: &QuestionId, index: usize) -> String {
+        self.url(&attachment_path(id, index))
+    }
+
+    pub async fn attachment_text(self, id: &QuestionId, index: usize) -> Result<String, Failure> {
+        self.get_text(&attachment_path(id, index)).await
     }
 
     /// Every control that was edited on any device.
@@ -312,6 +313,10 @@ fn to_json(body: &impl Serialize) -> String {
 
 fn question_path(id: &QuestionId, suffix: &str) -> String {
     format!("questions/{}{suffix}", escape_url_part(id.as_str()))
+}
+
+fn attachment_path(id: &QuestionId, index: usize) -> String {
+    question_path(id, &format!("/attachments/{index}"))
 }
 
 fn review_path(id: &QuestionId, part: &str) -> String {

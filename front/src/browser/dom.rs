@@ -52,11 +52,26 @@ pub(crate) fn focus_element(element: &HtmlElement) {
     element.scroll_into_view_with_scroll_into_view_options(&middle);
 }
 
+/// Moves the focus to an element that is no control, without scrolling.
+pub(crate) fn focus_in_place(element: &web_sys::Element) {
+    let _ = element.set_attribute("tabindex", "-1");
+    let options = web_sys::FocusOptions::new();
+    options.set_prevent_scroll(true);
+    let _ = element
+        .unchecked_ref::<HtmlElement>()
+        .focus_with_options(&options);
+}
+
 /// Scrolls no further than it must.
 pub(crate) fn bring_into_view(element: &HtmlElement) {
     let nearest = ScrollIntoViewOptions::new();
     nearest.set_block(ScrollLogicalPosition::Nearest);
     element.scroll_into_view_with_scroll_into_view_options(&nearest);
+}
+
+/// The element's `scroll-margin` keeps it clear of any bar.
+pub(crate) fn scroll_to_top(element: &web_sys::Element) {
+    element.scroll_into_view_with_bool(true);
 }
 
 /// Focuses a form's control: the first of that name which is in view.

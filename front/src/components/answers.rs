@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::attachment::attachment;
 use crate::pane::Pane;
-use crate::words::printable;
+use crate::words::{comment_place, printable};
 
 /// `defaults` names the fields whose value is the agent's own default.
 pub(super) fn answers(
@@ -39,7 +39,7 @@ pub(super) fn answers(
         .map(|comment| row("Comment", Some(printable(comment).into_any()), None));
     let lines = reply.line_comments.iter().map(|comment| {
         row(
-            &comment.place(),
+            &comment_place(comment),
             Some(printable(&comment.text).into_any()),
             None,
         )

@@ -8,7 +8,7 @@ use super::cancel::{CancelButton, CancelPanel, CancelState};
 use super::link::Link;
 use super::sender::Sender;
 use crate::pane::Pane;
-use crate::words;
+use crate::plain_text::inline_html;
 
 #[component]
 pub(super) fn Blocker(
@@ -17,7 +17,7 @@ pub(super) fn Blocker(
     #[prop(optional_no_strip)] on_open: Option<Callback<QuestionId>>,
 ) -> impl IntoView {
     let to = Route::Question(question.id().clone());
-    let title = words::printable(&question.asked.form.title);
+    let title = inline_html(&question.asked.form.title);
     let id = StoredValue::new(question.id().clone());
     let notify_host = move |_| {
         if let Some(on_open) = on_open {
@@ -44,7 +44,7 @@ pub(super) fn Blocker(
             <div class="blocker__row">
                 <div class="blocker__words">
                     <h2 id="blocker-heading">"Answer the question to continue"</h2>
-                    <p dir="auto">{title}</p>
+                    <p dir="auto" inner_html=title></p>
                 </div>
                 <div class="actions">
                     <Link pane to class="button button--primary" on:click=notify_host>"Open"</Link>

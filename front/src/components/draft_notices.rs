@@ -1,12 +1,12 @@
 //! What a person should know about their draft before they send it.
 
-use ask_user_shared::{Field, FieldKind, FormSchema, LineComment};
+use ask_user_shared::{Field, FieldKind, FormSchema};
 use leptos::prelude::*;
 
 use super::sender::Sender;
 use crate::draft::open::OpenDraft;
 use crate::draft::{self, COMMENT, CONTENT, Draft, Names, OTHER, REASON};
-use crate::words::printable;
+use crate::words::{self, printable};
 
 pub(super) fn draft_notices(sender: Sender) -> AnyView {
     let draft = sender.draft;
@@ -163,9 +163,12 @@ fn describe(schema: &FormSchema, name: &str, values: &[String]) -> Option<(Strin
             ));
         }
         _ => {
-            let (from, to) = draft::lines_of_control(name)?;
-            let place = LineComment::new(from, to, String::new()).place();
-            format!("The comment on {}", place.to_lowercase())
+            let comment = draft::comment_of_control(name, values)?;
+            let place = words::comment_place(&comment);
+            return Some((
+                format!("The comment on {}", words::lower_first(&place)),
+                comment.text,
+            ));
         }
     };
     Some((label, text))

@@ -10,6 +10,7 @@ use super::link::Link;
 use super::outcome::outcome_details;
 use super::status::{StatusText, status_text, write_detail};
 use crate::pane::Pane;
+use crate::plain_text::inline_html;
 use crate::words;
 
 /// Changes when the row must be drawn anew.
@@ -38,9 +39,9 @@ pub(super) fn view(pane: Pane, Entry { at, kind, .. }: Entry) -> AnyView {
                 heading,
                 ..
             } = status_text(&question, false, None);
-            let title = words::printable(&question.asked.form.title);
-            let link =
-                view! { <Link pane to=Route::Question(question.id().clone())>{title}</Link> };
+            let title = inline_html(&question.asked.form.title);
+            let to = Route::Question(question.id().clone());
+            let link = view! { <Link pane to><span inner_html=title></span></Link> };
             let detail =
                 write_detail(&question).map(|detail| view! { <p class="field__help">{detail}</p> });
             let edited = question.reply().and_then(|reply| reply.arguments.clone());

@@ -10,6 +10,7 @@ pub(super) enum Icon {
     Branch,
     Check,
     Clock,
+    Down,
     File,
     Folder,
     Next,
@@ -20,6 +21,7 @@ pub(super) enum Icon {
     Shield,
     Slash,
     Stop,
+    Up,
 }
 
 impl Icon {
@@ -46,6 +48,8 @@ impl Icon {
             Self::Note => "M7 18V6h10l-2.5 3.5L17 13H7",
             Self::Search => "M20 20l-4.5-4.5M17 11a6 6 0 1 1-12 0 6 6 0 0 1 12 0",
             Self::Slash => "M14.5 6l-5 12",
+            Self::Down => "M6 9.5l6 6 6-6",
+            Self::Up => "M6 14.5l6-6 6 6",
             Self::Stop => "M7 7l10 10M17 7L7 17",
         };
         view! {

@@ -1,6 +1,7 @@
 //! The views. Their stylesheets are in `style/components`.
 
 mod action;
+mod agent_files;
 mod answers;
 mod attachment;
 mod blocker;

@@ -10,10 +10,11 @@ use super::outcome::{NextQuestion, OutcomeView};
 use super::review::ReviewView;
 use super::sender::Sender;
 use super::who::{task, who};
-use super::{action, decision, exchanges, presence, prompt};
+use super::{action, agent_files, decision, exchanges, presence, prompt};
 use crate::boot::Content;
 use crate::draft::local::Slot;
 use crate::pane::Pane;
+use crate::plain_text::inline_html;
 use crate::words;
 
 /// A question as the server last gave it.
@@ -21,6 +22,8 @@ use crate::words;
 pub(super) struct LiveQuestion {
     pub question: Memo<Question>,
     pub presence: Memo<Option<Presence>>,
+    /// The reviewed files that have changed on disk.
+    pub stale: Memo<Vec<String>>,
 }
 
 impl LiveQuestion {
@@ -28,6 +31,7 @@ impl LiveQuestion {
         Self {
             question: Memo::new(move |_| latest.read().question.clone()),
             presence: Memo::new(move |_| latest.read().presence),
+            stale: Memo::new(move |_| latest.read().stale.clone()),
         }
     }
 
@@ -62,7 +66,7 @@ pub(super) fn QuestionView(pane: Pane, first: RenderedQuestion) -> impl IntoView
                     <Link pane to=conversation>"View session"</Link>
                 </p>
                 {task(asker)}
-                <h1 tabindex="-1" dir="auto">{words::printable(&question.asked.form.title)}</h1>
+                <h1 tabindex="-1" dir="auto" inner_html=inline_html(&question.asked.form.title)></h1>
                 {deadline(pane, live)}
                 {move || live.is_pending().then(|| prompt::whereabouts(&live.question.read().asked))}
             </header>
@@ -93,7 +97,13 @@ pub(super) fn context(pane: Pane, rendered: &RenderedQuestion) -> AnyView {
     let html = rendered.context_html.clone();
     let context =
         html.map(|html| view! { <div class="markdown" dir="auto" inner_html=html></div> });
-    (exchanges::view(pane, rendered.exchanges.clone()), context).into_any()
+    let exchanges = exchanges::view(pane, rendered.exchanges.clone());
+    (
+        exchanges,
+        context,
+        agent_files::view(pane, &rendered.question),
+    )
+        .into_any()
 }
 
 /// The means to answer, and afterwards the outcome. `is_page` is whether the question has the page
@@ -148,7 +158,7 @@ pub(super) fn response(
         .asked
         .review
         .clone()
-        .map(|review| view! { <ReviewView pane question review=*review sender /> }.into_any());
+        .map(|review| view! { <ReviewView pane live review=*review sender /> }.into_any());
     // This goes below the controls, which must not move when the agent exits.
     let is_prompt = first.question.asked.prompt.is_some();
     let is_unattended = Memo::new(move |_| {

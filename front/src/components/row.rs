@@ -14,6 +14,7 @@ use crate::inbox;
 use crate::inbox::lines::Line;
 use crate::inbox::projects::Project;
 use crate::pane::Pane;
+use crate::plain_text::inline_html;
 use crate::words::{self, printable};
 
 /// What any row shows.
@@ -148,7 +149,7 @@ fn draw(
             <Link pane to class="row">
                 <span class="row__head">{head}</span>
                 <span class="row__icon">{move || label.get().icon.view()}</span>
-                <span class="row__title" dir="auto">{printable(&title)}</span>
+                <span class="row__title" dir="auto" inner_html=inline_html(&title)></span>
                 <span class="row__age">{move || words::age(at, pane.now.get())}</span>
                 <span class="row__detail"><span class="lead">{move || label.get().word}</span> {task}</span>
                 {note}

@@ -160,8 +160,7 @@ fn cancelled(reason: CancelReason, ended_elsewhere: bool) -> StatusText {
 
 /// What became of a review's content, once it has a verdict.
 pub(super) fn write_detail(question: &Question) -> Option<String> {
-    // A plan is written nowhere.
-    if question.asked.prompt.is_some() {
+    if !question.asked.writes_a_file() {
         return None;
     }
     let is_accepted = question

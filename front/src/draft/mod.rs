@@ -81,20 +81,30 @@ impl Draft {
         controls.filter(differs).map(String::from).collect()
     }
 
-    /// In the order of the file.
-    pub fn line_comments(&self) -> Vec<LineComment> {
-        let comment = |name: &String| {
-            lines_of_control(name)
-                .map(|(from, to)| LineComment::new(from, to, self.text(name).into()))
-        };
-        let mut comments: Vec<_> = self
-            .0
-            .keys()
-            .filter_map(comment)
-            .filter(|comment| !comment.text.trim().is_empty())
-            .collect();
-        comments.sort_by_key(|comment| (comment.to, comment.from));
+    /// Each comment with the name of its control, in the order of the files and their lines.
+    pub fn named_comments(&self) -> Vec<(String, LineComment)> {
+        let mut comments = Vec::new();
+        for (name, values) in &self.0 {
+            if let Some(comment) = comment_of_control(name, values)
+                && !comment.text.trim().is_empty()
+            {
+                comments.push((name.clone(), comment));
+            }
+        }
+        comments.sort_by(|(_, one), (_, other)| {
+            (&one.path, one.to, one.from).cmp(&(&other.path, other.to, other.from))
+        });
         comments
+    }
+
+    pub fn line_comments(&self) -> Vec<LineComment> {
+        let comments = self.named_comments().into_iter();
+        comments.map(|(_, comment)| comment).collect()
+    }
+
+    pub fn without_viewed_marks(mut self) -> Self {
+        self.0.retain(|name, _| !is_viewed_control(name));
+        self
     }
 
     /// A file field holds its files as JSON.

@@ -1,7 +1,10 @@
 //! The names and the fixed values of a draft's controls.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use ask_user_shared::LineComment;
 pub(crate) use ask_user_shared::draft::{
-    COMMENT, OTHER, argument_control, argument_of_control, note_control, other_control,
+    COMMENT, CONTENT, OTHER, argument_control, argument_of_control, note_control, other_control,
     value_control,
 };
 
@@ -17,10 +20,8 @@ pub(crate) const ASKS_BACK: &str = "asks-back";
 /// The value of a ticked checkbox. A choice control's values are the positions of its options.
 pub(crate) const TICKED: &str = "on";
 
-/// The name under which a review's draft holds the person's version.
-pub(crate) const CONTENT: &str = "content";
-
 const DISPLACED: &str = "displaced-";
+const VIEWED: &str = "viewed-";
 
 /// Holds the names of the files that were chosen for a file field, and have not arrived.
 pub(crate) fn awaited_control(value_control: &str) -> String {
@@ -38,11 +39,63 @@ pub(crate) fn control_of_displaced(name: &str) -> Option<&str> {
     name.strip_prefix(DISPLACED)
 }
 
-pub(crate) fn line_control((from, to): (u64, u64)) -> String {
-    format!("line-{from}-{to}")
+/// The control for a comment at the same place as this one.
+pub(crate) fn comment_control(comment: &LineComment) -> String {
+    let name = format!("line-{}-{}", comment.from, comment.to);
+    if has_only_lines(comment) {
+        return name;
+    }
+    format!(
+        "{name}-{}",
+        short_hash((&comment.path, comment.side, &comment.passage))
+    )
 }
 
-pub(crate) fn lines_of_control(name: &str) -> Option<(u64, u64)> {
-    let (from, to) = name.strip_prefix("line-")?.split_once('-')?;
-    from.parse().ok().zip(to.parse().ok())
+/// What a comment's control holds: its text, and then its place as JSON if that is more than the
+/// lines in the control's name.
+pub(crate) fn comment_values(mut comment: LineComment) -> Vec<String> {
+    let text = std::mem::take(&mut comment.text);
+    if text.is_empty() {
+        return Vec::new();
+    }
+    let mut values = vec![text];
+    if !has_only_lines(&comment) {
+        values.extend(serde_json::to_string(&comment).ok());
+    }
+    values
+}
+
+/// `None` unless the control is for a comment.
+pub(crate) fn comment_of_control(name: &str, values: &[String]) -> Option<LineComment> {
+    let mut numbers = name.strip_prefix("line-")?.split('-').map(str::parse);
+    let from = numbers.next()?.ok()?;
+    let to = numbers.next()?.ok()?;
+    let place = values
+        .get(1)
+        .and_then(|json| serde_json::from_str(json).ok());
+    let mut comment = place.unwrap_or(LineComment::new(from, to, String::new()));
+    comment.text = values.first().cloned().unwrap_or_default();
+    Some(comment)
+}
+
+fn has_only_lines(comment: &LineComment) -> bool {
+    comment.path.is_none() && comment.side.is_new() && comment.passage.is_none()
+}
+
+/// Ticked once the person has marked this file of a change set as viewed.
+pub(crate) fn viewed_control(path: &str) -> String {
+    format!("{VIEWED}{}", short_hash(path))
+}
+
+/// Such a mark is only for the person, and is never sent.
+pub(crate) fn is_viewed_control(name: &str) -> bool {
+    name.starts_with(VIEWED)
+}
+
+/// Another build may hash differently, so a draft's comments are found by their place and never by
+/// this.
+fn short_hash(value: impl Hash) -> String {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    format!("{:x}", hasher.finish())
 }

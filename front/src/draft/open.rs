@@ -150,6 +150,12 @@ impl OpenDraft {
         }
     }
 
+    /// Sends the draft to the server now.
+    pub fn flush(self) -> impl Future<Output = Result<(), Failure>> {
+        let key = self.key.get_value();
+        async move { self.sync.exchange(&key).await }
+    }
+
     /// Reads the server's draft again.
     pub fn refresh(self) {
         self.sync.reread.notify();

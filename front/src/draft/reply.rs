@@ -41,6 +41,7 @@ impl Draft {
         let is_unsent = |text: &&str| !text.trim().is_empty() && Some(*text) != comment;
         let mut form = self
             .clone()
+            .without_viewed_marks()
             .with(REASON, &[])
             .with(REASON_DISMISSED, &[])
             .with(ASKS_BACK, &[]);

@@ -9,6 +9,7 @@ use crate::components::labels::Label;
 use crate::components::link::Link;
 use crate::components::who::who;
 use crate::pane::Pane;
+use crate::plain_text::inline_html;
 use crate::words::{self, printable};
 
 struct Row {
@@ -84,7 +85,7 @@ fn draw(
         <li data-tone=label.tone>
             <Link pane to class="history__row">
                 <span class="outcome__icon">{label.icon.view()}</span>
-                <span class="history__title" dir="auto">{printable(&title)}</span>
+                <span class="history__title" dir="auto" inner_html=inline_html(&title)></span>
                 <span class="history__decision"><span class="lead">{format!("{}{by}", label.word)}</span> {excerpt}</span>
                 <span class="meta">
                     {who(&asker, true)}

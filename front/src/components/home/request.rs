@@ -20,6 +20,7 @@ use crate::components::{action, presence, prompt};
 use crate::draft::local::Slot;
 use crate::draft::{Draft, value_control};
 use crate::pane::Pane;
+use crate::plain_text::inline_html;
 use crate::single_flight::SingleFlight;
 use crate::{inbox, keys, loading, words};
 
@@ -37,7 +38,7 @@ pub(super) fn view(
     let label = Label::of_kind(asked.kind());
     let created_at = first.question.created_at;
     let page = Route::Question(asked.question_id.clone());
-    let title = words::printable(&asked.form.title);
+    let title = inline_html(&asked.form.title);
     let link_to_page = |label: &'static str| {
         let to = page.clone();
         let link = view! { <Link pane to class="button button--primary">{label}</Link> };
@@ -61,7 +62,7 @@ pub(super) fn view(
                     {presence::badge(live.presence.into())}
                 </p>
                 {task(&asked.asker)}
-                <h2 dir="auto"><Link pane to=page>{title}</Link></h2>
+                <h2 dir="auto"><Link pane to=page><span inner_html=title></span></Link></h2>
                 {question::deadline(pane, live)}
             </header>
             {question::context(pane, &first)}

@@ -1,251 +1,254 @@
-//! The boxes for comments on a review's lines.
+//! The boxes for comments, which stand under the lines that they are about.
 //!
-//! The lines are HTML from the server, and there are too many to be components. So this inserts
-//! each box into the DOM itself, and keeps the boxes in step with the draft.
+//! This keeps the boxes in step with the draft. A box has its comment's place in `data-place`, as
+//! JSON, and its text box has the name of the draft's control as its id.
 
-use ask_user_shared::LineComment;
-use leptos::ev::{Event, MouseEvent, SubmitEvent};
-use leptos::html::{Div, Input};
+use ask_user_shared::{LineComment, Side};
+use leptos::ev::Event;
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlElement, HtmlTextAreaElement};
+use web_sys::{Element, HtmlTextAreaElement};
 
-use super::ReviewState;
+use super::passages;
+use super::places::{line_of, place_at};
+use super::sheet::{Sheet, parse};
 use crate::browser::dom;
-use crate::draft::{line_control, lines_of_control};
+use crate::draft::{comment_control, comment_values};
+use crate::words::{comment_place, printable};
 
-/// The first and the last line.
-type Lines = (u64, u64);
+const BOX: &str = "<div class=line-comment><label></label>\
+    <button type=button class=text-button>Remove</button>\
+    <textarea class=input rows=2 dir=auto></textarea></div>";
 
-#[derive(Clone, Copy)]
-pub(super) struct Comments {
-    state: ReviewState,
-    rows: NodeRef<Div>,
-    /// Where a range that is made with Shift starts.
-    anchor: StoredValue<Option<u64>>,
-}
+const EARLIER_BOX: &str = "<div class='line-comment line-comment--earlier'>\
+    <b></b><p dir=auto></p></div>";
 
-impl Comments {
-    pub fn new(state: ReviewState, rows: NodeRef<Div>) -> Self {
-        let comments = Self {
-            state,
-            rows,
-            anchor: StoredValue::default(),
-        };
-        Effect::new(move || {
-            state.draft.revision.track();
-            state.is_pending.track();
-            comments.sync_boxes();
-        });
-        comments
+impl Sheet {
+    fn text_boxes(self) -> Vec<HtmlTextAreaElement> {
+        let found = self.find_all(".line-comment textarea").into_iter();
+        found.map(JsCast::unchecked_into).collect()
     }
 
-    fn find_all(self, selector: &str) -> Vec<HtmlElement> {
-        match self.rows.get_untracked() {
-            Some(rows) => dom::all(&rows, selector),
-            None => Vec::new(),
+    /// Shows each of the draft's comments and those of the round before, and removes any other box.
+    pub fn sync_comments(self) {
+        if self.root().is_none() || !self.shows_comments() {
+            return;
         }
-    }
-
-    fn textareas(self) -> Vec<HtmlElement> {
-        self.find_all(".line-comment textarea")
-    }
-
-    /// Shows each of the draft's comments under its last line, and removes any other box.
-    pub fn sync_boxes(self) {
         let is_pending = self.state.is_pending.get_untracked();
         let draft = self.state.draft.values;
-        let comments = if is_pending {
-            draft.read_untracked().line_comments()
-        } else {
-            Vec::new()
-        };
-        for textarea in self.textareas() {
-            let name = textarea.id();
-            let is_in_draft = comments
-                .iter()
-                .any(|comment| line_control((comment.from, comment.to)) == name);
-            if is_in_draft {
+        let mut comments = draft.read_untracked().named_comments();
+        comments.retain(|_| is_pending);
+        for text_box in self.text_boxes() {
+            let name = text_box.id();
+            if comments.iter().any(|(other, _)| *other == name) {
                 continue;
             }
             // A box that has the focus stays, or the next keys would go nowhere.
-            if is_pending && textarea.matches(":focus") == Ok(true) {
-                dom::set_value(&textarea, draft.read_untracked().text(&name));
+            if is_pending && text_box.matches(":focus") == Ok(true) {
+                text_box.set_value(draft.read_untracked().text(&name));
             } else {
-                remove_box(&textarea);
+                remove_box(&text_box);
             }
         }
-        for comment in comments {
-            if let Some(textarea) = self.find_or_insert_box((comment.from, comment.to))
-                && textarea.value() != comment.text
-            {
-                textarea.set_value(&comment.text);
+        self.show_earlier_comments();
+        for (name, comment) in comments {
+            match self.find_or_insert_box(&name, &comment) {
+                Some(text_box) if text_box.value() != comment.text => {
+                    text_box.set_value(&comment.text)
+                }
+                Some(_) => {}
+                None => self.reveal_soon(comment),
             }
         }
-        self.mark_lines();
+        self.mark_places();
     }
 
-    /// The box for these lines. `None` if the last of them is not visible.
-    fn find_or_insert_box(self, (from, to): Lines) -> Option<HtmlTextAreaElement> {
-        let name = line_control((from, to));
-        let selector = format!("#{name}");
-        if self.find_all(&selector).is_empty() {
-            let label = LineComment::new(from, to, String::new()).place();
-            let html = format!(
-                "<div class=line-comment><label for={name}>{label}</label>\
-                 <button type=button class=text-button \
-                 aria-label='Remove the comment on {label}'>Remove</button>\
-                 <textarea id={name} class=input rows=2 dir=auto></textarea></div>"
-            );
-            let rows = self.find_all(&format!("[data-line='{to}']"));
-            rows.first()?.insert_adjacent_html("afterend", &html).ok()?;
+    /// Unfolding its line syncs the comments again.
+    fn reveal_soon(self, place: LineComment) {
+        if self.fold_with(&place).is_some() {
+            spawn_local(async move {
+                self.reveal(&place).await;
+            });
         }
-        self.find_all(&selector).pop()?.dyn_into().ok()
     }
 
-    /// Focuses a box for these lines, in place of any empty one. Returns false if they are not
-    /// visible.
-    fn start_comment(self, lines: Lines) -> bool {
-        for element in self.textareas() {
-            if let Some(textarea) = element.dyn_ref::<HtmlTextAreaElement>()
-                && textarea.value().is_empty()
-            {
-                remove_box(textarea);
+    fn show_earlier_comments(self) {
+        let earlier = self.state.earlier.read_untracked();
+        let comments = earlier.iter().flat_map(|earlier| &earlier.line_comments);
+        for (index, earlier) in comments.enumerate() {
+            let id = format!("earlier-comment-{index}");
+            if earlier.is_outdated || !self.find_all(&format!("#{id}")).is_empty() {
+                continue;
+            }
+            let comment = &earlier.comment;
+            let Some(parts) = self.insert_box(EARLIER_BOX, comment) else {
+                self.reveal_soon(comment.clone());
+                continue;
+            };
+            if let [holder, heading, text] = &parts[..] {
+                holder.set_id(&id);
+                heading
+                    .set_text_content(Some(&format!("In the last review · {}", label_of(comment))));
+                text.set_text_content(Some(&printable(&comment.text)));
             }
         }
-        let textarea = self.find_or_insert_box(lines);
-        if let Some(textarea) = &textarea {
-            let _ = textarea.focus();
-        }
-        self.mark_lines();
-        textarea.is_some()
     }
 
-    /// Highlights the lines that have a box.
-    fn mark_lines(self) {
-        for row in self.find_all("[data-marked]") {
-            let _ = row.remove_attribute("data-marked");
+    /// Returns the box and then its parts. `None` if the comment's last line is not shown.
+    fn insert_box(self, html: &str, place: &LineComment) -> Option<Vec<web_sys::HtmlElement>> {
+        let mut before = self.element_before_box(place)?;
+        let parts = dom::all(&parse(html)?, "*");
+        let holder = parts.first()?;
+        holder
+            .set_attribute("data-place", &serde_json::to_string(place).ok()?)
+            .ok()?;
+        if before.tag_name() == "LI" {
+            before.append_child(holder).ok()?;
+            return Some(parts);
         }
-        let ranges: Vec<Lines> = self
-            .textareas()
+        while let Some(next) = before.next_element_sibling()
+            && next.has_attribute("data-place")
+        {
+            before = next;
+        }
+        before.after_with_node_1(holder).ok()?;
+        Some(parts)
+    }
+
+    fn find_or_insert_box(self, name: &str, place: &LineComment) -> Option<HtmlTextAreaElement> {
+        if let Some(found) = self
+            .text_boxes()
+            .into_iter()
+            .find(|text_box| text_box.id() == name)
+        {
+            return Some(found);
+        }
+        let parts = self.insert_box(BOX, place)?;
+        let [_, label, remove, text_box] = &parts[..] else {
+            return None;
+        };
+        let words = label_of(place);
+        label.set_text_content(Some(&words));
+        label.set_attribute("for", name).ok()?;
+        remove
+            .set_attribute("aria-label", &format!("Remove the comment on {words}"))
+            .ok()?;
+        text_box.set_id(name);
+        text_box.clone().dyn_into().ok()
+    }
+
+    /// Focuses a box for this place, in place of any empty one. Returns false if the place is not
+    /// shown.
+    pub fn start_comment(self, place: &LineComment) -> bool {
+        for text_box in self.text_boxes() {
+            if text_box.value().is_empty() {
+                remove_box(&text_box);
+            }
+        }
+        let text_box = self.find_or_insert_box(&comment_control(place), place);
+        if let Some(text_box) = &text_box {
+            let _ = text_box.focus();
+        }
+        self.mark_places();
+        text_box.is_some()
+    }
+
+    /// Highlights what each box is about.
+    fn mark_places(self) {
+        for element in self.find_all("[data-marked]") {
+            let _ = element.remove_attribute("data-marked");
+        }
+        let mut passages = Vec::new();
+        for place in self
+            .find_all("[data-place]")
             .iter()
-            .filter_map(|textarea| lines_of_control(&textarea.id()))
-            .collect();
-        if ranges.is_empty() {
-            return;
-        }
-        for row in self.find_all("[data-line]") {
-            if let Some(line) = line_of(&row)
-                && ranges.iter().any(|&(from, to)| (from..=to).contains(&line))
-            {
-                let _ = row.set_attribute("data-marked", "");
+            .filter_map(|holder| place_of(holder))
+        {
+            let elements = self.elements_of(&place);
+            let passage = place
+                .passage
+                .as_ref()
+                .and_then(|passage| passages::find(&elements, passage));
+            if let Some(range) = passage {
+                passages.push(range);
+                continue;
+            }
+            for element in elements {
+                let _ = element.set_attribute(
+                    "data-marked",
+                    if place.side.is_new() { "new" } else { "old" },
+                );
             }
         }
+        passages::highlight(&passages);
     }
 
     /// A click on a line's number starts a comment, and one on a box's button removes its comment.
-    pub fn on_click(self, event: &MouseEvent) {
-        if !self.state.is_pending.get_untracked() {
+    pub fn on_comment_click(self, target: &Element, extends: bool) {
+        if !untrack(|| self.takes_comments()) {
             return;
         }
-        let Some(target) = dom::target(event) else {
-            return;
-        };
-        if target.class_name() == "code__new"
-            && let Some(row) = target.parent_element()
-            && let Some(line) = line_of(&row)
-        {
-            let anchor = match self.anchor.get_value() {
-                Some(anchor) if event.shift_key() => anchor,
-                _ => line,
-            };
-            self.anchor.set_value(Some(anchor));
-            self.start_comment((anchor.min(line), anchor.max(line)));
-        } else if target.matches(".line-comment button") == Ok(true)
-            && let Some(textarea) = target.next_element_sibling()
-        {
-            self.state.draft.set(&textarea.id(), &[]);
-        }
-    }
-
-    pub fn on_input(self, event: &Event) {
-        if let Some(control) = dom::target(event) {
-            let text = Some(event_target_value(event)).filter(|text| !text.is_empty());
-            self.state.draft.save_typed(&control.id(), text.as_slice());
-        }
-    }
-
-    /// Starts a comment on lines such as `3` or `3-8`. The error is for the person to read.
-    fn start_typed_comment(self, typed: &str) -> Result<(), String> {
-        let last = self.state.review.read_value().lines;
-        match parse_lines(typed) {
-            Some((from, to)) if from >= 1 && to <= last => {
-                if self.start_comment((from, to)) {
-                    return Ok(());
+        if let Some(mut place) = self.place_of_number(target) {
+            match self.anchor.get_value() {
+                Some(anchor)
+                    if extends && anchor.path == place.path && anchor.side == place.side =>
+                {
+                    place.from = place.from.min(anchor.from);
+                    place.to = place.to.max(anchor.to);
                 }
-                Err(format!("Line {to} is not visible here. Try under Source."))
+                _ => self.anchor.set_value(Some(place.clone())),
             }
-            _ => Err(format!(
-                "Enter a line from 1 to {last}, or a range such as 3-8."
-            )),
+            self.start_comment(&place);
+        } else if target.matches(".line-comment button") == Ok(true)
+            && let Some(text_box) = target.next_element_sibling()
+        {
+            self.state.draft.set(&text_box.id(), &[]);
         }
     }
 
-    /// Takes line numbers, so that a keyboard can start a comment and a touch screen can give a
-    /// range.
-    pub fn range_form(self) -> AnyView {
-        let input = NodeRef::<Input>::new();
-        let error = RwSignal::new(None);
-        let on_submit = move |event: SubmitEvent| {
-            event.prevent_default();
-            let typed = input
-                .get_untracked()
-                .map(|input| input.value())
-                .unwrap_or_default();
-            error.set(self.start_typed_comment(&typed).err());
-        };
-        view! {
-            <form
-                class="review__range"
-                method="dialog"
-                hidden=move || !self.state.is_pending.get()
-                on:submit=on_submit
-            >
-                <input
-                    type="text"
-                    class="input"
-                    aria-label="Lines to comment on"
-                    placeholder="3-8"
-                    node_ref=input
-                />
-                <button type="submit" class="button">"Comment on lines"</button>
-                <span class="field__help">"or click a line’s number"</span>
-                <p class="field__error" role="alert">{error}</p>
-            </form>
+    /// A removed line is on the old side, and any other on the new.
+    fn place_of_number(self, number: &Element) -> Option<LineComment> {
+        if number.matches(".code__old, .code__new") != Ok(true) {
+            return None;
         }
-        .into_any()
+        let row = number.parent_element()?;
+        let is_removed = number.matches(":has(+ del), :has(+ .code__new + del)") == Ok(true);
+        let side = if is_removed { Side::Old } else { Side::New };
+        let line = line_of(&row, side).filter(|_| self.has_side(side))?;
+        Some(place_at(&row, side, line, line))
+    }
+
+    pub fn on_comment_input(self, event: &Event) {
+        if let Some(text_box) = dom::target(event)
+            && let Some(mut comment) = text_box
+                .parent_element()
+                .and_then(|holder| place_of(&holder))
+        {
+            comment.text = event_target_value(event);
+            self.state
+                .draft
+                .save_typed(&text_box.id(), &comment_values(comment));
+        }
     }
 }
 
-fn line_of(row: &Element) -> Option<u64> {
-    row.get_attribute("data-line")?.parse().ok()
-}
-
-fn remove_box(textarea: &Element) {
-    if let Some(comment_box) = textarea.parent_element() {
-        comment_box.remove();
+/// A box stands within its file, so it does not name that.
+fn label_of(place: &LineComment) -> String {
+    if place.is_on_whole_file() {
+        return "This file".into();
     }
+    let mut place = place.clone();
+    place.path = None;
+    comment_place(&place)
 }
 
-/// Reads one or two numbers, with anything between them.
-fn parse_lines(typed: &str) -> Option<Lines> {
-    let numbers: Vec<u64> = typed
-        .split(|c: char| !c.is_ascii_digit())
-        .filter_map(|number| number.parse().ok())
-        .collect();
-    match numbers[..] {
-        [line] => Some((line, line)),
-        [first, second] => Some((first.min(second), first.max(second))),
-        _ => None,
+fn place_of(holder: &Element) -> Option<LineComment> {
+    serde_json::from_str(&holder.get_attribute("data-place")?).ok()
+}
+
+fn remove_box(text_box: &Element) {
+    if let Some(holder) = text_box.parent_element() {
+        holder.remove();
     }
 }

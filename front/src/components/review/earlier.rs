@@ -1,61 +1,77 @@
-//! What the person said of the last version of the same file.
+//! What the person said in the round before. It is folded away, since each comment that is not
+//! outdated also stands at its place in the content.
 
-use ask_user_shared::{QuestionId, Reply, Route};
+use ask_user_shared::{EarlierComment, EarlierReview, QuestionId, Route};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use crate::browser::api::QuotedComment;
+use super::ReviewState;
 use crate::components::link::Link;
-use crate::pane::Pane;
-use crate::words::printable;
+use crate::words::{comment_place, pluralize, printable};
 
-pub(super) fn view(pane: Pane, id: QuestionId) -> AnyView {
-    let feedback = RwSignal::new(None::<(Reply, Vec<QuotedComment>)>);
-    let to = Route::Question(id.clone());
+pub(super) fn view(state: ReviewState, previous: QuestionId) -> AnyView {
+    let pane = state.pane;
     Effect::new(move || {
-        let id = id.clone();
+        let id = state.id.get_value();
         spawn_local(async move {
-            let reply = pane
-                .api
-                .question(&id)
-                .await
-                .ok()
-                .and_then(|earlier| earlier.question.reply().cloned());
-            feedback.try_set(reply.zip(pane.api.line_comments(&id).await.ok()));
+            state
+                .earlier
+                .try_set(pane.api.earlier_review(&id).await.ok());
         });
     });
     let words = move || {
-        let (reply, comments) = feedback.get()?;
-        let overall = reply
-            .values
-            .get("comment")
-            .and_then(|comment| comment.as_str())
-            .map(printable);
-        let on_lines = comments
-            .into_iter()
-            .map(|QuotedComment { comment, quote }| {
-                view! {
-                    <div>
-                        <p class="meta">{comment.place()}</p>
-                        <pre>{printable(&quote)}</pre>
-                        <p dir="auto">{printable(&comment.text)}</p>
-                    </div>
-                }
-            });
-        let overall = overall.map(|comment| view! { <p dir="auto">{comment}</p> });
+        let earlier = state.earlier.get()?;
+        let overall = earlier
+            .comment
+            .map(|comment| view! { <p dir="auto">{printable(&comment)}</p> });
+        let on_lines = earlier.line_comments.into_iter().map(line_comment);
         Some(view! { {overall} {on_lines.collect_view()} })
     };
-    let heading = move || match feedback.read().as_ref().map(|(reply, _)| reply.accepts()) {
-        Some(true) => "The last version was accepted",
-        Some(false) => "The last version was rejected",
-        None => "This file was reviewed before",
-    };
     view! {
-        <details class="review__earlier" open>
-            <summary>{heading}</summary>
+        <details class="review__earlier">
+            <summary>{move || heading(state.earlier.read().as_ref())}</summary>
             {words}
-            <Link pane to>"See that review"</Link>
+            <Link pane to=Route::Question(previous)>"See that review"</Link>
         </details>
     }
     .into_any()
+}
+
+fn heading(earlier: Option<&EarlierReview>) -> String {
+    let Some(earlier) = earlier else {
+        return "This was reviewed before".into();
+    };
+    let verb = if earlier.is_accepted {
+        "accepted"
+    } else {
+        "rejected"
+    };
+    let mut heading = format!("The last version was {verb}");
+    let count = earlier.line_comments.len() + usize::from(earlier.comment.is_some());
+    if count > 0 {
+        heading += &format!(" · {}", pluralize(count as u64, "comment", "comments"));
+    }
+    let outdated = earlier
+        .line_comments
+        .iter()
+        .filter(|comment| comment.is_outdated)
+        .count();
+    if outdated > 0 {
+        heading += &format!(", {outdated} outdated");
+    }
+    heading
+}
+
+fn line_comment(earlier: EarlierComment) -> impl IntoView {
+    let comment = earlier.comment;
+    view! {
+        <div>
+            <p class="meta">
+                <bdi>{comment_place(&comment)}</bdi>
+                {earlier.is_outdated.then(|| view! { <span class="change__tag change__tag--note">"Outdated"</span> })}
+            </p>
+            <pre hidden=earlier.quote.is_empty()>{printable(&earlier.quote)}</pre>
+            <p dir="auto">{printable(&comment.text)}</p>
+        </div>
+    }
 }

@@ -4,6 +4,7 @@ use ask_user_shared::{MAX_RUNTIME_ERRORS, ReviewKind};
 use leptos::ev::message;
 use leptos::html::{Div, Iframe};
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use wasm_bindgen::JsValue;
 
 use super::ReviewState;
@@ -13,23 +14,36 @@ use crate::words::printable;
 const WIDTHS: [(&str, u32); 3] = [("Phone", 375), ("Tablet", 768), ("Desktop", 1280)];
 const MAX_ERROR_BYTES: usize = 1_000;
 
-pub(super) fn view(state: ReviewState) -> AnyView {
+/// `is_draft` runs an HTML file as the person has edited it.
+pub(super) fn view(state: ReviewState, is_draft: bool) -> AnyView {
     let stage = NodeRef::<Div>::new();
     let frame = NodeRef::<Iframe>::new();
     let width = RwSignal::new(None::<u32>);
     // The frame keeps its true width, so that its media queries hold, and is drawn smaller where
     // that does not fit.
     let fit = move || {
+        state.tab.track();
         let Some((stage, frame)) = stage.get().zip(frame.get()) else {
             return;
         };
         let room = f64::from(stage.client_width());
+        if room == 0.0 {
+            return;
+        }
         let wanted = width.get().map_or(room, f64::from);
         let style = web_sys::HtmlElement::style(&frame);
         let _ = style.set_property("--width", &format!("{wanted}px"));
         let _ = style.set_property("--scale", &(room / wanted).min(1.0).to_string());
     };
-    Effect::new(fit);
+    // After the next paint, since a frame on another tab is hidden until then.
+    Effect::new(move || {
+        fit();
+        request_animation_frame(move || {
+            if !width.is_disposed() {
+                untrack(fit);
+            }
+        });
+    });
     Effect::new(move || {
         state.has_been_shown.set(true);
         // All that the frame can do is to add to these lists, which are text for the agent that
@@ -67,19 +81,38 @@ pub(super) fn view(state: ReviewState) -> AnyView {
     let choices = [("Fit", None)]
         .into_iter()
         .chain(WIDTHS.map(|(label, pixels)| (label, Some(pixels))));
-    let source = state.pane.api.review_url(&state.id.read_value(), "preview");
+    let source = state.pane.api.review_url(
+        &state.id.read_value(),
+        if is_draft {
+            "preview?draft=true"
+        } else {
+            "preview"
+        },
+    );
     // Set after hydration, so that no error is thrown before anything listens.
     Effect::new(move || {
         if let Some(frame) = frame.get() {
-            frame.set_src(&source);
+            let source = source.clone();
+            let saving = is_draft.then(|| state.draft.flush());
+            spawn_local(async move {
+                if let Some(saving) = saving {
+                    let _ = state.pane.connection.observe(saving.await);
+                }
+                frame.set_src(&source);
+            });
         }
     });
+    let is_component = state.review.read_value().kind == ReviewKind::Component;
     let about = match state.review.read_value().export_name.as_deref() {
         Some("default") => "The default export, in a sandbox with no network.".into(),
         Some(name) => format!(
             "The export {}, in a sandbox with no network.",
             printable(name)
         ),
+        None if is_component => {
+            "Shown by the agent’s preview code, which is not saved, in a sandbox with no network."
+                .into()
+        }
         None => "It runs in a sandbox, with no network.".into(),
     };
     let limits = move || {

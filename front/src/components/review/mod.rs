@@ -1,21 +1,34 @@
 //! A review: its tabs, what they show, and the verdict.
 
+mod change_set;
 mod comments;
 mod earlier;
 mod editor;
 mod frame;
+mod keyboard;
+mod navigation;
 mod pages;
+mod passages;
+mod places;
+mod selection;
+mod sheet;
 mod verdict_bar;
 
-use ask_user_shared::{Question, QuestionId, Review, Tab};
+use ask_user_shared::{
+    ChangeSummary, EarlierReview, Question, QuestionId, Review, ReviewKind, Tab,
+};
 use leptos::prelude::*;
 
+use super::question::LiveQuestion;
 use super::sender::Sender;
 use crate::draft::CONTENT;
 use crate::draft::open::OpenDraft;
 use crate::pane::Pane;
 use crate::review::{tab_label, tabs};
 use crate::words::{pluralize, printable};
+
+/// As many digits of a commit's hash as git shows.
+const SHORT_HASH_LENGTH: usize = 7;
 
 /// What the parts of one review share. Its controls come and go with the tabs, so here the draft
 /// owns the values.
@@ -34,15 +47,21 @@ struct ReviewState {
     runtime_errors: RwSignal<Vec<String>>,
     /// What a component tried that the preview cannot do.
     preview_limits: RwSignal<Vec<String>>,
+    /// The files that have changed on disk since it was asked for.
+    stale: Memo<Vec<String>>,
+    /// What the person said in the round before, once that has been read.
+    earlier: RwSignal<Option<EarlierReview>>,
 }
 
 #[component]
 pub(super) fn ReviewView(
     pane: Pane,
-    question: Memo<Question>,
+    live: LiveQuestion,
     review: Review,
     sender: Sender,
 ) -> impl IntoView {
+    let question = live.question;
+    let kind = review.kind;
     let facts = facts(&question.read_untracked(), &review);
     let earlier = review.previous.clone();
     let review = StoredValue::new(review);
@@ -64,6 +83,8 @@ pub(super) fn ReviewView(
         has_been_shown: RwSignal::default(),
         runtime_errors: RwSignal::default(),
         preview_limits: RwSignal::default(),
+        stale: live.stale,
+        earlier: RwSignal::default(),
     };
     // Once edits are sent, they are what the review is about.
     Effect::new(move || {
@@ -92,10 +113,15 @@ pub(super) fn ReviewView(
         }
     };
     let body = move |tab| match tab {
-        Tab::Preview => frame::view(state),
+        Tab::Preview => ().into_any(),
         Tab::Edit => editor::view(state),
-        tab => pages::view(state, tab),
+        tab if kind == ReviewKind::Changes => change_set::view(state, tab),
+        tab => pages::view(state, tab, false),
     };
+    // Once it has been opened, the frame is only hidden, so that it keeps what was typed in it.
+    let is_on_preview = Memo::new(move |_| state.tab.get() == Tab::Preview);
+    let has_frame = Memo::new(move |before| before == Some(&true) || is_on_preview.get());
+    let frame = move || has_frame.get().then(|| frame::view(state, false));
     let version_notice = Memo::new(move |_| match state.tab.get() {
         Tab::Edit | Tab::Edits | Tab::Final => None,
         _ if tabs.read().contains(&Tab::Final) => {
@@ -107,17 +133,20 @@ pub(super) fn ReviewView(
         _ => None,
     });
     let url = pane.api.review_url(&state.id.read_value(), "content");
-    let file_name = review
-        .read_value()
-        .file_path
-        .rsplit('/')
-        .next()
-        .map(String::from);
+    let file_name = match kind {
+        ReviewKind::Changes => Some("changes.patch".into()),
+        _ => review
+            .read_value()
+            .file_path
+            .rsplit('/')
+            .next()
+            .map(String::from),
+    };
     view! {
-        {earlier.map(|id| earlier::view(pane, id))}
+        {earlier.map(|id| earlier::view(state, id))}
         <section class="review" aria-label="Content">
             <p class="meta"><bdi>{facts}</bdi> <a href=url download=file_name>"Download"</a></p>
-            <div class="tabs" role="group" aria-label="View">
+            <div class="tabs" role="group" aria-label="View" hidden=move || tabs.read().len() == 1>
                 <For each=move || tabs.get() key=|tab| *tab children=tab_button />
             </div>
             {move || {
@@ -126,6 +155,7 @@ pub(super) fn ReviewView(
                     .map(|words| view! { <p class="review__notice">{words}</p> })
             }}
             <For each=move || [state.tab.get()] key=|tab| *tab children=body />
+            <div hidden=move || !is_on_preview.get()>{frame}</div>
         </section>
         {move || {
             state
@@ -137,6 +167,9 @@ pub(super) fn ReviewView(
 }
 
 fn facts(question: &Question, review: &Review) -> String {
+    if let Some(changes) = &review.changes {
+        return change_facts(changes);
+    }
     let lines = pluralize(review.lines, "line", "lines");
     if question.asked.prompt.is_some() {
         return format!("Plan · {lines}");
@@ -148,4 +181,20 @@ fn facts(question: &Question, review: &Review) -> String {
     };
     let path = printable(&question.full_path(&review.file_path));
     format!("{path} · {effect} · {lines}")
+}
+
+fn change_facts(changes: &ChangeSummary) -> String {
+    let files = match changes.is_staged {
+        true => pluralize(changes.files, "staged file", "staged files"),
+        false => pluralize(changes.files, "file", "files"),
+    };
+    let commit: String = changes
+        .base_commit
+        .chars()
+        .take(SHORT_HASH_LENGTH)
+        .collect();
+    printable(&format!(
+        "{files} · +{} −{} · against {} ({commit})",
+        changes.added, changes.removed, changes.base
+    ))
 }

@@ -1,120 +1,112 @@
-//! A tab that the server renders. It comes plain at first, since highlighting a long file takes a
-//! while.
+//! A tab that shows one file. It comes plain at first, since highlighting a long file takes a while.
 
-use ask_user_shared::{ReviewPage, Tab};
-use leptos::ev::MouseEvent;
-use leptos::html::Div;
+use ask_user_shared::{LineComment, ReviewPage, Tab};
+use leptos::ev::SubmitEvent;
+use leptos::html::Input;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::ReviewState;
-use super::comments::Comments;
-use crate::browser::{dom, storage};
-use crate::connection::ConnectionState;
+use super::sheet::{Missing, Sheet, fill};
+use super::{ReviewState, keyboard, navigation};
 use crate::review::is_comparison;
 use crate::words::printable;
 
-const SPLIT_SETTING: &str = "split-diffs";
+#[derive(Clone, Copy)]
+struct Pages {
+    sheet: Sheet,
+    /// The page that is shown, without its HTML.
+    shown: RwSignal<Option<ReviewPage>>,
+}
 
-pub(super) fn view(state: ReviewState, tab: Tab) -> AnyView {
-    let page = RwSignal::new(0_usize);
-    let is_split = RwSignal::new(false);
-    let is_whole = RwSignal::new(false);
-    let shown_page = RwSignal::new(None::<ReviewPage>);
-    let has_failed = RwSignal::new(false);
-    let retry = Trigger::new();
-    let rows = NodeRef::<Div>::new();
-    let comments = Comments::new(state, rows);
-    let query = Memo::new(move |_| {
-        if tab == Tab::Final {
-            return format!("tab=edits&page={}&whole=true", page.get());
-        }
-        let tab = serde_json::to_string(&tab).unwrap_or_default();
-        format!(
-            "tab={}&page={}&split={}&whole={}",
-            tab.trim_matches('"'),
-            page.get(),
-            is_split.get(),
-            is_whole.get()
-        )
-    });
-    Effect::new(move || is_split.set(storage::load(SPLIT_SETTING) == "true"));
-    Effect::new(move || {
-        retry.track();
-        let id = state.id.get_value();
-        let wanted = query.get();
-        spawn_local(async move {
-            let pane = state.pane;
-            for is_highlighted in [false, true] {
-                if is_highlighted && tab == Tab::Rendered {
-                    return;
-                }
-                let request = format!("{wanted}&highlight={is_highlighted}");
-                let fetched = pane
-                    .connection
-                    .observe(pane.api.review_page(&id, &request).await);
-                if query.try_get_untracked().as_ref() != Some(&wanted) {
-                    return;
-                }
-                let (Ok(mut fetched), Some(rows)) = (fetched, rows.get_untracked()) else {
-                    return has_failed.set(!is_highlighted);
-                };
-                let html = std::mem::take(&mut fetched.html);
-                if is_highlighted {
-                    return recolour(&rows, &html);
-                }
-                rows.set_inner_html(&html);
-                comments.sync_boxes();
-                has_failed.set(false);
-                state.has_been_shown.set(true);
-                shown_page.set(Some(fetched));
+impl Pages {
+    /// Shows the page that `wanted` names, such as `page=2` or `line=12000`.
+    async fn show(self, wanted: String) -> Option<()> {
+        let sheet = self.sheet;
+        let root = sheet.root()?;
+        sheet.start_load();
+        let mut page = match sheet.fetch(&wanted).await {
+            Ok(page) => page,
+            Err(Missing::Failed) => {
+                sheet.has_failed.set(true);
+                return None;
             }
-        });
-    });
-    let connection = Memo::new(move |_| state.pane.connection.state.get());
-    Effect::new(move || {
-        if connection.get() == ConnectionState::Live && has_failed.get_untracked() {
-            retry.notify();
-        }
-    });
-    let on_click = move |event: MouseEvent| match dom::target(&event)
-        .filter(|target| target.class_name() == "code__fold")
-    {
-        Some(_) => is_whole.set(true),
-        None => comments.on_click(&event),
-    };
-    let layout = move |label: &'static str, splits: bool| {
-        let choose = move |_| {
-            storage::save(SPLIT_SETTING, &splits.to_string());
-            page.set(0);
-            is_split.set(splits);
+            Err(Missing::Superseded) => return None,
         };
-        view! {
-            <button
-                type="button"
-                aria-pressed=move || (is_split.get() == splits).to_string()
-                on:click=choose
-            >
-                {label}
-            </button>
+        fill(&root, &std::mem::take(&mut page.html));
+        sheet.sync_comments();
+        sheet.has_failed.set(false);
+        sheet.state.has_been_shown.set(true);
+        self.shown.set(Some(page));
+        if sheet.tab != Tab::Rendered {
+            spawn_local(async move {
+                if sheet.root().is_some() {
+                    sheet.recolour(&root, &wanted).await
+                }
+            });
         }
+        Some(())
+    }
+
+    fn show_soon(self, page: usize) {
+        spawn_local(async move {
+            self.show(format!("page={page}")).await;
+        });
+    }
+
+    /// The number of the page that is shown, from 0, and how many there are.
+    fn position(self) -> (usize, usize) {
+        let shown = self.shown.read();
+        shown
+            .as_ref()
+            .map_or((0, 0), |page| (page.page, page.pages))
+    }
+
+    /// Starts a comment, on whichever page and in whichever fold its lines are.
+    async fn start_comment(self, place: LineComment) -> Option<()> {
+        let sheet = self.sheet;
+        if sheet.element_before_box(&place).is_none() && sheet.fold_with(&place).is_none() {
+            self.show(format!("line={}", place.to)).await?;
+        }
+        sheet.reveal(&place).await;
+        sheet.root()?;
+        sheet.start_comment(&place).then_some(())
+    }
+}
+
+/// `is_draft` shows the person's edit, and not the agent's version.
+pub(super) fn view(state: ReviewState, tab: Tab, is_draft: bool) -> AnyView {
+    let sheet = Sheet::new(state, tab, is_draft);
+    let pages = Pages {
+        sheet,
+        shown: RwSignal::default(),
     };
-    let pages = move || shown_page.read().as_ref().map_or(0, |shown| shown.pages);
+    Effect::new(move || {
+        sheet.retry.track();
+        sheet.is_split.track();
+        pages.show_soon(0);
+    });
     let page_button = move |label: &'static str, by: isize| {
-        let to = move || page.get().checked_add_signed(by).filter(|to| *to < pages());
+        let to = move || {
+            let (page, count) = pages.position();
+            page.checked_add_signed(by).filter(|to| *to < count)
+        };
         view! {
             <button
                 type="button"
                 class="button"
                 disabled=move || to().is_none()
-                on:click=move |_| page.set(to().unwrap_or(0))
+                on:click=move |_| pages.show_soon(to().unwrap_or(0))
             >
                 {label}
             </button>
         }
     };
-    let notice = move || match &*shown_page.read() {
-        _ if has_failed.get() => Some("This could not be loaded.".into()),
+    let page_number = move || {
+        let (page, count) = pages.position();
+        format!("Page {} of {count}", page + 1)
+    };
+    let notice = move || match &*pages.shown.read() {
+        _ if sheet.has_failed.get() => Some("This could not be loaded.".into()),
         None => Some("Loading…".into()),
         Some(page) => page.notice.as_deref().map(printable),
     };
@@ -123,57 +115,94 @@ pub(super) fn view(state: ReviewState, tab: Tab) -> AnyView {
         Tab::Final => "review__rows review__rows--final",
         _ => "review__rows",
     };
-    let takes_comments = matches!(tab, Tab::Source | Tab::Diff | Tab::Since);
+    let has_lines = sheet.shows_comments() && tab != Tab::Rendered;
+    let hint = (sheet.shows_comments() && tab == Tab::Rendered).then(|| {
+        view! {
+            <p class="field__help" hidden=move || !sheet.takes_comments()>
+                "Select any text to comment on it."
+            </p>
+        }
+    });
     view! {
-        <div class="review__tools">
-            {takes_comments.then(|| comments.range_form())}
-            {is_comparison(tab).then(|| {
-                view! {
-                    <div class="segments" role="group" aria-label="Layout">
-                        {layout("Unified", false)}
-                        {layout("Side by side", true)}
-                    </div>
-                }
-            })}
+        <div class="review__tools" class:review__tools--sticky=is_comparison(tab)>
+            {hint}
+            {has_lines.then(|| range_form(pages))}
+            {sheet.shows_comments().then(|| keyboard::select_button(sheet))}
+            {is_comparison(tab).then(|| (sheet.layout_choice(), navigation::buttons(sheet)))}
         </div>
         <div role="status">
             {move || notice().map(|notice| view! { <p class="review__notice">{notice}</p> })}
         </div>
-        <div class="actions" hidden=move || pages().le(&1)>
+        <div class="actions" hidden=move || pages.position().1.le(&1)>
             {page_button("Previous", -1)}
-            <span class="meta">{move || format!("Page {} of {}", page.get() + 1, pages())}</span>
+            <span class="meta">{page_number}</span>
             {page_button("Next", 1)}
         </div>
-        <div
-            class=class
-            data-open=move || takes_comments && state.is_pending.get()
-            node_ref=rows
-            on:click=on_click
-            on:input=move |event| comments.on_input(&event)
-        ></div>
+        {sheet.view(class)}
     }
     .into_any()
 }
 
-/// Swaps each line's text for its highlighted version, and leaves alone the comments between them,
-/// which may be in use.
-fn recolour(rows: &web_sys::Element, html: &str) {
-    let Ok(highlighted) = document().create_element("div") else {
-        return;
-    };
-    highlighted.set_inner_html(html);
-    let cells = |of: &web_sys::Element| dom::all(of, ".code__row > :is(code, ins, del)");
-    let plain = cells(rows);
-    let coloured = cells(&highlighted);
-    // A diff that ran out of time can come out differently the second time.
-    if plain.len() != coloured.len() {
-        return;
-    }
-    for (plain, coloured) in plain.iter().zip(&coloured) {
-        if plain.tag_name() == coloured.tag_name()
-            && plain.text_content() == coloured.text_content()
-        {
-            let _ = plain.replace_with_with_node_1(coloured);
+/// Takes line numbers, so that any line of a long file is one step away.
+fn range_form(pages: Pages) -> AnyView {
+    let state = pages.sheet.state;
+    let input = NodeRef::<Input>::new();
+    let error = RwSignal::new(None);
+    let on_submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        let typed = input
+            .get_untracked()
+            .map(|input| input.value())
+            .unwrap_or_default();
+        let last = state.review.read_value().lines;
+        let lines = parse_lines(&typed).filter(|(from, to)| *from >= 1 && *to <= last);
+        let Some((from, to)) = lines else {
+            return error.set(Some(format!(
+                "Enter a line from 1 to {last}, or a range such as 3-8."
+            )));
+        };
+        error.set(None);
+        let place = LineComment::new(from, to, String::new());
+        // A line that is shown gets the focus at once, so that the next key is not lost.
+        if pages.sheet.start_comment(&place) {
+            return;
         }
+        spawn_local(async move {
+            if pages.start_comment(place).await.is_none() {
+                error.try_set(Some(format!("Line {to} could not be loaded.")));
+            }
+        });
+    };
+    view! {
+        <form
+            class="review__range"
+            method="dialog"
+            hidden=move || !state.is_pending.get()
+            on:submit=on_submit
+        >
+            <input
+                type="text"
+                class="input"
+                aria-label="Lines to comment on"
+                placeholder="3-8"
+                node_ref=input
+            />
+            <button type="submit" class="button">"Comment on lines"</button>
+            <p class="field__error" role="alert">{error}</p>
+        </form>
+    }
+    .into_any()
+}
+
+/// Reads one or two numbers, with anything between them.
+fn parse_lines(typed: &str) -> Option<(u64, u64)> {
+    let numbers: Vec<u64> = typed
+        .split(|c: char| !c.is_ascii_digit())
+        .filter_map(|number| number.parse().ok())
+        .collect();
+    match numbers[..] {
+        [line] => Some((line, line)),
+        [first, second] => Some((first.min(second), first.max(second))),
+        _ => None,
     }
 }

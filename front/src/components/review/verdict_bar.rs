@@ -11,8 +11,12 @@ use crate::components::cancel::{CancelButton, CancelPanel, CancelState};
 use crate::components::draft_notices::draft_notices;
 use crate::components::prompt;
 use crate::components::sender::{Progress, Sender};
-use crate::draft::{CONTENT, line_control, value_control};
-use crate::words::{pluralize, printable, textarea_html};
+use crate::draft::{CONTENT, value_control};
+use crate::review::edit_fault;
+use crate::words::{comment_place, pluralize, printable, textarea_html};
+
+/// A warning names this many of the files that have changed.
+const MAX_NAMED_PATHS: usize = 3;
 
 /// The positions of the verdict and the comment in a review's form.
 const VERDICT: usize = 0;
@@ -38,9 +42,12 @@ pub(super) fn view(state: ReviewState, question: Question, sender: Sender) -> An
             .read_value()
             .text(&value_control(COMMENT)),
     );
-    let changes_encoding = state.review.read_value().base_is_not_utf8;
     let extras = prompt::ways_to_go_on(&question.asked, state.draft);
     let schema = StoredValue::new(question.asked.form.schema);
+    let fault = Memo::new(move |_| {
+        let draft = state.draft.values.read();
+        edit_fault(&state.review.read_value(), draft.all(CONTENT).first()?)
+    });
 
     let decide = move |option: usize, event: MouseEvent| {
         if dom::is_repeat_click(&event) || untrack(|| sender.is_busy()) {
@@ -49,6 +56,12 @@ pub(super) fn view(state: ReviewState, question: Question, sender: Sender) -> An
             return sender.progress.set(Progress::Failed(
                 "Wait until the content is visible.".into(),
             ));
+        }
+        if option == ACCEPT
+            && let Some(fault) = fault.get_untracked()
+            && window().confirm_with_message(&format!("{fault} Accept it anyway?")) != Ok(true)
+        {
+            return;
         }
         read_controls();
         state
@@ -69,10 +82,9 @@ pub(super) fn view(state: ReviewState, question: Question, sender: Sender) -> An
             )),
         }
     };
-    let comments = Memo::new(move |_| state.draft.values.read().line_comments());
-    let listed = move |comment: LineComment| {
-        let place = comment.place();
-        let name = line_control((comment.from, comment.to));
+    let comments = Memo::new(move |_| state.draft.values.read().named_comments());
+    let listed = move |(name, comment): (String, LineComment)| {
+        let place = comment_place(&comment);
         let label = format!("Remove the comment on {place}");
         let remove = move |_| state.draft.set(&name, &[]);
         view! {
@@ -85,13 +97,19 @@ pub(super) fn view(state: ReviewState, question: Question, sender: Sender) -> An
         }
     };
     let errors = move || {
-        let count = state.runtime_errors.read().len() as u64;
-        (count > 0).then(|| {
-            format!(
-                "It threw {}, which the agent is told.",
-                pluralize(count, "error", "errors")
-            )
-        })
+        let errors = state.runtime_errors.read().len() as u64;
+        let known_limits = state.review.read_value().preview_limits.len();
+        let limits = (known_limits + state.preview_limits.read().len()) as u64;
+        let mut sentences = Vec::new();
+        if errors > 0 {
+            let errors = pluralize(errors, "error", "errors");
+            sentences.push(format!("It threw {errors}, which the agent is told."));
+        }
+        if limits > 0 {
+            let limits = pluralize(limits, "limit", "limits");
+            sentences.push(format!("The preview has {limits}, listed under it."));
+        }
+        (!sentences.is_empty()).then(|| sentences.join(" "))
     };
     view! {
         <section
@@ -114,13 +132,12 @@ pub(super) fn view(state: ReviewState, question: Question, sender: Sender) -> An
                 <ul>{move || comments.get().into_iter().map(listed).collect_view()}</ul>
             </details>
             <p class="field__help" role="status">{errors}</p>
-            {changes_encoding.then(|| {
-                view! {
-                    <p class="warning">
-                        "The file on disk is not UTF-8. Accepting rewrites it as UTF-8."
-                    </p>
-                }
-            })}
+            <div class="verdict__warnings" role="status">
+                {move || {
+                    let warnings = warnings(state).into_iter().chain(fault.get());
+                    warnings.map(|words| view! { <p class="warning">{words}</p> }).collect_view()
+                }}
+            </div>
             {extras}
             {draft_notices(sender)}
             {sender.failure()}
@@ -162,4 +179,38 @@ pub(super) fn view(state: ReviewState, question: Question, sender: Sender) -> An
         </section>
     }
     .into_any()
+}
+
+/// What the person must know before they accept.
+fn warnings(state: ReviewState) -> Vec<String> {
+    let review = state.review.read_value();
+    let stale = state.stale.read();
+    let mut warnings = Vec::new();
+    if review.base_is_not_utf8 {
+        warnings.push("The file on disk is not UTF-8. Accepting rewrites it as UTF-8.".into());
+    }
+    let Some(changes) = &review.changes else {
+        if !stale.is_empty() {
+            let words = "The file has changed on disk since this was asked. Accepting will leave \
+                it alone, and save this version as a copy.";
+            warnings.push(words.into());
+        }
+        return warnings;
+    };
+    if changes.left_out > 0 {
+        let files = pluralize(changes.left_out, "file is", "files are");
+        warnings.push(format!(
+            "{files} not shown, and not covered by your verdict."
+        ));
+    }
+    if !stale.is_empty() {
+        let mut paths = printable(&stale[..stale.len().min(MAX_NAMED_PATHS)].join(", "));
+        if stale.len() > MAX_NAMED_PATHS {
+            paths += &format!(" and {} more", stale.len() - MAX_NAMED_PATHS);
+        }
+        warnings.push(format!(
+            "Changed since this snapshot, so not covered by your verdict: {paths}."
+        ));
+    }
+    warnings
 }
