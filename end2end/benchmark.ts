@@ -3,6 +3,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import type { Page } from "@playwright/test";
+import { commitAll } from "./support/changes.ts";
 import { expect, test } from "./support/fixtures.ts";
 import { DEPLOY } from "./support/forms.ts";
 import { button, hydrated, inboxRows, signIn } from "./support/pane.ts";
@@ -95,27 +96,17 @@ test("a crowded inbox", async ({ page, server }) => {
   row("The pane loads, with 10,000 pending", `${await loads(page, server.url)}; floor, empty: ${empty}`);
 });
 
-test("large reviews", async ({ pane, server }) => {
-  const source = (count: number, word: string): string =>
-    Array.from(
-      { length: count },
-      (_, n) => `const ${word}${n} = await step("${word}", ${n * 7919}); // ${n}\n`,
-    ).join("");
-  const open = async (figure: string, filePath: string, content: string): Promise<void> => {
-    await pane.goto("about:blank");
-    const { url } = await server.ask({ filePath, content });
-    const ms = await time(async () => {
-      await pane.goto(url);
-      await hydrated(pane);
-      await pane.locator(".code__row").first().waitFor();
-      await expect(button(pane, "Accept")).toBeVisible();
-      await pane.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
-    });
-    row(figure, `${ms.toFixed(0)} ms`);
-  };
-  await open("A review of 10 lines opens", "short.ts", source(10, "a"));
-  await open("A review of 10,000 lines opens", "long.ts", source(10_000, "a"));
-  const frames = await pane.evaluate(async () => {
+const source = (count: number, word: string): string =>
+  Array.from(
+    { length: count },
+    (_, n) => `const ${word}${n} = await step("${word}", ${n * 7919}); // ${n}\n`,
+  ).join("");
+
+const nextFrame = (page: Page): Promise<unknown> =>
+  page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
+
+async function reportScrolling(page: Page): Promise<void> {
+  const frames = await page.evaluate(async () => {
     const scroller = document.scrollingElement as Element;
     const times: number[] = [];
     for (let last = await new Promise(requestAnimationFrame); times.length < 300; ) {
@@ -127,7 +118,26 @@ test("large reviews", async ({ pane, server }) => {
     return { times, distance: scroller.scrollTop };
   });
   expect(frames.distance).toBeGreaterThan(25_000);
-  row("  a frame, scrolling 100 px each", spread(frames.times));
+  const slow = frames.times.filter((ms) => ms > 50).length;
+  row("  a frame, scrolling 100 px each", `${spread(frames.times)}; ${slow} of 300 over 50 ms`);
+}
+
+test("large reviews", async ({ pane, server }) => {
+  const open = async (figure: string, filePath: string, content: string): Promise<void> => {
+    await pane.goto("about:blank");
+    const { url } = await server.ask({ filePath, content });
+    const ms = await time(async () => {
+      await pane.goto(url);
+      await hydrated(pane);
+      await pane.locator(".code__row").first().waitFor();
+      await expect(button(pane, "Accept")).toBeVisible();
+      await nextFrame(pane);
+    });
+    row(figure, `${ms.toFixed(0)} ms`);
+  };
+  await open("A review of 10 lines opens", "short.ts", source(10, "a"));
+  await open("A review of 10,000 lines opens", "long.ts", source(10_000, "a"));
+  await reportScrolling(pane);
 
   server.write("both.ts", source(36_000, "a").slice(0, 2e6));
   await open("A diff of two unrelated 2 MB versions opens", "both.ts", source(36_000, "b").slice(0, 2e6));
@@ -138,6 +148,46 @@ test("large reviews", async ({ pane, server }) => {
     `${(await time(() => expect(server.ask(tooLarge)).rejects.toThrow("2 MB"))).toFixed(0)} ms`,
   );
 });
+
+for (const files of [300, 3_000]) {
+  test(`a change set of ${files} files`, async ({ pane, server }) => {
+    // Each file has 200 lines. Of those, 34 are rewritten, in five places.
+    const lines = source(200, "a").split("\n");
+    const rewritten = lines.map((line, n) => (n % 40 < 7 && n > 0 ? line.replace("step", "retry") : line));
+    const writeAll = (text: string[]): void => {
+      for (let n = 0; n < files; n += 1)
+        server.write(`src/part${n % 20}/file${n}.ts`, `// ${n}\n${text.join("\n")}`);
+    };
+    writeAll(lines);
+    commitAll(server);
+    writeAll(rewritten);
+    await pane.goto("about:blank");
+    const start = performance.now();
+    const { url } = await server.tool("review_changes", {}, { wait: "0" });
+    row(
+      `${files} files, ${files * 68} changed lines: the ask`,
+      `${(performance.now() - start).toFixed(0)} ms`,
+    );
+
+    const firstDiff: number[] = [];
+    const lastDiff: number[] = [];
+    while (lastDiff.length < 5) {
+      await pane.goto(url, { waitUntil: "commit" });
+      for (const [file, times] of [
+        [".change", firstDiff],
+        [".change:last-child", lastDiff],
+      ] as const) {
+        await pane.waitForFunction((file) => document.querySelector(`${file} [data-body]`), file);
+        await nextFrame(pane);
+        times.push(await pane.evaluate(() => performance.now()));
+      }
+    }
+    row("  until its first diffs are drawn", spread(firstDiff));
+    row("  until all are in the page", spread(lastDiff));
+    row("  what it says of its size", await pane.locator(".review > .meta bdi").innerText());
+    await reportScrolling(pane);
+  });
+}
 
 test("mcp from its start to its list of tools", async ({ server }) => {
   const hello = {

@@ -1,19 +1,21 @@
 // Saves a picture of every state of the pane in end2end/screenshots.
 
 import { test } from "./support/fixtures.ts";
+import { reviewTour } from "./support/review-states.ts";
 import { crowdTour, LOOKS, promptTour, tour } from "./support/states.ts";
 
 for (const { name, colorScheme, viewport } of LOOKS) {
   test.describe(name, () => {
     test.use({ colorScheme, viewport });
-    for (const lead of [tour, crowdTour, promptTour]) {
+    for (const lead of [tour, crowdTour, promptTour, reviewTour]) {
       test(lead.name, async ({ page, server }) => {
         await lead(page, server, async (state) => {
           await page.mouse.move(0, 0);
           await page.evaluate(() => window.scrollTo(0, 0));
           const path = `screenshots/${state}-${name}`;
           await page.screenshot({ path: `${path}.png`, fullPage: true });
-          if (state === "crowd") await page.screenshot({ path: `${path}-first-screen.png` });
+          if (["crowd", "changes", "plan"].includes(state))
+            await page.screenshot({ path: `${path}-first-screen.png` });
         });
       });
     }

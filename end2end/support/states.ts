@@ -147,8 +147,9 @@ export async function tour(page: Page, server: Server, see: (state: string) => P
   await heading(page, "Rejection sent to the agent").waitFor();
   await see("rejected");
   await open(page, server, { ...source, content: NEW_SOURCE.replace("  log(carrier);\n", "") });
-  await button(page, "Side by side").click();
-  await page.locator(".code--split .code-keyword").first().waitFor();
+  // A phone has no room for two sides.
+  if (await button(page, "Side by side").isVisible()) await button(page, "Side by side").click();
+  await page.locator(".code-keyword").first().waitFor();
   await see("second-round");
   const plan = await open(page, server, PLAN);
   await heading(page, "Launch").waitFor();

@@ -139,6 +139,7 @@ test("a second review shows what changed and the last comments, and blocks the c
   await server.result(first);
 
   const second = await open(pane, server, SOURCE);
+  await pane.getByText("The last version was rejected · 1 comment, 1 outdated").click();
   await expect(pane.locator("details", { hasText: "The last version was rejected" })).toContainText(
     /"post".*Express orders too/s,
   );
