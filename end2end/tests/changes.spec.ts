@@ -10,7 +10,7 @@ import {
 } from "../support/changes.ts";
 import { expect, test } from "../support/fixtures.ts";
 import { button, hold, reload, textbox, unsentDraft, visit } from "../support/pane.ts";
-import { NEW_SOURCE } from "../support/reviews.ts";
+import { NEW_SOURCE, OLD_SOURCE } from "../support/reviews.ts";
 
 const number = (file: Locator, line: number) => file.locator(`[data-line="${line}"] .code__new`);
 const oldNumber = (file: Locator, line: number) => file.locator(`[data-old="${line}"] .code__old`);
@@ -147,6 +147,20 @@ test("a second round shows what changed since the first, with its comments in pl
   await button(pane, "Since last review").click();
   await expect(pane.locator(".change")).toHaveCount(1);
   await expect(pane.locator("ins")).toHaveText("// New first line");
+});
+
+test("a file that has left the changes takes no comment, which could not be sent", async ({
+  pane,
+  server,
+}) => {
+  const first = await openChanges(pane, server);
+  await server.answer(first, { verdict: "reject" });
+  server.write("src/ship.ts", OLD_SOURCE);
+  await openChanges(pane, server);
+  await button(pane, "Since last review").click();
+  await expect(changedFile(pane, "src/ship.ts")).toContainText("No longer part of the changes");
+  await number(changedFile(pane, "src/ship.ts"), 3).click();
+  await expect(pane.locator(".line-comment")).toHaveCount(0);
 });
 
 test("nothing can be accepted until every diff has arrived", async ({ pane, server }) => {

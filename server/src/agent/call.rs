@@ -100,8 +100,10 @@ impl<'a, T: Transport> AgentCall<'a, T> {
             return Ok(first);
         }
         let waiting = Self::new(self.transport, self.options.clone());
-        let last = waiting.resume(&first).await?;
-        Ok(first.followed_by(last))
+        Ok(match waiting.resume(&first).await? {
+            Some(last) => first.updated_to(last),
+            None => first,
+        })
     }
 
     fn watch_if_pending(&self, result: &ToolResult) {

@@ -68,14 +68,11 @@ pub(super) async fn run_tool(
              one's to act on.",
         );
     }
-    let stale = result
-        .outcome
-        .review()
-        .and_then(|review| review.stale.as_ref());
-    if stale.is_some_and(|paths| !paths.is_empty()) {
+    let review = result.outcome.review();
+    if review.is_some_and(|review| review.is_change_set() && !review.covers_all_changes()) {
         output::print_notice(
-            "Files changed during the review, and the verdict does not cover them. The result's \
-             `stale` lists them.",
+            "The verdict does not cover every file: some were not shown, or changed during the \
+             review. The result's `text` names them.",
         );
     }
     if result.has_later_messages {
@@ -98,11 +95,14 @@ fn exit_status(result: &ToolResult) -> Exit {
         | ToolOutcome::Approved(_)
         | ToolOutcome::Messages { .. }
         | ToolOutcome::Sent { .. } => Exit::Success,
-        // A script may commit next, so the files must still be those that were accepted.
-        ToolOutcome::Accepted(review) if review.is_change_set() => match review.stale.as_deref() {
-            Some([]) => Exit::Success,
-            _ => Exit::Failed,
-        },
+        // A script may commit everything next, so the acceptance must cover everything.
+        ToolOutcome::Accepted(review) if review.is_change_set() => {
+            if review.covers_all_changes() && !result.has_later_messages {
+                Exit::Success
+            } else {
+                Exit::Failed
+            }
+        }
         ToolOutcome::Accepted(review) | ToolOutcome::Accept(review) => {
             if review.written {
                 Exit::Success

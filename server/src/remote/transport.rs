@@ -181,6 +181,15 @@ impl Remote {
         Ok(result)
     }
 
+    /// A server that ignores a review's files also lacks the route for its baseline.
+    async fn drops_files(&self, review: &ToolResult, options: &CallOptions) -> bool {
+        let Some((id, _)) = review.pending() else {
+            return false;
+        };
+        let baseline = self.baseline(id, options).await;
+        baseline.is_err_and(|error| error.has_code(ErrorCode::NotFound))
+    }
+
     /// Runs as a task, so that the end of a short wait does not interrupt the launch.
     pub(super) fn launch_browser(&self, id: QuestionId) {
         let options = self.options.clone();
@@ -221,7 +230,13 @@ impl Transport for Remote {
         options: &CallOptions,
     ) -> Result<ToolResult, ClientError> {
         match call {
-            Prepared::Review(review) => self.start_call(&["reviews"], &review, options).await,
+            Prepared::Review(review) => {
+                let result = self.start_call(&["reviews"], &review, options).await?;
+                if !review.files.is_empty() && self.drops_files(&result, options).await {
+                    return Ok(result.with_warnings(vec![NO_FILES_ON_SERVER.into()]));
+                }
+                Ok(result)
+            }
             Prepared::Changes(changes) => {
                 self.start_call(&["reviews", "changes"], &changes, options)
                     .await

@@ -191,6 +191,16 @@ impl ReviewResult {
     pub fn is_change_set(&self) -> bool {
         !self.changed_files.is_empty()
     }
+
+    /// For a change set, whether the person was shown every file, and none has changed since.
+    pub fn covers_all_changes(&self) -> bool {
+        self.stale.as_ref().is_some_and(Vec::is_empty)
+            && self.unlisted_files.is_none()
+            && self
+                .changed_files
+                .iter()
+                .all(|file| file.left_out.is_none())
+    }
 }
 
 /// One file of a change set.

@@ -228,6 +228,33 @@ async fn a_second_round_shows_what_differs_from_the_first_and_moves_its_comments
 }
 
 #[tokio::test]
+async fn a_second_round_shows_a_file_with_the_same_content_if_its_change_is_another() {
+    let text = numbered_lines(20);
+    let host = Host::with_repository(&[("a.txt", &text)]).await;
+    host.write("b.txt", &text);
+    host.reject_with(&host.review_changes().await, json!([]))
+        .await;
+    fs::remove_file(host.path("a.txt")).unwrap();
+    let second = host.review_changes().await;
+    assert!(
+        host.html(&second, "tab=since&page=1")
+            .await
+            .contains("Renamed from a.txt")
+    );
+}
+
+#[tokio::test]
+async fn a_stray_byte_cannot_hide_a_scripts_changes_unnoticed() {
+    let host = Host::with_repository(&[("latin.sh", "echo\n"), ("nul.sh", "echo\n")]).await;
+    host.write("latin.sh", b"rm -r data # \xe9\n");
+    host.write("nul.sh", "rm -r data # \0\n");
+    assert_eq!(
+        host.review_changes().await["review"]["changes"]["leftOut"],
+        2
+    );
+}
+
+#[tokio::test]
 async fn work_on_top_of_accepted_and_committed_changes_is_a_first_round() {
     let host = Host::with_repository(&[("a.txt", "1\n")]).await;
     host.write("a.txt", "2\n");
@@ -293,6 +320,7 @@ async fn the_download_is_a_patch_that_git_applies() {
     host.write("a b.txt", "1\r\n3");
     host.write("odd\"\nname.txt", "new\n");
     host.write("empty.txt", "");
+    host.write("data.bin", [0, 1]);
     fs::remove_file(host.path("gone.txt")).unwrap();
     fs::remove_file(host.path("old.txt")).unwrap();
     host.write("renamed.txt", moved + "more\n");
@@ -304,7 +332,7 @@ async fn the_download_is_a_patch_that_git_applies() {
 
     host.write(".boring/changes.patch", patch.as_str().unwrap());
     host.git(&["apply", "--reverse", ".boring/changes.patch"]);
-    assert_eq!(host.git(&["status", "--porcelain"]), "");
+    assert_eq!(host.git(&["status", "--porcelain"]), "?? data.bin\n");
 }
 
 #[tokio::test]
@@ -320,7 +348,7 @@ async fn a_snapshot_from_elsewhere_must_be_within_the_limits() {
 }
 
 #[tokio::test]
-async fn the_command_succeeds_only_if_the_files_are_still_those_that_were_accepted() {
+async fn the_command_succeeds_only_if_the_acceptance_covers_every_file_as_it_is() {
     let mut machine = Machine::new();
     machine.env.push(("PATH", std::env::var("PATH").unwrap()));
     machine.git(&["init"]);
@@ -334,8 +362,14 @@ async fn the_command_succeeds_only_if_the_files_are_still_those_that_were_accept
         .await
         .failed(2, "no changes");
     let file = machine.workspace.join("a.txt");
-    for (verdict, meanwhile, code) in [("reject", "a", 1), ("accept", "b", 3), ("accept", "a", 0)] {
-        fs::write(&file, "a").unwrap();
+    let cases: [(&str, &[u8], &[u8], i32); 4] = [
+        ("reject", b"a", b"a", 1),
+        ("accept", b"a", b"changed meanwhile", 3),
+        ("accept", b"not shown \xe9", b"not shown \xe9", 3),
+        ("accept", b"a", b"a", 0),
+    ];
+    for (verdict, asked, meanwhile, code) in cases {
+        fs::write(&file, asked).unwrap();
         let review = machine.spawn(&["review", "--changes"]);
         let (api, questions) = machine.questions(1).await;
         fs::write(&file, meanwhile).unwrap();

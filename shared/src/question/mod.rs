@@ -46,6 +46,10 @@ pub enum CancelReason {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(tag = "status", rename_all = "lowercase")]
 #[non_exhaustive]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "the largest variant is the usual one"
+)]
 pub enum Outcome {
     /// A person submitted the form.
     Answered(Reply),

@@ -209,7 +209,7 @@ impl Sheet {
 
     /// A removed line is on the old side, and any other on the new.
     fn place_of_number(self, number: &Element) -> Option<LineComment> {
-        if number.matches(".code__old, .code__new") != Ok(true) {
+        if number.matches(":is(.code__old, .code__new):not([data-closed] *)") != Ok(true) {
             return None;
         }
         let row = number.parent_element()?;

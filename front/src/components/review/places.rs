@@ -1,7 +1,8 @@
 //! Finds the elements of a sheet that a comment is about, and the comment that an element stands for.
 //!
 //! A row of code has its line in `data-line`, and in a diff its old line in `data-old`. A block of
-//! rendered Markdown has its lines in `data-lines`. A change set's file has its `data-path`.
+//! rendered Markdown has its lines in `data-lines`. A change set's file has its `data-path`, and
+//! `data-closed` if it takes no comments.
 
 use ask_user_shared::{LineComment, Side, Tab, escape_url_part};
 use leptos::prelude::*;
@@ -11,7 +12,7 @@ use super::sheet::Sheet;
 use crate::browser::dom;
 
 pub(super) const BLOCKS: &str = "[data-lines]";
-pub(super) const CELLS: &str = ".code__row > :is(code, ins, del)";
+pub(super) const CELLS: &str = ".code__row > :is(code, ins, del):not([data-closed] *)";
 
 fn line_attribute(side: Side) -> &'static str {
     match side {

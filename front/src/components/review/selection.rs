@@ -85,7 +85,10 @@ fn selected_place(sheet: Sheet) -> Option<LineComment> {
         place.passage = selected_words();
         return Some(place);
     }
-    let is_removed = first.tag_name() == "DEL" && last.tag_name() == "DEL";
+    let has = |tag: &str| selected.iter().any(|cell| cell.tag_name() == tag);
+    // Side by side, a selection of removed lines also crosses the added ones beside them.
+    let is_within_removed = first.tag_name() == "DEL" && last.tag_name() == "DEL";
+    let is_removed = is_within_removed || (has("DEL") && !has("INS"));
     let side = if is_removed { Side::Old } else { Side::New };
     let rows = selected.iter().filter_map(|cell| cell.parent_element());
     let lines: Vec<u64> = rows.filter_map(|row| line_of(&row, side)).collect();

@@ -48,12 +48,13 @@ struct Question {
 impl ToolCall {
     /// The same when the call is asked about and when it runs. A request has no id of its own.
     pub fn subject(&self) -> String {
-        let input = match self.tool_name.as_str() {
+        let mut input = match self.tool_name.as_str() {
             // The answer changes the input of these, and only one of each can be open.
             QUESTIONS | PLAN => Value::Null,
             "Bash" => json!(self.text("command")),
             _ => json!(self.tool_input),
         };
+        input.sort_all_objects();
         secret::hash(json!([self.agent_id, self.tool_name, input]).to_string())
     }
 

@@ -128,6 +128,15 @@ impl FileChange {
         if self.has_same_content() {
             return None;
         }
+        // One NUL byte is enough for this, and must not hide a script's changes unnoticed.
+        if let Some((old, new)) = self.old.as_ref().zip(self.new.as_ref())
+            && matches!(
+                (&old.content, &new.content),
+                (Stored::Text { .. }, Stored::Binary)
+            )
+        {
+            return Some("it was text, and is now a binary file or UTF-16");
+        }
         self.versions().find_map(|version| match &version.content {
             Stored::LeftOut { reason } => Some(reason.as_str()),
             _ => None,

@@ -19,11 +19,20 @@ pub(crate) async fn read(caller: &Caller, question: &Question) -> ApiResult<Stri
     }
     blocking::render(move || {
         let deadline = diff::shared_deadline();
+        // Git skips whatever comes before the first diff.
+        let mut preamble = String::new();
         let mut patch = String::new();
         for file in &changes.files {
-            write_file(file, &contents, deadline, &mut patch);
+            if file.has_same_content() || contents.texts(file).is_some() {
+                write_file(file, &contents, deadline, &mut patch);
+            } else {
+                let _ = writeln!(preamble, "Not in this patch: {}", quoted(&file.path));
+            }
         }
-        patch
+        for path in &changes.unlisted {
+            let _ = writeln!(preamble, "Not in this patch: {}", quoted(path));
+        }
+        preamble + &patch
     })
     .await
 }
@@ -52,11 +61,7 @@ fn write_file(file: &FileChange, contents: &Contents, deadline: Instant, patch: 
         let _ = writeln!(patch, "rename from {}", quoted(old_path));
         let _ = writeln!(patch, "rename to {}", quoted(&file.path));
     }
-    if file.has_same_content() {
-        return;
-    }
     let Some((old, new)) = contents.texts(file) else {
-        let _ = writeln!(patch, "Binary files {old_name} and {new_name} differ");
         return;
     };
     let old_lines = diff::lines(old);

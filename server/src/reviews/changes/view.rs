@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::{ChangeSet, Contents, FileChange, Stored};
+use super::{ChangeSet, Contents, FileChange, Stored, Version};
 use crate::core::{ApiResult, Caller};
 use crate::store::Question;
 
@@ -27,7 +27,7 @@ pub(crate) struct Entry {
 pub(crate) fn against_base(changes: &ChangeSet, earlier: Option<&ChangeSet>) -> Vec<Entry> {
     let mut entries = Vec::new();
     for file in &changes.files {
-        let before = earlier.and_then(|earlier| earlier.file(&file.path));
+        let before = earlier.and_then(|earlier| seen_before(earlier, file));
         let note = match before {
             _ if earlier.is_none() => None,
             Some(before) if has_same_result(before, file) => None,
@@ -49,7 +49,7 @@ pub(crate) fn since(changes: &ChangeSet, earlier: &ChangeSet) -> Vec<Entry> {
     let mut entries = Vec::new();
     for file in &changes.files {
         let mut file = file.clone();
-        let before = earlier.file(&file.path);
+        let before = seen_before(earlier, &file);
         if let Some(before) = before {
             if has_same_result(before, &file) {
                 continue;
@@ -79,8 +79,20 @@ pub(crate) fn since(changes: &ChangeSet, earlier: &ChangeSet) -> Vec<Entry> {
     entries
 }
 
+/// The same file in the round before, if the person saw it then as a change from the same start.
+/// Otherwise all of its change is new to them.
+fn seen_before<'a>(earlier: &'a ChangeSet, file: &FileChange) -> Option<&'a FileChange> {
+    let before = earlier.file(&file.path)?;
+    let has_same_start = before.old_path == file.old_path && is_same(&before.old, &file.old);
+    (has_same_start && before.left_out().is_none()).then_some(before)
+}
+
 fn has_same_result(one: &FileChange, other: &FileChange) -> bool {
-    match (&one.new, &other.new) {
+    is_same(&one.new, &other.new)
+}
+
+fn is_same(one: &Option<Version>, other: &Option<Version>) -> bool {
+    match (one, other) {
         (Some(one), Some(other)) => one.hash == other.hash && one.mode == other.mode,
         (None, None) => true,
         _ => false,

@@ -88,18 +88,23 @@ impl ChangesTab {
     fn write_section(&self, index: usize, entry: &Entry, html: &mut String) {
         let file = &entry.file;
         let path = escape_url_part(&file.path);
+        // A file that has left the change set cannot be commented on.
+        let closed = if entry.is_new_earlier {
+            " data-closed"
+        } else {
+            ""
+        };
         let _ = write!(
             html,
             "<div class=\"change\" role=\"group\" aria-labelledby=\"change-{index}\" \
-             data-path=\"{path}\" data-file=\"{index}\"><div class=\"change__head\">\
+             data-path=\"{path}\" data-file=\"{index}\"{closed}><div class=\"change__head\">\
              <button type=\"button\" class=\"change__toggle\" aria-expanded=\"true\">\
              <bdi id=\"change-{index}\">{}</bdi>",
             escape_text(&file.path)
         );
         self.write_facts(entry, html);
         html.push_str("</button>");
-        // A file that has left the change set cannot be commented on.
-        if !entry.is_new_earlier {
+        if closed.is_empty() {
             html.push_str(
                 "<button type=\"button\" class=\"change__comment\" \
                  aria-label=\"Comment on this file\" title=\"Comment on this file\"></button>\

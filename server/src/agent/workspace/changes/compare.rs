@@ -38,6 +38,8 @@ pub(super) struct Change {
     pub new: Source,
     pub conversion: Conversion,
     pub fingerprint: String,
+    /// Whether it is in ask-user's own data, whose content must never be sent.
+    pub is_private: bool,
 }
 
 pub(super) struct Comparison<'a> {
@@ -70,9 +72,9 @@ impl<'a> Comparison<'a> {
         base_commit: &str,
         is_staged: bool,
     ) -> Result<Vec<Change>, ChangesError> {
-        let mut entries = listing::list(self.git, base_commit, is_staged)?;
-        let is_private = self.workspace.private_check();
-        entries.retain(|entry| !is_private(&self.workspace.root.join(entry.path.to_path_buf())));
+        let entries = listing::list(self.git, base_commit, is_staged)?;
+        let workspace = self.workspace;
+        let is_private = workspace.private_check();
         // A new file is surely a change, so too many are refused before any is read.
         limits::check_count(entries.iter().filter(|entry| entry.old.is_none()))?;
         let conversions = if is_staged {
@@ -101,6 +103,7 @@ impl<'a> Comparison<'a> {
             if entry.is_unmerged || !self.is_unchanged(&entry, &new, &conversion)? {
                 changes.push(Change {
                     fingerprint: self.fingerprint(&entry, &new, is_staged),
+                    is_private: is_private(&workspace.root.join(entry.path.to_path_buf())),
                     entry,
                     new,
                     conversion,

@@ -36,7 +36,9 @@ pub(super) fn read_all(
     for (cost, change) in by_cost {
         comparison.git.check_deadline()?;
         total += cost;
-        let file = if total > MAX_TOTAL_READ_BYTES {
+        let file = if change.is_private {
+            leave_out(comparison, change, "it is among ask-user's own files")
+        } else if total > MAX_TOTAL_READ_BYTES {
             leave_out(comparison, change, TOO_LARGE_IN_TOTAL)
         } else if let Some(filter) = &change.conversion.filter {
             leave_out(comparison, change, &filter_reason(change, filter))
@@ -57,7 +59,7 @@ fn stored_versions(change: &Change) -> impl Iterator<Item = &Stored> {
 }
 
 fn bytes_to_read(comparison: &Comparison, change: &Change) -> u64 {
-    if change.conversion.filter.is_some() {
+    if change.is_private || change.conversion.filter.is_some() {
         return 0;
     }
     let mut sizes: Vec<u64> = stored_versions(change)
@@ -163,6 +165,11 @@ fn content(bytes: &[u8]) -> FileContent {
     let is_picture =
         infer::get(bytes).is_some_and(|kind| PICTURE_TYPES.contains(&kind.mime_type()));
     if text.is_none() && !is_picture {
+        // Like git, this takes whatever has no NUL for text, which a person would expect to read.
+        if !bytes.contains(&0) {
+            let reason = "it is text that is not UTF-8".into();
+            return FileContent::LeftOut { reason };
+        }
         return FileContent::Binary;
     }
     if bytes.len() > MAX_FILE_BYTES {

@@ -18,10 +18,8 @@ fn tells_text_pictures_and_binary_files_apart() {
     assert_eq!(text(new(&snapshot, "drawing.svg")), "<svg/>");
     assert_eq!(text(new(&snapshot, "notes")), "GIF is a format");
     assert!(matches!(new(&snapshot, "nul").content, FileContent::Binary));
-    assert!(matches!(
-        new(&snapshot, "latin").content,
-        FileContent::Binary
-    ));
+    let latin = &new(&snapshot, "latin").content;
+    assert!(matches!(latin, FileContent::LeftOut { reason } if reason.contains("not UTF-8")));
 }
 
 #[test]

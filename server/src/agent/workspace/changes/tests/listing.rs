@@ -147,12 +147,17 @@ fn names_that_are_not_utf8_stay_apart() {
 }
 
 #[test]
-fn private_folders_are_never_included() {
+fn private_files_that_git_would_commit_are_listed_without_their_content() {
     let repository = Repository::with(&[(".boring/ask-user/tracked", "old")]);
     repository.write(".boring/ask-user/tracked", "secret");
     repository.write(".boring/ask-user/token", "secret");
     repository.write("a", "a");
     let snapshot = repository.snapshot();
-    assert_eq!(summary(&snapshot), ["A a"]);
-    assert_eq!(snapshot.fingerprints.len(), 1);
+    let listed = [
+        "A .boring/ask-user/token",
+        "M .boring/ask-user/tracked",
+        "A a",
+    ];
+    assert_eq!(summary(&snapshot), listed);
+    assert!(!serde_json::to_string(&snapshot).unwrap().contains("secret"));
 }
