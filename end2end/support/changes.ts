@@ -119,7 +119,7 @@ export function pictureChoice(server: Server): object {
   };
 }
 
-/** Selects the first place where `words` stand within `block`, as a long press and its handles do. */
+/** Selects the last place where `words` stand within `block`, as a long press and its handles do. */
 export async function selectWords(block: Locator, words: string): Promise<void> {
   await block.scrollIntoViewIfNeeded();
   await block.evaluate((element, words) => {
@@ -135,7 +135,7 @@ export async function selectWords(block: Locator, words: string): Promise<void> 
       }
       throw new Error(`"${words}" is not there`);
     };
-    const start = element.textContent?.indexOf(words) ?? -1;
+    const start = element.textContent?.lastIndexOf(words) ?? -1;
     getSelection()?.setBaseAndExtent(...position(start), ...position(start + words.length));
   }, words);
 }

@@ -149,6 +149,19 @@ test("a second round shows what changed since the first, with its comments in pl
   await expect(pane.locator("ins")).toHaveText("// New first line");
 });
 
+test("a file stays viewed in the next round unless it has changed", async ({ pane, server }) => {
+  const first = await openChanges(pane, server);
+  const viewed = (path: string) => changedFile(pane, path).getByRole("checkbox");
+  await viewed("deploy.sh").check();
+  await viewed("src/courier.ts").check();
+  await expect.poll(async () => (await server.draft(first)).match(/viewed-/g)?.length).toBe(2);
+  await server.answer(first, { verdict: "reject" });
+  server.write("src/courier.ts", "changed\n");
+  await openChanges(pane, server);
+  await expect(viewed("deploy.sh")).toBeChecked();
+  await expect(viewed("src/courier.ts")).not.toBeChecked();
+});
+
 test("a file that has left the changes takes no comment, which could not be sent", async ({
   pane,
   server,

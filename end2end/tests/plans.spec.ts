@@ -58,6 +58,34 @@ test("a plan shows its diagram and picture, and comments on its words go through
   );
 });
 
+test("repeated words, a list's own words and a table's row each get their own comment", async ({
+  pane,
+  server,
+}) => {
+  const content =
+    "Copy the table and\ndrop the table and the table.\n\n- Outer words\n  - Inner\n\n|a|\n|-|\n|one|\n|two|\n";
+  const question = await open(pane, server, { ...ILLUSTRATED_PLAN, content });
+  for (const [block, words] of [
+    ["p", "the table"],
+    ["li", "Outer"],
+    ["tbody tr", "one"],
+  ] as const) {
+    await selectWords(pane.locator(`.markdown--document ${block}`).first(), words);
+    await button(pane, "Comment on this").click();
+    await pane.keyboard.type(`On ${words}`);
+  }
+  expect(await highlighted(pane)).toEqual(["the table", "Outer", "one"]);
+  await expect(pane.locator("tbody tr").nth(1).getByRole("textbox")).toHaveValue("On one");
+  await button(pane, "Reject").click();
+  expect(await server.result(question)).toMatchObject({
+    lineComments: [
+      { from: 2, to: 2, passage: "the table", occurrence: 2 },
+      { from: 4, to: 4, passage: "Outer" },
+      { from: 9, to: 9, passage: "one" },
+    ],
+  });
+});
+
 test("a passage can be selected and commented on with the keyboard alone", async ({ pane, server }) => {
   const question = await open(pane, server, ILLUSTRATED_PLAN);
   await paragraph(pane).waitFor();

@@ -15,6 +15,10 @@ pub const CONTENT: &str = "content";
 /// position.
 pub const OTHER: &str = "other";
 
+/// Starts the name of each control that marks a change set's file as viewed. The server gives the
+/// rest.
+pub const VIEWED: &str = "viewed-";
+
 const ARGUMENT: &str = "argument-";
 
 pub fn value_control(index: usize) -> String {
@@ -51,6 +55,9 @@ pub fn carry_over(draft: &Controls, old: &Asked, new: &Asked) -> Controls {
         }
     };
     copy(COMMENT, COMMENT.into());
+    for name in draft.keys().filter(|name| name.starts_with(VIEWED)) {
+        copy(name, name.clone());
+    }
     for name in same_arguments(old, new) {
         copy(&argument_control(name), argument_control(name));
     }

@@ -23,6 +23,9 @@ pub struct LineComment {
     /// In rendered Markdown, the words that the person selected within those lines.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub passage: Option<String>,
+    /// If those words stand more than once in those lines, which time is meant, from 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub occurrence: Option<u32>,
 }
 
 /// One of the two versions that a diff compares.
@@ -54,6 +57,7 @@ impl LineComment {
             path: None,
             side: Side::New,
             passage: None,
+            occurrence: None,
         }
     }
 

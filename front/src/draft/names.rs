@@ -3,6 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use ask_user_shared::LineComment;
+use ask_user_shared::draft::VIEWED;
 pub(crate) use ask_user_shared::draft::{
     COMMENT, CONTENT, OTHER, argument_control, argument_of_control, note_control, other_control,
     value_control,
@@ -21,7 +22,6 @@ pub(crate) const ASKS_BACK: &str = "asks-back";
 pub(crate) const TICKED: &str = "on";
 
 const DISPLACED: &str = "displaced-";
-const VIEWED: &str = "viewed-";
 
 /// Holds the names of the files that were chosen for a file field, and have not arrived.
 pub(crate) fn awaited_control(value_control: &str) -> String {
@@ -47,7 +47,12 @@ pub(crate) fn comment_control(comment: &LineComment) -> String {
     }
     format!(
         "{name}-{}",
-        short_hash((&comment.path, comment.side, &comment.passage))
+        short_hash((
+            &comment.path,
+            comment.side,
+            &comment.passage,
+            comment.occurrence
+        ))
     )
 }
 
@@ -82,12 +87,7 @@ fn has_only_lines(comment: &LineComment) -> bool {
     comment.path.is_none() && comment.side.is_new() && comment.passage.is_none()
 }
 
-/// Ticked once the person has marked this file of a change set as viewed.
-pub(crate) fn viewed_control(path: &str) -> String {
-    format!("{VIEWED}{}", short_hash(path))
-}
-
-/// Such a mark is only for the person, and is never sent.
+/// Whether it marks a change set's file as viewed. That is only for the person, and is never sent.
 pub(crate) fn is_viewed_control(name: &str) -> bool {
     name.starts_with(VIEWED)
 }

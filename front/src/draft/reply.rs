@@ -49,6 +49,11 @@ impl Draft {
         if !is_unsent(&form.text(COMMENT)) {
             form = form.with(COMMENT, &[]);
         }
+        for (name, sent) in self.named_comments() {
+            if answer.is_some_and(|answer| answer.line_comments.contains(&sent)) {
+                form = form.with(&name, &[]);
+            }
+        }
         let has_answers = !is_the_answer && form != Self::suggested(schema);
         let reason = Some(self.text(REASON))
             .filter(is_unsent)

@@ -15,6 +15,9 @@ impl Writer<'_> {
         // The language may have more after it, as in `rust,ignore` or `js title="a.js"`.
         let language = block.info.split([' ', '\t', ',', ':', '{']).next();
         let language = language.unwrap_or_default().to_ascii_lowercase();
+        if block.info.contains([' ', '\t']) {
+            self.label("p", " class=\"markdown-note\"", &block.info);
+        }
         match language.as_str() {
             "mermaid" => self.diagram(&block.literal, line, lines),
             "math" => {

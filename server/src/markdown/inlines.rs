@@ -30,6 +30,9 @@ impl Writer<'_> {
             NodeValue::Link(link) => {
                 self.start_link(&link.url, &link.title, &plain_text(node), "");
                 self.children(node);
+                if node.first_child().is_none() {
+                    self.text(&link.url, line);
+                }
                 self.end();
             }
             NodeValue::Image(image) => {

@@ -6,6 +6,7 @@
 
 mod blocks;
 mod budget;
+mod deceptive;
 mod diagram;
 mod excerpt;
 mod fences;

@@ -8,6 +8,7 @@ use comrak::nodes::Sourcepos;
 
 use super::PictureUrls;
 use super::budget::Budget;
+use super::deceptive::split_at_deceptive;
 use super::footnotes::Footnotes;
 use super::source::Source;
 
@@ -165,7 +166,15 @@ impl<'a> Writer<'a> {
 
     /// Writes the agent's text, which begins on the parser's line `line`.
     pub fn text(&mut self, text: &str, line: usize) {
-        self.html += &htmlize::escape_text(text);
+        let mut rest = text;
+        while let Some((before, count, after)) = split_at_deceptive(rest) {
+            self.html += &htmlize::escape_text(before);
+            let plural = if count == 1 { "" } else { "s" };
+            self.html += &format!("<mark>{count} invisible character{plural}</mark>");
+            self.elements += 1;
+            rest = after;
+        }
+        self.html += &htmlize::escape_text(rest);
         self.note_runs(text, line);
     }
 

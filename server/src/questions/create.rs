@@ -6,7 +6,7 @@ use uuid::Uuid;
 
 use super::ask::NewQuestion;
 use super::beside::store_beside;
-use super::{departed, follow_up};
+use super::{departed, follow_up, viewed_marks};
 use crate::core::{ApiResult, Caller, QuestionKind, errors};
 use crate::reviews::opening;
 use crate::sessions::rate::{self, RATE_WINDOW};
@@ -86,6 +86,7 @@ pub(super) async fn create(
         queue_in_parent(caller, place, &mut asked).await?;
     }
     let follows = follow_up::link(caller, &place.conversation_id, &mut asked).await?;
+    viewed_marks::carry_over(caller, &asked).await?;
     let stored = append(caller, new, place.session_id(), asked);
     let stored = store_beside(caller, &id, new, stored).await;
     match stored {

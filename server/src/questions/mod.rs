@@ -18,6 +18,7 @@ pub(crate) mod list;
 pub(crate) mod render;
 pub(crate) mod results;
 pub(crate) mod settle;
+mod viewed_marks;
 pub(crate) mod wait;
 
 use crate::core::records::AnyKind;
@@ -31,4 +32,5 @@ pub(crate) const RECORD_KINDS: &[&dyn AnyKind] = &[
     &files::FILE_INFO,
     &files::PENDING_UPLOAD,
     &follow_up::ASKED_BACK,
+    &viewed_marks::VIEWED_MARKS,
 ];

@@ -5,7 +5,7 @@ use ask_user_shared::{
     check_answer, check_comment,
 };
 
-use super::{files, follow_up};
+use super::{files, follow_up, viewed_marks};
 use crate::core::{ApiResult, Caller, QuestionKind, errors};
 use crate::reviews::{comments, verdicts};
 use crate::store::{
@@ -108,6 +108,10 @@ async fn complete_reply(
             };
             if issues.is_empty() {
                 verdicts::prepare(caller, question, review, reply, edited_content).await?;
+            }
+            if review.changes.is_some() && question.settlement.is_none() {
+                // The marks are a convenience, and must not hold a verdict back.
+                let _ = viewed_marks::keep(caller, question).await;
             }
         }
         QuestionKind::Form | QuestionKind::QuestionList => {}

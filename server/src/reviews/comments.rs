@@ -41,10 +41,14 @@ impl QuotedComment {
                 Side::Old => " of the file as it was".into(),
             };
         }
-        match &comment.passage {
-            Some(passage) => format!("{subject}, the words {}", json!(passage)),
-            None => format!("{subject}, {}", json!(self.quote)),
+        let Some(passage) = &comment.passage else {
+            return format!("{subject}, {}", json!(self.quote));
+        };
+        subject += &format!(", the words {}", json!(passage));
+        if let Some(number) = comment.occurrence {
+            subject += &format!(" (occurrence {number} there)");
         }
+        subject
     }
 }
 
@@ -125,10 +129,23 @@ pub(super) fn quote_all(comments: Vec<LineComment>, versions: &Versions) -> Vec<
 fn narrow_to_passage(comment: &mut LineComment, visible: &VisibleText) {
     let mut places = visible.find(comment.passage.as_deref().unwrap_or_default());
     places.retain(|(from, to)| *from >= comment.from && *to <= comment.to);
-    if let [(from, to)] = places[..] {
-        comment.from = from;
-        comment.to = to;
-    }
+    let index = match comment.occurrence {
+        Some(number) => (number as usize).saturating_sub(1),
+        None if places.len() == 1 => 0,
+        None => return,
+    };
+    let Some(&(from, to)) = places.get(index) else {
+        return;
+    };
+    let count_within = |places: &[(u64, u64)]| {
+        places
+            .iter()
+            .filter(|place| place.0 >= from && place.1 <= to)
+            .count() as u32
+    };
+    comment.from = from;
+    comment.to = to;
+    comment.occurrence = (count_within(&places) > 1).then(|| count_within(&places[..=index]));
 }
 
 /// The lines that a comment is about. It copies no more of them than it returns.

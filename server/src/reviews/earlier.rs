@@ -7,6 +7,7 @@ use std::time::Instant;
 use ask_user_shared::{EarlierComment, EarlierReview, LineComment};
 use similar::{DiffOp, DiffTag};
 
+use super::changes::ChangeSet;
 use super::comments::{QuotedComment, quote_all};
 use super::diff;
 use super::passages::VisibleText;
@@ -27,8 +28,19 @@ pub(crate) async fn read(caller: &Caller, question: &Question) -> ApiResult<Earl
     let reply = previous.reply().ok_or_else(errors::not_a_review)?;
     let comments = reply.line_comments.clone();
     let before = Versions::read(caller, &previous, &comments).await?;
-    let now = Versions::read(caller, question, &comments).await?;
-    let work = move || follow_all(quote_all(comments, &before), &before, &now);
+    let mut moved = comments.clone();
+    if let Some(earlier) = &before.changes {
+        let changes = ChangeSet::read(caller, question).await?;
+        for comment in &mut moved {
+            let file = comment.path.as_deref().and_then(|path| earlier.file(path));
+            if let Some(renamed) = file.and_then(|file| changes.counterpart_of(file)) {
+                comment.path = Some(renamed.path.clone());
+            }
+        }
+    }
+    let now = Versions::read(caller, question, &moved).await?;
+    let paths = moved.into_iter().map(|comment| comment.path).collect();
+    let work = move || follow_all(quote_all(comments, &before), paths, &before, &now);
     Ok(EarlierReview {
         is_accepted: reply.accepts(),
         comment: reply.overall_comment(),
@@ -36,16 +48,20 @@ pub(crate) async fn read(caller: &Caller, question: &Question) -> ApiResult<Earl
     })
 }
 
+/// `paths` has the present path of each comment's file.
 fn follow_all(
     quoted: Vec<QuotedComment>,
+    paths: Vec<Option<String>>,
     before: &Versions,
     now: &Versions,
 ) -> Vec<EarlierComment> {
     let deadline = diff::shared_deadline();
     let mut revisions = HashMap::new();
     let mut followed = Vec::new();
-    for QuotedComment { mut comment, quote } in quoted {
-        let lines = match before.text(&comment).zip(now.text(&comment)) {
+    for (QuotedComment { mut comment, quote }, path) in quoted.into_iter().zip(paths) {
+        let old_text = before.text(&comment);
+        comment.path = path;
+        let lines = match old_text.zip(now.text(&comment)) {
             _ if now.has_whole_file(&comment) => Some((0, 0)),
             Some((old, new)) => revisions
                 .entry(key_of(&comment))
@@ -108,6 +124,7 @@ impl<'a> Revision<'a> {
         // Only text that the agent has written anew can be this one, reworded around or moved.
         // Text that was there before is another place with the same words.
         places.retain(|lines| !self.is_unchanged(*lines));
+        places.dedup();
         match places[..] {
             [only] => Some(only),
             _ => None,

@@ -51,7 +51,8 @@ fn is_next_round(review: &Review, conversation_id: &SessionId, previous: &Questi
         return true;
     };
     let is_revision = !reply.accepts() && previous.conversation_id() == conversation_id;
-    is_revision || changes.base_commit == earlier.base_commit
+    let has_same_base = changes.base_commit == earlier.base_commit;
+    changes.is_staged == earlier.is_staged && (is_revision || has_same_base)
 }
 
 impl NewReview {

@@ -34,7 +34,6 @@ impl VisibleText {
             let last = self.line_at(start + passage.len() - 1);
             places.push((first.min(last), first.max(last)));
         }
-        places.dedup();
         places
     }
 

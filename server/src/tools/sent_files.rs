@@ -3,7 +3,7 @@
 //! The agent's side reads each file that the input names. The server takes only those, and tells
 //! the agent of any that is missing.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use ask_user_shared::{
     AgentFile, ApprovalInput, AskOptions, Form, FormInput, Issue, MAX_AGENT_FILES, MAX_FILE_BYTES,
@@ -28,6 +28,8 @@ const MAX_TOTAL_BYTES: usize = 16 * 1024 * 1024;
 /// More would only crowd the answer out of the model's view.
 const MAX_WARNINGS: usize = 10;
 
+const NO_PICTURE: &str = "Is not a PNG, JPEG, GIF, WebP, AVIF or SVG picture.";
+
 const NO_WORKSPACE: &str = "This call does not run beside its files. Use `ask-user mcp` or \
     `ask-user call` in the workspace.";
 
@@ -36,6 +38,8 @@ pub(crate) struct WantedFile {
     pub path: String,
     /// Whether it is a picture in Markdown, and not one of the `attachments`.
     pub is_inline: bool,
+    /// Whether Markdown shows it as a picture, which it may do with an attachment too.
+    is_in_markdown: bool,
 }
 
 /// A file that the agent's side has read, or has tried to.
@@ -89,7 +93,7 @@ impl FileBudget {
     pub fn admit(&mut self, wanted: &WantedFile, bytes: &[u8]) -> Result<(), String> {
         self.check(bytes.len())?;
         if wanted.is_inline && media_type::of_picture(bytes).is_none() {
-            return Err("Is not a PNG, JPEG, GIF, WebP, AVIF or SVG picture.".into());
+            return Err(NO_PICTURE.into());
         }
         self.files += 1;
         self.bytes += bytes.len();
@@ -114,11 +118,19 @@ pub(super) fn wanted_files(
             named.push((picture_path(document, &written), true));
         }
     }
-    let mut seen = HashSet::new();
-    let mut wanted = Vec::new();
+    let mut positions = HashMap::new();
+    let mut wanted: Vec<WantedFile> = Vec::new();
     for (path, is_inline) in named {
-        if seen.insert(picture_path(None, &path)) {
-            wanted.push(WantedFile { path, is_inline });
+        let position = *positions
+            .entry(picture_path(None, &path))
+            .or_insert(wanted.len());
+        match wanted.get_mut(position) {
+            Some(earlier) => earlier.is_in_markdown |= is_inline,
+            None => wanted.push(WantedFile {
+                path,
+                is_inline,
+                is_in_markdown: is_inline,
+            }),
         }
     }
     wanted
@@ -197,12 +209,18 @@ fn add_files(new: &mut NewQuestion, sent: &[SentFile]) -> ApiResult<Vec<String>>
     let mut issues = Vec::new();
     let mut warnings = Vec::new();
     for wanted in wanted_files(&new.options, &markdown_in(&new.form), document(new)) {
+        let mut warn = |fault: &str| {
+            let path = json!(wanted.path);
+            warnings.push(format!("The user cannot see the picture {path}. {fault}"));
+        };
         match copy(&wanted, sent, &mut budget) {
-            Ok(file) => new.files.push(file),
-            Err(fault) if wanted.is_inline => {
-                let path = json!(wanted.path);
-                warnings.push(format!("The user cannot see the picture {path}. {fault}"));
+            Ok(file) => {
+                if wanted.is_in_markdown && !file.info.is_picture() {
+                    warn(NO_PICTURE);
+                }
+                new.files.push(file);
             }
+            Err(fault) if wanted.is_inline => warn(&fault),
             Err(fault) => {
                 let mut paths = new.options.attachments.iter();
                 let index = paths

@@ -124,6 +124,10 @@ fn describe_changes(result: &ReviewResult, changes: &ChangeSet, is_accepted: boo
     if let Some(warning) = changes_result::left_out_warning(changes) {
         text += &format!("\n{warning}");
     }
+    if is_accepted && !changes.is_staged {
+        text += "\nThey saw the working tree, and the index may hold other versions. If you commit, \
+            run `git add --all` first.";
+    }
     if !is_accepted {
         text +=
             "\nDo not commit them. Revise them and ask for another review, or ask what they want.";

@@ -189,6 +189,10 @@ pub(super) fn asked_back(question: &Question, comment: &str) -> String {
         QuestionKind::Form | QuestionKind::Approval(_) => "context",
         QuestionKind::QuestionList | QuestionKind::Review(_) => "message",
     };
+    let draft = match question.asked.review {
+        Some(_) => "Any comments that they made on lines are not sent or kept.",
+        None => "Keep the title and the fields, so that what they typed is kept.",
+    };
     let key = match question.asked.key {
         Some(_) => " Give it a new key.",
         None => "",
@@ -196,7 +200,7 @@ pub(super) fn asked_back(question: &Question, comment: &str) -> String {
     format!(
         "The user has not decided {} yet, and asks you first: {}\nThis is neither approval nor \
          refusal. Find the answer, then ask again with the same tool, and put your reply in \
-         `{place}`. Keep the title and the fields, so that what they typed is kept.{key}",
+         `{place}`. {draft}{key}",
         json!(question.asked.form.title),
         json!(comment),
     )

@@ -106,6 +106,21 @@ async fn markdown_copies_only_pictures_and_the_agent_is_told_of_the_rest() {
 }
 
 #[tokio::test]
+async fn an_attachment_that_markdown_cannot_show_as_a_picture_is_reported() {
+    let host = Host::start().await;
+    host.write("fake.png", "only text");
+    let mut input = form_with("context", "![](fake.png)".into());
+    input["attachments"] = json!(["fake.png"]);
+    let result = host.tool(ASK, input).await.ok();
+    assert!(
+        result["warnings"][0]
+            .as_str()
+            .unwrap()
+            .contains("Is not a PNG")
+    );
+}
+
+#[tokio::test]
 async fn pictures_past_the_limit_on_their_number_are_reported() {
     let host = Host::start().await;
     let mut context = String::new();

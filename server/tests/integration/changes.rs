@@ -247,11 +247,37 @@ async fn a_second_round_shows_a_file_with_the_same_content_if_its_change_is_anot
 async fn a_stray_byte_cannot_hide_a_scripts_changes_unnoticed() {
     let host = Host::with_repository(&[("latin.sh", "echo\n"), ("nul.sh", "echo\n")]).await;
     host.write("latin.sh", b"rm -r data # \xe9\n");
-    host.write("nul.sh", "rm -r data # \0\n");
-    assert_eq!(
-        host.review_changes().await["review"]["changes"]["leftOut"],
-        2
+    host.write("nul.sh", b"rm -r data # \0\xe9\n");
+    host.write("new.sh", "rm -r logs # \0\n");
+    let question = host.review_changes().await;
+    assert_eq!(question["review"]["changes"]["leftOut"], 2);
+    assert!(
+        host.html(&question, "tab=diff&page=1")
+            .await
+            .contains("rm -r logs")
     );
+}
+
+#[tokio::test]
+async fn a_file_that_is_renamed_between_rounds_keeps_its_comments_and_its_diff() {
+    let text = numbered_lines(20);
+    let host = Host::with_repository(&[("a.txt", &text)]).await;
+    host.write("a.txt", format!("first\n{text}"));
+    let comments = json!([{"path": "a.txt", "from": 1, "to": 1, "text": "Why?"}]);
+    host.reject_with(&host.review_changes().await, comments)
+        .await;
+    fs::remove_file(host.path("a.txt")).unwrap();
+    host.write("b.txt", format!("top\nfirst\n{text}"));
+
+    let second = host.review_changes().await;
+    let diffs = host.html(&second, "tab=since&page=1").await;
+    assert_eq!(diffs.matches("<ins>").count(), 1, "{diffs}");
+    let earlier = host
+        .get(&format!("reviews/{}/earlier", id(&second)))
+        .await
+        .ok();
+    let followed = json!({"path": "b.txt", "from": 2, "to": 2, "text": "Why?"});
+    assert_eq!(earlier["lineComments"][0]["comment"], followed);
 }
 
 #[tokio::test]

@@ -258,6 +258,7 @@ async fn only_the_tools_that_change_nothing_are_annotated_as_read_only() {
             "ask_user",
             "ask_questions",
             "request_approval",
+            "review_changes",
             "read_messages",
             "notify_user",
         ]

@@ -15,12 +15,13 @@ use web_sys::{
     IntersectionObserverInit,
 };
 
-use super::places::{path_of, place_at};
+use super::places::place_at;
 use super::sheet::{Missing, Sheet, parse};
 use super::{ReviewState, keyboard, navigation};
 use crate::browser::dom;
-use crate::draft::{TICKED, viewed_control};
+use crate::draft::TICKED;
 
+/// Its value is the name of its control in the draft.
 const VIEWED_BOX: &str = ".change__viewed input";
 
 /// Tells of each file that comes near the window, for as long as it is kept.
@@ -109,12 +110,10 @@ impl ChangeSet {
             let Ok(Some(file)) = checkbox.closest(".change") else {
                 continue;
             };
-            let is_viewed =
-                path_of(&file).is_some_and(|path| draft.text(&viewed_control(&path)) == TICKED);
+            let checkbox: &HtmlInputElement = checkbox.unchecked_ref();
+            let is_viewed = draft.text(&checkbox.value()) == TICKED;
             viewed += usize::from(is_viewed);
-            checkbox
-                .unchecked_ref::<HtmlInputElement>()
-                .set_checked(is_viewed);
+            checkbox.set_checked(is_viewed);
             if is_viewed != file.has_attribute("data-viewed") {
                 self.mark(&file, is_viewed);
             }
@@ -138,7 +137,7 @@ impl ChangeSet {
         self.sheet
             .state
             .draft
-            .save_typed(&viewed_control(&path_of(&checkbox)?), ticked.as_slice());
+            .save_typed(&event_target_value(event), ticked.as_slice());
         self.show_viewed_marks();
         keep_in_view(&checkbox.closest(".change").ok()??);
         Some(())

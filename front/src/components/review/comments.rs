@@ -103,7 +103,10 @@ impl Sheet {
         holder
             .set_attribute("data-place", &serde_json::to_string(place).ok()?)
             .ok()?;
-        if before.tag_name() == "LI" {
+        if before.tag_name() == "TR" {
+            before = row_for_boxes(&before)?;
+        }
+        if before.matches("li, td") == Ok(true) {
             before.append_child(holder).ok()?;
             return Some(parts);
         }
@@ -156,29 +159,31 @@ impl Sheet {
 
     /// Highlights what each box is about.
     fn mark_places(self) {
-        for element in self.find_all("[data-marked]") {
-            let _ = element.remove_attribute("data-marked");
+        for attribute in [mark_attribute(Side::New), mark_attribute(Side::Old)] {
+            for element in self.find_all(&format!("[{attribute}]")) {
+                let _ = element.remove_attribute(attribute);
+            }
         }
         let mut passages = Vec::new();
-        for place in self
-            .find_all("[data-place]")
-            .iter()
-            .filter_map(|holder| place_of(holder))
-        {
+        for holder in self.find_all("[data-place]") {
+            let Some(place) = place_of(&holder) else {
+                continue;
+            };
             let elements = self.elements_of(&place);
-            let passage = place
-                .passage
-                .as_ref()
-                .and_then(|passage| passages::find(&elements, passage));
-            if let Some(range) = passage {
-                passages.push(range);
+            let found = passages::find(&elements, place.passage.as_deref().unwrap_or_default());
+            // An earlier comment counts within its own lines, which a block does not show.
+            let is_earlier = holder.class_list().contains("line-comment--earlier");
+            let index = match place.occurrence {
+                _ if found.len() == 1 => Some(0),
+                Some(number) if !is_earlier => (number as usize).checked_sub(1),
+                _ => None,
+            };
+            if let Some(range) = index.and_then(|index| found.get(index)) {
+                passages.push(range.clone());
                 continue;
             }
             for element in elements {
-                let _ = element.set_attribute(
-                    "data-marked",
-                    if place.side.is_new() { "new" } else { "old" },
-                );
+                let _ = element.set_attribute(mark_attribute(place.side), "");
             }
         }
         passages::highlight(&passages);
@@ -233,6 +238,13 @@ impl Sheet {
     }
 }
 
+fn mark_attribute(side: Side) -> &'static str {
+    match side {
+        Side::New => "data-marked",
+        Side::Old => "data-marked-old",
+    }
+}
+
 /// A box stands within its file, so it does not name that.
 fn label_of(place: &LineComment) -> String {
     if place.is_on_whole_file() {
@@ -251,4 +263,18 @@ fn remove_box(text_box: &Element) {
     if let Some(holder) = text_box.parent_element() {
         holder.remove();
     }
+}
+
+/// The wide cell under a table's row that holds its boxes. It is added if there is none.
+fn row_for_boxes(row: &Element) -> Option<Element> {
+    let is_for_boxes = |next: &Element| next.class_name() == "line-comments";
+    if !row
+        .next_element_sibling()
+        .is_some_and(|next| is_for_boxes(&next))
+    {
+        let columns = row.child_element_count();
+        let html = format!("<tr class=line-comments><td colspan={columns}></td></tr>");
+        row.insert_adjacent_html("afterend", &html).ok()?;
+    }
+    row.next_element_sibling()?.first_element_child()
 }

@@ -8,35 +8,46 @@ use web_sys::{HtmlElement, Node, Range};
 /// `NodeFilter.SHOW_TEXT`.
 const TEXT_NODES: u32 = 4;
 
-/// The first place within these elements where the passage stands. White space does not count, since
-/// a selection's text has line breaks where the page has none.
-pub(super) fn find(elements: &[HtmlElement], passage: &str) -> Option<Range> {
-    let wanted: Vec<u16> = passage
-        .split_whitespace()
-        .flat_map(str::encode_utf16)
-        .collect();
-    let nodes = text_nodes(elements)?;
-    // The text without its white space, and for each unit its node and its offset in that.
-    let mut units = Vec::new();
+/// Each place within these elements where the passage stands. White space does not count, since a
+/// selection's text has line breaks where the page has none.
+pub(super) fn find(elements: &[HtmlElement], passage: &str) -> Vec<Range> {
+    let wanted: String = passage.split_whitespace().collect();
+    if wanted.is_empty() {
+        return Vec::new();
+    }
+    let nodes = text_nodes(elements).unwrap_or_default();
+    // The text without its white space, and for each byte its character's node and offsets in that.
+    let mut text = String::new();
     let mut positions = Vec::new();
-    for (index, node) in nodes.iter().enumerate() {
-        let text = node.text_content().unwrap_or_default();
-        for (offset, unit) in text.encode_utf16().enumerate() {
-            if !char::from_u32(unit.into()).is_some_and(char::is_whitespace) {
-                units.push(unit);
-                positions.push((index, offset as u32));
+    for node in &nodes {
+        let mut offset = 0;
+        for character in node.text_content().unwrap_or_default().chars() {
+            let end = offset + character.len_utf16() as u32;
+            if !character.is_whitespace() {
+                text.push(character);
+                positions.resize(text.len(), (node, offset, end));
             }
+            offset = end;
         }
     }
-    let start = units
-        .windows(wanted.len().max(1))
-        .position(|window| window == wanted)?;
-    let (first_node, first_offset) = positions[start];
-    let (last_node, last_offset) = positions[start + wanted.len() - 1];
-    let range = Range::new().ok()?;
-    range.set_start(&nodes[first_node], first_offset).ok()?;
-    range.set_end(&nodes[last_node], last_offset + 1).ok()?;
-    Some(range)
+    let range_at = |(start, _): (usize, &str)| {
+        let (first_node, first_offset, _) = positions.get(start)?;
+        let (last_node, _, last_end) = positions.get(start + wanted.len() - 1)?;
+        let range = Range::new().ok()?;
+        range.set_start(first_node, *first_offset).ok()?;
+        range.set_end(last_node, *last_end).ok()?;
+        Some(range)
+    };
+    text.match_indices(&wanted).filter_map(range_at).collect()
+}
+
+/// Which of several places is the selected one, from 1. `None` if there is only one.
+pub(super) fn occurrence(places: &[Range], selected: &Range) -> Option<u32> {
+    let is_before = |place: &&Range| {
+        let order = place.compare_boundary_points(Range::START_TO_START, selected);
+        order == Ok(-1)
+    };
+    (places.len() > 1).then(|| places.iter().filter(is_before).count() as u32 + 1)
 }
 
 /// Leaves out the text of comments' boxes.

@@ -32,7 +32,7 @@ pub(super) fn lines_of(block: &Element) -> Option<(u64, u64)> {
 }
 
 /// The path of the change set's file that `element` is in.
-pub(super) fn path_of(element: &Element) -> Option<String> {
+fn path_of(element: &Element) -> Option<String> {
     let escaped = element
         .closest("[data-path]")
         .ok()??
@@ -65,13 +65,13 @@ impl Sheet {
         }
     }
 
-    /// The rows or the innermost blocks that a comment is about, in order.
+    /// The rows or the blocks that a comment is about, in order.
     pub fn elements_of(self, place: &LineComment) -> Vec<HtmlElement> {
         let Some(scope) = self.scope_of(place) else {
             return Vec::new();
         };
         if self.tab == Tab::Rendered {
-            return innermost_blocks(&scope, place);
+            return blocks_at(&scope, place);
         }
         let attribute = line_attribute(place.side);
         if place.from == place.to {
@@ -94,9 +94,9 @@ impl Sheet {
             let selector = format!("[{}='{}']", line_attribute(place.side), place.to);
             return scope.query_selector(&selector).ok()?;
         }
-        let block: Element = innermost_blocks(&scope, place).pop()?.into();
+        let block: Element = blocks_at(&scope, place).pop()?.into();
         // These can hold no box between their own parts.
-        Some(block.closest("table, pre, summary").ok()?.unwrap_or(block))
+        Some(block.closest("pre, summary").ok()?.unwrap_or(block))
     }
 
     /// The fold that hides a comment's last line, and how many of its lines come before that one.
@@ -120,16 +120,21 @@ impl Sheet {
     }
 }
 
-/// The blocks that overlap a comment's lines, without those that hold another of them. For blank
-/// lines, it is the block before them.
-fn innermost_blocks(scope: &Element, place: &LineComment) -> Vec<HtmlElement> {
+/// The fewest blocks that hold a comment's lines, none of them within another. For blank lines, it is
+/// the block before them.
+fn blocks_at(scope: &Element, place: &LineComment) -> Vec<HtmlElement> {
     let mut blocks: Vec<HtmlElement> = Vec::new();
     let mut before = None;
     for block in dom::all(scope, BLOCKS) {
         match lines_of(&block) {
             Some((_, to)) if to < place.from => before = Some(block),
             Some((from, _)) if from <= place.to => {
-                blocks.pop_if(|outer| outer.contains(Some(&block)));
+                let outer = blocks.last().filter(|outer| outer.contains(Some(&block)));
+                match outer.and_then(|outer| lines_of(outer)) {
+                    Some((from, to)) if from >= place.from && to <= place.to => continue,
+                    Some(_) => drop(blocks.pop()),
+                    None => {}
+                }
                 blocks.push(block);
             }
             _ => {}

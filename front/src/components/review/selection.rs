@@ -7,6 +7,7 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement, Node, Range};
 
+use super::passages;
 use super::places::{BLOCKS, CELLS, line_of, lines_of, place_at};
 use super::sheet::Sheet;
 use crate::browser::dom;
@@ -75,7 +76,8 @@ fn selected_units(sheet: Sheet, range: &Range) -> Option<Vec<HtmlElement>> {
 }
 
 fn selected_place(sheet: Sheet) -> Option<LineComment> {
-    let selected = selected_units(sheet, &current()?)?;
+    let range = current()?;
+    let selected = selected_units(sheet, &range)?;
     let first = selected.first()?;
     let last = selected.last()?;
     if sheet.tab == Tab::Rendered {
@@ -83,6 +85,10 @@ fn selected_place(sheet: Sheet) -> Option<LineComment> {
         let (last_start, to) = lines_of(last)?;
         let mut place = LineComment::new(from.min(last_start), to.max(first_end), String::new());
         place.passage = selected_words();
+        if let Some(passage) = &place.passage {
+            let places = passages::find(&sheet.elements_of(&place), passage);
+            place.occurrence = passages::occurrence(&places, &range);
+        }
         return Some(place);
     }
     let has = |tag: &str| selected.iter().any(|cell| cell.tag_name() == tag);

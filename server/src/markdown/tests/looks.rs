@@ -27,6 +27,24 @@ fn every_listed_case_agrees() {
 }
 
 #[test]
+fn text_that_a_page_would_hide_is_shown() {
+    let scotland = "\u{1f3f4}\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}";
+    assert_each_has(&[
+        (
+            "```sh and then drop it\nls\n```",
+            ">sh and then drop it</p>",
+        ),
+        ("[](https://example.com/a)", ">https://example.com/a</a>"),
+        (
+            "a\u{e0068}\u{e0069}b",
+            "a<mark>2 invisible characters</mark>b",
+        ),
+        ("\u{202e}evil", "<mark>1 invisible character</mark>evil"),
+        (scotland, scotland),
+    ]);
+}
+
+#[test]
 fn githubs_extensions_are_rendered() {
     assert_each_has(&[
         ("a\nb", "a<br>\nb"),

@@ -10,16 +10,18 @@ pub(crate) mod patch;
 pub(crate) mod snapshot;
 pub(crate) mod view;
 
+use ask_user_shared::draft::VIEWED;
 use ask_user_shared::{ChangeSummary, Side};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 pub(crate) use self::contents::Contents;
 use self::snapshot::Fingerprints;
 use super::parts::{self, Part};
 use crate::core::{ApiResult, Caller, errors};
 use crate::store::Question;
-use crate::util::blocking;
+use crate::util::{blocking, secret};
 
 /// A snapshot without the files' contents. It is stored as JSON, so its names must not change.
 #[derive(Serialize, Deserialize)]
@@ -80,6 +82,12 @@ impl ChangeSet {
         self.files.iter().find(|file| file.path == path)
     }
 
+    /// The same file as `other`, of another round, even if it has been renamed in between.
+    pub fn counterpart_of(&self, other: &FileChange) -> Option<&FileChange> {
+        let has_same_origin = |file: &&FileChange| file.base_path() == other.base_path();
+        self.files.iter().find(has_same_origin)
+    }
+
     pub fn summary(&self) -> ChangeSummary {
         let mut summary = ChangeSummary::default();
         summary.base = self.base.clone();
@@ -106,6 +114,23 @@ impl FileChange {
         }
     }
 
+    /// Its path in the base commit, or its own if it is new.
+    pub fn base_path(&self) -> &str {
+        self.old_path.as_ref().unwrap_or(&self.path)
+    }
+
+    /// The name of the draft's control that marks exactly this change as viewed.
+    pub fn viewed_control(&self) -> String {
+        let identify = |version: &Option<Version>| {
+            version
+                .as_ref()
+                .map(|version| format!("{} {}", version.mode, version.hash))
+        };
+        let names = (&self.path, &self.old_path, self.left_out());
+        let change = json!([names, identify(&self.old), identify(&self.new)]);
+        format!("{VIEWED}{:.32}", secret::hash(change.to_string()))
+    }
+
     pub fn version(&self, side: Side) -> Option<&Version> {
         match side {
             Side::Old => self.old.as_ref(),
@@ -128,7 +153,7 @@ impl FileChange {
         if self.has_same_content() {
             return None;
         }
-        // One NUL byte is enough for this, and must not hide a script's changes unnoticed.
+        // A few odd bytes are enough for this, and must not hide a script's changes unnoticed.
         if let Some((old, new)) = self.old.as_ref().zip(self.new.as_ref())
             && matches!(
                 (&old.content, &new.content),

@@ -38,7 +38,7 @@ pub(crate) async fn read(caller: &Caller, question: &Question) -> ApiResult<Stri
 }
 
 fn write_file(file: &FileChange, contents: &Contents, deadline: Instant, patch: &mut String) {
-    let old_path = file.old_path.as_ref().unwrap_or(&file.path);
+    let old_path = file.base_path();
     let mut old_name = quoted(&format!("a/{old_path}"));
     let mut new_name = quoted(&format!("b/{}", file.path));
     let _ = writeln!(patch, "diff --git {old_name} {new_name}");

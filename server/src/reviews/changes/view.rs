@@ -21,6 +21,8 @@ pub(crate) struct Entry {
     pub is_new_earlier: bool,
     /// What the person should know of it.
     pub note: Option<&'static str>,
+    /// The draft's control that marks it as viewed. `None` if it has left the change set.
+    pub viewed_control: Option<String>,
 }
 
 /// The files against their base. `earlier` is the round before, if there was one.
@@ -39,6 +41,7 @@ pub(crate) fn against_base(changes: &ChangeSet, earlier: Option<&ChangeSet>) -> 
             is_old_earlier: false,
             is_new_earlier: false,
             note,
+            viewed_control: Some(file.viewed_control()),
         });
     }
     entries
@@ -48,6 +51,7 @@ pub(crate) fn against_base(changes: &ChangeSet, earlier: Option<&ChangeSet>) -> 
 pub(crate) fn since(changes: &ChangeSet, earlier: &ChangeSet) -> Vec<Entry> {
     let mut entries = Vec::new();
     for file in &changes.files {
+        let viewed_control = Some(file.viewed_control());
         let mut file = file.clone();
         let before = seen_before(earlier, &file);
         if let Some(before) = before {
@@ -55,22 +59,24 @@ pub(crate) fn since(changes: &ChangeSet, earlier: &ChangeSet) -> Vec<Entry> {
                 continue;
             }
             file.old = before.new.clone();
-            file.old_path = None;
+            file.old_path = Some(before.path.clone()).filter(|path| *path != file.path);
         }
         entries.push(Entry {
             file,
             is_old_earlier: before.is_some(),
             is_new_earlier: false,
             note: None,
+            viewed_control,
         });
     }
     // On another commit, a file that has left the set may have been committed as it was.
     if changes.base_commit == earlier.base_commit {
         for before in &earlier.files {
-            let is_here = |file: &FileChange| {
-                file.path == before.path || file.old_path.as_ref() == Some(&before.path)
-            };
-            if !changes.files.iter().any(is_here) && !changes.unlisted.contains(&before.path) {
+            let is_here = changes
+                .file(&before.path)
+                .or(changes.counterpart_of(before))
+                .is_some();
+            if !is_here && !changes.unlisted.contains(&before.path) {
                 entries.push(undone(before));
             }
         }
@@ -82,13 +88,13 @@ pub(crate) fn since(changes: &ChangeSet, earlier: &ChangeSet) -> Vec<Entry> {
 /// The same file in the round before, if the person saw it then as a change from the same start.
 /// Otherwise all of its change is new to them.
 fn seen_before<'a>(earlier: &'a ChangeSet, file: &FileChange) -> Option<&'a FileChange> {
-    let before = earlier.file(&file.path)?;
-    let has_same_start = before.old_path == file.old_path && is_same(&before.old, &file.old);
+    let before = earlier.counterpart_of(file)?;
+    let has_same_start = is_same(&before.old, &file.old);
     (has_same_start && before.left_out().is_none()).then_some(before)
 }
 
 fn has_same_result(one: &FileChange, other: &FileChange) -> bool {
-    is_same(&one.new, &other.new)
+    one.path == other.path && is_same(&one.new, &other.new)
 }
 
 fn is_same(one: &Option<Version>, other: &Option<Version>) -> bool {
@@ -111,6 +117,7 @@ fn undone(before: &FileChange) -> Entry {
         is_old_earlier: true,
         is_new_earlier: true,
         note: Some("No longer part of the changes"),
+        viewed_control: None,
     }
 }
 

@@ -89,7 +89,7 @@ impl ChangesTab {
         let file = &entry.file;
         let path = escape_url_part(&file.path);
         // A file that has left the change set cannot be commented on.
-        let closed = if entry.is_new_earlier {
+        let closed = if entry.viewed_control.is_none() {
             " data-closed"
         } else {
             ""
@@ -104,11 +104,13 @@ impl ChangesTab {
         );
         self.write_facts(entry, html);
         html.push_str("</button>");
-        if closed.is_empty() {
-            html.push_str(
+        if let Some(control) = &entry.viewed_control {
+            let _ = write!(
+                html,
                 "<button type=\"button\" class=\"change__comment\" \
                  aria-label=\"Comment on this file\" title=\"Comment on this file\"></button>\
-                 <label class=\"change__viewed\"><input type=\"checkbox\"> Viewed</label>",
+                 <label class=\"change__viewed\">\
+                 <input type=\"checkbox\" value=\"{control}\"> Viewed</label>",
             );
         }
         html.push_str("</div><div class=\"change__body\" data-loading></div></div>");

@@ -159,9 +159,9 @@ fn version(mode: &str, bytes: &[u8]) -> FileVersion {
 
 fn content(bytes: &[u8]) -> FileContent {
     // Text comes first, since a text may begin as a picture does, with "GIF".
-    let text = str::from_utf8(bytes)
-        .ok()
-        .filter(|text| !text.contains('\0'));
+    // A stray NUL does not make a script binary. The diff shows it by its code.
+    let has_few_nuls = |text: &&str| text.matches('\0').count() * 10 <= text.len();
+    let text = str::from_utf8(bytes).ok().filter(has_few_nuls);
     let is_picture =
         infer::get(bytes).is_some_and(|kind| PICTURE_TYPES.contains(&kind.mime_type()));
     if text.is_none() && !is_picture {
