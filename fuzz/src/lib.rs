@@ -81,7 +81,7 @@ pub fn repair(bytes: &[u8]) {
     // The other readers only have to return without a panic.
     let _ = QuestionInput::read_loose(input.clone());
     let _ = MessagesInput::read_loose(input.clone());
-    for kind in [ReviewKind::File, ReviewKind::Component] {
+    for kind in [ReviewKind::File, ReviewKind::Component, ReviewKind::Changes] {
         let _ = ReviewInput::read_loose(kind, input.clone());
     }
 }

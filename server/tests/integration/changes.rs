@@ -12,7 +12,7 @@ use crate::support::until;
 
 const TOOL: &str = "review_changes?session=s&wait=0";
 
-fn numbered_lines(count: usize) -> String {
+pub fn numbered_lines(count: usize) -> String {
     (1..=count)
         .map(|number| format!("line {number}\n"))
         .collect()
@@ -20,7 +20,7 @@ fn numbered_lines(count: usize) -> String {
 
 impl Host {
     /// A host whose workspace is a repository with one commit of these files.
-    async fn with_repository(files: &[(&str, &str)]) -> Self {
+    pub async fn with_repository(files: &[(&str, &str)]) -> Self {
         let host = Self::start().await;
         host.git(&["init", "--initial-branch=main"]);
         host.write(".gitignore", "state\n.boring\n");
@@ -50,12 +50,12 @@ impl Host {
         String::from_utf8(output.stdout).unwrap()
     }
 
-    fn commit(&self) {
+    pub fn commit(&self) {
         self.git(&["add", "--all"]);
         self.git(&["commit", "--message=Work"]);
     }
 
-    async fn review_changes(&self) -> Value {
+    pub async fn review_changes(&self) -> Value {
         self.reread(&self.tool(TOOL, json!({})).await.ok()).await
     }
 
@@ -65,7 +65,7 @@ impl Host {
         self.result(question).await
     }
 
-    async fn html(&self, question: &Value, query: &str) -> String {
+    pub async fn html(&self, question: &Value, query: &str) -> String {
         self.view(question, query).await["html"]
             .as_str()
             .unwrap()
@@ -193,57 +193,6 @@ async fn a_comment_on_lines_that_were_not_shown_and_an_edit_are_refused() {
 }
 
 #[tokio::test]
-async fn a_second_round_shows_what_differs_from_the_first_and_moves_its_comments() {
-    let host =
-        Host::with_repository(&[("a.txt", "a\n"), ("same.txt", "1\n"), ("undone.txt", "1\n")])
-            .await;
-    host.write("a.txt", "a\nstays\ngoes\n");
-    host.write("same.txt", "2\n");
-    host.write("undone.txt", "2\n");
-    let comments = json!([
-        {"path": "a.txt", "from": 2, "to": 2, "text": "Follows"},
-        {"path": "a.txt", "from": 3, "to": 3, "text": "Outdated"},
-    ]);
-    host.reject_with(&host.review_changes().await, comments)
-        .await;
-    host.write("a.txt", "top\na\nstays\n");
-    host.write("undone.txt", "1\n");
-
-    let second = host.review_changes().await;
-    let outline = host.html(&second, "tab=since").await;
-    assert!(outline.contains("a.txt") && outline.contains("No longer part of the changes"));
-    assert!(!outline.contains("same.txt"), "{outline}");
-    let diffs = host.html(&second, "tab=since&page=1").await;
-    assert!(
-        diffs.contains("<del>goes</del>") && diffs.contains("<code>stays</code>"),
-        "{diffs}"
-    );
-    let earlier = host
-        .get(&format!("reviews/{}/earlier", id(&second)))
-        .await
-        .ok();
-    let comments = earlier["lineComments"].as_array().unwrap();
-    assert_eq!(each(comments, "isOutdated"), [false, true]);
-    assert_eq!(comments[0]["comment"]["from"], 3);
-}
-
-#[tokio::test]
-async fn a_second_round_shows_a_file_with_the_same_content_if_its_change_is_another() {
-    let text = numbered_lines(20);
-    let host = Host::with_repository(&[("a.txt", &text)]).await;
-    host.write("b.txt", &text);
-    host.reject_with(&host.review_changes().await, json!([]))
-        .await;
-    fs::remove_file(host.path("a.txt")).unwrap();
-    let second = host.review_changes().await;
-    assert!(
-        host.html(&second, "tab=since&page=1")
-            .await
-            .contains("Renamed from a.txt")
-    );
-}
-
-#[tokio::test]
 async fn a_stray_byte_cannot_hide_a_scripts_changes_unnoticed() {
     let host = Host::with_repository(&[("latin.sh", "echo\n"), ("nul.sh", "echo\n")]).await;
     host.write("latin.sh", b"rm -r data # \xe9\n");
@@ -256,40 +205,6 @@ async fn a_stray_byte_cannot_hide_a_scripts_changes_unnoticed() {
             .await
             .contains("rm -r logs")
     );
-}
-
-#[tokio::test]
-async fn a_file_that_is_renamed_between_rounds_keeps_its_comments_and_its_diff() {
-    let text = numbered_lines(20);
-    let host = Host::with_repository(&[("a.txt", &text)]).await;
-    host.write("a.txt", format!("first\n{text}"));
-    let comments = json!([{"path": "a.txt", "from": 1, "to": 1, "text": "Why?"}]);
-    host.reject_with(&host.review_changes().await, comments)
-        .await;
-    fs::remove_file(host.path("a.txt")).unwrap();
-    host.write("b.txt", format!("top\nfirst\n{text}"));
-
-    let second = host.review_changes().await;
-    let diffs = host.html(&second, "tab=since&page=1").await;
-    assert_eq!(diffs.matches("<ins>").count(), 1, "{diffs}");
-    let earlier = host
-        .get(&format!("reviews/{}/earlier", id(&second)))
-        .await
-        .ok();
-    let followed = json!({"path": "b.txt", "from": 2, "to": 2, "text": "Why?"});
-    assert_eq!(earlier["lineComments"][0]["comment"], followed);
-}
-
-#[tokio::test]
-async fn work_on_top_of_accepted_and_committed_changes_is_a_first_round() {
-    let host = Host::with_repository(&[("a.txt", "1\n")]).await;
-    host.write("a.txt", "2\n");
-    let first = host.review_changes().await;
-    host.decide(&first, "accept").await;
-    host.commit();
-    assert_eq!(host.result(&first).await["stale"], json!([]));
-    host.write("a.txt", "3\n");
-    assert_eq!(host.review_changes().await["review"].get("previous"), None);
 }
 
 #[tokio::test]

@@ -7,6 +7,8 @@ mod approvals;
 mod asking;
 mod authority;
 #[cfg(all(unix, feature = "cli"))]
+mod change_rounds;
+#[cfg(all(unix, feature = "cli"))]
 mod changes;
 #[cfg(all(unix, feature = "cli"))]
 mod cli_asking;

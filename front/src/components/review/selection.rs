@@ -133,7 +133,9 @@ pub(super) fn comment_button(sheet: Sheet) -> AnyView {
     });
     let start = move || {
         is_pressed.set_value(false);
-        if let Some(place) = place.try_update(Option::take).flatten() {
+        // The browser tells of a new selection only after a moment, so look again.
+        let last_known = place.try_update(Option::take).flatten();
+        if let Some(place) = selected_place(sheet).or(last_known) {
             if let Ok(Some(selection)) = window().get_selection() {
                 let _ = selection.remove_all_ranges();
             }

@@ -4,6 +4,7 @@
 //! the DOM itself.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use ask_user_shared::{LineComment, ReviewPage, Side, Tab};
 use leptos::ev::MouseEvent;
@@ -21,6 +22,9 @@ const SPLIT_SETTING: &str = "split-diffs";
 
 /// A narrower window has no room for two sides. The stylesheet hides the choice there.
 const MIN_SPLIT_WIDTH: f64 = 768.0;
+
+/// How many rows are coloured before the browser may draw again.
+const ROWS_PER_STEP: usize = 300;
 
 /// How many lines are unfolded on each side of one that is looked for.
 const NEARBY_LINES: u64 = 10;
@@ -162,18 +166,21 @@ impl Sheet {
         for row in dom::all(&highlighted, ".code__row") {
             coloured.insert(row_key(&row), row);
         }
-        let selection = selection::current();
-        for row in dom::all(scope, ".code__row") {
-            let is_selected = selection
-                .as_ref()
-                .is_some_and(|range| range.intersects_node(&row) == Ok(true));
-            // A diff that ran out of time can come out differently the second time.
-            if let Some(other) = coloured.get(&row_key(&row))
-                && !is_selected
-                && other.text_content() == row.text_content()
-            {
-                row.set_inner_html(&other.inner_html());
+        for rows in dom::all(scope, ".code__row").chunks(ROWS_PER_STEP) {
+            let selection = selection::current();
+            for row in rows {
+                let is_selected = selection
+                    .as_ref()
+                    .is_some_and(|range| range.intersects_node(row) == Ok(true));
+                // A diff that ran out of time can come out differently the second time.
+                if let Some(other) = coloured.get(&row_key(row))
+                    && !is_selected
+                    && other.text_content() == row.text_content()
+                {
+                    move_cells(other, row);
+                }
             }
+            dom::sleep(Duration::ZERO).await;
         }
     }
 
@@ -289,6 +296,14 @@ pub(super) fn fill(holder: &Element, html: &str) {
     for group in dom::all(holder, "[data-rows]") {
         let rows = group.get_attribute("data-rows").unwrap_or_default();
         let _ = HtmlElement::style(&group).set_property("--rows", &rows);
+    }
+}
+
+/// Leaves the line numbers in place, since one may be in the middle of a click.
+fn move_cells(from: &Element, to: &Element) {
+    const CELLS: &str = ":scope > :is(code, ins, del)";
+    for (coloured, plain) in dom::all(from, CELLS).iter().zip(dom::all(to, CELLS)) {
+        let _ = plain.replace_with_with_node_1(coloured);
     }
 }
 
