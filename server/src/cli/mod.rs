@@ -145,6 +145,7 @@ async fn dispatch(command: Command, global: &GlobalOptions) -> Result<Exit, Fail
         Command::Call(args) => commands::call::run(args, options, folders).await,
         Command::Completions(args) => commands::completions::run(args),
         Command::Config(args) => commands::config::run(args),
+        Command::Connect(args) => commands::connect::run(args, options, folders).await,
         Command::Export(args) => commands::export::run(args, options, folders).await,
         Command::Feedback(args) => commands::feedback::run(args, options, folders).await,
         Command::Hook(args) => commands::hook::run(args, global).await,

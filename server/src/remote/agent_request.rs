@@ -1,5 +1,7 @@
 //! Sends an agent's request, with the query that says who is asking and from where.
 
+use std::collections::BTreeMap;
+
 use ask_user_shared::{ErrorCode, SessionId};
 use reqwest::{Method, RequestBuilder};
 use serde::Serialize;
@@ -17,7 +19,32 @@ use crate::tools::CallOptions;
 const MAX_LABEL_CHARS: usize = 200;
 const MAX_PATH_CHARS: usize = 4_096;
 
+/// What another program needs to call the tools as this process would.
+#[derive(Serialize)]
+pub(crate) struct Connection {
+    url: String,
+    token: String,
+    /// The parameters to add to each call.
+    query: BTreeMap<&'static str, String>,
+}
+
 impl Client<'_> {
+    /// With the user's inbox, this first registers the project.
+    pub async fn connection(&self) -> Result<Connection, ClientError> {
+        let mut session = self.options.session.clone();
+        if let Some(project) = self.project() {
+            let earlier = project::earlier_inbox(self).await;
+            session = project::check_in(self, project, session.as_ref(), earlier.as_ref()).await?;
+        }
+        let mut query = self.describe_asker(session.as_ref());
+        query.extend(self.options.agent.clone().map(|name| ("agent", name)));
+        Ok(Connection {
+            url: self.url().into(),
+            token: self.token(Role::Agent)?,
+            query,
+        })
+    }
+
     /// Posts to an agent's route. This client handles the files and confirms the result itself.
     pub async fn post_as_agent<T: DeserializeOwned>(
         &self,
@@ -67,21 +94,12 @@ impl Client<'_> {
         session: Option<&SessionId>,
     ) -> Result<RequestBuilder, Failure> {
         let wait = call.wait.unwrap_or_default();
-        let workspace = &self.folders.workspace;
-        let checkout = git::root(workspace);
-        let branch = checkout.and_then(git::branch);
-        let repository = checkout
-            .filter(|root| git::is_linked_worktree(root))
-            .and_then(git::main_checkout);
-        let repository = repository.map(|path| path.to_string_lossy().into_owned());
         // A parameter that is `None` is left out.
         let query = [
-            ("session", session.map(SessionId::to_string)),
             ("wait", Some(wait.as_secs_f64().to_string())),
             ("remote", Some("true".into())),
             ("confirm", Some("true".into())),
             ("agent", call.asker.agent.clone()),
-            ("workspace", Some(workspace.to_string_lossy().into())),
             ("workspaceId", call.workspace_id.clone()),
             ("callId", call.call_id.clone()),
             (
@@ -89,15 +107,35 @@ impl Client<'_> {
                 call.asker.reports_presence.then(|| "true".into()),
             ),
             ("handOver", call.wants_hand_over.then(|| "true".into())),
+        ];
+        Ok(self
+            .request(Role::Agent, Method::POST, path)?
+            .query(&self.describe_asker(session))
+            .query(&query)
+            .json(body)
+            .timeout(wait + REPLY_TIMEOUT))
+    }
+
+    /// The query parameters that say in which session, and from where, this process asks.
+    fn describe_asker(&self, session: Option<&SessionId>) -> BTreeMap<&'static str, String> {
+        let workspace = &self.folders.workspace;
+        let checkout = git::root(workspace);
+        let branch = checkout.and_then(git::branch);
+        let repository = checkout
+            .filter(|root| git::is_linked_worktree(root))
+            .and_then(git::main_checkout);
+        let repository = repository.map(|path| path.to_string_lossy().into_owned());
+        let parameters = [
+            ("session", session.map(SessionId::to_string)),
+            ("workspace", Some(workspace.to_string_lossy().into())),
             ("branch", cut(branch, MAX_LABEL_CHARS)),
             ("repository", cut(repository, MAX_PATH_CHARS)),
             ("task", cut(self.options.task.clone(), MAX_LABEL_CHARS)),
         ];
-        Ok(self
-            .request(Role::Agent, Method::POST, path)?
-            .query(&query)
-            .json(body)
-            .timeout(wait + REPLY_TIMEOUT))
+        parameters
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value?)))
+            .collect()
     }
 }
 

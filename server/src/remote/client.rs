@@ -267,7 +267,7 @@ impl<'a> Client<'a> {
         }
     }
 
-    fn token(&self, role: Role) -> Result<String, Failure> {
+    pub(super) fn token(&self, role: Role) -> Result<String, Failure> {
         if let Some(token) = &self.own_token {
             return Ok(token.clone());
         }

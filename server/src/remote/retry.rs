@@ -145,7 +145,7 @@ impl Remote {
     }
 
     /// Does not restart a server that was stopped on purpose, or that somebody runs by hand.
-    pub(super) async fn restart_if_crashed(&self) -> Result<(), Failure> {
+    pub async fn restart_if_crashed(&self) -> Result<(), Failure> {
         if self.is_local()
             && let Some(ServerState::Crashed(server)) = self.server_state()
             && server.background

@@ -9,7 +9,9 @@ use ask_user_shared::SessionId;
 use clap::builder::BoolishValueParser;
 use clap::{ArgGroup, Args, Parser, Subcommand};
 
-pub(super) use self::agents::{HookArgs, InitArgs, RelayArgs, ServeMcpArgs, SetupArgs};
+pub(super) use self::agents::{
+    ConnectArgs, HookArgs, InitArgs, RelayArgs, ServeMcpArgs, SetupArgs,
+};
 use super::options::GlobalOptions;
 use crate::auth::Role;
 use crate::daemon::retention::parse_age;
@@ -49,6 +51,8 @@ pub(super) enum Command {
     Completions(CompletionsArgs),
     /// Read or change your configuration file, which can hold any option and tokens
     Config(ConfigArgs),
+    /// Start the server if need be, and print what a program needs to call its tools over HTTP
+    Connect(ConnectArgs),
     /// Write everything to a file, as a backup or for another store
     Export(ExportArgs),
     /// Record or list remarks about sessions, which no agent sees

@@ -5,6 +5,7 @@ pub(super) mod ask;
 pub(super) mod call;
 pub(super) mod completions;
 pub(super) mod config;
+pub(super) mod connect;
 pub(super) mod export;
 pub(super) mod feedback;
 pub(super) mod hook;
