@@ -9,12 +9,16 @@
 mod announcements;
 mod job_key;
 mod lease;
+#[cfg(feature = "webhook")]
+mod question_jobs;
 mod retry;
 mod schedule;
 pub(crate) mod telemetry;
 #[cfg(feature = "webhook")]
 pub(crate) mod webhook;
 mod worker;
+
+use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -24,7 +28,8 @@ use self::job_key::JobKey;
 use self::retry::SendError;
 use crate::core::Core;
 use crate::core::records::{AnyKind, ForQuestion, Json, Kind, Lifetime, Owner, Transfer};
-use crate::store::{QuestionId, SessionId, StoreResult, async_trait};
+use crate::store::{Question, QuestionId, SessionId, StoreResult, async_trait};
+use crate::util::clock;
 
 pub(crate) const RECORD_KINDS: &[&dyn AnyKind] = &[
     &lease::LEASE,
@@ -34,6 +39,8 @@ pub(crate) const RECORD_KINDS: &[&dyn AnyKind] = &[
     &WEBHOOK_JOBS,
     &WEBHOOK_SENT,
     &NOTICE_JOBS,
+    &SETTLED_JOBS,
+    &SETTLED_SENT,
     &OLD_WEBHOOK_CLAIM,
 ];
 
@@ -42,6 +49,20 @@ pub(crate) const RECORD_KINDS: &[&dyn AnyKind] = &[
 const WEBHOOK_JOBS: Kind<Job<QuestionId>> = jobs("outbox-webhook");
 const WEBHOOK_SENT: Kind<ForQuestion<()>> = sent_marks("outbox-webhook-sent");
 const NOTICE_JOBS: Kind<Job<u64>> = jobs("outbox-webhook-notice");
+const SETTLED_JOBS: Kind<Job<QuestionId>> = jobs("outbox-webhook-settled");
+const SETTLED_SENT: Kind<ForQuestion<()>> = Kind::new(
+    "outbox-webhook-settled-sent",
+    Lifetime::WithOwner(|ForQuestion(id, ())| Owner::question(id, has_ended_recently)),
+)
+.with_transfer(Transfer::Never);
+
+/// For this long after a question ends, a webhook may still report that.
+const SETTLED_REPORTED_FOR: Duration = Duration::from_secs(7 * 24 * 3_600);
+
+fn has_ended_recently(question: &Question) -> bool {
+    let settlement = question.settlement.as_ref();
+    settlement.is_some_and(|settlement| clock::now().since(settlement.at) <= SETTLED_REPORTED_FOR)
+}
 
 /// The first release stored this before it tried to send, so it proves nothing. It is only swept,
 /// and exported as that release did.

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use ask_user_shared::{Issue, QuestionId, QuestionSummary, Route};
+use ask_user_shared::{Issue, Question, QuestionId, QuestionSummary, Route};
 use async_trait::async_trait;
 use reqwest::{RequestBuilder, StatusCode, redirect};
 use url::Url;
 
-use super::{Format, Webhook, format, notices};
+use super::{Format, Webhook, format, notices, settlements};
 use crate::core::Core;
 use crate::core::records::{ForQuestion, Kind};
 use crate::outbox::announcements::{self, Announcer};
@@ -63,10 +63,23 @@ impl WebhookChannel {
     }
 
     pub fn start(self, core: &Core) {
-        if !matches!(self.format, Format::Signed { .. }) {
-            notices::start(core, self.clone());
+        match &self.format {
+            Format::Signed { secret } => settlements::start(core, self.clone(), secret.clone()),
+            Format::Ntfy | Format::Slack => notices::start(core, self.clone()),
         }
         announcements::start(core, self);
+    }
+
+    pub(super) async fn send_settlement(
+        &self,
+        question: &Question,
+        secret: &str,
+    ) -> Result<(), SendError> {
+        let id = question.id();
+        let link = Route::Question(id.clone()).href(&self.site_root);
+        let request = self.http.post(self.url.clone());
+        let request = format::fill_settlement(request, question, &link, secret)?;
+        send(request, &format!("the end of question {id}")).await
     }
 
     pub(super) async fn send_notice(

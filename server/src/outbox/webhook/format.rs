@@ -1,10 +1,10 @@
 //! Writes a question as each kind of receiver wants it. What an agent wrote stays text in all.
 
-use ask_user_shared::QuestionSummary;
+use ask_user_shared::{Question, QuestionSummary};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use reqwest::RequestBuilder;
 use reqwest::header::CONTENT_TYPE;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Format;
 use crate::outbox::retry::SendError;
@@ -28,10 +28,8 @@ pub(super) fn fill(
     let title = shortened(&question.title, MAX_TITLE_CHARS);
     match format {
         Format::Signed { secret } => {
-            signed(request, question, link, secret).map_err(|error| SendError {
-                reason: format!("cannot sign it: {error}"),
-                retry_after: None,
-            })
+            let id = question.question_id.as_str();
+            signed(request, id, &asked_event(question, link), secret)
         }
         Format::Ntfy => Ok(ntfy(request, &heading, &title, link)),
         Format::Slack => Ok(slack(request, &heading, &title, link)),
@@ -54,13 +52,34 @@ pub(super) fn fill_notice(
     }
 }
 
-fn signed(
+/// The same for a question's end, which only a JSON receiver gets. It holds no verdict, so that a
+/// program has to collect the result, and one approval is never used twice.
+pub(super) fn fill_settlement(
     request: RequestBuilder,
-    question: &QuestionSummary,
+    question: &Question,
     link: &str,
     signing_secret: &str,
-) -> Result<RequestBuilder, standardwebhooks::WebhookError> {
-    let body = json!({
+) -> Result<RequestBuilder, SendError> {
+    // Everybody's questions go to one receiver, and a key is the agent's own text.
+    let is_private = question.asked.party().owner.is_some();
+    let event = json!({
+        "type": "question.settled",
+        "timestamp": question.settlement.as_ref().map(|settlement| settlement.at),
+        "data": {
+            "questionId": question.id(),
+            "sessionId": question.session_id,
+            "parentSessionId": question.asked.parent_session_id,
+            "key": question.asked.key.as_ref().filter(|_| !is_private),
+            "status": question.status(),
+            "url": link,
+        },
+    });
+    let subject = json!(["settled", question.id()]).to_string();
+    signed(request, &subject, &event, signing_secret)
+}
+
+fn asked_event(question: &QuestionSummary, link: &str) -> Value {
+    json!({
         "type": "question.asked",
         "timestamp": question.created_at,
         "data": {
@@ -72,13 +91,26 @@ fn signed(
             "project": question.asker.project(),
             "expiresAt": question.expires_at,
         },
-    });
-    let body = body.to_string();
-    // Every attempt has the same id, by which a receiver can drop a second copy.
-    let id = format!("msg_{}", &secret::hash(question.question_id.as_str())[..32]);
+    })
+}
+
+/// Every attempt with the same `subject` has the same id, by which a receiver can drop a second
+/// copy.
+fn signed(
+    request: RequestBuilder,
+    subject: &str,
+    event: &Value,
+    signing_secret: &str,
+) -> Result<RequestBuilder, SendError> {
+    let body = event.to_string();
+    let id = format!("msg_{}", &secret::hash(subject)[..32]);
     let seconds = clock::now().millis() / 1000;
-    let signer = standardwebhooks::Webhook::new(signing_secret)?;
-    let signature = signer.sign(&id, seconds, body.as_bytes())?;
+    let signature = standardwebhooks::Webhook::new(signing_secret)
+        .and_then(|signer| signer.sign(&id, seconds, body.as_bytes()))
+        .map_err(|error| SendError {
+            reason: format!("cannot sign it: {error}"),
+            retry_after: None,
+        })?;
     Ok(request
         .header(CONTENT_TYPE, "application/json")
         .header("webhook-id", id)

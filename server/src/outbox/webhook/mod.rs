@@ -1,8 +1,10 @@
-//! The webhook channel: announces each new question, for when nobody is looking at the pane.
+//! The webhook channel: announces each new question, for when nobody is looking at the pane, and
+//! tells a program when one ends.
 
 mod channel;
 mod format;
 mod notices;
+mod settlements;
 
 use std::fmt;
 

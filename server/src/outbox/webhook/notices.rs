@@ -1,6 +1,6 @@
 //! Sends agents' notices to a receiver that people read: ntfy or Slack.
 //!
-//! A JSON receiver is a program that expects only questions, so it gets none.
+//! A JSON receiver is a program that expects only events about questions, so it gets none.
 
 use ask_user_shared::Route;
 use async_trait::async_trait;
