@@ -1,9 +1,10 @@
 //! How an approval's arguments are shown and edited. Nothing here touches a signal or the DOM.
 
-use ask_user_shared::{Values, is_hidden};
+use ask_user_shared::{Approval, FormSchema, Issue, Values, is_hidden};
 use serde_json::Value;
 
-use crate::draft::{Draft, argument_control};
+use crate::draft::{Draft, FIRST_ARGUMENT_FIELD, argument_control, check_typed};
+use crate::words::json_text;
 
 /// The names under which tools take a line for a shell.
 const COMMAND_NAMES: [&str; 3] = ["command", "cmd", "script"];
@@ -30,15 +31,7 @@ pub(crate) fn shown_text(value: &Value) -> String {
 pub(crate) fn editable_text(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
-        Value::Array(items)
-            if items
-                .iter()
-                .all(|item| !item.is_array() && !item.is_object()) =>
-        {
-            let items: Vec<String> = items.iter().map(Value::to_string).collect();
-            format!("[{}]", items.join(", "))
-        }
-        other => format!("{other:#}"),
+        other => json_text(other),
     }
 }
 
@@ -105,6 +98,46 @@ pub(crate) fn edited_arguments(draft: &Draft, original: &Values) -> Result<Optio
         edited.insert(name.clone(), current_value(draft, name, value)?);
     }
     Ok((edited != *original).then_some(edited))
+}
+
+/// The same for arguments that are edited in the fields of `form`.
+pub(crate) fn edited_in_form(
+    draft: &Draft,
+    approval: &Approval,
+    form: &FormSchema,
+) -> Result<Option<Values>, Vec<Issue>> {
+    let is_changed = |position: usize| {
+        let field = form.fields.get(position);
+        field.is_some_and(|field| draft.has_changed(FIRST_ARGUMENT_FIELD + position, field))
+    };
+    let changed: Vec<String> = (0..form.fields.len())
+        .filter(|position| is_changed(*position))
+        .map(|position| format!("values.{}", form.fields[position].name))
+        .collect();
+    if changed.is_empty() {
+        return Ok(None);
+    }
+    let (reply, unreadable) = draft.as_typed(form, FIRST_ARGUMENT_FIELD);
+    let values = match check_typed(form, reply.clone(), unreadable) {
+        Ok(checked) => checked.values,
+        Err(mut issues) => {
+            // The other arguments are sent as the agent gave them, whatever their fields hold.
+            issues.retain(|issue| changed.contains(&issue.path));
+            if !issues.is_empty() {
+                return Err(issues);
+            }
+            reply.values
+        }
+    };
+    let original = approval.arguments.clone().unwrap_or_default();
+    let whole = Value::Object(approval.in_order(&original));
+    let Some(Value::Object(edited)) = form.edit_data(Some(&whole), &values, &is_changed) else {
+        return Err(vec![Issue::new(
+            "values",
+            "Enter the arguments as an object in { }.",
+        )]);
+    };
+    Ok(Some(Values::from_iter(edited)).filter(|edited| *edited != original))
 }
 
 fn parse(text: &str) -> Option<Value> {

@@ -160,3 +160,18 @@ fn duration(duration: Duration) -> Option<String> {
         minutes => Some(pluralize(minutes / 1440, "day", "days")),
     }
 }
+
+/// JSON to be read or edited: indented, but with a flat list on one line.
+pub(crate) fn json_text(value: &serde_json::Value) -> String {
+    match value.as_array() {
+        Some(items)
+            if items
+                .iter()
+                .all(|item| !item.is_array() && !item.is_object()) =>
+        {
+            let items: Vec<String> = items.iter().map(ToString::to_string).collect();
+            format!("[{}]", items.join(", "))
+        }
+        _ => format!("{value:#}"),
+    }
+}

@@ -153,6 +153,10 @@ pub fn pattern(bytes: &[u8]) {
 fn assert_sound(form: &Form) {
     let stored = serde_json::to_string(form).unwrap();
     assert_eq!(*form, serde_json::from_str(&stored).unwrap());
+    // A form that was made from a JSON Schema is only ever input as that schema.
+    if form.schema.source.is_some() {
+        return;
+    }
     assert_eq!(
         FormInput::read(&serde_json::from_str(&stored).unwrap())
             .map(|again| again.form)

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::form::bounds::{check_length, check_listed, check_other};
+use crate::form::bounds::check_length;
+use crate::form::value::{check_value, chosen_texts, strings};
 use crate::limits::MAX_UNKNOWN_KEYS;
-use crate::pattern::Pattern;
 use crate::{
-    Attachment, Field, FieldKind, FormSchema, Issue, Limits, LineComment, MAX_FILES,
-    MAX_REMARK_LENGTH, TextField, number,
+    Attachment, Field, FieldKind, FormSchema, Issue, LineComment, MAX_FILES, MAX_REMARK_LENGTH,
+    number,
 };
 
 /// A value for each field that has one, by field name.
@@ -57,6 +57,11 @@ pub struct Reply {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "openapi", schema(value_type = Option<Object>))]
     pub arguments: Option<Values>,
+    /// If the form was given as a JSON Schema, the answer as an instance of that. The server fills
+    /// this in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<Object>, read_only))]
+    pub data: Option<Value>,
 }
 
 impl Reply {
@@ -121,7 +126,7 @@ impl Reply {
             let value = self
                 .values
                 .get(&field.name)
-                .filter(|value| !is_unanswered(value));
+                .filter(|value| !field.is_left_empty(value));
             !self.other.contains(&field.name)
                 && value.is_some_and(|value| equals_default(field, value))
         };
@@ -215,19 +220,6 @@ fn check_files(schema: &FormSchema, reply: &Reply) -> Option<Issue> {
     None
 }
 
-fn strings(value: &Value) -> Option<Vec<&str>> {
-    value.as_array()?.iter().map(Value::as_str).collect()
-}
-
-/// The one text of a single choice, or each of a list.
-fn chosen_texts(value: &Value) -> Vec<&str> {
-    value
-        .as_str()
-        .map(|text| vec![text])
-        .or_else(|| strings(value))
-        .unwrap_or_default()
-}
-
 fn own_text_index(field: &Field, value: &Value, is_marked_other: bool) -> Option<usize> {
     if !field.allows_other() || is_unanswered(value) {
         return None;
@@ -265,6 +257,14 @@ fn equals_default(field: &Field, value: &Value) -> bool {
                     && default.iter().all(|one| chosen.contains(&one.as_str()))
             })
         }
+        FieldKind::Datetime(settings) | FieldKind::Time(settings) => {
+            is_text(&settings.default_value)
+        }
+        FieldKind::List(settings) => settings
+            .default_value
+            .as_ref()
+            .is_some_and(|default| chosen_texts(value) == *default),
+        FieldKind::Json(settings) => settings.default_value.as_ref() == Some(value),
         FieldKind::File(_) => false,
     }
 }
@@ -283,94 +283,4 @@ fn unknown_fields<'a>(
                 "The form has no field of this name. Remove it.",
             )
         })
-}
-
-/// Checks one value and normalises it, so that the agent gets only its field's type or null.
-fn check_value(
-    field: &Field,
-    value: &mut Value,
-    own_text: Option<usize>,
-    limits: &Limits,
-) -> Result<(), String> {
-    if is_unanswered(value) {
-        if field.is_required() {
-            return Err(required_message(field).into());
-        }
-        let is_own_type = match field.kind {
-            FieldKind::Multiselect(_) | FieldKind::File(_) => value.is_array(),
-            FieldKind::Checkbox(_) | FieldKind::Number(_) => false,
-            _ => value.is_string(),
-        };
-        if !is_own_type {
-            *value = Value::Null;
-        }
-        return Ok(());
-    }
-    if let Some(index) = own_text {
-        check_other(chosen_texts(value)[index], limits)?;
-    }
-    match (&field.kind, value) {
-        (FieldKind::Text(settings) | FieldKind::Textarea(settings), Value::String(text)) => {
-            settings.check_length(text, limits)?;
-            check_pattern(settings, text)
-        }
-        (FieldKind::Text(_) | FieldKind::Textarea(_), _) => Err("Must be a string.".into()),
-        (FieldKind::Select(settings) | FieldKind::Radio(settings), Value::String(chosen)) => {
-            if own_text.is_some() {
-                Ok(())
-            } else {
-                check_listed(&settings.options, chosen)
-            }
-        }
-        (FieldKind::Select(_) | FieldKind::Radio(_), _) => {
-            Err("Must be one option's value, as a string.".into())
-        }
-        (FieldKind::Multiselect(settings), value) => {
-            let chosen = strings(value).ok_or("Must be a list of option values, as strings.")?;
-            settings.check_selection(&chosen, own_text)
-        }
-        (FieldKind::Checkbox(_), Value::Bool(false)) if field.is_required() => {
-            Err(required_message(field).into())
-        }
-        (FieldKind::Checkbox(_), Value::Bool(_)) => Ok(()),
-        (FieldKind::Checkbox(_), _) => Err("Must be true or false.".into()),
-        (FieldKind::Number(settings), Value::Number(given)) => {
-            *given = number::plain(given);
-            settings.check_range(given)
-        }
-        (FieldKind::Number(_), _) => Err("Must be a number.".into()),
-        (FieldKind::Date(settings), Value::String(date)) => settings.check_range(date),
-        (FieldKind::Date(_), _) => {
-            Err("Must be a date, as a string such as \"2026-01-31\".".into())
-        }
-        (FieldKind::File(_), value) => strings(value)
-            .map(drop)
-            .ok_or("Must be a list of file ids.".into()),
-    }
-}
-
-fn check_pattern(settings: &TextField, text: &str) -> Result<(), String> {
-    let Some(source) = &settings.pattern else {
-        return Ok(());
-    };
-    let pattern = Pattern::compile(source)?;
-    if pattern.is_match(text) {
-        Ok(())
-    } else if text.trim() != text && pattern.is_match(text.trim()) {
-        Err("Remove the space at the start or the end.".into())
-    } else {
-        Err(format!("Enter text that matches the pattern {source}"))
-    }
-}
-
-fn required_message(field: &Field) -> &'static str {
-    match field.kind {
-        FieldKind::Text(_) | FieldKind::Textarea(_) => "Enter an answer.",
-        FieldKind::Select(_) | FieldKind::Radio(_) => "Choose an option.",
-        FieldKind::Multiselect(_) => "Choose at least one option.",
-        FieldKind::Checkbox(_) => "Tick this box to continue.",
-        FieldKind::Number(_) => "Enter a number.",
-        FieldKind::Date(_) => "Enter a date.",
-        FieldKind::File(_) => "Attach a file.",
-    }
 }

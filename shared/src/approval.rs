@@ -1,9 +1,12 @@
 //! An approval: a question whose subject is one action, which a person allows or denies.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use crate::limits::MAX_ARGUMENTS_BYTES;
+use crate::form::source::Slot;
+use crate::form::value::depth;
+use crate::limits::{MAX_ARGUMENTS_BYTES, MAX_JSON_DEPTH};
+use crate::number::has_rounded_integer;
 use crate::{Form, FormSchema, Issue, Reply, Values};
 
 /// The action that an agent wants to take.
@@ -24,6 +27,20 @@ pub struct Approval {
     /// The files that it would change. Only a relayed prompt has these.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<FileChange>,
+    /// The names of the arguments in the caller's order, unless that is the alphabet's.
+    #[serde(
+        rename = "argumentOrder",
+        default,
+        skip_serializing_if = "Vec::is_empty"
+    )]
+    pub argument_order: Vec<String>,
+    /// The fields in which the arguments are edited, if the caller gave their JSON Schema.
+    #[serde(
+        rename = "argumentsForm",
+        default,
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub arguments_form: Option<FormSchema>,
 }
 
 /// How an action would change one file.
@@ -55,6 +72,38 @@ impl Approval {
         }
     }
 
+    /// `arguments` in the caller's order. Any that the caller did not give come last.
+    #[doc(hidden)]
+    pub fn in_order(&self, arguments: &Values) -> Map<String, Value> {
+        let given = self
+            .argument_order
+            .iter()
+            .filter_map(|name| arguments.get_key_value(name));
+        // A key that comes again keeps its first place.
+        given
+            .chain(arguments)
+            .map(|(name, value)| (name.clone(), value.clone()))
+            .collect()
+    }
+
+    /// The action with all its keys sorted, so that their order changes no fingerprint.
+    #[doc(hidden)]
+    pub fn sorted(&self) -> Self {
+        let mut sorted = self.clone();
+        sorted.argument_order.clear();
+        for value in sorted.arguments.iter_mut().flat_map(Values::values_mut) {
+            value.sort_all_objects();
+        }
+        // The fields follow from the arguments and their schema.
+        if let Some(form) = &mut sorted.arguments_form {
+            form.fields.clear();
+            if let Some(source) = &mut form.source {
+                source.root = Slot::default();
+            }
+        }
+        sorted
+    }
+
     /// Checks a reply's arguments, and leaves them in it only if they are an approved edit.
     pub fn check(&self, reply: &mut Reply) -> Result<(), Issue> {
         let Some(edited) = reply.arguments.take() else {
@@ -81,6 +130,14 @@ pub(crate) fn check_arguments(arguments: &Values) -> Result<(), String> {
             "Is {bytes} bytes as compact JSON; the limit is {MAX_ARGUMENTS_BYTES}. Shorten it."
         ));
     }
+    if arguments
+        .values()
+        .any(|value| depth(value) > MAX_JSON_DEPTH)
+    {
+        return Err(format!(
+            "Is nested more than {MAX_JSON_DEPTH} deep. Flatten it."
+        ));
+    }
     match arguments
         .iter()
         .find(|(_, value)| has_rounded_integer(value))
@@ -89,17 +146,5 @@ pub(crate) fn check_arguments(arguments: &Values) -> Result<(), String> {
             "{name:?} holds a number that is too large to be kept exactly. Give it as a string."
         )),
         None => Ok(()),
-    }
-}
-
-/// An integer of more than 64 bits is read as the nearest float, which is another number.
-fn has_rounded_integer(value: &Value) -> bool {
-    match value {
-        Value::Number(number) if number.is_f64() => number
-            .as_f64()
-            .is_some_and(|float| float.abs() >= i64::MAX as f64),
-        Value::Array(items) => items.iter().any(has_rounded_integer),
-        Value::Object(entries) => entries.values().any(has_rounded_integer),
-        _ => false,
     }
 }

@@ -4,9 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::input::questions::as_title;
-use crate::{
-    Asked, CancelReason, Field, FieldKind, Outcome, Question, Reply, Timestamp, is_unanswered,
-};
+use crate::{Asked, CancelReason, Field, FieldKind, Outcome, Question, Reply, Timestamp};
 
 /// What a question asks of the person.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -156,7 +154,7 @@ fn answer_text(asked: &Asked, reply: &Reply) -> Option<String> {
     let mut parts = Vec::new();
     for field in &asked.form.schema.fields {
         if let Some(value) = reply.values.get(&field.name)
-            && !is_unanswered(value)
+            && !field.is_left_empty(value)
         {
             parts.push(value_text(field, value, reply));
         }
@@ -168,6 +166,9 @@ fn answer_text(asked: &Asked, reply: &Reply) -> Option<String> {
 }
 
 fn value_text(field: &Field, value: &Value, reply: &Reply) -> String {
+    if matches!(field.kind, FieldKind::Json(_)) {
+        return value.to_string();
+    }
     let items = value
         .as_array()
         .map_or(std::slice::from_ref(value), Vec::as_slice);
@@ -179,6 +180,10 @@ fn value_text(field: &Field, value: &Value, reply: &Reply) -> String {
                 reply.file(id).map_or(id, |file| &file.name).clone()
             }
             (Value::String(text), _) => match field.option(text) {
+                // A Yes or a No says nothing without its question.
+                Some(option) if matches!(text.as_str(), "true" | "false") => {
+                    format!("{}: {}", field.caption(), option.caption())
+                }
                 Some(option) if own_text != Some(index) => option.caption().into(),
                 _ => text.clone(),
             },

@@ -21,6 +21,29 @@ pub const VIEWED: &str = "viewed-";
 
 const ARGUMENT: &str = "argument-";
 
+/// The position of the first field in which an approval's arguments are edited. Those of the verdict
+/// come before it.
+pub const FIRST_ARGUMENT_FIELD: usize = 10;
+
+/// Each field that has controls, with its position.
+pub fn fields(asked: &Asked) -> impl Iterator<Item = (usize, &Field)> {
+    asked
+        .form
+        .schema
+        .fields
+        .iter()
+        .enumerate()
+        .chain(argument_fields(asked))
+}
+
+fn argument_fields(asked: &Asked) -> impl Iterator<Item = (usize, &Field)> {
+    let form = asked
+        .approval
+        .as_ref()
+        .and_then(|approval| approval.arguments_form.as_ref());
+    (FIRST_ARGUMENT_FIELD..).zip(form.into_iter().flat_map(|form| &form.fields))
+}
+
 pub fn value_control(index: usize) -> String {
     format!("field-{index}")
 }
@@ -31,6 +54,16 @@ pub fn note_control(index: usize) -> String {
 
 pub fn other_control(value_control: &str) -> String {
     format!("{value_control}-other")
+}
+
+/// Holds the time zone of a `datetime` field: `Z`, an offset, or nothing for the browser's own.
+pub fn zone_control(value_control: &str) -> String {
+    format!("{value_control}-zone")
+}
+
+/// Holds a `datetime` field's value, and the offset that it had in the browser where it was typed.
+pub fn offset_control(value_control: &str) -> String {
+    format!("{value_control}-offset")
 }
 
 /// Holds the text of an approval's edited argument. That is JSON-quoted, since it may be empty.
@@ -61,6 +94,20 @@ pub fn carry_over(draft: &Controls, old: &Asked, new: &Asked) -> Controls {
     for name in same_arguments(old, new) {
         copy(&argument_control(name), argument_control(name));
     }
+    let is_same_tool = old.approval.as_ref().map(|action| &action.tool)
+        == new.approval.as_ref().map(|action| &action.tool);
+    // A field's default is its argument's value, so equal fields have equal arguments.
+    for (new_index, field) in argument_fields(new).filter(|_| is_same_tool) {
+        if let Some((old_index, _)) =
+            argument_fields(old).find(|(_, old_field)| *old_field == field)
+        {
+            let from = value_control(old_index);
+            let to = value_control(new_index);
+            for part in [other_control, zone_control, offset_control, str::to_owned] {
+                copy(&part(&from), part(&to));
+            }
+        }
+    }
     let mut choices = Controls::new();
     for (new_index, field) in new.form.schema.fields.iter().enumerate() {
         let mut old_fields = old.form.schema.fields.iter().enumerate();
@@ -77,6 +124,13 @@ pub fn carry_over(draft: &Controls, old: &Asked, new: &Asked) -> Controls {
         }
         match &field.kind {
             FieldKind::File(_) => {}
+            // Another default may be in another time zone, which the old value must not get.
+            FieldKind::Datetime(_) if old_field.kind != field.kind => {}
+            FieldKind::Datetime(_) => {
+                for part in [zone_control, offset_control, str::to_owned] {
+                    copy(&part(&from), part(&to));
+                }
+            }
             // A verdict, and anything that it grants, is chosen anew each time.
             FieldKind::Radio(_) if new.kind() != RequestKind::Question => {}
             _ if field.options().is_empty() => copy(&from, to),

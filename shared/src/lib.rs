@@ -32,6 +32,7 @@ mod hidden;
 mod identity;
 mod ids;
 mod input;
+mod json_schema;
 mod limits;
 mod line_comment;
 mod listing;
@@ -62,7 +63,7 @@ pub use error::{ApiError, ErrorCode, Issue};
 pub use event::{Change, Event, EventBody, NewEvent, Notice, Opening, Queued, Sender};
 pub use form::{
     CheckboxField, Choice, ChoiceField, DateField, Field, FieldKind, FileField, Form, FormSchema,
-    MultiselectField, NumberField, TextField,
+    Group, JsonField, ListField, MultiselectField, NumberField, TextField, TextFormat, TimeField,
 };
 pub use identity::{Identity, Party};
 pub use ids::{FileId, InvalidId, QuestionId, SessionId};
@@ -88,6 +89,11 @@ pub use timestamp::Timestamp;
 #[doc(hidden)]
 pub use {
     byte_size::byte_size,
+    form::{
+        formats::{is_time, to_utc},
+        source::Source,
+        value::required_message,
+    },
     hidden::is_hidden,
     limits::{MAX_AGENT_FILES, MAX_PASSAGE_LENGTH},
     listing::{HISTORY_PAGE_SIZE, SESSION_PAGE_SIZE},

@@ -37,8 +37,8 @@ pub const ASK_USER_SCHEMA_LIMITS: Limits = Limits {
     schema_bytes: 32_000,
 };
 
-/// The limits of `wireVersion: 2`: room for what models really send, still small enough to read on
-/// one page.
+/// The limits of `wireVersion` 2 and 3: room for what models really send, still small enough to
+/// read on one page.
 pub const ASK_USER_SCHEMA_LIMITS_V2: Limits = Limits {
     fields: 32,
     options: 200,
@@ -54,13 +54,14 @@ pub const ASK_USER_SCHEMA_LIMITS_V2: Limits = Limits {
 pub(crate) enum Version {
     One = 1,
     Two = 2,
+    Three = 3,
 }
 
 impl Version {
-    pub const LATEST: Self = Self::Two;
+    pub const LATEST: Self = Self::Three;
 
     pub fn of(number: u64) -> Option<Self> {
-        [Self::One, Self::Two]
+        [Self::One, Self::Two, Self::Three]
             .into_iter()
             .find(|version| *version as u64 == number)
     }
@@ -68,7 +69,7 @@ impl Version {
     pub fn limits(self) -> &'static Limits {
         match self {
             Self::One => &ASK_USER_SCHEMA_LIMITS,
-            Self::Two => &ASK_USER_SCHEMA_LIMITS_V2,
+            Self::Two | Self::Three => &ASK_USER_SCHEMA_LIMITS_V2,
         }
     }
 }
@@ -84,6 +85,10 @@ pub const MAX_REVIEW_BYTES: usize = 2 * 1024 * 1024;
 
 /// The largest arguments of an approval. More could not be judged by a person.
 pub(crate) const MAX_ARGUMENTS_BYTES: usize = 512_000;
+
+/// The deepest JSON Schema, and the deepest JSON in an answer or an approval. `serde_json` reads 128
+/// levels, and what is stored must still be readable inside its event.
+pub(crate) const MAX_JSON_DEPTH: usize = 64;
 
 /// The most questions that one call can wait for.
 pub const MAX_AWAITED_QUESTIONS: usize = 100;

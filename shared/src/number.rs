@@ -1,6 +1,6 @@
 //! JSON numbers, read as JavaScript reads them: `2`, `2.0` and `2e0` are one number.
 
-use serde_json::Number;
+use serde_json::{Number, Value};
 
 /// Above this, a float no longer names one integer.
 const MAX_EXACT_FLOAT: f64 = 9_007_199_254_740_992.0;
@@ -24,5 +24,26 @@ pub(crate) fn is_below(left: &Number, right: &Number) -> bool {
     match (left.as_i128(), right.as_i128()) {
         (Some(left), Some(right)) => left < right,
         _ => float(left) < float(right),
+    }
+}
+
+/// Allows for the rounding of decimals, so that 0.3 is a multiple of 0.1.
+pub(crate) fn is_multiple(number: &Number, step: &Number) -> bool {
+    if let (Some(number), Some(step)) = (number.as_i128(), step.as_i128()) {
+        return number.checked_rem(step) == Some(0);
+    }
+    let quotient = float(number) / float(step);
+    (quotient - quotient.round()).abs() <= quotient.abs() * 4.0 * f64::EPSILON
+}
+
+/// An integer of more than 64 bits is read as the nearest float, which is another number.
+pub(crate) fn has_rounded_integer(value: &Value) -> bool {
+    match value {
+        Value::Number(number) if number.is_f64() => number
+            .as_f64()
+            .is_some_and(|float| float.abs() >= i64::MAX as f64),
+        Value::Array(items) => items.iter().any(has_rounded_integer),
+        Value::Object(entries) => entries.values().any(has_rounded_integer),
+        _ => false,
     }
 }

@@ -43,6 +43,7 @@ impl FormSchema {
             name: EXTRA.into(),
             label: "Also".into(),
             required: None,
+            group: None,
             help_text: None,
             kind,
         });

@@ -145,7 +145,7 @@ fn an_unsupported_version_names_the_supported_ones() {
         issues,
         [Issue::new(
             "schema.wireVersion",
-            "Version 7 is not supported. The supported versions are 1 and 2."
+            "Version 7 is not supported. The supported versions are 1, 2 and 3."
         )]
     );
 }

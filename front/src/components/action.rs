@@ -16,9 +16,11 @@ pub(super) fn view(approval: &Approval, edited: Signal<Option<Values>>) -> AnyVi
         .tool
         .as_deref()
         .map(|tool| view! { <p class="action__tool">{text(tool)}</p> });
+    let action = approval.clone();
     let arguments = move || {
         let edited = edited.read();
-        let mut rows: Vec<_> = edited.as_ref().unwrap_or(&original).iter().collect();
+        let in_order = action.in_order(edited.as_ref().unwrap_or(&original));
+        let mut rows: Vec<_> = in_order.iter().collect();
         // The command comes first, since it is what the other arguments are about.
         rows.sort_by_key(|(name, value)| !is_command(name, value));
         let mut views: Vec<_> = rows

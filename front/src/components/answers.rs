@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::attachment::attachment;
 use crate::pane::Pane;
-use crate::words::{comment_place, printable};
+use crate::words::{comment_place, json_text, printable};
 
 /// `defaults` names the fields whose value is the agent's own default.
 pub(super) fn answers(
@@ -31,7 +31,7 @@ pub(super) fn answers(
         .filter(is_shown)
         .map(|field| {
             let value = field_value(pane, field, reply, defaults.contains(&field.name));
-            row(field.caption(), value, reply.notes.get(&field.name))
+            row(&field.full_caption(), value, reply.notes.get(&field.name))
         });
     let comment = reply
         .comment
@@ -52,7 +52,7 @@ fn field_value(pane: Pane, field: &Field, reply: &Reply, is_default: bool) -> Op
     let value = reply
         .values
         .get(&field.name)
-        .filter(|value| !is_unanswered(value))?;
+        .filter(|value| !field.is_left_empty(value))?;
     if let (FieldKind::File(_), Value::Array(ids)) = (&field.kind, value) {
         let files = ids.iter().filter_map(|id| reply.file(id.as_str()?));
         return Some(
@@ -97,6 +97,9 @@ fn row(label: &str, value: Option<AnyView>, note: Option<&String>) -> impl IntoV
 /// `own_text` is the place of the person's own text among the value's items. It can equal an
 /// option's value.
 fn format_value(field: &Field, value: &Value, own_text: Option<usize>) -> String {
+    if matches!(field.kind, FieldKind::Json(_)) && !value.is_string() {
+        return json_text(value);
+    }
     let items = value
         .as_array()
         .map_or(std::slice::from_ref(value), Vec::as_slice);

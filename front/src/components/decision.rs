@@ -4,10 +4,11 @@ use ask_user_shared::{Approval, Question, Values};
 use leptos::ev::{Event, MouseEvent};
 use leptos::html::Section;
 use leptos::prelude::*;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::cancel::{CancelButton, CancelPanel, CancelState};
 use super::draft_notices::draft_notices;
+use super::form::ArgumentFields;
 use super::sender::{Progress, Sender};
 use super::{action, prompt};
 use crate::approval::{current_value, edit_of, edit_values, editable_text, edited_arguments};
@@ -51,10 +52,23 @@ pub(super) fn view(question: Question, sender: Sender) -> AnyView {
         .map(|approval| *approval)
         .unwrap_or_default();
     let editable = StoredValue::new(editable_arguments(&approval));
-    let edited = Memo::new(move |_| edited_arguments(&draft.values.read(), &editable.read_value()));
+    let fields = approval
+        .arguments_form
+        .clone()
+        .map(|form| ArgumentFields::new(sender, approval.clone(), form));
+    let edited = Memo::new(move |_| match fields {
+        // These show their errors themselves.
+        Some(fields) => fields
+            .edited(&draft.values.read())
+            .map_err(|_| String::new()),
+        None => edited_arguments(&draft.values.read(), &editable.read_value()),
+    });
     let decide = move |option: usize, event: MouseEvent| {
         if !dom::is_repeat_click(&event) && !untrack(|| sender.is_busy()) {
             read_controls();
+            if option == YES && fields.is_some_and(|fields| !fields.check()) {
+                return;
+            }
             let arguments = if option == YES {
                 edited.get_untracked()
             } else {
@@ -81,7 +95,7 @@ pub(super) fn view(question: Question, sender: Sender) -> AnyView {
             on:input=move |_| read_controls()
         >
             {action::view(&approval, Signal::derive(move || edited.get().ok().flatten()))}
-            {editor(draft, editable.get_value())}
+            {fields.map_or_else(|| editor(draft, approval.in_order(&editable.read_value())), ArgumentFields::view)}
             {extras}
             <div hidden=move || cancelling.is_open()>
                 <label class="field__label" for="decision-reason">
@@ -146,7 +160,7 @@ fn send(sender: Sender, option: usize, arguments: Option<Values>) -> Result<(), 
     Ok(())
 }
 
-fn editor(draft: OpenDraft, arguments: Values) -> AnyView {
+fn editor(draft: OpenDraft, arguments: Map<String, Value>) -> AnyView {
     if arguments.is_empty() {
         return ().into_any();
     }

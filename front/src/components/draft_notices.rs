@@ -1,6 +1,6 @@
 //! What a person should know about their draft before they send it.
 
-use ask_user_shared::{Field, FieldKind, FormSchema};
+use ask_user_shared::{Asked, Field, FieldKind};
 use leptos::prelude::*;
 
 use super::sender::Sender;
@@ -13,10 +13,10 @@ pub(super) fn draft_notices(sender: Sender) -> AnyView {
     let unseen = Memo::new(move |_| without_conflicts(draft, draft.unseen.get()));
     let updates = move || {
         let names = Some(unseen.get()).filter(|names| !names.is_empty())?;
-        let schema = &sender.question.read_value().asked.form.schema;
+        let asked = &sender.question.read_value().asked;
         Some(changes(
             "This now includes changes from somewhere else.",
-            schema,
+            asked,
             draft,
             names,
         ))
@@ -36,8 +36,8 @@ pub(super) fn draft_notices(sender: Sender) -> AnyView {
             .collect::<Vec<_>>()
     });
     let offers = move || {
-        let schema = &sender.question.read_value().asked.form.schema;
-        let offer = |(lost, control)| conflict(schema, draft, control, lost);
+        let asked = &sender.question.read_value().asked;
+        let offer = |(lost, control)| conflict(asked, draft, control, lost);
         conflicts.get().into_iter().filter_map(offer).collect_view()
     };
     view! {
@@ -56,14 +56,14 @@ pub(super) fn draft_notices(sender: Sender) -> AnyView {
 /// sight.
 pub(super) fn changes(
     heading: &'static str,
-    schema: &FormSchema,
+    asked: &Asked,
     draft: OpenDraft,
     names: Names,
 ) -> AnyView {
-    let schema = schema.clone();
+    let asked = asked.clone();
     let rows = move || {
         let row = |name: &String| {
-            let (label, value) = describe(&schema, name, draft.values.read().all(name))?;
+            let (label, value) = describe(&asked, name, draft.values.read().all(name))?;
             let value = match name.as_str() {
                 CONTENT => "see the Edit tab".into(),
                 _ if value.is_empty() => "nothing".into(),
@@ -103,12 +103,12 @@ fn from_first_difference(lost: &str, kept: &str) -> String {
 
 /// Offers the value that `control` lost in a merge.
 fn conflict(
-    schema: &FormSchema,
+    asked: &Asked,
     draft: OpenDraft,
     control: String,
     lost: Vec<String>,
 ) -> Option<AnyView> {
-    let (label, value) = describe(schema, &control, &lost)?;
+    let (label, value) = describe(asked, &control, &lost)?;
     let value = from_first_difference(&value, draft.values.read_untracked().text(&control));
     let control = StoredValue::new(control);
     let discard = move |_| draft.discard_displaced(&control.get_value());
@@ -135,14 +135,21 @@ fn conflict(
 
 /// A control's label and its value, in words. `None` for what a draft holds beside the person's own
 /// input.
-fn describe(schema: &FormSchema, name: &str, values: &[String]) -> Option<(String, String)> {
+fn describe(asked: &Asked, name: &str, values: &[String]) -> Option<(String, String)> {
     let text = values.concat();
-    for (index, field) in schema.fields.iter().enumerate() {
+    for (index, field) in draft::fields(asked) {
         let control = draft::value_control(index);
         if name == control {
-            return Some((field.caption().into(), format_value(field, name, values)));
+            return Some((field.full_caption(), format_value(field, name, values)));
         } else if name == draft::other_control(&control) {
-            return Some((field.caption().into(), text));
+            return Some((field.full_caption(), text));
+        } else if name == draft::zone_control(&control) {
+            let zone = if text.is_empty() {
+                "your own".into()
+            } else {
+                text.replace(draft::moment::UTC, "UTC")
+            };
+            return Some((format!("The time zone of {}", field.caption()), zone));
         } else if name == draft::awaited_control(&control) {
             return Some((
                 format!("Still uploading to {}", field.caption()),

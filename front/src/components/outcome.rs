@@ -29,9 +29,7 @@ pub(super) fn OutcomeView(
     let is_own = loading::is_own_outcome(&ended, &pane.attempts.read_value());
     let left_over = Memo::new(move |_| {
         let question = question.read_untracked();
-        draft
-            .read()
-            .unsent(&question.asked.form.schema, question.outcome())
+        draft.read().unsent(&question.asked, question.outcome())
     });
     let has_unsent = move || *left_over.read() != (None, None);
     let status = Memo::new(move |_| {

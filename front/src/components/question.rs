@@ -136,7 +136,7 @@ pub(super) fn response(
         Some(match question.asked.kind() {
             RequestKind::Review => return None,
             RequestKind::Approval | RequestKind::Confirmation => decision::view(question, sender),
-            _ => view! { <Form pane question previews=previews.clone() sender /> }.into_any(),
+            _ => view! { <Form question previews=previews.clone() sender /> }.into_any(),
         })
     };
     let outcome = move || {

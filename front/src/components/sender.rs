@@ -1,7 +1,8 @@
 //! Sends a person's decision once, and says if that failed.
 
 use ask_user_shared::{
-    CancelReason, Command, ErrorCode, Outcome, Question, QuestionSummary, Reply, check_comment,
+    ApiError, CancelReason, Command, ErrorCode, Issue, Outcome, Question, QuestionSummary, Reply,
+    check_comment,
 };
 use leptos::html::Div;
 use leptos::prelude::*;
@@ -23,6 +24,8 @@ pub(super) enum Progress {
     Outdated(Names),
     /// The question has ended, by this command or another. Its outcome is about to be shown.
     Done,
+    /// The answer breaks the agent's JSON Schema. The form shows each fault beside its field.
+    Invalid(Vec<Issue>),
     Failed(String),
 }
 
@@ -56,7 +59,7 @@ impl Progress {
 
 #[derive(Clone, Copy)]
 pub(super) struct Sender {
-    pane: Pane,
+    pub pane: Pane,
     pub question: StoredValue<Question>,
     pub draft: OpenDraft,
     pub progress: RwSignal<Progress>,
@@ -123,6 +126,7 @@ impl Sender {
         let unseen = self
             .draft
             .take_unseen(matches!(command, Command::Cancel(_)).then_some(REASON));
+        let has_json_schema = has_json_schema(&self.question.read_value());
         let draft_key = self.draft.key.get_value();
         let asks_back = outcome.question_asked_back().is_some();
         let unseen = async move {
@@ -140,7 +144,15 @@ impl Sender {
                         .write_value()
                         .push((summary.question_id.clone(), outcome));
                     let sent = pane.connection.observe(pane.api.send(&command).await);
-                    sent.map_or_else(Progress::after, |()| Progress::Done)
+                    match sent {
+                        Ok(()) => Progress::Done,
+                        Err(Failure::Refused(error))
+                            if has_json_schema && is_about_fields(&error) =>
+                        {
+                            Progress::Invalid(error.issues)
+                        }
+                        Err(failure) => Progress::after(failure),
+                    }
                 }
                 Ok(unseen) => Progress::Outdated(unseen),
                 Err(failure) => Progress::after(failure),
@@ -149,7 +161,9 @@ impl Sender {
                 pane.reread_question(&summary);
             }
             // `try_set` gives the value back if the person has left, and this view is gone.
-            if let Some(Progress::Failed(_) | Progress::Outdated(_)) = progress.try_set(next) {
+            if let Some(Progress::Failed(_) | Progress::Invalid(_) | Progress::Outdated(_)) =
+                progress.try_set(next)
+            {
                 pane.unconfirmed.set(Some(summary));
             }
         });
@@ -167,12 +181,12 @@ impl Sender {
                     "Not sent yet: this was changed somewhere else. Check it, then send again.";
                 Some(changes(
                     heading,
-                    &self.question.read_value().asked.form.schema,
+                    &self.question.read_value().asked,
                     self.draft,
                     names,
                 ))
             }
-            Progress::Idle | Progress::Sending | Progress::Done => None,
+            Progress::Idle | Progress::Sending | Progress::Done | Progress::Invalid(_) => None,
         };
         // Ctrl+Enter sends from anywhere in a long form.
         Effect::new(move || {
@@ -186,4 +200,16 @@ impl Sender {
         });
         view! { <div class="send-failure" role="alert" node_ref=alert>{message}</div> }
     }
+}
+
+fn has_json_schema(question: &Question) -> bool {
+    let approval = question.asked.approval.as_ref();
+    question.asked.form.schema.source.is_some()
+        || approval.is_some_and(|approval| approval.arguments_form.is_some())
+}
+
+fn is_about_fields(error: &ApiError) -> bool {
+    let is_about_field =
+        |issue: &Issue| issue.path.starts_with("values") || issue.path.starts_with("arguments");
+    !error.issues.is_empty() && error.issues.iter().all(is_about_field)
 }

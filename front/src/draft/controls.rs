@@ -39,8 +39,9 @@ pub(crate) fn write(within: &Element, draft: &Draft) {
         let text = draft.text(&name);
         let shown = value(&control);
         // A date fires no input event until it is complete, so the draft may not know of it yet.
-        let is_half_typed =
-            shown == INCOMPLETE && text.is_empty() && control.matches("[type=date]") == Ok(true);
+        let is_half_typed = shown == INCOMPLETE
+            && text.is_empty()
+            && control.matches("[type^=date], [type=time]") == Ok(true);
         if shown == text || is_half_typed {
             continue;
         }

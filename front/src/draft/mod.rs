@@ -3,20 +3,23 @@
 mod controls;
 pub(crate) mod local;
 mod merge;
+pub(crate) mod moment;
 mod names;
 pub(crate) mod number;
 pub(crate) mod open;
 mod reply;
+mod suggestion;
 pub(crate) mod sync;
+mod value;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ask_user_shared::{Attachment, Choice, Field, FieldKind, FormSchema, LineComment};
+use ask_user_shared::{Asked, Attachment, Choice, Field, LineComment};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::names::*;
-pub(crate) use self::reply::typed_part;
-use crate::words::printable;
+pub(crate) use self::reply::{check_typed, typed_part};
+use self::suggestion::suggested_controls;
 
 /// New values for some controls, by name. An empty list clears one.
 pub(crate) type Edits = ask_user_shared::wire::Controls;
@@ -40,13 +43,18 @@ impl FromIterator<(String, String)> for Draft {
 
 impl Draft {
     /// The agent's defaults, exactly as their controls will report them.
-    pub fn suggested(schema: &FormSchema) -> Self {
-        let entries = |(index, field)| {
-            suggestion(field)
-                .into_iter()
-                .map(move |value| (value_control(index), value))
-        };
-        schema.fields.iter().enumerate().flat_map(entries).collect()
+    pub fn suggested(asked: &Asked) -> Self {
+        let mut draft = Self::default();
+        for (index, field) in fields(asked) {
+            draft = draft.with_edits(&suggested_controls(index, field));
+        }
+        draft
+    }
+
+    /// Whether the field at this position holds anything but the agent's default.
+    pub fn has_changed(&self, index: usize, field: &Field) -> bool {
+        let mut suggested = suggested_controls(index, field).into_iter();
+        suggested.any(|(name, values)| self.all(&name) != values)
     }
 
     pub fn all(&self, name: &str) -> &[String] {
@@ -62,11 +70,13 @@ impl Draft {
     }
 
     /// Whether it holds anything that would be sent beside a verdict.
-    pub fn has_reason_or_edit(&self) -> bool {
+    pub fn has_reason_or_edit(&self, asked: &Asked) -> bool {
+        let mut argument_fields = fields(asked).filter(|(index, _)| *index >= FIRST_ARGUMENT_FIELD);
         let has_edit = self
             .0
             .keys()
-            .any(|name| argument_of_control(name).is_some());
+            .any(|name| argument_of_control(name).is_some())
+            || argument_fields.any(|(index, field)| self.has_changed(index, field));
         // An approval's reason is its second field. A confirmation's is the comment.
         let reasons = [self.text(&value_control(1)), self.text(COMMENT)];
         let has_extra = !self.text(&value_control(EXTRA_FIELD)).is_empty();
@@ -153,43 +163,4 @@ impl Draft {
 /// The option that a choice control's value stands for.
 pub(crate) fn option_at<'a>(options: &'a [Choice], position: &str) -> Option<&'a Choice> {
     options.get(position.parse::<usize>().ok()?)
-}
-
-/// The values that a field's control has for the agent's default.
-fn suggestion(field: &Field) -> Vec<String> {
-    let positions = |values: &[String]| {
-        let suggested = field
-            .options()
-            .iter()
-            .enumerate()
-            .filter(|(_, option)| values.contains(&option.value));
-        suggested
-            .map(|(position, _)| position.to_string())
-            .collect()
-    };
-    let lines = |text: &String| printable(text).replace("\r\n", "\n").replace('\r', "\n");
-    match &field.kind {
-        FieldKind::Text(settings) => settings
-            .default_value
-            .iter()
-            .map(|text| lines(text).replace('\n', " "))
-            .collect(),
-        FieldKind::Textarea(settings) => settings.default_value.iter().map(lines).collect(),
-        FieldKind::Select(settings) | FieldKind::Radio(settings) => {
-            positions(settings.default_value.as_slice())
-        }
-        FieldKind::Multiselect(settings) => {
-            positions(settings.default_value.as_deref().unwrap_or_default())
-        }
-        FieldKind::Checkbox(settings) if settings.default_value == Some(true) => {
-            vec![TICKED.into()]
-        }
-        FieldKind::Number(settings) => settings
-            .default_value
-            .iter()
-            .map(ToString::to_string)
-            .collect(),
-        FieldKind::Date(settings) => settings.default_value.iter().cloned().collect(),
-        _ => Vec::new(),
-    }
 }

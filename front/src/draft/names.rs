@@ -5,8 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use ask_user_shared::LineComment;
 use ask_user_shared::draft::VIEWED;
 pub(crate) use ask_user_shared::draft::{
-    COMMENT, CONTENT, OTHER, argument_control, argument_of_control, note_control, other_control,
-    value_control,
+    COMMENT, CONTENT, FIRST_ARGUMENT_FIELD, OTHER, argument_control, argument_of_control, fields,
+    note_control, offset_control, other_control, value_control, zone_control,
 };
 
 /// The position, in a prompt's verdict form, of the field that grants more than the one action.

@@ -1,38 +1,25 @@
 //! Turns a draft into the reply that is sent.
 
-use ask_user_shared::{
-    Field, FieldKind, FormSchema, Issue, Outcome, Reply, check_answer, is_unanswered,
-};
+use ask_user_shared::{Asked, FieldKind, FormSchema, Issue, Outcome, Reply, check_answer};
 use serde_json::Value;
 
-use super::{
-    ASKS_BACK, COMMENT, Draft, OTHER, REASON, REASON_DISMISSED, TICKED, note_control, number,
-    other_control, value_control,
-};
+use super::{ASKS_BACK, COMMENT, Draft, REASON, REASON_DISMISSED, note_control, value_control};
 
 impl Draft {
     /// The reply to send, or every fault in the order of the form.
     pub fn check(&self, schema: &FormSchema) -> Result<Reply, Vec<Issue>> {
-        let (reply, unreadable) = self.as_typed(schema);
-        // An unreadable number goes in as text, so the rules find fault at its path, but cannot say
-        // why.
-        let explained = |issue: Issue| {
-            unreadable
-                .iter()
-                .find(|own| own.path == issue.path)
-                .cloned()
-                .unwrap_or(issue)
-        };
-        check_answer(schema, reply).map_err(|issues| issues.into_iter().map(explained).collect())
+        let (reply, unreadable) = self.as_typed(schema, 0);
+        check_typed(schema, reply, unreadable)
     }
 
     /// What of this draft the question's outcome does not hold: the answers, and a reason to
     /// cancel.
     pub fn unsent(
         &self,
-        schema: &FormSchema,
+        asked: &Asked,
         outcome: Option<&Outcome>,
     ) -> (Option<Reply>, Option<String>) {
+        let schema = &asked.form.schema;
         let (answer, comment) = match outcome {
             Some(Outcome::Answered(reply)) => (Some(reply), reply.comment.as_deref()),
             Some(Outcome::Cancelled { comment, .. }) => (None, comment.as_deref()),
@@ -54,68 +41,42 @@ impl Draft {
                 form = form.with(&name, &[]);
             }
         }
-        let has_answers = !is_the_answer && form != Self::suggested(schema);
+        let has_answers = !is_the_answer && form != Self::suggested(asked);
         let reason = Some(self.text(REASON))
             .filter(is_unsent)
             .filter(|reason| *reason != self.text(COMMENT));
         (
-            has_answers.then(|| form.as_typed(schema).0),
+            has_answers.then(|| form.as_typed(schema, 0).0),
             reason.map(String::from),
         )
     }
 
-    /// All that was typed, valid or not, and why any number or date in it cannot be read.
-    fn as_typed(&self, schema: &FormSchema) -> (Reply, Vec<Issue>) {
+    /// All that was typed, valid or not, and why any of it cannot be read. `first` is the position
+    /// of the schema's first field.
+    pub fn as_typed(&self, schema: &FormSchema, first: usize) -> (Reply, Vec<Issue>) {
         let mut reply = Reply::default();
         let mut unreadable = Vec::new();
-        for (index, field) in schema.fields.iter().enumerate() {
+        for (index, field) in (first..).zip(&schema.fields) {
             let control = value_control(index);
-            let mut chosen = self.chosen_options(field, &control);
-            if field.allows_other() && self.all(&control).iter().any(|value| value == OTHER) {
-                // The person's own text goes last. If there is none it is blank rather than empty,
-                // so that the check asks for it and does not take the field as skipped.
-                let own_text = self.non_blank_text(&other_control(&control));
-                chosen.push(own_text.unwrap_or(" ".into()));
-                reply.other.push(field.name.clone());
-            }
-            let text = self.non_blank_text(&control);
-            let value = match &field.kind {
-                FieldKind::Select(_) | FieldKind::Radio(_) => chosen.pop().map(Value::from),
-                FieldKind::Multiselect(_) if chosen.is_empty() => None,
-                FieldKind::Multiselect(_) => Some(chosen.into()),
-                FieldKind::Checkbox(_) => Some(Value::from(self.text(&control) == TICKED)),
-                FieldKind::Number(settings) if let Some(text) = &text => {
-                    match number::parse(text, settings.is_integer()) {
-                        Ok(number) => Some(number.into()),
-                        Err(message) => {
-                            unreadable.push(Issue::new(format!("values.{}", field.name), message));
-                            Some(text.as_str().into())
-                        }
-                    }
+            let value = match self.value(index, field) {
+                // In a JSON Schema, a property that is left out would get its default again.
+                Ok(None) if schema.source.is_some() && self.has_changed(index, field) => {
+                    Some(Value::Null)
                 }
-                // A browser reads the year 27 as 0027.
-                FieldKind::Date(settings)
-                    if let Some(date) = &text
-                        && date.starts_with('0')
-                        && !settings
-                            .min
-                            .as_ref()
-                            .is_some_and(|min| min.starts_with('0')) =>
-                {
-                    let message = "Enter the year with four digits, such as 2027.";
+                Ok(value) => value,
+                Err(message) => {
                     unreadable.push(Issue::new(format!("values.{}", field.name), message));
-                    Some(date.trim_start_matches('0').into())
+                    Some(self.text(&control).into())
                 }
-                FieldKind::File(_) => {
-                    let files = self.files(&control);
-                    let ids: Value = files.iter().map(|file| file.file_id.as_str()).collect();
-                    reply.files.extend(files);
-                    Some(ids).filter(|ids| !is_unanswered(ids))
-                }
-                _ => text.map(Value::from),
             };
             if let Some(value) = value {
                 reply.values.insert(field.name.clone(), value);
+            }
+            if self.has_own_text(field, &control) {
+                reply.other.push(field.name.clone());
+            }
+            if matches!(field.kind, FieldKind::File(_)) {
+                reply.files.extend(self.files(&control));
             }
             if let Some(note) = self.non_blank_text(&note_control(index)) {
                 reply.notes.insert(field.name.clone(), note);
@@ -125,19 +86,26 @@ impl Draft {
         reply.line_comments = self.line_comments();
         (reply, unreadable)
     }
+}
 
-    /// The values of the options that are chosen in `control`.
-    fn chosen_options(&self, field: &Field, control: &str) -> Vec<String> {
-        self.all(control)
-            .iter()
-            .filter_map(|position| super::option_at(field.options(), position))
-            .map(|option| option.value.clone())
-            .collect()
+/// Checks what [`Draft::as_typed`] gives. For a value that is unreadable, that is the only fault.
+pub(crate) fn check_typed(
+    schema: &FormSchema,
+    reply: Reply,
+    unreadable: Vec<Issue>,
+) -> Result<Reply, Vec<Issue>> {
+    let mut faults = match check_answer(schema, reply) {
+        Ok(reply) if unreadable.is_empty() => return Ok(reply),
+        checked => checked.err().unwrap_or_default(),
+    };
+    let mut issues = Vec::new();
+    for field in &schema.fields {
+        let is_here = |issue: &&Issue| issue.path.strip_prefix("values.") == Some(&field.name);
+        issues.extend(unreadable.iter().chain(&faults).find(is_here).cloned());
+        faults.retain(|issue| !is_here(&issue));
     }
-
-    fn non_blank_text(&self, name: &str) -> Option<String> {
-        Some(self.text(name).to_owned()).filter(|text| !text.trim().is_empty())
-    }
+    issues.extend(faults);
+    Err(issues)
 }
 
 /// The part of a reply that the person entered, without what the pane or the server added.
@@ -145,6 +113,7 @@ pub(crate) fn typed_part(reply: &Reply) -> Reply {
     let mut reply = reply.clone();
     reply.edited_hash = None;
     reply.arguments = None;
+    reply.data = None;
     reply.runtime_errors.clear();
     reply.preview_limits.clear();
     reply

@@ -34,7 +34,7 @@ impl DraftKey {
     pub fn of(question: &Question) -> Self {
         Self {
             id: question.id().clone(),
-            defaults: Draft::suggested(&question.asked.form.schema),
+            defaults: Draft::suggested(&question.asked),
         }
     }
 

@@ -42,6 +42,7 @@ pub(crate) async fn ask(
     let mut options = AskOptions::default();
     options.blocking = Some(false);
     let question = NewQuestion {
+        released_hash: None,
         session_id: conversation,
         kind,
         form,

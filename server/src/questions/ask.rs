@@ -25,6 +25,8 @@ pub(crate) struct NewQuestion {
     pub options: AskOptions,
     /// A hash of the input, without the options.
     pub input_hash: String,
+    /// The hash that the first release gave the same input, if that is another one.
+    pub released_hash: Option<String>,
     /// Present if it is relayed from the agent's terminal.
     pub prompt: Option<Box<Prompt>>,
     /// The pictures and attachments from the agent's workspace.
@@ -114,7 +116,12 @@ async fn find_repeat(
     session_id: &SessionId,
     deliver_to: Option<&CallId>,
 ) -> ApiResult<Option<AskOutcome>> {
-    let earlier = delivery::latest_undelivered(caller, session_id, Some(new.fingerprint())).await?;
+    let mut earlier =
+        delivery::latest_undelivered(caller, session_id, Some(new.fingerprint())).await?;
+    if earlier.is_none() && new.released_hash.is_some() {
+        earlier =
+            delivery::latest_undelivered(caller, session_id, new.released_hash.clone()).await?;
+    }
     let Some(earlier) = earlier else {
         return Ok(None);
     };

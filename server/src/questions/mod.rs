@@ -13,6 +13,7 @@ pub(crate) mod departed;
 pub(crate) mod drafts;
 pub(crate) mod files;
 pub(crate) mod follow_up;
+pub(crate) mod json_schema;
 pub(crate) mod left_behind;
 pub(crate) mod list;
 pub(crate) mod render;

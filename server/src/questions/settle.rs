@@ -1,10 +1,12 @@
 //! Ends a question: by a person's answer or cancellation, the agent's withdrawal, or its deadline.
 
 use ask_user_shared::{
-    ApiError, CancelReason, Command, Field, FieldKind, FormSchema, Issue, Outcome, Reply,
+    ApiError, Approval, CancelReason, Command, Field, FieldKind, FormSchema, Issue, Outcome, Reply,
     check_answer, check_comment,
 };
+use serde_json::json;
 
+use super::json_schema::check_instance;
 use super::{files, follow_up, viewed_marks};
 use crate::core::{ApiResult, Caller, QuestionKind, errors};
 use crate::reviews::{comments, verdicts};
@@ -28,7 +30,7 @@ pub(crate) async fn execute(caller: &Caller, mut command: Command) -> ApiResult<
         _ => None,
     };
     let schema = &question.asked.form.schema;
-    let checked = if schema.fields.iter().any(has_pattern) {
+    let checked = if schema.source.is_some() || schema.fields.iter().any(has_pattern) {
         // A large pattern over long text takes long enough to hold up other requests.
         let schema = schema.clone();
         blocking::run(move || check_command(command, &schema)).await?
@@ -54,7 +56,7 @@ fn has_pattern(field: &Field) -> bool {
 
 fn check_command(command: Command, schema: &FormSchema) -> Result<Outcome, Vec<Issue>> {
     match command {
-        Command::Submit(submit) => check_answer(schema, submit.reply).map(Outcome::Answered),
+        Command::Submit(submit) => check_reply(schema, submit.reply).map(Outcome::Answered),
         Command::Cancel(cancel) => match check_comment(cancel.comment) {
             Ok(Some(comment)) if cancel.asked_back => Ok(Outcome::asked_back(comment)),
             Ok(None) if cancel.asked_back => Err(vec![Issue::new(
@@ -69,6 +71,31 @@ fn check_command(command: Command, schema: &FormSchema) -> Result<Outcome, Vec<I
             Err(vec![issue])
         }
     }
+}
+
+/// Returns the reply as it is to be stored. Only the server ever sets its `data`.
+fn check_reply(schema: &FormSchema, reply: Reply) -> Result<Reply, Vec<Issue>> {
+    let mut reply = check_answer(schema, reply)?;
+    reply.data = schema.data(&reply.values);
+    let issues = reply
+        .data
+        .as_ref()
+        .map(|data| check_instance(schema, data, "values"));
+    match issues {
+        Some(issues) if !issues.is_empty() => Err(issues),
+        _ => Ok(reply),
+    }
+}
+
+async fn check_arguments(approval: &Approval, reply: &mut Reply) -> ApiResult<Vec<Issue>> {
+    if let Err(issue) = approval.check(reply) {
+        return Ok(vec![issue]);
+    }
+    let (Some(form), Some(edited)) = (approval.arguments_form.clone(), &reply.arguments) else {
+        return Ok(Vec::new());
+    };
+    let edited = json!(edited);
+    blocking::run(move || check_instance(&form, &edited, "arguments")).await
 }
 
 /// Adds a reply's files and a review's edit to it. Returns what the person must correct.
@@ -92,7 +119,7 @@ async fn complete_reply(
         issues.push(Issue::new("", message));
     }
     match kind {
-        QuestionKind::Approval(approval) => issues.extend(approval.check(reply).err()),
+        QuestionKind::Approval(approval) => issues.extend(check_arguments(approval, reply).await?),
         _ if reply.arguments.is_some() => {
             issues.push(Issue::new("arguments", "Only an approval takes arguments."))
         }

@@ -34,8 +34,8 @@ fn input_schema() -> Value {
     let properties = json!({
         "title": property("string", "The question in one line."),
         "context": property("string", "What the user needs to know to decide, as Markdown."),
-        "schema": {"type": "object", "required": ["fields"], "properties": {
-            "wireVersion": property("integer", "2, the default."),
+        "schema": {"type": "object", "description": "Or an object's JSON Schema.", "properties": {
+            "wireVersion": {"type": "integer"},
             "fields": {"type": "array", "items": field_schema()},
             "submitLabel": {"type": "string"},
         }},
@@ -56,7 +56,7 @@ fn field_schema() -> Value {
             "type": "string",
             "enum": [
                 "text", "textarea", "select", "radio", "multiselect", "checkbox", "number", "date",
-                "file",
+                "file", "datetime", "time", "list", "json",
             ],
             "description": "file lets the user paste screenshots or attach files.",
         },

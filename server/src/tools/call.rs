@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 
 use super::ask_questions::ASK_QUESTIONS;
 use super::ask_user::ASK_USER;
-use super::input::fingerprint;
+use super::input::{check_json_schema, fingerprint};
 use super::sent_files::{self, SentFile};
 use super::{
     Awaited, CallOptions, SessionSource, ToolOutcome, ToolResult, approval_result, form_result,
@@ -78,6 +78,7 @@ impl ServerCall<'_> {
 
     pub(super) async fn ask_form(&self, read: Repaired<FormInput>) -> ApiResult<ToolResult> {
         let input = read.input;
+        check_json_schema(&input.form.schema, "schema").await?;
         let (tool, kind) = if input.is_question_list {
             (ASK_QUESTIONS, QuestionKind::QuestionList)
         } else {
@@ -85,9 +86,11 @@ impl ServerCall<'_> {
         };
         let asker = self.options.asker.clone();
         let timeout_ms = input.timeout.map(|timeout| timeout.as_millis());
+        let hash = |form| fingerprint(&(tool, &asker.workspace, form, timeout_ms));
         let new = NewQuestion {
             options: input.options,
-            input_hash: fingerprint(&(tool, &asker.workspace, &input.form, timeout_ms))?,
+            input_hash: hash(&input.form)?,
+            released_hash: input.released_form.as_ref().map(hash).transpose()?,
             session_id: self.session_id(input.session),
             form: input.form,
             timeout: input.timeout,

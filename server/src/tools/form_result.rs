@@ -22,7 +22,7 @@ pub(super) fn result(question: &Question, root: &str, attempt: u64, may_go_on: b
     }
 }
 
-fn answered(question: &Question, answer: Answer, root: &str, may_go_on: bool) -> ToolResult {
+fn answered(question: &Question, mut answer: Answer, root: &str, may_go_on: bool) -> ToolResult {
     let mut files = Vec::new();
     for file in &answer.reply.files {
         files.push(ReceivedFile {
@@ -37,11 +37,13 @@ fn answered(question: &Question, answer: Answer, root: &str, may_go_on: bool) ->
         _ if may_go_on => wording::answered(form, &answer, &files) + wording::GO_AHEAD,
         _ => wording::answered(form, &answer, &files),
     };
+    let data = answer.reply.data.take();
     let outcome = ToolOutcome::Answered {
         question_id: question.id().clone(),
         answer,
     };
     let mut result = ToolResult::for_question(question, outcome, &text);
+    result.data = data;
     result.files = files;
     result
 }

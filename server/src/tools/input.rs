@@ -1,10 +1,11 @@
 //! Reads a tool's input, and defines the properties that several tools share.
 
-use ask_user_shared::{ApiError, ErrorCode, Issue, Repaired};
+use ask_user_shared::{ApiError, ErrorCode, FormSchema, Issue, Repaired};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::core::ApiResult;
+use crate::questions::json_schema;
 use crate::util::{blocking, secret};
 
 /// Repairs and reads an input with `read`, on another thread if it is large.
@@ -15,6 +16,17 @@ pub(crate) async fn read_input<T: Send + 'static>(
     blocking::run_if_large(estimate_size(&input), move || read(input))
         .await?
         .map_err(invalid_input)
+}
+
+/// Refuses a form that was made from an invalid JSON Schema, which the caller gave at `path`.
+pub(super) async fn check_json_schema(form: &FormSchema, path: &'static str) -> ApiResult<()> {
+    if form.source.is_none() {
+        return Ok(());
+    }
+    let form = form.clone();
+    blocking::run(move || json_schema::check_schema(&form, path))
+        .await?
+        .map_err(|issue| invalid_input(vec![issue]))
 }
 
 /// About as many bytes as the value's JSON has.
@@ -56,8 +68,8 @@ pub(super) fn asking_schema(required: &[&str], mut properties: Value) -> Value {
     properties["attachments"] = json!({"type": "array", "items": {"type": "string"}, "description": "Workspace files to show."});
     properties["task"] = task_property();
     properties["blocking"] = property("boolean", "false: collect it later.");
-    properties["key"] = property("string", "Same key, same question. Rarely needed.");
-    properties["timeoutMs"] = property("integer", "Then it is cancelled. Best left out.");
+    properties["key"] = property("string", "Same key, same question.");
+    properties["timeoutMs"] = property("integer", "Then it is cancelled. Best omitted.");
     properties["session"] = session_property();
     let mut schema = json!({"type": "object", "properties": properties});
     // Older drafts of JSON Schema refuse an empty list here.
@@ -68,7 +80,7 @@ pub(super) fn asking_schema(required: &[&str], mut properties: Value) -> Value {
 }
 
 pub(super) fn task_property() -> Value {
-    property("string", "Your overall job, briefly.")
+    property("string", "Your job, briefly.")
 }
 
 pub(super) fn session_property() -> Value {

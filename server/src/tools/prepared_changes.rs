@@ -103,6 +103,7 @@ impl PreparedChanges {
             form.title = title;
         }
         let question = NewQuestion {
+            released_hash: None,
             session_id,
             form,
             timeout: self.timeout_ms.map(Duration::from_millis),

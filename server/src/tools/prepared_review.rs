@@ -210,6 +210,7 @@ impl PreparedReview {
             parts.push((Part::Bundle, json!(bundle).to_string()));
         }
         Ok(NewQuestion {
+            released_hash: None,
             session_id,
             form,
             timeout: self.timeout_ms.map(Duration::from_millis),

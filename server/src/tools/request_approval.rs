@@ -3,7 +3,7 @@
 use ask_user_shared::ApprovalInput;
 use serde_json::{Value, json};
 
-use super::input::{asking_schema, fingerprint, property, read_input};
+use super::input::{asking_schema, check_json_schema, fingerprint, property, read_input};
 use super::registry::{Action, Tool};
 use super::{ServerCall, ToolResult};
 use crate::core::{ApiResult, QuestionKind};
@@ -35,6 +35,7 @@ fn input_schema() -> Value {
         "tool": property("string", "What would run, such as Bash."),
         "arguments": property("object", "All that it would run with. Put a shell line in command."),
         "editable": property("boolean", "The user may change the arguments."),
+        "argumentsSchema": {"type": "object"},
     });
     asking_schema(&["title"], properties)
 }
@@ -46,16 +47,20 @@ fn example() -> Value {
 async fn run(input: Value, call: &ServerCall<'_>) -> ApiResult<ToolResult> {
     let read = read_input(input, ApprovalInput::read_loose).await?;
     let input = read.input;
+    if let Some(form) = &input.approval.arguments_form {
+        check_json_schema(form, "argumentsSchema").await?;
+    }
     let asker = call.options.asker.clone();
     let timeout_ms = input.timeout.map(|timeout| timeout.as_millis());
     let subject = (
         REQUEST_APPROVAL,
         &asker.workspace,
         &input.form,
-        &input.approval,
+        input.approval.sorted(),
         timeout_ms,
     );
     let new = NewQuestion {
+        released_hash: None,
         input_hash: fingerprint(&subject)?,
         session_id: call.session_id(input.session),
         kind: QuestionKind::Approval(input.approval),

@@ -2,7 +2,7 @@
 
 use ask_user_shared::{Attachment, Question, QuestionId, Session, SessionId};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{ToolOutcome, answer_files, wording};
 use crate::questions::left_behind::LeftBehind;
@@ -15,6 +15,10 @@ pub struct ToolResult {
     /// What happened.
     #[serde(flatten)]
     pub outcome: ToolOutcome,
+    /// If `schema` was a JSON Schema, the answer as an instance of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Object>)]
+    pub data: Option<Value>,
     /// The question's session, which the server mints if the call named none.
     pub session_id: SessionId,
     /// The session that asked, if the question does not block and so has a session of its own.
@@ -80,6 +84,7 @@ impl ToolResult {
     pub(super) fn new(outcome: ToolOutcome, session_id: SessionId, text: String) -> Self {
         Self {
             outcome,
+            data: None,
             session_id,
             replayed: false,
             duplicate: false,

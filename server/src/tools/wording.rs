@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use ask_user_shared::{
     Answer, CancelReason, Field, FieldKind, Form, Question, QuestionId, QuestionSummary, Reply,
-    SessionId, is_unanswered,
+    SessionId,
 };
 use serde_json::{Value, json};
 
@@ -63,6 +63,9 @@ pub(super) fn answered(form: &Form, answer: &Answer, files: &[ReceivedFile]) -> 
         if let Some(note) = reply.notes.get(&field.name) {
             text += &format!("\n  Their note on this: {}", json!(note));
         }
+    }
+    if let Some(data) = &reply.data {
+        text += &format!("\nAs an instance of your schema: {data}");
     }
     text + &comment_line(reply.comment.as_deref())
 }
@@ -138,11 +141,11 @@ fn items<'a>(field: &Field, reply: &'a Reply) -> impl Iterator<Item = &'a Value>
     let value = reply
         .values
         .get(&field.name)
-        .filter(|value| !is_unanswered(value));
-    value.into_iter().flat_map(|value| {
-        value
-            .as_array()
-            .map_or(std::slice::from_ref(value), Vec::as_slice)
+        .filter(|value| !field.is_left_empty(value));
+    let is_json = matches!(field.kind, FieldKind::Json(_));
+    value.into_iter().flat_map(move |value| match value {
+        Value::Array(items) if !is_json => items.as_slice(),
+        _ => std::slice::from_ref(value),
     })
 }
 

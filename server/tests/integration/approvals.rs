@@ -33,7 +33,7 @@ async fn an_approval_returns_the_arguments_and_the_person() {
 }
 
 #[tokio::test]
-async fn the_order_of_keys_changes_neither_the_fingerprint_nor_what_is_stored() {
+async fn the_order_of_keys_is_kept_and_changes_no_fingerprint() {
     let host = Host::start().await;
     let with = |order: Value| json!({"title": "Refund?", "arguments": {"order": order}});
     let first = request(&host, with(json!({"id": 7, "amount": 100}))).await;
@@ -43,7 +43,7 @@ async fn the_order_of_keys_changes_neither_the_fingerprint_nor_what_is_stored() 
         second["fingerprint"]
     );
     let stored = first["approval"]["arguments"].to_string();
-    assert_eq!(stored, r#"{"order":{"amount":100,"id":7}}"#);
+    assert_eq!(stored, r#"{"order":{"id":7,"amount":100}}"#);
 }
 
 #[tokio::test]

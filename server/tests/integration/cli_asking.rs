@@ -156,7 +156,7 @@ async fn bad_input_exits_with_2_and_names_the_cause() {
         ),
         (
             &["ask", "faults.json"],
-            "\n  title: Must be a string, not an object.\n  schema.fields[0].options[1].value: ",
+            "\n  title: Must be a string, not an object.\n  fields[0].options[1]: ",
         ),
         (&["ask", "faults.json"], "also has \"\u{fffd}[2J\""),
         (

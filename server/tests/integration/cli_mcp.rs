@@ -79,7 +79,7 @@ async fn bad_input_returns_an_error_result_with_an_example_that_works() {
         .await;
     let text = refusal["content"][0]["text"].as_str().unwrap();
     assert!(
-        refusal["isError"] == true && text.contains("schema.fields[0].type: Unknown field type"),
+        refusal["isError"] == true && text.contains("\n  fields[0].type: Unknown field type"),
         "{refusal}"
     );
     let example = text.split_once("looks like this: ").unwrap().1;

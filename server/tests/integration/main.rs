@@ -21,6 +21,8 @@ mod cli_checkouts;
 #[cfg(all(unix, feature = "cli"))]
 mod cli_config;
 #[cfg(all(unix, feature = "cli"))]
+mod cli_connect;
+#[cfg(all(unix, feature = "cli"))]
 mod cli_delivery;
 #[cfg(all(unix, feature = "cli"))]
 mod cli_inbox;
@@ -59,6 +61,7 @@ mod embedding;
 mod file_store;
 mod files;
 mod guards;
+mod hard_input;
 #[cfg(all(unix, feature = "cli"))]
 mod hooks_claude_code;
 #[cfg(all(unix, feature = "cli"))]
@@ -71,7 +74,7 @@ mod hooks_notices;
 mod hooks_opencode;
 #[cfg(all(unix, feature = "cli"))]
 mod hooks_waking;
-
+mod json_schema;
 #[cfg(all(unix, feature = "cli"))]
 mod kills;
 mod layers;

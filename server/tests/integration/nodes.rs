@@ -204,20 +204,14 @@ async fn nodes_share_stored_state_and_each_timeout_and_webhook_happens_once() {
     while stream.next().await.is_some() {}
     assert_eq!(browse().await, 401);
 
-    let announced = receiver.at_least(3).await;
+    let announced = receiver.at_least(4).await;
     let bodies: Vec<_> = announced
         .iter()
         .map(|request| String::from_utf8_lossy(&request.body))
         .collect();
-    assert_eq!(bodies.len(), 3);
-    assert_eq!(
-        bodies
-            .iter()
-            .filter(|body| body.contains("A question for alice"))
-            .count(),
-        2,
-        "{bodies:?}"
-    );
+    let count = |text: &str| bodies.iter().filter(|body| body.contains(text)).count();
+    assert_eq!((count("question.asked"), count("question.settled")), (3, 1));
+    assert_eq!(count("A question for alice"), 2, "{bodies:?}");
 }
 
 #[tokio::test(flavor = "multi_thread")]

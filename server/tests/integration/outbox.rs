@@ -99,6 +99,19 @@ async fn a_webhook_that_was_not_accepted_is_sent_after_a_crash() {
 }
 
 #[tokio::test]
+async fn a_question_that_ended_with_no_job_stored_is_reported_at_the_next_start() {
+    let receiver = Receiver::start(&[]).await;
+    let machine = Machine::new();
+    let (server, api) = machine.serve(&[]).await;
+    api.answer(&api.ask("one", "Where?").await, "eu").await.ok();
+    kill(server).await;
+
+    let _server = machine.serve(&["--webhook", &receiver.url]).await;
+    let first = receiver.at_least(1).await.remove(0);
+    assert!(String::from_utf8_lossy(&first.body).contains("question.settled"));
+}
+
+#[tokio::test]
 async fn webhooks_that_keep_failing_do_not_hold_up_a_new_one() {
     let receiver = Receiver::with(|_, request| {
         let is_old = String::from_utf8_lossy(&request.body).contains("Old");

@@ -364,6 +364,13 @@ async fn every_route_allows_only_the_right_callers() {
     }
     let description = operator.get("openapi.json").await.ok();
     for (path, methods) in description["paths"].as_object().unwrap() {
+        // Each tool's own path only describes the route that all tools share.
+        let is_tool = path.starts_with("/api/v1/tools/") && !path.contains('{');
+        let path = if is_tool {
+            "/api/v1/tools/{name}"
+        } else {
+            path
+        };
         for method in methods.as_object().unwrap().keys() {
             assert!(
                 tried.contains(&format!("{method} {path}").to_lowercase()),

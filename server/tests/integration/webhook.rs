@@ -206,3 +206,41 @@ async fn a_notice_goes_to_ntfy_but_not_to_a_program_that_expects_questions() {
     let first: Value = serde_json::from_slice(&program.at_least(1).await[0].body).unwrap();
     assert_eq!(first["data"]["title"], "After it");
 }
+
+fn settlements(receiver: &Receiver) -> Vec<Received> {
+    let mut received = receiver.so_far();
+    received.retain(|request| body(request)["type"] == "question.settled");
+    received
+}
+
+#[tokio::test]
+async fn the_end_of_a_question_is_reported_without_its_verdict() {
+    let receiver = Receiver::start(&[]).await;
+    let host = Host::with(|builder| {
+        builder
+            .public_url("https://ask.example")
+            .webhook(Webhook::signed(&receiver.url, SECRET))
+    })
+    .await;
+    let input = json!({"title": "Refund?", "key": "call-1", "blocking": false});
+    let pending = host.tool("request_approval?session=run", input).await.ok();
+    let asked = receiver.at_least(1).await.remove(0);
+    let verdict = json!({"values": {"verdict": "deny"}});
+    host.command("submit", &host.reread(&pending).await, verdict)
+        .await
+        .ok();
+
+    let settled = until("it is reported", async || settlements(&receiver).pop()).await;
+    let expected = json!({
+        "questionId": pending["questionId"],
+        "sessionId": pending["sessionId"],
+        "parentSessionId": "run",
+        "key": "call-1",
+        "status": "answered",
+        "url": pending["url"],
+    });
+    assert_eq!(body(&settled)["data"], expected);
+    assert_ne!(settled.headers["webhook-id"], asked.headers["webhook-id"]);
+    let verifier = standardwebhooks::Webhook::new(SECRET).unwrap();
+    assert!(verifier.verify(&settled.body, &settled.headers).is_ok());
+}

@@ -2,10 +2,10 @@
 //! rules. A fault is worded for the person who fills in the form.
 
 use serde_json::Number;
-use time::{Date, Month};
 
-use super::{Choice, DateField, MultiselectField, NumberField, TextField};
-use crate::number::{float, is_below};
+use super::formats::is_date;
+use super::{Choice, DateField, ListField, MultiselectField, NumberField, TextField};
+use crate::number::{float, is_below, is_multiple};
 use crate::{Limits, text_length};
 
 impl TextField {
@@ -94,11 +94,59 @@ impl NumberField {
         if self.is_integer() && float(number).fract() != 0.0 {
             return Err("Enter a whole number.".into());
         }
-        match (&self.min, &self.max) {
-            (Some(min), _) if is_below(number, min) => Err(format!("Enter {min} or more.")),
-            (_, Some(max)) if is_below(max, number) => Err(format!("Enter {max} or less.")),
+        if let Some(min) = self.min.as_ref().filter(|min| is_below(number, min)) {
+            return Err(format!("Enter {min} or more."));
+        }
+        if let Some(max) = self.max.as_ref().filter(|max| is_below(max, number)) {
+            return Err(format!("Enter {max} or less."));
+        }
+        if let Some(min) = self
+            .exclusive_min
+            .as_ref()
+            .filter(|min| !is_below(min, number))
+        {
+            return Err(format!("Enter more than {min}."));
+        }
+        if let Some(max) = self
+            .exclusive_max
+            .as_ref()
+            .filter(|max| !is_below(number, max))
+        {
+            return Err(format!("Enter less than {max}."));
+        }
+        match &self.multiple_of {
+            Some(step) if !is_multiple(number, step) => Err(format!("Enter a multiple of {step}.")),
             _ => Ok(()),
         }
+    }
+
+    /// Whether any number is within its bounds.
+    pub(crate) fn has_answer(&self) -> bool {
+        /// Enough to reach a whole number in steps of 0.001.
+        const MAX_STEPS: u16 = 1_000;
+        let lower = [&self.min, &self.exclusive_min].into_iter().flatten();
+        let upper = [&self.max, &self.exclusive_max].into_iter().flatten();
+        let (Some(low), Some(high)) = (
+            lower.map(float).reduce(f64::max),
+            upper.map(float).reduce(f64::min),
+        ) else {
+            return true;
+        };
+        let fits = |candidate| {
+            Number::from_f64(candidate).is_some_and(|number| self.check_range(&number).is_ok())
+        };
+        let Some(step) = self
+            .multiple_of
+            .as_ref()
+            .map(float)
+            .or(self.is_integer().then_some(1.0))
+        else {
+            return fits(low / 2.0 + high / 2.0);
+        };
+        let first = (low / step).floor();
+        fits(low)
+            || fits(high)
+            || (0..=MAX_STEPS).any(|count| fits((first + f64::from(count)) * step))
     }
 }
 
@@ -114,22 +162,28 @@ impl DateField {
     }
 }
 
-/// Whether `text` is a day of the years 1 to 9999, written `YYYY-MM-DD`.
-pub(crate) fn is_date(text: &str) -> bool {
-    let parse = || {
-        let month = Month::try_from(text.get(5..7)?.parse::<u8>().ok()?).ok()?;
-        Date::from_calendar_date(
-            text.get(..4)?.parse().ok()?,
-            month,
-            text.get(8..)?.parse().ok()?,
-        )
-        .ok()
-    };
-    let has_shape = text
-        .bytes()
-        .map(|byte| if byte.is_ascii_digit() { b'0' } else { byte })
-        .eq(*b"0000-00-00");
-    has_shape && parse().is_some_and(|date| date.year() > 0)
+impl ListField {
+    pub(crate) fn check_items(
+        &self,
+        items: &[impl AsRef<str>],
+        limits: &Limits,
+    ) -> Result<(), String> {
+        let count = items.len() as u64;
+        if let Some(min) = self.min_items.filter(|min| count < *min) {
+            return Err(format!(
+                "Enter at least {}, one on each line.",
+                pluralize(min, "item")
+            ));
+        }
+        if let Some(max) = self.max_items.filter(|max| count > *max) {
+            return Err(format!(
+                "Enter at most {}; this has {count}.",
+                pluralize(max, "item")
+            ));
+        }
+        let lines: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
+        check_length(&lines.join("\n"), 0, limits.text as u64)
+    }
 }
 
 fn pluralize(count: u64, noun: &str) -> String {

@@ -2,13 +2,20 @@
 //! input goes through [`FormInput::read`](crate::FormInput::read).
 
 pub(crate) mod bounds;
+pub(crate) mod formats;
+mod settings;
+pub(crate) mod source;
+pub(crate) mod value;
 pub(crate) mod verdict;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Number;
+use serde_json::Value;
 
-use crate::Limits;
+pub use self::settings::*;
+use self::source::Source;
+use crate::input::field::is_plain_name;
 use crate::limits::Version;
+use crate::{Limits, is_unanswered};
 
 /// What a person is asked.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -37,9 +44,30 @@ pub struct FormSchema {
     /// The text of the submit button.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub submit_label: Option<String>,
+    /// The JSON Schema that the fields were made from, if they were, as `schema`. Its other keys
+    /// are the server's own.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<Object>, read_only))]
+    pub source: Option<Box<Source>>,
 }
 
 impl FormSchema {
+    /// A form of version 2, or of version 3 if a field needs that.
+    pub(crate) fn of(fields: Vec<Field>) -> Self {
+        let version = if fields.iter().any(Field::needs_version_three) {
+            Version::Three
+        } else {
+            Version::Two
+        };
+        Self {
+            wire_version: version as u8,
+            fields,
+            submit_label: None,
+            source: None,
+        }
+    }
+
     /// The limits of this schema's wire version.
     pub fn limits(&self) -> &'static Limits {
         Version::of(self.wire_version.into())
@@ -63,12 +91,53 @@ pub struct Field {
     /// Guidance under the label.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub help_text: Option<String>,
+    /// The heading that it stands under, with the neighbours that have the same one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group: Option<Group>,
     /// The type, with its own settings.
     #[serde(flatten)]
     pub kind: FieldKind,
 }
 
+/// A heading over several fields.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Group {
+    /// What the person reads.
+    pub label: String,
+    /// Guidance under the label.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub help_text: Option<String>,
+}
+
 impl Field {
+    fn needs_version_three(&self) -> bool {
+        let has_new_kind = match &self.kind {
+            FieldKind::Datetime(_)
+            | FieldKind::Time(_)
+            | FieldKind::List(_)
+            | FieldKind::Json(_) => true,
+            FieldKind::Text(text) => text.format.is_some(),
+            FieldKind::Number(number) => {
+                number.exclusive_min.is_some()
+                    || number.exclusive_max.is_some()
+                    || number.multiple_of.is_some()
+            }
+            _ => false,
+        };
+        has_new_kind || self.group.is_some() || !is_plain_name(&self.name)
+    }
+
+    /// Whether `value` stands for "left empty". In a `json` field, `""` and `[]` are answers.
+    pub fn is_left_empty(&self, value: &Value) -> bool {
+        match self.kind {
+            FieldKind::Json(_) => value.is_null(),
+            _ => is_unanswered(value),
+        }
+    }
+
     /// Whether it needs a value; for a checkbox, whether it must be ticked.
     pub fn is_required(&self) -> bool {
         self.required == Some(true)
@@ -80,6 +149,15 @@ impl Field {
             &self.name
         } else {
             &self.label
+        }
+    }
+
+    /// The caption with its group's in front, for where the group is not shown.
+    #[doc(hidden)]
+    pub fn full_caption(&self) -> String {
+        match &self.group {
+            Some(group) => format!("{} › {}", group.label, self.caption()),
+            None => self.caption().into(),
         }
     }
 
@@ -131,168 +209,12 @@ pub enum FieldKind {
     Date(DateField),
     /// Files, as a list of the ids that they were uploaded under.
     File(FileField),
-}
-
-/// The settings of a `text` or `textarea` field.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct TextField {
-    /// An example, shown while the field is empty.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub placeholder: Option<String>,
-    /// The shortest answer.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub min_length: Option<u64>,
-    /// The longest answer.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub max_length: Option<u64>,
-    /// A JavaScript regular expression that the answer must match. Only `text` has one.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub pattern: Option<String>,
-    /// The agent's suggestion.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub default_value: Option<String>,
-}
-
-/// The settings of a `select` or `radio` field.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct ChoiceField {
-    /// What may be chosen.
-    pub options: Vec<Choice>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) allow_other: Option<bool>,
-    /// The agent's suggestion.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub default_value: Option<String>,
-}
-
-/// The settings of a `multiselect` field.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct MultiselectField {
-    /// What may be chosen.
-    pub options: Vec<Choice>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) allow_other: Option<bool>,
-    /// The minimum number of options to choose. It does not apply if none is chosen.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub min_selections: Option<u64>,
-    /// The most options in an answer.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub max_selections: Option<u64>,
-    /// The agent's suggestion.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub default_value: Option<Vec<String>>,
-}
-
-/// The settings of a `checkbox` field.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct CheckboxField {
-    /// The agent's suggestion.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub default_value: Option<bool>,
-}
-
-/// The settings of a `number` field.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct NumberField {
-    /// An example, shown while the field is empty.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub placeholder: Option<String>,
-    /// The smallest answer.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "openapi", schema(value_type = Option<f64>))]
-    pub min: Option<Number>,
-    /// The largest answer.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "openapi", schema(value_type = Option<f64>))]
-    pub max: Option<Number>,
-    /// A hint at the precision wanted. It is not enforced.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "openapi", schema(value_type = Option<f64>))]
-    pub step: Option<Number>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) integer: Option<bool>,
-    /// The agent's suggestion.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "openapi", schema(value_type = Option<f64>))]
-    pub default_value: Option<Number>,
-}
-
-impl NumberField {
-    /// Whether the answer must be a whole number.
-    pub fn is_integer(&self) -> bool {
-        self.integer == Some(true)
-    }
-}
-
-/// The settings of a `date` field.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct DateField {
-    /// The first day that may be chosen.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub min: Option<String>,
-    /// The last day that may be chosen.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub max: Option<String>,
-    /// The agent's suggestion.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub default_value: Option<String>,
-}
-
-/// The settings of a `file` field. There are none yet.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
-pub struct FileField {}
-
-/// One option of a choice field.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
-pub struct Choice {
-    /// What the agent receives.
-    pub value: String,
-    /// What the person reads.
-    pub label: String,
-    /// Detail under the label.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub description: Option<String>,
-    /// What choosing it would look like, as Markdown.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub preview: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) recommended: Option<bool>,
-}
-
-impl Choice {
-    /// Whether the agent recommends it. That marks it, and selects nothing.
-    pub fn is_recommended(&self) -> bool {
-        self.recommended == Some(true)
-    }
-
-    /// The label, or the value where the label is blank.
-    pub fn caption(&self) -> &str {
-        if self.label.trim().is_empty() {
-            &self.value
-        } else {
-            &self.label
-        }
-    }
+    /// A moment, as RFC 3339 writes it: `2026-03-01T10:00:00Z`.
+    Datetime(TimeField),
+    /// A time of day, as `HH:MM:SS`.
+    Time(TimeField),
+    /// A list of texts, each on a line of its own.
+    List(ListField),
+    /// Any JSON value.
+    Json(JsonField),
 }

@@ -1,7 +1,6 @@
 //! The forms that ask for one of two verdicts.
 
 use super::{Choice, ChoiceField, Field, FieldKind, FormSchema, TextField};
-use crate::limits::Version;
 
 impl FormSchema {
     /// A required `verdict`, whose options are given as value and label, and a `comment`.
@@ -11,6 +10,7 @@ impl FormSchema {
             label: "Verdict".into(),
             required: Some(true),
             help_text: None,
+            group: None,
             kind: radio(options),
         };
         let comment = Field {
@@ -18,13 +18,10 @@ impl FormSchema {
             label: "Comment".into(),
             required: None,
             help_text: None,
+            group: None,
             kind: FieldKind::Textarea(TextField::default()),
         };
-        Self {
-            wire_version: Version::Two as u8,
-            fields: vec![verdict, comment],
-            submit_label: None,
-        }
+        Self::of(vec![verdict, comment])
     }
 
     /// Whether this is the form of `ask-user ask --confirm`: one plain choice of Yes or No, in a
@@ -37,6 +34,7 @@ impl FormSchema {
             && field.label == "Your answer"
             && field.is_required()
             && field.help_text.is_none()
+            && self.source.is_none()
             && field.kind == radio([("yes", "Yes"), ("no", "No")])
     }
 }

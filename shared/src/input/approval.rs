@@ -8,7 +8,7 @@ use super::object::Object;
 use super::{AskOptions, read_input, read_timeout, read_title};
 use crate::approval::check_arguments;
 use crate::limits::{MAX_TAG_LENGTH, Version};
-use crate::{Approval, Form, Issue, SessionId, Values};
+use crate::{Approval, Form, Issue, SessionId, Values, json_schema};
 
 /// The input of `request_approval`.
 #[derive(Debug, Clone, PartialEq)]
@@ -27,18 +27,13 @@ pub struct ApprovalInput {
 }
 
 impl ApprovalInput {
-    /// Reads `{title, context?, tool?, arguments?, editable?, session?, timeoutMs?}` and the
-    /// [`AskOptions`].
+    /// Reads `{title, context?, tool?, arguments?, editable?, argumentsSchema?, session?,
+    /// timeoutMs?}` and the [`AskOptions`].
     pub fn read(input: &Value) -> Result<Self, Vec<Issue>> {
         read_input(input, |object| {
             let title = read_title(object, Version::LATEST);
             let context = object.text("context", Version::LATEST.limits().text);
-            let approval = Approval {
-                tool: object.text("tool", MAX_TAG_LENGTH),
-                arguments: read_arguments(object),
-                editable: object.flag("editable").unwrap_or(false),
-                changes: Vec::new(),
-            };
+            let approval = read_action(object);
             let session = object.id("session");
             let timeout = read_timeout(object);
             let options = AskOptions::read(object);
@@ -53,16 +48,35 @@ impl ApprovalInput {
     }
 }
 
-fn read_arguments(object: &mut Object) -> Option<Values> {
+fn read_action(object: &mut Object) -> Approval {
+    let mut approval = Approval {
+        tool: object.text("tool", MAX_TAG_LENGTH),
+        ..Approval::default()
+    };
     let expected = r#"an object, such as {"command": "ls"}"#;
-    let entries = object.typed("arguments", expected, Value::as_object)?;
-    let mut arguments: Values = entries.clone().into_iter().collect();
-    // They are stored and fingerprinted with their keys in order, at every depth.
-    for value in arguments.values_mut() {
-        value.sort_all_objects();
+    let given = object.typed("arguments", expected, Value::as_object);
+    if let Some(given) = given {
+        let arguments: Values = given.clone().into_iter().collect();
+        if let Err(message) = check_arguments(&arguments) {
+            object.add_issue("arguments", message);
+        }
+        if !given.keys().is_sorted() {
+            approval.argument_order = given.keys().cloned().collect();
+        }
+        approval.arguments = Some(arguments);
     }
-    if let Err(message) = check_arguments(&arguments) {
-        object.add_issue("arguments", message);
+    approval.editable = object.flag("editable").unwrap_or(false);
+
+    let schema = object.typed("argumentsSchema", "a JSON Schema of an object", |value| {
+        Some(value).filter(|value| value.is_object())
+    });
+    // The schema is only for editing.
+    if let Some(schema) = schema.filter(|_| approval.editable) {
+        let arguments = given.cloned().unwrap_or_default();
+        match json_schema::arguments_form(schema, arguments, "argumentsSchema") {
+            Ok(form) => approval.arguments_form = form,
+            Err(issue) => object.issues.add(issue.path, issue.message),
+        }
     }
-    Some(arguments)
+    approval
 }

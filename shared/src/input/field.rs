@@ -4,14 +4,17 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
+use super::field_settings::{
+    check_counts, check_default, read_date, read_format, read_json, read_list, read_number,
+    read_pattern, read_text, read_texts, read_time,
+};
 use super::object::Object;
-use crate::form::bounds::{check_listed, is_date};
+use crate::form::bounds::check_listed;
+use crate::form::formats::{is_datetime, is_time};
 use crate::limits::Version;
-use crate::number::{float, is_below};
-use crate::pattern::Pattern;
 use crate::{
-    CheckboxField, Choice, ChoiceField, DateField, Field, FieldKind, FileField, Limits,
-    MultiselectField, NumberField, TextField,
+    CheckboxField, Choice, ChoiceField, Field, FieldKind, FileField, Group, Limits,
+    MultiselectField, TextField,
 };
 
 fn types(version: Version) -> &'static str {
@@ -19,6 +22,9 @@ fn types(version: Version) -> &'static str {
         Version::One => "text, textarea, select, radio, multiselect, checkbox or number",
         Version::Two => {
             "text, textarea, select, radio, multiselect, checkbox, number, date or file"
+        }
+        Version::Three => {
+            "text, textarea, select, radio, multiselect, checkbox, number, date, file, datetime, time, list or json"
         }
     }
 }
@@ -38,12 +44,14 @@ pub(super) fn read(mut object: Object, version: Version, names: &mut Vec<String>
         .text("label", limits.label);
     let required = object.flag("required");
     let help_text = object.text("helpText", limits.help);
+    let group = read_group(&mut object, version);
     let is_required = required == Some(true);
     let kind = match kind? {
         "text" => {
             let pattern = read_pattern(&mut object, limits);
             Some(FieldKind::Text(TextField {
                 pattern,
+                format: read_format(&mut object, version),
                 ..read_text(&mut object, limits, is_required)
             }))
         }
@@ -60,9 +68,27 @@ pub(super) fn read(mut object: Object, version: Version, names: &mut Vec<String>
         "checkbox" => Some(FieldKind::Checkbox(CheckboxField {
             default_value: object.flag("defaultValue"),
         })),
-        "number" => Some(FieldKind::Number(read_number(&mut object, limits))),
+        "number" => Some(FieldKind::Number(read_number(&mut object, version))),
         "date" if version >= Version::Two => Some(FieldKind::Date(read_date(&mut object))),
         "file" if version >= Version::Two => Some(FieldKind::File(FileField {})),
+        "datetime" if version >= Version::Three => {
+            let expected = "a date and time such as 2026-01-31T09:30:00Z";
+            Some(FieldKind::Datetime(read_time(
+                &mut object,
+                expected,
+                is_datetime,
+            )))
+        }
+        "time" if version >= Version::Three => {
+            let expected = "a time of day such as 09:30:00";
+            Some(FieldKind::Time(read_time(&mut object, expected, is_time)))
+        }
+        "list" if version >= Version::Three => {
+            Some(FieldKind::List(read_list(&mut object, limits, is_required)))
+        }
+        "json" if version >= Version::Three => {
+            Some(FieldKind::Json(read_json(&mut object, limits)))
+        }
         _ => {
             object.add_issue(
                 "type",
@@ -77,6 +103,7 @@ pub(super) fn read(mut object: Object, version: Version, names: &mut Vec<String>
         label: label?,
         required,
         help_text,
+        group,
         kind: kind?,
     })
 }
@@ -105,55 +132,39 @@ fn read_name(object: &mut Object, limits: &Limits, names: &mut Vec<String>) -> O
     Some(name)
 }
 
+fn read_group(object: &mut Object, version: Version) -> Option<Group> {
+    if version < Version::Three {
+        return None;
+    }
+    let limits = version.limits();
+    let mut group = Object::open(
+        object.value("group")?,
+        object.path_of("group"),
+        object.issues,
+    )?;
+    let label = group
+        .require("label", "the heading")
+        .text("label", limits.label);
+    let help_text = group.text("helpText", limits.help);
+    group.close();
+    Some(Group {
+        label: label?,
+        help_text,
+    })
+}
+
+/// Whether a form that is written by hand may give a field this name.
+pub(crate) fn is_plain_name(name: &str) -> bool {
+    is_well_formed_name(name)
+        && name.len() <= Version::LATEST.limits().name
+        && !RESERVED_NAMES.contains(&name)
+}
+
 pub(crate) fn is_well_formed_name(name: &str) -> bool {
     name.starts_with(|first: char| first.is_ascii_alphabetic())
         && name
             .chars()
             .all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-')
-}
-
-fn read_pattern(object: &mut Object, limits: &Limits) -> Option<String> {
-    let pattern = object.text("pattern", limits.pattern)?;
-    if let Err(message) = Pattern::compile(&pattern) {
-        object.add_issue("pattern", message);
-    }
-    Some(pattern)
-}
-
-fn read_text(object: &mut Object, limits: &Limits, is_required: bool) -> TextField {
-    let field = TextField {
-        placeholder: object.text("placeholder", limits.label),
-        min_length: object.count("minLength"),
-        max_length: object.count("maxLength"),
-        pattern: None,
-        default_value: object.text("defaultValue", limits.text),
-    };
-    for (key, bound) in [
-        ("minLength", field.min_length),
-        ("maxLength", field.max_length),
-    ] {
-        if bound > Some(limits.text as u64) {
-            object.add_issue(
-                key,
-                format!(
-                    "Must be at most {}, the longest answer allowed.",
-                    limits.text
-                ),
-            );
-        }
-    }
-    check_counts(
-        object,
-        ("minLength", field.min_length),
-        ("maxLength", field.max_length),
-        is_required,
-    );
-    let default = field
-        .default_value
-        .as_deref()
-        .filter(|text| !text.is_empty());
-    check_default(object, default.map(|text| field.check_length(text, limits)));
-    field
 }
 
 fn read_choice(object: &mut Object, version: Version) -> Option<ChoiceField> {
@@ -190,13 +201,7 @@ fn read_multiselect(
     let allow_other = read_allow_other(object, version);
     let min_selections = object.count("minSelections");
     let max_selections = object.count("maxSelections");
-    let default_value = object.typed("defaultValue", "a list of option values", |value| {
-        value
-            .as_array()?
-            .iter()
-            .map(|item| item.as_str().map(String::from))
-            .collect::<Option<Vec<_>>>()
-    });
+    let default_value = object.typed("defaultValue", "a list of option values", read_texts);
     check_counts(
         object,
         ("minSelections", min_selections),
@@ -258,7 +263,7 @@ pub(super) fn read_option(
     let description = option.text("description", limits.help);
     let (preview, recommended) = match version {
         Version::One => (None, None),
-        Version::Two => (
+        Version::Two | Version::Three => (
             option.text("preview", limits.text),
             option.flag("recommended"),
         ),
@@ -283,98 +288,4 @@ pub(super) fn claim_value(value: &str, taken: &mut HashSet<String>) -> Result<()
         ));
     }
     Ok(())
-}
-
-fn read_date(object: &mut Object) -> DateField {
-    let mut date = |key| {
-        let read = |value: &Value| {
-            value
-                .as_str()
-                .filter(|text| is_date(text))
-                .map(String::from)
-        };
-        object.typed(key, "a real date written YYYY-MM-DD", read)
-    };
-    let field = DateField {
-        min: date("min"),
-        max: date("max"),
-        default_value: date("defaultValue"),
-    };
-    if let Some(max) = field
-        .max
-        .as_ref()
-        .filter(|max| field.min.as_ref() > Some(max))
-    {
-        object.add_issue("min", format!("Must not be after max, which is {max}."));
-    }
-    check_default(
-        object,
-        field
-            .default_value
-            .as_deref()
-            .map(|date| field.check_range(date)),
-    );
-    field
-}
-
-fn read_number(object: &mut Object, limits: &Limits) -> NumberField {
-    let field = NumberField {
-        placeholder: object.text("placeholder", limits.label),
-        min: object.number("min"),
-        max: object.number("max"),
-        step: object.number("step"),
-        integer: object.flag("integer"),
-        default_value: object.number("defaultValue"),
-    };
-    if let (Some(min), Some(max)) = (&field.min, &field.max) {
-        if is_below(max, min) {
-            object.add_issue("min", format!("Must not be above max, which is {max}."));
-        } else if field.is_integer() && float(min).ceil() > float(max) {
-            object.add_issue(
-                "min",
-                format!("No whole number lies between {min} and {max}. Widen the range."),
-            );
-        }
-    }
-    if field.step.as_ref().is_some_and(|step| float(step) <= 0.0) {
-        object.add_issue("step", "Must be above 0.");
-    }
-    check_default(
-        object,
-        field
-            .default_value
-            .as_ref()
-            .map(|number| field.check_range(number)),
-    );
-    field
-}
-
-fn check_counts(
-    object: &Object,
-    (min_key, min): (&str, Option<u64>),
-    (max_key, max): (&str, Option<u64>),
-    is_required: bool,
-) {
-    let Some(max) = max else { return };
-    if min > Some(max) {
-        object.add_issue(
-            min_key,
-            format!("Must not be above {max_key}, which is {max}."),
-        );
-    }
-    if is_required && max == 0 {
-        object.add_issue(
-            max_key,
-            "Is 0, so this required field could never be answered.",
-        );
-    }
-}
-
-fn check_default(object: &Object, result: Option<Result<(), String>>) {
-    if let Some(Err(message)) = result {
-        object.add_issue(
-            "defaultValue",
-            format!("Is not a valid answer to this field. {message}"),
-        );
-    }
 }

@@ -4,7 +4,8 @@
 mod approval;
 mod command;
 pub(crate) mod field;
-mod object;
+mod field_settings;
+pub(crate) mod object;
 pub(crate) mod questions;
 mod review;
 
@@ -16,7 +17,7 @@ use crate::limits::{
     MAX_AGENT_FILES, MAX_AWAITED_QUESTIONS, MAX_MESSAGE_WAIT, MAX_PATH_LENGTH, MAX_REMARK_LENGTH,
     MAX_TAG_LENGTH, MAX_TIMEOUT_MS, MIN_TIMEOUT_MS, Version,
 };
-use crate::{Form, FormSchema, Issue, QuestionId, SessionId, number};
+use crate::{Form, FormSchema, Issue, QuestionId, SessionId, json_schema, number};
 pub use approval::ApprovalInput;
 use object::{Issues, Object};
 pub use review::ReviewInput;
@@ -82,22 +83,32 @@ pub struct FormInput {
     pub is_question_list: bool,
     /// Its key, its task, and whether it blocks.
     pub options: AskOptions,
+    /// The form that the first release made of the same input, if that is another one. A question
+    /// that it stored is found by this.
+    #[doc(hidden)]
+    pub released_form: Option<Form>,
 }
 
 impl FormInput {
-    /// Reads `{title, context?, schema, session?, timeoutMs?}` and the [`AskOptions`].
+    /// Reads `{title, context?, schema, session?, timeoutMs?}` and the [`AskOptions`]. `schema`
+    /// is a form, or a JSON Schema of an object.
     pub fn read(input: &Value) -> Result<Self, Vec<Issue>> {
+        const ALLOWS_THIS: &str = ", which allows this.";
         let named = input["schema"]["wireVersion"]
             .as_number()
             .and_then(|number| number::plain(number).as_u64());
         let version = named.and_then(Version::of).unwrap_or(Version::LATEST);
         Self::read_as(input, version).map_err(|mut issues| {
-            if version < Version::LATEST {
-                let latest = Self::read_as(input, Version::LATEST);
-                let remaining = latest.err().unwrap_or_default();
+            for later in [Version::Two, Version::Three]
+                .into_iter()
+                .filter(|later| *later > version)
+            {
+                let remaining = Self::read_as(input, later).err().unwrap_or_default();
                 for issue in &mut issues {
-                    if remaining.iter().all(|other| other.path != issue.path) {
-                        issue.message += " Or set wireVersion to 2, which allows this.";
+                    let is_allowed = remaining.iter().all(|other| other.path != issue.path);
+                    if is_allowed && !issue.message.ends_with(ALLOWS_THIS) {
+                        issue.message +=
+                            &format!(" Or set wireVersion to {}{ALLOWS_THIS}", later as u8);
                     }
                 }
             }
@@ -123,6 +134,7 @@ impl FormInput {
             session,
             timeout,
             is_question_list: false,
+            released_form: None,
         })
     }
 }
@@ -253,14 +265,20 @@ fn read_form(object: &mut Object, version: Version) -> Option<Form> {
     let schema = object
         .require(
             "schema",
-            r#"the form, as {"wireVersion": 2, "fields": [...]}"#,
+            r#"the form, as {"wireVersion": 2, "fields": [...]}, or a JSON Schema of an object"#,
         )
         .value("schema")?;
-    check_size(object, "schema", schema, version);
-    let schema = read_schema(
-        Object::open(schema, "schema".into(), object.issues)?,
-        version,
-    );
+    let schema = if json_schema::is_json_schema(schema) {
+        json_schema::form(schema, "schema")
+            .map_err(|issue| object.issues.add(issue.path, issue.message))
+            .ok()
+    } else {
+        check_size(object, "schema", schema, version);
+        read_schema(
+            Object::open(schema, "schema".into(), object.issues)?,
+            version,
+        )
+    };
     Some(Form {
         title: title?,
         context,
@@ -295,8 +313,9 @@ fn read_schema(mut object: Object, version: Version) -> Option<FormSchema> {
         .count("wireVersion");
     if let Some(unsupported) = named.filter(|number| Version::of(*number).is_none()) {
         // What the rest means depends on the version, so it cannot be judged.
-        let message =
-            format!("Version {unsupported} is not supported. The supported versions are 1 and 2.");
+        let message = format!(
+            "Version {unsupported} is not supported. The supported versions are 1, 2 and 3."
+        );
         object.add_issue("wireVersion", message);
         return None;
     }
@@ -316,6 +335,7 @@ fn read_schema(mut object: Object, version: Version) -> Option<FormSchema> {
         wire_version: version as u8,
         fields: fields?,
         submit_label,
+        source: None,
     })
 }
 

@@ -175,7 +175,7 @@ impl<'a> Object<'a> {
     }
 }
 
-pub(super) fn check_text_length(text: &str, limit: usize) -> Result<String, String> {
+pub(crate) fn check_text_length(text: &str, limit: usize) -> Result<String, String> {
     match text_length(text) {
         length if length > limit => Err(format!(
             "Is {length} characters long; the limit is {limit}. Shorten it."

@@ -54,11 +54,7 @@ fn read_form(object: &mut Object) -> Option<Form> {
             ),
         },
     };
-    let schema = FormSchema {
-        wire_version: VERSION as u8,
-        fields,
-        submit_label: None,
-    };
+    let schema = FormSchema::of(fields);
     check_size(object, "questions", &json!(schema), VERSION);
     Some(Form {
         title,
@@ -114,6 +110,7 @@ fn read_question(mut object: Object, name: String) -> Option<Field> {
         label: label?,
         required,
         help_text,
+        group: None,
         kind,
     })
 }

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::coerce::Shape;
 use super::loose::{Loose, Names};
+use super::repairs::Repairs;
 use super::{RepairResult, WRAPPERS, keep_asking_options, repair_as_given};
 use crate::input::questions::as_title;
 use crate::{ApprovalInput, Issue};
@@ -23,7 +24,12 @@ const ARGUMENTS: Names = &[
 impl ApprovalInput {
     /// Repairs the input of `request_approval`, and reads it.
     pub fn read_loose(input: Value) -> RepairResult<Self> {
-        repair_as_given(input, Self::read, read)
+        repair_as_given(
+            &input,
+            Repairs::new(&[ARGUMENTS, &["command"]]),
+            Self::read,
+            read,
+        )
     }
 }
 
@@ -39,6 +45,10 @@ fn read(mut input: Loose) -> Result<ApprovalInput, Vec<Issue>> {
     input.keep(TOOL, Shape::Id);
     keep_arguments(&mut input);
     input.keep(&["editable"], Shape::Flag);
+    if let Some(schema) = input.take(&["argumentsSchema", "inputSchema", "schema"]) {
+        let schema = input.repairs.decoded("argumentsSchema", schema);
+        input.output.insert("argumentsSchema".into(), schema);
+    }
     keep_asking_options(&mut input);
 
     // Any other key may describe the action. If it were ignored, a person would approve what they
@@ -56,6 +66,7 @@ fn keep_arguments(input: &mut Loose) {
         input.repairs.decoded("arguments", given)
     } else if let Some((key, command)) = input.remove(&["command"]) {
         input.note(&key, "Moved into arguments.");
+        input.repairs.note_move(key, "arguments".into());
         json!({"command": command})
     } else {
         return;

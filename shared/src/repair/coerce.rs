@@ -2,10 +2,6 @@
 
 use serde_json::{Number, Value};
 
-/// How many times over JSON may have been encoded as a string. Each time costs another pass over
-/// the text.
-const MAX_ENCODINGS: usize = 4;
-
 /// No name that the repair knows is longer, in any spelling.
 const MAX_WORD_BYTES: usize = 64;
 
@@ -49,30 +45,31 @@ pub(super) fn flag(value: &Value) -> Option<bool> {
     }
 }
 
-/// The object or list that a string holds as JSON, perhaps encoded twice or in a Markdown fence.
-pub(super) fn decode(text: &str) -> Option<Value> {
-    let mut value = parse(text)?;
-    for _ in 1..MAX_ENCODINGS {
-        if let Value::String(inner) = &value {
-            value = parse(inner)?;
-        }
+/// The text that was meant, if `text` has no line break but has `\n` where only one makes sense:
+/// after a sentence, or before a Markdown block.
+pub(super) fn unescape_line_breaks(text: &str) -> Option<String> {
+    const BLOCK_STARTS: [&str; 8] = ["\\n", "- ", "* ", "1. ", "#", "|", "> ", "```"];
+    let is_break = |(at, _): (usize, &str)| {
+        let before = &text[..at];
+        let after = &text[at + 2..];
+        let ends_sentence =
+            before.ends_with(['.', '?', '!']) && after.starts_with(char::is_uppercase);
+        let is_mentioned = before.ends_with([' ', '"', '\'']);
+        !is_mentioned
+            && (ends_sentence || BLOCK_STARTS.iter().any(|start| after.starts_with(start)))
+    };
+    if text.contains('\n') || !text.match_indices("\\n").any(is_break) {
+        return None;
     }
-    value.sort_all_objects();
-    Some(value).filter(|value| value.is_object() || value.is_array())
-}
-
-fn parse(text: &str) -> Option<Value> {
-    let text = Some(text.trim()).filter(|text| crate::has_few_enough_values(text.as_bytes()))?;
-    let fenced = text
-        .strip_prefix("```")
-        .and_then(|rest| rest.strip_suffix("```"));
-    serde_json::from_str(fenced.map_or(text, |rest| rest.trim_start_matches("json"))).ok()
-}
-
-/// Whether text that `decode` cannot read was meant as JSON all the same, and so is no single item.
-pub(super) fn is_broken_json(text: &str) -> bool {
-    let inside = text.trim_start().strip_prefix(['[', '{']);
-    inside.is_some_and(|rest| rest.trim_start().starts_with(['"', '\'', '{', '[']))
+    // In inline code it may be what the text is about.
+    let outside_blocks = text.split("```").step_by(2);
+    let mut inline_code = outside_blocks.flat_map(|part| part.split('`').skip(1).step_by(2));
+    if inline_code.any(|code| code.replace("\\\\", "").contains('\\')) {
+        return None;
+    }
+    // Any backslash that JSON would not have written, as in a Windows path, makes this fail.
+    let quoted = text.replace("\\\"", "\"").replace('"', "\\\"");
+    serde_json::from_str(&format!("\"{quoted}\"")).ok()
 }
 
 /// Whether two words differ only in capitals and separators, as `helpText` and `help_text` do.

@@ -4,8 +4,10 @@ use serde_json::Value;
 
 use super::coerce::{Shape, flag, is_same_word};
 use super::loose::{Loose, Names};
-use super::options::{self, MULTISELECT, keep_if_version_two};
+use super::options::{self, MULTISELECT};
+use super::settings::{DEFAULT, keep_settings};
 use crate::input::field::{RESERVED_NAMES, is_well_formed_name};
+use crate::json_schema::{SECRET_ADVICE, SECRET_MARKS};
 use crate::limits::Version;
 
 pub(super) const NAME: Names = &["name", "id", "key"];
@@ -22,24 +24,17 @@ pub(super) const HELP: Names = &[
 const LABEL: Names = &[
     "label", "question", "text", "title", "prompt", "message", "header",
 ];
-const DEFAULT: Names = &["defaultValue", "default", "initialValue"];
-pub(super) const OTHER: Names = &[
-    "allowOther",
-    "other",
-    "allowCustom",
-    "custom",
-    "allowFreeform",
-    "allowFreeText",
-];
 pub(super) const REQUIRED: Names = &["required", "isRequired"];
-const PLACEHOLDER: Names = &["placeholder"];
+
+/// The texts of a form that are values, and may be markup of any kind.
+pub(super) const VERBATIM: &[Names] = &[DEFAULT, &["pattern", "regex", "value", "preview"]];
 
 /// A yes-or-no question gets two options, since an unticked box cannot be told from a skipped one.
 pub(super) const YES_OR_NO: &str = "yesno";
 const INTEGER: &str = "integer";
 
 /// Each type, then its other names.
-const TYPES: [Names; 11] = [
+const TYPES: [Names; 15] = [
     &[
         "text",
         "string",
@@ -81,6 +76,10 @@ const TYPES: [Names; 11] = [
     &[INTEGER, "int"],
     &[YES_OR_NO, "confirm", "confirmation"],
     &["date"],
+    &["datetime", "datetimeLocal"],
+    &["time"],
+    &["list", "textList"],
+    &["json"],
     &[
         "file",
         "files",
@@ -105,6 +104,7 @@ pub(super) fn known_type(given: &Value) -> Option<&'static str> {
 
 /// `taken` holds every name that the form gives, and those made up so far.
 pub(super) fn repair(mut field: Loose, version: Version, taken: &mut Vec<String>) -> Value {
+    refuse_secret(&field);
     field.keep(LABEL, Shape::Text);
     field.keep(NAME, Shape::Id);
     field.fill("label", field.text("name"));
@@ -130,6 +130,21 @@ pub(super) fn repair(mut field: Loose, version: Version, taken: &mut Vec<String>
     }
     keep_settings(&mut field, kind, version);
     field.finish()
+}
+
+/// An answer is no place for a secret, so a field that is marked as one is never shown unmarked.
+pub(super) fn refuse_secret(field: &Loose) {
+    let is_marked = SECRET_MARKS
+        .iter()
+        .any(|mark| field.peek(&[mark]).and_then(flag) == Some(true));
+    let kinds = [TYPE, &["format"]].map(|names| field.peek(names).and_then(Value::as_str));
+    let is_secret_kind = kinds
+        .into_iter()
+        .flatten()
+        .any(|kind| is_same_word(kind, "password") || is_same_word(kind, "secret"));
+    if is_marked || is_secret_kind {
+        field.repairs.refuse(&field.path_of(""), SECRET_ADVICE);
+    }
 }
 
 fn repair_name(field: &mut Loose, taken: &mut Vec<String>) {
@@ -243,72 +258,4 @@ pub(super) fn is_checkbox_group(field: &Loose, given: Option<&Value>) -> bool {
         .and_then(Value::as_str)
         .is_some_and(|given| is_same_word(given, "checkbox"))
         && field.peek(MULTISELECT).and_then(flag) != Some(false)
-}
-
-fn keep_settings(field: &mut Loose, kind: Option<&str>, version: Version) {
-    let settings: &[(Names, Shape)] = match kind {
-        Some("text" | "textarea") => {
-            if kind == Some("text") {
-                field.keep(&["pattern", "regex"], Shape::Text);
-            }
-            &[
-                (PLACEHOLDER, Shape::Text),
-                (&["minLength"], Shape::Number),
-                (&["maxLength"], Shape::Number),
-                (DEFAULT, Shape::Text),
-            ]
-        }
-        Some("select" | "radio") => {
-            keep_if_version_two(field, OTHER, Shape::Flag, version);
-            &[(DEFAULT, Shape::Id)]
-        }
-        Some("multiselect") => {
-            keep_if_version_two(field, OTHER, Shape::Flag, version);
-            keep_default_list(field);
-            &[
-                (&["minSelections", "minItems", "min"], Shape::Number),
-                (&["maxSelections", "maxItems", "max"], Shape::Number),
-            ]
-        }
-        Some("checkbox") => &[(DEFAULT, Shape::Flag)],
-        Some("number") => &[
-            (PLACEHOLDER, Shape::Text),
-            (&["min", "minimum"], Shape::Number),
-            (&["max", "maximum"], Shape::Number),
-            (&["step"], Shape::Number),
-            (&["integer"], Shape::Flag),
-            (DEFAULT, Shape::Number),
-        ],
-        Some("date") => {
-            // The published schema can give `min` only one type, so it offers these. Using them is
-            // no fault.
-            for (published, own) in [("minDate", "min"), ("maxDate", "max")] {
-                if let Some((_, date)) = field.remove(&[published]) {
-                    field.put_back(own, date);
-                }
-            }
-            &[
-                (&["min", "minimum"], Shape::Id),
-                (&["max", "maximum"], Shape::Id),
-                (DEFAULT, Shape::Id),
-            ]
-        }
-        _ => &[],
-    };
-    for (names, shape) in settings {
-        field.keep(names, *shape);
-    }
-}
-
-fn keep_default_list(field: &mut Loose) {
-    let Some(given) = field.take(DEFAULT) else {
-        return;
-    };
-    let as_text = |item| field.coerced("defaultValue", item, Shape::Text);
-    let listed = field.repairs.list(&field.path_of("defaultValue"), given);
-    let values = listed.map_or_else(
-        |other| other,
-        |items| items.into_iter().map(as_text).collect(),
-    );
-    field.output.insert("defaultValue".into(), values);
 }

@@ -4,15 +4,17 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::coerce::{Shape, decode, is_same_word};
+use super::coerce::{Shape, is_same_word};
 use super::field::{self, NAME, TYPE};
+use super::json_text::decode;
 use super::keep_asking_options;
 use super::loose::{Loose, MAX_FIELDS, Names};
 use super::options::OPTIONS;
 use super::questions::LIST;
+use super::settings::needs_version_three;
 use crate::input::questions::as_title;
 use crate::limits::Version;
-use crate::number;
+use crate::{json_schema, number};
 
 const SCHEMA: Names = &["schema", "form", "formSchema", "requestedSchema"];
 const FIELDS: Names = &["fields", "field", "questions", "inputs", "properties"];
@@ -34,12 +36,14 @@ pub(super) fn is_form(input: &Loose) -> bool {
         |item: &Value| item.get("name").is_some() || item.get("type").is_some_and(needs_a_form);
     let listed = input.peek(LIST).map(|list| {
         list.as_str()
-            .and_then(decode)
+            .and_then(|text| decode(text).ok()?)
             .unwrap_or_else(|| list.clone())
     });
     match listed {
         _ if input.has(SCHEMA) => true,
         Some(list) => list
+            .get("item")
+            .unwrap_or(&list)
             .as_array()
             .is_some_and(|items| items.iter().any(is_field)),
         None => input.has(FIELDS),
@@ -49,13 +53,19 @@ pub(super) fn is_form(input: &Loose) -> bool {
 fn needs_a_form(kind: &Value) -> bool {
     matches!(
         field::known_type(kind),
-        Some("number" | "integer" | "date" | "file")
+        Some("number" | "integer" | "date" | "file" | "datetime" | "time" | "json")
     )
 }
 
 pub(super) fn repair(mut input: Loose) -> Value {
-    match take_schema(&mut input).map(|schema| Loose::open(schema, "schema".into(), input.repairs))
-    {
+    let schema = take_schema(&mut input).map(|schema| {
+        if is_json_schema(&schema, &input) {
+            describe_by_schema(&mut input, &schema);
+            return Err(schema);
+        }
+        Loose::open(schema, "schema".into(), input.repairs)
+    });
+    match schema {
         Some(Ok(mut schema)) => {
             for names in [TITLE, CONTEXT] {
                 schema.move_to(&mut input, names, "Moved up, beside the schema.");
@@ -78,17 +88,46 @@ pub(super) fn repair(mut input: Loose) -> Value {
         .output
         .get("schema")
         .and_then(|schema| schema["fields"][0]["label"].as_str());
+    let first_property = input
+        .output
+        .get("schema")
+        .and_then(|schema| schema["properties"].as_object()?.iter().next())
+        .map(|(name, property)| property["title"].as_str().unwrap_or(name).to_owned());
     let source = input.text("context").or(first_label.map(String::from));
-    input.fill("title", source.map(|text| as_title(&text)));
+    input.fill(
+        "title",
+        source.or(first_property).map(|text| as_title(&text)),
+    );
     keep_asking_options(&mut input);
     input.finish()
 }
 
+/// A JSON Schema is not repaired, but translated as it is by the strict reader.
+fn is_json_schema(schema: &Value, input: &Loose) -> bool {
+    let is_json_schema = !input.repairs.is_first_release && json_schema::is_json_schema(schema);
+    if is_json_schema {
+        input.repairs.differs_from_first_release.set(true);
+    }
+    is_json_schema
+}
+
+/// A JSON Schema's own title and description serve where the input has none.
+fn describe_by_schema(input: &mut Loose, schema: &Value) {
+    for (names, keyword) in [(TITLE, "title"), (CONTEXT, "description")] {
+        if !input.has(names) && schema[keyword].is_string() {
+            input.put_back(names[0], schema[keyword].clone());
+        }
+    }
+}
+
 fn take_schema(input: &mut Loose) -> Option<Value> {
     let Some(given) = input.take(SCHEMA) else {
-        return input.has(FIELDS).then(|| json!({}));
+        return take_schema_at_top(input);
     };
-    let schema = input.repairs.decoded("schema", given);
+    let schema = input.repairs.unwrapped("schema", given);
+    if is_json_schema(&schema, input) {
+        return Some(schema);
+    }
     let has = |names: Names| {
         schema
             .as_object()
@@ -96,8 +135,44 @@ fn take_schema(input: &mut Loose) -> Option<Value> {
     };
     if schema.is_array() || (has(TYPE) && !has(FIELDS)) {
         input.note("schema", "Read as the schema's fields.");
+        input
+            .repairs
+            .note_move("schema".into(), "schema.fields".into());
         return Some(json!({"fields": schema}));
     }
+    Some(schema)
+}
+
+/// For input that has fields, or the keywords of a JSON Schema, beside its title.
+fn take_schema_at_top(input: &mut Loose) -> Option<Value> {
+    const KEYWORDS: Names = &[
+        "$schema",
+        "$defs",
+        "definitions",
+        "type",
+        "properties",
+        "required",
+        "additionalProperties",
+        "allOf",
+        "anyOf",
+        "oneOf",
+        "if",
+        "then",
+        "else",
+        "dependentRequired",
+    ];
+    let given = KEYWORDS
+        .iter()
+        .filter_map(|keyword| Some((*keyword, input.peek(&[keyword])?.clone())));
+    let schema = Value::from_iter(given);
+    if schema.get("properties").is_none() || !is_json_schema(&schema, input) {
+        return input.has(FIELDS).then(|| json!({}));
+    }
+    for keyword in KEYWORDS {
+        input.remove(&[keyword]);
+    }
+    input.note("", "Read the keywords of a JSON Schema as the schema.");
+    input.repairs.note_move(String::new(), "schema".into());
     Some(schema)
 }
 
@@ -107,26 +182,35 @@ fn has_key<'a>(mut keys: impl Iterator<Item = &'a String>, names: Names) -> bool
 
 fn repair_schema(mut schema: Loose, input: &mut Loose) -> Value {
     schema.keep(VERSION, Shape::Number);
-    schema.fill("wireVersion", Some(Version::LATEST as u8));
-    let named = schema
-        .output
-        .get("wireVersion")
-        .and_then(|named| number::plain(named.as_number()?).as_u64());
-    let version = named.and_then(Version::of).unwrap_or(Version::LATEST);
+    let named = schema.output.get("wireVersion");
+    let named = named.and_then(|named| number::plain(named.as_number()?).as_u64());
+    let newest = if input.repairs.is_first_release {
+        Version::Two
+    } else {
+        Version::LATEST
+    };
+    let version = named.and_then(Version::of).unwrap_or(newest);
     schema.keep(SUBMIT_LABEL, Shape::Text);
     if let Some(listed) = take_fields(&mut schema) {
         let fields =
             listed.map_or_else(|other| other, |items| repair_fields(input, items, version));
         schema.output.insert("fields".into(), fields);
     }
+    let fields = schema.output.get("fields").and_then(Value::as_array);
+    let mut needed = Version::Two;
+    if fields.into_iter().flatten().any(needs_version_three) {
+        needed = newest;
+        input.repairs.differs_from_first_release.set(true);
+    }
+    schema.fill("wireVersion", Some(needed as u8));
     schema.finish()
 }
 
-/// The fields may also be keyed by name, as JSON Schema has them.
+/// The fields may also be keyed by name.
 fn take_fields(schema: &mut Loose) -> Option<Result<Vec<Value>, Value>> {
     let by_name = match schema
         .repairs
-        .decoded("schema.fields", schema.take(FIELDS)?)
+        .unwrapped("schema.fields", schema.take(FIELDS)?)
     {
         Value::Object(entries) if entries.values().all(Value::is_object) => entries,
         other => return Some(schema.repairs.list("schema.fields", other)),
@@ -135,6 +219,9 @@ fn take_fields(schema: &mut Loose) -> Option<Result<Vec<Value>, Value>> {
         return Some(Err(by_name.into_values().collect()));
     }
     schema.note("fields", "Read each key as a field's name.");
+    schema
+        .repairs
+        .note_keyed_list("schema.fields", by_name.keys());
     let required = schema
         .remove(&["required"])
         .map(|(_, names)| names)

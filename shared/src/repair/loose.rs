@@ -1,16 +1,15 @@
 //! Reads one loosely written JSON object key by key, and builds the repaired one.
 
-use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
-use super::coerce::{Shape, coerce, decode, is_broken_json, is_same_word};
+use super::coerce::{Shape, coerce, is_same_word, unescape_line_breaks};
+use super::json_text::looks_like_json;
+use super::markup::{self, Leak};
+use super::repairs::Repairs;
+use crate::ASK_USER_SCHEMA_LIMITS_V2;
 use crate::input::questions::as_title;
-use crate::{ASK_USER_SCHEMA_LIMITS_V2, Issue, MAX_JSON_VALUES};
-
-/// More would only crowd the answer out of the model's view.
-const MAX_LISTED_REPAIRS: usize = 50;
 
 /// A longer list is refused whatever is repaired in it, so no time goes into that.
 pub(super) const MAX_ITEMS: usize = 2 * ASK_USER_SCHEMA_LIMITS_V2.options;
@@ -18,104 +17,24 @@ pub(super) const MAX_ITEMS: usize = 2 * ASK_USER_SCHEMA_LIMITS_V2.options;
 /// The same for a list of fields or questions.
 pub(super) const MAX_FIELDS: usize = 2 * ASK_USER_SCHEMA_LIMITS_V2.fields;
 
+/// The keys whose text is sentences for the person.
+const PROSE: Names = &[
+    "context",
+    "message",
+    "text",
+    "question",
+    "helpText",
+    "description",
+];
+
 /// A key's own name, then the other names that it goes by, the likeliest first.
 pub(super) type Names = &'static [&'static str];
-
-/// The changes made so far to one input.
-#[derive(Default)]
-pub(super) struct Repairs {
-    listed: RefCell<Vec<String>>,
-    /// The number of changes that there was no room to list.
-    unlisted: Cell<usize>,
-    /// The number of values that have been read out of strings. The limit on a request does not see
-    /// those.
-    decoded_values: Cell<usize>,
-}
-
-impl Repairs {
-    pub fn note(&self, path: &str, change: impl Into<String>) {
-        let mut listed = self.listed.borrow_mut();
-        let repair = Issue::new(path, change).to_string();
-        if listed.contains(&repair) {
-            return;
-        }
-        if listed.len() < MAX_LISTED_REPAIRS {
-            listed.push(repair);
-        } else {
-            self.unlisted.set(self.unlisted.get() + 1);
-        }
-    }
-
-    pub fn into_list(self) -> Vec<String> {
-        let mut listed = self.listed.into_inner();
-        let unlisted = self.unlisted.get();
-        if unlisted > 0 {
-            listed.push(format!("And {unlisted} more."));
-        }
-        listed
-    }
-
-    /// If so, some strings were left unread, and the input must be refused.
-    pub fn has_too_many_values(&self) -> bool {
-        self.decoded_values.get() > MAX_JSON_VALUES
-    }
-
-    /// The object or list that a string holds, for as long as the input is within its limit.
-    fn decode(&self, value: &Value) -> Option<Value> {
-        if self.has_too_many_values() {
-            return None;
-        }
-        let decoded = decode(value.as_str()?)?;
-        self.decoded_values
-            .set(self.decoded_values.get() + count_values(&decoded));
-        Some(decoded)
-    }
-
-    /// For a place where an object or a list belongs.
-    pub fn decoded(&self, path: &str, value: Value) -> Value {
-        let Some(decoded) = self.decode(&value) else {
-            return value;
-        };
-        self.note(path, "Read the string as JSON.");
-        decoded
-    }
-
-    /// For a place where a list belongs. The error is the value, if it is no list in any reading.
-    pub fn list(&self, path: &str, value: Value) -> Result<Vec<Value>, Value> {
-        let mut items = match self.decoded(path, value) {
-            Value::Array(items) => items,
-            Value::String(text) if is_broken_json(&text) => return Err(text.into()),
-            Value::String(text) if text.trim().is_empty() => {
-                self.note(path, "Read the empty string as an empty list.");
-                Vec::new()
-            }
-            lone => {
-                self.note(path, "Put the lone item in a list.");
-                vec![lone]
-            }
-        };
-        if items.len() > MAX_ITEMS {
-            return Err(items.into());
-        }
-        if items.iter().any(Value::is_null) {
-            self.note(path, "Left out the items that are null.");
-            items.retain(|item| !item.is_null());
-        }
-        Ok(items)
-    }
-}
-
-fn count_values(value: &Value) -> usize {
-    match value {
-        Value::Array(items) => 1 + items.iter().map(count_values).sum::<usize>(),
-        Value::Object(entries) => 1 + entries.values().map(count_values).sum::<usize>(),
-        _ => 1,
-    }
-}
 
 /// One object that is being repaired. Its keys move from `unread` to `output`.
 pub(super) struct Loose<'a> {
     unread: BTreeMap<String, Value>,
+    /// The keys that were read from markup in another key's text.
+    leaked: Vec<String>,
     pub output: Map<String, Value>,
     path: String,
     pub repairs: &'a Repairs,
@@ -126,6 +45,7 @@ impl<'a> Loose<'a> {
     pub fn open(value: Value, path: String, repairs: &'a Repairs) -> Result<Self, Value> {
         let mut loose = Self {
             unread: BTreeMap::new(),
+            leaked: Vec::new(),
             output: Map::new(),
             path,
             repairs,
@@ -145,7 +65,7 @@ impl<'a> Loose<'a> {
         repairs: &'a Repairs,
     ) -> Result<Self, Value> {
         Self::open(value, path.clone(), repairs).or_else(|other| {
-            if other.is_array() || other.as_str().is_some_and(is_broken_json) {
+            if other.is_array() || other.as_str().is_some_and(looks_like_json) {
                 return Err(other);
             }
             Ok(Self::wrap(other, key, path, repairs))
@@ -156,6 +76,7 @@ impl<'a> Loose<'a> {
         repairs.note(&path, format!("Read the plain text as its {key}."));
         Self {
             unread: BTreeMap::from_iter([(key.into(), text)]),
+            leaked: Vec::new(),
             output: Map::new(),
             path,
             repairs,
@@ -164,9 +85,14 @@ impl<'a> Loose<'a> {
 
     fn absorb(&mut self, entries: Map<String, Value>) {
         for (key, value) in entries {
+            let key = self.without_markup(key);
+            let value = self.without_leak(&key, value);
             if value.is_null() {
                 self.note(&key, "Read null as left out.");
                 continue;
+            }
+            if self.leaked.contains(&key) {
+                self.refuse_twice_given(&key);
             }
             if self.unread.contains_key(&key) {
                 self.note(&key, "Was given twice. Kept the outer one.");
@@ -174,6 +100,53 @@ impl<'a> Loose<'a> {
             }
             self.unread.insert(key, value);
         }
+    }
+
+    /// Reads a key such as `parameter name="title"` as the name in it.
+    fn without_markup(&self, key: String) -> String {
+        let Some(name) = markup::parameter_name(&key) else {
+            return key;
+        };
+        self.note(&key, format!("Read as {name}."));
+        self.repairs
+            .note_move(self.path_of(&key), self.path_of(name));
+        name.into()
+    }
+
+    /// Cuts off the rest of a tool call that has ended up in a text, and reads the parameters in it.
+    fn without_leak(&mut self, key: &str, value: Value) -> Value {
+        let Some(leak) = value.as_str().and_then(|text| Leak::find(key, text)) else {
+            return value;
+        };
+        let is_verbatim = self.repairs.is_verbatim(key);
+        if is_verbatim && !leak.is_certain {
+            return value;
+        }
+        if is_verbatim || leak.has_second_call {
+            let message = format!(
+                "Ends in the markup of a tool call, from character {} on: {}. Send it again without those tags.",
+                leak.text.chars().count() + 1,
+                leak.first_tag
+            );
+            self.repairs.refuse(&self.path_of(key), message);
+            return value;
+        }
+        self.note(key, "Ended in the markup of a tool call. Cut that off.");
+        for (name, text) in leak.parameters {
+            self.note(name, format!("Read it from the markup in {key}."));
+            self.repairs
+                .note_move(self.path_of(key), self.path_of(name));
+            if self.unread.insert(name.into(), text.into()).is_some() {
+                self.refuse_twice_given(name);
+            }
+            self.leaked.push(name.into());
+        }
+        leak.text.into()
+    }
+
+    fn refuse_twice_given(&self, key: &str) {
+        let message = "Is given twice: as a key, and in <parameter> markup inside another value. Send it once, as a key.";
+        self.repairs.refuse(&self.path_of(key), message);
     }
 
     pub fn path_of(&self, key: &str) -> String {
@@ -211,10 +184,16 @@ impl<'a> Loose<'a> {
     pub fn take(&mut self, names: Names) -> Option<Value> {
         let own = names.first()?;
         let (key, value) = self.remove(names)?;
-        if key != *own {
-            self.note(&key, format!("Read as {own}."));
-        }
+        self.note_name(&key, own);
         Some(value)
+    }
+
+    /// Notes that what was given as `key` is read as `own`, if those differ.
+    pub fn note_name(&self, key: &str, own: &str) {
+        if key != own {
+            self.note(key, format!("Read as {own}."));
+            self.repairs.note_move(self.path_of(key), self.path_of(own));
+        }
     }
 
     /// Puts a value among those still to be read.
@@ -230,7 +209,13 @@ impl<'a> Loose<'a> {
         if shape != Shape::Text && value.as_str().is_some_and(|text| text.trim().is_empty()) {
             return self.note(own, "Read the empty string as left out.");
         }
-        let value = self.coerced(own, value, shape);
+        let mut value = self.coerced(own, value, shape);
+        if PROSE.contains(own)
+            && let Some(lines) = value.as_str().and_then(unescape_line_breaks)
+        {
+            self.note(own, "Read each \\n as a line break.");
+            value = lines.into();
+        }
         self.output.insert((*own).into(), value);
     }
 
@@ -296,9 +281,29 @@ impl<'a> Loose<'a> {
         let Some((key, value)) = self.remove(names) else {
             return;
         };
-        match self.repairs.decode(&value).unwrap_or(value) {
+        // With nothing beside it, it must hold the input, so a fault in its JSON is the real cause.
+        let value = if self.unread.is_empty() {
+            self.repairs.decoded(&self.path_of(&key), value)
+        } else {
+            self.repairs.decode(&value).unwrap_or(value)
+        };
+        match value {
             Value::Object(entries) => {
                 self.note(&key, "Moved what it holds up a level.");
+                if self.unread.is_empty() {
+                    self.repairs
+                        .note_move(self.path_of(&key), self.path.clone());
+                } else {
+                    for inner in entries
+                        .keys()
+                        .filter(|inner| !self.unread.contains_key(*inner))
+                    {
+                        self.repairs.note_move(
+                            self.path_of(&format!("{key}.{inner}")),
+                            self.path_of(inner),
+                        );
+                    }
+                }
                 self.absorb(entries);
             }
             other => self.put_back(&key, other),
@@ -311,6 +316,7 @@ impl<'a> Loose<'a> {
             && let Some((key, value)) = self.remove(names)
         {
             self.note(&key, change);
+            self.repairs.note_move(self.path_of(&key), to.path_of(&key));
             to.put_back(&key, value);
         }
     }

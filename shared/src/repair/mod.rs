@@ -1,6 +1,6 @@
 //! Rewrites a model's loose input as the strict readers want it, wherever it has only one reading,
-//! and says what it changed. What has several readings is passed on as it is, to be refused with
-//! its path.
+//! and says what it changed. What has several readings is passed on as it is, to be refused at the
+//! path where it was sent.
 //!
 //! The work stays in proportion to the input: a list is counted before its items are repaired, and
 //! nothing is searched for once for each item.
@@ -9,19 +9,23 @@ mod approval;
 mod coerce;
 mod field;
 mod form;
+mod json_text;
 mod loose;
+mod markup;
 mod options;
+mod paths;
 mod questions;
+mod repairs;
 mod review;
+mod settings;
 
 use serde_json::Value;
 
 use self::coerce::Shape;
-use self::loose::{Loose, Repairs};
+use self::loose::{Loose, Names};
+use self::repairs::Repairs;
 use crate::limits::MAX_TAG_LENGTH;
-use crate::{
-    FormInput, Issue, MAX_JSON_VALUES, MessagesInput, NoticeInput, QuestionInput, text_length,
-};
+use crate::{FormInput, Issue, MessagesInput, NoticeInput, QuestionInput, text_length};
 
 /// What hosts and models put around the real input.
 const WRAPPERS: &[&str] = &[
@@ -50,7 +54,7 @@ type RepairResult<T> = Result<Repaired<T>, Vec<Issue>>;
 impl FormInput {
     /// Repairs the input of `ask_user`, and reads it. A list of questions is taken as well.
     pub fn read_loose(input: Value) -> RepairResult<Self> {
-        repair(input, Self::read, |input| {
+        repair_form(input, Self::read, |input| {
             if !form::is_form(&input) && questions::is_list(&input) {
                 input.note(
                     "",
@@ -64,7 +68,7 @@ impl FormInput {
 
     /// Repairs the input of `ask_questions`, and reads it. A form is taken as well.
     pub fn read_loose_questions(input: Value) -> RepairResult<Self> {
-        repair(input, Self::read_questions, |input| {
+        repair_form(input, Self::read_questions, |input| {
             if !input.has(questions::LIST) && form::is_form(&input) {
                 input.note("", "Read the input as a form, which ask_user takes.");
                 return Self::read(&form::repair(input));
@@ -77,7 +81,7 @@ impl FormInput {
 impl QuestionInput {
     /// Repairs the input of `wait_for_answer` or `cancel_question`, and reads it.
     pub fn read_loose(input: Value) -> RepairResult<Self> {
-        repair(input, Self::read, |mut input| {
+        repair(&input, Repairs::default(), Self::read, |mut input| {
             input.keep(&["questionId", "id", "qid", "question"], Shape::Id);
             if let Some(ids) = input.take(&["questionIds", "ids"]) {
                 let ids = input
@@ -96,8 +100,8 @@ impl QuestionInput {
 impl NoticeInput {
     /// Repairs the input of `notify_user`, and reads it.
     pub fn read_loose(input: Value) -> RepairResult<Self> {
-        repair(input, Self::read, |mut input| {
-            const TEXT: loose::Names = &["text", "message", "body", "content", "markdown", "title"];
+        repair(&input, Repairs::default(), Self::read, |mut input| {
+            const TEXT: Names = &["text", "message", "body", "content", "markdown", "title"];
             input.keep(TEXT, Shape::Text);
             input.keep_prose("text", &[TEXT]);
             keep_task(&mut input);
@@ -110,8 +114,8 @@ impl NoticeInput {
 impl MessagesInput {
     /// Repairs the input of `read_messages`, and reads it.
     pub fn read_loose(input: Value) -> RepairResult<Self> {
-        repair(input, Self::read, |mut input| {
-            const WAIT: loose::Names = &["wait", "waitSeconds", "seconds", "block"];
+        repair(&input, Repairs::default(), Self::read, |mut input| {
+            const WAIT: Names = &["wait", "waitSeconds", "seconds", "block"];
             let is_word = |wait: &Value| {
                 wait.as_str()
                     .is_some_and(|text| text.starts_with(char::is_alphabetic))
@@ -130,13 +134,42 @@ impl MessagesInput {
     }
 }
 
+/// Also reads the input as the first release did, if that gives another form.
+fn repair_form(
+    mut input: Value,
+    read_strictly: fn(&Value) -> Result<FormInput, Vec<Issue>>,
+    read: fn(Loose) -> Result<FormInput, Vec<Issue>>,
+) -> RepairResult<FormInput> {
+    let mut differs = false;
+    let mut repaired = repair(
+        &input,
+        Repairs::new(field::VERBATIM),
+        read_strictly,
+        |input| {
+            let repairs = input.repairs;
+            let read = read(input);
+            differs = repairs.differs_from_first_release.get();
+            read
+        },
+    )?;
+    if differs {
+        input.sort_all_objects();
+        let mut repairs = Repairs::new(field::VERBATIM);
+        repairs.is_first_release = true;
+        let released = repair(&input, repairs, read_strictly, read).ok();
+        repaired.input.released_form = released.map(|released| released.input.form);
+    }
+    Ok(repaired)
+}
+
 /// `read_strictly` is the strict reader, for input that is no object at all.
 fn repair<T>(
-    input: Value,
+    input: &Value,
+    repairs: Repairs,
     read_strictly: impl FnOnce(&Value) -> Result<T, Vec<Issue>>,
     read: impl FnOnce(Loose) -> Result<T, Vec<Issue>>,
 ) -> RepairResult<T> {
-    repair_as_given(input, read_strictly, |mut input| {
+    repair_as_given(input, repairs, read_strictly, |mut input| {
         input.lift(WRAPPERS);
         read(input)
     })
@@ -144,33 +177,24 @@ fn repair<T>(
 
 /// Like [`repair`], but leaves any wrapper around the input to `read`.
 fn repair_as_given<T>(
-    mut input: Value,
+    sent: &Value,
+    repairs: Repairs,
     read_strictly: impl FnOnce(&Value) -> Result<T, Vec<Issue>>,
     read: impl FnOnce(Loose) -> Result<T, Vec<Issue>>,
 ) -> RepairResult<T> {
-    // The order of keys must not change what is read, or its fingerprint. `serde_json` keeps that
-    // order if any crate of the build asks it to.
-    input.sort_all_objects();
-    let repairs = Repairs::default();
-    let input = match open(input, &repairs) {
+    let read = match open(sent.clone(), &repairs) {
         Ok(input) => read(input),
         Err(other) => read_strictly(&other),
     };
-    if repairs.has_too_many_values() {
-        let message =
-            format!("The JSON in its strings holds more than {MAX_JSON_VALUES} values. Send less.");
-        return Err(vec![Issue::new("", message)]);
-    }
-    Ok(Repaired {
-        input: input?,
-        repairs: repairs.into_list(),
-    })
+    let (input, repairs) = repairs.conclude(read, sent)?;
+    Ok(Repaired { input, repairs })
 }
 
 fn open(input: Value, repairs: &Repairs) -> Result<Loose<'_>, Value> {
     let input = match repairs.decoded("", input) {
         Value::Array(items) if !items.is_empty() => {
             repairs.note("", "Read the list as the questions.");
+            repairs.note_move(String::new(), "questions".into());
             serde_json::json!({"questions": items})
         }
         input => input,

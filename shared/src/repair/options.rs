@@ -4,7 +4,9 @@
 use serde_json::{Value, json};
 
 use super::coerce::{Shape, is_same_word};
-use super::loose::{Loose, MAX_ITEMS, Names, Repairs};
+use super::json_text::looks_like_json;
+use super::loose::{Loose, MAX_ITEMS, Names};
+use super::repairs::Repairs;
 use crate::limits::Version;
 
 pub(super) const OPTIONS: Names = &[
@@ -50,11 +52,9 @@ pub(super) fn gather(owner: &mut Loose, own: &str) -> Result<Vec<Value>, Value> 
         let Some((key, value)) = owner.remove(&[name]) else {
             continue;
         };
-        if key != own {
-            owner.note(&key, format!("Read as {own}."));
-        }
-        let path = owner.path_of(&key);
-        match owner.repairs.decoded(&path, value) {
+        owner.note_name(&key, own);
+        let path = owner.path_of(own);
+        match owner.repairs.unwrapped(&path, value) {
             // JSON Schema keeps a list's options a level down.
             Value::Object(schema)
                 if key == "items"
@@ -71,27 +71,15 @@ pub(super) fn gather(owner: &mut Loose, own: &str) -> Result<Vec<Value>, Value> 
                         .list(&path, listed.cloned().unwrap_or(json!([])))?,
                 );
             }
-            Value::String(lines)
-                if lines.trim().contains('\n') && !lines.trim_start().starts_with(['[', '{']) =>
-            {
-                let filled = || lines.lines().map(str::trim).filter(|line| !line.is_empty());
-                if filled().count() > MAX_ITEMS {
-                    return Err(lines.into());
-                }
-                owner.repairs.note(&path, "Read each line as an option.");
-                let plain = filled().map(|line| {
-                    line.strip_prefix("- ")
-                        .or(line.strip_prefix("* "))
-                        .unwrap_or(line)
-                });
-                items.extend(owner.repairs.list(&path, plain.collect())?);
+            Value::String(text) if !looks_like_json(&text) => {
+                let listed = split(text, &path, owner.repairs)?;
+                items.extend(owner.repairs.list(&path, listed)?);
             }
-            // This may be one option or several.
-            Value::String(text) if text.contains([',', '|']) => return Err(text.into()),
             Value::Object(labels) if !is_one_option(&labels) => {
                 owner
                     .repairs
                     .note(&path, "Read each key as an option's value.");
+                owner.repairs.note_keyed_list(&path, labels.keys());
                 let options = labels.into_iter().map(|(value, label)| keyed(value, label));
                 items.extend(owner.repairs.list(&path, options.collect())?);
             }
@@ -120,6 +108,43 @@ pub(super) fn gather(owner: &mut Loose, own: &str) -> Result<Vec<Value>, Value> 
     Ok(items)
 }
 
+/// The options in one text, or the text itself if it is one option. The error is the text.
+fn split(text: String, path: &str, repairs: &Repairs) -> Result<Value, Value> {
+    let separators: Vec<char> = ['\n', ';', '|', ',']
+        .into_iter()
+        .filter(|separator| text.trim().contains(*separator))
+        .collect();
+    let Some(separator) = separators.first() else {
+        return Ok(text.into());
+    };
+    let parts = text
+        .split(*separator)
+        .map(str::trim)
+        .filter(|part| !part.is_empty());
+    let parts: Vec<&str> = parts
+        .map(|part| {
+            part.strip_prefix("- ")
+                .or(part.strip_prefix("* "))
+                .unwrap_or(part)
+        })
+        .take(MAX_ITEMS + 1)
+        .collect();
+    // One option can be a sentence with commas, or a command with one `|` or `;`.
+    let is_list =
+        *separator == '\n' || (separators.len() == 1 && *separator != ',' && parts.len() > 2);
+    if !is_list {
+        let cause =
+            r#"Must be a list, such as ["a", "b"]. This text could be one option or several."#;
+        repairs.refuse(path, cause);
+    }
+    if !is_list || parts.len() > MAX_ITEMS {
+        return Err(text.into());
+    }
+    let part = if *separator == '\n' { "line" } else { "part" };
+    repairs.note(path, format!("Read each {part} as an option."));
+    Ok(parts.into())
+}
+
 /// As opposed to labels by value, whose keys can be any words.
 fn is_one_option(entries: &serde_json::Map<String, Value>) -> bool {
     let is_known = |key: &str| {
@@ -139,7 +164,7 @@ fn is_one_option(entries: &serde_json::Map<String, Value>) -> bool {
 /// encoded.
 pub(super) fn is_plain_text(item: &Value) -> bool {
     item.as_str()
-        .is_some_and(|text| !text.contains("\"label\""))
+        .is_some_and(|text| !text.contains("\"label\"") && !text.contains("'label':"))
 }
 
 fn keyed(value: String, mut option: Value) -> Value {

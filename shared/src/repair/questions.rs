@@ -5,10 +5,12 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::coerce::Shape;
-use super::field::{HELP, OTHER, REQUIRED, TYPE, YES_OR_NO, is_checkbox_group, known_type};
+use super::field::{HELP, REQUIRED, TYPE, YES_OR_NO, is_checkbox_group, known_type, refuse_secret};
 use super::keep_asking_options;
-use super::loose::{Loose, MAX_FIELDS, Names, Repairs};
+use super::loose::{Loose, MAX_FIELDS, Names};
 use super::options::{self, MULTISELECT, OPTIONS};
+use super::repairs::Repairs;
+use super::settings::OTHER;
 use crate::limits::Version;
 
 pub(super) const LIST: Names = &["questions", "prompts"];
@@ -40,13 +42,15 @@ pub(super) fn repair(mut input: Loose) -> Value {
         input.keep(MESSAGE, Shape::Text);
         input.keep_prose("message", &[MESSAGE]);
     }
-    let listed = match input.take(LIST) {
+    let given = input.take(LIST);
+    let listed = match given.map(|list| input.repairs.unwrapped("questions", list)) {
         Some(Value::Object(keyed))
             if !keyed
                 .keys()
                 .any(|key| [QUESTION, OPTIONS].concat().contains(&key.as_str())) =>
         {
             input.note("questions", "Read the values as the list.");
+            input.repairs.note_keyed_list("questions", keyed.keys());
             input
                 .repairs
                 .list("questions", keyed.into_values().collect())
@@ -61,6 +65,9 @@ pub(super) fn repair(mut input: Loose) -> Value {
         }
         None if is_list(&input) => {
             input.note("", "Read the input as a list of one question.");
+            input
+                .repairs
+                .note_move(String::new(), "questions[0]".into());
             Ok(vec![input.take_rest()])
         }
         None => return input.finish(),
@@ -113,6 +120,7 @@ fn repair_all(items: Vec<Value>, input: &mut Loose, headers: &mut Vec<String>) -
 }
 
 fn repair_question(mut question: Loose) -> Value {
+    refuse_secret(&question);
     question.keep(HELP, Shape::Text);
     question.keep_prose("helpText", &[QUESTION, HELP]);
     let is_checkbox_group = is_checkbox_group(&question, question.peek(TYPE));

@@ -3,32 +3,42 @@
 use serde_json::Value;
 
 use super::coerce::Shape;
-use super::loose::Loose;
+use super::loose::{Loose, Names};
+use super::repairs::Repairs;
 use super::{RepairResult, keep_asking_options, repair};
 use crate::{ReviewInput, ReviewKind};
+
+const CONTENT: Names = &["content", "contents", "text", "code", "body"];
+const CODE: Names = &["code", "content", "source", "component"];
+const PREVIEW: Names = &["preview", "previewCode", "wrapper", "story"];
 
 impl ReviewInput {
     /// Repairs the input of a review tool, and reads it. Text that is to be reviewed is never
     /// changed.
     pub fn read_loose(kind: ReviewKind, input: Value) -> RepairResult<Self> {
         let read = |input: &Value| Self::read(kind, input);
-        repair(input, read, |mut input| {
-            match kind {
-                ReviewKind::File => keep_file(&mut input),
-                ReviewKind::Component => keep_component(&mut input),
-                ReviewKind::Changes => keep_changes(&mut input),
-            }
-            input.keep(&["message", "context"], Shape::Id);
-            keep_asking_options(&mut input);
-            read(&input.finish())
-        })
+        repair(
+            &input,
+            Repairs::new(&[CONTENT, CODE, PREVIEW]),
+            read,
+            |mut input| {
+                match kind {
+                    ReviewKind::File => keep_file(&mut input),
+                    ReviewKind::Component => keep_component(&mut input),
+                    ReviewKind::Changes => keep_changes(&mut input),
+                }
+                input.keep(&["message", "context"], Shape::Id);
+                keep_asking_options(&mut input);
+                read(&input.finish())
+            },
+        )
     }
 }
 
 fn keep_file(input: &mut Loose) {
     input.keep(&["filePath", "path", "file", "fileName"], Shape::Id);
     input.keep(&["contentType", "mimeType", "mediaType"], Shape::Id);
-    if let Some(mut content) = input.take(&["content", "contents", "text", "code", "body"]) {
+    if let Some(mut content) = input.take(CONTENT) {
         if content.is_object() {
             input.note("content", "Wrote the object out as JSON text.");
             content = format!("{content:#}\n").into();
@@ -39,8 +49,8 @@ fn keep_file(input: &mut Loose) {
 
 fn keep_component(input: &mut Loose) {
     input.keep(&["file", "filePath", "path", "fileName"], Shape::Id);
-    input.keep(&["preview", "previewCode", "wrapper", "story"], Shape::Id);
-    if let Some(code) = input.take(&["code", "content", "source", "component"]) {
+    input.keep(PREVIEW, Shape::Id);
+    if let Some(code) = input.take(CODE) {
         input.output.insert("code".into(), code);
     }
 }

@@ -26,15 +26,14 @@ fn refusal(input: Value) -> Vec<String> {
 }
 
 #[test]
-fn a_huge_json_schema_is_refused_before_its_fields_are_repaired() {
+fn a_huge_json_schema_is_refused_before_it_is_translated() {
     let names: Vec<String> = (0..30_000).map(|number| format!("p{number}")).collect();
     let properties: Value = names.iter().map(|name| (name.clone(), json!({}))).collect();
     let faults =
         refusal(json!({"title": "T", "schema": {"properties": properties, "required": names}}));
-    // Had each field been given its name, the schema would be over its size in bytes too.
     assert_eq!(
         faults,
-        ["schema.fields: Must have 1 to 32 items, but has 30000."]
+        ["schema: Is 607809 bytes as compact JSON; the limit is 512000. Shorten it."]
     );
 }
 
@@ -42,10 +41,7 @@ fn a_huge_json_schema_is_refused_before_its_fields_are_repaired() {
 fn far_too_many_fields_are_refused_before_their_options_are_repaired() {
     let fields = vec![json!({"label": "L", "options": "a\n".repeat(400)}); 100];
     let faults = refusal(json!({"title": "T", "fields": fields}));
-    assert_eq!(
-        faults,
-        ["schema.fields: Must have 1 to 32 items, but has 100."]
-    );
+    assert_eq!(faults, ["fields: Must have 1 to 32 items, but has 100."]);
 }
 
 #[test]
@@ -55,7 +51,7 @@ fn options_under_several_names_share_one_limit() {
         refusal(json!({"questions": [{"question": "Q", "choices": same, "options": same}]}));
     assert_eq!(
         faults,
-        ["questions[0].choices: Must have 0 to 200 items, but has 800."]
+        ["questions[0].options: Must have 0 to 200 items, but has 800."]
     );
 }
 

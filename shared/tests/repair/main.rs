@@ -271,12 +271,15 @@ fn the_fields_are_found_wherever_they_were_put() {
             "schema": {
                 "type": "object",
                 "required": ["n"],
-                "properties": {"n": {"type": "number", "title": "L"}},
+                "properties": {"n": {"type": "number", "label": "L"}},
             },
         }),
     ];
     for loose in cases {
-        assert_eq!(repaired(loose).input, FormInput::read(&tidy).unwrap());
+        assert_eq!(
+            repaired(loose).input.form,
+            FormInput::read(&tidy).unwrap().form
+        );
     }
 }
 
@@ -322,7 +325,7 @@ fn an_ambiguous_field_is_refused_rather_than_dropped() {
             "schema.fields[0].options[1]",
         ),
         (
-            json!({"name": "n", "options": "['a', 'b']"}),
+            json!({"name": "n", "options": "['a' 'b']"}),
             "schema.fields[0].options",
         ),
         (
@@ -570,6 +573,8 @@ proptest! {
     fn any_input_becomes_a_valid_form_or_a_refusal_with_reasons(input in arbitrary_input()) {
         for read in [FormInput::read_loose, FormInput::read_loose_questions] {
             match read(input.clone()) {
+                // A form that was made from a JSON Schema is only ever input as that schema.
+                Ok(read) if read.input.form.schema.source.is_some() => {}
                 Ok(read) => prop_assert_eq!(
                     FormInput::read(&json!(read.input.form)).map(|again| again.form),
                     Ok(read.input.form)

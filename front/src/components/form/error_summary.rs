@@ -48,17 +48,14 @@ pub(super) fn ErrorSummary(state: FormState) -> impl IntoView {
 fn item(state: FormState, issue: &Issue) -> impl IntoView + use<> {
     let schema = state.schema.read_value();
     let error = state.error(issue.path.clone());
-    let (part, name) = issue.path.split_once('.').unwrap_or_default();
-    let (control, label) = match schema
-        .fields
-        .iter()
-        .enumerate()
-        .find(|(_, field)| field.name == name)
-    {
-        Some((index, field)) if part == "notes" => {
-            (note_control(index), format!("Note on {}", field.caption()))
-        }
-        Some((index, field)) => (value_control(index), field.caption().into()),
+    let field_at = |index: usize| Some((index, schema.fields.get(index - state.first)?));
+    let (control, label) = match state.position_of(&issue.path).and_then(field_at) {
+        Some((index, field)) if issue.path.starts_with("notes.") => (
+            note_control(index),
+            format!("Note on {}", field.full_caption()),
+        ),
+        Some((index, field)) => (value_control(index), field.full_caption()),
+        None if issue.path == "values" => (value_control(state.first), "All together".into()),
         None => (COMMENT.into(), "Comment".into()),
     };
     let href = format!("#{control}");

@@ -1,12 +1,13 @@
 //! One field: its label, help, error and control, in that order, then its note.
 
-use ask_user_shared::{Field, FieldKind};
+use ask_user_shared::{Field, FieldKind, Group};
 use leptos::prelude::*;
 
 use super::hint::hint;
-use super::{FormState, choices, files, text};
+use super::{FormState, choices, files, text, time};
 use crate::draft::{note_control, value_control};
 use crate::plain_text::{inline_html, lines_html, split_label};
+use crate::words::printable;
 
 /// What any control needs to know of its field.
 #[derive(Clone)]
@@ -49,7 +50,37 @@ impl Control {
     }
 }
 
-pub(super) fn view(state: FormState, index: usize, field: &Field) -> AnyView {
+/// Every field, with each run of fields that share a group under its heading.
+pub(super) fn all(state: FormState) -> Vec<AnyView> {
+    let fields = state.schema.read_value().fields.clone();
+    let mut positions = state.first..;
+    let mut views = Vec::new();
+    for run in fields.chunk_by(|one, next| one.group == next.group) {
+        let members = run
+            .iter()
+            .zip(&mut positions)
+            .map(|(field, index)| view(state, index, field));
+        match run.first().and_then(|field| field.group.as_ref()) {
+            Some(heading) => views.push(group(heading, members.collect())),
+            None => views.extend(members),
+        }
+    }
+    views
+}
+
+fn group(heading: &Group, members: Vec<AnyView>) -> AnyView {
+    let help = heading.help_text.as_deref().map(lines_html);
+    view! {
+        <fieldset class="field-group">
+            <legend class="field-group__label"><bdi inner_html=inline_html(&heading.label)></bdi></legend>
+            {help.map(|html| view! { <p class="field__help" inner_html=html></p> })}
+            <div class="field-group__fields">{members}</div>
+        </fieldset>
+    }
+    .into_any()
+}
+
+fn view(state: FormState, index: usize, field: &Field) -> AnyView {
     let error = state.error(format!("values.{}", field.name));
     let control = Control {
         state,
@@ -78,6 +109,20 @@ pub(super) fn view(state: FormState, index: usize, field: &Field) -> AnyView {
         FieldKind::Date(settings) => {
             labelled(&control, field, about, text::date(&control, settings))
         }
+        FieldKind::Datetime(settings) => labelled(
+            &control,
+            field,
+            about,
+            time::moment(&control, field, settings),
+        ),
+        FieldKind::Time(_) => labelled(&control, field, about, time::clock(&control)),
+        FieldKind::List(_) => labelled(&control, field, about, text::exact_area(&control, "input")),
+        FieldKind::Json(_) => labelled(
+            &control,
+            field,
+            about,
+            text::exact_area(&control, "input input--code"),
+        ),
         FieldKind::File(_) => labelled(&control, field, about, files::picker(&control)),
         FieldKind::Select(_) if choices::fits_a_menu(field) => labelled(
             &control,
@@ -95,13 +140,11 @@ pub(super) fn view(state: FormState, index: usize, field: &Field) -> AnyView {
         _ => view! { <p class="failure">"This page cannot show this field. Reload it."</p> }
             .into_any(),
     };
-    let note = text::remark(
-        state,
-        note_control(index),
-        format!("notes.{}", field.name),
-        "Add a note",
-        Some(field),
-    );
+    // An approval has one reason, and no notes on its arguments.
+    let note = (state.first == 0).then(|| {
+        let path = format!("notes.{}", field.name);
+        text::remark(state, note_control(index), path, "Add a note", Some(field))
+    });
     view! {
         <div class="field" class:field--invalid=move || error.read().is_some()>{body} {note}</div>
     }
@@ -165,8 +208,16 @@ fn about(control: &Control, field: &Field) -> AnyView {
         let html = lines_html(text.filter(|text| !text.trim().is_empty())?);
         Some(view! { <p class=class inner_html=html></p> })
     });
+    let outline = match &field.kind {
+        FieldKind::Json(settings) => settings.outline.as_deref().map(printable),
+        _ => None,
+    };
     view! {
-        <div id=control.described_by()>{lines.collect_view()} {error_message(control.error)}</div>
+        <div id=control.described_by()>
+            {lines.collect_view()}
+            {outline.map(|outline| view! { <p class="field__help field__outline">{outline}</p> })}
+            {error_message(control.error)}
+        </div>
     }
     .into_any()
 }

@@ -2,11 +2,19 @@
 
 use std::fmt::Display;
 
-use ask_user_shared::{Field, FieldKind, MAX_FILE_BYTES, MAX_FILES};
+use ask_user_shared::{Field, FieldKind, MAX_FILE_BYTES, MAX_FILES, TextFormat};
 
 pub(super) fn hint(field: &Field) -> Option<String> {
     let above_zero = |count: Option<u64>| count.filter(|count| *count > 0);
     match &field.kind {
+        FieldKind::Text(text) if let Some(format) = text.format => Some(
+            match format {
+                TextFormat::Email => "An email address.",
+                TextFormat::Uri => "A full address, such as https://example.com/page.",
+                _ => "A UUID.",
+            }
+            .into(),
+        ),
         FieldKind::Text(text) | FieldKind::Textarea(text) => {
             range(above_zero(text.min_length), text.max_length)
                 .map(|range| format!("Length: {range} characters."))
@@ -26,6 +34,24 @@ pub(super) fn hint(field: &Field) -> Option<String> {
             };
             let mut parts = vec![kind.to_owned()];
             parts.extend(range(number.min.as_ref(), number.max.as_ref()));
+            parts.extend(
+                number
+                    .exclusive_min
+                    .as_ref()
+                    .map(|min| format!("more than {min}")),
+            );
+            parts.extend(
+                number
+                    .exclusive_max
+                    .as_ref()
+                    .map(|max| format!("less than {max}")),
+            );
+            parts.extend(
+                number
+                    .multiple_of
+                    .as_ref()
+                    .map(|step| format!("in steps of {step}")),
+            );
             if let Some(step) = &number.step {
                 parts.push(format!("ideally in steps of {step}"));
             }
@@ -36,6 +62,23 @@ pub(super) fn hint(field: &Field) -> Option<String> {
             (Some(min), None) => Some(format!("On or after {min}.")),
             (None, max) => max.as_ref().map(|max| format!("On or before {max}.")),
         },
+        FieldKind::List(list) => Some(match range(above_zero(list.min_items), list.max_items) {
+            Some(range) => format!("One on each line, {range} in all."),
+            None => "One on each line.".into(),
+        }),
+        FieldKind::Json(json) => {
+            let kind = if json.accepts_text {
+                "Plain text or JSON"
+            } else {
+                "JSON"
+            };
+            let end = if json.outline.is_some() {
+                ", like this:"
+            } else {
+                "."
+            };
+            Some(format!("{kind}{end}"))
+        }
         FieldKind::File(_) => Some(format!(
             "Up to {MAX_FILES} files of {} MB each.",
             MAX_FILE_BYTES >> 20

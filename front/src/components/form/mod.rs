@@ -1,62 +1,32 @@
 //! The form of a pending question.
 
+mod arguments;
 mod choices;
 mod error_summary;
 mod field;
 mod files;
 mod hint;
 mod previews;
+mod state;
 mod text;
+mod time;
 
-use std::collections::BTreeMap;
-
-use ask_user_shared::{FormSchema, Issue, Question, Reply, is_unanswered};
+use ask_user_shared::{Question, Reply, is_unanswered};
 use leptos::ev::{Event, KeyboardEvent, MouseEvent};
-use leptos::html;
 use leptos::prelude::*;
 
+pub(super) use self::arguments::ArgumentFields;
 use self::error_summary::ErrorSummary;
+use self::state::{FormState, Previews};
 use super::cancel::{CancelButton, CancelPanel, CancelState};
 use super::draft_notices::draft_notices;
 use super::sender::Sender;
 use crate::browser::dom;
-use crate::draft::open::OpenDraft;
 use crate::draft::{COMMENT, value_control};
 use crate::keys;
-use crate::pane::Pane;
 use crate::words::printable;
 
-/// HTML by field name, then by option value.
-type Previews = BTreeMap<String, BTreeMap<String, String>>;
-
-/// What the parts of one form share.
-#[derive(Clone, Copy)]
-struct FormState {
-    pane: Pane,
-    title: StoredValue<String>,
-    previews: StoredValue<Previews>,
-    /// The files that were last refused before upload, each as its control and a message.
-    refused_files: RwSignal<Vec<(String, String)>>,
-    schema: StoredValue<FormSchema>,
-    element: NodeRef<html::Form>,
-    draft: OpenDraft,
-    /// Whether the person has been told that they are about to send a list of questions with none
-    /// answered.
-    has_warned_of_empty: RwSignal<bool>,
-    /// The errors at the last submit. The summary keeps them until the next, so that nothing moves
-    /// while they are fixed.
-    issues: RwSignal<Vec<Issue>>,
-    /// The errors that the draft has now, if the last submit had any.
-    remaining: RwSignal<Vec<Issue>>,
-}
-
 impl FormState {
-    fn read_controls(self) {
-        if let Some(form) = self.element.get_untracked() {
-            self.draft.read_controls(&form);
-        }
-    }
-
     /// Browsers submit on Enter in any input, which would send the defaults of fields not yet
     /// reached. Here it moves on from a line of text, and submits only from the last field.
     fn on_enter(self, event: &KeyboardEvent) {
@@ -98,8 +68,7 @@ impl FormState {
             Err(issues) => {
                 // What is missing may have been added on another device.
                 self.draft.refresh();
-                self.remaining.set(issues.clone());
-                return self.issues.set(issues);
+                return self.show(issues);
             }
         };
         self.issues.set(Vec::new());
@@ -111,46 +80,6 @@ impl FormState {
         }
         sender.submit(reply, None);
     }
-
-    fn current_issues(self) -> Vec<Issue> {
-        let mut issues = files::check_finished(self).err().unwrap_or_default();
-        issues.extend(
-            self.draft
-                .values
-                .read()
-                .check(&self.schema.read_value())
-                .err()
-                .unwrap_or_default(),
-        );
-        issues
-    }
-
-    /// For when the draft has changed other than by typing, as it does when an upload finishes.
-    fn clear_fixed_issues(self) {
-        let errors = self.current_issues();
-        // A shorter list would take the focus again, so it goes only as a whole.
-        if !self
-            .issues
-            .read()
-            .iter()
-            .any(|issue| errors.contains(issue))
-        {
-            self.issues.set(Vec::new());
-        }
-    }
-
-    /// The error at `path`, from a failed submit until it is fixed.
-    fn error(self, path: String) -> Memo<Option<String>> {
-        Memo::new(move |_| {
-            let is_here = |issue: &&Issue| issue.path == path;
-            self.issues.read().iter().find(is_here)?;
-            self.remaining
-                .read()
-                .iter()
-                .find(is_here)
-                .map(|issue| printable(&issue.message))
-        })
-    }
 }
 
 fn is_empty(reply: &Reply) -> bool {
@@ -158,12 +87,7 @@ fn is_empty(reply: &Reply) -> bool {
 }
 
 #[component]
-pub(super) fn Form(
-    pane: Pane,
-    question: Question,
-    previews: Previews,
-    sender: Sender,
-) -> impl IntoView {
+pub(super) fn Form(question: Question, previews: Previews, sender: Sender) -> impl IntoView {
     let schema = question.asked.form.schema.clone();
     let label = printable(
         schema
@@ -172,33 +96,18 @@ pub(super) fn Form(
             .filter(|label| !label.trim().is_empty())
             .unwrap_or("Send answers"),
     );
-    let state = FormState {
-        pane,
-        title: StoredValue::new(question.asked.form.title.clone()),
-        previews: StoredValue::new(previews),
-        refused_files: RwSignal::default(),
-        schema: StoredValue::new(schema.clone()),
-        element: NodeRef::new(),
-        draft: sender.draft,
-        has_warned_of_empty: RwSignal::default(),
-        issues: RwSignal::default(),
-        remaining: RwSignal::default(),
-    };
+    let state = FormState::new(sender, schema, 0);
+    state.previews.set_value(previews);
     state
         .draft
         .bind(move || state.element.get().map(Into::into));
     files::listen_for_pastes(state);
     let cancelling = CancelState::new(sender);
-    Effect::new(move || {
-        state.draft.revision.track();
-        if !state.issues.read_untracked().is_empty() {
-            untrack(|| state.clear_fixed_issues());
-        }
-    });
-    Effect::new(move || {
-        if !state.issues.read().is_empty() {
-            state.remaining.set(state.current_issues());
-        }
+    state.follow_errors(sender, move |draft| {
+        draft
+            .check(&state.schema.read_value())
+            .err()
+            .unwrap_or_default()
     });
     // The warning was about the draft as it was.
     Effect::new(move || {
@@ -241,12 +150,7 @@ pub(super) fn Form(
             on:keydown=on_key
         >
             <ErrorSummary state />
-            {schema
-                .fields
-                .iter()
-                .enumerate()
-                .map(|(index, field)| field::view(state, index, field))
-                .collect_view()}
+            {field::all(state)}
             <div class="form__end">
                 <div hidden=move || cancelling.is_open()>
                     {text::remark(state, COMMENT.into(), "comment".into(), "Add a comment", None)}

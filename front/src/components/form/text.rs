@@ -1,7 +1,7 @@
 //! Controls that are typed into. None has `maxlength`, which would cut a paste silently.
 
 use ask_user_shared::{
-    DateField, Field, Limits, MAX_REMARK_LENGTH, NumberField, TextField, text_length,
+    DateField, Field, Limits, MAX_REMARK_LENGTH, NumberField, TextField, TextFormat, text_length,
 };
 use leptos::ev::MouseEvent;
 use leptos::html::{Details, Textarea};
@@ -13,7 +13,12 @@ use crate::draft::number;
 use crate::words::{pluralize, printable, textarea_html};
 
 pub(super) fn line(control: &Control, settings: &TextField, limits: &Limits) -> AnyView {
-    let input = input(control, "input", settings.placeholder.as_deref(), None);
+    let keyboard = settings.format.map(|format| match format {
+        TextFormat::Email => "email",
+        TextFormat::Uri => "url",
+        _ => "text",
+    });
+    let input = input(control, "input", settings.placeholder.as_deref(), keyboard);
     (
         input,
         counter(
@@ -31,6 +36,7 @@ pub(super) fn number(control: &Control, settings: &NumberField) -> AnyView {
     let is_never_negative = settings
         .min
         .as_ref()
+        .or(settings.exclusive_min.as_ref())
         .and_then(|min| min.as_f64())
         .is_some_and(|min| min >= 0.0);
     let keyboard = is_never_negative.then_some(if settings.is_integer() {
@@ -90,6 +96,8 @@ fn input(
             class=class
             dir="auto"
             inputmode=keyboard
+            autocapitalize=keyboard.map(|_| "off")
+            spellcheck=keyboard.map(|_| "false")
             value=control.initial().concat()
             placeholder=placeholder.map(printable)
             required=control.is_required
@@ -115,6 +123,26 @@ pub(super) fn area(control: &Control, settings: &TextField, limits: &Limits) -> 
             inner_html=content
         ></textarea>
         {counter(control.state, control.name.clone(), settings.longest(limits))}
+    }
+    .into_any()
+}
+
+/// A box for text that a phone must not correct: a list, or JSON.
+pub(super) fn exact_area(control: &Control, class: &'static str) -> AnyView {
+    view! {
+        <textarea
+            id=control.name.clone()
+            name=control.name.clone()
+            class=class
+            rows="3"
+            dir="auto"
+            spellcheck="false"
+            autocapitalize="off"
+            required=control.is_required
+            aria-invalid=control.invalid()
+            aria-describedby=control.described_by()
+            inner_html=textarea_html(&control.initial().concat())
+        ></textarea>
     }
     .into_any()
 }

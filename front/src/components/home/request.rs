@@ -1,8 +1,8 @@
 //! A pending question on the home page.
 
 use ask_user_shared::{
-    Approval, Command, Ending, Outcome, QuestionId, QuestionSummary, RenderedQuestion, RequestKind,
-    Route,
+    Approval, Command, Ending, Outcome, Question, QuestionId, QuestionSummary, RenderedQuestion,
+    RequestKind, Route,
 };
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
@@ -142,18 +142,20 @@ fn form(
 }
 
 /// Whether the person has typed a reason or edited an argument, here or on another device.
-fn has_draft(pane: Pane, id: QuestionId) -> RwSignal<bool> {
+fn has_draft(pane: Pane, question: &Question) -> RwSignal<bool> {
     let has_draft = RwSignal::new(false);
+    let asked = question.asked.clone();
     Effect::new(move || {
         pane.drafts.reread.track();
-        let id = id.clone();
-        let typed_here = Slot::Open.read(&id).unwrap_or_default();
-        if typed_here.has_reason_or_edit() {
+        let asked = asked.clone();
+        let typed_here = Slot::Open.read(&asked.question_id);
+        if typed_here.is_some_and(|draft| draft.has_reason_or_edit(&asked)) {
             return has_draft.set(true);
         }
         spawn_local(async move {
-            if let Ok(controls) = pane.api.draft(&id).await {
-                has_draft.try_set(Draft::default().with_edits(&controls).has_reason_or_edit());
+            if let Ok(controls) = pane.api.draft(&asked.question_id).await {
+                let draft = Draft::suggested(&asked).with_edits(&controls);
+                has_draft.try_set(draft.has_reason_or_edit(&asked));
             }
         });
     });
@@ -207,7 +209,7 @@ fn two_buttons(pane: Pane, live: LiveQuestion) -> AnyView {
         "Give a reason or ask back"
     };
     let id = first.id().clone();
-    let has_draft = has_draft(pane, id.clone());
+    let has_draft = has_draft(pane, &first);
     let has_draft = Memo::new(move |_| has_draft.get());
     let buttons = move || {
         let to = Route::Question(id.clone());

@@ -1,0 +1,165 @@
+//! Reads the XML in which some models write their tool calls, where it has leaked into a key or a
+//! value.
+
+use std::collections::HashSet;
+
+/// The tags of a call itself.
+const CALL_TAGS: [&str; 6] = [
+    "parameter",
+    "invoke",
+    "function",
+    "function_calls",
+    "tool_call",
+    "tool_use",
+];
+
+/// The tags that stand for one item of a list.
+const ITEM_TAGS: [&str; 5] = ["suggest", "item", "option", "choice", "li"];
+
+const MAX_TAG_BYTES: usize = 200;
+
+/// No tool has more.
+const MAX_PARAMETERS: usize = 20;
+
+struct Tag<'a> {
+    start: usize,
+    end: usize,
+    /// Without any namespace.
+    name: &'a str,
+    is_closing: bool,
+    /// The name in `<parameter name="…">`.
+    parameter: Option<&'a str>,
+}
+
+fn tags(text: &str) -> impl Iterator<Item = Tag<'_>> {
+    text.match_indices('<').filter_map(|(start, _)| {
+        let rest = &text[start + 1..];
+        let length = rest
+            .bytes()
+            .take(MAX_TAG_BYTES)
+            .position(|byte| byte == b'>' || byte == b'<')?;
+        let inside = rest[..=length].strip_suffix('>')?;
+        let name = inside
+            .trim_start_matches('/')
+            .split([' ', '='])
+            .next()?
+            .rsplit(':')
+            .next()?;
+        name.starts_with(char::is_alphabetic).then(|| Tag {
+            start,
+            end: start + length + 2,
+            name,
+            is_closing: inside.starts_with('/'),
+            parameter: parameter_name(inside),
+        })
+    })
+}
+
+/// The name in `parameter name="title"` or `parameter=title`, with or without angle brackets.
+pub(super) fn parameter_name(text: &str) -> Option<&str> {
+    let (before, after) = text.split_once("parameter")?;
+    let name = after.strip_prefix(" name=").or(after.strip_prefix('='))?;
+    let name = name.trim_end_matches('>').trim_matches(['"', '\'']);
+    let is_word = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    (is_word && (matches!(before, "" | "<") || before.ends_with(':'))).then_some(name)
+}
+
+/// A value whose end was missed, so that the rest of the call follows in it.
+pub(super) struct Leak<'a> {
+    /// The value itself.
+    pub text: &'a str,
+    pub first_tag: &'a str,
+    /// The name and the text of each parameter that follows.
+    pub parameters: Vec<(&'a str, &'a str)>,
+    /// Whether it closes a call that it never opened, as no document would.
+    pub is_certain: bool,
+    pub has_second_call: bool,
+}
+
+impl<'a> Leak<'a> {
+    /// `None` unless all of `text` from some tag on is such markup. Markup that the text opens
+    /// itself, or quotes as code, is its subject.
+    pub fn find(key: &str, text: &'a str) -> Option<Self> {
+        let mut tags = tags(text);
+        let first = first_stray_tag(key, text, &mut tags)?;
+        let before = &text[..first.start];
+        let mut leak = Self {
+            text: before,
+            first_tag: &text[first.start..first.end],
+            parameters: Vec::new(),
+            is_certain: false,
+            has_second_call: false,
+        };
+        let starts_by_closing = first.is_closing;
+        let mut has_call_tag = false;
+        let mut open = None;
+        let mut position = first.start;
+        for tag in std::iter::once(first).chain(tags) {
+            let is_call_tag = CALL_TAGS.contains(&tag.name);
+            let between = &text[position..tag.start];
+            match open {
+                Some(name) if is_call_tag || (tag.is_closing && tag.name == name) => {
+                    leak.parameters.push((name, between))
+                }
+                Some(_) => continue,
+                None if between.trim().is_empty() => {}
+                None => return None,
+            }
+            has_call_tag |= is_call_tag;
+            leak.has_second_call |= is_call_tag && !tag.is_closing && tag.parameter.is_none();
+            open = (!tag.is_closing).then(|| tag.parameter.unwrap_or(tag.name));
+            position = tag.end;
+        }
+        match open {
+            Some(name) => leak.parameters.push((name, &text[position..])),
+            None if text[position..].trim().is_empty() => {}
+            None => return None,
+        }
+        leak.is_certain = has_call_tag && starts_by_closing;
+        leak.has_second_call |= leak.parameters.len() > MAX_PARAMETERS;
+
+        // A sentence may end in a tag: "Add the missing </title>".
+        let is_in_sentence =
+            leak.parameters.is_empty() && (before.is_empty() || before.ends_with(' '));
+        let is_in_code = before.matches('`').count() % 2 == 1;
+        (!is_in_sentence && !is_in_code).then_some(leak)
+    }
+}
+
+/// The first tag that ends the value of `key`, or starts another parameter on a new line.
+fn first_stray_tag<'a>(
+    key: &str,
+    text: &str,
+    tags: &mut impl Iterator<Item = Tag<'a>>,
+) -> Option<Tag<'a>> {
+    let mut opened = HashSet::new();
+    for tag in tags {
+        if tag.parameter.is_some() && opened.is_empty() && text[..tag.start].ends_with('\n') {
+            return Some(tag);
+        }
+        if !tag.is_closing {
+            opened.insert(tag.name);
+        } else if (tag.name == key || CALL_TAGS.contains(&tag.name)) && !opened.contains(tag.name) {
+            return Some(tag);
+        }
+    }
+    None
+}
+
+/// The items of a text that is nothing but `<suggest>a</suggest><suggest>b</suggest>`, or the like.
+pub(super) fn listed_items(text: &str) -> Option<Vec<&str>> {
+    let mut tags = tags(text).filter(|tag| ITEM_TAGS.contains(&tag.name));
+    let mut items = Vec::new();
+    let mut position = 0;
+    while let Some(opening) = tags.next() {
+        let closing = tags
+            .next()
+            .filter(|tag| tag.is_closing && tag.name == opening.name)?;
+        if opening.is_closing || !text[position..opening.start].trim().is_empty() {
+            return None;
+        }
+        items.push(text[opening.end..closing.start].trim());
+        position = closing.end;
+    }
+    (!items.is_empty() && text[position..].trim().is_empty()).then_some(items)
+}
