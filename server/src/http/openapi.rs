@@ -5,12 +5,22 @@ use std::sync::Arc;
 use ask_user_shared::ApiError;
 use axum::extract::State;
 use axum::{Extension, Json};
+use heck::ToUpperCamelCase;
+use serde_json::Value;
+use utoipa::IntoParams;
 use utoipa::openapi::path::Operation;
+use utoipa::openapi::request_body::RequestBodyBuilder;
+use utoipa::openapi::schema::AdditionalProperties;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
-use utoipa::openapi::{Content, OpenApi, Ref, ResponseBuilder, Server};
+use utoipa::openapi::{
+    ArrayBuilder, Content, HttpMethod, ObjectBuilder, OpenApi, Ref, RefOr, Required,
+    ResponseBuilder, Schema, Server, Type,
+};
 
 use super::App;
 use super::guard::RequestOrigin;
+use super::tools::CallQuery;
+use crate::tools;
 
 #[derive(utoipa::OpenApi)]
 #[openapi(
@@ -26,6 +36,7 @@ const ROLES: [&str; 3] = ["agent", "person", "operator"];
 
 /// Adds what all routes share: their errors, and the token that their tag names.
 pub(super) fn complete(mut api: OpenApi) -> OpenApi {
+    add_tool_paths(&mut api);
     let components = api.components.get_or_insert_default();
     for role in ROLES {
         let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
@@ -44,6 +55,82 @@ pub(super) fn complete(mut api: OpenApi) -> OpenApi {
         }
     }
     api
+}
+
+/// Gives each tool a path of its own beside the general one, so that its input has a type.
+fn add_tool_paths(api: &mut OpenApi) {
+    let Some(general) = api
+        .paths
+        .get_path_operation("/api/v1/tools/{name}", HttpMethod::Post)
+        .cloned()
+    else {
+        return;
+    };
+    for tool in tools::definitions() {
+        let name = tool.name.to_upper_camel_case();
+        let input = format!("{name}Input");
+        let schemas = &mut api.components.get_or_insert_default().schemas;
+        schemas.insert(input.clone(), typed_schema(&tool.input_schema).into());
+        let body = RequestBodyBuilder::new()
+            .required(Some(Required::True))
+            .content(
+                "application/json",
+                Content::new(Some(Ref::from_schema_name(input))),
+            );
+        let mut operation = general.clone();
+        operation.operation_id = Some(format!("call{name}"));
+        operation.summary = Some(tool.title);
+        operation.description = Some(tool.description);
+        operation.request_body = Some(body.build().into());
+        operation.parameters = Some(
+            CallQuery::into_params(|| None)
+                .into_iter()
+                .map(Into::into)
+                .collect(),
+        );
+        let path = format!("/api/v1/tools/{}", tool.name);
+        api.paths
+            .add_path_operation(path, vec![HttpMethod::Post], operation);
+    }
+}
+
+/// A tool's plain input schema, as OpenAPI has it.
+fn typed_schema(plain: &Value) -> Schema {
+    let description = plain["description"].as_str();
+    let kind = match plain["type"].as_str() {
+        Some("array") => {
+            let items = RefOr::T(typed_schema(&plain["items"]));
+            return ArrayBuilder::new()
+                .items(items)
+                .description(description)
+                .build()
+                .into();
+        }
+        Some("string") => Type::String,
+        Some("integer") => Type::Integer,
+        Some("number") => Type::Number,
+        Some("boolean") => Type::Boolean,
+        _ => Type::Object,
+    };
+    let mut object = ObjectBuilder::new()
+        .description(description)
+        .enum_values(plain["enum"].as_array().cloned());
+    // Arguments and JSON Schemas have keys of the caller's own.
+    if kind == Type::Object && plain.get("required").is_none() {
+        object = object.additional_properties(Some(AdditionalProperties::FreeForm(true)));
+    }
+    for (name, property) in plain["properties"].as_object().into_iter().flatten() {
+        object = object.property(name, typed_schema(property));
+    }
+    for name in plain["required"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str)
+    {
+        object = object.required(name);
+    }
+    object.schema_type(kind).build().into()
 }
 
 fn add_error_response(operation: &mut Operation) {
