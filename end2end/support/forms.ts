@@ -132,3 +132,51 @@ export const QUESTIONS: object = {
     { question: "What should the flag be called?" },
   ],
 };
+
+/** As Pydantic writes a model that has each kind of control. */
+export const MAINTENANCE = {
+  title: "Plan the maintenance window",
+  schema: {
+    type: "object",
+    $defs: {
+      Contact: {
+        type: "object",
+        title: "Contact",
+        properties: {
+          name: { type: "string", title: "Name" },
+          email: { type: "string", format: "email", title: "Email" },
+        },
+        required: ["name", "email"],
+      },
+    },
+    properties: {
+      approved: { type: "boolean", title: "Go ahead", description: "Orders pause while it runs." },
+      starts: { type: "string", format: "date-time", title: "Starts" },
+      reminder: { type: "string", format: "time", title: "Reminder", default: "08:30:00" },
+      share: { type: "number", exclusiveMinimum: 0, maximum: 1, multipleOf: 0.05, title: "Share of hosts" },
+      hosts: { type: "array", items: { type: "string", format: "hostname" }, title: "Hosts" },
+      on_call: { anyOf: [{ $ref: "#/$defs/Contact" }, { type: "null" }], default: null },
+      limits: { type: "object", additionalProperties: { type: "integer" }, title: "Limits" },
+    },
+    required: ["approved", "starts", "share", "hosts"],
+  },
+};
+
+export const SCHEDULED_REFUND = {
+  title: "Refund order 88412?",
+  tool: "refund",
+  editable: true,
+  arguments: { reason: "lost", amount: 100, at: "2026-03-01T10:00:00.250+02:00", note: "One\r\nTwo" },
+  argumentsSchema: {
+    type: "object",
+    properties: {
+      reason: { enum: ["lost", "late", "damaged"] },
+      amount: { type: "number", exclusiveMinimum: 0 },
+      at: { type: "string", format: "date-time", title: "Pay out at" },
+      note: { type: "string" },
+      coupon: { type: "string", pattern: "^[A-Z]+$", examples: ["SORRY"] },
+      notify: { type: "boolean" },
+    },
+    required: ["reason", "amount"],
+  },
+};

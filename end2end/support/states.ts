@@ -8,8 +8,10 @@ import {
   DEPLOY,
   EVERY_TYPE,
   form,
+  MAINTENANCE,
   MANY_OPTIONS,
   QUESTIONS,
+  SCHEDULED_REFUND,
   SCREENSHOT,
   VERSION_TWO,
 } from "./forms.ts";
@@ -293,4 +295,29 @@ export async function promptTour(
   await page.getByText("Your message wakes it.").waitFor();
   await see("turn-end");
   listener.process.kill();
+}
+
+export async function schemaTour(
+  page: Page,
+  server: Server,
+  see: (state: string) => Promise<void>,
+): Promise<void> {
+  await signIn(page, server);
+  await open(page, server, MAINTENANCE);
+  await see("schema");
+  await page.getByRole("radio", { name: "No", exact: true }).check();
+  await page.getByLabel("Starts", { exact: true }).fill("2026-03-01T22:00");
+  await textbox(page, "Share of hosts").fill("0.25");
+  await textbox(page, "Hosts").fill("db-1.example.com\ndb 2");
+  await textbox(page, "Name").fill("Night shift");
+  await button(page, "Send answers").click();
+  await expect(heading(page, "Check your answers")).toBeVisible();
+  await see("schema-errors");
+
+  await page.goto("about:blank");
+  const approval = await server.tool("request_approval", SCHEDULED_REFUND, { wait: "0" });
+  await visit(page, approval.url);
+  await page.getByText("Edit the arguments").click();
+  await textbox(page, "Amount").fill("40");
+  await see("schema-arguments");
 }

@@ -4,12 +4,12 @@ import { expect, test } from "../support/fixtures.ts";
 import { EVERY_TYPE } from "../support/forms.ts";
 import { expectAccessible, expectNothingCutOff, open } from "../support/pane.ts";
 import { reviewTour } from "../support/review-states.ts";
-import { crowdTour, LOOKS, promptTour, tour } from "../support/states.ts";
+import { crowdTour, LOOKS, promptTour, schemaTour, tour } from "../support/states.ts";
 
 for (const { name, colorScheme, viewport } of LOOKS) {
   test.describe(name, () => {
     test.use({ colorScheme, viewport });
-    for (const lead of [tour, crowdTour, promptTour, reviewTour]) {
+    for (const lead of [tour, crowdTour, promptTour, reviewTour, schemaTour]) {
       test(`every state of the ${lead.name} passes axe and fits the screen`, async ({ page, server }) => {
         test.slow();
         await lead(page, server, (state) =>

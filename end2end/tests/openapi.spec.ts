@@ -3,7 +3,7 @@
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { expect, test } from "../support/fixtures.ts";
-import { EVERY_TYPE, VERSION_TWO } from "../support/forms.ts";
+import { EVERY_TYPE, MAINTENANCE, SCHEDULED_REFUND, VERSION_TWO } from "../support/forms.ts";
 import { AGENT_TOKEN, PERSON_TOKEN } from "../support/server.ts";
 
 test.use({ basePath: "/ask" });
@@ -35,6 +35,8 @@ test("the description is valid OpenAPI, and real traffic fits it", async ({ serv
   }
   const tool = (name: string, input: object) =>
     call("/api/v1/tools/{name}", `/api/v1/tools/${name}?wait=0`, input);
+  const typedTool = (name: string, input: object) =>
+    call(`/api/v1/tools/${name}`, `/api/v1/tools/${name}?wait=0`, input);
 
   await call("/healthz", "/healthz");
   await call("/api/v1/tools", "/api/v1/tools");
@@ -78,4 +80,15 @@ test("the description is valid OpenAPI, and real traffic fits it", async ({ serv
   expect(
     ajv.validate({ $ref: "api#/components/schemas/ToolResult" }, { status: "answered", sessionId, text: "" }),
   ).toBe(false);
+
+  const { tools } = await call("/api/v1/tools", "/api/v1/tools");
+  for (const { name } of tools) expect(description.paths).toHaveProperty([`/api/v1/tools/${name}`]);
+  for (const [name, input] of [
+    ["ask_user", MAINTENANCE],
+    ["request_approval", SCHEDULED_REFUND],
+  ] as const) {
+    const { questionId } = await typedTool(name, input);
+    await call("/api/v1/questions/{id}", `/api/v1/questions/${questionId}`);
+  }
+  expect(ajv.validate({ $ref: "api#/components/schemas/RequestApprovalInput" }, { title: 7 })).toBe(false);
 });
