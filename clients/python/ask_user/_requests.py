@@ -1,0 +1,62 @@
+"""Builds the input of the tools that ask."""
+
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ._types import Json, Model
+
+
+@dataclass(frozen=True)
+class Request:
+    path: str
+    body: Json
+    has_own_key: bool
+    """Whether the caller named the question, and so can find it again."""
+
+
+def form_request(
+    model: type[Model],
+    title: str | None,
+    *,
+    context: str | None = None,
+    key: str | None = None,
+    timeout: float | None = None,
+) -> Request:
+    # This is the schema of the model's input, with aliases: what `model_validate_json` takes.
+    schema = model.model_json_schema()
+    body = {"title": title or schema.get("title"), "context": context, "schema": schema}
+    return _request("tools/ask_user", body, key, timeout)
+
+
+def approval_request(
+    title: str,
+    *,
+    tool: str | None = None,
+    arguments: Mapping[str, Any] | None = None,
+    editable: bool = False,
+    arguments_schema: Mapping[str, Any] | None = None,
+    context: str | None = None,
+    key: str | None = None,
+    timeout: float | None = None,
+) -> Request:
+    body: Json = {"title": title, "context": context, "tool": tool, "editable": editable}
+    if arguments is not None:
+        body["arguments"] = dict(arguments)
+    if arguments_schema is not None:
+        body["argumentsSchema"] = dict(arguments_schema)
+    return _request("tools/request_approval", body, key, timeout)
+
+
+def _request(path: str, fields: Json, key: str | None, timeout: float | None) -> Request:
+    if key is not None and not key.strip():
+        raise ValueError("key must not be empty.")
+    body = {name: value for name, value in fields.items() if value is not None}
+    # A session may have any number of questions that do not block.
+    body["blocking"] = False
+    # With a key, a request that is sent again is one question, and two equal calls are two.
+    body["key"] = key or str(uuid.uuid4())
+    if timeout is not None:
+        body["timeoutMs"] = round(timeout * 1000)
+    return Request(path, body, has_own_key=key is not None)

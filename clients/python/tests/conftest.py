@@ -1,0 +1,4 @@
+from inbox import inbox
+from proxy import proxy
+
+__all__ = ["inbox", "proxy"]
