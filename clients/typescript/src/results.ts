@@ -1,0 +1,99 @@
+// Reads the result of a question.
+
+import type { Json } from "./connection.js";
+import { AskUserError, Declined, InvalidAnswer, type Reason, unexpectedReply } from "./errors.js";
+import type { Approval, Arguments, Schema } from "./types.js";
+
+const STATUSES = ["pending", "answered", "approved", "denied", "cancelled"] as const;
+
+export interface Result {
+  status: (typeof STATUSES)[number];
+  questionId: string;
+  text: string;
+  url?: string;
+  expiresInMs?: number;
+  data?: Json;
+  arguments?: Arguments;
+  edited?: boolean;
+  approvedBy?: string;
+  comment?: string;
+  reason?: string;
+  askedBack?: boolean;
+  hasLaterMessages?: boolean;
+}
+
+const MESSAGES: Record<Reason, string> = {
+  denied: "The person denied this. Do not do it, and do not reach the same end in another way.",
+  cancelled: "The person cancelled the question without deciding. Do not go ahead.",
+  asked_back: "The person asked a question before deciding. Do not go ahead. Reply to it, and ask again.",
+  timeout: "Nobody decided before the deadline. Do not go ahead.",
+  withdrawn: "The question was withdrawn before anybody decided. Do not go ahead.",
+  duplicate:
+    "Another call already received this decision, and may have acted on it. Check before asking again.",
+  later_messages: "The person wrote more after deciding, which may take the decision back. Nothing was done.",
+};
+
+/** Refuses a status that this release does not know. */
+export function toResult(reply: Json): Result {
+  if (!STATUSES.some((status) => status === reply.status) || typeof reply.questionId !== "string") {
+    throw unexpectedReply(`the status ${JSON.stringify(reply.status)}`);
+  }
+  return reply as unknown as Result;
+}
+
+export async function readAnswer<Output>(result: Result, schema: Schema<Output>): Promise<Output> {
+  const { questionId, data } = result;
+  if (result.status !== "answered") {
+    throw new AskUserError(`Question ${questionId} is an approval, not a form.`, "wrong_kind", questionId);
+  }
+  if (data === undefined) {
+    throw unexpectedReply("an answer without data");
+  }
+  try {
+    const validation = await schema["~standard"].validate(data);
+    if (validation.issues !== undefined) {
+      const messages = validation.issues.map((issue) => issue.message);
+      throw new Error(messages.join("; "), { cause: validation.issues });
+    }
+    return validation.value;
+  } catch (cause) {
+    const problem = cause instanceof Error ? cause.message : String(cause);
+    throw new InvalidAnswer(`The answer does not fit the schema: ${problem}`, questionId, data, { cause });
+  }
+}
+
+export function readApproval(result: Result): { args: Arguments; approval: Approval } {
+  const { questionId, edited = false, approvedBy, comment } = result;
+  if (result.status !== "approved") {
+    throw new AskUserError(`Question ${questionId} is a form, not an approval.`, "wrong_kind", questionId);
+  }
+  return { args: result.arguments ?? {}, approval: { questionId, edited, approvedBy, comment } };
+}
+
+/** Undefined if the person answered or approved. */
+export function refusalReason(result: Result): Reason | undefined {
+  if (result.status === "denied") {
+    return "denied";
+  }
+  if (result.status !== "cancelled") {
+    return undefined;
+  }
+  if (result.askedBack) {
+    return "asked_back";
+  }
+  if (result.reason === "timeout") {
+    return "timeout";
+  }
+  return result.reason === "aborted" ? "withdrawn" : "cancelled";
+}
+
+export function declined(reason: Reason, result: Result): Declined {
+  let message = MESSAGES[reason];
+  if (reason === "later_messages") {
+    // Only the result's text quotes those messages.
+    message += `\n${result.text}`;
+  } else if (result.comment) {
+    message += `\nThey wrote: ${result.comment}`;
+  }
+  return new Declined(message, reason, result);
+}
