@@ -1,4 +1,4 @@
+from faulty_proxy import proxy
 from inbox import inbox
-from proxy import proxy
 
 __all__ = ["inbox", "proxy"]

@@ -5,8 +5,8 @@ from pathlib import Path
 import httpx
 import pytest
 from ask_user import AskUserError, Client
+from faulty_proxy import Proxy
 from inbox import Inbox
-from proxy import Proxy
 
 
 def error_code(client: Client) -> str:

@@ -11,8 +11,8 @@ import anyio
 import httpx
 import pytest
 from ask_user import AsyncClient
+from faulty_proxy import Proxy
 from inbox import Inbox
-from proxy import Proxy
 
 
 async def cancel_when(ready: Callable[[], object], client: AsyncClient, key: str | None = None) -> None:

@@ -8,8 +8,8 @@ from pathlib import Path
 import httpx
 import pytest
 from ask_user import AskUserError, AsyncClient, Client, StillPending
+from faulty_proxy import Proxy
 from inbox import BINARY, Inbox, in_background, until
-from proxy import Proxy
 
 Forward = Callable[[], httpx.Response]
 

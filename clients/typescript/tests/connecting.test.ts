@@ -7,8 +7,8 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Client } from "ask-user";
+import { startProxy } from "./faulty-proxy.js";
 import { Inbox } from "./inbox.js";
-import { startProxy } from "./proxy.js";
 
 const REFUND = { title: "Refund?" };
 

@@ -5,8 +5,8 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Client } from "ask-user";
+import { startProxy } from "./faulty-proxy.js";
 import { BINARY, Inbox, until } from "./inbox.js";
-import { startProxy } from "./proxy.js";
 
 const REFUND = { title: "Refund?" };
 const run = () => "ran";

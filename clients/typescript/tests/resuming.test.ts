@@ -6,8 +6,8 @@ import { once } from "node:events";
 import { test } from "node:test";
 import { promisify } from "node:util";
 import { Client } from "ask-user";
+import { startProxy } from "./faulty-proxy.js";
 import { Inbox, inBackground } from "./inbox.js";
-import { startProxy } from "./proxy.js";
 
 const REFUND = { title: "Refund?", arguments: { amount: 100 } };
 const run = () => "ran";
