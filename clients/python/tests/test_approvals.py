@@ -22,7 +22,7 @@ def test_an_approval_runs_the_action_with_its_arguments(inbox: Inbox) -> None:
     assert call.result() == Approval(
         question_id=question["questionId"], arguments=arguments, edited=False, approved_by="operator", comment="Go on"
     )
-    assert list(call.result().arguments) == ["order", "amount"]
+    assert question["approval"]["argumentOrder"] == ["order", "amount"]
 
 
 def test_the_action_gets_the_persons_edits(inbox: Inbox) -> None:

@@ -6,7 +6,7 @@ import httpx
 import pytest
 from ask_user import AskUserError, Client
 from faulty_proxy import Proxy
-from inbox import Inbox
+from inbox import BINARY, Inbox
 
 
 def error_code(client: Client) -> str:
@@ -21,6 +21,16 @@ def test_a_local_question_names_its_workspace(inbox: Inbox) -> None:
 
     assert (question["workspace"], question["parentSessionId"]) == (str(inbox.workspace), "-release")
     assert question["agent"] == "Python"
+
+
+def test_a_new_question_is_shown_once(inbox: Inbox, tmp_path: Path) -> None:
+    log = tmp_path / "commands"
+    binary = tmp_path / "ask-user"
+    binary.write_text(f'#!/bin/sh\n"{BINARY}" "$@" && echo "$@" >>"{log}"\n')
+    binary.chmod(0o755)
+    pending = Client(binary=binary).start_approval("Refund?")
+
+    assert log.read_text().count(f"--show={pending.question_id}") == 1
 
 
 def test_two_projects_of_the_users_inbox_share_a_session_name(

@@ -19,7 +19,8 @@ test("an approval runs the action with its arguments", async (t) => {
   await inbox.approve(question, { comment: "Go on" });
 
   const { args, approval } = await call;
-  assert.equal(JSON.stringify(args), '{"order":"88412","amount":100}');
+  assert.deepEqual(args, REFUND.arguments);
+  assert.deepEqual(question.approval?.argumentOrder, ["order", "amount"]);
   assert.deepEqual(approval, {
     questionId: question.questionId,
     edited: false,

@@ -1,14 +1,14 @@
 // Finding the server, and keeping the token away from anything else.
 
 import assert from "node:assert/strict";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import http from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Client } from "ask-user";
 import { startProxy } from "./faulty-proxy.js";
-import { Inbox } from "./inbox.js";
+import { BINARY, Inbox } from "./inbox.js";
 
 const REFUND = { title: "Refund?" };
 
@@ -18,6 +18,16 @@ test("a local question names its workspace", async (t) => {
 
   const { workspace, parentSessionId, agent } = await inbox.question();
   assert.deepEqual([workspace, parentSessionId, agent], [inbox.workspace, "-release", "Node.js"]);
+});
+
+test("a new question is shown once", async (t) => {
+  const inbox = new Inbox(t);
+  const log = join(inbox.home, "commands");
+  const binary = join(inbox.home, "ask-user");
+  writeFileSync(binary, `#!/bin/sh\n"${BINARY}" "$@" && echo "$@" >>"${log}"\n`, { mode: 0o755 });
+  const { questionId } = await new Client({ binary }).startApproval(REFUND);
+
+  assert.deepEqual(readFileSync(log, "utf8").match(/--show=\S+/g), [`--show=${questionId}`]);
 });
 
 test("two projects of the user's inbox share a session name", async (t) => {

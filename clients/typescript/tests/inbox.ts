@@ -27,7 +27,7 @@ export interface Question {
   workspace?: string;
   reason?: string;
   deliveredAt?: string;
-  approval?: { arguments?: Record<string, unknown> };
+  approval?: { argumentOrder?: string[] };
 }
 
 /** Waits for a truthy value. */
