@@ -159,3 +159,27 @@ test("an edit that is not valid does not stop a denial", async ({ pane, server }
   await button(pane, "Deny").click();
   expect(await server.result(approval)).toMatchObject({ status: "denied" });
 });
+
+test("an edit keeps an argument's line endings, and the rest of its group", async ({ pane, server }) => {
+  const text = { type: "string" };
+  const options = { type: "object", properties: { tag: text, prefix: text } };
+  await pane.goto("about:blank");
+  const approval = await server.tool(
+    "request_approval",
+    {
+      title: "Write the file?",
+      editable: true,
+      arguments: { content: "a\r\nb", separator: ",", options: { tag: "x", prefix: "" } },
+      argumentsSchema: { type: "object", properties: { content: text, separator: text, options } },
+    },
+    { wait: "0" },
+  );
+  await visit(pane, approval.url);
+  await pane.getByText("Edit the arguments").click();
+  await textbox(pane, "Content").fill("a\nb\nc");
+  await textbox(pane, "Separator").fill(" ");
+  await textbox(pane, "Tag").fill("");
+  await button(pane, "Approve with edits").click();
+  const edited = { content: "a\r\nb\r\nc", separator: " ", options: { tag: "", prefix: "" } };
+  expect(await server.result(approval)).toHaveProperty("arguments", edited);
+});

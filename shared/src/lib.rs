@@ -47,6 +47,7 @@ mod review;
 mod review_page;
 mod route;
 mod rules;
+mod secret;
 mod timeline;
 mod timestamp;
 #[doc(hidden)]

@@ -3,7 +3,11 @@
 use ask_user_shared::{Asked, FieldKind, FormSchema, Issue, Outcome, Reply, check_answer};
 use serde_json::Value;
 
-use super::{ASKS_BACK, COMMENT, Draft, REASON, REASON_DISMISSED, note_control, value_control};
+use super::value::in_style_of_default;
+use super::{
+    ASKS_BACK, COMMENT, Draft, FIRST_ARGUMENT_FIELD, REASON, REASON_DISMISSED, note_control,
+    value_control,
+};
 
 impl Draft {
     /// The reply to send, or every fault in the order of the form.
@@ -58,7 +62,19 @@ impl Draft {
         let mut unreadable = Vec::new();
         for (index, field) in (first..).zip(&schema.fields) {
             let control = value_control(index);
+            let is_text = matches!(field.kind, FieldKind::Text(_) | FieldKind::Textarea(_));
             let value = match self.value(index, field) {
+                // A tool's argument may be just a space.
+                Ok(None)
+                    if first == FIRST_ARGUMENT_FIELD
+                        && is_text
+                        && !self.text(&control).is_empty() =>
+                {
+                    Some(self.text(&control).into())
+                }
+                Ok(Some(value)) if schema.source.is_some() => {
+                    Some(in_style_of_default(field, value))
+                }
                 // In a JSON Schema, a property that is left out would get its default again.
                 Ok(None) if schema.source.is_some() && self.has_changed(index, field) => {
                     Some(Value::Null)

@@ -1,6 +1,6 @@
 //! Reads the value of one field from its controls.
 
-use ask_user_shared::{Field, FieldKind, JsonField};
+use ask_user_shared::{Field, FieldKind, JsonField, MultiselectField, TextField};
 use serde_json::Value;
 
 use super::{Draft, OTHER, TICKED, moment, number, option_at, other_control, value_control};
@@ -86,9 +86,49 @@ impl Draft {
     }
 }
 
+/// Puts back what a control cannot hold of the default that it was filled with: its line endings, or
+/// the order of its options.
+pub(super) fn in_style_of_default(field: &Field, mut value: Value) -> Value {
+    match (&field.kind, &mut value) {
+        (
+            FieldKind::Textarea(TextField {
+                default_value: Some(default),
+                ..
+            }),
+            Value::String(text),
+        ) if default.contains('\n')
+            && default.matches('\n').count() == default.matches("\r\n").count() =>
+        {
+            *text = text.replace('\n', "\r\n");
+        }
+        (
+            FieldKind::Multiselect(MultiselectField {
+                default_value: Some(default),
+                ..
+            }),
+            Value::Array(chosen),
+        ) => {
+            chosen.sort_by_key(|value| {
+                default
+                    .iter()
+                    .position(|old| value == old)
+                    .unwrap_or(default.len())
+            });
+        }
+        _ => {}
+    }
+    value
+}
+
 fn parse_json(typed: &str, settings: &JsonField) -> Result<Value, String> {
     let is_plain_text = !typed.trim_start().starts_with(['{', '[', '"']);
     match serde_json::from_str(typed) {
+        // As a number, 1.10 would become 1.1.
+        Ok(Value::Number(number))
+            if settings.accepts_text && number.to_string() != typed.trim() =>
+        {
+            Ok(typed.trim().into())
+        }
         Ok(value) => Ok(value),
         Err(_) if settings.accepts_text && is_plain_text => Ok(typed.into()),
         Err(_) if typed.contains(['“', '”', '„', '\'']) && !typed.contains('"') => {
@@ -97,6 +137,9 @@ fn parse_json(typed: &str, settings: &JsonField) -> Result<Value, String> {
         Err(error) if error.is_eof() => {
             Err("This JSON is not finished. Close each quote and bracket.".into())
         }
+        Err(error) if settings.accepts_text => Err(format!(
+            "This is not JSON: {error}. If it is plain text, put it in double quotes."
+        )),
         Err(error) => Err(format!("This is not JSON: {error}.")),
     }
 }

@@ -33,7 +33,7 @@ pub(super) fn start<C: Channel<Payload = QuestionId>>(
     let (queue, new_keys) = Queue::<C>::new();
     Worker::spawn(core, channel, new_keys);
     let watch = watch(core.clone(), queue, selection, core.hub.subscribe());
-    core.tasks.spawn("announcements", watch);
+    core.tasks.spawn("question jobs", watch);
 }
 
 pub(super) async fn is_sent(core: &Core, marks: &SentMarks, id: &QuestionId) -> StoreResult<bool> {
@@ -45,7 +45,7 @@ pub(super) async fn mark_sent(core: &Core, marks: &SentMarks, id: QuestionId) {
     let key = records::key(id.as_str());
     if let Err(error) = core.records.put(marks, &key, ForQuestion(id, ())).await {
         // Failing here would send it again and again for as long as the disk is full.
-        tracing::warn!("a restart may announce a question twice: {error}");
+        tracing::warn!("a restart may send a webhook twice: {error}");
     }
 }
 

@@ -80,7 +80,7 @@ fn check_reply(schema: &FormSchema, reply: Reply) -> Result<Reply, Vec<Issue>> {
     let issues = reply
         .data
         .as_ref()
-        .map(|data| check_instance(schema, data, "values"));
+        .map(|data| check_instance(schema, data, None, "values"));
     match issues {
         Some(issues) if !issues.is_empty() => Err(issues),
         _ => Ok(reply),
@@ -95,7 +95,8 @@ async fn check_arguments(approval: &Approval, reply: &mut Reply) -> ApiResult<Ve
         return Ok(Vec::new());
     };
     let edited = json!(edited);
-    blocking::run(move || check_instance(&form, &edited, "arguments")).await
+    let original = json!(approval.arguments.clone().unwrap_or_default());
+    blocking::run(move || check_instance(&form, &edited, Some(&original), "arguments")).await
 }
 
 /// Adds a reply's files and a review's edit to it. Returns what the person must correct.

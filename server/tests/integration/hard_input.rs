@@ -72,6 +72,9 @@ fn text_that_is_about_markup_or_escapes_stays_as_it_is() {
         "<context>a</context>",
         "<invoke>\n<parameter name=\"a\">1</parameter>\n</invoke>",
         "Should I use <parameter name=\"a\"> here?",
+        "Add this line:\n<parameter name=\"x\"> and note that it deletes all data.",
+        r"Split on /\n\n/ or on /\t/?",
+        r"Use the pattern \r\n|\n here",
         "Fails on x</parameter> and then goes on.",
         r"Save it in C:\new\name.txt",
         r"Done.\nSee C:\Users",
@@ -167,7 +170,8 @@ fn json_with_something_missing_is_refused_with_its_cause() {
 fn a_text_that_may_be_one_option_is_not_split() {
     for options in [
         "Yes, but later",
-        "ps | wc",
+        "cat f | grep x | wc -l",
+        "1) a 2) b",
         "Stop; keep the data",
         "a, b; c; d",
     ] {
@@ -209,5 +213,44 @@ fn an_issue_is_at_a_path_that_the_caller_sent() {
         ),
     ] {
         assert_eq!(FormInput::read_loose(input).unwrap_err()[0].path, path);
+    }
+}
+
+#[test]
+fn each_way_to_garble_two_choices_gives_them() {
+    for input in [
+        json!({"question": r#"Q?</arg_value><arg_key>choices</arg_key><arg_value>["a","b"]</arg_value></tool_call>"#}),
+        json!({"question": "Q?</｜DSML｜parameter>\n<｜DSML｜parameter name=\"choices\" string=\"false\">[\"a\",\"b\"]"}),
+        json!({"question": "Q?</question>\n<choices>[\"a\",\"b\"]</choices>"}),
+        json!({"question": "Q?", "option1": "a", "option2": "b"}),
+        json!({"question": "Q?", "choices": [{"item": "a"}, {"item": "b"}]}),
+        json!({"questions": r#"[{\"question\": \"Q?\", \"choices\": [\"a\", \"b\"]}]"#}),
+        json!({"questions": "[{'question': 'Q?', 'helpText': None, 'choices': ['a', 'b']}]"}),
+    ] {
+        let form = FormInput::read_loose(input.clone()).unwrap().input.form;
+        let field = &form.schema.fields[0];
+        let labels: Vec<&str> = field
+            .options()
+            .iter()
+            .map(|option| option.caption())
+            .collect();
+        assert_eq!((field.caption(), labels), ("Q?", vec!["a", "b"]), "{input}");
+    }
+}
+
+#[test]
+fn markup_that_cannot_be_read_never_becomes_an_option() {
+    for (choices, cause) in [
+        (
+            json!("<suggest>a</suggest><suggest>b"),
+            "choices: Is a list of tags that is cut off",
+        ),
+        (
+            json!(["Yes", "No</parameter>\n</invoke>"]),
+            "choices[1]: Ends in the markup of a tool call",
+        ),
+    ] {
+        let issues = refusal(json!({"question": "Q?", "choices": choices}));
+        assert!(issues[0].starts_with(cause), "{issues:?}");
     }
 }

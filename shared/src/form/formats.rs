@@ -55,9 +55,9 @@ fn is_email(text: &str) -> bool {
 
 fn is_uri(text: &str) -> bool {
     text.split_once(':').is_some_and(|(scheme, rest)| {
-        // In `localhost:3000`, what looks like a scheme is a host.
-        let port = rest.split('/').next().unwrap_or_default();
-        let is_host_and_port = port.parse::<u16>().is_ok();
+        // In `localhost:3000` or `example.com:80`, what looks like a scheme is a host.
+        let is_host_and_port =
+            (scheme == "localhost" || scheme.contains('.')) && !rest.starts_with("//");
         scheme.starts_with(|first: char| first.is_ascii_alphabetic())
             && scheme
                 .chars()

@@ -107,7 +107,11 @@ impl Answer<'_> {
                 .is_some_and(|(field, value)| !field.is_left_empty(value))
         });
         let must_be_object = slot.field.is_none() && slot.required && slot.empty.is_empty();
-        if !is_filled && !must_be_object {
+        let keeps_a_member = slot.members.iter().any(|member| {
+            !member.has_field(self.is_changed)
+                && original.is_some_and(|object| object.get(&member.key).is_some())
+        });
+        if !is_filled && !must_be_object && !keeps_a_member {
             return self.empty_value(slot);
         }
         if let Some(position) = slot.field {

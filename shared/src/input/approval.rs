@@ -74,6 +74,8 @@ fn read_action(object: &mut Object) -> Approval {
     if let Some(schema) = schema.filter(|_| approval.editable) {
         let arguments = given.cloned().unwrap_or_default();
         match json_schema::arguments_form(schema, arguments, "argumentsSchema") {
+            // The schema has nothing to edit.
+            Ok(None) => approval.editable = false,
             Ok(form) => approval.arguments_form = form,
             Err(issue) => object.issues.add(issue.path, issue.message),
         }

@@ -1,7 +1,7 @@
 //! Replaces each `$ref` and `allOf` by what it stands for, and refuses a schema that is recursive,
 //! huge, not self-contained, or that asks for a secret.
 //!
-//! A validator does no more work than the expanded schema has parts, so these limits bound it too.
+//! The limits on the expanded schema also bound the work of the server's validator.
 
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
@@ -11,20 +11,19 @@ use super::{LIMITS, Schema};
 use crate::Issue;
 use crate::form::value::depth;
 use crate::limits::MAX_JSON_DEPTH;
+use crate::secret::{SECRET_ADVICE, marks_secret};
 
 /// The limits once every `$ref` is expanded.
 const MAX_SUBSCHEMAS: usize = 2_000;
 const MAX_BYTES: usize = 2 * LIMITS.schema_bytes;
-const MAX_NESTING: usize = 24;
+const MAX_NESTING: usize = 32;
 
 /// Each pattern is compiled when the question is asked, and again when it is answered.
 const MAX_PATTERNS: usize = 100;
 
-/// The keys that mark a field as a secret, if they are true.
-pub(crate) const SECRET_MARKS: [&str; 4] = ["secret", "isSecret", "password", "writeOnly"];
-
-pub(crate) const SECRET_ADVICE: &str = "Asks for a secret, but answers are stored and shown as \
-    plain text. Ask the person to put the secret in a file or an environment variable instead.";
+/// How many schemas with `unevaluatedProperties` or `unevaluatedItems` may be inside each other. Each
+/// has the validator go through all below it again.
+const MAX_UNEVALUATED_NESTING: usize = 6;
 
 /// The keywords whose value is a schema, or a list of schemas.
 const SUBSCHEMAS: [&str; 15] = [
@@ -105,7 +104,10 @@ impl<'a> Expander<'a> {
                 ));
             }
         };
-        if schema["format"] == "password" || SECRET_MARKS.iter().any(|mark| schema[mark] == true) {
+        if keywords
+            .iter()
+            .any(|(keyword, value)| marks_secret(keyword, value))
+        {
             return Err(Issue::new(path, SECRET_ADVICE));
         }
         self.open.push(schema);
@@ -225,12 +227,20 @@ impl<'a> Expander<'a> {
     }
 
     fn check_limits(&self) -> Result<(), Issue> {
+        let has_unevaluated = |schema: &&&Value| {
+            schema
+                .get("unevaluatedProperties")
+                .or(schema.get("unevaluatedItems"))
+                .is_some()
+        };
         let excess = if self.subschemas > MAX_SUBSCHEMAS {
             format!("{MAX_SUBSCHEMAS} parts")
         } else if self.bytes > MAX_BYTES {
             format!("{MAX_BYTES} bytes")
         } else if self.open.len() > MAX_NESTING {
             format!("{MAX_NESTING} levels")
+        } else if self.open.iter().filter(has_unevaluated).count() > MAX_UNEVALUATED_NESTING {
+            format!("{MAX_UNEVALUATED_NESTING} levels of unevaluatedProperties or unevaluatedItems")
         } else if self.patterns > MAX_PATTERNS {
             format!("{MAX_PATTERNS} patterns")
         } else {

@@ -61,6 +61,7 @@ pub(super) fn translate(
         depth: 0,
         is_required: true,
         is_in_optional_group: false,
+        is_conditional: false,
         group: None,
         given: current,
     };
@@ -95,6 +96,8 @@ struct Place<'a> {
     is_required: bool,
     /// Whether an object that holds it may be left empty as a whole.
     is_in_optional_group: bool,
+    /// Whether the person may have to leave it out, because of another property.
+    is_conditional: bool,
     group: Option<Group>,
     /// Its part of the instance that is edited, or of an outer object's default.
     given: Option<&'a Value>,
@@ -169,6 +172,7 @@ impl Builder {
                 depth: place.depth + 1,
                 is_required: required.contains(key.as_str()),
                 is_in_optional_group: place.is_in_optional_group || is_optional,
+                is_conditional: shape.has_conditions(),
                 group: group.clone(),
                 given: suggestion.and_then(|object| object.get(key)),
             };
@@ -188,9 +192,13 @@ impl Builder {
         suggestion: Option<&Value>,
         slot: &mut Slot,
     ) -> Result<(), Issue> {
-        let may_be_checkbox =
-            !place.is_required && !shape.is_nullable && !place.is_in_optional_group;
-        let control = Control::of(shape, suggestion, may_be_checkbox);
+        // A checkbox always has a value, so it must start from one and never need to be left out.
+        let may_be_checkbox = suggestion.is_some_and(Value::is_boolean)
+            && !place.is_required
+            && !shape.is_nullable
+            && !place.is_in_optional_group
+            && !place.is_conditional;
+        let control = Control::of(shape, &place.key, suggestion, may_be_checkbox);
         let mut control = control.map_err(|fault| Issue::new(&place.path, fault))?;
         // An argument must be shown as it is, even if it breaks the schema.
         if self.is_editing
@@ -247,7 +255,7 @@ fn heading(
     let mut lines: Vec<String> = help_text(shape, place)?.into_iter().collect();
     if (is_optional || place.is_in_optional_group) && !needed.is_empty() {
         lines.push(format!(
-            "If you fill in any of this, it needs: {}.",
+            "Leave all of this empty, or fill in at least: {}.",
             needed.join(", ")
         ));
     }
@@ -262,7 +270,7 @@ fn heading(
 
 /// Its title, or else its key in words: `retry_count` becomes "Retry count".
 fn label(key: &str, shape: &Shape) -> String {
-    if let Some(title) = shape.text("title") {
+    if let Some(title) = shape.text("title").or(shape.text("label")) {
         return title.into();
     }
     let is_identifier = key
@@ -284,6 +292,7 @@ fn checked_label(shape: &Shape, place: &Place) -> Result<String, Issue> {
 fn help_text(shape: &Shape, place: &Place) -> Result<Option<String>, Issue> {
     let text = shape
         .text("description")
+        .or(shape.text("helpText"))
         .map(|text| check_text_length(text, LIMITS.help));
     text.transpose()
         .map_err(|fault| Issue::new(format!("{}.description", place.path), fault))

@@ -13,44 +13,31 @@ pub(super) fn members(shape: &Shape, current: Option<&Value>) -> Vec<(String, Sh
         .as_object()
         .cloned()
         .unwrap_or_default();
-    let mut conditions = shape.branches.clone();
-    conditions.extend(["then", "else"].map(|keyword| Shape::of(shape.get(keyword))));
-    let mut needed: Vec<&str> = shape.required().collect();
-    for keyword in ["dependentRequired", "dependentSchemas", "dependencies"] {
-        for dependency in shape
-            .get(keyword)
-            .as_object()
-            .into_iter()
-            .flat_map(Map::values)
-        {
-            needed.extend(
-                dependency
-                    .as_array()
-                    .into_iter()
-                    .flatten()
-                    .filter_map(Value::as_str),
-            );
-            conditions.push(Shape::of(dependency));
-        }
-    }
+    let mut conditions = Vec::new();
+    add_conditions(shape, &mut conditions);
     let mut all = listed.clone();
     for (key, property) in conditions.iter().flat_map(Shape::properties) {
+        // A default would fill it even where the condition forbids it.
+        let mut property = property.as_object().cloned().unwrap_or_default();
+        property.shift_remove("default");
+        let property = Value::from(property);
         if !listed.contains_key(key)
             && let Some(versions) =
                 all.entry(key).or_insert(json!({"anyOf": []}))["anyOf"].as_array_mut()
-            && !versions.contains(property)
+            && !versions.contains(&property)
         {
-            versions.push(property.clone());
+            versions.push(property);
         }
     }
-    needed.extend(conditions.iter().flat_map(Shape::required));
-    needed.extend(
-        current
-            .and_then(Value::as_object)
-            .into_iter()
-            .flat_map(Map::keys)
-            .map(String::as_str),
-    );
+    let mut needed: Vec<&str> = std::iter::once(shape)
+        .chain(&conditions)
+        .flat_map(Shape::required)
+        .collect();
+    let given = current
+        .and_then(Value::as_object)
+        .into_iter()
+        .flat_map(Map::keys);
+    needed.extend(given.map(String::as_str));
     // Past the limit, the exact number makes no difference.
     for key in needed {
         if all.len() <= listed.len() + LIMITS.fields {
@@ -61,4 +48,29 @@ pub(super) fn members(shape: &Shape, current: Option<&Value>) -> Vec<(String, Sh
     all.iter()
         .map(|(key, property)| (key.clone(), Shape::of(property)))
         .collect()
+}
+
+/// Adds each schema that applies to the same object under some condition, at any depth.
+fn add_conditions(shape: &Shape, conditions: &mut Vec<Shape>) {
+    let mut schemas = vec![shape.get("then"), shape.get("else")];
+    schemas.extend(shape.get("allOf").as_array().into_iter().flatten());
+    for keyword in ["dependentRequired", "dependentSchemas", "dependencies"] {
+        schemas.extend(
+            shape
+                .get(keyword)
+                .as_object()
+                .into_iter()
+                .flat_map(Map::values),
+        );
+    }
+    let inner = schemas.into_iter().filter_map(|schema| match schema {
+        Value::Array(names) => Some(Shape::of(&json!({"required": names}))),
+        Value::Object(_) => Some(Shape::of(schema)),
+        _ => None,
+    });
+    for condition in shape.branches.iter().cloned().chain(inner) {
+        let position = conditions.len();
+        add_conditions(&condition, conditions);
+        conditions.insert(position, condition);
+    }
 }

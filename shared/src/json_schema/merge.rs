@@ -2,14 +2,34 @@
 
 use std::collections::HashSet;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Schema;
-use crate::number::is_below;
+use crate::number::{float, is_below};
 
-/// Where the two cannot be joined, as with two titles or two patterns, `other` wins.
+/// The keywords that make some properties depend on others.
+pub(super) const CONDITIONS: [&str; 8] = [
+    "allOf",
+    "anyOf",
+    "oneOf",
+    "then",
+    "else",
+    "dependencies",
+    "dependentRequired",
+    "dependentSchemas",
+];
+
+/// Where the two cannot be joined, as with two titles or two patterns, `other` wins. A second
+/// condition of the same kind is kept under `allOf`, since it may need fields of its own.
 pub(super) fn merge(schema: &mut Schema, other: Schema) {
-    for (keyword, value) in other {
+    for (mut keyword, mut value) in other {
+        if keyword != "allOf"
+            && CONDITIONS.contains(&keyword.as_str())
+            && schema.contains_key(&keyword)
+        {
+            value = json!([{keyword: value}]);
+            keyword = "allOf".into();
+        }
         match schema.get_mut(&keyword) {
             Some(own) => merge_keyword(&keyword, own, value),
             None => {
@@ -32,7 +52,7 @@ fn merge_keyword(keyword: &str, own: &mut Value, other: Value) {
             }
         }
         ("items", Value::Object(own), Value::Object(other)) => merge(own, other),
-        ("required", Value::Array(own), Value::Array(other)) => own.extend(other),
+        ("required" | "allOf", Value::Array(own), Value::Array(other)) => own.extend(other),
         ("enum", Value::Array(own), Value::Array(other)) => {
             let allowed: HashSet<Value> = other.into_iter().collect();
             own.retain(|value| allowed.contains(value));
@@ -69,6 +89,22 @@ pub(super) fn type_names(types: &Value) -> Vec<&'static str> {
     known
         .filter(|name| names.iter().any(|given| given == name))
         .collect()
+}
+
+/// Whether the value of a `type` allows `value`.
+pub(super) fn has_type(value: &Value, types: &Value) -> bool {
+    type_names(types)
+        .into_iter()
+        .any(|name| match (name, value) {
+            ("integer", Value::Number(number)) => float(number).fract() == 0.0,
+            ("number", Value::Number(_))
+            | ("string", Value::String(_))
+            | ("boolean", Value::Bool(_))
+            | ("array", Value::Array(_))
+            | ("object", Value::Object(_))
+            | ("null", Value::Null) => true,
+            _ => false,
+        })
 }
 
 fn common_types(one: &Value, other: &Value) -> Vec<&'static str> {

@@ -10,12 +10,13 @@ mod fields;
 mod members;
 mod merge;
 mod outline;
+mod recognise;
 mod shape;
 
 use serde_json::{Map, Value};
 
-pub(crate) use self::expand::{SECRET_ADVICE, SECRET_MARKS};
 use self::fields::Translation;
+pub(crate) use self::recognise::is_json_schema;
 use crate::form::source::Source;
 use crate::input::object::check_text_length;
 use crate::{ASK_USER_SCHEMA_LIMITS_V2, FormSchema, Issue, Limits};
@@ -28,51 +29,6 @@ type Schema = Map<String, Value>;
 const JSON_TYPES: [&str; 7] = [
     "object", "array", "string", "number", "integer", "boolean", "null",
 ];
-
-/// Whether the `schema` of `ask_user` is a JSON Schema, and not a form.
-pub(crate) fn is_json_schema(schema: &Value) -> bool {
-    let has_any = |keys: &[&str]| keys.iter().any(|key| schema.get(key).is_some());
-    if has_any(&["fields", "field", "questions", "inputs"]) {
-        return false;
-    }
-    if has_any(&["$schema", "$ref", "$defs", "definitions", "allOf"]) {
-        return true;
-    }
-    match schema.get("properties") {
-        Some(Value::Object(properties)) => !properties.values().any(is_form_field),
-        Some(_) => false,
-        None => {
-            let branches = ["anyOf", "oneOf"]
-                .iter()
-                .filter_map(|key| schema[key].as_array());
-            schema["type"] == "object"
-                || branches
-                    .flatten()
-                    .any(|branch| branch.get("properties").is_some())
-        }
-    }
-}
-
-/// Models also put the fields of a form under `properties`.
-fn is_form_field(property: &Value) -> bool {
-    const FORM_KEYS: [&str; 9] = [
-        "label",
-        "question",
-        "helpText",
-        "options",
-        "choices",
-        "defaultValue",
-        "placeholder",
-        "min",
-        "max",
-    ];
-    let has_form_type = property["type"]
-        .as_str()
-        .is_some_and(|name| !JSON_TYPES.contains(&name));
-    has_form_type
-        || property["required"].is_boolean()
-        || FORM_KEYS.iter().any(|key| property.get(key).is_some())
-}
 
 /// `path` is where the caller gave `schema`.
 pub(crate) fn form(schema: &Value, path: &str) -> Result<FormSchema, Issue> {

@@ -6,23 +6,34 @@ use serde_json::{Value, json};
 
 use super::shape::Shape;
 
-const MAX_CHARS: usize = 1_000;
+/// The limits of one alternative, and of their number.
+const MAX_CHARS: usize = 400;
+const MAX_LINES: usize = 9;
 
 /// A longer `enum` is shown by its first values.
 const MAX_VALUES: usize = 12;
 
-/// `None` if anything will do.
+/// Each alternative of a union has a line. `None` if anything will do.
 pub(super) fn outline(shape: &Shape) -> Option<String> {
-    let text = describe(shape);
-    match text.char_indices().nth(MAX_CHARS) {
-        Some((end, _)) => Some(format!("{}…", &text[..end])),
-        None => (text != ANYTHING).then_some(text),
+    let alternatives = alternatives(shape);
+    let shorten = |text: &String| match text.char_indices().nth(MAX_CHARS) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.clone(),
+    };
+    let mut lines: Vec<String> = alternatives.iter().take(MAX_LINES).map(shorten).collect();
+    if alternatives.len() > MAX_LINES {
+        lines.push(format!("{} more", alternatives.len() - MAX_LINES));
     }
+    (alternatives != [ANYTHING]).then(|| lines.join("\nor "))
 }
 
 const ANYTHING: &str = "anything";
 
 fn describe(shape: &Shape) -> String {
+    alternatives(shape).join(" or ")
+}
+
+fn alternatives(shape: &Shape) -> Vec<String> {
     let mut alternatives: Vec<String> = match shape.listed_values() {
         Some(values) if values.len() > MAX_VALUES => {
             let first = values.iter().take(MAX_VALUES).map(Value::to_string);
@@ -40,12 +51,12 @@ fn describe(shape: &Shape) -> String {
     };
     alternatives.dedup();
     if alternatives.is_empty() && !shape.has("type") {
-        return ANYTHING.into();
+        return vec![ANYTHING.into()];
     }
     if shape.is_nullable {
         alternatives.push("null".into());
     }
-    alternatives.join(" or ")
+    alternatives
 }
 
 fn describe_type(shape: &Shape, name: &str) -> String {
@@ -76,7 +87,12 @@ fn describe_object(shape: &Shape) -> String {
     }
     let other = Shape::of(shape.get("additionalProperties"));
     if entries.is_empty() && !other.allows_nothing() {
-        entries.push(format!("\"<name>\": {}, …", describe(&other)));
+        let names = Shape::of(shape.get("propertyNames"));
+        let name = match names.listed_values() {
+            Some(_) => describe(&names),
+            None => "\"<name>\"".into(),
+        };
+        entries.push(format!("{name}: {}, …", describe(&other)));
     }
     format!("{{{}}}", entries.join(", "))
 }

@@ -3,7 +3,7 @@
 use serde_json::{Number, Value};
 
 use super::Schema;
-use super::merge::{merge, type_names};
+use super::merge::{CONDITIONS, has_type, merge, type_names};
 use crate::number;
 
 #[derive(Clone)]
@@ -39,11 +39,19 @@ impl Shape {
                 }
             }
         }
+        is_nullable &= keywords
+            .get("type")
+            .is_none_or(|types| has_type(&Value::Null, types));
         if branches.len() == 1
             && let Some(mut only) = branches.pop()
         {
             merge(&mut only.keywords, keywords);
             keywords = only.keywords;
+        }
+        if let Some(types) = keywords.get("type").cloned()
+            && let Some(Value::Array(values)) = keywords.get_mut("enum")
+        {
+            values.retain(|value| has_type(value, &types));
         }
         let mut shape = Self {
             keywords,
@@ -118,9 +126,15 @@ impl Shape {
         found.map(|(_, name)| name).into_iter().collect()
     }
 
-    /// Whether it is no union, and has only this type.
+    /// Whether it allows only this type.
     pub fn is(&self, name: &str) -> bool {
-        self.branches.is_empty() && self.types() == [name]
+        (self.branches.is_empty() || self.has("type")) && self.types() == [name]
+    }
+
+    /// Whether a property that is present can make the object invalid, though its value is fine.
+    pub fn has_conditions(&self) -> bool {
+        let mut keywords = CONDITIONS.iter().chain(&["not", "maxProperties"]);
+        !self.branches.is_empty() || keywords.any(|keyword| self.has(keyword))
     }
 
     pub fn allows_text(&self) -> bool {

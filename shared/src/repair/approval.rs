@@ -45,7 +45,7 @@ fn read(mut input: Loose) -> Result<ApprovalInput, Vec<Issue>> {
     input.keep(TOOL, Shape::Id);
     keep_arguments(&mut input);
     input.keep(&["editable"], Shape::Flag);
-    if let Some(schema) = input.take(&["argumentsSchema", "inputSchema", "schema"]) {
+    if let Some(schema) = input.take(&["argumentsSchema"]) {
         let schema = input.repairs.decoded("argumentsSchema", schema);
         input.output.insert("argumentsSchema".into(), schema);
     }

@@ -48,15 +48,21 @@ pub(super) fn flag(value: &Value) -> Option<bool> {
 /// The text that was meant, if `text` has no line break but has `\n` where only one makes sense:
 /// after a sentence, or before a Markdown block.
 pub(super) fn unescape_line_breaks(text: &str) -> Option<String> {
-    const BLOCK_STARTS: [&str; 8] = ["\\n", "- ", "* ", "1. ", "#", "|", "> ", "```"];
+    const BLOCK_STARTS: [&str; 9] = ["- ", "* ", "1. ", "# ", "## ", "### ", "| ", "> ", "```"];
     let is_break = |(at, _): (usize, &str)| {
         let before = &text[..at];
         let after = &text[at + 2..];
+        let next_paragraph = after.strip_prefix("\\n");
+        let ends_words =
+            before.ends_with(|last: char| last.is_alphanumeric() || ".:?!)*`|".contains(last));
         let ends_sentence =
             before.ends_with(['.', '?', '!']) && after.starts_with(char::is_uppercase);
-        let is_mentioned = before.ends_with([' ', '"', '\'']);
-        !is_mentioned
-            && (ends_sentence || BLOCK_STARTS.iter().any(|start| after.starts_with(start)))
+        let starts_block = BLOCK_STARTS
+            .iter()
+            .any(|start| next_paragraph.unwrap_or(after).starts_with(start));
+        let starts_paragraph = next_paragraph
+            .is_some_and(|next| next.starts_with(char::is_uppercase) || next.starts_with("**"));
+        ends_words && (ends_sentence || starts_block || starts_paragraph)
     };
     if text.contains('\n') || !text.match_indices("\\n").any(is_break) {
         return None;

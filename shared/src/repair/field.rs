@@ -7,7 +7,6 @@ use super::loose::{Loose, Names};
 use super::options::{self, MULTISELECT};
 use super::settings::{DEFAULT, keep_settings};
 use crate::input::field::{RESERVED_NAMES, is_well_formed_name};
-use crate::json_schema::{SECRET_ADVICE, SECRET_MARKS};
 use crate::limits::Version;
 
 pub(super) const NAME: Names = &["name", "id", "key"];
@@ -104,7 +103,7 @@ pub(super) fn known_type(given: &Value) -> Option<&'static str> {
 
 /// `taken` holds every name that the form gives, and those made up so far.
 pub(super) fn repair(mut field: Loose, version: Version, taken: &mut Vec<String>) -> Value {
-    refuse_secret(&field);
+    field.refuse_secret();
     field.keep(LABEL, Shape::Text);
     field.keep(NAME, Shape::Id);
     field.fill("label", field.text("name"));
@@ -130,21 +129,6 @@ pub(super) fn repair(mut field: Loose, version: Version, taken: &mut Vec<String>
     }
     keep_settings(&mut field, kind, version);
     field.finish()
-}
-
-/// An answer is no place for a secret, so a field that is marked as one is never shown unmarked.
-pub(super) fn refuse_secret(field: &Loose) {
-    let is_marked = SECRET_MARKS
-        .iter()
-        .any(|mark| field.peek(&[mark]).and_then(flag) == Some(true));
-    let kinds = [TYPE, &["format"]].map(|names| field.peek(names).and_then(Value::as_str));
-    let is_secret_kind = kinds
-        .into_iter()
-        .flatten()
-        .any(|kind| is_same_word(kind, "password") || is_same_word(kind, "secret"));
-    if is_marked || is_secret_kind {
-        field.repairs.refuse(&field.path_of(""), SECRET_ADVICE);
-    }
 }
 
 fn repair_name(field: &mut Loose, taken: &mut Vec<String>) {

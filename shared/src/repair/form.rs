@@ -58,14 +58,14 @@ fn needs_a_form(kind: &Value) -> bool {
 }
 
 pub(super) fn repair(mut input: Loose) -> Value {
-    let schema = take_schema(&mut input).map(|schema| {
-        if is_json_schema(&schema, &input) {
-            describe_by_schema(&mut input, &schema);
-            return Err(schema);
-        }
-        Loose::open(schema, "schema".into(), input.repairs)
-    });
-    match schema {
+    let mut schema = take_schema(&mut input);
+    // A JSON Schema is not repaired. The strict reader translates it as it is.
+    if let Some(json_schema) = schema.take_if(|schema| is_json_schema(schema, &input)) {
+        input.repairs.differs_from_first_release.set(true);
+        describe_by_schema(&mut input, &json_schema);
+        input.output.insert("schema".into(), json_schema);
+    }
+    match schema.map(|schema| Loose::open(schema, "schema".into(), input.repairs)) {
         Some(Ok(mut schema)) => {
             for names in [TITLE, CONTEXT] {
                 schema.move_to(&mut input, names, "Moved up, beside the schema.");
@@ -102,13 +102,9 @@ pub(super) fn repair(mut input: Loose) -> Value {
     input.finish()
 }
 
-/// A JSON Schema is not repaired, but translated as it is by the strict reader.
+/// The first release repaired a JSON Schema as if it were a form.
 fn is_json_schema(schema: &Value, input: &Loose) -> bool {
-    let is_json_schema = !input.repairs.is_first_release && json_schema::is_json_schema(schema);
-    if is_json_schema {
-        input.repairs.differs_from_first_release.set(true);
-    }
-    is_json_schema
+    !input.repairs.is_first_release && json_schema::is_json_schema(schema)
 }
 
 /// A JSON Schema's own title and description serve where the input has none.

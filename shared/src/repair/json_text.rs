@@ -44,6 +44,13 @@ fn parse(text: &str) -> Result<Option<Value>, String> {
     {
         return Ok(Some(value));
     }
+    // JSON that was escaped as for a string, but has lost the quotation marks around it.
+    if text.starts_with(['[', '{'])
+        && text.trim_start_matches(['[', '{', ' ']).starts_with("\\\"")
+        && let Ok(unescaped) = serde_json::from_str(&format!("\"{text}\""))
+    {
+        return Ok(Some(Value::String(unescaped)));
+    }
     if !looks_like_json(text) {
         return Ok(None);
     }

@@ -10,6 +10,7 @@ use super::markup::{self, Leak};
 use super::repairs::Repairs;
 use crate::ASK_USER_SCHEMA_LIMITS_V2;
 use crate::input::questions::as_title;
+use crate::secret::{SECRET_ADVICE, marks_secret};
 
 /// A longer list is refused whatever is repaired in it, so no time goes into that.
 pub(super) const MAX_ITEMS: usize = 2 * ASK_USER_SCHEMA_LIMITS_V2.options;
@@ -123,12 +124,7 @@ impl<'a> Loose<'a> {
             return value;
         }
         if is_verbatim || leak.has_second_call {
-            let message = format!(
-                "Ends in the markup of a tool call, from character {} on: {}. Send it again without those tags.",
-                leak.text.chars().count() + 1,
-                leak.first_tag
-            );
-            self.repairs.refuse(&self.path_of(key), message);
+            self.repairs.refuse(&self.path_of(key), leak.cause());
             return value;
         }
         self.note(key, "Ended in the markup of a tool call. Cut that off.");
@@ -147,6 +143,17 @@ impl<'a> Loose<'a> {
     fn refuse_twice_given(&self, key: &str) {
         let message = "Is given twice: as a key, and in <parameter> markup inside another value. Send it once, as a key.";
         self.repairs.refuse(&self.path_of(key), message);
+    }
+
+    /// Has a field refused if it is marked as a secret. Ignoring the mark would show it in the open.
+    pub fn refuse_secret(&self) {
+        if self
+            .unread
+            .iter()
+            .any(|(key, value)| marks_secret(key, value))
+        {
+            self.repairs.refuse(&self.path, SECRET_ADVICE);
+        }
     }
 
     pub fn path_of(&self, key: &str) -> String {

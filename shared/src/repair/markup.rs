@@ -4,7 +4,9 @@
 use std::collections::HashSet;
 
 /// The tags of a call itself.
-const CALL_TAGS: [&str; 6] = [
+const CALL_TAGS: [&str; 8] = [
+    "arg_key",
+    "arg_value",
     "parameter",
     "invoke",
     "function",
@@ -14,7 +16,23 @@ const CALL_TAGS: [&str; 6] = [
 ];
 
 /// The tags that stand for one item of a list.
-const ITEM_TAGS: [&str; 5] = ["suggest", "item", "option", "choice", "li"];
+const ITEM_TAGS: [&str; 6] = ["question", "suggest", "item", "option", "choice", "li"];
+
+/// The parameters that hold a question's substance. Only one of these is taken for a leak if no
+/// closing tag comes before it.
+const MAIN_PARAMETERS: [&str; 8] = [
+    "schema",
+    "fields",
+    "questions",
+    "options",
+    "choices",
+    "follow_up",
+    "context",
+    "arguments",
+];
+
+/// The keys whose text cannot be meant to end in a closing tag of their own name.
+const PROSE_KEYS: [&str; 3] = ["context", "message", "question"];
 
 const MAX_TAG_BYTES: usize = 200;
 
@@ -43,7 +61,7 @@ fn tags(text: &str) -> impl Iterator<Item = Tag<'_>> {
             .trim_start_matches('/')
             .split([' ', '='])
             .next()?
-            .rsplit(':')
+            .rsplit([':', '｜'])
             .next()?;
         name.starts_with(char::is_alphabetic).then(|| Tag {
             start,
@@ -59,9 +77,14 @@ fn tags(text: &str) -> impl Iterator<Item = Tag<'_>> {
 pub(super) fn parameter_name(text: &str) -> Option<&str> {
     let (before, after) = text.split_once("parameter")?;
     let name = after.strip_prefix(" name=").or(after.strip_prefix('='))?;
-    let name = name.trim_end_matches('>').trim_matches(['"', '\'']);
+    // One model adds whether the value is a string.
+    let name = name
+        .split(" string=")
+        .next()?
+        .trim_end_matches('>')
+        .trim_matches(['"', '\'']);
     let is_word = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
-    (is_word && (matches!(before, "" | "<") || before.ends_with(':'))).then_some(name)
+    (is_word && (matches!(before, "" | "<") || before.ends_with([':', '｜']))).then_some(name)
 }
 
 /// A value whose end was missed, so that the rest of the call follows in it.
@@ -106,7 +129,10 @@ impl<'a> Leak<'a> {
                 None => return None,
             }
             has_call_tag |= is_call_tag;
-            leak.has_second_call |= is_call_tag && !tag.is_closing && tag.parameter.is_none();
+            leak.has_second_call |= is_call_tag
+                && !tag.is_closing
+                && tag.parameter.is_none()
+                && !tag.name.starts_with("arg_");
             open = (!tag.is_closing).then(|| tag.parameter.unwrap_or(tag.name));
             position = tag.end;
         }
@@ -115,6 +141,10 @@ impl<'a> Leak<'a> {
             None if text[position..].trim().is_empty() => {}
             None => return None,
         }
+        if !has_call_tag && leak.parameters.is_empty() && !PROSE_KEYS.contains(&key) {
+            return None;
+        }
+        leak.pair_keys_with_values();
         leak.is_certain = has_call_tag && starts_by_closing;
         leak.has_second_call |= leak.parameters.len() > MAX_PARAMETERS;
 
@@ -123,6 +153,30 @@ impl<'a> Leak<'a> {
             leak.parameters.is_empty() && (before.is_empty() || before.ends_with(' '));
         let is_in_code = before.matches('`').count() % 2 == 1;
         (!is_in_sentence && !is_in_code).then_some(leak)
+    }
+
+    /// For a model that writes a parameter as an `<arg_key>` and an `<arg_value>`.
+    fn pair_keys_with_values(&mut self) {
+        let mut key = None;
+        self.parameters.retain_mut(|(name, text)| match *name {
+            "arg_key" => {
+                key = Some(*text);
+                false
+            }
+            _ => {
+                *name = key.take().unwrap_or(name);
+                true
+            }
+        });
+    }
+
+    /// What to tell the caller if it cannot be repaired.
+    pub fn cause(&self) -> String {
+        format!(
+            "Ends in the markup of a tool call, from character {} on: {}. Send it again without those tags.",
+            self.text.chars().count() + 1,
+            self.first_tag
+        )
     }
 }
 
@@ -134,7 +188,10 @@ fn first_stray_tag<'a>(
 ) -> Option<Tag<'a>> {
     let mut opened = HashSet::new();
     for tag in tags {
-        if tag.parameter.is_some() && opened.is_empty() && text[..tag.start].ends_with('\n') {
+        let is_main = tag
+            .parameter
+            .is_some_and(|name| MAIN_PARAMETERS.contains(&name));
+        if is_main && opened.is_empty() && text[..tag.start].ends_with('\n') {
             return Some(tag);
         }
         if !tag.is_closing {
@@ -147,19 +204,26 @@ fn first_stray_tag<'a>(
 }
 
 /// The items of a text that is nothing but `<suggest>a</suggest><suggest>b</suggest>`, or the like.
-pub(super) fn listed_items(text: &str) -> Option<Vec<&str>> {
+/// The error is for one that starts so, and breaks off.
+pub(super) fn listed_items(text: &str) -> Result<Option<Vec<&str>>, String> {
     let mut tags = tags(text).filter(|tag| ITEM_TAGS.contains(&tag.name));
     let mut items = Vec::new();
     let mut position = 0;
-    while let Some(opening) = tags.next() {
-        let closing = tags
-            .next()
-            .filter(|tag| tag.is_closing && tag.name == opening.name)?;
-        if opening.is_closing || !text[position..opening.start].trim().is_empty() {
-            return None;
-        }
+    while let Some(opening) = tags.next()
+        && !opening.is_closing
+        && text[position..opening.start].trim().is_empty()
+        && let Some(closing) = tags.next()
+        && closing.is_closing
+        && closing.name == opening.name
+    {
         items.push(text[opening.end..closing.start].trim());
         position = closing.end;
     }
-    (!items.is_empty() && text[position..].trim().is_empty()).then_some(items)
+    match items.len() {
+        0 => Ok(None),
+        _ if text[position..].trim().is_empty() => Ok(Some(items)),
+        count => Err(format!(
+            "Is a list of tags that is cut off or broken after item {count}. Send all of it, as a JSON list."
+        )),
+    }
 }

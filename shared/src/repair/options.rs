@@ -86,6 +86,15 @@ pub(super) fn gather(owner: &mut Loose, own: &str) -> Result<Vec<Value>, Value> 
             value => items.extend(owner.repairs.list(&path, value)?),
         }
     }
+    for number in 1..=MAX_ITEMS {
+        let Some((key, item)) =
+            owner.remove(&[&format!("option{number}"), &format!("choice{number}")])
+        else {
+            break;
+        };
+        owner.note(&key, format!("Added to {own}."));
+        items.push(item);
+    }
     if items.len() > MAX_ITEMS {
         return Err(items.into());
     }
@@ -110,15 +119,15 @@ pub(super) fn gather(owner: &mut Loose, own: &str) -> Result<Vec<Value>, Value> 
 
 /// The options in one text, or the text itself if it is one option. The error is the text.
 fn split(text: String, path: &str, repairs: &Repairs) -> Result<Value, Value> {
-    let separators: Vec<char> = ['\n', ';', '|', ',']
+    const SEPARATORS: [&str; 7] = ["\n", ";", "|", ",", "\\n", " 2) ", " 2. "];
+    let Some(separator) = SEPARATORS
         .into_iter()
-        .filter(|separator| text.trim().contains(*separator))
-        .collect();
-    let Some(separator) = separators.first() else {
+        .find(|separator| text.trim().contains(separator))
+    else {
         return Ok(text.into());
     };
     let parts = text
-        .split(*separator)
+        .split(separator)
         .map(str::trim)
         .filter(|part| !part.is_empty());
     let parts: Vec<&str> = parts
@@ -129,9 +138,12 @@ fn split(text: String, path: &str, repairs: &Repairs) -> Result<Value, Value> {
         })
         .take(MAX_ITEMS + 1)
         .collect();
-    // One option can be a sentence with commas, or a command with one `|` or `;`.
-    let is_list =
-        *separator == '\n' || (separators.len() == 1 && *separator != ',' && parts.len() > 2);
+    // One option can be a sentence with commas, or a command with `|` or `;`.
+    let are_words = parts.len() > 2
+        && parts
+            .iter()
+            .all(|part| part.chars().all(char::is_alphanumeric));
+    let is_list = separator == "\n" || (separator != "," && are_words);
     if !is_list {
         let cause =
             r#"Must be a list, such as ["a", "b"]. This text could be one option or several."#;
@@ -140,7 +152,7 @@ fn split(text: String, path: &str, repairs: &Repairs) -> Result<Value, Value> {
     if !is_list || parts.len() > MAX_ITEMS {
         return Err(text.into());
     }
-    let part = if *separator == '\n' { "line" } else { "part" };
+    let part = if separator == "\n" { "line" } else { "word" };
     repairs.note(path, format!("Read each {part} as an option."));
     Ok(parts.into())
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::coerce::Shape;
-use super::field::{HELP, REQUIRED, TYPE, YES_OR_NO, is_checkbox_group, known_type, refuse_secret};
+use super::field::{HELP, REQUIRED, TYPE, YES_OR_NO, is_checkbox_group, known_type};
 use super::keep_asking_options;
 use super::loose::{Loose, MAX_FIELDS, Names};
 use super::options::{self, MULTISELECT, OPTIONS};
@@ -120,7 +120,7 @@ fn repair_all(items: Vec<Value>, input: &mut Loose, headers: &mut Vec<String>) -
 }
 
 fn repair_question(mut question: Loose) -> Value {
-    refuse_secret(&question);
+    question.refuse_secret();
     question.keep(HELP, Shape::Text);
     question.keep_prose("helpText", &[QUESTION, HELP]);
     let is_checkbox_group = is_checkbox_group(&question, question.peek(TYPE));

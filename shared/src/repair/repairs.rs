@@ -3,12 +3,12 @@
 
 use std::cell::{Cell, RefCell};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::coerce::is_same_word;
 use super::json_text::{self, looks_like_json};
 use super::loose::{MAX_ITEMS, Names};
-use super::markup;
+use super::markup::{self, Leak};
 use super::paths::{self, Move};
 use crate::{Issue, MAX_JSON_VALUES};
 
@@ -160,9 +160,13 @@ impl Repairs {
     /// has left around the items.
     pub fn unwrapped(&self, path: &str, value: Value) -> Value {
         let value = self.decoded(path, value);
-        if let Some(items) = value.as_str().and_then(markup::listed_items) {
-            self.note(path, "Read each tag as an item.");
-            return items.into();
+        match value.as_str().map(markup::listed_items) {
+            Some(Ok(Some(items))) => {
+                self.note(path, "Read each tag as an item.");
+                return items.into();
+            }
+            Some(Err(cause)) => self.refuse(path, cause),
+            _ => {}
         }
         match wrapped_item(&value) {
             // This may as well be a field that is named `item`.
@@ -187,8 +191,11 @@ impl Repairs {
         let mut items = match self.unwrapped(path, value) {
             Value::Array(items) => items,
             Value::String(text) if looks_like_json(&text) => return Err(text.into()),
-            Value::String(text) if text.trim().is_empty() => {
-                self.note(path, "Read the empty string as an empty list.");
+            Value::String(text) if matches!(text.trim(), "" | "null") => {
+                self.note(
+                    path,
+                    format!("Read {} as an empty list.", json!(text.trim())),
+                );
                 Vec::new()
             }
             lone => {
@@ -200,7 +207,14 @@ impl Repairs {
         if items.len() > MAX_ITEMS {
             return Err(items.into());
         }
-        for item in &mut items {
+        for (index, item) in items.iter_mut().enumerate() {
+            if let Some(leak) = item
+                .as_str()
+                .and_then(|text| Leak::find("", text))
+                .filter(|leak| leak.is_certain)
+            {
+                self.refuse(&format!("{path}[{index}]"), leak.cause());
+            }
             if let Some(("item", inner)) = wrapped_item(item) {
                 self.note(path, "Read what each item holds as the item.");
                 *item = inner.clone();

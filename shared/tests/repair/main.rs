@@ -271,7 +271,7 @@ fn the_fields_are_found_wherever_they_were_put() {
             "schema": {
                 "type": "object",
                 "required": ["n"],
-                "properties": {"n": {"type": "number", "label": "L"}},
+                "properties": {"n": {"type": "float", "title": "L"}},
             },
         }),
     ];

@@ -33,13 +33,13 @@ pub(super) fn hint(field: &Field) -> Option<String> {
                 "A number"
             };
             let mut parts = vec![kind.to_owned()];
-            parts.extend(range(number.min.as_ref(), number.max.as_ref()));
             parts.extend(
                 number
                     .exclusive_min
                     .as_ref()
                     .map(|min| format!("more than {min}")),
             );
+            parts.extend(range(number.min.as_ref(), number.max.as_ref()));
             parts.extend(
                 number
                     .exclusive_max

@@ -2,10 +2,12 @@
 
 mod messages;
 
+use std::net::IpAddr;
+
 use ask_user_shared::{FormSchema, Issue, is_time};
 use jsonschema::error::ValidationErrorKind;
 use jsonschema::paths::LocationSegment;
-use jsonschema::{PatternOptions, ValidationError, Validator};
+use jsonschema::{Draft, PatternOptions, ValidationError, Validator};
 use serde_json::Value;
 
 /// The limits of one pattern. Lookaround, which Zod uses, needs backtracking.
@@ -40,8 +42,14 @@ pub(crate) fn check_schema(form: &FormSchema, path: &str) -> Result<(), Issue> {
 }
 
 /// The faults in `instance`, worded for the person. Each has the path `part.FIELD`, or `part` if it
-/// is about several fields.
-pub(super) fn check_instance(form: &FormSchema, instance: &Value, part: &str) -> Vec<Issue> {
+/// is about several fields. If `instance` is an edit of `original`, a fault that the person has not
+/// touched is not theirs to fix.
+pub(super) fn check_instance(
+    form: &FormSchema,
+    instance: &Value,
+    original: Option<&Value>,
+    part: &str,
+) -> Vec<Issue> {
     let Some(source) = &form.source else {
         return Vec::new();
     };
@@ -50,9 +58,26 @@ pub(super) fn check_instance(form: &FormSchema, instance: &Value, part: &str) ->
             "This server cannot read the agent's schema. Cancel, so that the agent can ask again.";
         return vec![Issue::new(part, message)];
     };
+    let earlier: Vec<ValidationError> = original
+        .iter()
+        .flat_map(|original| validator.iter_errors(original))
+        .take(MAX_FAULTS)
+        .collect();
+    let earlier: Vec<&ValidationError> = earlier.iter().flat_map(causes).take(MAX_FAULTS).collect();
+    let is_untouched = |fault: &ValidationError| {
+        earlier.iter().any(|old| {
+            old.instance_path() == fault.instance_path()
+                && old.schema_path() == fault.schema_path()
+                && old.instance() == fault.instance()
+        })
+    };
     let mut issues: Vec<Issue> = Vec::new();
-    for error in validator.iter_errors(instance).take(MAX_FAULTS) {
-        for cause in causes(&error) {
+    // More than can be skipped, so that a new fault is always reached.
+    for error in validator.iter_errors(instance).take(2 * MAX_FAULTS) {
+        for cause in causes(&error)
+            .into_iter()
+            .filter(|cause| !is_untouched(cause))
+        {
             let issue = explain(form, cause, part);
             if issues.iter().all(|earlier| earlier.path != issue.path) {
                 issues.push(issue);
@@ -76,7 +101,8 @@ fn compile(schema: &Value) -> Result<Validator, ValidationError<'static>> {
         .with_pattern_options(patterns)
         .should_validate_formats(true)
         // The standard wants an offset, but Zod refuses one and Pydantic needs none.
-        .with_format("time", is_time);
+        .with_format("time", is_time)
+        .with_format("ipvanyaddress", |text: &str| text.parse::<IpAddr>().is_ok());
     for version in ['1', '3', '4', '5', '6', '7', '8'] {
         // Pydantic's formats for one version of UUID.
         let is_valid = move |text: &str| {
@@ -86,7 +112,16 @@ fn compile(schema: &Value) -> Result<Validator, ValidationError<'static>> {
         };
         options = options.with_format(format!("uuid{version}"), is_valid);
     }
-    options.build(schema)
+    match options.build(schema) {
+        // A list under `items`, as TypeBox writes a tuple, has a meaning only in the older drafts.
+        Err(error)
+            if schema.get("$schema").is_none()
+                && error.instance_path().as_str().ends_with("/items") =>
+        {
+            options.with_draft(Draft::Draft7).build(schema)
+        }
+        built => built,
+    }
 }
 
 /// For a union, the faults of the one alternative that the person must have meant. Otherwise the
@@ -106,9 +141,11 @@ fn causes<'a, 'b>(error: &'a ValidationError<'b>) -> Vec<&'a ValidationError<'b>
         .iter()
         .filter(|errors| !errors.iter().any(rules_out));
     match (candidates.next(), candidates.next()) {
-        (Some(errors), None) if !errors.is_empty() => {
-            errors.iter().take(MAX_FAULTS).flat_map(causes).collect()
-        }
+        (Some(errors), None) if !errors.is_empty() => errors
+            .iter()
+            .take(2 * MAX_FAULTS)
+            .flat_map(causes)
+            .collect(),
         _ => vec![error],
     }
 }

@@ -53,3 +53,26 @@ async fn arguments_that_break_the_schema_are_shown_and_can_be_approved_as_they_a
     approve(&host, &question, arguments.clone()).await.ok();
     assert_eq!(host.result(&question).await["arguments"], arguments);
 }
+
+#[tokio::test]
+async fn a_fault_that_the_person_has_not_touched_does_not_stop_an_edit() {
+    let host = Host::start().await;
+    let question = request(&host, json!({"amount": 100, "reason": "banana"})).await;
+    let refused = approve(&host, &question, json!({"amount": 40, "reason": "mango"})).await;
+    assert_eq!(issue_paths(&refused.body), ["arguments.reason"]);
+    approve(&host, &question, json!({"amount": 40, "reason": "banana"}))
+        .await
+        .ok();
+}
+
+#[tokio::test]
+async fn nothing_can_be_added_to_arguments_whose_schema_has_no_properties() {
+    let host = Host::start().await;
+    let schema = json!({"type": "object", "additionalProperties": false});
+    let input =
+        json!({"title": "Run?", "arguments": {}, "editable": true, "argumentsSchema": schema});
+    let question = host
+        .reread(&host.tool("request_approval?wait=0", input).await.ok())
+        .await;
+    assert_eq!(approve(&host, &question, json!({"z": 1})).await.status, 400);
+}

@@ -296,7 +296,7 @@ async fn faults_are_in_words_and_at_their_fields() {
         "values.n: This number is too far from zero.",
         "values.cc: Item 2: Enter an email address, such as name@example.com.",
         "values.verdict: Add \"why\".",
-        "values.limits: At /cpu: Enter a whole number.",
+        "values.limits: \"cpu\": Enter a whole number.",
         "values.sku: This is not in the expected format. Write it like ABC-12",
         "values.id: Enter a UUID of version 4.",
     ];
@@ -362,4 +362,114 @@ async fn a_fault_in_several_fields_together_has_the_path_of_all() {
         issue_paths(&submit(&host, &question, json!({})).await.body),
         ["values"]
     );
+}
+
+#[tokio::test]
+async fn each_of_several_conditions_has_its_fields() {
+    let when = |kind: &str, name: &str| json!({"if": {"properties": {"kind": {"const": kind}}}, "then": object(json!({name: {"type": "string"}}), &[name])});
+    let mut schema = object(json!({"kind": {"enum": ["a", "b", "c"]}}), &["kind"]);
+    let mut chain = when("b", "y");
+    chain["else"] = when("c", "z");
+    schema["allOf"] = json!([when("a", "x"), chain]);
+    for (kind, name) in [("a", "x"), ("b", "y"), ("c", "z")] {
+        let values = json!({"kind": kind, name: "given"});
+        assert_eq!(data(&schema, values.clone()).await, values);
+    }
+}
+
+#[tokio::test]
+async fn a_boolean_is_a_checkbox_only_if_it_has_a_default_and_may_always_be_present() {
+    let host = Host::start().await;
+    let mut schema = object(
+        json!({"plain": {"type": "boolean"}, "gift": {"type": "boolean", "default": false}}),
+        &[],
+    );
+    assert_eq!(
+        each(fields(&ask(&host, &schema).await), "type"),
+        ["radio", "checkbox"]
+    );
+    schema["dependentRequired"] = json!({"gift": ["plain"]});
+    assert_eq!(
+        each(fields(&ask(&host, &schema).await), "type"),
+        ["radio", "radio"]
+    );
+}
+
+#[tokio::test]
+async fn a_decimal_default_that_a_number_would_round_stays_text() {
+    let host = Host::start().await;
+    let decimal = |default: &str| json!({"anyOf": [{"type": "number"}, {"type": "string"}], "default": default});
+    let schema = object(
+        json!({"a": decimal("19.90"), "b": decimal("0.123456789012345678")}),
+        &[],
+    );
+    let question = ask(&host, &schema).await;
+    assert_eq!(
+        json!(each(fields(&question), "defaultValue")),
+        json!([19.9, "0.123456789012345678"])
+    );
+}
+
+#[tokio::test]
+async fn a_tuple_of_an_older_draft_is_checked() {
+    let schema = object(
+        json!({"at": {"type": "array", "items": [{"type": "number"}]}}),
+        &[],
+    );
+    assert_eq!(
+        faults(&schema, json!({"at": ["x"]})).await,
+        ["values.at: Item 1: Enter a number."]
+    );
+}
+
+#[tokio::test]
+async fn a_fault_says_what_would_do() {
+    let zones: Value = (0..300)
+        .map(|number| format!("Area/City{number}"))
+        .chain(["Europe/Berlin".into()])
+        .collect();
+    let variant = |kind: &str| object(json!({"kind": {"const": kind}}), &["kind"]);
+    let mut schema = object(
+        json!({
+            "zone": {"type": "string", "enum": zones},
+            "clock": {"type": "string", "pattern": "^(?:[01]\\d|2[0-3]):[0-5]\\d$"},
+            "name": {"type": "string", "format": "starts_with", "pattern": "^v1\\..*"},
+            "shape": {"oneOf": [variant("box"), variant("ball")]},
+            "email": {"type": "string"},
+            "phone": {"type": "string"},
+        }),
+        &[],
+    );
+    schema["anyOf"] = json!([{"required": ["email"]}, {"required": ["phone"]}]);
+    let values = json!({"zone": "berlin", "clock": "9", "name": "x", "shape": {"kind": "cone"}});
+    let expected = [
+        r#"values: Fill in "email", or "phone"."#,
+        r#"values.zone: This is not one of the allowed values. Did you mean "Europe/Berlin"?"#,
+        "values.clock: This is not in the expected format. Write it like 09:30",
+        r#"values.name: Start with "v1."."#,
+        r#"values.shape: Use one of these: "box", "ball"."#,
+    ];
+    assert_eq!(faults(&schema, values).await, expected);
+}
+
+#[tokio::test]
+async fn properties_that_only_make_sense_as_a_form_are_still_repaired() {
+    let host = Host::start().await;
+    for (property, kind) in [
+        (json!({"type": "array", "enum": ["x", "y"]}), "multiselect"),
+        (json!({"type": "array", "items": ["x", "y"]}), "multiselect"),
+        (json!({"type": "string", "enum": [1, 2]}), "radio"),
+        (json!({"enum": [{"value": "x", "label": "X"}]}), "radio"),
+        (
+            json!({"type": "string", "minLength": "3", "description": null}),
+            "text",
+        ),
+    ] {
+        let pending = try_ask(&host, &object(json!({"a": property}), &["a"]))
+            .await
+            .ok();
+        let question = host.reread(&pending).await;
+        assert_eq!(fields(&question)[0]["type"], kind, "{property}");
+        assert_eq!(question["schema"].get("source"), None, "{property}");
+    }
 }

@@ -72,7 +72,7 @@ async fn a_secret_is_refused_at_any_depth() {
     for (keyword, value) in [
         ("writeOnly", json!(true)),
         ("format", json!("password")),
-        ("isSecret", json!(true)),
+        ("is_secret", json!("true")),
     ] {
         let login = object(json!({"key": {"type": "string", keyword: value}}), &[]);
         let error = refusal(object(
@@ -117,7 +117,7 @@ async fn a_schema_that_nothing_can_satisfy_is_refused() {
 #[tokio::test]
 async fn an_invalid_schema_is_refused_at_its_keyword() {
     let error = refusal(object(
-        json!({"a": {"type": "string", "minLength": "two"}}),
+        json!({"a": {"type": "string", "minLength": -2}}),
         &[],
     ))
     .await;
@@ -132,4 +132,17 @@ async fn an_invalid_schema_is_refused_at_its_keyword() {
     ))
     .await;
     assert_issue(&error, "schema.properties.a.pattern", "regular expression");
+}
+
+#[tokio::test]
+async fn a_schema_that_would_take_the_validator_hours_is_refused() {
+    let mut schema = object(json!({"a": {"type": "string"}}), &[]);
+    for _ in 0..20 {
+        schema = json!({"allOf": [schema], "unevaluatedProperties": false});
+    }
+    assert_issue(
+        &refusal(schema).await,
+        "schema",
+        "levels of unevaluatedProperties",
+    );
 }
