@@ -3,9 +3,10 @@
 from ._async_client import AsyncClient
 from ._client import Client
 from ._errors import AskUserError, Declined, InvalidAnswer, StillPending
-from ._types import Approval, Pending
+from ._types import Answer, Approval, Pending
 
 __all__ = [
+    "Answer",
     "Approval",
     "AskUserError",
     "AsyncClient",

@@ -11,7 +11,7 @@ from ._base import BaseClient
 from ._io import BlockingIo, run_blocking
 from ._requests import approval_request, form_request
 from ._results import read_answer, read_approval
-from ._types import Approval, ApprovalOptions, ModelT, Pending, QuestionOptions, T
+from ._types import Answer, Approval, ApprovalOptions, ModelT, Pending, QuestionOptions, T
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -29,6 +29,13 @@ class Client(BaseClient):
 
         With `reuse`, an answer that an earlier call with the same key received is returned again.
         """
+        answer = self.ask_with_comments(model, title, reuse=reuse, **options)
+        return answer.value
+
+    def ask_with_comments(
+        self, model: type[ModelT], title: str | None = None, *, reuse: bool = False, **options: Unpack[QuestionOptions]
+    ) -> Answer[ModelT]:
+        """Like `ask`, but returns the person's comment and notes together with the instance."""
         return run_blocking(self._ask(form_request(model, title, **options), partial(read_answer, model=model), reuse))
 
     def approve(self, title: str, run: Callable[[Approval], T], **options: Unpack[ApprovalOptions]) -> T:
@@ -51,6 +58,13 @@ class Client(BaseClient):
         self, question: Pending | str, model: type[ModelT], *, wait: float | None = None, reuse: bool = False
     ) -> ModelT:
         """Ends as `ask` does, for a question that was started. Raises `StillPending` after `wait` seconds."""
+        answer = self.resume_ask_with_comments(question, model, wait=wait, reuse=reuse)
+        return answer.value
+
+    def resume_ask_with_comments(
+        self, question: Pending | str, model: type[ModelT], *, wait: float | None = None, reuse: bool = False
+    ) -> Answer[ModelT]:
+        """Like `resume_ask`, but returns the person's comment and notes together with the instance."""
         return run_blocking(self._resume(question, partial(read_answer, model=model), wait, reuse))
 
     def resume_approval(self, question: Pending | str, run: Callable[[Approval], T], *, wait: float | None = None) -> T:

@@ -3,7 +3,7 @@
 import json
 
 from ._errors import AskUserError, Declined, InvalidAnswer, Reason, unexpected_reply
-from ._types import Approval, Json, ModelT
+from ._types import Answer, Approval, Json, ModelT
 
 ENDED = ("answered", "approved", "denied", "cancelled")
 
@@ -18,18 +18,25 @@ MESSAGES: dict[Reason, str] = {
 }
 
 
-def read_answer(result: Json, model: type[ModelT]) -> ModelT:
+def read_answer(result: Json, model: type[ModelT]) -> Answer[ModelT]:
     if result["status"] != "answered":
         raise _wrong_kind(result, "an approval, not a form")
     if not isinstance(result.get("data"), dict):
         raise unexpected_reply("an answer without data")
     try:
         # As JSON, so that a strict model accepts text for a date or an enum.
-        answer: ModelT = model.model_validate_json(json.dumps(result["data"]))
+        value: ModelT = model.model_validate_json(json.dumps(result["data"]))
     except Exception as error:
         message = f"The answer does not fit {model.__name__}: {error}"
         raise InvalidAnswer(message, result["questionId"], result["data"]) from error
-    return answer
+    answer = result["answer"]
+    return Answer(
+        question_id=result["questionId"],
+        value=value,
+        answered_by=answer.get("answeredBy"),
+        comment=answer.get("comment"),
+        notes=answer.get("notes", {}),
+    )
 
 
 def read_approval(result: Json) -> Approval:

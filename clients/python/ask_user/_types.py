@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol, TypedDict, TypeVar
+from typing import Any, Generic, Protocol, TypedDict, TypeVar
 
 Json = dict[str, Any]
 
@@ -52,6 +52,19 @@ class Pending:
 
     def __bool__(self) -> bool:
         return False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer(Generic[T]):
+    """A form's answer, with all that the person wrote beside it."""
+
+    question_id: str
+    value: T
+    answered_by: str | None
+    comment: str | None
+    """What they wrote about the whole form."""
+    notes: dict[str, str]
+    """What they wrote about single fields, by the field's name in the form."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -99,8 +99,8 @@ class Inbox:
     def question(self) -> Json:
         return self.pending(1)[0]
 
-    def answer(self, question: Json, values: Json) -> None:
-        self._command("submit", question, {"values": values})
+    def answer(self, question: Json, values: Json, comment: str | None = None, notes: Json | None = None) -> None:
+        self._command("submit", question, {"values": values, "comment": comment, "notes": notes})
 
     def approve(self, question: Json, edits: Json | None = None, comment: str | None = None) -> None:
         self._command("submit", question, {"values": {"verdict": "approve"}, "arguments": edits, "comment": comment})

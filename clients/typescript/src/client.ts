@@ -7,6 +7,7 @@ import { approvalRequest, formRequest, type Request } from "./requests.js";
 import { readAnswer, readApproval } from "./results.js";
 import { findServer, type Server } from "./server.js";
 import type {
+  Answer,
   ApprovalOptions,
   Arguments,
   ClientOptions,
@@ -43,6 +44,15 @@ export class Client {
 
   /** Shows a Zod object schema as a form, and gives the parsed answer. Throws `Declined` if there is none. */
   async ask<Output>(schema: Schema<Output>, options: FormOptions & Reuse = {}): Promise<Output> {
+    const answer = await this.askWithComments(schema, options);
+    return answer.value;
+  }
+
+  /** Like `ask`, but gives the person's comment and notes together with the value. */
+  async askWithComments<Output>(
+    schema: Schema<Output>,
+    options: FormOptions & Reuse = {},
+  ): Promise<Answer<Output>> {
     const request = formRequest(schema, options);
     const call = await this.#connectToAsk(request, options.signal);
     return call.startAndCollect(request, (result) => readAnswer(result, schema), options.reuse);
@@ -80,6 +90,16 @@ export class Client {
     schema: Schema<Output>,
     options: WaitOptions & Reuse = {},
   ): Promise<Output> {
+    const answer = await this.resumeAskWithComments(question, schema, options);
+    return answer.value;
+  }
+
+  /** Like `resumeAsk`, but gives the person's comment and notes together with the value. */
+  async resumeAskWithComments<Output>(
+    question: Pending | string,
+    schema: Schema<Output>,
+    options: WaitOptions & Reuse = {},
+  ): Promise<Answer<Output>> {
     const call = await this.#connect(options.signal);
     return call.collect(idOf(question), (result) => readAnswer(result, schema), options);
   }

@@ -3,6 +3,7 @@
 export { Client } from "./client.js";
 export { AskUserError, Declined, InvalidAnswer, type Reason, StillPending } from "./errors.js";
 export type {
+  Answer,
   Approval,
   ApprovalOptions,
   Arguments,

@@ -2,7 +2,7 @@
 
 import type { Json } from "./connection.js";
 import { AskUserError, Declined, InvalidAnswer, type Reason, unexpectedReply } from "./errors.js";
-import type { Approval, Arguments, Schema } from "./types.js";
+import type { Answer, Approval, Arguments, Schema } from "./types.js";
 
 const STATUSES = ["pending", "answered", "approved", "denied", "cancelled"] as const;
 
@@ -13,6 +13,7 @@ export interface Result {
   url?: string;
   expiresInMs?: number;
   data?: Json;
+  answer?: { answeredBy?: string; comment?: string; notes?: Record<string, string> };
   arguments?: Arguments;
   edited?: boolean;
   approvedBy?: string;
@@ -41,7 +42,7 @@ export function toResult(reply: Json): Result {
   return reply as unknown as Result;
 }
 
-export async function readAnswer<Output>(result: Result, schema: Schema<Output>): Promise<Output> {
+export async function readAnswer<Output>(result: Result, schema: Schema<Output>): Promise<Answer<Output>> {
   const { questionId, data } = result;
   if (result.status !== "answered") {
     throw new AskUserError(`Question ${questionId} is an approval, not a form.`, "wrong_kind", questionId);
@@ -55,7 +56,8 @@ export async function readAnswer<Output>(result: Result, schema: Schema<Output>)
       const messages = validation.issues.map((issue) => issue.message);
       throw new Error(messages.join("; "), { cause: validation.issues });
     }
-    return validation.value;
+    const { answeredBy, comment, notes = {} } = result.answer ?? {};
+    return { questionId, value: validation.value, answeredBy, comment, notes };
   } catch (cause) {
     const problem = cause instanceof Error ? cause.message : String(cause);
     throw new InvalidAnswer(`The answer does not fit the schema: ${problem}`, questionId, data, { cause });

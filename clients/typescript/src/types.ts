@@ -75,6 +75,17 @@ export interface Pending {
   readonly url?: string | undefined;
 }
 
+/** A form's answer, with all that the person wrote beside it. */
+export interface Answer<Output> {
+  readonly questionId: string;
+  readonly value: Output;
+  readonly answeredBy?: string | undefined;
+  /** What they wrote about the whole form. */
+  readonly comment?: string | undefined;
+  /** What they wrote about single fields, by the field's name in the form. */
+  readonly notes: Record<string, string>;
+}
+
 /** A person's permission to act once. */
 export interface Approval {
   readonly questionId: string;

@@ -48,6 +48,47 @@ test("the person fills in a schema's input, and the caller gets its output", asy
   assert.deepEqual(await call, { due: new Date("2030-05-01"), coupon: null });
 });
 
+test("formats, whole numbers, defaults and nulls pass Zod's own checks", async (t) => {
+  const inbox = new Inbox(t);
+  const Delivery = z.object({
+    leaves: z.iso.datetime(),
+    opens: z.iso.time(),
+    contact: z.email(),
+    boxes: z.int(),
+    floor: z.int().default(1),
+    weight: z.number().nullable(),
+  });
+  const values = { leaves: "2030-05-01T09:30:00Z", opens: "08:15:00", contact: "shop@example.com", boxes: 3 };
+  const call = new Client().ask(Delivery);
+  await inbox.answer(await inbox.question(), values);
+
+  assert.deepEqual(await call, { ...values, floor: 1, weight: null });
+});
+
+test("the comment and notes come with the value", async (t) => {
+  const inbox = new Inbox(t);
+  const call = new Client().askWithComments(Deploy);
+  const question = await inbox.question();
+  const remarks = { comment: "But wait until Monday", notes: { env: "The new one" } };
+  await inbox.answer(question, { env: "staging", replicas: 1 }, remarks);
+
+  const answer = await call;
+  assert.deepEqual(answer.value, { env: "staging", replicas: 1 });
+  assert.equal(answer.comment, "But wait until Monday");
+  assert.deepEqual(answer.notes, { env: "The new one" });
+  assert.equal(answer.questionId, question.questionId);
+});
+
+test("a resumed answer has its comment", async (t) => {
+  const inbox = new Inbox(t);
+  const pending = await new Client().startAsk(Deploy);
+  await inbox.answer(await inbox.question(), { env: "staging" }, { comment: "But wait until Monday" });
+
+  const answer = await new Client().resumeAskWithComments(pending, Deploy);
+  assert.equal(answer.comment, "But wait until Monday");
+  assert.deepEqual(answer.notes, {});
+});
+
 test("an answer that a refinement refuses is not lost", async (t) => {
   const inbox = new Inbox(t);
   const CarefulDeploy = Deploy.refine(async ({ env }) => env === "staging", "not on a Friday");
@@ -64,7 +105,7 @@ test("an answer that a refinement refuses is not lost", async (t) => {
   });
 });
 
-test("a recursive schema is refused", async (t) => {
+test("a refused schema is reported with its path and reason", async (t) => {
   new Inbox(t);
   const Tree = z.object({
     name: z.string(),
@@ -73,7 +114,10 @@ test("a recursive schema is refused", async (t) => {
     },
   });
 
-  await assert.rejects(new Client().startAsk(Tree), { code: "ASK_USER_SCHEMA_INVALID" });
+  await assert.rejects(new Client().startAsk(Tree), {
+    code: "ASK_USER_SCHEMA_INVALID",
+    message: /nothing was done.*\nschema\.properties\.child\.\$ref: Makes the schema recursive/,
+  });
 });
 
 test("a cancelled form throws", async (t) => {

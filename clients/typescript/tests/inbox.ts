@@ -27,7 +27,13 @@ export interface Question {
   workspace?: string;
   reason?: string;
   deliveredAt?: string;
-  approval?: { argumentOrder?: string[] };
+  approval?: {
+    tool?: string;
+    arguments?: Record<string, unknown>;
+    argumentOrder?: string[];
+    editable?: boolean;
+    argumentsForm?: object;
+  };
 }
 
 /** Waits for a truthy value. */
@@ -117,8 +123,12 @@ export class Inbox {
     return question;
   }
 
-  answer(question: Question, values: object): Promise<void> {
-    return this.#command("submit", question, { values });
+  answer(
+    question: Question,
+    values: object,
+    extra: { comment?: string; notes?: object } = {},
+  ): Promise<void> {
+    return this.#command("submit", question, { values, ...extra });
   }
 
   approve(question: Question, extra: { arguments?: object; comment?: string } = {}): Promise<void> {
