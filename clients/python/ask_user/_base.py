@@ -3,6 +3,7 @@
 import os
 import uuid
 from collections.abc import Callable
+from typing import TypeVar
 
 from ._call import Call
 from ._connection import Connection
@@ -36,6 +37,14 @@ class BaseClient:
             binary: The path of `ask-user`. By default the one in this package's wheel, or on PATH.
         """
         session = session or os.environ.get("ASK_USER_SESSION")
+        self._settings: Json = {
+            "session": session,
+            "agent": agent,
+            "url": url,
+            "token": token,
+            "workspace": workspace,
+            "binary": binary,
+        }
         self._has_named_session = bool(session)
         session = session or str(uuid.uuid4())
         self._agent = agent or os.environ.get("ASK_USER_AGENT") or None
@@ -82,6 +91,16 @@ class BaseClient:
     def _check_key(self, request: Request) -> None:
         if request.has_own_key and not self._has_named_session:
             raise ValueError("A key holds within a session, so give the client a session that stays the same.")
+
+
+ClientT = TypeVar("ClientT", bound=BaseClient)
+
+
+def client_like(template: BaseClient | None, kind: type[ClientT], default_session: str | None = None) -> ClientT:
+    """A blocking or an asynchronous client with the template's settings. A session that the template names is kept."""
+    settings = dict((template or BaseClient())._settings)
+    settings["session"] = settings["session"] or default_session
+    return kind(**settings)
 
 
 def _question_id(question: Pending | str) -> str:

@@ -1,73 +1,181 @@
-"""The LangGraph recipe, with a new process for each step."""
+"""The LangGraph recipe and adapter, in one process."""
 
-import os
-import subprocess
-import sys
-from pathlib import Path
+import asyncio
+from typing import Annotated, Any
 
-from inbox import Inbox, Json, in_background, until
+import pytest
+from ask_user import Client
+from ask_user.langgraph import ApprovalToolNode, async_wait_for_decisions, wait_for_decisions
+from inbox import Inbox, in_background
+from langchain_core.messages import HumanMessage, ToolCall
+from langchain_core.tools import StructuredTool
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.prebuilt import InjectedState
+from langgraph.types import Command, interrupt
+from langgraph_app import CONFIG, PROMPT, REFUNDS, FakeModel, build_graph, send_each_call
+from langgraph_approvals import run
+from pydantic import SecretStr
+from refunds import refunds, three_questions
+from shop import look_up, refund
 
-APP = Path(__file__).with_name("langgraph_app.py")
-
-
-def run_app(step: str) -> str:
-    path = os.pathsep.join([str(APP.parents[1]), os.environ["PYTHONPATH"]])
-    return subprocess.check_output([sys.executable, APP, step], env={**os.environ, "PYTHONPATH": path}, text=True)
-
-
-def refunds() -> list[str]:
-    log = Path("refunds.log")
-    return sorted(log.read_text().splitlines()) if log.exists() else []
-
-
-def start(inbox: Inbox) -> list[Json]:
-    """Returns the questions about the orders A, B and C."""
-    assert run_app("start") == "Waiting\n"
-    return sorted(inbox.pending(3), key=lambda question: question["approval"]["arguments"]["order"])
+LOOK_UP = ToolCall(name="look_up", args={"order": "D"}, id="D")
 
 
-def test_three_calls_in_one_turn_each_get_their_own_decision(inbox: Inbox) -> None:
-    a, b, c = start(inbox)
-    app = in_background(lambda: run_app("finish"))
-    inbox.approve(a)
-    until(refunds)
+def test_the_recipe_gives_three_calls_in_one_turn_their_own_decisions(inbox: Inbox) -> None:
+    app = in_background(lambda: run(FakeModel(calls=[*REFUNDS, LOOK_UP]), InMemorySaver(), CONFIG, "Refund them"))
+    a, b, c = three_questions(inbox)
     inbox.deny(c, "Not this one")
+    inbox.approve(a)
     inbox.approve(b, {"order": "B", "amount": 40})
 
     assert app.result().startswith("A: Refunded 100 | B: Refunded 40 | C: The person denied this.")
-    assert "Not this one" in app.result()
+    assert app.result().endswith("Not this one | D: Order D cost 100")
     assert refunds() == ["A 100", "B 40"]
     assert len(inbox.questions()) == 3
+    assert "argumentsForm" in a["approval"]
 
 
-def test_a_node_that_runs_again_asks_nothing_twice_and_runs_each_tool_once(inbox: Inbox) -> None:
-    a, b, c = start(inbox)
-    inbox.approve(b, {"order": "B", "amount": 40})
-    run_app("resume-once")
-    run_app("resume-once")
-    assert refunds() == ["B 40"]
+def test_an_async_graph_runs_async_tools(inbox: Inbox) -> None:
+    async def async_refund(order: str, amount: int) -> str:
+        """Refunds an order."""
+        return refund(order, amount)
+
+    tool = StructuredTool.from_function(coroutine=async_refund, name="refund")
+    node = ApprovalToolNode([tool, look_up], needs_approval=["refund"])
+    graph = build_graph(node, InMemorySaver(), [*REFUNDS, LOOK_UP])
+
+    async def main() -> str:
+        await graph.ainvoke(PROMPT, CONFIG)
+        state = await graph.ainvoke(Command(resume=True), CONFIG)
+        while await async_wait_for_decisions(await graph.aget_state(CONFIG)):
+            state = await graph.ainvoke(None, CONFIG)
+        return str(state["messages"][-1].text)
+
+    app = in_background(lambda: asyncio.run(main()))
+    a, b, c = three_questions(inbox)
+    inbox.until_agent_waits()
     inbox.approve(a)
-    inbox.cancel(c)
-    inbox.kill()
+    inbox.approve(b, {"order": "B", "amount": 40})
+    inbox.deny(c)
 
-    assert run_app("finish").startswith("A: Refunded 100 | B: Refunded 40 | C: The person cancelled")
+    assert app.result().startswith("A: Refunded 100 | B: Refunded 40 | C: The person denied this.")
+    assert app.result().endswith("D: Order D cost 100")
     assert refunds() == ["A 100", "B 40"]
-    assert len(inbox.questions()) == 3
 
 
-def test_a_resume_is_not_consent(inbox: Inbox) -> None:
-    questions = start(inbox)
+def test_the_node_works_in_a_subgraph(inbox: Inbox) -> None:
+    builder = StateGraph(MessagesState)
+    builder.add_node("support", build_graph(ApprovalToolNode([refund]), None, REFUNDS[:1]))
+    builder.add_edge(START, "support")
+    graph = builder.compile(InMemorySaver())
+    graph.invoke(PROMPT, CONFIG)
+    inbox.approve(inbox.question())
 
-    assert run_app("resume-once") == "Waiting\n"
+    assert wait_for_decisions(graph.get_state(CONFIG))
+    assert graph.invoke(None, CONFIG)["messages"][-1].text == "A: Refunded 100"
+
+
+def test_a_call_id_that_comes_again_in_a_later_turn_is_asked_again(inbox: Inbox) -> None:
+    graph = build_graph(ApprovalToolNode([refund]), InMemorySaver(), REFUNDS[:1])
+    graph.invoke(PROMPT, CONFIG)
+    inbox.approve(inbox.question())
+    graph.invoke(None, CONFIG)
+    graph.invoke({"messages": [HumanMessage("Once more")]}, CONFIG)
+
+    assert len(inbox.questions()) == 2
+    assert refunds() == ["A 100"]
+
+
+def test_injected_arguments_reach_the_tool_and_not_the_person(inbox: Inbox) -> None:
+    def count(unit: str, state: Annotated[dict[str, Any], InjectedState]) -> str:
+        """Counts the messages."""
+        return f"{len(state['messages'])} {unit}"
+
+    calls = [ToolCall(name="count", args={"unit": "lines"}, id="A")]
+    graph = build_graph(ApprovalToolNode([count]), InMemorySaver(), calls)
+    graph.invoke(PROMPT, CONFIG)
+    question = inbox.question()
+    inbox.approve(question, {"unit": "messages"})
+
+    assert [field["name"] for field in question["approval"]["argumentsForm"]["fields"]] == ["unit"]
+    assert graph.invoke(None, CONFIG)["messages"][-1].text == "A: 2 messages"
+
+
+def test_a_tool_whose_schema_is_refused_is_asked_without_editing(inbox: Inbox) -> None:
+    def sign_in(user: str, password: SecretStr | None = None) -> str:
+        """Signs in."""
+        return f"Signed in as {user}"
+
+    calls = [ToolCall(name="sign_in", args={"user": "shop"}, id="A")]
+    graph = build_graph(ApprovalToolNode([sign_in]), InMemorySaver(), calls)
+    graph.invoke(PROMPT, CONFIG)
+    question = inbox.question()
+    inbox.approve(question)
+
+    assert not question["approval"].get("editable")
+    assert graph.invoke(None, CONFIG)["messages"][-1].text == "A: Signed in as shop"
+
+
+def test_a_sent_call_keeps_its_result_when_another_tool_interrupts(inbox: Inbox) -> None:
+    def ask_name() -> str:
+        """Asks for a name."""
+        return str(interrupt("Which name?"))
+
+    node = ApprovalToolNode([refund, ask_name], needs_approval=["refund"])
+    calls = [REFUNDS[0], ToolCall(name="ask_name", args={}, id="B")]
+    graph = build_graph(node, InMemorySaver(), calls, send_each_call)
+    graph.invoke(PROMPT, CONFIG)
+    inbox.approve(inbox.question())
+    (own_interrupt,) = graph.invoke(None, CONFIG)["__interrupt__"]
+
+    assert not wait_for_decisions(graph.get_state(CONFIG))
+    state = graph.invoke(Command(resume={own_interrupt.id: "Shop"}), CONFIG)
+    assert state["messages"][-1].text == "A: Refunded 100 | B: Shop"
+
+
+def test_a_retry_after_another_tool_failed_runs_no_approved_tool_again(inbox: Inbox) -> None:
+    failures = [OSError("the line is down")]
+
+    def notify() -> str:
+        """Tells the customer."""
+        if failures:
+            raise failures.pop()
+        return "Told"
+
+    node = ApprovalToolNode([refund, notify], needs_approval=["refund"])
+    graph = build_graph(node, InMemorySaver(), [REFUNDS[0], ToolCall(name="notify", args={}, id="B")])
+    graph.invoke(PROMPT, CONFIG)
+    inbox.approve(inbox.question())
+    with pytest.raises(OSError, match="the line is down"):
+        graph.invoke(None, CONFIG)
+
+    assert graph.invoke(None, CONFIG)["messages"][-1].text.startswith("A: Another call already received this decision")
+    assert refunds() == ["A 100"]
+
+
+def test_a_stream_has_only_the_real_results(inbox: Inbox) -> None:
+    graph = build_graph(ApprovalToolNode([refund]), InMemorySaver(), REFUNDS[:1])
+    chunks: list[Any] = list(graph.stream(PROMPT, CONFIG, stream_mode="messages"))
+    inbox.approve(inbox.question())
+    chunks.extend(graph.stream(None, CONFIG, stream_mode="messages"))
+
+    assert [message.text for message, _ in chunks if message.type == "tool"] == ["Refunded 100"]
+
+
+def test_the_client_says_who_asks(inbox: Inbox) -> None:
+    node = ApprovalToolNode([refund], client=Client(agent="Support", **inbox.start()))
+    build_graph(node, InMemorySaver(), REFUNDS[:1]).invoke(PROMPT, CONFIG)
+
+    assert inbox.question()["agent"] == "Support"
+
+
+def test_a_graph_without_a_thread_runs_nothing(inbox: Inbox) -> None:
+    with pytest.raises(ValueError, match="needs a checkpointer"):
+        build_graph(ApprovalToolNode([refund]), None).invoke(PROMPT)
     assert refunds() == []
-    assert len(inbox.questions()) == len(questions)
 
 
-def test_a_replay_from_an_earlier_checkpoint_runs_no_tool_again(inbox: Inbox) -> None:
-    for question in start(inbox):
-        inbox.approve(question)
-    run_app("finish")
-
-    assert run_app("replay-tools").count("Another call already received this decision") == 3
-    assert refunds() == ["A 100", "B 100", "C 100"]
-    assert len(inbox.questions()) == 3
+def test_a_misspelled_tool_name_is_refused() -> None:
+    with pytest.raises(ValueError, match="refnud"):
+        ApprovalToolNode([refund], needs_approval=["refnud"])

@@ -1,75 +1,128 @@
-"""The Pydantic AI recipe, with a fake model."""
+"""The Pydantic AI recipes and adapter, with a fake model."""
 
 import asyncio
 
+import pydantic_ai_approvals
+import pydantic_ai_deferred
 import pytest
-from ask_user import AsyncClient
-from inbox import Inbox, in_background
-from pydantic_ai import Agent, DeferredToolRequests, ToolDenied
+from ask_user.pydantic_ai import Approvals
+from inbox import Inbox, Json, in_background, until
+from pydantic import SecretStr, TypeAdapter
+from pydantic_ai import Agent, DeferredToolRequests, FunctionToolset, Tool, ToolDenied
 from pydantic_ai.messages import ModelMessage, ModelResponse, TextPart, ToolCallPart, ToolReturnPart
 from pydantic_ai.models.function import AgentInfo, FunctionModel
-from pydantic_ai_approvals import decide, run_with_approvals
+from refunds import refunds, three_questions
+from shop import look_up, refund
+
+REFUNDS = [ToolCallPart("refund", {"order": order, "amount": 100}, order) for order in "ABC"]
+LOOK_UP = ToolCallPart("look_up", {"order": "D"}, "D")
+SAVED_RUN = TypeAdapter(tuple[DeferredToolRequests, list[ModelMessage]])
 
 
-def fake_model(messages: list[ModelMessage], info: AgentInfo) -> ModelResponse:
-    """Makes three equal tool calls, and then repeats their results."""
-    results = [
-        f"{part.tool_call_id}: {part.content}" for part in messages[-1].parts if isinstance(part, ToolReturnPart)
-    ]
-    if results:
+def fake_model(calls: list[ToolCallPart], turns: int = 1) -> FunctionModel:
+    """Makes the same tool calls in each turn, and then repeats their results."""
+
+    def reply(messages: list[ModelMessage], info: AgentInfo) -> ModelResponse:
+        parts = [part for message in messages for part in message.parts]
+        results = [f"{part.tool_call_id}: {part.content}" for part in parts if isinstance(part, ToolReturnPart)]
+        if len(results) < len(calls) * turns:
+            return ModelResponse(calls)
         return ModelResponse([TextPart(" | ".join(sorted(results)))])
-    return ModelResponse([ToolCallPart("refund", {"amount": 100}, call_id) for call_id in "ABC"])
+
+    return FunctionModel(reply)
 
 
-def build_agent(refunds: list[int]) -> Agent[None, str | DeferredToolRequests]:
-    agent = Agent[None, str | DeferredToolRequests](FunctionModel(fake_model), output_type=[str, DeferredToolRequests])
-
-    @agent.tool_plain(requires_approval=True)
-    def refund(amount: int) -> str:
-        refunds.append(amount)
-        return f"Refunded {amount}"
-
-    return agent
+def run_waiting(model: FunctionModel) -> str:
+    # `run_sync` would leave an event loop of its own open.
+    with asyncio.Runner():
+        return pydantic_ai_approvals.run(model, "Refund them")
 
 
-def test_three_calls_in_one_turn_each_get_their_own_decision(inbox: Inbox) -> None:
-    refunds: list[int] = []
-    client = AsyncClient(session="support-1")
-    app = in_background(lambda: asyncio.run(run_with_approvals(build_agent(refunds), client, "Refund them")))
-    a, b, c = inbox.pending(3)
+def run_deferred(model: FunctionModel) -> str:
+    return asyncio.run(pydantic_ai_deferred.run(model, "Refund them", lambda requests, messages: None))
+
+
+@pytest.mark.parametrize("recipe", ["waiting", "deferred"])
+def test_three_calls_in_one_turn_each_get_their_own_decision(inbox: Inbox, recipe: str) -> None:
+    run = run_waiting if recipe == "waiting" else run_deferred
+    app = in_background(lambda: run(fake_model([*REFUNDS, LOOK_UP])))
+    a, b, c = three_questions(inbox)
     inbox.deny(c, "Not this one")
     inbox.approve(a)
-    inbox.approve(b, {"amount": 40})
+    inbox.approve(b, {"order": "B", "amount": 40})
 
     assert app.result().startswith("A: Refunded 100 | B: Refunded 40 | C: The person denied this.")
-    assert "Not this one" in app.result()
-    assert sorted(refunds) == [40, 100]
+    assert app.result().endswith("Not this one | D: Order D cost 100")
+    assert refunds() == ["A 100", "B 40"]
+    assert len(inbox.questions()) == 3
+    assert "argumentsForm" in a["approval"]
 
 
 def test_deciding_again_loses_no_approval_and_uses_none_twice(inbox: Inbox) -> None:
-    refunds: list[int] = []
-    agent = build_agent(refunds)
+    saved: list[bytes] = []
+
+    def save(requests: DeferredToolRequests, messages: list[ModelMessage]) -> None:
+        saved.append(SAVED_RUN.dump_json((requests, messages)))
 
     async def main() -> None:
-        first = await agent.run("Refund them")
-        requests = first.output
-        assert isinstance(requests, DeferredToolRequests)
-        interrupted = asyncio.create_task(decide(AsyncClient(session="support-1"), requests, first.run_id))
-        a, b, c = await asyncio.to_thread(inbox.pending, 3)
+        model = fake_model([*REFUNDS, LOOK_UP])
+        interrupted = asyncio.create_task(pydantic_ai_deferred.run(model, "Refund them", save))
+        a, b, c = await asyncio.to_thread(three_questions, inbox)
         inbox.approve(a)
         await asyncio.to_thread(inbox.until_agent_waits)
         interrupted.cancel()
         with pytest.raises(asyncio.CancelledError):
             await interrupted
-        inbox.approve(b, {"amount": 40})
+        inbox.approve(b, {"order": "B", "amount": 40})
         inbox.cancel(c)
 
-        decisions = await decide(AsyncClient(session="support-1"), requests, first.run_id)
-        await agent.run(message_history=first.all_messages(), deferred_tool_results=decisions)
-        again = await decide(AsyncClient(session="support-1"), requests, first.run_id)
+        requests, messages = SAVED_RUN.validate_json(saved[0])
+        decisions = await Approvals().decide(requests, messages)
+        agent = Agent(model, tools=[Tool(look_up), Tool(refund, requires_approval=True)])
+        await agent.run(message_history=messages, deferred_tool_results=decisions)
+        again = await Approvals().decide(requests, messages)
         assert [type(decision) for decision in again.approvals.values()] == [ToolDenied] * 3
 
     asyncio.run(main())
 
-    assert sorted(refunds) == [40, 100]
+    assert refunds() == ["A 100", "B 40"]
     assert len(inbox.questions()) == 3
+
+
+def test_a_call_id_that_comes_again_in_a_later_turn_is_asked_again(inbox: Inbox) -> None:
+    app = in_background(lambda: run_waiting(fake_model(REFUNDS[:1], turns=2)))
+    inbox.approve(inbox.question())
+    until(refunds)
+    inbox.deny(inbox.question())
+
+    assert app.result().startswith("A: Refunded 100 | A: The person denied this.")
+    assert refunds() == ["A 100"]
+
+
+def approve_one_call(inbox: Inbox, agent: Agent[object, str]) -> tuple[Json, str]:
+    """Returns the approval that the person saw, and the agent's output."""
+    app = in_background(lambda: asyncio.run(agent.run("Go")))
+    question = inbox.question()
+    inbox.approve(question)
+    return question["approval"], app.result().output
+
+
+def test_a_toolsets_tool_is_asked_with_its_schema(inbox: Inbox) -> None:
+    toolset = FunctionToolset[object]([refund]).approval_required()
+    agent = Agent(fake_model(REFUNDS[:1]), toolsets=[toolset], capabilities=[Approvals()])
+    approval, output = approve_one_call(inbox, agent)
+
+    assert [field["name"] for field in approval["argumentsForm"]["fields"]] == ["order", "amount"]
+    assert output == "A: Refunded 100"
+
+
+def test_a_tool_whose_schema_is_refused_is_asked_without_editing(inbox: Inbox) -> None:
+    def sign_in(user: str, password: SecretStr | None = None) -> str:
+        return f"Signed in as {user}"
+
+    model = fake_model([ToolCallPart("sign_in", {"user": "shop"}, "A")])
+    agent = Agent(model, tools=[Tool(sign_in, requires_approval=True)], capabilities=[Approvals()])
+    approval, output = approve_one_call(inbox, agent)
+
+    assert not approval.get("editable")
+    assert output == "A: Signed in as shop"
