@@ -25,7 +25,8 @@ def form_request(
     timeout: float | None = None,
 ) -> Request:
     # This is the schema of the model's input, with aliases: what `model_validate_json` takes.
-    schema = model.model_json_schema()
+    # With `$schema`, the server takes no `json_schema_extra` for a sign of a hand-written form.
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **model.model_json_schema()}
     body = {"title": title or schema.get("title"), "context": context, "schema": schema}
     return _request("tools/ask_user", body, key, timeout)
 
