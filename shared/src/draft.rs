@@ -145,13 +145,20 @@ pub fn carry_over(draft: &Controls, old: &Asked, new: &Asked) -> Controls {
     carried
 }
 
+/// Whether `new` has the title of `old`, and that title tells them from other requests. Approvals
+/// that do not block often share one, as do the calls of one tool, so their actions must match too.
+pub fn has_same_subject(old: &Asked, new: &Asked) -> bool {
+    let may_share_title = new.parent_session_id.is_some();
+    old.form.title == new.form.title && (!may_share_title || old.approval == new.approval)
+}
+
 /// Whether `new` asks again what `old` asked. A reason that was typed for one action must never be
 /// sent with the verdict on another.
 fn is_same_request(old: &Asked, new: &Asked) -> bool {
     if old.kind() != new.kind() {
         return false;
     }
-    if old.form.title == new.form.title {
+    if has_same_subject(old, new) {
         return true;
     }
     match new.kind() {

@@ -27,8 +27,9 @@ pub(super) struct AskedBack(Vec<Open>);
 #[serde(rename_all = "camelCase")]
 struct Open {
     question_id: QuestionId,
-    /// Whether only a question with the same title follows it, and not whichever comes next.
-    needs_same_title: bool,
+    /// Whether only a question with the same subject follows it, and not whichever comes next.
+    #[serde(rename = "needsSameTitle")]
+    needs_same_subject: bool,
 }
 
 impl Json for AskedBack {}
@@ -43,12 +44,12 @@ pub(super) fn was_asked_back(question: &Question) -> bool {
 /// Call this before the question is settled, since the agent may ask again at once.
 pub(super) async fn open(caller: &Caller, question: &Question) -> StoreResult<()> {
     // An agent's next prompt is often about something else.
-    let needs_same_title = question.asked.prompt.is_some();
+    let needs_same_subject = question.asked.prompt.is_some();
     remember(
         caller,
         question.conversation_id(),
         question.id(),
-        needs_same_title,
+        needs_same_subject,
     )
     .await
 }
@@ -69,13 +70,13 @@ async fn remember(
     caller: &Caller,
     conversation: &SessionId,
     id: &QuestionId,
-    needs_same_title: bool,
+    needs_same_subject: bool,
 ) -> StoreResult<()> {
     edit(caller, conversation, |list| {
         list.retain(|open| open.question_id != *id);
         list.push(Open {
             question_id: id.clone(),
-            needs_same_title,
+            needs_same_subject,
         });
         list.drain(..list.len().saturating_sub(MAX_OPEN));
     })
@@ -85,14 +86,14 @@ async fn remember(
 /// The question that a new one follows.
 pub(super) struct Followed {
     id: QuestionId,
-    has_same_title: bool,
+    has_same_subject: bool,
 }
 
-/// Records that a question now follows `earlier`. One with another title may be about something
+/// Records that a question now follows `earlier`. One with another subject may be about something
 /// else, so `earlier` can then still be asked again.
 pub(super) async fn close(caller: &Caller, conversation: &SessionId, earlier: Followed) {
     // The new question is stored already. At worst, the one after it shows the exchange too.
-    let _ = if earlier.has_same_title {
+    let _ = if earlier.has_same_subject {
         let forget = |list: &mut Vec<Open>| list.retain(|open| open.question_id != earlier.id);
         edit(caller, conversation, forget).await
     } else {
@@ -129,17 +130,17 @@ pub(super) async fn link(
     let Some(AskedBack(list)) = caller.records().get(&ASKED_BACK, &key).await? else {
         return Ok(None);
     };
-    let has_same_title = |earlier: &Question| earlier.asked.form.title == asked.form.title;
+    let has_same_subject = |earlier: &Question| draft::has_same_subject(&earlier.asked, asked);
     let mut candidates = Vec::new();
     for open in list {
         if let Some(earlier) = caller.find_question(&open.question_id).await?
             && may_be_followed(&earlier)
-            && (has_same_title(&earlier) || !(open.needs_same_title || asked.prompt.is_some()))
+            && (has_same_subject(&earlier) || !(open.needs_same_subject || asked.prompt.is_some()))
         {
             candidates.push(earlier);
         }
     }
-    let same = candidates.iter().find(|earlier| has_same_title(earlier));
+    let same = candidates.iter().find(|earlier| has_same_subject(earlier));
     let Some(earlier) = same.or(candidates.first()) else {
         return Ok(None);
     };
@@ -151,7 +152,7 @@ pub(super) async fn link(
     }
     Ok(Some(Followed {
         id: earlier.id().clone(),
-        has_same_title: same.is_some(),
+        has_same_subject: same.is_some(),
     }))
 }
 

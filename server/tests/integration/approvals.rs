@@ -191,6 +191,30 @@ async fn a_reason_is_carried_over_to_the_same_action_and_to_no_other() {
 }
 
 #[tokio::test]
+async fn approvals_that_wait_together_under_one_title_are_told_apart_by_their_action() {
+    let host = Host::start().await;
+    let refund = |order: &str| {
+        let arguments = json!({"order": order, "amount": 100});
+        let input = json!({"title": "Refund?", "arguments": arguments, "editable": true, "blocking": false, "session": "one"});
+        request(&host, input)
+    };
+    let first = refund("A").await;
+    let second = refund("B").await;
+    let typed = json!({"argument-amount": ["\"7\""]});
+    host.save_draft(&first, &typed).await;
+    for question in [&first, &second] {
+        host.ask_back(question, "Why?").await;
+        host.result(question).await;
+    }
+
+    assert_eq!(refund("B").await["follows"], id(&second));
+    assert_eq!(host.draft(&refund("C").await).await, json!({}));
+    let again = refund("A").await;
+    assert_eq!(again["follows"], id(&first));
+    assert_eq!(host.draft(&again).await, typed);
+}
+
+#[tokio::test]
 async fn a_number_that_would_be_rounded_is_refused() {
     let machine = Machine::new();
     let arguments = r#"{"order": {"ids": [1234567890123456789012]}}"#;
