@@ -42,8 +42,7 @@ pub(super) fn translate(
         .collect();
     if top_names.len() > LIMITS.fields && current.is_none() {
         let message = format!(
-            "Has {} properties; the limit is {}. Ask for fewer at once.",
-            top_names.len(),
+            "Has more than {} properties. Ask for fewer at once.",
             LIMITS.fields
         );
         return Err(Issue::new(path, message));

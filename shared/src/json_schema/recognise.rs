@@ -15,6 +15,7 @@ pub(crate) fn is_json_schema(schema: &Value) -> bool {
         return true;
     }
     match schema.get("properties") {
+        Some(_) if has_form_type(schema) => false,
         Some(Value::Object(properties)) if has_any(&["$schema"]) => {
             !properties.values().any(has_form_type)
         }

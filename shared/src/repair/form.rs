@@ -88,18 +88,26 @@ pub(super) fn repair(mut input: Loose) -> Value {
         .output
         .get("schema")
         .and_then(|schema| schema["fields"][0]["label"].as_str());
-    let first_property = input
-        .output
-        .get("schema")
-        .and_then(|schema| schema["properties"].as_object()?.iter().next())
-        .map(|(name, property)| property["title"].as_str().unwrap_or(name).to_owned());
+    let name_in_schema = input.output.get("schema").and_then(name_in_json_schema);
     let source = input.text("context").or(first_label.map(String::from));
     input.fill(
         "title",
-        source.or(first_property).map(|text| as_title(&text)),
+        source.or(name_in_schema).map(|text| as_title(&text)),
     );
     keep_asking_options(&mut input);
     input.finish()
+}
+
+/// The name of the first property, or of the definition that the whole schema refers to.
+fn name_in_json_schema(schema: &Value) -> Option<String> {
+    let name = match schema["properties"].as_object() {
+        Some(properties) => {
+            let (name, property) = properties.iter().next()?;
+            property["title"].as_str().unwrap_or(name)
+        }
+        None => schema["$ref"].as_str()?.rsplit('/').next()?,
+    };
+    Some(name.into())
 }
 
 /// The first release repaired a JSON Schema as if it were a form.

@@ -1,6 +1,6 @@
 //! Reads one loosely written JSON object key by key, and builds the repaired one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value};
 
@@ -35,7 +35,7 @@ pub(super) type Names = &'static [&'static str];
 pub(super) struct Loose<'a> {
     unread: BTreeMap<String, Value>,
     /// The keys that were read from markup in another key's text.
-    leaked: Vec<String>,
+    leaked: BTreeSet<String>,
     pub output: Map<String, Value>,
     path: String,
     pub repairs: &'a Repairs,
@@ -46,7 +46,7 @@ impl<'a> Loose<'a> {
     pub fn open(value: Value, path: String, repairs: &'a Repairs) -> Result<Self, Value> {
         let mut loose = Self {
             unread: BTreeMap::new(),
-            leaked: Vec::new(),
+            leaked: BTreeSet::new(),
             output: Map::new(),
             path,
             repairs,
@@ -77,7 +77,7 @@ impl<'a> Loose<'a> {
         repairs.note(&path, format!("Read the plain text as its {key}."));
         Self {
             unread: BTreeMap::from_iter([(key.into(), text)]),
-            leaked: Vec::new(),
+            leaked: BTreeSet::new(),
             output: Map::new(),
             path,
             repairs,
@@ -135,7 +135,7 @@ impl<'a> Loose<'a> {
             if self.unread.insert(name.into(), text.into()).is_some() {
                 self.refuse_twice_given(name);
             }
-            self.leaked.push(name.into());
+            self.leaked.insert(name.into());
         }
         leak.text.into()
     }

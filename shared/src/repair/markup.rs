@@ -3,6 +3,8 @@
 
 use std::collections::HashSet;
 
+use super::loose::MAX_ITEMS;
+
 /// The tags of a call itself.
 const CALL_TAGS: [&str; 8] = [
     "arg_key",
@@ -218,6 +220,11 @@ pub(super) fn listed_items(text: &str) -> Result<Option<Vec<&str>>, String> {
     {
         items.push(text[opening.end..closing.start].trim());
         position = closing.end;
+        if items.len() > MAX_ITEMS {
+            return Err(format!(
+                "Is a list of more than {MAX_ITEMS} tags. Send fewer."
+            ));
+        }
     }
     match items.len() {
         0 => Ok(None),

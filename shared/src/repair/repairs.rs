@@ -18,6 +18,9 @@ const MAX_LISTED: usize = 50;
 /// Far more than a form within the limits needs. Each is looked at for each issue.
 const MAX_MOVES: usize = 1_000;
 
+/// Nobody would read more issues than this.
+const MAX_ISSUES: usize = 500;
+
 /// A host that turns XML into JSON puts a list's items under one of these.
 const ITEM_KEYS: Names = &["item", "items", "element", "li"];
 
@@ -117,7 +120,7 @@ impl Repairs {
             }
             read => read.err().unwrap_or_default(),
         };
-        let mut issues: Vec<Issue> = issues.into_iter().map(as_sent).collect();
+        let mut issues: Vec<Issue> = issues.into_iter().take(MAX_ISSUES).map(as_sent).collect();
         // What the strict reader says of the same place is only an effect of the fault.
         issues.retain(|issue| faults.iter().all(|fault| fault.path != issue.path));
         Err([faults, issues].concat())

@@ -72,3 +72,9 @@ fn json_in_a_string_is_decoded_at_most_four_times() {
     assert_eq!(repaired(encoded(4)).input.form.title, "T");
     assert_eq!(refusal(encoded(5)), ["Must be an object, not a string."]);
 }
+
+#[test]
+fn a_refusal_lists_a_bounded_number_of_issues() {
+    let fields = vec![json!({"label": "L", "options": vec![json!({"label": [1, 2]}); 100]}); 30];
+    assert_eq!(refusal(json!({"title": "T", "fields": fields})).len(), 500);
+}

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{object, try_ask};
+use crate::support::api::issue_paths;
 use crate::support::host::Host;
 use crate::support::receiver::Receiver;
 
@@ -21,6 +22,19 @@ async fn refusal(schema: Value) -> Value {
     try_ask(&host, &schema)
         .await
         .refused(400, "ASK_USER_SCHEMA_INVALID")
+}
+
+#[tokio::test]
+async fn a_schema_that_is_one_reference_needs_no_title() {
+    let host = Host::start().await;
+    let node = object(json!({"next": {"$ref": "#/$defs/Node"}}), &[]);
+    let input = json!({"schema": {"$ref": "#/$defs/Node", "$defs": {"Node": node}}});
+    let reply = host.tool("ask_user?wait=0", input).await;
+    let error = reply.refused(400, "ASK_USER_SCHEMA_INVALID");
+    assert_eq!(
+        issue_paths(&error),
+        ["schema.$defs.Node.properties.next.$ref"]
+    );
 }
 
 #[tokio::test]
