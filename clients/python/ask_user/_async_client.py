@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any, overload
 
+from ._actions import check_action
 from ._base import BaseClient
 from ._io import AsyncIo
 from ._requests import approval_request, form_request
@@ -102,9 +103,7 @@ class AsyncClient(BaseClient):
 
 
 async def _run_approved(run: Callable[[Approval], Any], collect: Callable[[], Awaitable[Approval]]) -> Any:
-    # A mistake is reported before an approval is used up on it.
-    if not callable(run):
-        raise TypeError("run must be a function.")
+    check_action(run)
     result = run(await collect())
     if inspect.isawaitable(result):
         return await result

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from ._call import Call
 from ._connection import Connection
+from ._errors import StillPending
 from ._io import Io
 from ._requests import Request
 from ._server import LocalServer, RemoteServer
@@ -78,6 +79,17 @@ class BaseClient:
     async def _wait(self, question: Pending | str, wait: float | None) -> None:
         call = await self._connect()
         await call.wait(_question_id(question), wait)
+
+    async def _has_ended(self, question_id: str) -> bool:
+        try:
+            await self._wait(question_id, 0)
+        except StillPending:
+            return False
+        return True
+
+    async def _wait_for_any(self, question_ids: list[str]) -> None:
+        call = await self._connect()
+        await call.wait_for_any(question_ids)
 
     async def _withdraw(self, question: Pending | str) -> None:
         call = await self._connect()

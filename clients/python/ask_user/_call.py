@@ -8,7 +8,7 @@ from contextlib import suppress
 from urllib.parse import quote
 
 from ._connection import Connection, Outage
-from ._errors import AskUserError, StillPending, unexpected_reply
+from ._errors import AskUserError, StillPending, question_not_found, unexpected_reply
 from ._requests import Request
 from ._results import ENDED, declined, refusal_reason
 from ._types import Json, Pending, T
@@ -19,6 +19,9 @@ POLL_INTERVAL = 0.2
 SEND_TIMEOUT = 120.0
 # Time for a server that crashed just before a question's deadline to be started again.
 DEADLINE_GRACE = 5.0
+# The server's limits: the questions of one wait, and the messages of one read.
+MAX_AWAITED_QUESTIONS = 100
+MESSAGES_PER_READ = 50
 
 
 class Call:
@@ -56,6 +59,13 @@ class Call:
                 raise StillPending(question_id)
             await self._connection.io.sleep(POLL_INTERVAL)
 
+    async def wait_for_any(self, question_ids: list[str]) -> None:
+        """Returns once one of the questions has ended, or after one long poll. It uses nothing up."""
+        body = {"questionIds": question_ids[:MAX_AWAITED_QUESTIONS]}
+        result = await self._connection.post("tools/wait_for_answer", body, wait_until=math.inf)
+        if result.get("status") == "pending":
+            await self._connection.io.sleep(POLL_INTERVAL)
+
     async def collect(
         self, question_id: str, read: Callable[[Json], T], *, wait: float | None = None, reuse: bool = False
     ) -> T:
@@ -64,15 +74,15 @@ class Call:
         reason = refusal_reason(result)
         if reason is not None:
             await self._confirm(question_id)
-            raise declined(reason, result)
+            raise declined(reason, result, await self._unread_messages(result))
         # Before the confirmation, so that a result which cannot be read stays undelivered.
         value = read(result)
         claimed = await self._claim(question_id)
         if claimed is None and not reuse:
-            raise declined("duplicate", result)
+            raise declined("duplicate", result, [])
         result = claimed or result
         if result.get("hasLaterMessages"):
-            raise declined("later_messages", result)
+            raise declined("later_messages", result, await self._unread_messages(result))
         return value
 
     async def withdraw(self, question_id: str) -> None:
@@ -99,6 +109,8 @@ class Call:
         except AskUserError as error:
             if error.code == "unreachable" and self._connection.server.has_replied:
                 raise StillPending(question_id) from error
+            if error.code == "ASK_USER_QUESTION_NOT_FOUND":
+                raise question_not_found(question_id) from None
             error.question_id = question_id
             raise
         self._check(result)
@@ -127,6 +139,25 @@ class Call:
         if not isinstance(receipt.get("duplicate"), bool):
             raise unexpected_reply("a confirmation without `duplicate`")
         return not receipt["duplicate"]
+
+    async def _unread_messages(self, result: Json) -> list[str]:
+        """The session's unread messages, if the person wrote after deciding.
+
+        The read is never confirmed. A message must stay unread to hold back the session's other approvals too.
+        """
+        if not result.get("hasLaterMessages"):
+            return []
+        texts: list[str] = []
+        body = {"session": result.get("parentSessionId", result["sessionId"])}
+        # The caller must hear of the decision even if the messages cannot be read.
+        with suppress(AskUserError, Outage):
+            while True:
+                page = (await self._connection.post_once("tools/read_messages", body)).get("messages", [])
+                texts += [message["text"] for message in page]
+                if len(page) < MESSAGES_PER_READ:
+                    break
+                body["after"] = page[-1]["seq"]
+        return texts
 
     async def _abandon(self, request: Request, pending: Pending | None) -> None:
         """Tries once to withdraw a question whose answer nobody could collect."""

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from ._actions import check_action
 from ._base import BaseClient
 from ._io import BlockingIo, run_blocking
 from ._requests import approval_request, form_request
@@ -82,6 +83,6 @@ class Client(BaseClient):
 
 
 def _check_run(run: object) -> None:
-    """A mistake is reported before an approval is used up on it."""
-    if not callable(run) or inspect.iscoroutinefunction(run):
+    check_action(run)
+    if inspect.iscoroutinefunction(run):
         raise TypeError("run must be a plain function. For an async one, use AsyncClient.")

@@ -54,6 +54,13 @@ class InvalidAnswer(AskUserError):
         self.data = data
 
 
+def question_not_found(question_id: str) -> AskUserError:
+    message = (
+        f"Question {question_id} is not in this inbox. If its session was deleted, so was any decision: ask again."
+    )
+    return AskUserError(message, "ASK_USER_QUESTION_NOT_FOUND", question_id)
+
+
 def unexpected_reply(what: str) -> AskUserError:
     message = f"Expected a reply of ask-user, but got {what}. Check the address, or upgrade the client and the server."
     return AskUserError(message, "unexpected_reply")

@@ -7,6 +7,9 @@ from typing import Any
 
 from ._types import Json, Model
 
+# In seconds.
+MAX_TIMEOUT = 10 * 365 * 24 * 3600
+
 
 @dataclass(frozen=True)
 class Request:
@@ -59,5 +62,7 @@ def _request(path: str, fields: Json, key: str | None, timeout: float | None) ->
     # With a key, a request that is sent again is one question, and two equal calls are two.
     body["key"] = key or str(uuid.uuid4())
     if timeout is not None:
+        if not 1 <= timeout <= MAX_TIMEOUT:
+            raise ValueError("timeout must be from 1 second to ten years. For no deadline, leave it out.")
         body["timeoutMs"] = round(timeout * 1000)
     return Request(path, body, has_own_key=key is not None)

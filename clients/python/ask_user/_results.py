@@ -6,6 +6,8 @@ from ._errors import AskUserError, Declined, InvalidAnswer, Reason, unexpected_r
 from ._types import Answer, Approval, Json, ModelT
 
 ENDED = ("answered", "approved", "denied", "cancelled")
+# More would flood a model. The newest are quoted.
+MAX_QUOTED_MESSAGES = 20
 
 MESSAGES: dict[Reason, str] = {
     "denied": "The person denied this. Do not do it, and do not reach the same end in another way.",
@@ -66,14 +68,10 @@ def refusal_reason(result: Json) -> Reason | None:
     return "cancelled"
 
 
-def declined(reason: Reason, result: Json) -> Declined:
-    message = MESSAGES[reason]
-    if reason == "later_messages":
-        # Only the result's text quotes those messages.
-        message += f"\n{result['text']}"
-    elif result.get("comment"):
-        message += f"\nThey wrote: {result['comment']}"
-    return Declined(message, reason, result)
+def declined(reason: Reason, result: Json, unread_messages: list[str]) -> Declined:
+    words = [result.get("comment"), *unread_messages[-MAX_QUOTED_MESSAGES:]]
+    quotes = [f"They wrote: {text}" for text in words if text]
+    return Declined("\n".join([MESSAGES[reason], *quotes]), reason, result)
 
 
 def _wrong_kind(result: Json, kind: str) -> AskUserError:

@@ -117,6 +117,10 @@ class Inbox:
     def write(self, question: Json, text: str) -> None:
         self.request(f"sessions/{question['parentSessionId']}/messages", {"text": text})
 
+    def delete_session(self, question: Json) -> None:
+        url = f"{self.status()['url']}/api/v1/sessions/{question['parentSessionId']}"
+        self._http.delete(url).raise_for_status()
+
     def _command(self, kind: str, question: Json, extra: Json) -> None:
         params = {name: question[name] for name in ("questionId", "sessionId", "answerToken")}
         params.update({name: value for name, value in extra.items() if value is not None})

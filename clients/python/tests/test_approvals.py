@@ -71,6 +71,7 @@ def test_an_approval_that_a_message_followed_raises(inbox: Inbox) -> None:
     with pytest.raises(Declined, match="Stop, I meant No") as raised:
         Client().resume_approval(pending, must_not_run)
     assert raised.value.reason == "later_messages"
+    assert str(raised.value).splitlines()[1:] == ["They wrote: Stop, I meant No"]
 
 
 def test_two_equal_calls_are_two_decisions(inbox: Inbox) -> None:
@@ -126,3 +127,24 @@ def test_the_blocking_client_refuses_an_async_action(inbox: Inbox) -> None:
     action: Callable[[Approval], Any] = refund
     with pytest.raises(TypeError, match="AsyncClient"):
         Client().approve("Refund?", action)
+
+
+def test_an_action_that_takes_no_approval_is_refused_before_asking(inbox: Inbox) -> None:
+    with pytest.raises(TypeError, match="lambda approval"):
+        Client().approve("Refund?", lambda: None)  # type: ignore[arg-type, misc]
+
+
+def test_a_timeout_of_zero_is_refused_in_seconds(inbox: Inbox) -> None:
+    with pytest.raises(ValueError, match="timeout must be from 1 second"):
+        Client().start_approval("Refund?", timeout=0)
+
+
+def test_a_question_whose_session_was_deleted_says_so(inbox: Inbox) -> None:
+    pending = Client().start_approval("Refund?")
+    question = inbox.question()
+    inbox.approve(question)
+    inbox.delete_session(question)
+
+    with pytest.raises(AskUserError, match="not in this inbox. If its session was deleted") as raised:
+        Client().resume_approval(pending, must_not_run)
+    assert (raised.value.code, raised.value.question_id) == ("ASK_USER_QUESTION_NOT_FOUND", pending.question_id)

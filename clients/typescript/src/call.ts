@@ -2,7 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import { type Connection, type Json, sleep } from "./connection.js";
-import { AskUserError, StillPending, unexpectedReply } from "./errors.js";
+import { AskUserError, questionNotFound, StillPending, unexpectedReply } from "./errors.js";
 import type { Request } from "./requests.js";
 import { declined, type Result, refusalReason, toResult } from "./results.js";
 import type { Pending } from "./types.js";
@@ -13,6 +13,8 @@ const POLL_INTERVAL_MS = 200;
 const SEND_TIMEOUT_MS = 120_000;
 /** Time for a server that crashed just before a question's deadline to be started again. */
 const DEADLINE_GRACE_MS = 5000;
+/** The most that the server gives in one reply. */
+const MESSAGES_PER_READ = 50;
 
 type Read<T> = (result: Result) => T | Promise<T>;
 
@@ -75,17 +77,17 @@ export class Call {
     const reason = refusalReason(result);
     if (reason !== undefined) {
       await this.#confirm(questionId);
-      throw declined(reason, result);
+      throw declined(reason, result, await this.#unreadMessages(result));
     }
     // Before the confirmation, so that a result which cannot be read stays undelivered.
     const value = await read(result);
     const claimed = await this.#claim(questionId);
     if (claimed === undefined && !reuse) {
-      throw declined("duplicate", result);
+      throw declined("duplicate", result, []);
     }
     const latest = claimed ?? result;
     if (latest.hasLaterMessages) {
-      throw declined("later_messages", latest);
+      throw declined("later_messages", latest, await this.#unreadMessages(latest));
     }
     return value;
   }
@@ -115,6 +117,9 @@ export class Call {
       }
       if (error.code === "unreachable" && this.#connection.server.hasReplied) {
         throw new StillPending(questionId, { cause: error });
+      }
+      if (error.code === "ASK_USER_QUESTION_NOT_FOUND") {
+        throw questionNotFound(questionId);
       }
       error.questionId = questionId;
       throw error;
@@ -154,6 +159,28 @@ export class Call {
       throw unexpectedReply("a confirmation without `duplicate`");
     }
     return !receipt.duplicate;
+  }
+
+  /**
+   * The session's unread messages, if the person wrote after deciding.
+   * The read is never confirmed. A message must stay unread to hold back the session's other approvals too.
+   */
+  async #unreadMessages(result: Result): Promise<string[]> {
+    if (!result.hasLaterMessages) {
+      return [];
+    }
+    const session = result.parentSessionId ?? result.sessionId;
+    const messages: { seq: number; text: string }[] = [];
+    while (true) {
+      const body = { session, after: messages.at(-1)?.seq };
+      // The caller must hear of the decision even if the messages cannot be read.
+      const reply = await this.#connection.postOnce("tools/read_messages", body).catch((): Json => ({}));
+      const page = Array.isArray(reply.messages) ? reply.messages : [];
+      messages.push(...page);
+      if (page.length < MESSAGES_PER_READ) {
+        return messages.map((message) => message.text);
+      }
+    }
   }
 
   /** Tries once to withdraw a question whose answer nobody could collect. */

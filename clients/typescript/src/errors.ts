@@ -56,6 +56,12 @@ export class InvalidAnswer extends AskUserError {
   }
 }
 
+export function questionNotFound(questionId: string): AskUserError {
+  const advice = "If its session was deleted, so was any decision: ask again.";
+  const message = `Question ${questionId} is not in this inbox. ${advice}`;
+  return new AskUserError(message, "ASK_USER_QUESTION_NOT_FOUND", questionId);
+}
+
 export function unexpectedReply(what: string): AskUserError {
   const advice = "Check the address, or upgrade the client and the server.";
   return new AskUserError(`Expected a reply of ask-user, but got ${what}. ${advice}`, "unexpected_reply");

@@ -5,11 +5,14 @@ import { AskUserError, Declined, InvalidAnswer, type Reason, unexpectedReply } f
 import type { Answer, Approval, Arguments, Schema } from "./types.js";
 
 const STATUSES = ["pending", "answered", "approved", "denied", "cancelled"] as const;
+/** More would flood a model. The newest are quoted. */
+const MAX_QUOTED_MESSAGES = 20;
 
 export interface Result {
   status: (typeof STATUSES)[number];
   questionId: string;
-  text: string;
+  sessionId: string;
+  parentSessionId?: string;
   url?: string;
   expiresInMs?: number;
   data?: Json;
@@ -89,13 +92,8 @@ export function refusalReason(result: Result): Reason | undefined {
   return result.reason === "aborted" ? "withdrawn" : "cancelled";
 }
 
-export function declined(reason: Reason, result: Result): Declined {
-  let message = MESSAGES[reason];
-  if (reason === "later_messages") {
-    // Only the result's text quotes those messages.
-    message += `\n${result.text}`;
-  } else if (result.comment) {
-    message += `\nThey wrote: ${result.comment}`;
-  }
-  return new Declined(message, reason, result);
+export function declined(reason: Reason, result: Result, unreadMessages: string[]): Declined {
+  const words = [result.comment, ...unreadMessages.slice(-MAX_QUOTED_MESSAGES)];
+  const quotes = words.filter(Boolean).map((text) => `They wrote: ${text}`);
+  return new Declined([MESSAGES[reason], ...quotes].join("\n"), reason, result);
 }

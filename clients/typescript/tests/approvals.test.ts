@@ -76,7 +76,7 @@ test("an approval that a message followed throws", async (t) => {
   await inbox.approve(question);
   await inbox.write(question, "Stop, I meant No");
 
-  const expected = { reason: "later_messages", message: /Stop, I meant No/ };
+  const expected = { reason: "later_messages", message: /done\.\nThey wrote: Stop, I meant No$/ };
   await assert.rejects(new Client().resumeApproval(pending, mustNotRun), expected);
 });
 
@@ -121,4 +121,15 @@ test("an answered form is not an approval", async (t) => {
   await inbox.answer(await inbox.question(), { verdict: "approve" });
 
   await assert.rejects(new Client().resumeApproval(pending, mustNotRun), { code: "wrong_kind" });
+});
+
+test("a question whose session was deleted says so", async (t) => {
+  const inbox = new Inbox(t);
+  const pending = await new Client().startApproval(REFUND);
+  const question = await inbox.question();
+  await inbox.approve(question);
+  await inbox.deleteSession(question);
+
+  const expected = { code: "ASK_USER_QUESTION_NOT_FOUND", message: /If its session was deleted/ };
+  await assert.rejects(new Client().resumeApproval(pending, mustNotRun), expected);
 });

@@ -151,16 +151,20 @@ export class Inbox {
     await this.#request(`sessions/${question.parentSessionId}/messages`, { text });
   }
 
+  async deleteSession(question: Question): Promise<void> {
+    await this.#request(`sessions/${question.parentSessionId}`, undefined, "DELETE");
+  }
+
   async #command(kind: string, question: Question, extra: object): Promise<void> {
     const { questionId, sessionId, answerToken } = question;
     const params = { questionId, sessionId, answerToken, ...extra };
     await this.#request("questions/commands", { kind: `questions.${kind}`, params });
   }
 
-  async #request(path: string, body?: object): Promise<unknown> {
+  async #request(path: string, body?: object, method = body ? "POST" : "GET"): Promise<unknown> {
     const url = await until(async () => (await this.status()).url);
     const response = await fetch(`${url}/api/v1/${path}`, {
-      method: body ? "POST" : "GET",
+      method,
       headers: { Authorization: `Bearer ${PERSON_TOKEN}` },
       body: body ? JSON.stringify(body) : null,
     });
