@@ -21,6 +21,6 @@ def run(model: BaseChatModel, checkpointer: BaseCheckpointSaver[Any], config: Ru
     graph = builder.compile(checkpointer)
 
     state = graph.invoke({"messages": [HumanMessage(prompt)]}, config, durability="sync")
-    while wait_for_decisions(graph.get_state(config)):
+    while wait_for_decisions(graph, config):
         state = graph.invoke(None, config, durability="sync")
     return str(state["messages"][-1].text)

@@ -1,13 +1,23 @@
-"""Asks about one tool call of a model. The adapters for frameworks share this."""
+"""Asks about one tool call of a model, and words the outcome for it. The adapters for frameworks share this."""
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ._base import BaseClient
-from ._errors import AskUserError
+from ._errors import AskUserError, Declined
 from ._requests import approval_request
-from ._types import Json
+from ._title import call_title
+from ._types import Approval, Json
+
+# The server allows 40,000 UTF-16 units, and a character can take two.
+MAX_CONTEXT_LENGTH = 19_000
+# The server's codes for a question that it will never take.
+REFUSED_INPUT = ("ASK_USER_SCHEMA_INVALID", "ASK_USER_TOO_LARGE")
+
+
+class NotRun(Exception):
+    """The tool must not run, although the person has not declined it. The message is for the model."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,51 +26,94 @@ class ProposedCall:
     """Names the model's turn, also after a restart. Some models use the same call ids in every turn."""
     call_id: str | None
     tool: str
+    given: Json
+    """The arguments as the model wrote them."""
     arguments: Json
+    """The arguments as the tool would get them. The person sees these."""
     schema: Json | None
     """The JSON Schema of the arguments. Without one, the person cannot edit them."""
+    context: str = ""
 
     def key(self) -> str:
-        """Covers the action too, so a call that was changed never gets the decision about the old one."""
-        identity = json.dumps([self.turn, self.call_id, self.tool, self.arguments], sort_keys=True)
+        """Covers the action too, so a call that was changed never gets the decision about the old one.
+
+        It leaves out `arguments`, where a default can differ each time. So run only the arguments of the approval.
+        """
+        identity = json.dumps([self.turn, self.call_id, self.tool, self.given], sort_keys=True)
         return hashlib.sha256(identity.encode()).hexdigest()
 
 
 async def ask_once(client: BaseClient, call: ProposedCall) -> str:
     """Returns the id of the question about this call, and asks it if that has not been done.
 
+    Raises `NotRun` if the server refuses the arguments.
     With a blocking client this never suspends, so `run_blocking` can run it.
     """
-    if call.schema is not None and _is_json(call.schema):
-        try:
-            return await _ask(client, call, call.schema)
-        except AskUserError as error:
-            if error.code != "ASK_USER_SCHEMA_INVALID":
-                raise
-    # The schema has no form, so edits could not be checked. The person can still approve or deny.
-    return await _ask(client, call, None)
+    if not _is_json(call.schema):
+        call = replace(call, schema=None)
+    try:
+        return await _ask(client, call)
+    except AskUserError as error:
+        if error.code not in REFUSED_INPUT:
+            raise
+        # The schema may have no form. The person can still approve or deny.
+        if call.schema is not None:
+            return await ask_once(client, replace(call, schema=None))
+        if call.context:
+            return await ask_once(client, replace(call, context=""))
+        raise NotRun(f"This call cannot be shown to the person who must approve it. {error}") from error
 
 
-async def _ask(client: BaseClient, call: ProposedCall, schema: Json | None) -> str:
+def refusal_text(error: Declined | NotRun) -> str:
+    """What the model gets in place of the tool's result."""
+    if isinstance(error, Declined) and error.reason == "asked_back":
+        return f"{error}\nWrite your reply as text in the same turn as the new call. The person sees it there."
+    return str(error)
+
+
+def approval_note(approval: Approval) -> str:
+    """What the model must know beside the tool's result. Empty if the person only approved."""
+    lines = []
+    if approval.edited:
+        lines.append(f"The person changed the arguments to {json.dumps(approval.arguments, ensure_ascii=False)}.")
+    if approval.comment:
+        lines.append(f"The person wrote with their approval: {approval.comment}")
+    return "\n".join(lines)
+
+
+def paragraphs(*texts: str) -> str:
+    return "\n\n".join(text for text in texts if text.strip())
+
+
+async def _ask(client: BaseClient, call: ProposedCall) -> str:
+    context = _valid_text(call.context)
+    if len(context) > MAX_CONTEXT_LENGTH:
+        context = f"{context[:MAX_CONTEXT_LENGTH]}…"
     request = approval_request(
-        f"Run {call.tool}?",
+        call_title(call.tool, call.arguments),
+        context=context or None,
         tool=call.tool,
         arguments=call.arguments,
-        editable=schema is not None,
-        arguments_schema=schema,
+        editable=call.schema is not None,
+        arguments_schema=call.schema,
         key=call.key(),
     )
     try:
         pending = await client._start(request)
     except AskUserError as error:
-        # The same action was asked with another schema, as by an earlier release of the application.
+        # The same call was asked before with other details, such as another default or an earlier release's schema.
         if error.code == "ASK_USER_KEY_REUSED" and error.question_id is not None:
             return error.question_id
         raise
     return pending.question_id
 
 
-def _is_json(schema: Json) -> bool:
+def _valid_text(text: str) -> str:
+    """A model's text can hold half of a UTF-16 pair, which the server cannot read."""
+    return text.encode(errors="replace").decode()
+
+
+def _is_json(schema: Json | None) -> bool:
     """A Python schema can hold what JSON cannot, such as a default of infinity."""
     try:
         json.dumps(schema, allow_nan=False)

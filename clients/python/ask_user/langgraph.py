@@ -2,27 +2,37 @@
 
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
-from langchain_core.messages import AIMessage, ToolMessage
+from langchain_core.messages import ToolMessage
 from langchain_core.runnables import RunnableConfig, ensure_config
 from langchain_core.tools import BaseTool
 from langgraph.prebuilt import ToolNode
 from langgraph.prebuilt.tool_node import ToolCallRequest
-from langgraph.types import StateSnapshot, interrupt
+from langgraph.types import interrupt
 
+from ._approved_input import approved_input, can_be_edited
 from ._async_client import AsyncClient
-from ._base import ClientT, client_like
+from ._base import BaseClient, client_like
 from ._client import Client
-from ._errors import Declined, StillPending
+from ._errors import Declined
 from ._io import run_blocking
-from ._tool_calls import ProposedCall, ask_once
-from ._types import Approval, Json, T
+from ._langgraph_messages import add_note, error_message, last_turn
+from ._langgraph_tools import arguments_schema, failing_like, validate, with_approved
+from ._langgraph_waiting import QUESTION_IDS, async_wait_for_decisions, wait_for_decisions
+from ._results import read_approval
+from ._tool_calls import NotRun, ProposedCall, approval_note, ask_once, refusal_text
+from ._types import T
 
 __all__ = ["ApprovalToolNode", "async_wait_for_decisions", "wait_for_decisions"]
 
-# An interrupt's value lists its open questions under this name.
-_QUESTION_IDS = "ask_user_question_ids"
+
+class _InvalidCall(Exception):
+    """The tool's own validation refused the model's arguments."""
+
+    def __init__(self, error: Exception) -> None:
+        self.error = error
 
 
 class ApprovalToolNode(ToolNode):
@@ -59,23 +69,19 @@ class ApprovalToolNode(ToolNode):
         )
         self._client_template = client
         self._history_key = messages_key
-        self._needs_approval = set(self.tools_by_name if needs_approval is None else needs_approval)
-        # A misspelled name would let its tool run unasked.
-        unknown = self._needs_approval - set(self.tools_by_name)
-        if unknown:
-            raise ValueError(f"needs_approval must list names of tools, but has {sorted(unknown)}.")
+        self._needs_approval = _checked_names(needs_approval, list(self.tools_by_name))
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
         requests = self._requests_to_approve(input, config)
         while undecided := run_blocking(self._ask_all(Client, requests)):
             # The value of a resume is ignored. Only the inbox says what the person decided.
-            interrupt({_QUESTION_IDS: undecided})
+            interrupt({QUESTION_IDS: undecided})
         return super().invoke(input, config, **kwargs)
 
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
         requests = self._requests_to_approve(input, config)
         while undecided := await self._ask_all(AsyncClient, requests):
-            interrupt({_QUESTION_IDS: undecided})
+            interrupt({QUESTION_IDS: undecided})
         return await super().ainvoke(input, config, **kwargs)
 
     def _requests_to_approve(self, input: Any, config: RunnableConfig | None) -> list[ToolCallRequest]:
@@ -92,85 +98,85 @@ class ApprovalToolNode(ToolNode):
         reader.invoke(input, {**ensure_config(config), "max_concurrency": 1})
         return requests
 
-    async def _ask_all(self, kind: type[Client | AsyncClient], requests: list[ToolCallRequest]) -> list[str]:
+    async def _ask_all(self, kind: type[BaseClient], requests: list[ToolCallRequest]) -> list[str]:
         """Returns the ids of the questions that are still open. It uses no approval up."""
         undecided = []
         for request in requests:
             client = self._client(kind, request)
-            question_id = await ask_once(client, self._proposed_call(request))
-            try:
-                await client._wait(question_id, 0)
-            except StillPending:
-                undecided.append(question_id)
+            # Such a call has no question. The model gets its error with the results of the others.
+            with suppress(_InvalidCall, NotRun):
+                question_id = await self._ask(client, request)
+                if not await client._has_ended(question_id):
+                    undecided.append(question_id)
         return undecided
 
     def _run_if_approved(self, request: ToolCallRequest, execute: Callable[[ToolCallRequest], T]) -> T | ToolMessage:
-        if request.tool_call["name"] not in self._needs_approval:
-            return execute(request)
-        client = self._client(Client, request)
-        question_id = run_blocking(ask_once(client, self._proposed_call(request)))
-        try:
-            approved = client.resume_approval(question_id, lambda approval: _with_edits(request, approval))
-        except Declined as declined:
-            return _refusal(request, declined)
-        return execute(approved)
+        outcome, note = run_blocking(self._decide(Client, request))
+        result = outcome if isinstance(outcome, ToolMessage) else execute(outcome)
+        add_note(result, request.tool_call, note, self._history_key)
+        return result
 
     async def _async_run_if_approved(
         self, request: ToolCallRequest, execute: Callable[[ToolCallRequest], Awaitable[T]]
     ) -> T | ToolMessage:
-        if request.tool_call["name"] not in self._needs_approval:
-            return await execute(request)
-        client = self._client(AsyncClient, request)
-        question_id = await ask_once(client, self._proposed_call(request))
-        try:
-            approved = await client.resume_approval(question_id, lambda approval: _with_edits(request, approval))
-        except Declined as declined:
-            return _refusal(request, declined)
-        return await execute(approved)
+        outcome, note = await self._decide(AsyncClient, request)
+        result = outcome if isinstance(outcome, ToolMessage) else await execute(outcome)
+        add_note(result, request.tool_call, note, self._history_key)
+        return result
 
-    def _client(self, kind: type[ClientT], request: ToolCallRequest) -> ClientT:
-        return client_like(self._client_template, kind, _thread_id(request))
-
-    def _proposed_call(self, request: ToolCallRequest) -> ProposedCall:
+    async def _decide(
+        self, kind: type[BaseClient], request: ToolCallRequest
+    ) -> tuple[ToolCallRequest | ToolMessage, str]:
+        """Uses the decision up. Returns the request to run or the message in its place, and a note for the model."""
         call = request.tool_call
-        return ProposedCall(
-            turn=f"{_thread_id(request)}:{_turn_id(request.state, self._history_key)}",
+        if call["name"] not in self._needs_approval:
+            return request, ""
+        client = self._client(kind, request)
+        note = ""
+        try:
+            approval = await client._resume(await self._ask(client, request), read_approval, None)
+            note = approval_note(approval)
+            approved = await approved_input(call["args"], approval.arguments, partial(validate, self, request))
+        except _InvalidCall as invalid:
+            return request.override(tool=failing_like(self.tools_by_name[call["name"]], invalid.error)), note
+        except (Declined, NotRun) as refusal:
+            return error_message(call, refusal_text(refusal)), note
+        return with_approved(request, approved), note
+
+    async def _ask(self, client: BaseClient, request: ToolCallRequest) -> str:
+        call = request.tool_call
+        try:
+            validated = await validate(self, request, call["args"])
+        except Exception as error:
+            raise _InvalidCall(error) from error
+        is_editable = await can_be_edited(validated.shown, partial(validate, self, request))
+        turn_id, turn_text = last_turn(request.state, self._history_key)
+        proposed = ProposedCall(
+            turn=f"{_thread_id(request)}:{turn_id}",
             call_id=call["id"],
             tool=call["name"],
-            arguments=call["args"],
-            schema=_arguments_schema(self.tools_by_name[call["name"]]),
+            given=call["args"],
+            arguments=validated.shown,
+            schema=arguments_schema(self.tools_by_name[call["name"]]) if is_editable else None,
+            context=turn_text,
         )
+        return await ask_once(client, proposed)
+
+    def _client(self, kind: type[BaseClient], request: ToolCallRequest) -> BaseClient:
+        return client_like(self._client_template, kind, _thread_id(request))
 
 
-def wait_for_decisions(state: StateSnapshot, client: Client | AsyncClient | None = None) -> bool:
-    """Waits until the thread is worth resuming, and returns True. Returns False at once if it waits for no approval.
-
-    True is no approval. The node reads each decision from the inbox.
-    """
-    question_ids = _open_questions(state)
-    for question_id in question_ids:
-        client_like(client, Client).wait_until_ended(question_id)
-    return bool(question_ids)
-
-
-async def async_wait_for_decisions(state: StateSnapshot, client: Client | AsyncClient | None = None) -> bool:
-    """Like `wait_for_decisions`, to await."""
-    question_ids = _open_questions(state)
-    for question_id in question_ids:
-        await client_like(client, AsyncClient).wait_until_ended(question_id)
-    return bool(question_ids)
-
-
-def _open_questions(state: StateSnapshot) -> list[str]:
-    """Those of the first task that waits for a person."""
-    for task in state.tasks:
-        # The state also lists the interrupts of tasks that have since finished.
-        if task.result:
-            continue
-        for each in task.interrupts:
-            if isinstance(each.value, dict) and _QUESTION_IDS in each.value:
-                return list(each.value[_QUESTION_IDS])
-    return []
+def _checked_names(needs_approval: Collection[str] | None, tool_names: list[str]) -> set[str]:
+    if needs_approval is None:
+        return set(tool_names)
+    is_list = isinstance(needs_approval, Collection) and not isinstance(needs_approval, str)
+    if not is_list or not all(isinstance(name, str) for name in needs_approval):
+        raise TypeError(f"needs_approval must be a list of the tools' names, such as {tool_names[:1]}.")
+    # A misspelled name would let its tool run unasked.
+    unknown = set(needs_approval) - set(tool_names)
+    if unknown:
+        raise ValueError(f"needs_approval has {sorted(unknown)}, but the tools are {tool_names}.")
+    return set(needs_approval)
 
 
 def _thread_id(request: ToolCallRequest) -> str:
@@ -178,34 +184,3 @@ def _thread_id(request: ToolCallRequest) -> str:
     if thread_id is None:
         raise ValueError("To wait for an approval, the graph needs a checkpointer, and a thread_id in its config.")
     return str(thread_id)
-
-
-def _turn_id(state: Any, messages_key: str) -> str:
-    """The id of the model's last message. Only a state that does not use `add_messages` can have one without an id."""
-    if isinstance(state, list):
-        messages = state
-    elif isinstance(state, dict):
-        messages = state.get(messages_key, [])
-    else:
-        messages = getattr(state, messages_key, [])
-    turns = [message for message in messages if isinstance(message, AIMessage)]
-    if turns and turns[-1].id:
-        return str(turns[-1].id)
-    return str(len(turns))
-
-
-def _arguments_schema(tool: BaseTool) -> Json | None:
-    """Leaves out what LangGraph injects. Returns None for a tool with a type that has no JSON Schema."""
-    with suppress(Exception):
-        schema: Any = tool.tool_call_schema
-        return dict(schema if isinstance(schema, dict) else schema.model_json_schema())
-    return None
-
-
-def _with_edits(request: ToolCallRequest, approval: Approval) -> ToolCallRequest:
-    return request.override(tool_call={**request.tool_call, "args": approval.arguments})
-
-
-def _refusal(request: ToolCallRequest, declined: Declined) -> ToolMessage:
-    call = request.tool_call
-    return ToolMessage(str(declined), name=call["name"], tool_call_id=call["id"], status="error")

@@ -100,3 +100,45 @@ test("a schema that has changed since the question was asked finds that question
   assert.deepEqual(messages.at(-1)?.content, [APPROVED]);
   assert.equal((await inbox.questions()).length, 1);
 });
+
+test("the context has the reason and the model's text, within the server's limit", async (t) => {
+  const inbox = new Inbox(t);
+  const messages = turn({}, { reason: "Over the limit." });
+  const parts: object[] = messages[0]?.content ?? [];
+  parts.unshift({ type: "text", text: "🙂".repeat(50_000) });
+  const decided = decide(messages);
+  const question = await inbox.question();
+  await inbox.askBack(question, "Why?");
+  await decided;
+
+  assert.match(question.context ?? "", /^Over the limit\.\n\n🙂/u);
+  assert.match(JSON.stringify(messages.at(-1)), /Why\?.*Write your reply as text/);
+});
+
+test("the title has the first values on one line and no secret", async (t) => {
+  const inbox = new Inbox(t);
+  const input = { apiKey: "hunter2", to: { name: "A\nB" }, text: "x".repeat(900), tags: ["a", "b"] };
+  const decided = decide(turn({ input }));
+  const question = await inbox.question();
+  await inbox.deny(question);
+  await decided;
+
+  assert.equal(question.title, `Run refund (name: "A\\nB", text: "${"x".repeat(32)}…, tags: "a", …)?`);
+});
+
+class Account {}
+
+for (const [what, amount] of Object.entries({
+  "a huge number": 1e30,
+  "a huge text": "x".repeat(9_000_000),
+  "half of a UTF-16 pair": "\ud83d",
+  "an instance of a class": new Account(),
+})) {
+  test(`${what} in the arguments is an error for the model`, async (t) => {
+    new Inbox(t);
+    const messages = turn({ input: { amount } });
+    await decide(messages);
+
+    assert.match(JSON.stringify(messages.at(-1)), /"approved":false,"reason":"This call cannot be shown/);
+  });
+}

@@ -3,9 +3,11 @@
 It keeps its checkpoints in the current folder, and prints the thread's last message.
 """
 
+import os
 import sys
 from collections.abc import Callable
 from typing import Any
+from unittest.mock import patch
 
 from ask_user.langgraph import ApprovalToolNode, wait_for_decisions
 from langchain_core.language_models import BaseChatModel
@@ -70,13 +72,16 @@ def main(routing: str, step: str) -> None:
         graph = build_graph(ApprovalToolNode([refund]), checkpointer, route=route)
         if step == "start":
             graph.invoke(PROMPT, CONFIG, durability="sync")
+        elif step == "die-at-interrupt":
+            with patch("ask_user.langgraph.interrupt", lambda value: os._exit(1)):
+                graph.invoke(PROMPT, CONFIG, durability="sync")
         elif step == "resume-with-yes":
             graph.invoke(Command(resume={each.id: True for each in graph.get_state(CONFIG).interrupts}), CONFIG)
         elif step == "replay-tools":
             before_tools = next(state for state in graph.get_state_history(CONFIG) if "tools" in state.next)
             graph.invoke(None, before_tools.config)
         else:
-            while wait_for_decisions(graph.get_state(CONFIG)):
+            while wait_for_decisions(graph, CONFIG):
                 graph.invoke(None, CONFIG, durability="sync")
         print(graph.get_state(CONFIG).values["messages"][-1].text)
 

@@ -4,6 +4,9 @@ from pathlib import Path
 
 from inbox import Inbox, Json
 
+# What follows the result of order B's refund, once the person has changed its amount.
+EDITED = '\n\nThe person changed the arguments to {"amount": 40, "order": "B"}.'
+
 
 def refunds() -> list[str]:
     log = Path("refunds.log")

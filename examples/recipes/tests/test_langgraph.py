@@ -7,16 +7,16 @@ import pytest
 from ask_user import Client
 from ask_user.langgraph import ApprovalToolNode, async_wait_for_decisions, wait_for_decisions
 from inbox import Inbox, in_background
-from langchain_core.messages import HumanMessage, ToolCall
-from langchain_core.tools import StructuredTool
+from langchain_core.messages import HumanMessage, ToolCall, ToolMessage
+from langchain_core.tools import BaseTool, InjectedToolCallId, StructuredTool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
-from langgraph.prebuilt import InjectedState
+from langgraph.prebuilt import InjectedState, ToolRuntime
 from langgraph.types import Command, interrupt
 from langgraph_app import CONFIG, PROMPT, REFUNDS, FakeModel, build_graph, send_each_call
 from langgraph_approvals import run
-from pydantic import SecretStr
-from refunds import refunds, three_questions
+from pydantic import AfterValidator, SecretStr
+from refunds import EDITED, refunds, three_questions
 from shop import look_up, refund
 
 LOOK_UP = ToolCall(name="look_up", args={"order": "D"}, id="D")
@@ -29,7 +29,7 @@ def test_the_recipe_gives_three_calls_in_one_turn_their_own_decisions(inbox: Inb
     inbox.approve(a)
     inbox.approve(b, {"order": "B", "amount": 40})
 
-    assert app.result().startswith("A: Refunded 100 | B: Refunded 40 | C: The person denied this.")
+    assert app.result().startswith(f"A: Refunded 100 | B: Refunded 40{EDITED} | C: The person denied this.")
     assert app.result().endswith("Not this one | D: Order D cost 100")
     assert refunds() == ["A 100", "B 40"]
     assert len(inbox.questions()) == 3
@@ -48,7 +48,7 @@ def test_an_async_graph_runs_async_tools(inbox: Inbox) -> None:
     async def main() -> str:
         await graph.ainvoke(PROMPT, CONFIG)
         state = await graph.ainvoke(Command(resume=True), CONFIG)
-        while await async_wait_for_decisions(await graph.aget_state(CONFIG)):
+        while await async_wait_for_decisions(graph, CONFIG):
             state = await graph.ainvoke(None, CONFIG)
         return str(state["messages"][-1].text)
 
@@ -59,7 +59,7 @@ def test_an_async_graph_runs_async_tools(inbox: Inbox) -> None:
     inbox.approve(b, {"order": "B", "amount": 40})
     inbox.deny(c)
 
-    assert app.result().startswith("A: Refunded 100 | B: Refunded 40 | C: The person denied this.")
+    assert app.result().startswith(f"A: Refunded 100 | B: Refunded 40{EDITED} | C: The person denied this.")
     assert app.result().endswith("D: Order D cost 100")
     assert refunds() == ["A 100", "B 40"]
 
@@ -72,7 +72,7 @@ def test_the_node_works_in_a_subgraph(inbox: Inbox) -> None:
     graph.invoke(PROMPT, CONFIG)
     inbox.approve(inbox.question())
 
-    assert wait_for_decisions(graph.get_state(CONFIG))
+    assert wait_for_decisions(graph, CONFIG)
     assert graph.invoke(None, CONFIG)["messages"][-1].text == "A: Refunded 100"
 
 
@@ -99,7 +99,7 @@ def test_injected_arguments_reach_the_tool_and_not_the_person(inbox: Inbox) -> N
     inbox.approve(question, {"unit": "messages"})
 
     assert [field["name"] for field in question["approval"]["argumentsForm"]["fields"]] == ["unit"]
-    assert graph.invoke(None, CONFIG)["messages"][-1].text == "A: 2 messages"
+    assert graph.invoke(None, CONFIG)["messages"][-1].text.startswith("A: 2 messages\n")
 
 
 def test_a_tool_whose_schema_is_refused_is_asked_without_editing(inbox: Inbox) -> None:
@@ -129,7 +129,7 @@ def test_a_sent_call_keeps_its_result_when_another_tool_interrupts(inbox: Inbox)
     inbox.approve(inbox.question())
     (own_interrupt,) = graph.invoke(None, CONFIG)["__interrupt__"]
 
-    assert not wait_for_decisions(graph.get_state(CONFIG))
+    assert not wait_for_decisions(graph, CONFIG)
     state = graph.invoke(Command(resume={own_interrupt.id: "Shop"}), CONFIG)
     assert state["messages"][-1].text == "A: Refunded 100 | B: Shop"
 
@@ -179,3 +179,109 @@ def test_a_graph_without_a_thread_runs_nothing(inbox: Inbox) -> None:
 def test_a_misspelled_tool_name_is_refused() -> None:
     with pytest.raises(ValueError, match="refnud"):
         ApprovalToolNode([refund], needs_approval=["refnud"])
+
+
+@pytest.mark.parametrize("names", ["refund", [refund], [StructuredTool.from_function(refund)], refund])
+def test_anything_but_a_list_of_names_is_refused(names: Any) -> None:
+    with pytest.raises(TypeError, match=r"list of the tools' names, such as \['refund'\]"):
+        ApprovalToolNode([refund], needs_approval=names)
+
+
+def test_an_unknown_argument_is_not_shown(inbox: Inbox) -> None:
+    calls = [ToolCall(name="refund", args={"order": "A", "amount": 100, "dry_run": True}, id="A")]
+    build_graph(ApprovalToolNode([refund]), InMemorySaver(), calls).invoke(PROMPT, CONFIG)
+
+    assert inbox.question()["approval"]["arguments"] == {"order": "A", "amount": 100}
+
+
+def test_an_invalid_call_gets_the_usual_error_and_never_runs(inbox: Inbox) -> None:
+    failures = [ValueError("not yet")]
+
+    def fail_at_first(order: str) -> str:
+        if failures:
+            raise failures.pop()
+        return order
+
+    def cancel(order: Annotated[str, AfterValidator(fail_at_first)]) -> str:
+        """Cancels an order."""
+        return "Cancelled"
+
+    calls = [ToolCall(name="cancel", args={"order": "A"}, id="A")]
+    usual = build_graph(ApprovalToolNode([cancel], needs_approval=[]), InMemorySaver(), calls).invoke(PROMPT, CONFIG)
+    # The node validates once to ask and once to run. A third validation would pass.
+    failures.extend([ValueError("not yet")] * 2)
+    state = build_graph(ApprovalToolNode([cancel]), InMemorySaver(), calls).invoke(PROMPT, CONFIG)
+
+    assert "not yet" in state["messages"][-1].text
+    assert state["messages"][-1].text == usual["messages"][-1].text
+
+
+def test_a_default_that_changes_after_the_question_does_not_run(inbox: Inbox) -> None:
+    def wipe(hard: bool = False) -> str:
+        """Wipes."""
+        return f"Wiped, hard: {hard}"
+
+    def next_release(hard: bool = True) -> str:
+        """Wipes."""
+        return f"Wiped, hard: {hard}"
+
+    checkpointer = InMemorySaver()
+    calls = [ToolCall(name="wipe", args={}, id="A")]
+    build_graph(ApprovalToolNode([wipe]), checkpointer, calls).invoke(PROMPT, CONFIG)
+    inbox.approve(inbox.question())
+    node = ApprovalToolNode([StructuredTool.from_function(next_release, name="wipe")])
+
+    assert build_graph(node, checkpointer, calls).invoke(None, CONFIG)["messages"][-1].text == "A: Wiped, hard: False"
+
+
+def test_a_tool_class_without_a_schema_shows_its_defaults(inbox: Inbox) -> None:
+    class Wipe(BaseTool):
+        name: str = "wipe"
+        description: str = "Wipes."
+
+        def _run(self, disk: str, hard: bool = True) -> str:
+            return f"Wiped {disk}, hard: {hard}"
+
+    graph = build_graph(
+        ApprovalToolNode([Wipe()]), InMemorySaver(), [ToolCall(name="wipe", args={"disk": "a"}, id="A")]
+    )
+    graph.invoke(PROMPT, CONFIG)
+    question = inbox.question()
+    inbox.approve(question)
+
+    assert question["approval"]["arguments"] == {"disk": "a", "hard": True}
+    assert graph.invoke(None, CONFIG)["messages"][-1].text == "A: Wiped a, hard: True"
+
+
+def test_a_comment_reaches_the_model_from_a_tool_that_returns_a_command(inbox: Inbox) -> None:
+    def close(call_id: Annotated[str, InjectedToolCallId], runtime: ToolRuntime) -> Command[Any]:
+        """Closes the case."""
+        return Command(update={"messages": [ToolMessage("Closed", tool_call_id=call_id)]})
+
+    graph = build_graph(ApprovalToolNode([close]), InMemorySaver(), [ToolCall(name="close", args={}, id="A")])
+    graph.invoke(PROMPT, CONFIG)
+    question = inbox.question()
+    inbox.approve(question, comment="Thank them")
+
+    assert not question["approval"].get("arguments")
+    assert graph.invoke(None, CONFIG)["messages"][-1].text.endswith("with their approval: Thank them")
+
+
+def test_a_message_after_the_decisions_holds_back_every_call(inbox: Inbox) -> None:
+    graph = build_graph(ApprovalToolNode([refund]), InMemorySaver())
+    graph.invoke(PROMPT, CONFIG)
+    questions = three_questions(inbox)
+    for question in questions:
+        inbox.approve(question)
+    inbox.write(questions[0], "Stop")
+
+    assert graph.invoke(None, {**CONFIG, "max_concurrency": 1})["messages"][-1].text.count("They wrote: Stop") == 3
+    assert refunds() == []
+
+
+def test_waiting_does_not_pass_a_breakpoint(inbox: Inbox) -> None:
+    builder = build_graph(ApprovalToolNode([refund], needs_approval=[]), None).builder
+    graph = builder.compile(InMemorySaver(), interrupt_before=["tools"])
+    graph.invoke(PROMPT, CONFIG)
+
+    assert not wait_for_decisions(graph, CONFIG)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from inbox import Inbox, Json, in_background, until
-from refunds import refunds, three_questions
+from refunds import EDITED, refunds, three_questions
 
 APP = Path(__file__).with_name("langgraph_app.py")
 
@@ -37,7 +37,7 @@ def test_a_node_that_runs_again_asks_nothing_twice_and_runs_each_tool_once(inbox
     inbox.cancel(c)
     inbox.kill()
 
-    assert run_app(routing, "finish").startswith("A: Refunded 100 | B: Refunded 40 | C: The person cancelled")
+    assert run_app(routing, "finish").startswith(f"A: Refunded 100 | B: Refunded 40{EDITED} | C: The person cancelled")
     assert refunds() == ["A 100", "B 40"]
     assert len(inbox.questions()) == 3
 
@@ -65,10 +65,23 @@ def test_a_replay_from_an_earlier_checkpoint_runs_no_tool_again(inbox: Inbox, ro
 def test_a_call_that_is_sent_alone_runs_before_the_others_are_decided(inbox: Inbox) -> None:
     a, b, c = start(inbox, "send")
     app = in_background(lambda: run_app("send", "finish"))
-    inbox.approve(a)
-
-    assert until(refunds) == ["A 100"]
-    inbox.deny(b)
+    inbox.until_agent_waits()
     inbox.approve(c)
+
+    assert until(refunds) == ["C 100"]
+    inbox.deny(b)
+    inbox.approve(a)
     assert app.result().startswith("A: Refunded 100 | B: The person denied this.")
     assert refunds() == ["A 100", "C 100"]
+
+
+@both_routings
+def test_a_process_that_dies_before_its_interrupt_is_saved_loses_no_answer(inbox: Inbox, routing: str) -> None:
+    with pytest.raises(subprocess.CalledProcessError):
+        run_app(routing, "die-at-interrupt")
+    app = in_background(lambda: run_app(routing, "finish"))
+    for question in three_questions(inbox):
+        inbox.approve(question)
+
+    assert app.result() == "A: Refunded 100 | B: Refunded 100 | C: Refunded 100\n"
+    assert len(inbox.questions()) == 3

@@ -7,29 +7,26 @@ import pydantic_ai_deferred
 import pytest
 from ask_user.pydantic_ai import Approvals
 from inbox import Inbox, Json, in_background, until
-from pydantic import SecretStr, TypeAdapter
-from pydantic_ai import Agent, DeferredToolRequests, FunctionToolset, Tool, ToolDenied
-from pydantic_ai.messages import ModelMessage, ModelResponse, TextPart, ToolCallPart, ToolReturnPart
-from pydantic_ai.models.function import AgentInfo, FunctionModel
-from refunds import refunds, three_questions
+from pydantic import SecretStr
+from pydantic_ai import (
+    Agent,
+    ApprovalRequired,
+    DeferredToolRequests,
+    FunctionToolset,
+    ModelRetry,
+    RunContext,
+    Tool,
+    ToolDenied,
+    ToolFailed,
+)
+from pydantic_ai.messages import ModelMessage, ToolCallPart
+from pydantic_ai.models.function import FunctionModel
+from pydantic_ai_model import SAVED_RUN, fake_model
+from refunds import EDITED, refunds, three_questions
 from shop import look_up, refund
 
 REFUNDS = [ToolCallPart("refund", {"order": order, "amount": 100}, order) for order in "ABC"]
 LOOK_UP = ToolCallPart("look_up", {"order": "D"}, "D")
-SAVED_RUN = TypeAdapter(tuple[DeferredToolRequests, list[ModelMessage]])
-
-
-def fake_model(calls: list[ToolCallPart], turns: int = 1) -> FunctionModel:
-    """Makes the same tool calls in each turn, and then repeats their results."""
-
-    def reply(messages: list[ModelMessage], info: AgentInfo) -> ModelResponse:
-        parts = [part for message in messages for part in message.parts]
-        results = [f"{part.tool_call_id}: {part.content}" for part in parts if isinstance(part, ToolReturnPart)]
-        if len(results) < len(calls) * turns:
-            return ModelResponse(calls)
-        return ModelResponse([TextPart(" | ".join(sorted(results)))])
-
-    return FunctionModel(reply)
 
 
 def run_waiting(model: FunctionModel) -> str:
@@ -51,7 +48,7 @@ def test_three_calls_in_one_turn_each_get_their_own_decision(inbox: Inbox, recip
     inbox.approve(a)
     inbox.approve(b, {"order": "B", "amount": 40})
 
-    assert app.result().startswith("A: Refunded 100 | B: Refunded 40 | C: The person denied this.")
+    assert app.result().startswith(f"A: Refunded 100 | B: Refunded 40{EDITED} | C: The person denied this.")
     assert app.result().endswith("Not this one | D: Order D cost 100")
     assert refunds() == ["A 100", "B 40"]
     assert len(inbox.questions()) == 3
@@ -78,7 +75,7 @@ def test_deciding_again_loses_no_approval_and_uses_none_twice(inbox: Inbox) -> N
 
         requests, messages = SAVED_RUN.validate_json(saved[0])
         decisions = await Approvals().decide(requests, messages)
-        agent = Agent(model, tools=[Tool(look_up), Tool(refund, requires_approval=True)])
+        agent = Agent(model, tools=[Tool(look_up), Tool(refund, requires_approval=True)], capabilities=[Approvals()])
         await agent.run(message_history=messages, deferred_tool_results=decisions)
         again = await Approvals().decide(requests, messages)
         assert [type(decision) for decision in again.approvals.values()] == [ToolDenied] * 3
@@ -126,3 +123,30 @@ def test_a_tool_whose_schema_is_refused_is_asked_without_editing(inbox: Inbox) -
 
     assert not approval.get("editable")
     assert output == "A: Signed in as shop"
+
+
+def test_the_person_sees_why_a_tool_wants_approval(inbox: Inbox) -> None:
+    def refund(ctx: RunContext[object], order: str, amount: int) -> dict[str, int]:
+        if not ctx.tool_call_approved:
+            raise ApprovalRequired(metadata={"reason": "Over the limit of 50"})
+        return {"refunded": amount}
+
+    agent = Agent(fake_model(REFUNDS[:1]), tools=[refund], capabilities=[Approvals()])
+    app = in_background(lambda: asyncio.run(agent.run("Go")))
+    question = inbox.question()
+    inbox.approve(question, comment="Just once")
+
+    assert question["context"] == "reason: Over the limit of 50\n\nWaiting"
+    assert app.result().output == "A: [{'refunded': 100}, 'The person wrote with their approval: Just once']"
+
+
+@pytest.mark.parametrize("failure", [ModelRetry, ToolFailed])
+def test_the_model_learns_of_an_edit_when_the_tool_fails(inbox: Inbox, failure: type[Exception]) -> None:
+    def refund(order: str, amount: int) -> str:
+        raise failure("Too little")
+
+    agent = Agent(fake_model(REFUNDS[:1]), tools=[Tool(refund, requires_approval=True)], capabilities=[Approvals()])
+    app = in_background(lambda: asyncio.run(agent.run("Go")))
+    inbox.approve(inbox.question(), {"order": "A", "amount": 1})
+
+    assert app.result().output.startswith("A: Too little\n\nThe person changed the arguments")

@@ -45,6 +45,7 @@ async function approveOneCall(
   inputSchema: FlexibleSchema<unknown>,
   input: object,
   edits?: object,
+  save = (messages: ModelMessage[]) => messages,
 ) {
   const received: unknown[] = [];
   const tools = { act: tool({ inputSchema, execute: async (args) => received.push(args) }) };
@@ -54,7 +55,7 @@ async function approveOneCall(
     toolApproval: { act: "user-approval" },
   } as const;
   const first = await generateText({ ...settings, messages: [PROMPT] });
-  const messages = [PROMPT, ...first.responseMessages];
+  const messages = save([PROMPT, ...first.responseMessages]);
   const decided = decideApprovals(messages, { client: new Client({ session: "support-1" }), tools });
   const question = await inbox.question();
   await inbox.approve(question, { arguments: edits });
@@ -158,4 +159,62 @@ test("a tool whose schema is refused is asked without editing", async (t) => {
 
   assert.ok(!approval?.editable);
   assert.deepEqual(received, [{ name: "root" }]);
+});
+
+test("an edit that a transform would change runs nothing, and the model is told", async (t) => {
+  const schema = z.object({ amount: z.int().transform((euros) => euros * 100) });
+  const { received, text } = await approveOneCall(new Inbox(t), schema, { amount: 0 }, { amount: 7 });
+
+  assert.deepEqual(received, []);
+  assert.match(text, /changed the arguments to.*7.*Nothing was done.*would get.*700/);
+});
+
+test("values that JSON lacks are shown in full", async (t) => {
+  const schema = z.object({
+    tags: z.array(z.string()).transform((tags) => new Set(tags)),
+    prices: z.record(z.string(), z.int()).transform((prices) => new Map(Object.entries(prices))),
+    limit: z.string().transform(Number),
+  });
+  const input = { tags: ["a", "b"], prices: { a: 1 }, limit: "Infinity" };
+  const { approval, received } = await approveOneCall(new Inbox(t), schema, input);
+
+  assert.deepEqual(approval?.arguments, { tags: ["a", "b"], prices: [["a", 1]], limit: "Infinity" });
+  assert.ok(!approval?.editable);
+  assert.deepEqual(received, [{ tags: new Set(["a", "b"]), prices: new Map([["a", 1]]), limit: Infinity }]);
+});
+
+test("a Set is shown and run in full after the messages were saved as JSON", async (t) => {
+  const schema = z.object({ tags: z.array(z.string()).transform((tags) => new Set(tags)) });
+  const save = (messages: ModelMessage[]) => JSON.parse(JSON.stringify(messages));
+  const { approval, received } = await approveOneCall(new Inbox(t), schema, { tags: ["a"] }, undefined, save);
+
+  assert.deepEqual(approval?.arguments, { tags: ["a"] });
+  assert.deepEqual(received, [{ tags: new Set(["a"]) }]);
+});
+
+test("the model learns of an edit and a comment, once in each later step", async (t) => {
+  const inbox = new Inbox(t);
+  const turns = [
+    [{ type: "text" as const, text: "The shoes came back." }, ...REFUNDS.slice(0, 1)],
+    [toolCall("D", "lookUp", { order: "D" })],
+    [{ type: "text" as const, text: "Done" }],
+  ];
+  const model = new MockLanguageModelV4({
+    async doGenerate() {
+      const unified = turns.length > 1 ? "tool-calls" : "stop";
+      return { content: turns.shift() ?? [], finishReason: { unified, raw: undefined }, usage, warnings: [] };
+    },
+  });
+  const reply = run(model, "support-1", [PROMPT]);
+  const question = await inbox.question();
+  await inbox.approve(question, { arguments: { order: "A", amount: 40 }, comment: "Only the shoes" });
+  await reply;
+
+  assert.equal(question.context, "The shoes came back.");
+  const prompts = model.doGenerateCalls.map(({ prompt }) => JSON.stringify(prompt));
+  assert.deepEqual(
+    prompts.map((prompt) => prompt.split("Only the shoes").length - 1),
+    [0, 1, 1],
+  );
+  assert.match(prompts[1] ?? "", /Refunded 40.*changed the arguments to.*40.*approval: Only the shoes/);
 });

@@ -3,54 +3,86 @@
 import { createHash } from "node:crypto";
 import type { Client } from "../client.js";
 import { AskUserError } from "../errors.js";
-import { isObject } from "./edits.js";
+import type { ApprovalOptions } from "../types.js";
 import type { OpenCall } from "./messages.js";
+import { argumentsToShow, isObject } from "./shown.js";
+import { callTitle } from "./title.js";
 
-/** Gives the id of the question about this call, and asks it if that has not been done. */
+/** The server allows 40,000 UTF-16 units. */
+const MAX_CONTEXT_LENGTH = 38_000;
+/** The server's codes for a question that it will never take. */
+const REFUSED_INPUT = ["ASK_USER_SCHEMA_INVALID", "ASK_USER_TOO_LARGE"];
+
+/** The id of a call's question, or the reason for the model why it has none. */
+export type Asked = { questionId: string } | { refusal: string };
+
+/** Finds the question about this call, and asks it if that has not been done. */
 export async function askOnce(
   client: Client,
   open: OpenCall,
   schema: object | undefined,
   signal: AbortSignal | undefined,
-): Promise<string> {
-  const { call, request } = open;
+): Promise<Asked> {
+  const tool = open.call.toolName;
+  let args: object;
   try {
-    const pending = await client.startApproval({
-      title: `Run ${call.toolName}?`,
-      context: request.reason,
-      tool: call.toolName,
-      arguments: argumentsToShow(call.input),
-      editable: schema !== undefined,
-      argumentsSchema: schema,
-      key: keyOf(open),
-      signal,
-    });
-    return pending.questionId;
+    args = argumentsToShow(open.call.input);
+  } catch (error) {
+    return cannotBeShown(error as Error);
+  }
+  return ask(client, {
+    title: callTitle(tool, args),
+    context: contextOf(open),
+    tool,
+    arguments: args,
+    argumentsSchema: schema,
+    key: keyOf(open, args),
+    signal,
+  });
+}
+
+async function ask(client: Client, options: ApprovalOptions<object>): Promise<Asked> {
+  const editable = options.argumentsSchema !== undefined;
+  try {
+    const { questionId } = await client.startApproval({ ...options, editable });
+    return { questionId };
   } catch (error) {
     if (!(error instanceof AskUserError)) {
       throw error;
     }
-    // The schema has no form, so edits could not be checked. The person can still approve or deny.
-    if (error.code === "ASK_USER_SCHEMA_INVALID" && schema !== undefined) {
-      return askOnce(client, open, undefined, signal);
-    }
-    // The same action was asked with another schema, as by an earlier release of the application.
+    // The same call was asked before with other details, such as an earlier release's schema.
     if (error.code === "ASK_USER_KEY_REUSED" && error.questionId !== undefined) {
-      return error.questionId;
+      return { questionId: error.questionId };
     }
-    throw error;
+    if (!REFUSED_INPUT.includes(error.code)) {
+      throw error;
+    }
+    // The schema may have no form. The person can still approve or deny.
+    if (editable) {
+      return ask(client, { ...options, argumentsSchema: undefined });
+    }
+    if (options.context !== undefined) {
+      return ask(client, { ...options, context: undefined });
+    }
+    return cannotBeShown(error);
   }
 }
 
-/** An approval's arguments are a JSON object, but a tool's input can be any value. */
-function argumentsToShow(input: unknown): object {
-  const json: unknown = JSON.parse(JSON.stringify(input ?? {}));
-  return isObject(json) ? json : { input: json };
+function cannotBeShown(error: Error): Asked {
+  return { refusal: `This call cannot be shown to the person who must approve it. ${error.message}` };
+}
+
+/** Why the application wants an approval, and what the model wrote beside the call. */
+function contextOf({ request, turnText }: OpenCall): string | undefined {
+  const text = [request.reason, turnText].filter((each) => each?.trim()).join("\n\n");
+  const cut = text.length > MAX_CONTEXT_LENGTH ? `${text.slice(0, MAX_CONTEXT_LENGTH)}…` : text;
+  // The server cannot read half of a UTF-16 pair.
+  return cut.replace(/\p{Surrogate}/gu, "?") || undefined;
 }
 
 /** Covers the action too, so a call that was changed never gets the decision about the old one. */
-function keyOf({ call, request }: OpenCall): string {
-  const identity = JSON.stringify([request.approvalId, call.toolName, call.input], withSortedKeys);
+function keyOf({ call, request }: OpenCall, args: object): string {
+  const identity = JSON.stringify([request.approvalId, call.toolName, args], withSortedKeys);
   return createHash("sha256").update(identity).digest("hex");
 }
 

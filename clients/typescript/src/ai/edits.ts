@@ -1,96 +1,66 @@
-// Lets a person edit a call of the Vercel AI SDK, which has no edits of its own.
+// Changes a call's input in the messages. The SDK has no edits of its own, and runs a call as it stands there.
 
 import { isDeepStrictEqual } from "node:util";
-import type { Schema } from "../types.js";
 import type { OpenCall } from "./messages.js";
+import { readSchema, type Tools } from "./schemas.js";
+import { argumentsToShow, isObject } from "./shown.js";
 
-/** The part of the SDK's `ToolSet` that is used. */
-export type Tools = Record<string, { inputSchema?: unknown } | undefined>;
-
-type Parsed = { success: true; value: unknown } | { success: false; error: Error };
-
-/** What the SDK's `jsonSchema` and `zodSchema` return. */
-interface SdkSchema {
-  jsonSchema: object | PromiseLike<object>;
-  validate?: (value: unknown) => Parsed | PromiseLike<Parsed>;
+/** In messages, a Set or a Map has become `{}`, and a saved Date is text. This makes such values again. */
+export async function restoreInput({ call, request }: OpenCall, tools: Tools): Promise<void> {
+  if (request.inputSchemaInput === undefined) {
+    return;
+  }
+  try {
+    const parsed = await parse(tools, call.toolName, request.inputSchemaInput);
+    if (isDeepStrictEqual(asSaved(parsed), asSaved(call.input))) {
+      // This throws for a value that the person could not see.
+      argumentsToShow(parsed);
+      call.input = parsed;
+    }
+  } catch {
+    // The person sees the input as it stands. The SDK runs that or nothing.
+  }
 }
 
-export interface ToolSchema {
-  json: object;
-  /** Gives what the tool would get, or throws. */
-  parse(value: unknown): Promise<unknown>;
-}
-
-/** The schema that edits must fit. Gives undefined if the call can only be approved as it is. */
-export async function schemaForEdits(
-  { call, request }: OpenCall,
-  tools: Tools,
-): Promise<ToolSchema | undefined> {
+/** The JSON Schema that edits must fit. Gives undefined if the call can only be approved as it is. */
+export async function schemaForEdits({ call, request }: OpenCall, tools: Tools): Promise<object | undefined> {
   // A signature covers the arguments, and a provider runs its own copy of them.
   if (request.signature !== undefined || call.providerExecuted || !isObject(call.input)) {
     return undefined;
   }
   try {
-    const schema = await readSchema(tools[call.toolName]?.inputSchema);
     // The person sees what the tool would get. An edit of that must not be transformed a second time.
-    const parsedAgain = await schema.parse(structuredClone(call.input));
-    return isDeepStrictEqual(parsedAgain, call.input) ? schema : undefined;
+    await checkUnchanged(tools, call.toolName, argumentsToShow(call.input));
+    return await readSchema(tools[call.toolName]?.inputSchema).json();
   } catch {
     // The tool is unknown, has no JSON Schema, or does not take its own output.
     return undefined;
   }
 }
 
-/** The SDK runs a call as it stands in the messages, so the edits go there. Throws if the schema refuses them. */
-export async function applyEdits(
-  { call, request }: OpenCall,
-  schema: ToolSchema | undefined,
-  args: object,
-): Promise<void> {
-  if (schema === undefined) {
+/** Throws if the schema refuses the edits, or would change them. */
+export async function applyEdits(open: OpenCall, tools: Tools, args: object): Promise<void> {
+  if ((await schemaForEdits(open, tools)) === undefined) {
     throw new Error("This call can no longer be edited.");
   }
-  call.input = await schema.parse(structuredClone(args));
-  request.inputSchemaInput = args;
+  // A transform can leave the model's value as it is and still change another: 0 euros are 0 cents.
+  await checkUnchanged(tools, open.call.toolName, args);
+  open.call.input = args;
+  open.request.inputSchemaInput = args;
 }
 
-export function isObject(value: unknown): value is object {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-/** The SDK takes a Standard Schema such as Zod's, a schema of its own, or a function that returns one of its own. */
-async function readSchema(given: unknown): Promise<ToolSchema> {
-  if ("~standard" in Object(given)) {
-    return fromStandardSchema(given as Schema<unknown>);
+async function checkUnchanged(tools: Tools, toolName: string, args: object): Promise<void> {
+  const parsed = await parse(tools, toolName, args);
+  if (!isDeepStrictEqual(parsed, args)) {
+    throw new Error(`It would get ${JSON.stringify(argumentsToShow(parsed))}.`);
   }
-  return fromSdkSchema(typeof given === "function" ? given() : given);
 }
 
-function fromStandardSchema(schema: Schema<unknown>): ToolSchema {
-  return {
-    json: schema["~standard"].jsonSchema.input({ target: "draft-2020-12" }),
-    async parse(value) {
-      const validation = await schema["~standard"].validate(value);
-      if (validation.issues !== undefined) {
-        throw new Error(validation.issues.map((issue) => issue.message).join("; "));
-      }
-      return validation.value;
-    },
-  };
+function asSaved(value: unknown): unknown {
+  return JSON.parse(JSON.stringify(value));
 }
 
-async function fromSdkSchema(schema: SdkSchema): Promise<ToolSchema> {
-  return {
-    json: await schema.jsonSchema,
-    async parse(value) {
-      if (schema.validate === undefined) {
-        return value;
-      }
-      const parsed = await schema.validate(value);
-      if (!parsed.success) {
-        throw parsed.error;
-      }
-      return parsed.value;
-    },
-  };
+/** Parses a copy, since a transform may change its input in place. */
+function parse(tools: Tools, toolName: string, input: unknown): Promise<unknown> {
+  return readSchema(tools[toolName]?.inputSchema).parse(structuredClone(input));
 }

@@ -2,9 +2,17 @@
 
 import type { Client } from "../client.js";
 import { Declined } from "../errors.js";
-import { askOnce } from "./ask.js";
-import { applyEdits, schemaForEdits, type ToolSchema, type Tools } from "./edits.js";
+import type { Approval } from "../types.js";
+import { type Asked, askOnce } from "./ask.js";
+import { applyEdits, restoreInput, schemaForEdits } from "./edits.js";
 import { type ApprovalResponse, type Message, type OpenCall, openCalls } from "./messages.js";
+import { approvalNote } from "./notes.js";
+import type { Tools } from "./schemas.js";
+
+export { addApprovalNotes } from "./notes.js";
+
+const HOW_TO_REPLY = "Write your reply as text in the same turn as the new call. The person sees it there.";
+const EDIT_REFUSED = "Nothing was done, since the tool does not take the approved arguments as they are.";
 
 export interface DecideOptions {
   /** It must name a session, which stays the same after a restart. */
@@ -15,10 +23,8 @@ export interface DecideOptions {
   signal?: AbortSignal | undefined;
 }
 
-interface Question extends OpenCall {
-  questionId: string;
-  schema: ToolSchema | undefined;
-}
+type Question = OpenCall & Asked;
+type Decision = Pick<ApprovalResponse, "approved" | "reason">;
 
 /**
  * Has a person decide the approval requests of the model's last turn, and adds the decisions to `messages`.
@@ -32,60 +38,65 @@ export async function decideApprovals(
 ): Promise<boolean> {
   const questions: Question[] = [];
   for (const open of openCalls(messages)) {
-    const schema = await schemaForEdits(open, tools);
-    const questionId = await askOnce(client, open, schema?.json, signal);
-    questions.push({ ...open, questionId, schema });
+    await restoreInput(open, tools);
+    const asked = await askOnce(client, open, await schemaForEdits(open, tools), signal);
+    questions.push({ ...open, ...asked });
   }
   if (questions.length === 0) {
     return false;
   }
   // The tools run only once all are decided. Until then no approval is used up, so a restart loses none.
-  for (const { questionId } of questions) {
-    await client.waitUntilEnded(questionId, { signal });
+  for (const question of questions) {
+    if ("questionId" in question) {
+      await client.waitUntilEnded(question.questionId, { signal });
+    }
   }
   // From here on the signal is ignored, since stopping halfway would lose the approvals that were used up.
   const responses: ApprovalResponse[] = [];
   for (const question of questions) {
-    const refusal = await collect(client, question);
-    responses.push(toResponse(question, refusal));
+    responses.push(toResponse(question, await collect(client, tools, question)));
   }
   messages.push({ role: "tool", content: responses });
   return true;
 }
 
-/** Uses the decision up. Gives the reason for the model if the tool must not run. */
-async function collect(client: Client, question: Question): Promise<string | undefined> {
-  let edits: object | undefined;
+/** Uses the decision up. */
+async function collect(client: Client, tools: Tools, question: Question): Promise<Decision> {
+  if ("refusal" in question) {
+    return { approved: false, reason: question.refusal };
+  }
   try {
-    edits = await client.resumeApproval(question.questionId, (args, { edited }) =>
-      edited ? args : undefined,
+    return await client.resumeApproval(question.questionId, (args, approval) =>
+      accept(question, tools, args, approval),
     );
   } catch (error) {
-    if (error instanceof Declined) {
-      return error.message;
+    if (!(error instanceof Declined)) {
+      throw error;
     }
-    throw error;
-  }
-  if (edits === undefined) {
-    return undefined;
-  }
-  try {
-    await applyEdits(question, question.schema, edits);
-    return undefined;
-  } catch (error) {
-    return `The person changed the arguments to ${JSON.stringify(edits)}, which the tool refuses. Nothing was done. ${error}`;
+    const advice = error.reason === "asked_back" ? `\n${HOW_TO_REPLY}` : "";
+    return { approved: false, reason: error.message + advice };
   }
 }
 
-function toResponse({ call, request }: OpenCall, refusal: string | undefined): ApprovalResponse {
+async function accept(open: OpenCall, tools: Tools, args: object, approval: Approval): Promise<Decision> {
+  const note = approvalNote(args, approval);
+  if (approval.edited) {
+    try {
+      await applyEdits(open, tools, args);
+    } catch (error) {
+      const problem = error instanceof Error ? error.message : String(error);
+      return { approved: false, reason: `${note}\n\n${EDIT_REFUSED} ${problem}` };
+    }
+  }
+  return note === undefined ? { approved: true } : { approved: true, reason: note };
+}
+
+function toResponse({ call, request }: OpenCall, decision: Decision): ApprovalResponse {
   const response: ApprovalResponse = {
     type: "tool-approval-response",
     approvalId: request.approvalId,
-    approved: refusal === undefined,
+    ...decision,
   };
-  if (refusal !== undefined) {
-    response.reason = refusal;
-  }
   if (call.providerExecuted) {
     response.providerExecuted = true;
   }

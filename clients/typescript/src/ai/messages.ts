@@ -34,11 +34,25 @@ export interface ApprovalResponse {
   providerExecuted?: boolean;
 }
 
-type Part = ToolCall | ApprovalRequest | ApprovalResponse;
+export interface ToolOutput {
+  type: string;
+  value?: unknown;
+}
+
+interface ToolResult {
+  type: "tool-result";
+  toolCallId: string;
+  output: ToolOutput;
+}
+
+export type Part =
+  ToolCall | ApprovalRequest | ApprovalResponse | ToolResult | { type: "text"; text: string };
 
 export interface OpenCall {
   call: ToolCall;
   request: ApprovalRequest;
+  /** What the model wrote in the same turn, such as its reply to the person's question. */
+  turnText: string;
 }
 
 /** The calls of the model's last turn that wait for a person. */
@@ -49,18 +63,20 @@ export function openCalls(messages: Message[]): OpenCall[] {
   const requests = parts.filter((part) => part.type === "tool-approval-request");
   const responses = parts.filter((part) => part.type === "tool-approval-response");
   const answeredIds = responses.map((response) => response.approvalId);
+  const texts = messages.slice(lastTurn, lastTurn + 1).flatMap(partsOf);
+  const turnText = texts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n\n");
   const open: OpenCall[] = [];
   // The SDK runs one call for each id, the last. So that is the one to show.
   const callsById = new Map(calls.map((call) => [call.toolCallId, call]));
   for (const call of callsById.values()) {
     const request = requests.findLast((each) => each.toolCallId === call.toolCallId);
     if (request !== undefined && !request.isAutomatic && !answeredIds.includes(request.approvalId)) {
-      open.push({ call, request });
+      open.push({ call, request, turnText });
     }
   }
   return open;
 }
 
-function partsOf(message: Message): Part[] {
+export function partsOf(message: Message): Part[] {
   return typeof message.content === "string" ? [] : (message.content as Part[]);
 }
