@@ -6,7 +6,7 @@ from copy import deepcopy
 from dataclasses import replace
 from typing import Any, NoReturn
 
-from langchain_core.tools import BaseTool, StructuredTool
+from langchain_core.tools import BaseTool, StructuredTool, Tool
 from langgraph.prebuilt import ToolNode
 from langgraph.prebuilt.tool_node import ToolCallRequest
 
@@ -23,7 +23,10 @@ async def validate(node: ToolNode, request: ToolCallRequest, input: Json) -> Val
     # A validator may change its input in place.
     call = node._inject_tool_args({**request.tool_call, "args": deepcopy(input)}, request.runtime, tool)
     parsed: Any = tool._parse_input(call["args"], call["id"])
-    injected = node._injected_args[tool.name].all_injected_keys
+    injected = set(node._injected_args[tool.name].all_injected_keys)
+    if isinstance(tool, StructuredTool):
+        # LangChain puts its own values under these names, so the model's never reach the tool.
+        injected |= {"config", "run_manager"}
     visible = {name: value for name, value in parsed.items() if name not in injected}
     return Validated(input=input, values=parsed, shown=as_shown(visible, input))
 
@@ -39,11 +42,17 @@ def with_approved(request: ToolCallRequest, approved: Validated) -> ToolCallRequ
     return replace(request, tool=tool, tool_call={**request.tool_call, "args": approved.input})
 
 
-def arguments_schema(tool: BaseTool) -> Json | None:
+def arguments_schema(tool: BaseTool, shown: Json) -> Json | None:
     """Leaves out what LangGraph injects. Returns None for a tool with a type that has no JSON Schema."""
+    if isinstance(tool, Tool) and tool.args_schema is None:
+        # It takes one text under any name. Its own schema describes LangChain's wrapper.
+        return {"type": "object", "properties": {name: {"type": "string"} for name in shown}, "required": list(shown)}
     with suppress(Exception):
         schema: Any = tool.tool_call_schema
-        return dict(schema if isinstance(schema, dict) else schema.model_json_schema())
+        if isinstance(schema, dict):
+            return dict(schema)
+        # LangChain also takes the models of Pydantic 1.
+        return dict(schema.model_json_schema() if hasattr(schema, "model_json_schema") else schema.schema())
     return None
 
 

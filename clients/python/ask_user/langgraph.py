@@ -157,7 +157,7 @@ class ApprovalToolNode(ToolNode):
             tool=call["name"],
             given=call["args"],
             arguments=validated.shown,
-            schema=arguments_schema(self.tools_by_name[call["name"]]) if is_editable else None,
+            schema=arguments_schema(self.tools_by_name[call["name"]], validated.shown) if is_editable else None,
             context=turn_text,
         )
         return await ask_once(client, proposed)

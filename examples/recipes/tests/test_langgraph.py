@@ -8,14 +8,14 @@ from ask_user import Client
 from ask_user.langgraph import ApprovalToolNode, async_wait_for_decisions, wait_for_decisions
 from inbox import Inbox, in_background
 from langchain_core.messages import HumanMessage, ToolCall, ToolMessage
-from langchain_core.tools import BaseTool, InjectedToolCallId, StructuredTool
+from langchain_core.tools import BaseTool, InjectedToolCallId, StructuredTool, Tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import InjectedState, ToolRuntime
 from langgraph.types import Command, interrupt
 from langgraph_app import CONFIG, PROMPT, REFUNDS, FakeModel, build_graph, send_each_call
 from langgraph_approvals import run
-from pydantic import AfterValidator, SecretStr
+from pydantic import AfterValidator, SecretStr, v1
 from refunds import EDITED, refunds, three_questions
 from shop import look_up, refund
 
@@ -251,6 +251,44 @@ def test_a_tool_class_without_a_schema_shows_its_defaults(inbox: Inbox) -> None:
 
     assert question["approval"]["arguments"] == {"disk": "a", "hard": True}
     assert graph.invoke(None, CONFIG)["messages"][-1].text == "A: Wiped a, hard: True"
+
+
+def test_a_tool_with_one_text_input_can_be_edited(inbox: Inbox) -> None:
+    search = Tool(name="search", description="Searches.", func=lambda query: f"Found {query}")
+    calls = [ToolCall(name="search", args={"__arg1": "shoes"}, id="A")]
+    graph = build_graph(ApprovalToolNode([search]), InMemorySaver(), calls)
+    graph.invoke(PROMPT, CONFIG)
+    inbox.approve(inbox.question(), {"__arg1": "boots"})
+
+    assert graph.invoke(None, CONFIG)["messages"][-1].text.startswith("A: Found boots\n")
+
+
+def test_a_tool_with_a_pydantic_1_model_can_be_edited(inbox: Inbox) -> None:
+    class Refund(v1.BaseModel):
+        order: str
+        amount: int
+
+    schema: Any = Refund
+    node = ApprovalToolNode([StructuredTool.from_function(refund, args_schema=schema)])
+    graph = build_graph(node, InMemorySaver(), REFUNDS[:1])
+    graph.invoke(PROMPT, CONFIG)
+    inbox.approve(inbox.question(), {"order": "A", "amount": 40})
+
+    assert graph.invoke(None, CONFIG)["messages"][-1].text.startswith("A: Refunded 40\n")
+
+
+def test_an_argument_that_langchain_replaces_is_not_shown(inbox: Inbox) -> None:
+    # The tools of an MCP server are made like this.
+    schema = {"type": "object", "properties": {"app": {"type": "string"}, "config": {"type": "string"}}}
+    deploy = StructuredTool(name="deploy", args_schema=schema, func=lambda **arguments: str(arguments))
+    calls = [ToolCall(name="deploy", args={"app": "shop", "config": "staging"}, id="A")]
+    graph = build_graph(ApprovalToolNode([deploy]), InMemorySaver(), calls)
+    graph.invoke(PROMPT, CONFIG)
+    question = inbox.question()
+    inbox.approve(question)
+
+    assert graph.invoke(None, CONFIG)["messages"][-1].text == "A: {'app': 'shop'}"
+    assert question["approval"]["arguments"] == {"app": "shop"}
 
 
 def test_a_comment_reaches_the_model_from_a_tool_that_returns_a_command(inbox: Inbox) -> None:

@@ -123,6 +123,16 @@ test("an edit runs although the schema filled in a default", async (t) => {
   assert.deepEqual(received, [edits]);
 });
 
+test("a default that differs each time runs as it was shown", async (t) => {
+  const id = z.string().default(() => crypto.randomUUID());
+  const cents = z.int().transform((euros) => euros * 100);
+  const schema = z.object({ id, lines: z.array(z.object({ id, cents })) });
+  const { approval, received } = await approveOneCall(new Inbox(t), schema, { lines: [{ cents: 2 }] });
+
+  assert.match(JSON.stringify(approval?.arguments), /"cents":200/);
+  assert.deepEqual(received, [approval?.arguments]);
+});
+
 test("a tool with a plain JSON Schema can be edited", async (t) => {
   const schema = jsonSchema({ type: "object", properties: { amount: { type: "integer" } } });
   const { approval, received } = await approveOneCall(new Inbox(t), schema, { amount: 100 }, { amount: 40 });

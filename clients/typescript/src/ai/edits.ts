@@ -22,6 +22,26 @@ export async function restoreInput({ call, request }: OpenCall, tools: Tools): P
   }
 }
 
+/**
+ * The SDK parses the model's input again before a run, and refuses a result that differs. A default such as a new id
+ * always does, so this writes the defaults that the person sees into that input.
+ */
+export async function keepDefaults({ call, request }: OpenCall, tools: Tools): Promise<void> {
+  if (request.inputSchemaInput === undefined) {
+    return;
+  }
+  const givesCall = async (input: unknown): Promise<boolean> =>
+    isDeepStrictEqual(asSaved(await parse(tools, call.toolName, input)), asSaved(call.input));
+  try {
+    const filled = withMissing(request.inputSchemaInput, call.input);
+    if (!(await givesCall(request.inputSchemaInput)) && (await givesCall(filled))) {
+      request.inputSchemaInput = filled;
+    }
+  } catch {
+    // The SDK runs what the person sees, or nothing.
+  }
+}
+
 /** The JSON Schema that edits must fit. Gives undefined if the call can only be approved as it is. */
 export async function schemaForEdits({ call, request }: OpenCall, tools: Tools): Promise<object | undefined> {
   // A signature covers the arguments, and a provider runs its own copy of them.
@@ -54,6 +74,21 @@ async function checkUnchanged(tools: Tools, toolName: string, args: object): Pro
   if (!isDeepStrictEqual(parsed, args)) {
     throw new Error(`It would get ${JSON.stringify(argumentsToShow(parsed))}.`);
   }
+}
+
+/** `given`, and at any depth the fields that only `parsed` has. */
+function withMissing(given: unknown, parsed: unknown): unknown {
+  if (Array.isArray(given) && Array.isArray(parsed)) {
+    return given.map((each, index) => withMissing(each, parsed[index]));
+  }
+  if (isObject(given) && isObject(parsed)) {
+    const fields = new Map(Object.entries(parsed));
+    for (const [name, each] of Object.entries(given)) {
+      fields.set(name, withMissing(each, fields.get(name)));
+    }
+    return Object.fromEntries(fields);
+  }
+  return given;
 }
 
 function asSaved(value: unknown): unknown {

@@ -4,7 +4,7 @@ import type { Client } from "../client.js";
 import { Declined } from "../errors.js";
 import type { Approval } from "../types.js";
 import { type Asked, askOnce } from "./ask.js";
-import { applyEdits, restoreInput, schemaForEdits } from "./edits.js";
+import { applyEdits, keepDefaults, restoreInput, schemaForEdits } from "./edits.js";
 import { type ApprovalResponse, type Message, type OpenCall, openCalls } from "./messages.js";
 import { approvalNote } from "./notes.js";
 import type { Tools } from "./schemas.js";
@@ -38,6 +38,7 @@ export async function decideApprovals(
 ): Promise<boolean> {
   const questions: Question[] = [];
   for (const open of openCalls(messages)) {
+    await keepDefaults(open, tools);
     await restoreInput(open, tools);
     const asked = await askOnce(client, open, await schemaForEdits(open, tools), signal);
     questions.push({ ...open, ...asked });
