@@ -406,10 +406,7 @@ async fn a_webhook_is_not_repeated_when_its_mark_cannot_be_stored() {
     .unwrap();
 
     service.bring_up();
-    server
-        .stderr
-        .until_has("may announce a question twice")
-        .await;
+    server.stderr.until_has("may send a webhook twice").await;
     let is_empty = async || (job_count(&machine, "outbox-webhook") == 0).then_some(());
     until("the job is removed", is_empty).await;
     assert_eq!(service.accepted.lock().matches("Announced once").count(), 1);
