@@ -21,7 +21,7 @@ const CALL_TAGS: [&str; 8] = [
 const ITEM_TAGS: [&str; 6] = ["question", "suggest", "item", "option", "choice", "li"];
 
 /// The parameters that hold a question's substance. Only one of these is taken for a leak if no
-/// closing tag comes before it.
+/// closing tag comes before it, or if no tag of a call is near.
 const MAIN_PARAMETERS: [&str; 8] = [
     "schema",
     "fields",
@@ -143,7 +143,14 @@ impl<'a> Leak<'a> {
             None if text[position..].trim().is_empty() => {}
             None => return None,
         }
-        if !has_call_tag && leak.parameters.is_empty() && !PROSE_KEYS.contains(&key) {
+        // Without a call's own tags, it may be a piece of HTML: "</title><body>".
+        let has_main_parameter = leak
+            .parameters
+            .iter()
+            .any(|(name, _)| MAIN_PARAMETERS.contains(name));
+        let is_only_closing_tag =
+            PROSE_KEYS.contains(&key) && text[before.len()..].trim_end() == leak.first_tag;
+        if !(has_call_tag || has_main_parameter || is_only_closing_tag) {
             return None;
         }
         leak.pair_keys_with_values();
