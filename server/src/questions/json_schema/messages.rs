@@ -6,9 +6,6 @@ use jsonschema::error::{TypeKind, ValidationErrorKind};
 use jsonschema::paths::LocationSegment;
 use serde_json::{Value, json};
 
-/// A longer pattern would tell a person nothing.
-const MAX_SHOWN_PATTERN_BYTES: usize = 40;
-
 const MAX_SHOWN_VALUES: usize = 8;
 
 /// A bound that only keeps a number within its type, such as Zod's for every integer.
@@ -149,7 +146,7 @@ fn describe_format(format: &str) -> String {
     }
 }
 
-/// The pattern itself is the last resort, where the schema says nothing else of what it wants.
+/// Says what a pattern wants without showing it, since few people can read one.
 fn describe_pattern(pattern: &str, schema: &Value) -> String {
     const MISMATCH: &str = "This is not in the expected format";
     if let Some(example) = schema["examples"][0]
@@ -174,9 +171,6 @@ fn describe_pattern(pattern: &str, schema: &Value) -> String {
         Some("date-time" | "time") => format!("{MISMATCH}. Ask back for an example."),
         Some(format) => describe_format(format),
         _ if schema["description"].is_string() => format!("{MISMATCH}. See the description above."),
-        _ if pattern.len() <= MAX_SHOWN_PATTERN_BYTES => {
-            format!("{MISMATCH}, which the agent gave as {pattern}")
-        }
         _ => format!("{MISMATCH}. Ask back for an example."),
     }
 }

@@ -304,6 +304,18 @@ async fn faults_are_in_words_and_at_their_fields() {
 }
 
 #[tokio::test]
+async fn a_fault_never_shows_a_pattern() {
+    let code = json!({"type": "string", "pattern": "^[A-Z]{3}$"});
+    let properties = json!({"code": code, "codes": {"type": "array", "items": code}});
+    let values = json!({"code": "a", "codes": ["a"]});
+    let expected = [
+        "values.code: This is not in the expected format. Ask back for an example.",
+        "values.codes: Item 1: This is not in the expected format. Ask back for an example.",
+    ];
+    assert_eq!(faults(&object(properties, &[]), values).await, expected);
+}
+
+#[tokio::test]
 async fn a_submit_cannot_give_its_own_data() {
     let host = Host::start().await;
     let question = host.ask("one", "Where?").await;
