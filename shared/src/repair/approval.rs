@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::coerce::Shape;
-use super::loose::{Loose, Names};
+use super::loose::Loose;
+use super::names::Names;
 use super::repairs::Repairs;
 use super::{RepairResult, WRAPPERS, keep_asking_options, repair_as_given};
 use crate::input::questions::as_title;

@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::coerce::{Shape, flag, is_same_word};
-use super::loose::{Loose, Names};
+use super::loose::Loose;
+use super::names::Names;
 use super::options::{self, MULTISELECT};
 use super::settings::{DEFAULT, keep_settings};
 use crate::input::field::{RESERVED_NAMES, is_well_formed_name};

@@ -7,16 +7,10 @@ use serde_json::{Map, Value};
 use super::coerce::{Shape, coerce, is_same_word, unescape_line_breaks};
 use super::json_text::looks_like_json;
 use super::markup::{self, Leak};
+use super::names::Names;
 use super::repairs::Repairs;
-use crate::ASK_USER_SCHEMA_LIMITS_V2;
 use crate::input::questions::as_title;
 use crate::secret::{SECRET_ADVICE, marks_secret};
-
-/// A longer list is refused whatever is repaired in it, so no time goes into that.
-pub(super) const MAX_ITEMS: usize = 2 * ASK_USER_SCHEMA_LIMITS_V2.options;
-
-/// The same for a list of fields or questions.
-pub(super) const MAX_FIELDS: usize = 2 * ASK_USER_SCHEMA_LIMITS_V2.fields;
 
 /// The keys whose text is sentences for the person.
 const PROSE: Names = &[
@@ -27,9 +21,6 @@ const PROSE: Names = &[
     "helpText",
     "description",
 ];
-
-/// A key's own name, then the other names that it goes by, the likeliest first.
-pub(super) type Names = &'static [&'static str];
 
 /// One object that is being repaired. Its keys move from `unread` to `output`.
 pub(super) struct Loose<'a> {

@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use super::loose::MAX_ITEMS;
+use super::limits::MAX_ITEMS;
 
 /// The tags of a call itself.
 const CALL_TAGS: [&str; 8] = [

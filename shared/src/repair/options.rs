@@ -5,7 +5,9 @@ use serde_json::{Value, json};
 
 use super::coerce::{Shape, is_same_word};
 use super::json_text::looks_like_json;
-use super::loose::{Loose, MAX_ITEMS, Names};
+use super::limits::MAX_ITEMS;
+use super::loose::Loose;
+use super::names::Names;
 use super::repairs::Repairs;
 use crate::limits::Version;
 

@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 
 use super::coerce::is_same_word;
 use super::json_text::{self, looks_like_json};
-use super::loose::{MAX_ITEMS, Names};
+use super::limits::MAX_ITEMS;
 use super::markup::{self, Leak};
+use super::names::Names;
 use super::paths::{self, Move};
 use crate::{Issue, MAX_JSON_VALUES};
 

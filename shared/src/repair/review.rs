@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::coerce::Shape;
-use super::loose::{Loose, Names};
+use super::loose::Loose;
+use super::names::Names;
 use super::repairs::Repairs;
 use super::{RepairResult, keep_asking_options, repair};
 use crate::{ReviewInput, ReviewKind};

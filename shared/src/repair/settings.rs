@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::coerce::Shape;
-use super::loose::{Loose, Names};
+use super::loose::Loose;
+use super::names::Names;
 use super::options::keep_if_version_two;
 use crate::TextFormat;
 use crate::limits::Version;
