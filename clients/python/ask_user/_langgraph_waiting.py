@@ -41,11 +41,11 @@ async def _wait(graph: "Pregel[Any, Any, Any, Any]", state: StateSnapshot, clien
     if not groups:
         return False
     # A task can go on once all of its own questions have ended.
-    while all(groups):
+    while True:
         groups = [await _without_ended(client, group) for group in groups]
-        if all(groups):
-            await client._wait_for_any([group[0] for group in groups])
-    return True
+        if not all(groups):
+            return True
+        await client._wait_for_any([group[0] for group in groups])
 
 
 async def _without_ended(client: BaseClient, question_ids: list[str]) -> list[str]:
