@@ -130,6 +130,7 @@ class Inbox:
 @pytest.fixture
 def inbox(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Iterator[Inbox]:
     assert BINARY.is_file(), f"build {BINARY}, or name another in BINARY"
+    assert BINARY.name == "ask-user", "BINARY must be named ask-user, since the client looks for that on PATH"
     for name in list(os.environ):
         if name.startswith(("ASK_USER_", "XDG_")) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, dirname, join, resolve } from "node:path";
+import { basename, delimiter, dirname, join, resolve } from "node:path";
 import type { TestContext } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
@@ -62,6 +62,7 @@ export class Inbox {
   /** Points this process at the scratch home. The tests of one file run one after another. */
   constructor(test: TestContext) {
     assert.ok(existsSync(BINARY), `build ${BINARY}, or name another in BINARY`);
+    assert.equal(basename(BINARY), "ask-user", "BINARY must be named ask-user, to be found on PATH");
     mkdirSync(this.workspace);
     for (const name of Object.keys(process.env)) {
       if (/^(ASK_USER_|XDG_)|_proxy$/i.test(name)) {
