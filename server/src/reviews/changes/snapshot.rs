@@ -67,7 +67,7 @@ pub(crate) enum FileContent {
     Text {
         text: String,
     },
-    /// A PNG, JPEG, GIF or WebP image.
+    /// A PNG, JPEG, GIF, WebP or AVIF image.
     Picture {
         base64: String,
     },

@@ -11,12 +11,11 @@ use super::limits::TOO_LARGE_IN_TOTAL;
 use super::listing::{SUBMODULE_MODE, Stored};
 use super::working_file::{MAX_READ_BYTES, WorkingFile};
 use crate::reviews::changes::snapshot::{FileContent, FileSnapshot, FileVersion, MAX_FILE_BYTES};
+use crate::util::media_type;
 
 /// The most that one snapshot reads. It is more than can be shown, because binary files take no
 /// room, and renames are found by content.
 const MAX_TOTAL_READ_BYTES: u64 = 128 * 1024 * 1024;
-
-const PICTURE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
 /// Reads the smallest first, so that only the largest can be left out.
 pub(super) fn read_all(
@@ -162,8 +161,7 @@ fn content(bytes: &[u8]) -> FileContent {
     // A stray NUL does not make a script binary. The diff shows it by its code.
     let has_few_nuls = |text: &&str| text.matches('\0').count() * 10 <= text.len();
     let text = str::from_utf8(bytes).ok().filter(has_few_nuls);
-    let is_picture =
-        infer::get(bytes).is_some_and(|kind| PICTURE_TYPES.contains(&kind.mime_type()));
+    let is_picture = media_type::of_raster_picture(bytes).is_some();
     if text.is_none() && !is_picture {
         // Like git, this takes whatever has no NUL for text, which a person would expect to read.
         if !bytes.contains(&0) {
