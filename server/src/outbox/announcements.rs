@@ -9,6 +9,7 @@ use super::retry::SendError;
 use super::{Channel, Job, Order};
 use crate::core::Core;
 use crate::core::records::{ForQuestion, Kind};
+use crate::prompts;
 use crate::store::{QuestionId, QuestionQuery, Status, async_trait};
 use crate::util::clock;
 
@@ -76,12 +77,8 @@ impl<A: Announcer> Channel for A {
 /// their names are given.
 fn summary(question: &Question) -> QuestionSummary {
     let mut summary = QuestionSummary::from(question);
-    // The title of a relayed permission quotes its command, which may hold a secret.
-    if question.asked.prompt.is_some()
-        && let Some(approval) = &question.asked.approval
-    {
-        let tool = approval.tool.as_deref().unwrap_or("a tool");
-        summary.title = format!("Permission to use {tool}");
+    if let Some(title) = prompts::title::without_command(question) {
+        summary.title = title;
     }
     if let Some(names) = addressees(question) {
         summary.title = format!("A question for {names}");

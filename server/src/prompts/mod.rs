@@ -7,6 +7,7 @@ pub(crate) mod answer;
 pub(crate) mod ask;
 pub(crate) mod ending;
 mod order;
+pub(crate) mod title;
 pub(crate) mod turns;
 pub(crate) mod unattended;
 pub(crate) mod waking;

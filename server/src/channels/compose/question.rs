@@ -7,6 +7,7 @@ use super::fields;
 use super::text::{self, Lines};
 use super::view::{Reader, View};
 use crate::channels::form::{self, Action, Draft};
+use crate::prompts;
 
 const MAX_CLAIMED_NAME_LENGTH: usize = 60;
 const MAX_NOTE_LENGTH: usize = 300;
@@ -197,11 +198,8 @@ fn open(
 
 /// The title of a relayed permission quotes its command, which "titles only" must keep back.
 fn shown_title(reader: &Reader, question: &Question) -> String {
-    match &question.asked.approval {
-        Some(approval) if reader.titles_only && question.asked.prompt.is_some() => {
-            let tool = approval.tool.as_deref().unwrap_or("a tool");
-            format!("Permission to use {tool}")
-        }
+    match prompts::title::without_command(question) {
+        Some(title) if reader.titles_only => title,
         _ => question.asked.form.title.clone(),
     }
 }
