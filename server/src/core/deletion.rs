@@ -41,10 +41,7 @@ impl Deletion {
     pub async fn question_ids(&self) -> StoreResult<Vec<QuestionId>> {
         let mut ids = Vec::new();
         for session in self.children.iter().chain([&self.session]) {
-            let query = QuestionQuery {
-                session_id: Some(session.session_id.clone()),
-                ..QuestionQuery::default()
-            };
+            let query = QuestionQuery::in_session(&session.session_id);
             let id_of = |question: &Question| Some(question.id().clone());
             ids.extend(self.core.scan_questions(query, id_of).await?);
         }

@@ -100,10 +100,9 @@ async fn find_by_key(
 ) -> ApiResult<Option<AskOutcome>> {
     for session_id in [&place.conversation_id, &place.child_id] {
         let query = QuestionQuery {
-            session_id: Some(session_id.clone()),
             fingerprint: Some(new.fingerprint()),
             limit: 1,
-            ..QuestionQuery::default()
+            ..QuestionQuery::in_session(session_id)
         };
         let Some(earlier) = caller.questions(&query).await?.pop() else {
             continue;

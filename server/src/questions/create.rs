@@ -180,10 +180,9 @@ async fn check_rate(caller: &Caller, place: &Place) -> ApiResult<()> {
     let limit = caller.max_asks_per_minute();
     let window_start = clock::now().minus(RATE_WINDOW);
     let recent = QuestionQuery {
-        session_id: Some(place.conversation_id.clone()),
         created_from: Some(window_start),
         limit: 1,
-        ..QuestionQuery::default()
+        ..QuestionQuery::in_session(&place.conversation_id)
     };
     if limit == 0 || caller.count_questions(&recent).await? < u64::from(limit) {
         return Ok(());

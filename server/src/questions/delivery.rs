@@ -170,12 +170,11 @@ pub(crate) async fn latest_undelivered(
     // Copied before the read, so that a mark on its way to the store is seen in one of the two.
     let unstored = caller.unstored_deliveries().lock().clone();
     let query = QuestionQuery {
-        session_id: Some(session_id.clone()),
         fingerprint,
         undelivered: true,
         newest_first: true,
         limit: unstored.len() + 1,
-        ..QuestionQuery::default()
+        ..QuestionQuery::in_session(session_id)
     };
     let mut questions = caller.questions(&query).await?.into_iter();
     Ok(questions.find(|question| !unstored.contains_key(question.id())))

@@ -32,10 +32,9 @@ pub(super) async fn latest_question(
     session: &Session,
 ) -> StoreResult<Option<Question>> {
     let query = QuestionQuery {
-        session_id: Some(session.session_id.clone()),
         newest_first: true,
         limit: 1,
-        ..QuestionQuery::default()
+        ..QuestionQuery::in_session(&session.session_id)
     };
     Ok(caller.questions(&query).await?.pop())
 }
