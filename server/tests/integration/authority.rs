@@ -226,10 +226,9 @@ async fn a_token_name_that_differs_from_another_only_in_case_is_refused() {
     let host = Host::start().await;
     host.as_team("ada").await;
     for name in ["Operator", "ANONYMOUS", "Ada"] {
-        let request = host
-            .post("tokens")
-            .bearer_auth(&host.person)
-            .json(&json!({"role": "person", "name": name}));
-        send(request).await.refused(400, "validation_error");
+        let token = json!({"role": "person", "name": name});
+        host.try_add_token(&token)
+            .await
+            .refused(400, "validation_error");
     }
 }

@@ -216,9 +216,6 @@ async fn the_questions_of_a_person_who_gets_no_new_token_are_cancelled() {
         .await
         .refused(403, "ASK_USER_UNAUTHORIZED");
 
-    let token = json!({"role": "person", "name": "alice"});
-    send(host.post("tokens").bearer_auth(&host.person).json(&token))
-        .await
-        .ok();
+    host.with_person("alice", &[]).await;
     alice.tool("ask_user?wait=0", form("Again?")).await.ok();
 }

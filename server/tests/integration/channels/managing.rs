@@ -6,7 +6,7 @@ use reqwest::Method;
 use serde_json::json;
 
 use super::fake::{Fake, Fault};
-use super::{add, ask_approval, call, catch_up, host_with, is_pending, pair, path_of, person};
+use super::{add, ask_approval, call, catch_up, host_with, is_pending, pair, path_of};
 use crate::support::api::each;
 
 #[tokio::test]
@@ -49,7 +49,7 @@ async fn a_pairing_link_expires() {
     let mut stored: serde_json::Value =
         serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();
     // Somebody else keeps the bot's receiver running.
-    pair(&person(&host, "bob", &[]).await, &fake, "bob").await;
+    pair(&host.with_person("bob", &[]).await, &fake, "bob").await;
     stored["createdAt"] = "2020-01-01T00:00:00.000Z".into();
     std::fs::write(file, stored.to_string()).unwrap();
 
@@ -61,8 +61,8 @@ async fn a_pairing_link_expires() {
 async fn one_account_cannot_be_two_people() {
     let fake = Fake::bot();
     let host = host_with(&fake).await;
-    pair(&person(&host, "ada", &[]).await, &fake, "same").await;
-    let bob = person(&host, "bob", &[]).await;
+    pair(&host.with_person("ada", &[]).await, &fake, "same").await;
+    let bob = host.with_person("bob", &[]).await;
     let connection = bob.get(&pair(&bob, &fake, "same").await).await.ok();
     assert_eq!(connection["state"], "pairing");
     assert!(
@@ -76,8 +76,8 @@ async fn one_account_cannot_be_two_people() {
 #[tokio::test]
 async fn a_topic_belongs_to_one_person() {
     let host = host_with(&Fake::topics()).await;
-    let ada = person(&host, "ada", &[]).await;
-    let bob = person(&host, "bob", &[]).await;
+    let ada = host.with_person("ada", &[]).await;
+    let bob = host.with_person("bob", &[]).await;
     let (first, second) = tokio::join!(add(&ada, json!({})), add(&bob, json!({})));
     let mut statuses = [first.status, second.status];
     statuses.sort();
@@ -87,7 +87,7 @@ async fn a_topic_belongs_to_one_person() {
 #[tokio::test]
 async fn a_named_person_may_use_only_a_server_that_the_operator_chose() {
     let host = host_with(&Fake::topics()).await;
-    let ada = person(&host, "ada", &[]).await;
+    let ada = host.with_person("ada", &[]).await;
     let on = |server: &str, source: &str| json!({"server": server, "source": source});
     add(&ada, on("ours", "a"))
         .await
@@ -102,8 +102,12 @@ async fn a_named_person_may_use_only_a_server_that_the_operator_chose() {
 #[tokio::test]
 async fn a_person_cannot_see_or_touch_anothers_connection() {
     let host = host_with(&Fake::topics()).await;
-    let path = path_of(&add(&person(&host, "ada", &[]).await, json!({})).await.ok());
-    let bob = person(&host, "bob", &[]).await;
+    let path = path_of(
+        &add(&host.with_person("ada", &[]).await, json!({}))
+            .await
+            .ok(),
+    );
+    let bob = host.with_person("bob", &[]).await;
     assert_eq!(bob.get("channels").await.ok()["connections"], json!([]));
     for method in [Method::GET, Method::PATCH, Method::DELETE] {
         call(&bob, method, &path, json!({}))
@@ -117,7 +121,7 @@ async fn a_person_cannot_see_or_touch_anothers_connection() {
 #[tokio::test]
 async fn the_operator_can_see_and_remove_but_not_change_anothers_connection() {
     let host = host_with(&Fake::topics()).await;
-    let ada = person(&host, "ada", &[]).await;
+    let ada = host.with_person("ada", &[]).await;
     let path = path_of(&add(&ada, json!({})).await.ok());
     assert_eq!(
         host.get("channels").await.ok()["connections"][0]["person"],
@@ -191,7 +195,7 @@ async fn a_removed_connection_is_not_heard() {
     let fake = Fake::bot();
     let host = host_with(&fake).await;
     let path = pair(&host, &fake, "me").await;
-    pair(&person(&host, "bob", &[]).await, &fake, "bob").await;
+    pair(&host.with_person("bob", &[]).await, &fake, "bob").await;
     let question = ask_approval(&host, "Deploy?").await;
     let message = fake.message("me", "Deploy?").await;
     call(&host, Method::DELETE, &path, json!({})).await.ok();
@@ -205,7 +209,7 @@ async fn a_revoked_person_is_neither_told_nor_heard() {
     let fake = Fake::bot();
     let host = host_with(&fake).await;
     pair(&host, &fake, "me").await;
-    let path = pair(&person(&host, "ada", &[]).await, &fake, "ada").await;
+    let path = pair(&host.with_person("ada", &[]).await, &fake, "ada").await;
     let question = ask_approval(&host, "Deploy?").await;
     let message = fake.message("ada", "Deploy?").await;
     call(&host, Method::DELETE, "tokens/ada", json!({}))
@@ -223,11 +227,13 @@ async fn a_revoked_person_is_neither_told_nor_heard() {
 #[tokio::test]
 async fn a_new_token_for_a_revoked_name_does_not_bring_its_phone_back() {
     let host = host_with(&Fake::topics()).await;
-    add(&person(&host, "ada", &[]).await, json!({})).await.ok();
+    add(&host.with_person("ada", &[]).await, json!({}))
+        .await
+        .ok();
     call(&host, Method::DELETE, "tokens/ada", json!({}))
         .await
         .ok();
-    person(&host, "ada", &[]).await;
+    host.with_person("ada", &[]).await;
     assert_eq!(host.get("channels").await.ok()["connections"], json!([]));
 }
 

@@ -18,7 +18,7 @@ use serde_json::{Value, json};
 use self::fake::Fake;
 use crate::support::api::{Api, Reply, send};
 use crate::support::host::Host;
-use crate::support::{PERSON, until};
+use crate::support::until;
 
 async fn host_with(fake: &Fake) -> Host {
     Host::with(|builder| builder.channel(fake.clone())).await
@@ -52,15 +52,6 @@ async fn pair(api: &Api, fake: &Fake, account: &str) -> String {
     let added = add(api, json!({})).await.ok();
     fake.open_link(account, &added["pairingLink"]).await;
     path_of(&added)
-}
-
-/// A client for a new person, who shares the default agent.
-async fn person(api: &Api, name: &str, groups: &[&str]) -> Api {
-    let token = json!({"role": "person", "name": name, "groups": groups});
-    let added = send(api.post("tokens").bearer_auth(PERSON).json(&token)).await;
-    let mut client = api.clone();
-    client.person = added.ok()["token"].as_str().unwrap().into();
-    client
 }
 
 /// Calls a tool in a session of its own, without waiting. Returns the pending result.

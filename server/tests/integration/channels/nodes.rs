@@ -6,7 +6,7 @@ use reqwest::Method;
 use serde_json::json;
 
 use super::fake::{Fake, Fault};
-use super::{ask_approval, call, catch_up, pair, person};
+use super::{ask_approval, call, catch_up, pair};
 use crate::support::host::Host;
 use crate::support::postgres::{Postgres, sql};
 use crate::support::until;
@@ -23,7 +23,7 @@ async fn each_message_is_sent_once_and_one_node_receives() {
     let fake = Fake::bot();
     let nodes = [node(&url, &fake).await, node(&url, &fake).await];
     pair(&nodes[0], &fake, "me").await;
-    pair(&person(&nodes[1], "ada", &[]).await, &fake, "ada").await;
+    pair(&nodes[1].with_person("ada", &[]).await, &fake, "ada").await;
 
     let titles: Vec<String> = (0..20).map(|number| format!("Number {number}.")).collect();
     let mut questions = Vec::new();

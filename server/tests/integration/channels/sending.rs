@@ -8,7 +8,6 @@ use tokio::time::{Duration, Instant};
 use super::fake::{Fake, Fault};
 use super::{
     add, ask, ask_approval, call, catch_up, host_with, last_error, pair, paired_host, path_of,
-    person,
 };
 use crate::support::api::id;
 use crate::support::host::Host;
@@ -49,7 +48,7 @@ async fn a_person_who_is_active_in_the_pane_is_not_told() {
     let fake = Fake::bot();
     let host = host_with(&fake).await;
     pair(&host, &fake, "me").await;
-    let ada = person(&host, "ada", &[]).await;
+    let ada = host.with_person("ada", &[]).await;
     pair(&ada, &fake, "ada").await;
     call(&ada, Method::POST, "activity", json!({})).await.ok();
     catch_up(&host, &fake, "me").await;
@@ -136,7 +135,7 @@ async fn a_message_that_is_refused_for_good_is_not_sent_again() {
 #[tokio::test]
 async fn a_connection_that_hangs_delays_nobody_else_on_the_same_bot() {
     let (host, fake) = paired_host().await;
-    pair(&person(&host, "ada", &[]).await, &fake, "ada").await;
+    pair(&host.with_person("ada", &[]).await, &fake, "ada").await;
     fake.state().faults.insert("ada".into(), vec![Fault::Hang]);
     ask_approval(&host, "Deploy?").await;
     let is_hanging = async || fake.state().faults["ada"].is_empty().then_some(());

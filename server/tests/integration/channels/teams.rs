@@ -4,7 +4,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::fake::Fake;
-use super::{ask, call, catch_up, host_with, is_pending, pair, person};
+use super::{ask, call, catch_up, host_with, is_pending, pair};
 use crate::support::api::{Api, id};
 use crate::support::host::Host;
 
@@ -19,8 +19,8 @@ struct Team {
 async fn team() -> Team {
     let fake = Fake::bot();
     let host = host_with(&fake).await;
-    let ada = person(&host, "ada", &["ops"]).await;
-    let bob = person(&host, "bob", &[]).await;
+    let ada = host.with_person("ada", &["ops"]).await;
+    let bob = host.with_person("bob", &[]).await;
     pair(&ada, &fake, "ada").await;
     pair(&bob, &fake, "bob").await;
     Team {

@@ -85,23 +85,37 @@ impl Api {
         }
     }
 
+    /// Asks, as the operator, for a named token.
+    pub async fn try_add_token(&self, token: &Value) -> Reply {
+        send(self.post("tokens").bearer_auth(PERSON).json(token)).await
+    }
+
+    /// Adds a named token, and returns it.
+    pub async fn add_token(&self, token: &Value) -> String {
+        let added = self.try_add_token(token).await.ok();
+        added["token"].as_str().unwrap().into()
+    }
+
+    /// Adds a named person. Returns a client with their token.
+    pub async fn with_person(&self, name: &str, groups: &[&str]) -> Self {
+        let token = json!({"role": "person", "name": name, "groups": groups});
+        let mut client = self.clone();
+        client.person = self.add_token(&token).await;
+        client
+    }
+
+    /// Adds a named agent. Returns a client with its token.
+    pub async fn with_agent(&self, mut token: Value) -> Self {
+        token["role"] = "agent".into();
+        let mut client = self.clone();
+        client.agent = self.add_token(&token).await;
+        client
+    }
+
     /// Adds a named person and an agent that they own. Returns a client with their tokens.
     pub async fn as_team(&self, person: &str) -> Self {
-        let add = async |token: Value| {
-            send(self.post("tokens").bearer_auth(PERSON).json(&token))
-                .await
-                .ok()["token"]
-                .as_str()
-                .unwrap()
-                .to_owned()
-        };
-        let own = json!({"role": "person", "name": person});
-        let agent = json!({"role": "agent", "name": format!("{person}-bot"), "owner": person});
-        Self {
-            person: add(own).await,
-            agent: add(agent).await,
-            ..self.clone()
-        }
+        let agent = json!({"name": format!("{person}-bot"), "owner": person});
+        self.with_person(person, &[]).await.with_agent(agent).await
     }
 
     /// A client with the same tokens, for another node.

@@ -7,7 +7,7 @@ use rustix::process::{Signal, WaitOptions, waitpid};
 use serde_json::{Value, json};
 
 use super::PERSON;
-use super::api::{Api, send};
+use super::api::Api;
 use super::binary::{Finished, Machine, Process};
 use super::ntfy::App;
 use super::telegram::{BOT_NAME, BOT_TOKEN, Telegram};
@@ -117,20 +117,14 @@ impl Laptop {
         until("the connection has an error", error).await
     }
 
-    /// Adds a named token, and returns it.
-    pub async fn add_token(&self, token: Value) -> String {
-        let added = send(self.post("tokens").bearer_auth(PERSON).json(&token)).await;
-        added.ok()["token"].as_str().unwrap().into()
-    }
-
     /// Adds ada and bob, and returns their tokens. From now on the agent needs both to approve,
     /// and the pane is ada's.
     pub async fn require_two_approvers(&mut self) -> (String, String) {
         let person = |name: &str| json!({"role": "person", "name": name, "groups": ["ops"]});
-        let ada = self.add_token(person("ada")).await;
-        let bob = self.add_token(person("bob")).await;
+        let ada = self.add_token(&person("ada")).await;
+        let bob = self.add_token(&person("bob")).await;
         let agent = json!({"role": "agent", "name": "ci", "approvers": "ops", "approvals": 2});
-        self.api.agent = self.add_token(agent).await;
+        self.api.agent = self.add_token(&agent).await;
         self.api.person.clone_from(&ada);
         (ada, bob)
     }

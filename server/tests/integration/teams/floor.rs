@@ -140,7 +140,7 @@ async fn a_token_that_makes_no_sense_is_refused_with_the_reason() {
         ),
     ] {
         let error = host
-            .add_token(&token)
+            .try_add_token(&token)
             .await
             .refused(400, "validation_error");
         assert_says(&error, words);

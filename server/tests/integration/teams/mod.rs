@@ -45,24 +45,6 @@ impl Team {
 }
 
 impl Api {
-    async fn add_token(&self, token: &Value) -> Reply {
-        send(self.post("tokens").bearer_auth(PERSON).json(token)).await
-    }
-
-    async fn with_person(&self, name: &str, groups: &[&str]) -> Self {
-        let token = json!({"role": "person", "name": name, "groups": groups});
-        let mut client = self.clone();
-        client.person = token_of(self.add_token(&token).await);
-        client
-    }
-
-    async fn with_agent(&self, mut token: Value) -> Self {
-        token["role"] = "agent".into();
-        let mut client = self.clone();
-        client.agent = token_of(self.add_token(&token).await);
-        client
-    }
-
     async fn revoke(&self, name: &str) {
         let request = self.request(reqwest::Method::DELETE, &format!("/api/v1/tokens/{name}"));
         send(request.bearer_auth(PERSON)).await.ok();
@@ -120,10 +102,6 @@ impl Api {
             .status
             == 200
     }
-}
-
-fn token_of(reply: Reply) -> String {
-    reply.ok()["token"].as_str().unwrap().into()
 }
 
 fn merged(mut object: Value, extra: Value) -> Value {
