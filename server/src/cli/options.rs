@@ -10,7 +10,7 @@ use crate::remote::options::ClientOptions;
 #[derive(Args)]
 #[command(next_help_heading = "Options for every command")]
 pub(super) struct GlobalOptions {
-    /// The project's folder [default: the enclosing git root, else the current folder]
+    /// The folder that the agent works in [default: the enclosing git root, else the current folder]
     #[arg(long, global = true, env = "ASK_USER_WORKSPACE", value_name = "DIR")]
     pub workspace: Option<PathBuf>,
     /// Where questions are kept [default: .boring/ask-user in the workspace]

@@ -68,8 +68,7 @@ pub(super) async fn run_tool(
         .await?;
     if result.duplicate {
         output::print_notice(
-            "Another caller of the same question got this decision first, so it is not this \
-             one's to act on.",
+            "An earlier run, or another caller, already got this decision. Do not act on it again.",
         );
     }
     let review = result.outcome.review();

@@ -55,12 +55,12 @@ pub(crate) struct ServerConfig {
     #[arg(value_name = "N", display_order = 4, default_value_t = Limits::DEFAULT.asks_per_minute)]
     pub max_asks_per_minute: u32,
 
-    /// The most event streams that one credential may have open; 0 for no limit
+    /// The most event streams that one token may have open; 0 for no limit
     #[arg(long, global = true, env = "ASK_USER_MAX_STREAMS")]
     #[arg(value_name = "N", display_order = 5, default_value_t = Limits::DEFAULT.streams)]
     pub max_streams: u32,
 
-    /// The most calls that one credential may have waiting; 0 for no limit
+    /// The most calls that one token may have waiting; 0 for no limit
     #[arg(long, global = true, env = "ASK_USER_MAX_WAITERS")]
     #[arg(value_name = "N", display_order = 6, default_value_t = Limits::DEFAULT.waiters)]
     pub max_waiters: u32,
@@ -83,7 +83,7 @@ pub(crate) struct ServerConfig {
     #[arg(value_name = "URL", display_order = 1, hide_env_values = true)]
     pub store: Option<String>,
 
-    /// Let pages at this origin show the chromeless pane in an iframe; repeat it, or separate
+    /// Let pages at this origin show a question in an iframe; repeat it, or separate
     /// several with commas
     #[arg(long, global = true, env = "ASK_USER_FRAME_ORIGIN")]
     #[arg(value_name = "ORIGIN", display_order = 10, value_delimiter = ',')]

@@ -67,8 +67,8 @@ pub(in crate::cli) struct ServeMcpArgs {
 
 #[derive(Args)]
 pub(in crate::cli) struct McpArgs {
-    /// How long one call waits before it returns "pending" [default: 45, or longer where the client
-    /// bears it]
+    /// How long one call waits before it returns "pending" [default: 45, or longer for an agent
+    /// that allows it]
     #[arg(long, env = "ASK_USER_WAIT", value_name = "SECONDS", value_parser = parse_seconds)]
     pub wait: Option<Duration>,
 }

@@ -33,7 +33,8 @@ Examples:
   ask-user setup claude-code --write
 
 Exit status: 0 answered, approved or accepted; 1 cancelled, denied, rejected, or No to --confirm; \
-2 bad usage or input; 3 a conflict or any other failure; 5 no decision, with --detailed-exit.";
+2 bad usage or input; 3 a conflict or any other failure; 4 approved with edits, with \
+--editable; 5 no decision, with --detailed-exit.";
 
 /// Lets an AI agent or a script stop and ask a person.
 #[derive(Parser)]
@@ -77,11 +78,11 @@ pub(super) enum Command {
     Log(LogArgs),
     /// Serve the tools to an agent over MCP, on standard input and output
     Mcp(ServeMcpArgs),
-    /// Open the Questions pane, signed in
+    /// Open the pane, the web page where you answer, and sign in
     Open(OpenArgs),
     /// Delete old sessions, with their files
     Prune(PruneArgs),
-    /// Have a file reviewed, wait for the verdict, and print it as JSON
+    /// Have a file or your uncommitted changes reviewed, wait for the verdict, and print it as JSON
     Review(ReviewArgs),
     /// Rebuild a damaged journal from the lines that are whole, keeping the original
     Salvage,

@@ -118,10 +118,7 @@ impl Project {
 }
 
 fn cannot_save(folder: &Path) -> String {
-    format!(
-        "cannot save this project's credential in {}",
-        folder.display()
-    )
+    format!("cannot save this project's token in {}", folder.display())
 }
 
 fn is_name_character(character: char) -> bool {

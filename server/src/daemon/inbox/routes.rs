@@ -118,7 +118,7 @@ impl Project {
         }
         let file = project::token_file(&self.name).unwrap_or_default();
         Err(HttpError::unauthenticated(&format!(
-            "The credential of this project, {}, was revoked. To let its agents ask again, the \
+            "The token of this project, {}, was revoked. To let its agents ask again, the \
              user deletes {}.",
             self.name,
             file.display()
