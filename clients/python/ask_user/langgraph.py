@@ -1,4 +1,4 @@
-"""LangGraph: a tool node whose calls a person approves. The manual is docs/clients.md."""
+"""LangGraph: a tool node whose calls a person approves. The manual is docs/recipes.md."""
 
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""Pydantic AI: a person decides the deferred calls of tools that require approval. The manual is docs/clients.md."""
+"""Pydantic AI: a person decides the deferred calls of tools that require approval. The manual is docs/recipes.md."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace

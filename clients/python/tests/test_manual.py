@@ -12,4 +12,4 @@ RECIPES = ["langgraph_approvals.py", "pydantic_ai_approvals.py", "pydantic_ai_de
 def test_the_manual_shows_the_whole_recipe(name: str) -> None:
     recipe = (ROOT / "examples/recipes" / name).read_text(encoding="utf-8")
 
-    assert recipe in (ROOT / "docs/clients.md").read_text(encoding="utf-8")
+    assert recipe in (ROOT / "docs/recipes.md").read_text(encoding="utf-8")

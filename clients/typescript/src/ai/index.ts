@@ -1,4 +1,4 @@
-// Vercel AI SDK: a person decides the calls that need "user-approval". The manual is docs/clients.md.
+// Vercel AI SDK: a person decides the calls that need "user-approval". The manual is docs/recipes.md.
 
 import type { Client } from "../client.js";
 import { Declined } from "../errors.js";
