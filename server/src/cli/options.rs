@@ -13,7 +13,8 @@ pub(super) struct GlobalOptions {
     /// The folder that the agent works in [default: the enclosing git root, else the current folder]
     #[arg(long, global = true, env = "ASK_USER_WORKSPACE", value_name = "DIR")]
     pub workspace: Option<PathBuf>,
-    /// Where questions are kept [default: .boring/ask-user in the workspace]
+    /// Where questions are kept [default: your inbox after `init`, else .boring/ask-user in the
+    /// workspace]
     #[arg(long, global = true, env = "ASK_USER_DATA", value_name = "DIR")]
     pub data: Option<PathBuf>,
     /// Whose inbox to use, unless --data, --url or --store is given [default: workspace, until

@@ -20,7 +20,7 @@ A phone cannot reach this link: it works only on this machine. Do one of these:
     ask-user config set listen 7420
     ask-user config set public-url https://MACHINE.TAILNET.ts.net
     ask-user stop
-- Answer in an app, which needs no address: `ask-user connect telegram` or `ask-user connect ntfy URL`.";
+- Answer in an app, which needs no address: `ask-user connect telegram` or `ask-user connect ntfy`.";
 
 pub(in crate::cli) async fn run(
     args: OpenArgs,
