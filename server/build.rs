@@ -42,6 +42,7 @@ fn build_assets() -> Result<()> {
     for input in [
         "front/src",
         "front/Cargo.toml",
+        "front/macros",
         "shared/src",
         "shared/Cargo.toml",
         "style",

@@ -5,7 +5,12 @@ use std::path::PathBuf;
 use std::process::Command;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    for input in ["page", "../../front/src", "../../shared/src"] {
+    for input in [
+        "page",
+        "../../front/src",
+        "../../front/macros",
+        "../../shared/src",
+    ] {
         println!("cargo::rerun-if-changed={input}");
     }
     let out = PathBuf::from(env::var("OUT_DIR")?);

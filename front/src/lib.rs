@@ -20,11 +20,13 @@ mod connection;
 mod document;
 mod draft;
 mod edits;
+mod effect;
 #[cfg(test)]
 mod fixtures;
 mod inbox;
 mod keys;
 mod loading;
+mod markup;
 #[cfg(feature = "ssr")]
 #[doc(hidden)]
 pub mod operator_page;

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use ask_user_shared::{Approval, FileChange, Question, Values};
-use leptos::prelude::*;
 use serde_json::Value;
 
 use crate::approval::{editable_text, is_command, revealed, shown_text};
 use crate::edits::{self, ArgumentNote};
+use crate::markup::prelude::*;
 
 /// The arguments as a person has sent them, if anybody changed them.
 pub(super) fn edited_arguments(question: &Question) -> Option<Values> {
@@ -28,7 +28,7 @@ pub(super) fn view_with_notes(
 ) -> AnyView {
     let original = approval.arguments.clone().unwrap_or_default();
     if approval.tool.is_none() && original.is_empty() {
-        return ().into_any();
+        return ().erase();
     }
     let tool = approval
         .tool
@@ -59,7 +59,6 @@ pub(super) fn view_with_notes(
     view! {
         <div class="action" role="group" aria-label="Action">{tool} <dl>{changes} {arguments}</dl></div>
     }
-        .into_any()
 }
 
 fn change(change: &FileChange) -> AnyView {
@@ -73,7 +72,6 @@ fn change(change: &FileChange) -> AnyView {
             <dd>{change.diff.lines().map(line).collect_view()}</dd>
         </div>
     }
-    .into_any()
 }
 
 fn argument(name: &str, value: Option<&Value>, notes: &[ArgumentNote]) -> AnyView {
@@ -87,7 +85,7 @@ fn argument(name: &str, value: Option<&Value>, notes: &[ArgumentNote]) -> AnyVie
     };
     let change = |note: &ArgumentNote| {
         let before = note.before.as_ref();
-        let before = before.map_or_else(|| "nothing".into_any(), as_text);
+        let before = before.map_or_else(|| "nothing".erase(), as_text);
         view! { <dd class="action__before"><span class="lead">{note.lead.clone()}</span> {before}</dd> }
     };
     let own_notes = notes.iter().filter(|note| note.name == name);
@@ -95,19 +93,14 @@ fn argument(name: &str, value: Option<&Value>, notes: &[ArgumentNote]) -> AnyVie
     view! {
         <div class:action__command=is_command>
             <dt>{text(name)}</dt>
-            <dd>{value.map_or_else(|| "(removed)".into_any(), as_text)}</dd>
+            <dd>{value.map_or_else(|| "(removed)".erase(), as_text)}</dd>
             {changes}
         </div>
     }
-    .into_any()
 }
 
 /// An agent's text, with each character that could hide something shown as its code.
 fn text(text: &str) -> AnyView {
     let part = |(text, is_code): (String, bool)| view! { <span class:action__hidden=is_code>{text}</span> };
-    revealed(text)
-        .into_iter()
-        .map(part)
-        .collect_view()
-        .into_any()
+    revealed(text).into_iter().map(part).collect_view().erase()
 }

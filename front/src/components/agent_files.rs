@@ -1,9 +1,9 @@
 //! The files that an agent attached to its question.
 
 use ask_user_shared::{AgentFile, Question, QuestionId};
-use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 use crate::words::{printable, size};
 
@@ -29,10 +29,10 @@ pub(super) fn view(pane: Pane, question: &Question) -> Option<AnyView> {
         return None;
     }
     let list = view! { <ul class="agent-files" aria-label="Attachments">{pictures} {others}</ul> };
-    Some(list.into_any())
+    Some(list)
 }
 
-fn picture(file: &AgentFile, url: String) -> impl IntoView + use<> {
+fn picture(file: &AgentFile, url: String) -> AnyView {
     let name = printable(&file.path);
     view! {
         <li class="agent-files__picture">
@@ -44,7 +44,7 @@ fn picture(file: &AgentFile, url: String) -> impl IntoView + use<> {
     }
 }
 
-fn caption(file: &AgentFile, url: String) -> impl IntoView + use<> {
+fn caption(file: &AgentFile, url: String) -> AnyView {
     view! {
         <p class="meta">
             <a href=url download><bdi>{printable(&file.path)}</bdi></a>
@@ -54,7 +54,7 @@ fn caption(file: &AgentFile, url: String) -> impl IntoView + use<> {
 }
 
 /// The text is fetched when the person opens it.
-fn text(pane: Pane, id: QuestionId, index: usize) -> impl IntoView {
+fn text(pane: Pane, id: QuestionId, index: usize) -> AnyView {
     let shown = RwSignal::new(String::from("Loading…"));
     let is_loaded = StoredValue::new(false);
     let load = move |_| {

@@ -1,20 +1,15 @@
 //! A reply, to be read rather than edited.
 
 use ask_user_shared::{Asked, Field, FieldKind, Reply, RequestKind, is_unanswered};
-use leptos::prelude::*;
 use serde_json::Value;
 
 use super::attachment::attachment;
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 use crate::words::{comment_place, json_text, printable};
 
 /// `defaults` names the fields whose value is the agent's own default.
-pub(super) fn answers(
-    pane: Pane,
-    asked: &Asked,
-    reply: &Reply,
-    defaults: &[String],
-) -> impl IntoView + use<> {
+pub(super) fn answers(pane: Pane, asked: &Asked, reply: &Reply, defaults: &[String]) -> AnyView {
     // A verdict's only optional field is its comment, which is not missed.
     let is_shown = |field: &&Field| {
         asked.kind() == RequestKind::Question
@@ -36,11 +31,11 @@ pub(super) fn answers(
     let comment = reply
         .comment
         .as_ref()
-        .map(|comment| row("Comment", Some(printable(comment).into_any()), None));
+        .map(|comment| row("Comment", Some(printable(comment).erase()), None));
     let lines = reply.line_comments.iter().map(|comment| {
         row(
             &comment_place(comment),
-            Some(printable(&comment.text).into_any()),
+            Some(printable(&comment.text).erase()),
             None,
         )
     });
@@ -59,31 +54,31 @@ fn field_value(pane: Pane, field: &Field, reply: &Reply, is_default: bool) -> Op
             files
                 .map(|file| attachment(pane, file))
                 .collect_view()
-                .into_any(),
+                .erase(),
         );
     }
     let text = printable(&format_value(field, value, reply.own_text_index(field)));
     let mark = is_default
         .then(|| view! { <span class="suggestion">"Agent’s suggestion, unchanged"</span> });
-    Some((text, mark).into_any())
+    Some((text, mark).erase())
 }
 
 /// The person's own words, where there are no answers beside them.
-pub(super) fn reason(text: &str) -> impl IntoView + use<> {
+pub(super) fn reason(text: &str) -> AnyView {
     remark("Reason", text)
 }
 
-pub(super) fn remark(label: &str, text: &str) -> impl IntoView + use<> {
-    view! { <dl class="answers">{row(label, Some(printable(text).into_any()), None)}</dl> }
+pub(super) fn remark(label: &str, text: &str) -> AnyView {
+    view! { <dl class="answers">{row(label, Some(printable(text).erase()), None)}</dl> }
 }
 
-fn row(label: &str, value: Option<AnyView>, note: Option<&String>) -> impl IntoView + use<> {
+fn row(label: &str, value: Option<AnyView>, note: Option<&String>) -> AnyView {
     let is_empty = value.is_none();
     view! {
         <div>
             <dt dir="auto">{printable(label)}</dt>
             <dd dir="auto" class:answers__empty=is_empty>
-                {value.unwrap_or_else(|| "No answer".into_any())}
+                {value.unwrap_or_else(|| "No answer".erase())}
             </dd>
             {note.map(|note| {
                 view! {

@@ -1,11 +1,11 @@
 //! Whether this person's approval would count, for a question that needs several.
 
 use ask_user_shared::{Question, RequestKind};
-use leptos::prelude::*;
 
 use super::icon::Icon;
 use crate::browser::dom;
 use crate::draft::{COMMENT, Draft, value_control};
+use crate::markup::prelude::*;
 use crate::viewer::Viewer;
 use crate::words;
 
@@ -89,7 +89,7 @@ impl Approver {
 
     /// Says that the person has approved, or that they cannot. `has_edits` is whether the page
     /// shows an edit that they have not sent.
-    pub fn state(self, has_edits: Signal<bool>) -> impl IntoView {
+    pub fn state(self, has_edits: Signal<bool>) -> AnyView {
         let text = Memo::new(move |_| {
             let question = self.question.read();
             let given = question.approved_by().len() as u32;
@@ -127,7 +127,7 @@ impl Approver {
     }
 
     /// Goes just above the buttons, and says why the first of them does nothing.
-    pub fn notice(self, has_edits: Signal<bool>) -> Option<impl IntoView> {
+    pub fn notice(self, has_edits: Signal<bool>) -> Option<AnyView> {
         self.question.read_untracked().asked.approvals?;
         let edit = Memo::new(move |_| {
             let editor = words::person(&self.unseen_editor()?);
@@ -144,7 +144,7 @@ impl Approver {
             focus_notice();
         };
         // The person's own edit has replaced the button that they pressed.
-        Effect::new(move || {
+        effect(move || {
             let is_new =
                 self.question.read_untracked().revision() > self.seen_revision.get_untracked();
             let has_no_focus = dom::find::<web_sys::Element>(":focus").is_none();

@@ -1,18 +1,18 @@
 //! A file that is attached to a draft or an answer.
 
 use ask_user_shared::Attachment;
-use leptos::prelude::*;
 
 use super::icon::Icon;
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 use crate::words::{printable, size};
 
-pub(super) fn attachment(pane: Pane, file: &Attachment) -> impl IntoView + use<> {
+pub(super) fn attachment(pane: Pane, file: &Attachment) -> AnyView {
     let url = pane.api.file_url(file);
     let picture = if file.is_image() {
-        view! { <img src=url.clone() alt="" /> }.into_any()
+        view! { <img src=url.clone() alt="" /> }
     } else {
-        Icon::File.view().into_any()
+        Icon::File.view()
     };
     view! {
         <a class="attachment" href=url download>

@@ -1,10 +1,10 @@
 //! Whom a question is for, who has approved it, and who has handed it to whom.
 
 use ask_user_shared::{Handover, Member, Question, RequestKind, Timestamp, Vote};
-use leptos::prelude::*;
 
 use super::icon::Icon;
 use super::people;
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 use crate::team;
 use crate::words::{self, printable};
@@ -22,7 +22,7 @@ struct Step {
 }
 
 /// Shows nothing for a question that names nobody and needs one answer.
-pub(super) fn view(pane: Pane, question: Memo<Question>) -> impl IntoView {
+pub(super) fn view(pane: Pane, question: Memo<Question>) -> AnyView {
     let has_exceptions = Memo::new(move |_| !question.read().audience().except.is_empty());
     let people = people::load(pane, has_exceptions);
     let summary = Memo::new(move |_| summary(&question.read(), &people.read()));
@@ -31,7 +31,7 @@ pub(super) fn view(pane: Pane, question: Memo<Question>) -> impl IntoView {
         let steps = steps.get().into_iter();
         steps.map(|step| row(pane, step)).collect_view()
     };
-    move || {
+    let people = move || {
         summary.with(|text| !text.is_empty()).then(|| {
             view! {
                 <div class="audience" role="group" aria-label="People">
@@ -40,7 +40,8 @@ pub(super) fn view(pane: Pane, question: Memo<Question>) -> impl IntoView {
                 </div>
             }
         })
-    }
+    };
+    people.erase()
 }
 
 fn summary(question: &Question, people: &[Member]) -> String {
@@ -133,7 +134,7 @@ fn subject(pane: Pane, name: &str) -> String {
     }
 }
 
-fn row(pane: Pane, step: Step) -> impl IntoView {
+fn row(pane: Pane, step: Step) -> AnyView {
     let at = step.at;
     let when = move || format!("{}{}", words::ago(at, pane.now.get()), step.detail);
     let remarks = step.remarks.into_iter();

@@ -2,11 +2,11 @@
 
 use ask_user_shared::{Question, QuestionId, Route};
 use leptos::html::Section;
-use leptos::prelude::*;
 
 use super::cancel::{CancelButton, CancelPanel, CancelState};
 use super::link::Link;
 use super::sender::Sender;
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 use crate::plain_text::inline_html;
 
@@ -24,11 +24,11 @@ pub(super) fn Blocker(
     pane: Pane,
     question: Question,
     #[prop(optional_no_strip)] on_open: Option<Callback<QuestionId>>,
-) -> impl IntoView {
+) -> AnyView {
     let to = Route::Question(question.id().clone());
     let title = inline_html(&question.asked.form.title);
     let id = StoredValue::new(question.id().clone());
-    let notify_host = move |_| {
+    let notify_host = move || {
         if let Some(on_open) = on_open {
             on_open.run(id.get_value());
         }
@@ -61,7 +61,7 @@ pub(super) fn Blocker(
                     <p dir="auto" inner_html=title></p>
                 </div>
                 <div class="actions">
-                    <Link pane to class="button button--primary" on:click=notify_host>"Open"</Link>
+                    <Link pane to class="button button--primary" on_click=Box::new(notify_host)>"Open"</Link>
                     <CancelButton cancelling />
                 </div>
             </div>

@@ -2,11 +2,11 @@
 
 use leptos::ev::{KeyboardEvent, MouseEvent};
 use leptos::html::{Button, Textarea};
-use leptos::prelude::*;
 
 use super::sender::Sender;
 use crate::browser::dom;
 use crate::draft::{ASKS_BACK, COMMENT, REASON, REASON_DISMISSED, TICKED};
+use crate::markup::prelude::*;
 use crate::{keys, words};
 
 /// What a [`CancelButton`] and its [`CancelPanel`] share.
@@ -25,7 +25,7 @@ impl CancelState {
         // send button again.
         let has_begun = Memo::new(move |_| sender.draft.values.read().has_begun_to_cancel());
         let is_open = RwSignal::new(has_begun.get_untracked());
-        Effect::new(move || {
+        effect(move || {
             if has_begun.get() {
                 is_open.set(true);
             }
@@ -34,7 +34,7 @@ impl CancelState {
         // send button back.
         let is_dismissed =
             Memo::new(move |_| sender.draft.values.read().text(REASON_DISMISSED) == TICKED);
-        Effect::new(move || {
+        effect(move || {
             if is_dismissed.get()
                 && !sender
                     .draft
@@ -121,7 +121,7 @@ impl CancelState {
 
 /// The buttons that open a [`CancelPanel`]. A prompt is left to its terminal instead of cancelled.
 #[component]
-pub(super) fn CancelButton(cancelling: CancelState) -> impl IntoView {
+pub(super) fn CancelButton(cancelling: CancelState) -> AnyView {
     let is_open_for =
         move |asks_back| (cancelling.is_open() && cancelling.asks_back() == asks_back).to_string();
     let is_prompt = cancelling
@@ -158,6 +158,7 @@ pub(super) fn CancelButton(cancelling: CancelState) -> impl IntoView {
             disabled=move || cancelling.sender.is_busy()
             aria-controls=(!is_prompt).then_some("cancel-panel")
             aria-expanded=move || (!is_prompt).then(|| is_open_for(false))
+            data-decides=is_prompt
             node_ref=cancelling.button
             on:click=cancel
         >
@@ -193,7 +194,7 @@ const ASK_BACK_ON_REVIEW: &str = "The agent is told to reply and ask again. Noth
     Your line comments and edits stay on this page, and do not go to the next version.";
 
 #[component]
-pub(super) fn CancelPanel(cancelling: CancelState) -> impl IntoView {
+pub(super) fn CancelPanel(cancelling: CancelState) -> AnyView {
     let on_key = move |event: KeyboardEvent| {
         // In here the shortcut must not reach the form and send its answers.
         event.stop_propagation();

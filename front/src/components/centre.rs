@@ -1,7 +1,6 @@
 //! Whatever the route names, under the pane's notices.
 
 use leptos::ev::MouseEvent;
-use leptos::prelude::*;
 
 use super::empty::{Missing, NoQuestion, Unreachable};
 use super::history::History;
@@ -12,10 +11,11 @@ use super::session::SessionView;
 use crate::boot::Content;
 use crate::browser::dom;
 use crate::keys;
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 
 #[component]
-pub(super) fn Centre(pane: Pane) -> impl IntoView {
+pub(super) fn Centre(pane: Pane) -> AnyView {
     let shown = Memo::new(move |_| pane.content.read().route());
     view! {
         <Notices pane />
@@ -25,8 +25,8 @@ pub(super) fn Centre(pane: Pane) -> impl IntoView {
     }
 }
 
-fn content(pane: Pane) -> impl IntoView {
-    Effect::new(move || {
+fn content(pane: Pane) -> AnyView {
+    effect(move || {
         if let Some(selector) = pane.focus_next.try_update_value(Option::take).flatten() {
             dom::focus(selector);
             // The box's own view runs next, and takes this in as it does text from before
@@ -48,15 +48,15 @@ fn content(pane: Pane) -> impl IntoView {
         }
     });
     let content = match pane.content.get_untracked() {
-        Content::Inbox if pane.embedded.is_some() => view! { <NoQuestion /> }.into_any(),
-        Content::Inbox => view! { <Home pane /> }.into_any(),
-        Content::Question(rendered) => view! { <QuestionView pane first=*rendered /> }.into_any(),
-        Content::Session(first) => view! { <SessionView pane first=*first /> }.into_any(),
-        Content::History(search, first) => view! { <History pane search first /> }.into_any(),
+        Content::Inbox if pane.embedded.is_some() => view! { <NoQuestion /> },
+        Content::Inbox => view! { <Home pane /> },
+        Content::Question(rendered) => view! { <QuestionView pane first=*rendered /> },
+        Content::Session(first) => view! { <SessionView pane first=*first /> },
+        Content::History(search, first) => view! { <History pane search first /> },
         missing @ (Content::Missing | Content::Lost) => {
-            view! { <Missing pane was_open=missing == Content::Lost /> }.into_any()
+            view! { <Missing pane was_open=missing == Content::Lost /> }
         }
-        Content::Unreachable => view! { <Unreachable pane /> }.into_any(),
+        Content::Unreachable => view! { <Unreachable pane /> },
     };
     // The second half of a double click on a link must not choose an option on the page that it
     // opened.

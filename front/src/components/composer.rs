@@ -4,12 +4,12 @@ use ask_user_shared::wire::Composed;
 use ask_user_shared::{ComposerCommand, ErrorCode, SessionId, Typed};
 use leptos::ev::{KeyboardEvent, SubmitEvent};
 use leptos::html::Textarea;
-use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::message_ids::MessageIds;
 use crate::browser::{dom, storage};
 use crate::keys;
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 use crate::response::Failure;
 use crate::words::printable;
@@ -188,7 +188,7 @@ impl State {
 }
 
 #[component]
-pub(super) fn Composer(pane: Pane, id: SessionId, is_blocked: Signal<bool>) -> impl IntoView {
+pub(super) fn Composer(pane: Pane, id: SessionId, is_blocked: Signal<bool>) -> AnyView {
     let state = State {
         pane,
         message_ids: MessageIds::new(&id),
@@ -200,14 +200,14 @@ pub(super) fn Composer(pane: Pane, id: SessionId, is_blocked: Signal<bool>) -> i
         refusal: RwSignal::default(),
     };
     // The saved text goes in front of anything that was typed before hydration.
-    Effect::new(move || {
+    effect(move || {
         if let Some(control) = state.control.get() {
             state.message_ids.restore();
             let kept = storage::load(&storage_name(&state.id.read_value()));
             state.write(&(kept + &control.value()));
         }
     });
-    Effect::new(move || {
+    effect(move || {
         if !is_blocked.get() && state.refusal.read_untracked().as_deref() == Some(BLOCKED) {
             state.refusal.set(None);
         }
@@ -228,7 +228,7 @@ pub(super) fn Composer(pane: Pane, id: SessionId, is_blocked: Signal<bool>) -> i
         state.send(false);
     };
     view! {
-        // With this method, a submit before hydration goes nowhere and loses nothing.
+        // With this method, the browser itself never sends the form anywhere.
         <form class="composer" method="dialog" autocomplete="off" on:submit=on_submit>
             <div aria-live="polite">
                 {move || state.completions().into_iter().map(completion_button).collect_view()}

@@ -3,7 +3,6 @@
 use ask_user_shared::{Approval, Question, Values};
 use leptos::ev::{Event, MouseEvent};
 use leptos::html::Section;
-use leptos::prelude::*;
 use serde_json::{Map, Value};
 
 use super::approver::Approver;
@@ -17,6 +16,7 @@ use crate::browser::dom;
 use crate::draft::open::OpenDraft;
 use crate::draft::{COMMENT, argument_control, value_control};
 use crate::edits;
+use crate::markup::prelude::*;
 use crate::words::{printable, textarea_html};
 
 /// The positions of the two options in the form's first field.
@@ -148,11 +148,17 @@ pub(super) fn view(question: Question, sender: Sender, approver: Approver) -> An
                     type="button"
                     class="button button--primary"
                     aria-disabled=move || (!may_approve()).then_some("true")
+                    data-decides=""
                     on:click=move |event| decide(YES, event)
                 >
                     {yes_label}
                 </button>
-                <button type="button" class="button button--danger" on:click=move |event| decide(NO, event)>
+                <button
+                    type="button"
+                    class="button button--danger"
+                    data-decides=""
+                    on:click=move |event| decide(NO, event)
+                >
                     {no}
                 </button>
                 <CancelButton cancelling />
@@ -160,7 +166,6 @@ pub(super) fn view(question: Question, sender: Sender, approver: Approver) -> An
             <CancelPanel cancelling />
         </section>
     }
-    .into_any()
 }
 
 /// The action as the last approver to edit it left it.
@@ -212,7 +217,7 @@ fn send(
 
 fn editor(draft: OpenDraft, arguments: Map<String, Value>) -> AnyView {
     if arguments.is_empty() {
-        return ().into_any();
+        return ().erase();
     }
     let names: Vec<String> = arguments.keys().cloned().collect();
     let has_been_edited = Memo::new(move |before: Option<&bool>| {
@@ -230,7 +235,6 @@ fn editor(draft: OpenDraft, arguments: Map<String, Value>) -> AnyView {
             {boxes.collect_view()}
         </details>
     }
-    .into_any()
 }
 
 /// The box has no name, since the draft holds its text only once that differs from the agent's.
@@ -258,9 +262,16 @@ fn argument_box(draft: OpenDraft, name: String, original: Value) -> AnyView {
     view! {
         <label>
             <span class="field__label">{label}</span>
-            <textarea class="input" rows="1" spellcheck="false" autocapitalize="off" prop:value=text on:input=on_input></textarea>
+            <textarea
+                class="input"
+                rows="1"
+                spellcheck="false"
+                autocapitalize="off"
+                inner_html=textarea_html(&untrack(text))
+                prop:value=text
+                on:input=on_input
+            ></textarea>
         </label>
         <p class="field__error" aria-live="polite">{error}</p>
     }
-    .into_any()
 }

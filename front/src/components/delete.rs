@@ -1,10 +1,10 @@
 //! Deletes a session, after asking.
 
 use ask_user_shared::{Route, SessionId};
-use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::dialogs;
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 use crate::response::Failure;
 use crate::words::OUT_OF_DATE;
@@ -50,7 +50,6 @@ pub(super) fn view(pane: Pane, id: SessionId, is_offered: Signal<bool>) -> AnyVi
         <button type="button" class="text-button" hidden=move || !is_offered.get() on:click=open>
             "Delete session"
         </button>
-        {dialogs::sheet(DIALOG_ID, "Delete this session?", body.into_any())}
+        {dialogs::sheet(DIALOG_ID, "Delete this session?", body)}
     }
-    .into_any()
 }

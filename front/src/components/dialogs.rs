@@ -3,7 +3,6 @@
 use ask_user_shared::Route;
 use leptos::ev::Event;
 use leptos::html::Input;
-use leptos::prelude::*;
 use leptos::task::spawn_local;
 use web_sys::HtmlDialogElement;
 
@@ -11,6 +10,7 @@ use super::shortcuts::KEYS;
 use crate::browser::api::Api;
 use crate::browser::notifications::{self, Message};
 use crate::browser::{alerts, dom};
+use crate::markup::prelude::*;
 use crate::settings::Setting;
 
 pub(super) const HELP: &str = "help";
@@ -23,7 +23,7 @@ pub(super) fn open(id: &str) {
 }
 
 #[component]
-pub(super) fn Dialogs(api: Api) -> impl IntoView {
+pub(super) fn Dialogs(api: Api) -> AnyView {
     let keys = KEYS.map(|(keys, effect)| {
         let keys = keys
             .split(' ')
@@ -32,7 +32,7 @@ pub(super) fn Dialogs(api: Api) -> impl IntoView {
         view! { <div><dt>{effect}</dt><dd>{keys}</dd></div> }
     });
     let help = view! {
-        <dl class="sheet__keys">{keys}</dl>
+        <dl class="sheet__keys">{Vec::from(keys)}</dl>
         <p class="field__help">
             "Single keys pause when you type, or when the page changes by itself. A click, Tab or \
              Escape brings them back."
@@ -63,10 +63,8 @@ pub(super) fn Dialogs(api: Api) -> impl IntoView {
             "."
         </p>
     };
-    (
-        sheet(HELP, "Keyboard shortcuts", help.into_any()),
-        sheet(ALERTS, "Alerts", alerts.into_any()),
-    )
+    let help = sheet(HELP, "Keyboard shortcuts", help);
+    (help, sheet(ALERTS, "Alerts", alerts)).erase()
 }
 
 pub(super) fn sheet(id: &'static str, heading: &'static str, body: AnyView) -> AnyView {
@@ -78,7 +76,6 @@ pub(super) fn sheet(id: &'static str, heading: &'static str, body: AnyView) -> A
             </form>
         </dialog>
     }
-    .into_any()
 }
 
 fn switch(api: Api, setting: Setting, label: &'static str, is_refused: RwSignal<bool>) -> AnyView {
@@ -90,7 +87,7 @@ fn switch(api: Api, setting: Setting, label: &'static str, is_refused: RwSignal<
             control.set_checked(is_on);
         }
     };
-    Effect::new(move || {
+    effect(move || {
         show();
         dom::listen(&window(), "storage", move |_| show());
     });
@@ -124,5 +121,4 @@ fn switch(api: Api, setting: Setting, label: &'static str, is_refused: RwSignal<
             <span class="choice__label">{label}</span>
         </label>
     }
-    .into_any()
 }

@@ -1,12 +1,12 @@
 //! What a person should know about their draft before they send it.
 
 use ask_user_shared::{Asked, Field, FieldKind, LineComment, Question};
-use leptos::prelude::*;
 
 use super::sender::Sender;
 use crate::draft::open::OpenDraft;
 use crate::draft::{self, COMMENT, CONTENT, Draft, Names, OTHER, REASON};
 use crate::edits;
+use crate::markup::prelude::*;
 use crate::words::{self, printable};
 
 pub(super) fn draft_notices(sender: Sender) -> AnyView {
@@ -50,7 +50,6 @@ pub(super) fn draft_notices(sender: Sender) -> AnyView {
             {offers}
         </div>
     }
-    .into_any()
 }
 
 /// Lists controls with the values that they have now, since the controls themselves may be out of
@@ -80,7 +79,6 @@ pub(super) fn changes(
             .collect_view()
     };
     view! { <div class="warning"><p>{heading}</p> <ul class="warning__changes">{rows}</ul></div> }
-        .into_any()
 }
 
 /// A conflict has a notice of its own.
@@ -181,7 +179,7 @@ fn conflict(
             </div>
         </div>
     };
-    Some(offer.into_any())
+    Some(offer)
 }
 
 /// A control's label and its value, in words. `None` for what a draft holds beside the person's own

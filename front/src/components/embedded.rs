@@ -1,18 +1,16 @@
 //! The pane inside somebody else's page: as components for a Leptos host, and in an iframe for any
 //! other.
-//!
-//! The views are type-erased, or a host would have to raise its recursion limit.
 
 use std::time::Duration;
 
 use ask_user_shared::{Question, QuestionId, Route, SessionId, Timestamp};
-use leptos::prelude::*;
 use serde_json::{Value, json};
 
 use super::blocker::{self, Blocker};
 use super::centre::Centre;
 use crate::connection::ConnectionState;
 use crate::loading::{self, OpenNext};
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 use crate::single_flight::SingleFlight;
 
@@ -119,12 +117,12 @@ pub fn QuestionsProvider(
         on_open,
     };
     provide_context(questions);
-    Effect::new(move || {
+    effect(move || {
         pane.now
             .set(Timestamp::from_millis(js_sys::Date::now() as i64));
         untrack(|| pane.start());
     });
-    Effect::new(move || {
+    effect(move || {
         rereads.track();
         session.track();
         loader.run(async move || questions.reread(session).await);
@@ -144,7 +142,7 @@ pub fn use_pending_question() -> Signal<Option<QuestionId>> {
 #[component]
 pub fn QuestionsPane() -> impl IntoView {
     use_context().map(|Questions { pane, .. }| {
-        view! { <div class="ask-user"><div class="embedded"><Centre pane /></div></div> }.into_any()
+        view! { <div class="ask-user"><div class="embedded"><Centre pane /></div></div> }
     })
 }
 
@@ -165,7 +163,6 @@ pub fn ComposerBlocker() -> impl IntoView {
                 </For>
             </div>
         }
-        .into_any()
     })
 }
 
@@ -177,14 +174,18 @@ pub(super) fn Framed(
     frame_origins: Vec<String>,
     person: String,
     has_team: bool,
-) -> impl IntoView {
-    view! {
-        <QuestionsProvider base_path session=Signal::stored(session)>
-            {set_viewer(person, has_team)}
-            {post_state_to_parent(frame_origins)}
-            <main><QuestionsPane /></main>
-        </QuestionsProvider>
-    }
+) -> AnyView {
+    let page = move || {
+        set_viewer(person, has_team);
+        post_state_to_parent(frame_origins);
+        view! { <main>{QuestionsPane().into_any()}</main> }
+    };
+    let props = QuestionsProviderProps::builder()
+        .base_path(base_path)
+        .session(Signal::stored(session))
+        .children(Box::new(page))
+        .build();
+    QuestionsProvider(props).into_any()
 }
 
 fn set_viewer(person: String, has_team: bool) {
@@ -199,7 +200,7 @@ fn post_state_to_parent(origins: Vec<String>) {
     };
     let is_signed_out =
         Memo::new(move |_| questions.pane.connection.state.get() == ConnectionState::SignedOut);
-    Effect::new(move || {
+    effect(move || {
         let Some((session, pending)) = questions.state.get() else {
             return;
         };

@@ -1,19 +1,19 @@
 //! The centre when no question or session is open.
 
 use ask_user_shared::Route;
-use leptos::prelude::*;
 
 use super::icon::Icon;
 use super::link::Link;
 use crate::connection::ConnectionState;
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 
 #[component]
-pub(super) fn AllClear(pane: Pane) -> impl IntoView {
+pub(super) fn AllClear(pane: Pane) -> AnyView {
     let guide = if pane.viewer.has_team() && !pane.viewer.is_operator() {
-        view! { <HowToJoin /> }.into_any()
+        view! { <HowToJoin /> }
     } else {
-        view! { <HowToConnect /> }.into_any()
+        view! { <HowToConnect /> }
     };
     view! {
         <section class="empty" class:empty--brief=move || !pane.inbox.read().sessions.is_empty()>
@@ -26,7 +26,7 @@ pub(super) fn AllClear(pane: Pane) -> impl IntoView {
 
 /// For a named person on a shared server, to which `init` would not connect their agents.
 #[component]
-fn HowToJoin() -> impl IntoView {
+fn HowToJoin() -> AnyView {
     view! {
         <p>"When an agent needs you or one of your groups, its question opens here."</p>
         <p>"To connect an agent of your own, ask this server’s operator for an agent token."</p>
@@ -34,7 +34,7 @@ fn HowToJoin() -> impl IntoView {
 }
 
 #[component]
-fn HowToConnect() -> impl IntoView {
+fn HowToConnect() -> AnyView {
     view! {
         <p>"When an agent needs you, its question opens here."</p>
         <div class="empty__guide">
@@ -52,7 +52,7 @@ fn HowToConnect() -> impl IntoView {
 
 /// `was_open` is whether the person was looking at the question when they lost it.
 #[component]
-pub(super) fn Missing(pane: Pane, was_open: bool) -> impl IntoView {
+pub(super) fn Missing(pane: Pane, was_open: bool) -> AnyView {
     let (icon, heading, detail) = if was_open {
         let detail = "It was handed over, or deleted. There is nothing more for you to do.";
         (Icon::People, "This question is no longer yours", detail)
@@ -74,7 +74,7 @@ pub(super) fn Missing(pane: Pane, was_open: bool) -> impl IntoView {
 }
 
 #[component]
-pub(super) fn Unreachable(pane: Pane) -> impl IntoView {
+pub(super) fn Unreachable(pane: Pane) -> AnyView {
     let is_signed_out = move || pane.connection.state.get() == ConnectionState::SignedOut;
     view! {
         <section class="empty">
@@ -91,7 +91,7 @@ pub(super) fn Unreachable(pane: Pane) -> impl IntoView {
 }
 
 #[component]
-pub(super) fn NoQuestion() -> impl IntoView {
+pub(super) fn NoQuestion() -> AnyView {
     view! {
         <section class="empty">
             <span class="empty__icon">{Icon::Check.view()}</span>

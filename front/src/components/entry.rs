@@ -1,7 +1,6 @@
 //! One row of a session's timeline.
 
 use ask_user_shared::{Entry, EntryKind, Route};
-use leptos::prelude::*;
 
 use super::action;
 use super::icon::Icon;
@@ -9,6 +8,7 @@ use super::labels::notice_word;
 use super::link::Link;
 use super::outcome::outcome_details;
 use super::status::{StatusText, status_text, write_detail};
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 use crate::plain_text::inline_html;
 use crate::words;
@@ -30,7 +30,7 @@ pub(super) fn key(entry: &Entry) -> (u64, usize, bool, bool, Option<String>) {
 
 pub(super) fn view(pane: Pane, Entry { at, kind, .. }: Entry) -> AnyView {
     let typed = |text: &str| {
-        view! { <p class="session__words" dir="auto">{words::printable(text)}</p> }.into_any()
+        view! { <p class="session__words" dir="auto">{words::printable(text)}</p> }
     };
     let (icon, tone, heading, status, body) = match kind {
         EntryKind::Question { question, .. } => {
@@ -51,11 +51,11 @@ pub(super) fn view(pane: Pane, Entry { at, kind, .. }: Entry) -> AnyView {
             let action = approval
                 .filter(|approval| approval.changes.is_empty())
                 .map(|approval| action::view(approval, Signal::stored(edited)));
-            let body = (detail, action, outcome_details(pane, &question)).into_any();
-            (icon, tone, link.into_any(), heading, body)
+            let body = (detail, action, outcome_details(pane, &question)).erase();
+            (icon, tone, link.erase(), heading, body)
         }
         EntryKind::Message { text, read, by, .. } => {
-            let heading = heading(pane, by, "You wrote", "Message").into_any();
+            let heading = heading(pane, by, "You wrote", "Message").erase();
             let (tone, status) = if read {
                 ("good", "Sent to the agent")
             } else {
@@ -76,13 +76,13 @@ pub(super) fn view(pane: Pane, Entry { at, kind, .. }: Entry) -> AnyView {
             (
                 Icon::Bell,
                 "plain",
-                heading.into_any(),
+                heading.erase(),
                 notice_word(ends_turn),
-                body.into_any(),
+                body.erase(),
             )
         }
         EntryKind::Feedback { text, by, .. } => {
-            let heading = heading(pane, by, "Your feedback", "Feedback").into_any();
+            let heading = heading(pane, by, "Your feedback", "Feedback").erase();
             (
                 Icon::Note,
                 "plain",
@@ -100,12 +100,12 @@ pub(super) fn view(pane: Pane, Entry { at, kind, .. }: Entry) -> AnyView {
             (
                 Icon::Slash,
                 "plain",
-                view! { <code>{format!("/{command}")}</code> }.into_any(),
+                view! { <code>{format!("/{command}")}</code> },
                 "Command",
-                body.into_any(),
+                body.erase(),
             )
         }
-        _ => return ().into_any(),
+        _ => return ().erase(),
     };
     view! {
         <li data-tone=tone>
@@ -120,7 +120,6 @@ pub(super) fn view(pane: Pane, Entry { at, kind, .. }: Entry) -> AnyView {
             </div>
         </li>
     }
-    .into_any()
 }
 
 /// Says "you" only of the person who is signed in. An older entry names nobody.

@@ -1,9 +1,9 @@
 //! What the person asked back before a question, and what the agent replied.
 
 use ask_user_shared::{Exchange, Route};
-use leptos::prelude::*;
 
 use super::link::Link;
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 use crate::words::{self, printable};
 
@@ -30,8 +30,5 @@ pub(super) fn view(pane: Pane, exchanges: Vec<Exchange>) -> Option<AnyView> {
         }
     };
     let all = exchanges.into_iter().map(exchange).collect_view();
-    Some(
-        view! { <div class="exchange" role="group" aria-label="Earlier exchange">{all}</div> }
-            .into_any(),
-    )
+    Some(view! { <div class="exchange" role="group" aria-label="Earlier exchange">{all}</div> })
 }

@@ -3,10 +3,10 @@
 use ask_user_shared::wire::HandOver;
 use ask_user_shared::{Question, QuestionSummary};
 use leptos::html::{Select, Textarea};
-use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::{dialogs, people};
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 use crate::response::Failure;
 use crate::team;
@@ -84,7 +84,7 @@ fn explain(failure: Failure) -> String {
 }
 
 /// Only the button is ever hidden. A dialog that was hidden while open would leave the page dead.
-pub(super) fn view(pane: Pane, question: Memo<Question>) -> impl IntoView {
+pub(super) fn view(pane: Pane, question: Memo<Question>) -> AnyView {
     let state = State {
         pane,
         question,
@@ -176,7 +176,7 @@ pub(super) fn view(pane: Pane, question: Memo<Question>) -> impl IntoView {
             >
                 "Hand over"
             </button>
-            {dialogs::sheet(DIALOG_ID, "Hand this question over", body.into_any())}
+            {dialogs::sheet(DIALOG_ID, "Hand this question over", body)}
         </div>
     }
 }

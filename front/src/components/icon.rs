@@ -1,6 +1,6 @@
 //! Line icons. They only decorate: the words beside them carry the meaning.
 
-use leptos::prelude::*;
+use crate::markup::prelude::*;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Icon {
@@ -27,7 +27,7 @@ pub(super) enum Icon {
 }
 
 impl Icon {
-    pub fn view(self) -> impl IntoView {
+    pub fn view(self) -> AnyView {
         let path = match self {
             Self::Ask => "M9 9.2a3 3 0 1 1 4.6 2.5c-1 .7-1.6 1.2-1.6 2.5M12 18h.01",
             Self::Back => "M14.5 6l-6 6 6 6",

@@ -2,7 +2,6 @@
 
 use ask_user_shared::{Route, Search, Status};
 use leptos::ev::{FocusEvent, PointerEvent};
-use leptos::prelude::*;
 
 use super::icon::Icon;
 use super::link::Link;
@@ -10,6 +9,7 @@ use super::{project_menu, row};
 use crate::browser::dom;
 use crate::inbox::lines::{self, Line};
 use crate::inbox::projects::{self, Project};
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 use crate::{inbox, words};
 
@@ -98,12 +98,11 @@ impl Sidebar {
                 </ul>
             </nav>
         }
-        .into_any()
     }
 }
 
 #[component]
-pub(super) fn InboxList(pane: Pane) -> impl IntoView {
+pub(super) fn InboxList(pane: Pane) -> AnyView {
     let sidebar = Sidebar {
         pane,
         projects: Memo::new(move |_| projects::all(&pane.inbox.read())),
@@ -111,7 +110,7 @@ pub(super) fn InboxList(pane: Pane) -> impl IntoView {
         focused: RwSignal::default(),
     };
     let waiting = sidebar.lines(List::Waiting);
-    let heading = |text: &'static str| view! { <h2>{text}</h2> }.into_any();
+    let heading = |text: &'static str| view! { <h2>{text}</h2> };
     let filter = project_menu::view(pane, "Project", pane.project.into(), move |path| {
         pane.project.set(path)
     });
@@ -165,5 +164,4 @@ fn waiting_head(pane: Pane, shown: Memo<Vec<Line>>) -> AnyView {
             <p hidden=move || without_row.get() == 0><Link pane to=all_waiting>{more}</Link></p>
         </div>
     }
-    .into_any()
 }

@@ -2,8 +2,8 @@
 
 use ask_user_shared::Route;
 use leptos::ev::MouseEvent;
-use leptos::prelude::*;
 
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 
 /// A real link, so that it works before hydration and can be opened in a new tab.
@@ -15,8 +15,11 @@ pub(super) fn Link(
     /// The selector of a text box on that page, if the link is a way to type in it.
     #[prop(optional)]
     focus: Option<&'static str>,
+    /// Called on any click, even one that opens a new tab.
+    #[prop(optional)]
+    on_click: Option<Box<dyn Fn()>>,
     children: Children,
-) -> impl IntoView {
+) -> AnyView {
     let href = pane.href(&to);
     let target = to.clone();
     let follow = move |event: MouseEvent| {
@@ -28,6 +31,9 @@ pub(super) fn Link(
                 Some(selector) => pane.navigate_and_focus(target.clone(), selector),
                 None => pane.navigate(target.clone()),
             }
+        }
+        if let Some(on_click) = &on_click {
+            on_click();
         }
     };
     let current = move || (*pane.route.read() == to).then_some("page");

@@ -45,17 +45,17 @@ mod status;
 mod who;
 
 use ask_user_shared::Route;
-use leptos::prelude::*;
 
 use self::embedded::{Framed, post_signed_out};
 use self::shell::Shell;
 use self::sign_in::SignIn;
 use crate::boot::{Boot, Workspace};
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 
 /// The whole pane.
 #[component]
-pub fn App(boot: Boot) -> impl IntoView {
+pub fn App(boot: Boot) -> AnyView {
     let Boot {
         base_path,
         frame_origins,
@@ -64,7 +64,7 @@ pub fn App(boot: Boot) -> impl IntoView {
         signed_in,
     } = boot;
     // Marks the page as interactive, which the browser tests wait for.
-    Effect::new(|_| {
+    effect(|| {
         if let Some(body) = document().body() {
             let _ = body.set_attribute("data-hydrated", "");
         }
@@ -75,18 +75,17 @@ pub fn App(boot: Boot) -> impl IntoView {
                 person, has_team, ..
             }),
             Route::Embed(session),
-        ) => view! { <Framed base_path session frame_origins person has_team /> }.into_any(),
+        ) => view! { <Framed base_path session frame_origins person has_team /> },
         (Some(workspace), route) => {
             let person = workspace.person.clone();
             let is_hosted = workspace.is_hosted;
             view! { <Shell pane=Pane::new(base_path, now, route, workspace) person is_hosted /> }
-                .into_any()
         }
         (None, Route::Embed(session)) => {
             let route = Route::Embed(session.clone());
-            Effect::new(move || post_signed_out(&session, &frame_origins));
-            view! { <SignIn base_path route /> }.into_any()
+            effect(move || post_signed_out(&session, &frame_origins));
+            view! { <SignIn base_path route /> }
         }
-        (None, route) => view! { <SignIn base_path route /> }.into_any(),
+        (None, route) => view! { <SignIn base_path route /> },
     }
 }

@@ -1,16 +1,16 @@
 //! The notices that float over any page, and the announcement of a new question.
 
 use ask_user_shared::{QuestionSummary, Route};
-use leptos::prelude::*;
 
 use super::labels::Label;
 use super::link::Link;
 use crate::connection::ConnectionState;
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 use crate::{inbox, words};
 
 #[component]
-pub(super) fn Notices(pane: Pane) -> impl IntoView {
+pub(super) fn Notices(pane: Pane) -> AnyView {
     let connection = Memo::new(move |_| pane.connection.state.get());
     let sign_in = move || {
         let question = if let Route::Question(id) = pane.route.get() {
@@ -20,7 +20,7 @@ pub(super) fn Notices(pane: Pane) -> impl IntoView {
         };
         pane.href(&Route::SignIn(question))
     };
-    let notice = |text: &'static str| view! { <p>{text}</p> }.into_any();
+    let notice = |text: &'static str| view! { <p>{text}</p> };
     let connection_notice = move || match connection.get() {
         // Suggest a reload only while connected. Offline, it would fail and lose the page.
         ConnectionState::Live if pane.api.is_out_of_date.get() => Some(notice(words::OUT_OF_DATE)),
@@ -34,11 +34,11 @@ pub(super) fn Notices(pane: Pane) -> impl IntoView {
                     <a href=sign_in target=target>"Sign in"</a>
                 </p>
             };
-            Some(signed_out.into_any())
+            Some(signed_out)
         }
     };
     // Clear the "may not be saved" notice once the person opens that question.
-    Effect::new(move || {
+    effect(move || {
         let question = pane
             .unconfirmed
             .get()
@@ -106,5 +106,4 @@ fn receipt(pane: Pane, question: QuestionSummary) -> AnyView {
             </Link>
         </p>
     }
-    .into_any()
 }

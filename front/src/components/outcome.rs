@@ -3,7 +3,6 @@
 use ask_user_shared::{
     Ending, Identity, Outcome, Presence, Question, QuestionSummary, RequestKind, Route, Vote,
 };
-use leptos::prelude::*;
 
 use super::answers::{answers, reason, remark};
 use super::icon::Icon;
@@ -16,6 +15,7 @@ use crate::browser::dom;
 use crate::draft::local::{self, Slot};
 use crate::draft::{CONTENT, Draft};
 use crate::inbox::lines;
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 use crate::{loading, words};
 
@@ -26,7 +26,7 @@ pub(super) fn OutcomeView(
     live: LiveQuestion,
     draft: RwSignal<Draft>,
     was_open: bool,
-) -> impl IntoView {
+) -> AnyView {
     let question = live.question;
     let ended = question.get_untracked();
     let is_own = loading::is_own_outcome(&ended, &pane.attempts.read_value());
@@ -66,7 +66,7 @@ pub(super) fn OutcomeView(
         }
         status
     });
-    Effect::new(move || {
+    effect(move || {
         let question = question.read_untracked();
         let draft = draft.read();
         if has_unsent() {
@@ -76,7 +76,7 @@ pub(super) fn OutcomeView(
         }
     });
     // The form took the focus away with it. Focus that is anywhere else stays there.
-    Effect::new(move || {
+    effect(move || {
         if was_open
             && document()
                 .active_element()
@@ -175,21 +175,21 @@ pub(super) fn outcome_details(pane: Pane, question: &Question) -> AnyView {
                 .answer()
                 .map(|answer| answer.defaults)
                 .unwrap_or_default();
-            answers(pane, &question.asked, reply, &defaults).into_any()
+            answers(pane, &question.asked, reply, &defaults)
         }
         Some(Outcome::Cancelled {
             comment: Some(comment),
             asked_back: true,
             ..
-        }) => remark("Question", comment).into_any(),
+        }) => remark("Question", comment),
         Some(Outcome::Cancelled {
             comment: Some(comment),
             ..
-        }) => reason(comment).into_any(),
-        _ => ().into_any(),
+        }) => reason(comment),
+        _ => ().erase(),
     };
     let author = author(pane, question).map(|text| view! { <p class="field__help">{text}</p> });
-    (content, author).into_any()
+    (content, author).erase()
 }
 
 /// Who ended the question, and where. The operator is not told that they did so themselves, here.
@@ -228,7 +228,7 @@ pub(super) fn is_stranded(question: &Question, presence: Option<Presence>) -> bo
 
 /// Opens the next question if the person has just ended this one here, and otherwise offers it.
 #[component]
-pub(super) fn NextQuestion(pane: Pane, live: LiveQuestion, was_open: bool) -> impl IntoView {
+pub(super) fn NextQuestion(pane: Pane, live: LiveQuestion, was_open: bool) -> AnyView {
     let ended = StoredValue::new(QuestionSummary::from(&*live.question.read_untracked()));
     let next = Memo::new(move |_| {
         let me = pane.viewer.name();
@@ -239,7 +239,7 @@ pub(super) fn NextQuestion(pane: Pane, live: LiveQuestion, was_open: bool) -> im
         });
         lines::next_after(&inbox, pane.project.read().as_deref(), &ended.read_value()).cloned()
     });
-    Effect::new(move || {
+    effect(move || {
         let question = live.question.read_untracked();
         let is_own = was_open && loading::is_own_outcome(&question, &pane.attempts.read_value());
         // The person must first read that the agent has gone, and how to resume it.
@@ -253,7 +253,7 @@ pub(super) fn NextQuestion(pane: Pane, live: LiveQuestion, was_open: bool) -> im
             untrack(|| pane.move_on(ended.get_value(), Route::Question(next.question_id)));
         }
     });
-    move || {
+    let link = move || {
         next.get().map(|row| {
             view! {
                 <Link pane to=Route::Question(row.question_id) class="outcome__next">
@@ -263,5 +263,6 @@ pub(super) fn NextQuestion(pane: Pane, live: LiveQuestion, was_open: bool) -> im
                 </Link>
             }
         })
-    }
+    };
+    link.erase()
 }

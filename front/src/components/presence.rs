@@ -1,8 +1,8 @@
 //! What an agent is doing now, and how to resume one that has exited.
 
 use ask_user_shared::{Asker, Presence, QuestionId, SessionSummary};
-use leptos::prelude::*;
 
+use crate::markup::prelude::*;
 use crate::words::{self, printable};
 
 /// The name that the command line asks under, unless it is given another.
@@ -16,7 +16,7 @@ pub(super) fn badge(presence: Signal<Option<Presence>>) -> AnyView {
         Some(Presence::Gone) => "gone",
         _ => "",
     };
-    view! { <span class="presence" data-presence=word>{word}</span> }.into_any()
+    view! { <span class="presence" data-presence=word>{word}</span> }
 }
 
 /// Whether a message reaches an agent that has stopped. Empty while that is no concern.
@@ -70,5 +70,4 @@ pub(super) fn gone_notice(
             <pre>{text}</pre>
         </div>
     }
-    .into_any()
 }

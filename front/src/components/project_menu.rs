@@ -1,9 +1,9 @@
 //! A menu that narrows a list to one project.
 
 use leptos::ev::Event;
-use leptos::prelude::*;
 
 use crate::inbox::projects::{self, Project};
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 use crate::words::printable;
 
@@ -55,5 +55,5 @@ pub(super) fn view(
             }
         })
     };
-    menu.into_any()
+    menu.erase()
 }

@@ -1,12 +1,12 @@
 //! What is particular to a prompt that was relayed from an agent's terminal.
 
 use ask_user_shared::{Asked, Choice, Ending, Question};
-use leptos::prelude::*;
 
 use super::icon::Icon;
 use super::status::StatusText;
 use crate::draft::open::OpenDraft;
 use crate::draft::{Draft, EXTRA_FIELD, value_control};
+use crate::markup::prelude::*;
 use crate::words::printable;
 
 /// The pane learns late, or never, that the terminal was quicker.
@@ -19,7 +19,7 @@ pub(super) fn whereabouts(asked: &Asked) -> Option<AnyView> {
     } else {
         "The terminal shows this too. The first answer counts."
     };
-    Some(view! { <p class="field__help">{text}</p> }.into_any())
+    Some(view! { <p class="field__help">{text}</p> })
 }
 
 /// The choice of what an approval grants beyond the one action. Nothing is chosen at first.
@@ -38,7 +38,7 @@ pub(super) fn extras(asked: &Asked, draft: OpenDraft) -> Option<AnyView> {
             {choices}
         </fieldset>
     };
-    Some(view.into_any())
+    Some(view)
 }
 
 /// The choice of how to go on after a plan. Its bar covers the content, so it is folded for as
@@ -53,7 +53,7 @@ pub(super) fn ways_to_go_on(asked: &Asked, draft: OpenDraft) -> Option<AnyView> 
             <fieldset class="extras" aria-label="If you accept">{choices(ways, draft)}</fieldset>
         </details>
     };
-    Some(view.into_any())
+    Some(view)
 }
 
 fn offered(asked: &Asked) -> Option<&[Choice]> {
@@ -74,7 +74,7 @@ fn choices(options: &[Choice], draft: OpenDraft) -> AnyView {
             </label>
         });
     }
-    view! { <div class="choices">{rows}</div> }.into_any()
+    view! { <div class="choices">{rows}</div> }
 }
 
 /// The position of the picked extra. Empty if there is none.

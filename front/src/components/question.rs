@@ -1,7 +1,6 @@
 //! One question: who asks and what, then its form, its buttons or its outcome.
 
 use ask_user_shared::{Presence, Question, RenderedQuestion, RequestKind, Route};
-use leptos::prelude::*;
 
 use super::approver::Approver;
 use super::form::Form;
@@ -14,6 +13,7 @@ use super::who::{task, who};
 use super::{action, agent_files, audience, decision, exchanges, hand_over, presence, prompt};
 use crate::boot::Content;
 use crate::draft::local::Slot;
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 use crate::plain_text::inline_html;
 use crate::words;
@@ -42,7 +42,7 @@ impl LiveQuestion {
 }
 
 #[component]
-pub(super) fn QuestionView(pane: Pane, first: RenderedQuestion) -> impl IntoView {
+pub(super) fn QuestionView(pane: Pane, first: RenderedQuestion) -> AnyView {
     let latest = Memo::new({
         let first = first.clone();
         move |before: Option<&RenderedQuestion>| match &*pane.content.read() {
@@ -104,7 +104,7 @@ pub(super) fn deadline(pane: Pane, live: LiveQuestion) -> AnyView {
         let words = move || words::time_left(deadline, pane.now.get());
         Some(view! { <p class="question__deadline">{Icon::Clock.view()} {words}</p> })
     };
-    line.into_any()
+    line.erase()
 }
 
 /// Whether several people must approve what the agent asks again after somebody asked back.
@@ -131,7 +131,7 @@ pub(super) fn context(pane: Pane, rendered: &RenderedQuestion) -> AnyView {
         context,
         agent_files::view(pane, &rendered.question),
     )
-        .into_any()
+        .erase()
 }
 
 /// The means to answer, and afterwards the outcome. `is_page` is whether the question has the page
@@ -150,7 +150,7 @@ pub(super) fn response(
     let draft = sender.draft.values;
     if !was_open {
         let id = first.question.id().clone();
-        Effect::new(move || {
+        effect(move || {
             if let Some(saved) = Slot::Unsent.read(&id).or_else(|| Slot::Open.read(&id)) {
                 draft.set(saved);
             }
@@ -167,7 +167,7 @@ pub(super) fn response(
             RequestKind::Approval | RequestKind::Confirmation => {
                 decision::view(question, sender, approver)
             }
-            _ => view! { <Form question previews=previews.clone() sender /> }.into_any(),
+            _ => view! { <Form question previews=previews.clone() sender /> },
         })
     };
     let outcome = move || {
@@ -187,7 +187,7 @@ pub(super) fn response(
     let review = first
         .question
         .current_review()
-        .map(|review| view! { <ReviewView pane live review sender approver /> }.into_any());
+        .map(|review| view! { <ReviewView pane live review sender approver /> });
     // This goes below the controls, which must not move when the agent exits.
     let is_prompt = first.question.asked.prompt.is_some();
     let is_unattended = Memo::new(move |_| {
@@ -200,5 +200,5 @@ pub(super) fn response(
             .get()
             .then(|| presence::gone_notice(&question.asked.asker, lead, Some(question.id())))
     };
-    (controls, outcome, review, gone).into_any()
+    (controls, outcome, review, gone).erase()
 }

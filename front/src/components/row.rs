@@ -3,7 +3,6 @@
 use ask_user_shared::{
     Asker, QuestionSummary, Route, SessionId, SessionSummary, Status, Timestamp,
 };
-use leptos::prelude::*;
 
 use super::icon::Icon;
 use super::labels::{Label, notice_word};
@@ -12,6 +11,7 @@ use super::presence;
 use super::who::who;
 use crate::inbox::lines::Line;
 use crate::inbox::projects::Project;
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 use crate::plain_text::inline_html;
 use crate::words::{self, printable};
@@ -42,7 +42,7 @@ pub(super) fn view(pane: Pane, projects: Memo<Vec<Project>>, line: Line) -> AnyV
                     .cloned()
                     .unwrap_or_default()
             });
-            view! { <li class="inbox__project"><h3 dir="auto">{name}</h3></li> }.into_any()
+            view! { <li class="inbox__project"><h3 dir="auto">{name}</h3></li> }
         }
         Line::Request {
             question,
@@ -91,7 +91,7 @@ fn request(pane: Pane, question: QuestionSummary, is_nested: bool) -> Row {
         title: question.title,
         label: label.into(),
         at: question.created_at,
-        note: (count, deadline).into_any(),
+        note: (count, deadline).erase(),
     }
 }
 
@@ -148,7 +148,7 @@ fn conversation(pane: Pane, session: SessionSummary) -> Row {
         at: session.updated_at,
         note: (session.unread > 0)
             .then(|| view! { <span class="row__note">{unread}</span> })
-            .into_any(),
+            .erase(),
     }
 }
 
@@ -188,5 +188,4 @@ fn draw(
             </Link>
         </li>
     }
-    .into_any()
 }

@@ -5,7 +5,6 @@ use ask_user_shared::{
     Status, check_comment,
 };
 use leptos::html::Div;
-use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::draft_notices::changes;
@@ -13,6 +12,7 @@ use crate::browser::dom;
 use crate::draft::open::OpenDraft;
 use crate::draft::{Names, REASON, typed_part};
 use crate::keys;
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 use crate::response::Failure;
 
@@ -181,12 +181,10 @@ impl Sender {
     }
 
     /// Why the last attempt failed.
-    pub fn failure(self) -> impl IntoView {
+    pub fn failure(self) -> AnyView {
         let alert = NodeRef::<Div>::new();
         let message = move || match self.progress.get() {
-            Progress::Failed(message) => {
-                Some(view! { <p class="failure">{message}</p> }.into_any())
-            }
+            Progress::Failed(message) => Some(view! { <p class="failure">{message}</p> }),
             Progress::Outdated(names) => {
                 let heading =
                     "Not sent yet: this was changed somewhere else. Check it, then send again.";
@@ -200,7 +198,7 @@ impl Sender {
             Progress::Idle | Progress::Sending | Progress::Done | Progress::Invalid(_) => None,
         };
         // Ctrl+Enter sends from anywhere in a long form.
-        Effect::new(move || {
+        effect(move || {
             if matches!(
                 *self.progress.read(),
                 Progress::Failed(_) | Progress::Outdated(_)

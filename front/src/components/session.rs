@@ -2,7 +2,6 @@
 //! pending.
 
 use ask_user_shared::{Presence, Route, SessionId, Timeline};
-use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::blocker::{self, Blocker};
@@ -12,6 +11,7 @@ use super::who::{task, who};
 use super::{delete, entry, presence};
 use crate::boot::Content;
 use crate::browser::dom;
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 use crate::single_flight::SingleFlight;
 use crate::{inbox, words};
@@ -20,13 +20,13 @@ use crate::{inbox, words};
 const AUTO_SCROLL_MARGIN_PX: f64 = 240.0;
 
 #[component]
-pub(super) fn SessionView(pane: Pane, first: Timeline) -> impl IntoView {
+pub(super) fn SessionView(pane: Pane, first: Timeline) -> AnyView {
     let id = first.session.session_id.clone();
     let name = words::printable(id.as_str());
     let timeline = RwSignal::new(first);
     let refresher = SingleFlight::default();
     mark_notices_seen(pane, timeline);
-    Effect::new(move || {
+    effect(move || {
         if let Content::Session(latest) = &*pane.content.read() {
             timeline.maybe_update(|shown| {
                 if latest.session.session_id != shown.session.session_id {
@@ -162,7 +162,7 @@ fn queued_questions(pane: Pane, id: SessionId) -> AnyView {
         let text = words::pluralize(count, "question waits", "questions wait") + " for you";
         Some(view! { <Link pane to=Route::Question(oldest) class="session__queued">{text}</Link> })
     };
-    link.into_any()
+    link.erase()
 }
 
 /// Rereads the entries above the latest page that can still change, such as an undelivered answer.
@@ -188,7 +188,7 @@ fn mark_notices_seen(pane: Pane, timeline: RwSignal<Timeline>) {
         let notice = session.notice.as_ref().filter(|notice| !notice.seen)?;
         Some((session.session_id.clone(), notice.seq))
     });
-    Effect::new(move || {
+    effect(move || {
         // This fires when the window gets the focus.
         pane.drafts.reread.track();
         if let Some((id, seq)) = unseen.get()

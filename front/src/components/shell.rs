@@ -2,7 +2,6 @@
 
 use ask_user_shared::{Identity, Route};
 use leptos::ev::{MouseEvent, keydown};
-use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::centre::Centre;
@@ -13,15 +12,16 @@ use super::link::Link;
 use super::shortcuts;
 use crate::boot::OPERATOR_PAGE;
 use crate::browser::{alerts, dom};
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 use crate::response::Failure;
 use crate::settings::Setting;
 use crate::words;
 
 #[component]
-pub(super) fn Shell(pane: Pane, person: String, is_hosted: bool) -> impl IntoView {
-    Effect::new(move || untrack(|| pane.start()));
-    Effect::new(move || {
+pub(super) fn Shell(pane: Pane, person: String, is_hosted: bool) -> AnyView {
+    effect(move || untrack(|| pane.start()));
+    effect(move || {
         document().set_title(&words::tab_title(
             pane.inbox.read().pending,
             &pane.content.read(),
@@ -29,8 +29,8 @@ pub(super) fn Shell(pane: Pane, person: String, is_hosted: bool) -> impl IntoVie
     });
     let shown = Memo::new(move |_| pane.content.read().route());
     let pending = Memo::new(move |_| pane.inbox.read().pending);
-    Effect::new(move || alerts::show_count_in_icon(pending.get()));
-    Effect::new(move || {
+    effect(move || alerts::show_count_in_icon(pending.get()));
+    effect(move || {
         window_event_listener(keydown, move |event| shortcuts::on_key(pane, &event));
         for event_name in ["pointerdown", "keydown"] {
             dom::listen(&window(), event_name, |_| {
@@ -62,7 +62,7 @@ pub(super) fn Shell(pane: Pane, person: String, is_hosted: bool) -> impl IntoVie
                     <span class="mark">{Icon::Ask.view()}</span>
                     "Questions"
                     <span class="shell__count" hidden=move || pending.get() == 0>
-                        {move || pending.get()}
+                        {move || pending.get().to_string()}
                         <span class="visually-hidden">" waiting"</span>
                     </span>
                 </Link>

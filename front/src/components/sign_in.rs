@@ -4,12 +4,12 @@ use ask_user_shared::Route;
 use ask_user_shared::wire::SignInRequest;
 use leptos::ev::SubmitEvent;
 use leptos::html::Input;
-use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::icon::Icon;
 use crate::browser::api::Api;
 use crate::browser::{dom, storage};
+use crate::markup::prelude::*;
 use crate::response::Failure;
 use crate::viewer::Viewer;
 use crate::words::OUT_OF_DATE;
@@ -23,7 +23,7 @@ struct SignInState {
 }
 
 #[component]
-pub(super) fn SignIn(base_path: String, route: Route) -> impl IntoView {
+pub(super) fn SignIn(base_path: String, route: Route) -> AnyView {
     let address = route.href(&base_path);
     let state = SignInState {
         api: Api::new(base_path, Viewer::new(String::new(), false)),
@@ -34,7 +34,7 @@ pub(super) fn SignIn(base_path: String, route: Route) -> impl IntoView {
         }),
         failure: RwSignal::default(),
     };
-    Effect::new(move || {
+    effect(move || {
         let address = address.clone();
         state.follow_link(&address);
         // A second link pasted over the first changes only the fragment, and loads nothing.
@@ -72,7 +72,7 @@ pub(super) fn SignIn(base_path: String, route: Route) -> impl IntoView {
             <div class="sign-in__ways" hidden=move || state.is_following_link.get()>
                 <p>"Run this for a one-time link:"</p>
                 <pre><code>"ask-user open"</code></pre>
-                // With this method, a submit before hydration goes nowhere.
+                // With this method, the browser itself never sends the form anywhere.
                 <form method="dialog" on:submit=submit>
                     <label class="field__label" for="token">"Or paste your token, or that link"</label>
                     <p id="token-help" class="field__help">

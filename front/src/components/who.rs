@@ -1,9 +1,9 @@
 //! Who is asking: the agent, and where it works.
 
 use ask_user_shared::Asker;
-use leptos::prelude::*;
 
 use super::icon::Icon;
+use crate::markup::prelude::*;
 use crate::words::{self, printable};
 
 /// The agent, its credential, its project, its branch and its worktree. All but the credential are
@@ -49,11 +49,10 @@ pub(super) fn who(asker: &Asker, credential: Option<String>, names_project: bool
             {worktree}
         </span>
     }
-    .into_any()
 }
 
 /// What the session is doing, if its agent has said.
 pub(super) fn task(asker: &Asker) -> Option<AnyView> {
     let task = printable(asker.task.as_deref()?);
-    Some(view! { <p class="who__task" dir="auto">{task}</p> }.into_any())
+    Some(view! { <p class="who__task" dir="auto">{task}</p> })
 }

@@ -15,6 +15,7 @@ use super::revision::{REVISION, refers_to_revision};
 use super::sync::{DraftKey, DraftSync};
 use super::{Draft, Edits, Names, controls, displaced_control};
 use crate::browser::dom;
+use crate::effect::effect;
 use crate::response::Failure;
 
 #[derive(Clone, Copy)]
@@ -82,13 +83,13 @@ impl OpenDraft {
             }
             controls::write(&container, &self.values.read_untracked());
         });
-        Effect::new(move || {
+        effect(move || {
             self.sync.changed.track();
             if !self.is_sending.get() {
                 self.catch_up();
             }
         });
-        Effect::new(move || {
+        effect(move || {
             let set_aside = self
                 .values
                 .read()
@@ -98,7 +99,7 @@ impl OpenDraft {
                 self.revision.notify();
             }
         });
-        Effect::new(move || {
+        effect(move || {
             self.sync.reread.track();
             if !self.is_sending.get_untracked() {
                 let key = self.key.get_value();
@@ -108,7 +109,7 @@ impl OpenDraft {
                 });
             }
         });
-        Effect::new(move || {
+        effect(move || {
             let storage_key = Some(self.storage_key());
             let other_tabs = window_event_listener(ev::storage, move |event| {
                 if event.key() == storage_key {
@@ -117,7 +118,7 @@ impl OpenDraft {
             });
             on_cleanup(|| other_tabs.remove());
         });
-        Effect::new(move || {
+        effect(move || {
             // Not `click`: a press that focuses the window also reads the draft, too late for
             // anybody to see.
             let presses = window_event_listener(ev::pointerdown, move |event| {
@@ -142,6 +143,13 @@ impl OpenDraft {
         self.known_outside_changes
             .set_value(self.sync.outside_changes.get_value());
         self.catch_up();
+        if is_send_held() {
+            let initial = self.initial.get_value();
+            let typed = controls::edits(container, &initial);
+            let at_press = initial.with_edits(&typed);
+            let not_shown = changed_controls(&at_press, &self.values.read_untracked());
+            self.unseen.write().extend(not_shown);
+        }
         self.unseen
             .write()
             .extend(self.values.read_untracked().conflicts());
@@ -247,4 +255,10 @@ impl OpenDraft {
             Ok(unseen)
         }
     }
+}
+
+/// Whether the person pressed a button that sends before hydration. `before-wasm.js` is about to
+/// press it again, and they agreed only to what the page showed then.
+fn is_send_held() -> bool {
+    dom::find::<Element>("[data-held]").is_some()
 }

@@ -1,13 +1,13 @@
 //! The fields in which an approval's arguments are edited, if the agent gave their JSON Schema.
 
 use ask_user_shared::{Approval, FormSchema, Issue, Values};
-use leptos::prelude::*;
 
 use super::error_summary::ErrorSummary;
 use super::{FormState, field};
 use crate::approval::edited_in_form;
 use crate::components::sender::Sender;
 use crate::draft::{Draft, FIRST_ARGUMENT_FIELD};
+use crate::markup::prelude::*;
 
 #[derive(Clone, Copy)]
 pub(in crate::components) struct ArgumentFields {
@@ -59,6 +59,5 @@ impl ArgumentFields {
                 <div class="form form--arguments">{field::all(state)}</div>
             </details>
         }
-        .into_any()
     }
 }

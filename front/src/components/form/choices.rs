@@ -1,13 +1,13 @@
 //! Controls that are chosen from.
 
 use ask_user_shared::{Choice, Field};
-use leptos::prelude::*;
 
 use super::field::{Control, SUGGESTION};
 use super::previews::Previews;
 use super::text::counter;
 use crate::browser::dom;
 use crate::draft::{OTHER, TICKED, option_at, other_control};
+use crate::markup::prelude::*;
 use crate::plain_text::{inline_html, lines_html, split_label};
 use crate::words::{printable, textarea_html};
 
@@ -51,7 +51,6 @@ pub(super) fn menu(control: &Control, options: &[Choice]) -> AnyView {
             {options.collect_view()}
         </select>
     }
-    .into_any()
 }
 
 pub(super) fn one(control: &Control, field: &Field) -> AnyView {
@@ -69,7 +68,7 @@ pub(super) fn one(control: &Control, field: &Field) -> AnyView {
             </button>
         }
     });
-    (list(control, field, "radio"), clear_button).into_any()
+    (list(control, field, "radio"), clear_button).erase()
 }
 
 pub(super) fn many(control: &Control, field: &Field) -> AnyView {
@@ -99,7 +98,6 @@ pub(super) fn checkbox(control: &Control, field: &Field) -> AnyView {
             {suggestion(is_suggested)}
         </label>
     }
-    .into_any()
 }
 
 fn list(control: &Control, field: &Field, kind: &'static str) -> AnyView {
@@ -178,8 +176,7 @@ fn list(control: &Control, field: &Field, kind: &'static str) -> AnyView {
     let other = field.allows_other().then(|| other(control, field, kind));
     let total = field.options().len();
     if total <= MAX_UNFILTERED_OPTIONS {
-        return view! { <div class="choices" class:choices--grid=is_grid>{rows} {other}</div> }
-            .into_any();
+        return view! { <div class="choices" class:choices--grid=is_grid>{rows} {other}</div> };
     }
     let match_count = move || match matches.read().iter().filter(|is_match| **is_match).count() {
         count if count == total => format!("{total} options"),
@@ -224,7 +221,6 @@ fn list(control: &Control, field: &Field, kind: &'static str) -> AnyView {
         {other.map(|other| view! { <div class="choices">{other}</div> })}
         <p class="choices__chosen">{chosen}</p>
     }
-    .into_any()
 }
 
 /// The box for the person's own text shows only while Other is chosen, so that no text seems to
@@ -261,9 +257,8 @@ fn other(control: &Control, field: &Field, kind: &'static str) -> AnyView {
             </div>
         </div>
     }
-    .into_any()
 }
 
-fn suggestion(is_suggested: bool) -> Option<impl IntoView> {
+fn suggestion(is_suggested: bool) -> Option<AnyView> {
     is_suggested.then(|| view! { <span class="suggestion">{SUGGESTION}</span> })
 }

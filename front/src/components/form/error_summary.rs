@@ -3,18 +3,18 @@
 use ask_user_shared::Issue;
 use leptos::ev::MouseEvent;
 use leptos::html::Div;
-use leptos::prelude::*;
 
 use super::FormState;
 use crate::browser::dom;
 use crate::draft::{COMMENT, OTHER, note_control, other_control, value_control};
 use crate::keys;
+use crate::markup::prelude::*;
 use crate::words::printable;
 
 #[component]
-pub(super) fn ErrorSummary(state: FormState) -> impl IntoView {
+pub(super) fn ErrorSummary(state: FormState) -> AnyView {
     let summary = NodeRef::<Div>::new();
-    Effect::new(move || {
+    effect(move || {
         if summary.get().is_some() && !state.issues.read().is_empty() {
             keys::pause_shortcuts();
             dom::focus("#error-summary");
@@ -28,8 +28,9 @@ pub(super) fn ErrorSummary(state: FormState) -> impl IntoView {
             .map(|issue| item(state, issue))
             .collect_view()
     };
-    view! {
-        <Show when=move || !state.issues.read().is_empty()>
+    let has_issues = Memo::new(move |_| !state.issues.read().is_empty());
+    let list = move || {
+        view! {
             <div
                 id="error-summary"
                 class="error-summary"
@@ -41,11 +42,12 @@ pub(super) fn ErrorSummary(state: FormState) -> impl IntoView {
                 <h2 id="error-heading">"Check your answers"</h2>
                 <ul>{items}</ul>
             </div>
-        </Show>
-    }
+        }
+    };
+    (move || has_issues.get().then(list)).erase()
 }
 
-fn item(state: FormState, issue: &Issue) -> impl IntoView + use<> {
+fn item(state: FormState, issue: &Issue) -> AnyView {
     let schema = state.schema.read_value();
     let error = state.error(issue.path.clone());
     let field_at = |index: usize| Some((index, schema.fields.get(index - state.first)?));

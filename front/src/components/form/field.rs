@@ -1,11 +1,11 @@
 //! One field: its label, help, error and control, in that order, then its note.
 
 use ask_user_shared::{Field, FieldKind, Group};
-use leptos::prelude::*;
 
 use super::hint::hint;
 use super::{FormState, choices, files, text, time};
 use crate::draft::{note_control, value_control};
+use crate::markup::prelude::*;
 use crate::plain_text::{inline_html, lines_html, split_label};
 use crate::words::printable;
 
@@ -77,7 +77,6 @@ fn group(heading: &Group, members: Vec<AnyView>) -> AnyView {
             <div class="field-group__fields">{members}</div>
         </fieldset>
     }
-    .into_any()
 }
 
 fn view(state: FormState, index: usize, field: &Field) -> AnyView {
@@ -136,9 +135,8 @@ fn view(state: FormState, index: usize, field: &Field) -> AnyView {
         FieldKind::Multiselect(_) => {
             grouped(&control, field, about, choices::many(&control, field))
         }
-        FieldKind::Checkbox(_) => (choices::checkbox(&control, field), about).into_any(),
-        _ => view! { <p class="failure">"This page cannot show this field. Reload it."</p> }
-            .into_any(),
+        FieldKind::Checkbox(_) => (choices::checkbox(&control, field), about).erase(),
+        _ => view! { <p class="failure">"This page cannot show this field. Reload it."</p> },
     };
     // An approval has one reason, and no notes on its arguments.
     let note = (state.first == 0).then(|| {
@@ -148,7 +146,6 @@ fn view(state: FormState, index: usize, field: &Field) -> AnyView {
     view! {
         <div class="field" class:field--invalid=move || error.read().is_some()>{body} {note}</div>
     }
-    .into_any()
 }
 
 fn labelled(control: &Control, field: &Field, about: AnyView, input: AnyView) -> AnyView {
@@ -165,7 +162,6 @@ fn labelled(control: &Control, field: &Field, about: AnyView, input: AnyView) ->
         {about}
         {input}
     }
-    .into_any()
 }
 
 fn grouped(control: &Control, field: &Field, about: AnyView, inputs: AnyView) -> AnyView {
@@ -176,12 +172,11 @@ fn grouped(control: &Control, field: &Field, about: AnyView, inputs: AnyView) ->
             {inputs}
         </fieldset>
     }
-    .into_any()
 }
 
 pub(super) const SUGGESTION: &str = "Agent’s suggestion";
 
-fn caption(control: &Control, field: &Field) -> impl IntoView + use<> {
+fn caption(control: &Control, field: &Field) -> AnyView {
     let (name, _) = split_label(field.caption());
     // The heading just above says it already.
     let is_title = control.state.schema.read_value().fields.len() == 1
@@ -219,15 +214,14 @@ fn about(control: &Control, field: &Field) -> AnyView {
             {error_message(control.error)}
         </div>
     }
-    .into_any()
 }
 
 /// An error that is fixed keeps its room, so that no control moves under the pointer.
-pub(super) fn error_message(error: Memo<Option<String>>) -> impl IntoView {
+pub(super) fn error_message(error: Memo<Option<String>>) -> AnyView {
     let last = Memo::new(move |before: Option<&Option<String>>| {
         error.get().or_else(|| before.cloned().flatten())
     });
-    move || {
+    let message = move || {
         last.get().map(|message| {
             view! {
                 <p class="field__error" class:field__error--fixed=move || error.read().is_none()>
@@ -236,5 +230,6 @@ pub(super) fn error_message(error: Memo<Option<String>>) -> impl IntoView {
                 </p>
             }
         })
-    }
+    };
+    message.erase()
 }

@@ -3,7 +3,6 @@
 
 use ask_user_shared::{FieldKind, FormSchema, Issue, MAX_FILE_BYTES, MAX_FILES};
 use leptos::ev::{self, DragEvent, Event};
-use leptos::prelude::*;
 use web_sys::{ClipboardEvent, File, HtmlInputElement};
 
 use super::FormState;
@@ -11,6 +10,7 @@ use super::field::Control;
 use crate::browser::dom;
 use crate::components::attachment::attachment;
 use crate::draft::value_control;
+use crate::markup::prelude::*;
 use crate::uploads;
 use crate::words::{printable, size};
 
@@ -130,7 +130,6 @@ pub(super) fn picker(control: &Control) -> AnyView {
             {running}
         </ul>
     }
-    .into_any()
 }
 
 fn unfinished_file(state: FormState, control: String, name: String) -> AnyView {
@@ -157,7 +156,6 @@ fn unfinished_file(state: FormState, control: String, name: String) -> AnyView {
             </div>
         </div>
     }
-    .into_any()
 }
 
 /// A file that is pasted anywhere on the page goes to the file field that has the focus, else to
@@ -182,7 +180,7 @@ pub(super) fn listen_for_pastes(state: FormState) {
         }
         Some(())
     };
-    Effect::new(move || {
+    effect(move || {
         let listener = window_event_listener(ev::paste, move |event| {
             on_paste(event);
         });

@@ -13,7 +13,6 @@ mod time;
 
 use ask_user_shared::{Question, Reply, is_unanswered};
 use leptos::ev::{Event, KeyboardEvent, MouseEvent};
-use leptos::prelude::*;
 
 pub(super) use self::arguments::ArgumentFields;
 use self::error_summary::ErrorSummary;
@@ -24,6 +23,7 @@ use super::sender::Sender;
 use crate::browser::dom;
 use crate::draft::{COMMENT, value_control};
 use crate::keys;
+use crate::markup::prelude::*;
 use crate::words::printable;
 
 impl FormState {
@@ -87,7 +87,7 @@ fn is_empty(reply: &Reply) -> bool {
 }
 
 #[component]
-pub(super) fn Form(question: Question, previews: Previews, sender: Sender) -> impl IntoView {
+pub(super) fn Form(question: Question, previews: Previews, sender: Sender) -> AnyView {
     let schema = question.asked.form.schema.clone();
     let label = printable(
         schema
@@ -96,6 +96,8 @@ pub(super) fn Form(question: Question, previews: Previews, sender: Sender) -> im
             .filter(|label| !label.trim().is_empty())
             .unwrap_or("Send answers"),
     );
+    // `before-wasm.js` lets Enter send from this one.
+    let last_control = schema.fields.len().checked_sub(1).map(value_control);
     let state = FormState::new(sender, schema, 0);
     state.previews.set_value(previews);
     state
@@ -110,7 +112,7 @@ pub(super) fn Form(question: Question, previews: Previews, sender: Sender) -> im
             .unwrap_or_default()
     });
     // The warning was about the draft as it was.
-    Effect::new(move || {
+    effect(move || {
         state.draft.values.track();
         state.has_warned_of_empty.set(false);
     });
@@ -137,13 +139,14 @@ pub(super) fn Form(question: Question, previews: Previews, sender: Sender) -> im
         }
     };
     view! {
-        // With this method, a submit before hydration goes nowhere and loses nothing.
+        // With this method, the browser itself never sends the form anywhere.
         <form
             class="form"
             method="dialog"
             novalidate
             autocomplete="off"
             data-draft-key=state.draft.storage_key()
+            data-last-control=last_control
             node_ref=state.element
             on:input=move |_| state.read_controls()
             on:submit=move |event| submit(&event)

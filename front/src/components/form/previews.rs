@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use ask_user_shared::{Choice, Field};
-use leptos::prelude::*;
 
 use super::field::Control;
+use crate::markup::prelude::*;
 use crate::words::printable;
 
 /// A field whose previews are longer than this in all, without their tags, starts with them folded.
@@ -36,7 +36,7 @@ impl Previews {
     }
 
     /// A picture is what the person chooses by, so it is never folded.
-    pub fn view(&self, option: &Choice) -> Option<impl IntoView + use<>> {
+    pub fn view(&self, option: &Choice) -> Option<AnyView> {
         let html = self.html.get(&option.value)?;
         let body = || view! { <div class="markdown" dir="auto" inner_html=html.clone()></div> };
         let can_fold = !has_picture(html);
@@ -54,7 +54,7 @@ impl Previews {
                 </details>
             }
         });
-        Some((fixed, folding))
+        Some((fixed, folding).erase())
     }
 }
 

@@ -10,6 +10,7 @@ use super::files;
 use crate::components::sender::{Progress, Sender};
 use crate::draft::open::OpenDraft;
 use crate::draft::{Draft, value_control};
+use crate::effect::effect;
 use crate::pane::Pane;
 use crate::words::printable;
 
@@ -71,7 +72,7 @@ impl FormState {
             issues
         };
         // The draft has changed other than by typing, as it does when an upload finishes.
-        Effect::new(move || {
+        effect(move || {
             self.draft.revision.track();
             let shown = self.issues.get_untracked();
             // A shorter list would take the focus again, so it goes only as a whole.
@@ -79,12 +80,12 @@ impl FormState {
                 self.issues.set(Vec::new());
             }
         });
-        Effect::new(move || {
+        effect(move || {
             if !self.issues.read().is_empty() {
                 self.remaining.set(current());
             }
         });
-        Effect::new(move || {
+        effect(move || {
             if let Progress::Invalid(mut issues) = sender.progress.get() {
                 for issue in &mut issues {
                     if let Some(rest) = issue.path.strip_prefix("arguments") {

@@ -5,11 +5,11 @@ use ask_user_shared::{
 };
 use leptos::ev::MouseEvent;
 use leptos::html::{Details, Textarea};
-use leptos::prelude::*;
 
 use super::FormState;
 use super::field::{Control, error_message};
 use crate::draft::number;
+use crate::markup::prelude::*;
 use crate::words::{pluralize, printable, textarea_html};
 
 pub(super) fn line(control: &Control, settings: &TextField, limits: &Limits) -> AnyView {
@@ -27,7 +27,7 @@ pub(super) fn line(control: &Control, settings: &TextField, limits: &Limits) -> 
             settings.longest(limits),
         ),
     )
-        .into_any()
+        .erase()
 }
 
 /// Not `type="number"`, which discards what it cannot read and changes under the scroll wheel.
@@ -60,7 +60,7 @@ pub(super) fn number(control: &Control, settings: &NumberField) -> AnyView {
         settings.placeholder.as_deref(),
         keyboard,
     );
-    view! { {input} <p class="field__help" aria-live="polite">{reading}</p> }.into_any()
+    view! { {input} <p class="field__help" aria-live="polite">{reading}</p> }
 }
 
 pub(super) fn date(control: &Control, settings: &DateField) -> AnyView {
@@ -79,7 +79,6 @@ pub(super) fn date(control: &Control, settings: &DateField) -> AnyView {
             aria-describedby=control.described_by()
         />
     }
-    .into_any()
 }
 
 fn input(
@@ -87,7 +86,7 @@ fn input(
     class: &'static str,
     placeholder: Option<&str>,
     keyboard: Option<&'static str>,
-) -> impl IntoView + use<> {
+) -> AnyView {
     view! {
         <input
             type="text"
@@ -124,7 +123,6 @@ pub(super) fn area(control: &Control, settings: &TextField, limits: &Limits) -> 
         ></textarea>
         {counter(control.state, control.name.clone(), settings.longest(limits))}
     }
-    .into_any()
 }
 
 /// A box for text that a phone must not correct: a list, or JSON.
@@ -144,7 +142,6 @@ pub(super) fn exact_area(control: &Control, class: &'static str) -> AnyView {
             inner_html=textarea_html(&control.initial().concat())
         ></textarea>
     }
-    .into_any()
 }
 
 /// A folded box for the person's own words about `field`, or about the whole question.
@@ -195,10 +192,9 @@ pub(super) fn remark(
             {counter(state, name, MAX_REMARK_LENGTH as u64)}
         </details>
     }
-    .into_any()
 }
 
-pub(super) fn counter(state: FormState, name: String, limit: u64) -> impl IntoView {
+pub(super) fn counter(state: FormState, name: String, limit: u64) -> AnyView {
     let length = Memo::new(move |_| text_length(state.draft.values.read().text(&name)) as u64);
     let is_over = move || length.get() > limit;
     let words = move || {

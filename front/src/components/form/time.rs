@@ -1,15 +1,15 @@
 //! The controls for a time of day, and for a date and time with its zone.
 
 use ask_user_shared::{Field, TimeField};
-use leptos::prelude::*;
 
 use super::field::Control;
 use crate::draft::moment::{UTC, offset_text, zone_of};
 use crate::draft::{offset_control, zone_control};
+use crate::markup::prelude::*;
 use crate::words::printable;
 
 pub(super) fn clock(control: &Control) -> AnyView {
-    input(control, "time", None).into_any()
+    input(control, "time", None)
 }
 
 pub(super) fn moment(control: &Control, field: &Field, settings: &TimeField) -> AnyView {
@@ -55,7 +55,6 @@ pub(super) fn moment(control: &Control, field: &Field, settings: &TimeField) -> 
         </div>
         <p class="field__help" aria-live="polite">{reading}</p>
     }
-    .into_any()
 }
 
 /// Saves this browser's offset for what is typed. So the draft means the same moment on a device in
@@ -63,7 +62,7 @@ pub(super) fn moment(control: &Control, field: &Field, settings: &TimeField) -> 
 fn keep_offset(control: &Control) {
     let draft = control.state.draft;
     let name = control.name.clone();
-    Effect::new(move || {
+    effect(move || {
         let values = draft.values.get();
         let typed = values.text(&name);
         let is_local = values.text(&zone_control(&name)).is_empty();
@@ -75,11 +74,7 @@ fn keep_offset(control: &Control) {
     });
 }
 
-fn input(
-    control: &Control,
-    kind: &'static str,
-    max: Option<&'static str>,
-) -> impl IntoView + use<> {
+fn input(control: &Control, kind: &'static str, max: Option<&'static str>) -> AnyView {
     let has_seconds = control.suggested().concat().matches(':').count() > 1;
     view! {
         <input

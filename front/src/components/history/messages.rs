@@ -2,9 +2,9 @@
 
 use ask_user_shared::wire::MessagePage;
 use ask_user_shared::{Route, Search};
-use leptos::prelude::*;
 
 use super::row;
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 use crate::single_flight::SingleFlight;
 
@@ -21,7 +21,7 @@ pub(super) fn view(pane: Pane) -> AnyView {
     });
     let found = RwSignal::new(MessagePage::default());
     let pages = RwSignal::new(1);
-    Effect::new(move || {
+    effect(move || {
         search.track();
         pages.set(1);
     });
@@ -43,7 +43,7 @@ pub(super) fn view(pane: Pane) -> AnyView {
         }
         found.try_set(all);
     };
-    Effect::new(move || {
+    effect(move || {
         pages.track();
         // The history is read again whenever anything changes.
         pane.content.track();
@@ -73,5 +73,4 @@ pub(super) fn view(pane: Pane) -> AnyView {
             </button>
         </section>
     }
-    .into_any()
 }

@@ -5,16 +5,16 @@ mod row;
 
 use ask_user_shared::{Route, Search, Status};
 use leptos::ev::Event;
-use leptos::prelude::*;
 
 use super::project_menu;
 use crate::boot::{Content, SummaryPage};
 use crate::browser::dom;
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 use crate::words;
 
 #[component]
-pub(super) fn History(pane: Pane, search: Search, first: SummaryPage) -> impl IntoView {
+pub(super) fn History(pane: Pane, search: Search, first: SummaryPage) -> AnyView {
     let typed = search.words.clone();
     let shown =
         Memo::new(

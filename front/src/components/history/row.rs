@@ -2,12 +2,12 @@
 
 use ask_user_shared::wire::FoundMessage;
 use ask_user_shared::{Asker, QuestionSummary, Route, Timestamp};
-use leptos::prelude::*;
 
 use crate::components::icon::Icon;
 use crate::components::labels::Label;
 use crate::components::link::Link;
 use crate::components::who::who;
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 use crate::plain_text::inline_html;
 use crate::team::deciders;
@@ -119,5 +119,4 @@ fn draw(
             </Link>
         </li>
     }
-    .into_any()
 }

@@ -1,13 +1,13 @@
 //! The foot of a card on the home page.
 
 use ask_user_shared::{Ending, QuestionSummary, Route};
-use leptos::prelude::*;
 
 use crate::components::labels::Label;
 use crate::components::link::Link;
 use crate::components::outcome::is_stranded;
 use crate::components::prompt;
 use crate::components::question::LiveQuestion;
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 use crate::{team, words};
 
@@ -50,5 +50,4 @@ pub(super) fn footer(pane: Pane, live: LiveQuestion, buttons: AnyView) -> AnyVie
             <div role="status">{outcome}</div>
         </div>
     }
-    .into_any()
 }

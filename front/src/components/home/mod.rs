@@ -7,9 +7,9 @@ mod request;
 mod two_buttons;
 
 use ask_user_shared::{QuestionId, RenderedQuestion, RequestKind};
-use leptos::prelude::*;
 
 use super::empty::AllClear;
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 use crate::single_flight::SingleFlight;
 use crate::{inbox, words};
@@ -18,7 +18,7 @@ use crate::{inbox, words};
 const MAX_OPEN_CARDS: usize = 12;
 
 #[component]
-pub(super) fn Home(pane: Pane) -> impl IntoView {
+pub(super) fn Home(pane: Pane) -> AnyView {
     let count = Memo::new(move |_| match *pane.project.read() {
         Some(_) => pane.waiting().len() as u64,
         None => pane.inbox.read().pending,
@@ -40,9 +40,9 @@ pub(super) fn Home(pane: Pane) -> impl IntoView {
             words::pluralize(count, "question is", "questions are")
         ),
     };
-    move || {
+    let page = move || {
         if !has_work.get() {
-            return view! { <AllClear pane /> }.into_any();
+            return view! { <AllClear pane /> };
         }
         view! {
             <section class="page home">
@@ -51,8 +51,8 @@ pub(super) fn Home(pane: Pane) -> impl IntoView {
                 {notices::view(pane)}
             </section>
         }
-        .into_any()
-    }
+    };
+    page.erase()
 }
 
 /// Cards are only ever added at the end, and stay once their question has ended. So none moves
@@ -86,7 +86,7 @@ fn cards(pane: Pane) -> AnyView {
             cards.try_update(|cards| cards.push(card));
         }
     };
-    Effect::new(move || {
+    effect(move || {
         wanted.track();
         // A card that could not be loaded is tried again once the server is back.
         pane.drafts.reread.track();
@@ -99,5 +99,4 @@ fn cards(pane: Pane) -> AnyView {
             children=move |card| request::view(pane, card, open_form)
         />
     }
-    .into_any()
 }

@@ -1,7 +1,6 @@
 //! The agents' unseen notices on the home page.
 
 use ask_user_shared::{EntryKind, NoticeSummary, Route, SessionSummary};
-use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::components::icon::Icon;
@@ -9,6 +8,7 @@ use crate::components::labels::notice_word;
 use crate::components::link::Link;
 use crate::components::who::{task, who};
 use crate::inbox::projects::path_of;
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 use crate::{inbox, words};
 
@@ -36,7 +36,6 @@ pub(super) fn view(pane: Pane) -> AnyView {
             children=move |(session, notice)| card(pane, session, notice)
         />
     }
-    .into_any()
 }
 
 fn card(pane: Pane, session: SessionSummary, notice: NoticeSummary) -> AnyView {
@@ -50,7 +49,7 @@ fn card(pane: Pane, session: SessionSummary, notice: NoticeSummary) -> AnyView {
     let id = StoredValue::new(session.session_id.clone());
     // The start of the notice stands in until all of it has been read.
     let html = RwSignal::new(words::escape_html(&words::printable(&excerpt)));
-    Effect::new(move || {
+    effect(move || {
         let id = id.get_value();
         spawn_local(async move {
             let timeline = pane.api.timeline(&id, Some(seq + 1)).await;
@@ -86,5 +85,4 @@ fn card(pane: Pane, session: SessionSummary, notice: NoticeSummary) -> AnyView {
             </div>
         </article>
     }
-    .into_any()
 }

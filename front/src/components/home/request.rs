@@ -1,7 +1,6 @@
 //! A pending question on the home page.
 
 use ask_user_shared::{Approval, QuestionId, RenderedQuestion, RequestKind, Route};
-use leptos::prelude::*;
 
 use super::follow::follow;
 use super::footer::footer;
@@ -14,6 +13,7 @@ use crate::components::question::{self, LiveQuestion};
 use crate::components::who::{task, who};
 use crate::components::{audience, presence};
 use crate::draft::value_control;
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 use crate::plain_text::inline_html;
 use crate::words;
@@ -37,7 +37,7 @@ pub(super) fn view(
     let link_to_page = |label: &'static str| {
         let to = page.clone();
         let link = view! { <Link pane to class="button button--primary">{label}</Link> };
-        footer(pane, live, link.into_any())
+        footer(pane, live, link)
     };
     let body = match asked.kind() {
         RequestKind::Approval if asked.approval.as_deref().is_some_and(has_long_diff) => {
@@ -68,7 +68,6 @@ pub(super) fn view(
             <p class="card__lost">"This question is no longer yours."</p>
         </article>
     }
-    .into_any()
 }
 
 fn has_long_diff(approval: &Approval) -> bool {
@@ -97,9 +96,8 @@ fn form(
         footer(
             pane,
             live,
-            view! { <button type="button" class="button" on:click=open>"Answer"</button> }
-                .into_any(),
+            view! { <button type="button" class="button" on:click=open>"Answer"</button> },
         )
     };
-    body.into_any()
+    body.erase()
 }

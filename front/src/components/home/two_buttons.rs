@@ -2,7 +2,6 @@
 
 use ask_user_shared::{Asked, Command, Outcome, Question, QuestionSummary, Reply, Route, Status};
 use leptos::ev::MouseEvent;
-use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::footer::footer;
@@ -15,6 +14,7 @@ use crate::components::question::LiveQuestion;
 use crate::components::sender::Progress;
 use crate::draft::local::Slot;
 use crate::draft::{Draft, value_control};
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 use crate::response::Failure;
 use crate::{edits, keys};
@@ -34,7 +34,7 @@ async fn check_for_draft(pane: Pane, asked: &Asked) -> Result<bool, Failure> {
 fn has_draft(pane: Pane, question: &Question) -> RwSignal<bool> {
     let has_draft = RwSignal::new(false);
     let asked = question.asked.clone();
-    Effect::new(move || {
+    effect(move || {
         pane.drafts.reread.track();
         let asked = asked.clone();
         spawn_local(async move {
@@ -132,8 +132,7 @@ pub(super) fn view(pane: Pane, live: LiveQuestion, is_new_round: bool) -> AnyVie
     let buttons = move || {
         let to = Route::Question(id.clone());
         if let Some(label) = link_label.get() {
-            return view! { <Link pane to class="button button--primary">{label}</Link> }
-                .into_any();
+            return view! { <Link pane to class="button button--primary">{label}</Link> };
         }
         let on_yes = move |event| decide(YES, event);
         let on_no = move |event| decide(NO, event);
@@ -149,7 +148,6 @@ pub(super) fn view(pane: Pane, live: LiveQuestion, is_new_round: bool) -> AnyVie
             <button type="button" class="button button--danger" on:click=on_no>{no}</button>
             <Link pane to class="card__more">{more}</Link>
         }
-        .into_any()
     };
     let edited = Signal::derive(move || action::edited_arguments(&live.question.read()));
     let notes = Signal::derive(move || edits::last_edit_notes(&live.question.read()));
@@ -163,9 +161,8 @@ pub(super) fn view(pane: Pane, live: LiveQuestion, is_new_round: bool) -> AnyVie
         {first.asked.approval.as_deref().map(|approval| action::view_with_notes(approval, edited, notes))}
         <div>
             <div class="card__state" hidden=move || !live.is_pending()>{approver.state(Signal::stored(false))}</div>
-            {footer(pane, live, buttons.into_any())}
+            {footer(pane, live, buttons.erase())}
             <div role="alert">{failure}</div>
         </div>
     }
-    .into_any()
 }

@@ -7,7 +7,6 @@
 use ask_user_shared::{Side, Tab};
 use js_sys::Array;
 use leptos::ev::{Event, MouseEvent};
-use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wasm_bindgen::prelude::*;
 use web_sys::{
@@ -20,6 +19,7 @@ use super::sheet::{Missing, Sheet, parse};
 use super::{ReviewState, keyboard, navigation};
 use crate::browser::dom;
 use crate::draft::TICKED;
+use crate::markup::prelude::*;
 
 /// Its value is the name of its control in the draft.
 const VIEWED_BOX: &str = ".change__viewed input";
@@ -220,7 +220,7 @@ pub(super) fn view(state: ReviewState, tab: Tab) -> AnyView {
         });
         Some(nearby)
     });
-    Effect::new(move || {
+    effect(move || {
         state.draft.revision.track();
         changes.show_viewed_marks();
     });
@@ -263,5 +263,4 @@ pub(super) fn view(state: ReviewState, tab: Tab) -> AnyView {
             {sheet.view("changes")}
         </div>
     }
-    .into_any()
 }

@@ -2,16 +2,16 @@
 //! outdated also stands at its place in the content.
 
 use ask_user_shared::{EarlierComment, EarlierReview, QuestionId, Route};
-use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::ReviewState;
 use crate::components::link::Link;
+use crate::markup::prelude::*;
 use crate::words::{comment_place, pluralize, printable};
 
 pub(super) fn view(state: ReviewState, previous: QuestionId) -> AnyView {
     let pane = state.pane;
-    Effect::new(move || {
+    effect(move || {
         let id = state.id.get_value();
         spawn_local(async move {
             state
@@ -34,7 +34,6 @@ pub(super) fn view(state: ReviewState, previous: QuestionId) -> AnyView {
             <Link pane to=Route::Question(previous)>"See that review"</Link>
         </details>
     }
-    .into_any()
 }
 
 fn heading(earlier: Option<&EarlierReview>) -> String {
@@ -62,7 +61,7 @@ fn heading(earlier: Option<&EarlierReview>) -> String {
     heading
 }
 
-fn line_comment(earlier: EarlierComment) -> impl IntoView {
+fn line_comment(earlier: EarlierComment) -> AnyView {
     let comment = earlier.comment;
     view! {
         <div>

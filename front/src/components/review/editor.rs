@@ -3,11 +3,11 @@
 use ask_user_shared::{ReviewKind, Tab};
 use leptos::ev::Event;
 use leptos::html::{Div, Textarea};
-use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::{ReviewState, frame, pages};
 use crate::draft::CONTENT;
+use crate::markup::prelude::*;
 use crate::review::formatted_tab;
 use crate::words::escape_html;
 
@@ -52,7 +52,7 @@ pub(super) fn view(state: ReviewState) -> AnyView {
         "The agent gets your changes as a diff."
     };
     let preview = move |tab| match tab {
-        Tab::Edit => ().into_any(),
+        Tab::Edit => ().erase(),
         Tab::Preview => frame::view(state, true),
         tab => pages::view(state, tab, true),
     };
@@ -75,10 +75,9 @@ pub(super) fn view(state: ReviewState) -> AnyView {
         <div hidden=move || shown.get() != Tab::Edit>{text_box(state)}</div>
         <For each=move || [shown.get()] key=|tab| *tab children=preview />
     }
-    .into_any()
 }
 
-fn text_box(state: ReviewState) -> impl IntoView {
+fn text_box(state: ReviewState) -> AnyView {
     // A paragraph of Markdown is often one line, while code is easier to read unwrapped.
     let wraps = {
         let review = state.review.read_value();
@@ -98,7 +97,7 @@ fn text_box(state: ReviewState) -> impl IntoView {
     let control = NodeRef::<Textarea>::new();
     let original = RwSignal::new(None::<String>);
     let has_failed = RwSignal::new(false);
-    Effect::new(move || {
+    effect(move || {
         let id = state.id.get_value();
         spawn_local(async move {
             let pane = state.pane;
@@ -110,7 +109,7 @@ fn text_box(state: ReviewState) -> impl IntoView {
             original.try_set(Some(text.replace("\r\n", "\n").replace('\r', "\n")));
         });
     });
-    Effect::new(move || {
+    effect(move || {
         state.draft.revision.track();
         if let Some((control, original)) = control.get().zip(original.get()) {
             let text = state

@@ -3,11 +3,11 @@
 use ask_user_shared::{MAX_RUNTIME_ERRORS, ReviewKind};
 use leptos::ev::message;
 use leptos::html::{Div, Iframe};
-use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wasm_bindgen::JsValue;
 
 use super::ReviewState;
+use crate::markup::prelude::*;
 use crate::words::printable;
 
 /// In CSS pixels.
@@ -36,7 +36,7 @@ pub(super) fn view(state: ReviewState, is_draft: bool) -> AnyView {
         let _ = style.set_property("--scale", &(room / wanted).min(1.0).to_string());
     };
     // After the next paint, since a frame on another tab is hidden until then.
-    Effect::new(move || {
+    effect(move || {
         fit();
         request_animation_frame(move || {
             if !width.is_disposed() {
@@ -44,7 +44,7 @@ pub(super) fn view(state: ReviewState, is_draft: bool) -> AnyView {
             }
         });
     });
-    Effect::new(move || {
+    effect(move || {
         state.has_been_shown.set(true);
         // All that the frame can do is to add to these lists, which are text for the agent that
         // wrote it.
@@ -90,7 +90,7 @@ pub(super) fn view(state: ReviewState, is_draft: bool) -> AnyView {
         },
     );
     // Set after hydration, so that no error is thrown before anything listens.
-    Effect::new(move || {
+    effect(move || {
         if let Some(frame) = frame.get() {
             let source = source.clone();
             let saving = is_draft.then(|| state.draft.flush());
@@ -142,7 +142,6 @@ pub(super) fn view(state: ReviewState, is_draft: bool) -> AnyView {
             <ul>{limits}</ul>
         </div>
     }
-    .into_any()
 }
 
 /// Adds the text that a message from the frame has under `key`, if there is room and it is new.

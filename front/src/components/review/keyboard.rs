@@ -2,7 +2,6 @@
 
 use js_sys::Array;
 use leptos::ev::{self, KeyboardEvent};
-use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, Selection};
 
@@ -10,6 +9,7 @@ use super::navigation::{first_in_view, matching};
 use super::selection::{unit_of, units};
 use super::sheet::Sheet;
 use crate::browser::dom;
+use crate::markup::prelude::*;
 
 const HELP: &str = "Arrow keys move the selection, Shift extends it, Enter comments, Escape stops.";
 
@@ -29,7 +29,7 @@ pub(super) fn select_button(sheet: Sheet) -> AnyView {
             false,
         );
     };
-    Effect::new(move || {
+    effect(move || {
         let on_key = window_event_listener(ev::keydown, move |event| {
             if is_selecting.get_untracked() && on_key(sheet, &event).is_none() {
                 is_selecting.set(false);
@@ -52,7 +52,6 @@ pub(super) fn select_button(sheet: Sheet) -> AnyView {
         </button>
         <p class="review__keys" role="status">{move || is_selecting.get().then_some(HELP)}</p>
     }
-    .into_any()
 }
 
 /// What the up and down keys step through: every line, or every block that has text of its own.

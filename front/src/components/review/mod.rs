@@ -17,13 +17,13 @@ mod verdict_bar;
 use ask_user_shared::{
     ChangeSummary, EarlierReview, Question, QuestionId, Review, ReviewKind, Tab,
 };
-use leptos::prelude::*;
 
 use super::approver::Approver;
 use super::question::LiveQuestion;
 use super::sender::Sender;
 use crate::draft::CONTENT;
 use crate::draft::open::OpenDraft;
+use crate::markup::prelude::*;
 use crate::pane::Pane;
 use crate::review::{tab_label, tabs, version_notice};
 use crate::words::{pluralize, printable};
@@ -65,7 +65,7 @@ pub(super) fn ReviewView(
     review: Review,
     sender: Sender,
     approver: Approver,
-) -> impl IntoView {
+) -> AnyView {
     let question = live.question;
     let kind = review.kind;
     let facts = facts(&question.read_untracked(), &review);
@@ -97,7 +97,7 @@ pub(super) fn ReviewView(
         earlier: RwSignal::default(),
     };
     // Once edits are sent, they are what the review is about.
-    Effect::new(move || {
+    effect(move || {
         let is_gone = !tabs.read().contains(&state.tab.get_untracked());
         if is_gone || first_tab() == Tab::Final {
             state.tab.set(first_tab());
@@ -131,7 +131,7 @@ pub(super) fn ReviewView(
         }
     };
     let body = move |tab| match tab {
-        Tab::Preview => ().into_any(),
+        Tab::Preview => ().erase(),
         Tab::Edit => editor::view(state),
         tab if kind == ReviewKind::Changes => change_set::view(state, tab),
         tab => pages::view(state, tab, false),
@@ -209,7 +209,6 @@ fn edits_choice(wants_all: RwSignal<bool>) -> AnyView {
             </div>
         </div>
     }
-    .into_any()
 }
 
 fn facts(question: &Question, review: &Review) -> String {

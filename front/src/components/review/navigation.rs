@@ -1,13 +1,13 @@
 //! Goes to the next or the previous change of a diff.
 
 use js_sys::Array;
-use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::Element;
 
 use super::sheet::Sheet;
 use crate::browser::dom;
 use crate::components::icon::Icon;
+use crate::markup::prelude::*;
 
 /// The first row of each run of changed lines, and each file that has none.
 const CHANGES: &str =
@@ -91,5 +91,4 @@ pub(super) fn buttons(sheet: Sheet) -> AnyView {
             {button("Previous change", Icon::Up, -1)} {button("Next change", Icon::Down, 1)}
         </div>
     }
-    .into_any()
 }

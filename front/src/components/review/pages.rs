@@ -3,11 +3,11 @@
 use ask_user_shared::{LineComment, ReviewPage, Tab};
 use leptos::ev::SubmitEvent;
 use leptos::html::Input;
-use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::sheet::{Missing, Sheet, fill};
 use super::{ReviewState, keyboard, navigation};
+use crate::markup::prelude::*;
 use crate::review::is_comparison;
 use crate::words::printable;
 
@@ -80,7 +80,7 @@ pub(super) fn view(state: ReviewState, tab: Tab, is_draft: bool) -> AnyView {
         sheet,
         shown: RwSignal::default(),
     };
-    Effect::new(move || {
+    effect(move || {
         sheet.retry.track();
         sheet.is_split.track();
         if tab == Tab::Edits {
@@ -146,7 +146,6 @@ pub(super) fn view(state: ReviewState, tab: Tab, is_draft: bool) -> AnyView {
         </div>
         {sheet.view(class)}
     }
-    .into_any()
 }
 
 /// Takes line numbers, so that any line of a long file is one step away.
@@ -197,7 +196,6 @@ fn range_form(pages: Pages) -> AnyView {
             <p class="field__error" role="alert">{error}</p>
         </form>
     }
-    .into_any()
 }
 
 /// Reads one or two numbers, with anything between them.

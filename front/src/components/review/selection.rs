@@ -3,7 +3,6 @@
 use ask_user_shared::{LineComment, MAX_PASSAGE_LENGTH, Side, Tab};
 use leptos::ev::{self, KeyboardEvent, MouseEvent};
 use leptos::html::Button;
-use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement, Node, Range};
 
@@ -11,6 +10,7 @@ use super::passages;
 use super::places::{BLOCKS, CELLS, line_of, lines_of, place_at};
 use super::sheet::Sheet;
 use crate::browser::dom;
+use crate::markup::prelude::*;
 
 /// The height of the button with its gap, in CSS pixels.
 const BUTTON_ROOM: f64 = 76.0;
@@ -117,7 +117,7 @@ pub(super) fn comment_button(sheet: Sheet) -> AnyView {
     let place = RwSignal::new(None::<LineComment>);
     // A tap can clear the selection before its click arrives.
     let is_pressed = StoredValue::new(false);
-    Effect::new(move || {
+    effect(move || {
         SELECTION_CHANGED.with(ArcTrigger::track);
         let found = sheet
             .takes_comments()
@@ -142,7 +142,7 @@ pub(super) fn comment_button(sheet: Sheet) -> AnyView {
             sheet.start_comment(&place);
         }
     };
-    Effect::new(move || {
+    effect(move || {
         let on_key = window_event_listener(ev::keydown, move |event: KeyboardEvent| {
             let is_on_control =
                 dom::target_matches(&event, "a, input, textarea, select, button, summary");
@@ -167,7 +167,6 @@ pub(super) fn comment_button(sheet: Sheet) -> AnyView {
             "Comment on this"
         </button>
     }
-    .into_any()
 }
 
 /// If the verdict's bar would hide it there, it goes above the selection.

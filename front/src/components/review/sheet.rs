@@ -9,13 +9,13 @@ use std::time::Duration;
 use ask_user_shared::{LineComment, ReviewPage, Side, Tab};
 use leptos::ev::MouseEvent;
 use leptos::html::Div;
-use leptos::prelude::*;
 use leptos::task::spawn_local;
 use web_sys::{Element, HtmlElement};
 
 use super::{ReviewState, selection};
 use crate::browser::{dom, storage};
 use crate::connection::ConnectionState;
+use crate::markup::prelude::*;
 use crate::review::is_comparison;
 
 const SPLIT_SETTING: &str = "split-diffs";
@@ -66,7 +66,7 @@ impl Sheet {
             generation: StoredValue::default(),
             anchor: StoredValue::default(),
         };
-        Effect::new(move || {
+        effect(move || {
             let width = window().inner_width().ok().and_then(|width| width.as_f64());
             let has_room = width.is_some_and(|width| width >= MIN_SPLIT_WIDTH);
             if has_room && is_comparison(tab) && storage::load(SPLIT_SETTING) == "true" {
@@ -74,12 +74,12 @@ impl Sheet {
             }
         });
         let connection = Memo::new(move |_| state.pane.connection.state.get());
-        Effect::new(move || {
+        effect(move || {
             if connection.get() == ConnectionState::Live && sheet.has_failed.get_untracked() {
                 sheet.retry.notify();
             }
         });
-        Effect::new(move || {
+        effect(move || {
             state.draft.revision.track();
             state.is_pending.track();
             state.earlier.track();
@@ -254,7 +254,6 @@ impl Sheet {
                 {self.shows_comments().then(|| selection::comment_button(self))}
             </div>
         }
-        .into_any()
     }
 
     pub fn layout_choice(self) -> AnyView {
@@ -279,7 +278,6 @@ impl Sheet {
                 {choice("Side by side", true)}
             </div>
         }
-        .into_any()
     }
 }
 

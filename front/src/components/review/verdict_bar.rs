@@ -3,7 +3,6 @@
 use ask_user_shared::{LineComment, Question};
 use leptos::ev::MouseEvent;
 use leptos::html::Section;
-use leptos::prelude::*;
 
 use super::ReviewState;
 use crate::browser::dom;
@@ -13,11 +12,14 @@ use crate::components::draft_notices::draft_notices;
 use crate::components::prompt;
 use crate::components::sender::{Progress, Sender};
 use crate::draft::{CONTENT, value_control};
+use crate::markup::prelude::*;
 use crate::review::edit_fault;
 use crate::words::{comment_place, pluralize, printable, textarea_html};
 
 /// A warning names this many of the files that have changed.
 const MAX_NAMED_PATHS: usize = 3;
+
+const NOT_SHOWN: &str = "Not sent. Wait until the content is visible.";
 
 /// The positions of the verdict and the comment in a review's form.
 const VERDICT: usize = 0;
@@ -72,9 +74,7 @@ pub(super) fn view(
         if is_barred || dom::is_repeat_click(&event) || untrack(|| sender.is_busy()) {
             return;
         } else if option == ACCEPT && !state.has_been_shown.get_untracked() {
-            return sender.progress.set(Progress::Failed(
-                "Wait until the content is visible.".into(),
-            ));
+            return sender.progress.set(Progress::Failed(NOT_SHOWN.into()));
         }
         if option == ACCEPT
             && let Some(fault) = fault.get_untracked()
@@ -178,6 +178,8 @@ pub(super) fn view(
                         type="button"
                         class="button button--primary"
                         aria-disabled=move || (!may_accept()).then_some("true")
+                        data-decides=""
+                        data-not-yet=move || (!state.has_been_shown.get()).then_some(NOT_SHOWN)
                         on:click=move |event| decide(ACCEPT, event)
                     >
                         {accept_label}
@@ -185,6 +187,7 @@ pub(super) fn view(
                     <button
                         type="button"
                         class="button button--danger"
+                        data-decides=""
                         on:click=move |event| decide(REJECT, event)
                     >
                         "Reject"
@@ -195,7 +198,6 @@ pub(super) fn view(
             <CancelPanel cancelling />
         </section>
     }
-    .into_any()
 }
 
 /// What the person must know before they accept.
