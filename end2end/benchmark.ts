@@ -4,21 +4,13 @@ import { execFileSync, spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import type { Page } from "@playwright/test";
 import { commitAll } from "./support/changes.ts";
+import { row, spread } from "./support/figures.ts";
 import { expect, test } from "./support/fixtures.ts";
 import { DEPLOY } from "./support/forms.ts";
 import { button, hydrated, inboxRows, signIn } from "./support/pane.ts";
 import { BINARY, type Server } from "./support/server.ts";
 
 test.setTimeout(300_000);
-
-function row(figure: string, measured: string): void {
-  console.log(`${figure.padEnd(48)} ${measured}`);
-}
-
-function spread(times: number[]): string {
-  const sorted = times.toSorted((a, b) => a - b);
-  return `${sorted[sorted.length >> 1]?.toFixed(1)} ms (slowest ${sorted.at(-1)?.toFixed(1)})`;
-}
 
 async function time(work: () => Promise<unknown>): Promise<number> {
   const start = performance.now();

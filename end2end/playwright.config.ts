@@ -17,6 +17,6 @@ export default defineConfig({
     { name: "smoke", testMatch: "smoke.ts" },
     { name: "agents", testDir: "agents", timeout: 240_000 },
     { name: "screenshots", testMatch: "screenshots.ts" },
-    { name: "benchmark", testMatch: "benchmark.ts" },
+    { name: "benchmark", testMatch: ["benchmark.ts", "benchmark-phone.ts"] },
   ],
 });

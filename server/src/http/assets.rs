@@ -1,11 +1,15 @@
 //! The pane's files, which `build.rs` made and the binary holds.
 
+use std::sync::OnceLock;
+
 use ask_user_shared::ErrorCode;
 use axum::http::{HeaderMap, header};
 use axum::response::IntoResponse;
 
+use super::compression;
 use super::error::{HttpError, HttpResult};
 use super::extract::Segment;
+use crate::util::blocking;
 
 /// Changes with any of the files, so they can be cached for ever.
 const HASH: &str = env!("PANE_ASSET_HASH");
@@ -16,6 +20,8 @@ struct Asset {
     plain: &'static [u8],
     /// Empty if the build did not compress it.
     brotli: &'static [u8],
+    /// Made when it is first asked for.
+    gzip: OnceLock<Vec<u8>>,
 }
 
 macro_rules! asset {
@@ -25,6 +31,7 @@ macro_rules! asset {
             content_type: $content_type,
             plain: include_bytes!(concat!(env!("OUT_DIR"), "/", $name)),
             brotli: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".br")),
+            gzip: OnceLock::new(),
         }
     };
 }
@@ -57,20 +64,18 @@ pub(super) async fn read(
         (header::CACHE_CONTROL, "public, max-age=31536000, immutable"),
         (header::VARY, "accept-encoding"),
     ];
-    if takes_brotli(&request) && !asset.brotli.is_empty() {
+    if asset.brotli.is_empty() {
+        return Ok((headers, None, asset.plain));
+    }
+    if compression::is_accepted(&request, "br") {
         let encoding = [(header::CONTENT_ENCODING, "br")];
         return Ok((headers, Some(encoding), asset.brotli));
     }
+    // Browsers offer brotli only over HTTPS and on localhost.
+    if compression::is_accepted(&request, "gzip") {
+        let compress = || asset.gzip.get_or_init(|| compression::gzip(asset.plain));
+        let encoding = [(header::CONTENT_ENCODING, "gzip")];
+        return Ok((headers, Some(encoding), &blocking::run(compress).await?[..]));
+    }
     Ok((headers, None, asset.plain))
-}
-
-fn takes_brotli(request: &HeaderMap) -> bool {
-    let lists = request
-        .get_all(header::ACCEPT_ENCODING)
-        .iter()
-        .filter_map(|list| list.to_str().ok());
-    lists.flat_map(|list| list.split(',')).any(|item| {
-        let (name, weight) = item.split_once(';').unwrap_or((item, ""));
-        name.trim() == "br" && weight.trim().trim_start_matches("q=").parse() != Ok(0.0)
-    })
 }

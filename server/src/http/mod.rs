@@ -7,6 +7,7 @@ mod body;
 mod channels;
 mod commands;
 mod composer;
+mod compression;
 mod data;
 mod deliveries;
 mod done;

@@ -6,6 +6,7 @@ use ask_user_front::{Boot, Content, OPERATOR_PAGE, Workspace, content_security_p
 use ask_user_shared::wire::Controls;
 use ask_user_shared::{ErrorCode, HISTORY_PAGE_SIZE, Route, SESSION_PAGE_SIZE};
 use axum::Router;
+use axum::body::to_bytes;
 use axum::extract::{Request, State};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::Response;
@@ -14,9 +15,9 @@ use leptos::nonce::use_nonce;
 use leptos::prelude::use_context;
 use leptos_axum::ResponseOptions;
 
-use super::error::HttpResult;
+use super::error::{HttpError, HttpResult};
 use super::identity::identify_browser;
-use super::{App, assets, operator_page};
+use super::{App, assets, compression, operator_page};
 use crate::auth::Credential;
 use crate::core::{ApiResult, Caller, cursor};
 use crate::questions::drafts;
@@ -24,7 +25,7 @@ use crate::questions::list::{self, Filter};
 use crate::questions::render::{render_question, render_timeline};
 use crate::sessions::{inbox, timeline};
 use crate::store::QuestionQuery;
-use crate::util::clock;
+use crate::util::{blocking, clock};
 
 pub(super) fn routes() -> Router<Arc<App>> {
     // Fails only if the host has already chosen Leptos's executor, which serves as well.
@@ -62,11 +63,30 @@ async fn page(State(app): State<Arc<App>>, request: Request) -> HttpResult<Respo
         move || set_policy(&frame_ancestors),
         move || document(boot.clone(), &assets),
     );
+    let takes_gzip = compression::is_accepted(&parts.headers, "gzip");
     let mut response = render(Request::from_parts(parts, body)).await;
     if is_missing {
         *response.status_mut() = StatusCode::NOT_FOUND;
     }
+    let vary = HeaderValue::from_static("accept-encoding");
+    response.headers_mut().append(header::VARY, vary);
+    if takes_gzip {
+        return compressed(response).await;
+    }
     Ok(response)
+}
+
+/// Another site cannot learn a page's text from its compressed size. A page holds neither the
+/// cookie nor the CSRF token, and a request that another site makes in the background has no cookie.
+async fn compressed(page: Response) -> HttpResult<Response> {
+    let (mut parts, body) = page.into_parts();
+    let html = to_bytes(body, usize::MAX)
+        .await
+        .map_err(|_| HttpError::new(ErrorCode::Unknown, "The page could not be rendered."))?;
+    let gzip = blocking::run_if_large(html.len(), move || compression::gzip(&html)).await?;
+    let encoding = HeaderValue::from_static("gzip");
+    parts.headers.insert(header::CONTENT_ENCODING, encoding);
+    Ok(Response::from_parts(parts, gzip.into()))
 }
 
 /// Everything that the page shows a signed-in person.

@@ -227,6 +227,21 @@ async fn bad_settings_are_refused_before_anything_is_created() {
 }
 
 #[tokio::test]
+async fn pages_and_assets_come_in_gzip_to_a_browser_without_brotli() {
+    let host = Host::start().await;
+    let stylesheet = host.plugin.manifest().stylesheet;
+    for (path, text) in [("/sign-in", "</html>"), (&stylesheet, "@scope")] {
+        let request = host.request(Method::GET, path);
+        let response = request.header("accept-encoding", "gzip").send().await;
+        let response = response.unwrap();
+        assert_eq!(response.headers()["content-encoding"], "gzip");
+        let body = response.bytes().await.unwrap();
+        let plain = std::io::read_to_string(flate2::read::GzDecoder::new(&body[..]));
+        assert!(plain.unwrap().contains(text));
+    }
+}
+
+#[tokio::test]
 async fn assets_are_cached_by_hash_and_compressed_if_the_client_accepts_it() {
     let host = Host::start().await;
     let fetch = async |accepted| {
@@ -237,7 +252,7 @@ async fn assets_are_cached_by_hash_and_compressed_if_the_client_accepts_it() {
             .await
             .unwrap()
     };
-    let plain = fetch("gzip, br;q=0").await;
+    let plain = fetch("identity, br;q=0").await;
     let compressed = fetch("gzip, br").await;
     assert_eq!(
         (
