@@ -91,6 +91,25 @@ export async function hold(
   return release;
 }
 
+/** Loads a page whose WASM arrives only when the returned function is called. */
+export async function visitWithoutWasm(page: Page, url: string): Promise<() => void> {
+  const release = await hold(page, "**/*.wasm");
+  await page.goto(url, { waitUntil: "domcontentloaded" });
+  return release;
+}
+
+/** Like `open`, but the WASM arrives only when `release` is called. */
+export async function openWithoutWasm(
+  page: Page,
+  server: Server,
+  input: object,
+): Promise<{ question: ToolResult; release: () => void }> {
+  await page.goto("about:blank");
+  const asking = "tool" in input ? server.tool("request_approval", input, { wait: "0" }) : server.ask(input);
+  const question = await asking;
+  return { question, release: await visitWithoutWasm(page, question.url) };
+}
+
 export interface SentCommand {
   kind: string;
   params: { questionId: string; other?: string[] };

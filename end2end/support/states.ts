@@ -19,6 +19,7 @@ import { COMMAND, hook, openPrompt, SESSION } from "./hook.ts";
 import {
   button,
   heading,
+  hold,
   inboxRows,
   open,
   pasteScreenshot,
@@ -67,6 +68,15 @@ export async function tour(page: Page, server: Server, see: (state: string) => P
   await server.tool("cancel_question", { questionId: migration.questionId });
   await expect(heading(page, "Withdrawn by the agent")).toBeVisible();
   await see("withdrawn");
+
+  const failToLoad = await hold(page, "**/*.wasm", "abort");
+  await page.goto(deploy.url, { waitUntil: "domcontentloaded" });
+  await button(page, "Deploy").click();
+  await see("send-held");
+  failToLoad();
+  await button(page, "Try again").waitFor();
+  await see("not-loaded");
+  await page.unroute("**/*.wasm");
 
   await visit(page, deploy.url);
   await see("deploy");

@@ -11,6 +11,9 @@ use crate::words;
 /// The script that handles a tap on a notification.
 pub const SERVICE_WORKER: &str = include_str!("service-worker.js");
 
+/// Not a module, since it must run before any button is drawn. The block keeps its names private.
+const BEFORE_WASM: &str = concat!("'use strict';{", include_str!("before-wasm.js"), "}");
+
 /// `assets` is the folder that the pane's files are served from. It is the server's own text, never
 /// an agent's.
 pub fn document(boot: Boot, assets: &str) -> impl IntoView + use<> {
@@ -18,10 +21,6 @@ pub fn document(boot: Boot, assets: &str) -> impl IntoView + use<> {
         Some(shown) => words::tab_title(shown.inbox.pending, &shown.content),
         None => "Sign in · Questions".into(),
     };
-    let start = format!(
-        "import init, {{ hydrate }} from '{assets}/pane.js'; \
-         await init({{ module_or_path: '{assets}/pane_bg.wasm' }}); hydrate();"
-    );
     // A proxy that signs people in would refuse a request for the manifest that had no cookie.
     let manifest = (!matches!(boot.route, Route::Embed(_))).then(|| {
         let href = format!("{}/assets/app/manifest.webmanifest", boot.base_path);
@@ -45,19 +44,19 @@ pub fn document(boot: Boot, assets: &str) -> impl IntoView + use<> {
                 <link rel="icon" href=format!("{assets}/icon.svg") />
                 <link rel="apple-touch-icon" href=format!("{assets}/icon-192.png") />
                 {manifest}
+                // Before the stylesheet, which a script would wait for.
+                <script
+                    nonce=use_nonce()
+                    data-script=format!("{assets}/pane.js")
+                    data-wasm=format!("{assets}/pane_bg.wasm")
+                    inner_html=BEFORE_WASM
+                ></script>
                 <link rel="stylesheet" href=format!("{assets}/pane.css") />
-                <link
-                    rel="preload"
-                    href=format!("{assets}/pane_bg.wasm")
-                    r#as="fetch"
-                    crossorigin=""
-                />
                 <script
                     type="module"
                     nonce=use_nonce()
                     inner_html=include_str!("restore-draft.js")
                 ></script>
-                <script type="module" nonce=use_nonce() inner_html=start></script>
             </head>
             <body data-boot=json><App boot /></body>
         </html>
