@@ -52,6 +52,8 @@ fn is_command(name: &str) -> bool {
 fn start() -> Result<Exit, Failure> {
     // This records the program's path, before an upgrade can replace the file.
     program::started_from();
+    #[cfg(windows)]
+    detach::keep_standard_handles_private();
 
     // The program also starts itself, to detach a process and to launch a browser.
     if detach::is_intermediate() {

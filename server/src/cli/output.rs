@@ -26,6 +26,7 @@ pub(super) fn print_text(text: impl Display) -> Result<(), Failure> {
 }
 
 /// Returns once stdout is a pipe whose reader has gone, as when an agent's shell tool gives up.
+/// On Windows it never returns, and the next write fails instead.
 pub(super) async fn reader_gone() {
     #[cfg(unix)]
     {
@@ -33,8 +34,8 @@ pub(super) async fn reader_gone() {
         let (sender, is_closed) = tokio::sync::oneshot::channel();
         std::thread::spawn(move || {
             let stdout = io::stdout();
-            // With no events asked for, `poll` returns only on an error or a hang-up.
-            let mut watched = [PollFd::new(&stdout, PollFlags::empty())];
+            // Linux reports a hang-up unasked, but macOS watches nothing unless it is asked.
+            let mut watched = [PollFd::new(&stdout, PollFlags::HUP)];
             let _ = rustix::io::retry_on_intr(|| poll(&mut watched, None));
             let events = watched[0].revents();
             sender.send(events.intersects(PollFlags::ERR | PollFlags::HUP))

@@ -31,7 +31,7 @@ pub(super) fn replacement_for(named: &Path, here: &Path) -> Option<PathBuf> {
     if named.is_relative() {
         return None;
     }
-    let real = named.canonicalize().ok()?;
+    let real = dunce::canonicalize(named).ok()?;
     let own = same_folder_in_own_worktree(&real, here).or_else(|| copied_project(named, here))?;
     (own != real).then_some(own)
 }
@@ -45,11 +45,7 @@ fn same_folder_in_own_worktree(named: &Path, here: &Path) -> Option<PathBuf> {
         .find(|folder| git::repository(folder).as_ref() == Some(&repository))?;
     let same_folder = own_root.join(named.strip_prefix(named_root).ok()?);
     // The worktree's branch may not have that subfolder.
-    Some(
-        same_folder
-            .canonicalize()
-            .unwrap_or_else(|_| own_root.into()),
-    )
+    Some(dunce::canonicalize(same_folder).unwrap_or_else(|_| own_root.into()))
 }
 
 /// The project around `here`, if it is a clone or a copy of `named` that brought the entry with it.
@@ -94,5 +90,6 @@ fn project_root(here: &Path) -> Option<PathBuf> {
 /// Some agents start their servers in the home folder. That is not a project, even if it is under
 /// version control.
 fn is_home(folder: &Path) -> bool {
-    etcetera::home_dir().is_ok_and(|home| home.canonicalize().is_ok_and(|home| home == folder))
+    etcetera::home_dir()
+        .is_ok_and(|home| dunce::canonicalize(home).is_ok_and(|home| home == folder))
 }

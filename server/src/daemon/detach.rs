@@ -5,7 +5,7 @@
 //! starts an intermediate process, which starts the real one and exits at once.
 
 use std::io::{self, Read};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::{env, thread};
 
 use tokio::sync::oneshot;
@@ -54,14 +54,60 @@ pub(crate) fn is_intermediate() -> bool {
 
 /// The whole job of the intermediate process: starts the real one with the same arguments.
 pub(crate) fn run_intermediate() -> Result<(), Failure> {
-    // In a session of its own, it gets neither a Ctrl-C nor the hang-up of the caller's terminal.
-    #[cfg(unix)]
-    rustix::process::setsid().context("cannot leave the terminal's session")?;
     let file = program::executable_path();
-    Command::new(&file)
+    let mut command = Command::new(&file);
+    command
         .args(env::args_os().skip(1))
-        .env_remove(INTERMEDIATE_VARIABLE)
-        .spawn()
-        .context(format!("cannot run {}", file.display()))?;
+        .env_remove(INTERMEDIATE_VARIABLE);
+    spawn_without_terminal(&mut command).context(format!("cannot run {}", file.display()))?;
     Ok(())
+}
+
+/// In a session of its own, it gets neither a Ctrl-C nor the hang-up of the caller's terminal.
+#[cfg(unix)]
+fn spawn_without_terminal(command: &mut Command) -> io::Result<Child> {
+    rustix::process::setsid()?;
+    command.spawn()
+}
+
+/// With a hidden console of its own, it gets no Ctrl-C, and outlives the caller's window.
+#[cfg(windows)]
+fn spawn_without_terminal(command: &mut Command) -> io::Result<Child> {
+    use std::os::windows::process::CommandExt;
+
+    use windows_sys::Win32::System::Threading::{CREATE_BREAKAWAY_FROM_JOB, CREATE_NO_WINDOW};
+
+    // An agent may keep its children in a job, which ends them all with it. Some jobs cannot be left.
+    command.creation_flags(CREATE_NO_WINDOW | CREATE_BREAKAWAY_FROM_JOB);
+    match command.spawn() {
+        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+            command.creation_flags(CREATE_NO_WINDOW).spawn()
+        }
+        spawned => spawned,
+    }
+}
+
+/// On Windows a child inherits its parent's standard handles even if it is given others. A server
+/// or a browser would then hold the caller's pipes open, and whoever reads them would wait for ever.
+/// A child that is meant to share one still does, since `Command` gives it a copy.
+#[cfg(windows)]
+#[expect(
+    unsafe_code,
+    reason = "the standard library has no stable way to do this"
+)]
+pub(crate) fn keep_standard_handles_private() {
+    use std::os::windows::io::AsRawHandle;
+
+    use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+
+    let handles = [
+        io::stdin().as_raw_handle(),
+        io::stdout().as_raw_handle(),
+        io::stderr().as_raw_handle(),
+    ];
+    for handle in handles {
+        // SAFETY: the call touches no memory. It fails only for a missing handle, which no child
+        // can inherit.
+        unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
+    }
 }

@@ -44,7 +44,7 @@ impl Folders {
         data: Option<&Path>,
     ) -> Result<Self, Failure> {
         if let Some(named) = workspace
-            && let Ok(here) = env::current_dir().and_then(|here| here.canonicalize())
+            && let Ok(here) = env::current_dir().and_then(dunce::canonicalize)
             && let Some(own) = checkout::replacement_for(named, &here)
         {
             terminal::print_notice(terminal::one_line(format_args!(
@@ -58,8 +58,7 @@ impl Folders {
     }
 
     fn new(workspace: PathBuf, data: Option<&Path>) -> Result<Self, Failure> {
-        let Some(workspace) = workspace
-            .canonicalize()
+        let Some(workspace) = dunce::canonicalize(&workspace)
             .ok()
             .filter(|folder| folder.is_dir())
         else {

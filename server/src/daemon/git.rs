@@ -32,7 +32,7 @@ pub(super) fn repository(root: &Path) -> Option<PathBuf> {
     if let Ok(shared) = fs::read_to_string(folder.join("commondir")) {
         folder = folder.join(shared.trim());
     }
-    folder.canonicalize().ok()
+    dunce::canonicalize(folder).ok()
 }
 
 /// The checkout that holds the repository of `root`. A bare repository or a submodule has none,

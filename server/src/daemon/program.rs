@@ -27,7 +27,7 @@ pub(crate) fn executable_path() -> PathBuf {
 
 /// Whether the command `ask-user` starts this same file.
 pub(crate) fn is_on_path() -> bool {
-    let real = |path: &Path| path.canonicalize().ok();
+    let real = |path: &Path| dunce::canonicalize(path).ok();
     let found = find_on_path(NAME).and_then(|path| real(&path));
     found.is_some() && found == started_from().and_then(real)
 }

@@ -28,7 +28,7 @@ pub(super) struct Entry {
 impl Entry {
     pub fn add(data: &Path) -> io::Result<Self> {
         let folder = folder().ok_or_else(|| io::Error::other("there is no home folder"))?;
-        let data = data.canonicalize()?;
+        let data = dunce::canonicalize(data)?;
         let text = data
             .to_str()
             .ok_or_else(|| io::Error::other("the data folder's name is not UTF-8"))?;

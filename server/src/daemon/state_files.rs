@@ -83,19 +83,15 @@ fn rename_all(old: &Path, new: &Path) -> io::Result<()> {
 /// Where the data folder was when its last server started, if it has moved since.
 fn moved_from(folders: &Folders) -> Option<PathBuf> {
     let old = recorded_path(folders)?;
-    let is_link_to_here = old
-        .canonicalize()
-        .is_ok_and(|target| target != old && target == real_path(folders));
+    let is_link_to_here =
+        dunce::canonicalize(&old).is_ok_and(|target| target != old && target == real_path(folders));
     let is_gone = old.try_exists().is_ok_and(|exists| !exists);
     (is_gone || is_link_to_here).then_some(old)
 }
 
 /// The data folder's path, with symbolic links resolved.
 fn real_path(folders: &Folders) -> PathBuf {
-    folders
-        .data
-        .canonicalize()
-        .unwrap_or_else(|_| folders.data.clone())
+    dunce::canonicalize(&folders.data).unwrap_or_else(|_| folders.data.clone())
 }
 
 fn path_record(folders: &Folders) -> PathBuf {

@@ -62,9 +62,7 @@ pub(super) const PLUGIN_IMPORT: Kind<()> = Kind::new("plugin-import", Lifetime::
 /// Imports the workspace's file, if it has one that was never imported. The error is for whoever
 /// starts the server.
 pub(crate) async fn import_plugin_file_once(core: &Core, workspace: &Path) -> Result<(), String> {
-    let workspace = workspace
-        .canonicalize()
-        .unwrap_or_else(|_| workspace.into());
+    let workspace = dunce::canonicalize(workspace).unwrap_or_else(|_| workspace.into());
     let path = workspace.join(".boring").join("ask-user.json");
     let result = import_unless_marked(core, &path, &workspace).await;
     result.map_err(|error| {

@@ -122,5 +122,5 @@ pub(crate) fn replace_file(path: &Path, text: &str) -> io::Result<()> {
 }
 
 fn link_target(path: &Path) -> io::Result<PathBuf> {
-    Ok(if_present(path.canonicalize())?.unwrap_or_else(|| path.into()))
+    Ok(if_present(dunce::canonicalize(path))?.unwrap_or_else(|| path.into()))
 }

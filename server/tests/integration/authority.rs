@@ -16,7 +16,7 @@ fn sha256(text: &str) -> String {
 fn own_workspace(host: &Host) -> String {
     format!(
         "workspace={}",
-        host.folder.path().canonicalize().unwrap().display()
+        dunce::canonicalize(host.folder.path()).unwrap().display()
     )
 }
 

@@ -36,7 +36,7 @@ fn write_entry_with_full_path(folder: &Path) {
 
 /// Makes `folder` the machine's workspace, and returns the one that it had.
 fn move_into(machine: &mut Machine, folder: &str) -> PathBuf {
-    let folder = machine.workspace.join(folder).canonicalize().unwrap();
+    let folder = dunce::canonicalize(machine.workspace.join(folder)).unwrap();
     std::mem::replace(&mut machine.workspace, folder)
 }
 

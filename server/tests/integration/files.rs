@@ -86,10 +86,7 @@ async fn an_agent_gets_a_file_only_once_it_is_sent() {
 
     let result = host.result(&question).await;
     assert_eq!(result["answer"]["files"], json!([sent]));
-    let folder = host
-        .folder
-        .path()
-        .canonicalize()
+    let folder = dunce::canonicalize(host.folder.path())
         .unwrap()
         .join(".boring/attachments");
     let path = folder

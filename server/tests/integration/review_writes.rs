@@ -35,7 +35,7 @@ async fn review(host: &Host, path: &str, content: &str, verdict: &str) -> Value 
 async fn the_result_names_the_full_path() {
     let host = Host::start().await;
     let result = review(&host, "docs/plan.md", "new", "accept").await;
-    let full_path = json!(host.path("docs/plan.md").canonicalize().unwrap());
+    let full_path = json!(dunce::canonicalize(host.path("docs/plan.md")).unwrap());
     assert_eq!(result["fullPath"], full_path);
     assert!(
         result["text"]

@@ -188,6 +188,7 @@ async fn a_forbidden_path_or_oversized_content_is_refused_before_anyone_is_asked
         "dangling",
         ".git/config",
         "sub/.GIT/config",
+        "GIT~1/config",
         "hooks/a",
         "a/../.boring/ask-user/journal.jsonl",
         ".boring/ask-user.json",

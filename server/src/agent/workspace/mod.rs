@@ -45,7 +45,7 @@ pub(crate) struct Existing {
 impl Workspace {
     /// `data` names any data folders other than the default one.
     pub fn new(root: &Path, data: impl IntoIterator<Item = PathBuf>) -> Self {
-        let root = root.canonicalize().unwrap_or_else(|_| root.into());
+        let root = dunce::canonicalize(root).unwrap_or_else(|_| root.into());
         let mut private = Vec::new();
         for name in ["ask-user", "ask-user.json", "attachments", "copies"] {
             private.push(root.join(".boring").join(name));
@@ -88,7 +88,7 @@ impl Workspace {
         let mut folders = Vec::new();
         for folder in &self.private {
             folders.push(folder.clone());
-            folders.extend(folder.canonicalize().ok());
+            folders.extend(dunce::canonicalize(folder).ok());
         }
         folders
     }

@@ -5,7 +5,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::Workspace;
-use crate::reviews::path::is_git_folder;
+use crate::reviews::path::{is_git_folder, is_valid_on_windows};
 
 /// The longest name of a file or a folder, on the usual file systems.
 pub(super) const MAX_NAME_BYTES: usize = 255;
@@ -46,6 +46,9 @@ impl Workspace {
         }
         let names: Option<Vec<&str>> = relative.iter().map(|name| name.to_str()).collect();
         let names = names.ok_or("Leads to a name that is not UTF-8.")?;
+        if cfg!(windows) && !names.iter().all(|name| is_valid_on_windows(name)) {
+            return Err("Has a name that Windows does not allow for a file.".into());
+        }
         Ok(names.join("/"))
     }
 
@@ -120,9 +123,13 @@ fn follow_links(path: &Path) -> Result<PathBuf, String> {
         }
         real.push(part);
         if real.is_symlink() {
-            real = real
-                .canonicalize()
-                .map_err(|_| "Leads through a link to nothing.")?;
+            real = dunce::canonicalize(&real).map_err(|_| "Leads through a link to nothing.")?;
+        } else if matches!(part, Component::Normal(_))
+            && let Ok(stored) = dunce::canonicalize(&real)
+        {
+            // On Windows and macOS a folder has several spellings, such as `BORING~1` for
+            // `.boring`. The checks must see the one that is stored.
+            real = stored;
         }
     }
     Ok(real)

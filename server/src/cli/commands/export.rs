@@ -105,7 +105,7 @@ impl Export<'_> {
 }
 
 fn is_inside(inner: &Path, outer: &Path) -> bool {
-    match (inner.canonicalize(), outer.canonicalize()) {
+    match (dunce::canonicalize(inner), dunce::canonicalize(outer)) {
         (Ok(inner), Ok(outer)) => inner.starts_with(outer),
         _ => false,
     }

@@ -51,7 +51,7 @@ async fn stop_all(options: &ClientOptions, folders: &Folders) -> Result<Exit, Fa
     let mut local = options.clone();
     local.url = None;
     for folders in known_folders(folders) {
-        let Ok(data) = folders.data.canonicalize() else {
+        let Ok(data) = dunce::canonicalize(&folders.data) else {
             continue;
         };
         if requests.iter().any(|(asked, _)| *asked == data) {

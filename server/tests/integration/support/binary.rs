@@ -28,7 +28,7 @@ impl Machine {
     /// The workspace holds `q.json`, a valid question.
     pub fn new() -> Self {
         let home = TempDir::new().unwrap();
-        let workspace = home.path().canonicalize().unwrap().join("project");
+        let workspace = dunce::canonicalize(home.path()).unwrap().join("project");
         fs::create_dir_all(workspace.join(".git")).unwrap();
         fs::write(workspace.join("q.json"), form("Where?").to_string()).unwrap();
         let env = vec![

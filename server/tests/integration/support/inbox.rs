@@ -18,7 +18,9 @@ impl Machine {
 
     /// A path below the home folder, with links resolved.
     pub fn path(&self, below_home: &str) -> PathBuf {
-        self.home.path().canonicalize().unwrap().join(below_home)
+        dunce::canonicalize(self.home.path())
+            .unwrap()
+            .join(below_home)
     }
 
     pub fn write(&self, below_home: &str, text: &str) -> PathBuf {

@@ -21,7 +21,8 @@ export const isProjectFile = (path) =>
 /** @type {(path: string) => string} the path with its links followed, if it exists */
 export function realPath(path) {
   try {
-    return realpathSync(path);
+    // Only the native one also turns `.GIT` or `GIT~1` into the name that is stored.
+    return realpathSync.native(path);
   } catch {
     return path;
   }

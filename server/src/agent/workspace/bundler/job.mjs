@@ -13,7 +13,7 @@ export const job =
   );
 
 /** The folder that holds these scripts and our own pinned packages. */
-export const cache = realpathSync(process.cwd());
+export const cache = realpathSync.native(process.cwd());
 
 /** Where the component would be saved. Neither it nor its folder need exist. */
 export const componentFile = join(job.root, job.path);

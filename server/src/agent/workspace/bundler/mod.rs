@@ -6,7 +6,7 @@ mod scripts;
 use std::path::{Path, PathBuf};
 use std::process::{Output, Stdio};
 use std::time::Duration;
-use std::{fs, io};
+use std::{env, fs, io};
 
 use etcetera::BaseStrategy;
 use serde::Deserialize;
@@ -22,6 +22,13 @@ use crate::util::{private_fs, secret};
 
 const INSTALL_TIMEOUT: Duration = Duration::from_secs(180);
 const BUNDLE_TIMEOUT: Duration = Duration::from_secs(20);
+
+/// The only variables that the bundler gets. On Windows, Node.js cannot start without the first.
+const KEPT_VARIABLES: &[&str] = if cfg!(windows) {
+    &["SystemRoot", "TEMP", "TMP"]
+} else {
+    &[]
+};
 
 pub(crate) enum BundleError {
     /// Errors in the component, which the agent can fix.
@@ -115,6 +122,11 @@ async fn run_script(tools: &Path, job: String) -> Result<Vec<u8>, BundleError> {
         .current_dir(tools)
         .env_clear()
         .kill_on_drop(true);
+    for name in KEPT_VARIABLES {
+        if let Some(value) = env::var_os(name) {
+            script.env(name, value);
+        }
+    }
     let mut child = script
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
