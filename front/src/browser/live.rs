@@ -82,8 +82,16 @@ pub(crate) fn follow(
         });
     }
     live.update_reader();
+    // After Back, WebKit keeps reopening a stream that existed while it restored the page, even one
+    // that has been closed. So the stream ends when the page is left, and the next starts from a
+    // timer, which runs only once the page is restored.
+    let leaving = live.clone();
+    listen(&window(), "pagehide", move |_| leaving.disconnect());
+    let returning = live.clone();
+    listen(&window(), "pageshow", move |_| returning.reconnect_later(0));
     listen(&document(), "visibilitychange", move |_| {
-        live.update_reader()
+        let live = live.clone();
+        set_timeout(move || live.update_reader(), Duration::ZERO);
     });
 }
 
