@@ -16,6 +16,7 @@ export default defineConfig({
     { name: "tests", testDir: "tests" },
     { name: "smoke", testMatch: "smoke.ts" },
     { name: "agents", testDir: "agents", timeout: 240_000 },
+    { name: "browsers", testDir: "browsers", timeout: 180_000, workers: 1 },
     { name: "screenshots", testMatch: "screenshots.ts" },
     { name: "benchmark", testMatch: ["benchmark.ts", "benchmark-phone.ts"] },
   ],
