@@ -57,6 +57,7 @@ impl Folder {
 
     /// Like `open`, but creates the folders that are missing.
     pub fn create(mut self, path: &str, access: Access) -> io::Result<Self> {
+        #[cfg_attr(not(unix), expect(unused_mut))]
         let mut builder = DirBuilder::new();
         if access == Access::OwnerOnly {
             #[cfg(unix)]

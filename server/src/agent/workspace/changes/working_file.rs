@@ -52,6 +52,7 @@ impl WorkingFile {
 
     /// Stands for the content of a file that is not read. It changes with every write.
     pub fn stamp(&self) -> String {
+        #[cfg_attr(not(unix), expect(unused_mut))]
         let mut stamp = format!("{} {:?}", self.metadata.len(), self.modified_at());
         // A program can set the time of modification back, but not this one.
         #[cfg(unix)]
