@@ -22,7 +22,13 @@ pub(crate) struct ServerStatus {
     pub pending: u64,
     pub panes: usize,
     pub waiting_agents: usize,
+    /// The value of `--retention`, as it was written.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub retention: Option<String>,
 }
+
+#[derive(Clone)]
+struct Retention(Option<String>);
 
 /// Whether the client that asked should launch a browser.
 #[derive(Serialize, Deserialize)]
@@ -30,7 +36,11 @@ pub(crate) struct LaunchVerdict {
     pub launch: bool,
 }
 
-pub(super) fn router(plugin: &AskUser, launcher: Arc<Launcher>) -> Router {
+pub(super) fn router(
+    plugin: &AskUser,
+    launcher: Arc<Launcher>,
+    retention: Option<String>,
+) -> Router {
     let launch = async move |_: Operator| {
         Json(LaunchVerdict {
             launch: launcher.claim().await,
@@ -39,7 +49,10 @@ pub(super) fn router(plugin: &AskUser, launcher: Arc<Launcher>) -> Router {
     let routes = Router::new()
         .route(
             "/api/v1/server",
-            get(status).layer(Extension(plugin.core.hub.clone())),
+            get(status).layer((
+                Extension(plugin.core.hub.clone()),
+                Extension(Retention(retention)),
+            )),
         )
         .route("/api/v1/server/stop", post(stop))
         .route("/api/v1/server/launch", post(launch));
@@ -49,6 +62,7 @@ pub(super) fn router(plugin: &AskUser, launcher: Arc<Launcher>) -> Router {
 async fn status(
     Person(caller): Person,
     Extension(hub): Extension<Arc<Hub>>,
+    Extension(Retention(retention)): Extension<Retention>,
 ) -> HttpResult<Json<ServerStatus>> {
     Ok(Json(ServerStatus {
         version: super::discovery::VERSION.into(),
@@ -56,6 +70,7 @@ async fn status(
         pending: list::pending_count(&caller).await?,
         panes: hub.presence().panes,
         waiting_agents: hub.waiting_agents(),
+        retention,
     }))
 }
 

@@ -23,6 +23,14 @@ pub(super) async fn prune_periodically(core: Core, age: Duration) {
     }
 }
 
+/// Says what a server with this retention time keeps, as a sentence's end.
+pub(crate) fn describe(retention: Option<&str>) -> String {
+    match retention {
+        Some(age) => format!("each session until it has been idle for {age}"),
+        None => "everything (`ask-user config set retention 90d` deletes old sessions)".into(),
+    }
+}
+
 /// Checks the value of `--retention`, and returns it as it was written.
 pub(super) fn check(text: &str) -> Result<String, &'static str> {
     // For other options 0 means no limit. Here it would delete everything.

@@ -75,7 +75,8 @@ impl Server {
             plugin.core.tasks.spawn("browser launcher", task);
         }
         let base_path = plugin.app.site.base_path.clone();
-        let mut routes = plugin.router().merge(admin::router(&plugin, launcher));
+        let admin_routes = admin::router(&plugin, launcher, config.retention.clone());
+        let mut routes = plugin.router().merge(admin_routes);
         if folders.is_user_inbox() {
             routes = routes.merge(inbox::routes::router(&plugin));
         }

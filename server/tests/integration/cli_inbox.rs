@@ -258,3 +258,25 @@ async fn a_retention_time_deletes_only_what_has_reached_its_agent() {
     });
     assert_eq!(titles.await, ["\"Pending\"", "\"Undelivered\""]);
 }
+
+#[tokio::test]
+async fn status_says_what_the_running_server_keeps() {
+    let machine = Machine::with_user_inbox();
+    machine.succeed(&["open", "--print"]).await;
+    machine
+        .succeed(&["config", "set", "retention", "90d"])
+        .await;
+    let before_restart = machine.succeed(&["status"]).await.stdout;
+    assert!(
+        before_restart.contains("Keeps              everything"),
+        "{before_restart}"
+    );
+
+    machine.succeed(&["stop"]).await;
+    machine.succeed(&["open", "--print"]).await;
+    let after_restart = machine.succeed(&["status"]).await.stdout;
+    assert!(
+        after_restart.contains("until it has been idle for 90d"),
+        "{after_restart}"
+    );
+}

@@ -16,6 +16,7 @@ use crate::clients::{PRODUCTS, Product, variables};
 use crate::daemon::failure::{Context, Failure};
 use crate::daemon::inbox::Inbox;
 use crate::daemon::program;
+use crate::daemon::retention;
 use crate::util::file_edit::FileEdit;
 
 /// The options that win over the user's inbox.
@@ -49,6 +50,10 @@ pub(super) fn plan(
              of {}.",
             ids.join(", ")
         ));
+    }
+    if options.client.url.is_none() {
+        let kept = retention::describe(options.client.server.retention.as_deref());
+        plan.notices.push(format!("Your inbox keeps {kept}."));
     }
     // This is written first, so that `--remove` also undoes an `init` that was killed.
     plan.edits.insert(0, record.into_edit()?);

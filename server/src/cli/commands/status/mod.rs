@@ -17,7 +17,7 @@ use crate::daemon::admin::ServerStatus;
 use crate::daemon::failure::Failure;
 use crate::daemon::folders::Folders;
 use crate::daemon::inbox::project;
-use crate::daemon::{discovery, tokens};
+use crate::daemon::{discovery, retention, tokens};
 use crate::remote::client::Client;
 use crate::remote::options::ClientOptions;
 
@@ -34,6 +34,7 @@ pub(in crate::cli) async fn run(
                 "No server is running for {}. `ask-user open` starts one.",
                 folders.data.display()
             ));
+            lines.push(retention_row(options.server.retention.as_deref()));
             problems::without_server(options, folders).await
         }
         Some(client) => {
@@ -111,6 +112,7 @@ async fn table(status: ServerStatus, client: &Client<'_>) -> Result<Vec<String>,
             row("Person's token", token_source(Role::Person, client)?),
         ]);
     }
+    rows.push(retention_row(status.retention.as_deref()));
     if folders.is_user_inbox() {
         rows.insert(0, row("Inbox", "yours, for all projects"));
     }
@@ -128,6 +130,10 @@ async fn table(status: ServerStatus, client: &Client<'_>) -> Result<Vec<String>,
         ));
     }
     Ok(rows)
+}
+
+fn retention_row(age: Option<&str>) -> String {
+    row("Keeps", retention::describe(age))
 }
 
 fn row(label: &str, value: impl Display) -> String {
