@@ -12,6 +12,7 @@ mod step;
 use std::collections::BTreeMap;
 
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
+use tokio::task::coop;
 
 pub(crate) use self::format::Format;
 use self::kept::{KEPT_ROW, RowKey};
@@ -47,10 +48,13 @@ async fn index(core: &Core, since: Timestamp) -> StoreResult<BTreeMap<RowKey, Op
         }
         (!keys.is_empty()).then_some(keys)
     };
-    let stored = core
-        .scan_questions(QuestionQuery::default(), keys_of)
-        .await?;
-    let mut index: BTreeMap<_, _> = stored.into_iter().flatten().collect();
+    let mut query = QuestionQuery::default();
+    query.prefilter.active_from = Some(since);
+    let mut index = BTreeMap::new();
+    for keys in core.scan_questions(query, keys_of).await? {
+        index.extend(keys);
+        coop::consume_budget().await;
+    }
     // In this order, a question that is deleted during the scan is found among the kept rows.
     for key in kept::keys(core).await? {
         if key.at() >= since {

@@ -31,7 +31,10 @@ pub(super) const DELETED_SESSION: Kind<DeletedSession> = Kind::new(
 /// Call this before deleting the sessions.
 pub(super) async fn remember(records: &Records, sessions: &[Session]) -> StoreResult<()> {
     for session in sessions {
-        if session.party.is_default() {
+        // No agent reads messages in a child session, so there only an owner matters. Hooks make
+        // one for each prompt, and a record for each would undo much of a prune.
+        let is_ownerless_child = session.parent.is_some() && session.party.owner.is_none();
+        if session.party.is_default() || is_ownerless_child {
             continue;
         }
         let deleted = DeletedSession {

@@ -4,8 +4,10 @@ use std::collections::HashSet;
 
 use super::records::cleanup::CleanupNote;
 use super::records::sweep;
-use super::{ApiResult, Caller, Core, QuestionKind, deleted_sessions, errors};
-use crate::store::{Question, QuestionId, QuestionQuery, Session, SessionId, StoreResult};
+use super::{ApiResult, Caller, Core, deleted_sessions, errors};
+use crate::store::{
+    Question, QuestionId, QuestionQuery, Session, SessionId, StoreResult, has_files,
+};
 use crate::util::unstoppable::unstoppable;
 
 /// A session and its children, which the caller may delete as long as they do not change.
@@ -94,15 +96,14 @@ async fn questions_with_records(
     core: &Core,
     sessions: &[SessionId],
 ) -> StoreResult<Vec<QuestionId>> {
-    let mut query = QuestionQuery::default();
+    let mut query = QuestionQuery::with_files();
     if let [only] = sessions {
         query.session_id = Some(only.clone());
     }
     let sessions: HashSet<&SessionId> = sessions.iter().collect();
     let pick = |question: &Question| {
-        let is_review = QuestionKind::of(question).review().is_some();
-        let has_records = is_review || !question.asked.attachments.is_empty();
-        (has_records && sessions.contains(&question.session_id)).then(|| question.id().clone())
+        let is_wanted = has_files(&question.asked) && sessions.contains(&question.session_id);
+        is_wanted.then(|| question.id().clone())
     };
     core.scan_questions(query, pick).await
 }

@@ -1,14 +1,14 @@
 //! Lists and searches the questions that a caller may see.
 
-use ask_user_shared::{Outcome, QuestionPage, QuestionSummary, Values};
-use serde_json::Value;
+use ask_user_shared::{QuestionPage, QuestionSummary};
 
 use super::lapse;
 use crate::core::{Caller, cursor};
 use crate::sessions::search::Terms;
-use crate::store::{Question, QuestionQuery, SessionId, StoreResult, Timestamp};
+use crate::store::{Question, QuestionQuery, SessionId, StoreResult, Timestamp, search_text};
 
-/// One request searches no more questions than this, however long the history is.
+/// One request reads no more questions than this, however long the history is. A store that uses the
+/// prefilter returns little but matches, so there one request covers all history.
 const MAX_SEARCHED: usize = 20_000;
 const SEARCH_BATCH_SIZE: usize = 250;
 
@@ -57,8 +57,12 @@ pub(crate) async fn search(
             && filter
                 .conversation
                 .is_none_or(|id| id == question.conversation_id())
-            && (terms.is_empty() || contains(question, &terms))
+            && (terms.is_empty() || terms.are_in(&search_text::of_question(question)))
     };
+    let mut required = terms.to_vec();
+    required.extend(filter.project.map(search_text::tag));
+    required.extend(filter.conversation.map(|id| search_text::tag(id.as_str())));
+
     let limit = query.limit;
     query.limit = SEARCH_BATCH_SIZE;
     let mut found = Vec::new();
@@ -70,6 +74,8 @@ pub(crate) async fn search(
         if !has_more || found.len() > limit {
             break;
         }
+        // A prefilter costs a pass over all history. A common word fills its page without one.
+        query.prefilter.terms.clone_from(&required);
     }
     let (questions, mut next) = cursor::split_page(found, limit, position);
     if next.is_none() && has_more {
@@ -122,62 +128,4 @@ pub(crate) fn ended_at(question: &Question) -> Option<Timestamp> {
 
 fn position(question: &Question) -> (Timestamp, &str) {
     (question.created_at, question.id().as_str())
-}
-
-/// Looks in everything that a person could remember of a question.
-fn contains(question: &Question, terms: &Terms) -> bool {
-    let form = &question.asked.form;
-    let asker = &question.asked.asker;
-    let mut parts = vec![form.title.as_str(), question.session_id.as_str()];
-    parts.extend(form.context.as_deref());
-    parts.extend(asker.agent.as_deref());
-    for detail in [
-        &asker.workspace,
-        &asker.repository,
-        &asker.branch,
-        &asker.task,
-    ] {
-        parts.extend(detail.as_deref());
-    }
-    let review = question.asked.review.as_ref();
-    let path = review.map(|review| question.full_path(&review.file_path));
-    parts.extend(path.as_deref());
-    let mut values = Vec::new();
-    if let Some(approval) = &question.asked.approval {
-        parts.extend(approval.tool.as_deref());
-        values.extend(approval.arguments.iter().flat_map(Values::values));
-    }
-    for field in &form.schema.fields {
-        parts.push(&field.label);
-        parts.extend(field.options().iter().map(|option| option.caption()));
-    }
-    match question.outcome() {
-        Some(Outcome::Answered(reply)) => {
-            parts.extend(reply.notes.values().map(String::as_str));
-            parts.extend(reply.comment.as_deref());
-            parts.extend(reply.line_comments.iter().map(|line| line.text.as_str()));
-            parts.extend(reply.files.iter().map(|file| file.name.as_str()));
-            values.extend(reply.values.values());
-            values.extend(reply.arguments.iter().flat_map(Values::values));
-        }
-        Some(Outcome::Cancelled { comment, .. }) => parts.extend(comment.as_deref()),
-        _ => {}
-    }
-    let values = values_text(values.into_iter());
-    parts.push(&values);
-    terms.are_in(&parts)
-}
-
-fn values_text<'a>(values: impl Iterator<Item = &'a Value>) -> String {
-    values.map(value_text).collect::<Vec<_>>().join("\n")
-}
-
-fn value_text(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.clone(),
-        Value::Array(items) => values_text(items.iter()),
-        Value::Object(entries) => values_text(entries.values()),
-        Value::Number(number) => number.to_string(),
-        _ => String::new(),
-    }
 }

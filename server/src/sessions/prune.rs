@@ -1,6 +1,7 @@
 //! Deletes old sessions, for the operator.
 
 use std::collections::HashSet;
+use std::mem;
 use std::time::Duration;
 
 use ask_user_shared::{Reply, Written};
@@ -9,11 +10,18 @@ use serde::{Deserialize, Serialize};
 use crate::audit;
 use crate::core::Core;
 use crate::core::records::sweep;
-use crate::store::{Question, QuestionQuery, SessionId, SessionQuery, Status, StoreResult};
+use crate::store::{
+    Question, QuestionQuery, SessionId, SessionQuery, Status, StoreResult, Timestamp,
+};
 use crate::util::clock;
 
+const SESSIONS_PER_PAGE: usize = 2_000;
+/// About this many sessions are deleted at a time, which bounds a prune's memory. Each deletion
+/// makes the file store rewrite its journal, so they are not fewer.
+const SESSIONS_PER_DELETION: usize = 50_000;
+
 /// What a prune did, in sessions.
-#[derive(Serialize, Deserialize, utoipa::ToSchema)]
+#[derive(Default, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Pruned {
     pub deleted: u64,
@@ -35,41 +43,81 @@ pub(crate) async fn prune(
     include_undelivered: bool,
 ) -> StoreResult<Pruned> {
     let cutoff = clock::now().minus(age);
-    let mut sessions = core.store.sessions(&SessionQuery::all()).await?;
-    let waiting = sessions.iter().filter(|session| session.pending.is_some());
-    let waiting_parents: HashSet<SessionId> =
-        waiting.filter_map(|child| child.parent.clone()).collect();
-    sessions.retain(|session| session.updated_at <= cutoff);
-    let old = sessions.len();
-    sessions.retain(|session| {
-        session.pending.is_none() && !waiting_parents.contains(&session.session_id)
-    });
-    let not_pending = sessions.len();
-    // This reads every answer, so do it only when it can make a difference.
-    if !include_undelivered && !sessions.is_empty() {
-        let undelivered = with_undelivered_answers(core).await?;
-        sessions.retain(|session| {
-            session.unread.is_empty() && !undelivered.contains(&session.session_id)
-        });
-    }
-    let kept_undelivered = not_pending - sessions.len();
-    let deleted = core.delete_sessions(sessions).await?;
+    let mut pruned = delete_old_sessions(core, cutoff, include_undelivered).await?;
     let audit_rows = audit::prune(core, cutoff).await?;
+    pruned.deleted_audit_rows = (audit_rows > 0).then_some(audit_rows);
     sweep::sweep(core).await?;
     sweep::remove_orphans(core).await?;
-    Ok(Pruned {
-        deleted,
-        kept_pending: old - not_pending,
-        kept_undelivered,
-        deleted_audit_rows: (audit_rows > 0).then_some(audit_rows),
-    })
+    Ok(pruned)
 }
 
-async fn with_undelivered_answers(core: &Core) -> StoreResult<HashSet<SessionId>> {
-    let answered = QuestionQuery {
-        status: Some(Status::Answered),
-        ..QuestionQuery::default()
+async fn delete_old_sessions(
+    core: &Core,
+    cutoff: Timestamp,
+    include_undelivered: bool,
+) -> StoreResult<Pruned> {
+    let mut pruned = Pruned::default();
+    let mut query = updated_up_to(cutoff);
+    let mut page = core.store.sessions(&query).await?;
+    if page.is_empty() {
+        return Ok(pruned);
+    }
+    // In this order, a question that is answered between the two reads is found by the first.
+    let waiting = with_pending_questions(core).await?;
+    let mut undelivered = HashSet::new();
+    if !include_undelivered {
+        undelivered = with_undelivered_answers(core).await?;
+    }
+    let mut batch = Vec::new();
+    loop {
+        let has_more = query.advance_past(&page);
+        page.retain(|session| session.updated_at <= cutoff);
+        for session in page {
+            let has_unread = !include_undelivered && !session.unread.is_empty();
+            if session.pending.is_some() || waiting.contains(&session.session_id) {
+                pruned.kept_pending += 1;
+            } else if has_unread || undelivered.contains(&session.session_id) {
+                pruned.kept_undelivered += 1;
+            } else {
+                batch.push(session);
+            }
+        }
+        if !has_more || batch.len() >= SESSIONS_PER_DELETION {
+            pruned.deleted += core.delete_sessions(mem::take(&mut batch)).await?;
+        }
+        if !has_more {
+            return Ok(pruned);
+        }
+        page = core.store.sessions(&query).await?;
+    }
+}
+
+/// Sessions are listed newest first, so this starts just after the cutoff, at the least id.
+fn updated_up_to(cutoff: Timestamp) -> SessionQuery {
+    let start = cutoff.plus(Duration::from_millis(1));
+    SessionQuery {
+        after: "\0".parse().ok().map(|least_id| (start, least_id)),
+        limit: SESSIONS_PER_PAGE,
+        ..SessionQuery::default()
+    }
+}
+
+/// The sessions that have a pending question, and their parents.
+async fn with_pending_questions(core: &Core) -> StoreResult<HashSet<SessionId>> {
+    let query = SessionQuery {
+        waiting: Some(true),
+        ..SessionQuery::all()
     };
+    let mut ids = HashSet::new();
+    for session in core.store.sessions(&query).await? {
+        ids.insert(session.session_id);
+        ids.extend(session.parent);
+    }
+    Ok(ids)
+}
+
+/// The sessions that have an answer which an agent still needs, and their parents.
+async fn with_undelivered_answers(core: &Core) -> StoreResult<HashSet<SessionId>> {
     let pick = |question: &Question| {
         let is_needed = !question.phase().is_delivered() || awaits_write(question);
         // No later agent can use the answer to a prompt.
@@ -80,8 +128,21 @@ async fn with_undelivered_answers(core: &Core) -> StoreResult<HashSet<SessionId>
             ]
         })
     };
-    let sessions = core.scan_questions(answered, pick).await?;
-    Ok(sessions.into_iter().flatten().collect())
+    let undelivered = QuestionQuery {
+        undelivered: true,
+        ..QuestionQuery::default()
+    };
+    let mut ids = HashSet::new();
+    for mut query in [undelivered, QuestionQuery::with_files()] {
+        query.status = Some(Status::Answered);
+        ids.extend(
+            core.scan_questions(query, pick)
+                .await?
+                .into_iter()
+                .flatten(),
+        );
+    }
+    Ok(ids)
 }
 
 /// Whether this is an accepted review whose file has not been written.

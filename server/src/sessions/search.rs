@@ -1,10 +1,13 @@
 //! Reads what a person types to search, and finds it in messages and notices.
 
+use std::collections::HashSet;
+
 use ask_user_shared::wire::{FoundMessage, MessagePage};
 
 use super::summary;
 use super::timeline::SessionCursor;
 use crate::core::{ApiResult, Caller, cursor};
+use crate::store::search_text::normalised;
 use crate::store::{Event, EventBody, Session, SessionQuery, StoreResult};
 
 /// One request reads no more sessions than this, and goes on to no further one after this many
@@ -35,6 +38,8 @@ impl Terms {
             }
         }
         terms.retain(|term| !term.is_empty());
+        let mut seen = HashSet::new();
+        terms.retain(|term| seen.insert(term.clone()));
         Self(terms)
     }
 
@@ -42,12 +47,13 @@ impl Terms {
         self.0.is_empty()
     }
 
-    /// Whether each term is in one of `texts`.
-    pub fn are_in(&self, texts: &[&str]) -> bool {
-        let texts: Vec<String> = texts.iter().map(|text| normalised(text)).collect();
-        self.0
-            .iter()
-            .all(|term| texts.iter().any(|text| text.contains(term)))
+    pub fn to_vec(&self) -> Vec<String> {
+        self.0.clone()
+    }
+
+    /// Whether each term is in `text`, which must be [`normalised`].
+    pub fn are_in(&self, text: &str) -> bool {
+        self.0.iter().all(|term| text.contains(term))
     }
 
     fn excerpt_of(&self, text: &str) -> String {
@@ -68,14 +74,6 @@ impl Terms {
     }
 }
 
-/// In lower case, with each run of white space as one space.
-fn normalised(text: &str) -> String {
-    text.split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
-        .to_lowercase()
-}
-
 /// The matches in the most recently active sessions. A page can be empty and have a next one.
 pub(crate) async fn messages(
     caller: &Caller,
@@ -86,6 +84,7 @@ pub(crate) async fn messages(
     let query = SessionQuery {
         after,
         limit: MAX_SESSIONS,
+        message_terms: terms.to_vec(),
         ..SessionQuery::default()
     };
     let (sessions, mut next) = caller.sessions(query).await?;
@@ -138,7 +137,7 @@ fn matching_message(event: Event, session: &Session, terms: &Terms) -> Option<Fo
         EventBody::Notice(notice) => (notice.text, None, true),
         _ => return None,
     };
-    terms.are_in(&[&text]).then(|| FoundMessage {
+    terms.are_in(&normalised(&text)).then(|| FoundMessage {
         session_id: session.session_id.clone(),
         seq: event.seq,
         at: event.at,
@@ -155,7 +154,7 @@ mod tests {
 
     #[test]
     fn words_match_in_any_order_and_a_phrase_only_as_it_is() {
-        let text = ["Roll back the\n  Migration"];
+        let text = normalised("Roll back the\n  Migration");
         assert!(Terms::parse("migration roll").are_in(&text));
         assert!(Terms::parse("\"the migration\"").are_in(&text));
         assert!(Terms::parse("“Roll back” the").are_in(&text));
@@ -164,7 +163,7 @@ mod tests {
 
     #[test]
     fn a_phrase_that_is_still_being_typed_matches() {
-        assert!(Terms::parse("\"back the mi").are_in(&["back the migration"]));
+        assert!(Terms::parse("\"back the mi").are_in("back the migration"));
         assert!(Terms::parse("\"").is_empty());
     }
 }

@@ -16,6 +16,7 @@ mod file;
 #[cfg(feature = "postgres")]
 mod postgres;
 mod query;
+pub(crate) mod search_text;
 pub(crate) mod timed;
 
 use std::error::Error;
@@ -33,6 +34,7 @@ pub(crate) use file::salvage::{inspect, is_from_newer_version, salvage};
 pub use file::{FileAskUserStore, OpenError};
 #[cfg(feature = "postgres")]
 pub use postgres::{ConnectError, PostgresAskUserStore};
+pub(crate) use query::has_files;
 pub use query::{QuestionQuery, SessionQuery};
 use serde::{Deserialize, Serialize};
 use tokio::sync::broadcast;

@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use ask_user_shared::Asked;
+
 use super::{
     Identity, Member, Party, Phase, Question, QuestionId, Session, SessionId, Status, Timestamp,
 };
@@ -32,6 +34,23 @@ pub struct QuestionQuery {
     pub after: Option<(Timestamp, QuestionId)>,
     /// The most to return.
     pub limit: usize,
+    pub(crate) prefilter: Prefilter,
+}
+
+/// Conditions that spare a store some reading. It may ignore them, so the caller checks the results.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Prefilter {
+    /// The question's [search text](super::search_text) contains all of these.
+    pub terms: Vec<String>,
+    /// The question [has files](has_files).
+    pub with_files: bool,
+    /// The question's session has an event at or after this time.
+    pub active_from: Option<Timestamp>,
+}
+
+/// Whether texts or files are stored beside the question, as records.
+pub(crate) fn has_files(asked: &Asked) -> bool {
+    asked.review.is_some() || !asked.attachments.is_empty()
 }
 
 impl Default for QuestionQuery {
@@ -47,6 +66,7 @@ impl Default for QuestionQuery {
             newest_first: false,
             after: None,
             limit: DEFAULT_LIMIT,
+            prefilter: Prefilter::default(),
         }
     }
 }
@@ -81,6 +101,13 @@ impl QuestionQuery {
             status: Some(Status::Ready),
             ..Self::default()
         }
+    }
+
+    /// A store may also return questions that have no files.
+    pub(crate) fn with_files() -> Self {
+        let mut query = Self::default();
+        query.prefilter.with_files = true;
+        query
     }
 
     pub(crate) fn in_session(id: &SessionId) -> Self {
@@ -134,6 +161,8 @@ pub struct SessionQuery {
     pub viewer: Option<Identity>,
     /// The most to return.
     pub limit: usize,
+    /// A store may leave out a session unless each of these is in one of its messages or notices.
+    pub(crate) message_terms: Vec<String>,
 }
 
 impl Default for SessionQuery {
@@ -144,6 +173,7 @@ impl Default for SessionQuery {
             with_feedback: false,
             viewer: None,
             limit: DEFAULT_LIMIT,
+            message_terms: Vec::new(),
         }
     }
 }

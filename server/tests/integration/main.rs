@@ -89,6 +89,8 @@ mod kills;
 mod lapses;
 mod layers;
 mod listing;
+#[cfg(all(unix, feature = "cli"))]
+mod long_history;
 mod loose_input;
 #[cfg(all(unix, feature = "cli"))]
 mod manual;

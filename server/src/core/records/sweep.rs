@@ -3,14 +3,17 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
+use tokio::task::coop;
+
 use super::cleanup::CleanupNote;
 use super::kind::SweepRule;
 use super::{AnyKind, Owner, Records};
 use crate::core::Core;
-use crate::store::{Question, QuestionQuery, SessionQuery, StoreResult};
+use crate::store::{QuestionQuery, SessionQuery, StoreResult};
 use crate::util::clock;
 
 const SWEEP_INTERVAL: Duration = Duration::from_secs(3_600);
+const SESSIONS_PER_PAGE: usize = 2_000;
 
 /// Sweeps now, and then every hour.
 pub(in crate::core) async fn run_periodically(core: Core) {
@@ -93,7 +96,7 @@ async fn is_needed(core: &Core, owner: Owner) -> StoreResult<bool> {
 }
 
 /// Removes the records whose owner is missing and is in no cleanup note. They are left when a note
-/// could not be stored. This may read every question, so only a prune does it.
+/// could not be stored. This may read every session, so only a prune does it.
 pub(crate) async fn remove_orphans(core: &Core) -> StoreResult<()> {
     // The order of these reads protects a review that is being asked. If its texts are listed
     // here, then either its note is still there or its question is already stored.
@@ -104,23 +107,55 @@ pub(crate) async fn remove_orphans(core: &Core) -> StoreResult<()> {
             orphans.remove(key.as_str());
         }
     }
+    remove_question_keys(core, QuestionQuery::with_files(), &mut orphans).await?;
+    remove_session_keys(core, &mut orphans).await?;
+    // Usually none is left. Any that is needs the slow search, which misses no owner.
     if !orphans.is_empty() {
         for session in core.store.sessions(&SessionQuery::all()).await? {
             orphans.remove(super::key(session.session_id.as_str()).as_str());
+            coop::consume_budget().await;
         }
     }
-    if !orphans.is_empty() {
-        let key_of = |question: &Question| Some(super::key(question.id().as_str()));
-        for key in core
-            .scan_questions(QuestionQuery::default(), key_of)
-            .await?
-        {
-            orphans.remove(key.as_str());
-        }
-    }
+    remove_question_keys(core, QuestionQuery::default(), &mut orphans).await?;
     for record in &records {
         if orphans.contains(record.owner_key()) {
             remove(&core.records, record.kind, &record.key).await?;
+        }
+    }
+    Ok(())
+}
+
+/// Takes the keys of the questions that match out of `keys`.
+async fn remove_question_keys(
+    core: &Core,
+    mut query: QuestionQuery,
+    keys: &mut HashSet<&str>,
+) -> StoreResult<()> {
+    while !keys.is_empty() {
+        let page = core.store.questions(&query).await?;
+        for question in &page {
+            keys.remove(super::key(question.id().as_str()).as_str());
+        }
+        if !query.advance_past(&page) {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// Takes the keys of sessions out of `keys`. It can miss a session that changes meanwhile.
+async fn remove_session_keys(core: &Core, keys: &mut HashSet<&str>) -> StoreResult<()> {
+    let mut query = SessionQuery {
+        limit: SESSIONS_PER_PAGE,
+        ..SessionQuery::default()
+    };
+    while !keys.is_empty() {
+        let page = core.store.sessions(&query).await?;
+        for session in &page {
+            keys.remove(super::key(session.session_id.as_str()).as_str());
+        }
+        if !query.advance_past(&page) {
+            break;
         }
     }
     Ok(())

@@ -1,7 +1,7 @@
 //! The file operations that the store uses, as traits, so that tests can supply a fake disk.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs::{self, File, OpenOptions};
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -10,7 +10,9 @@ use crate::util::private_fs;
 /// A file's bytes are durable once the file is synced, and its name once its folder is.
 pub(super) trait Disk: Send + Sync {
     fn open(&self, path: &Path) -> io::Result<Arc<dyn DiskFile>>;
+    /// Opens the file, and creates it if need be.
     fn create(&self, path: &Path) -> io::Result<Arc<dyn DiskFile>>;
+    /// Either file may be open. On Windows, that needs NTFS.
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()>;
     fn remove(&self, path: &Path) -> io::Result<()>;
     fn list(&self, folder: &Path) -> io::Result<Vec<String>>;
@@ -23,12 +25,15 @@ pub(super) trait DiskFile: Send + Sync {
     fn length(&self) -> io::Result<u64>;
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize>;
     /// If this fails, some of `bytes` may have been written.
-    fn append(&self, bytes: &[u8]) -> io::Result<()>;
+    fn write_at(&self, offset: u64, bytes: &[u8]) -> io::Result<()>;
     fn truncate(&self, length: u64) -> io::Result<()>;
     fn sync(&self) -> io::Result<()>;
+    /// Frees most of a large file's space, if the file has lost its last name. Closing it would do
+    /// that all at once, which keeps the disk busy and appends waiting.
+    fn free_gradually(&self) {}
 }
 
-/// Reads a file from an offset on, or appends to it.
+/// Reads a file from an offset on.
 pub(super) struct Stream<'a> {
     file: &'a dyn DiskFile,
     offset: u64,
@@ -48,28 +53,15 @@ impl io::Read for Stream<'_> {
     }
 }
 
-impl Write for Stream<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.append(bytes)?;
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
 pub(super) struct RealDisk;
 
 impl Disk for RealDisk {
     fn open(&self, path: &Path) -> io::Result<Arc<dyn DiskFile>> {
-        Ok(Arc::new(
-            File::options().read(true).append(true).open(path)?,
-        ))
+        Ok(Arc::new(open_options().open(path)?))
     }
 
     fn create(&self, path: &Path) -> io::Result<Arc<dyn DiskFile>> {
-        Ok(Arc::new(private_fs::open_or_create(path)?))
+        Ok(Arc::new(open_options().create(true).open(path)?))
     }
 
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
@@ -95,6 +87,16 @@ impl Disk for RealDisk {
     }
 }
 
+/// Files are not opened for appending, because Windows would then refuse to truncate them. So every
+/// read and write names its offset.
+fn open_options() -> OpenOptions {
+    let mut options = File::options();
+    options.read(true).write(true);
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options
+}
+
 impl DiskFile for File {
     fn length(&self) -> io::Result<u64> {
         Ok(self.metadata()?.len())
@@ -107,8 +109,22 @@ impl DiskFile for File {
         return std::os::windows::fs::FileExt::seek_read(self, buffer, offset);
     }
 
-    fn append(&self, bytes: &[u8]) -> io::Result<()> {
-        Write::write_all(&mut &*self, bytes)
+    #[cfg(unix)]
+    fn write_at(&self, offset: u64, bytes: &[u8]) -> io::Result<()> {
+        std::os::unix::fs::FileExt::write_all_at(self, bytes, offset)
+    }
+
+    #[cfg(windows)]
+    fn write_at(&self, mut offset: u64, mut bytes: &[u8]) -> io::Result<()> {
+        while !bytes.is_empty() {
+            let count = std::os::windows::fs::FileExt::seek_write(self, bytes, offset)?;
+            if count == 0 {
+                return Err(io::ErrorKind::WriteZero.into());
+            }
+            bytes = &bytes[count..];
+            offset += count as u64;
+        }
+        Ok(())
     }
 
     fn truncate(&self, length: u64) -> io::Result<()> {
@@ -126,5 +142,47 @@ impl DiskFile for File {
             ));
         }
         Ok(())
+    }
+
+    #[cfg(unix)]
+    fn free_gradually(&self) {
+        /// Closing a file of this size takes a few milliseconds.
+        const QUICK_TO_CLOSE_BYTES: u64 = 64 << 20;
+        const STEP_BYTES: u64 = 4 << 20;
+
+        // A file that still has a name may be somebody's backup, made with a hard link.
+        let mut length = match self.metadata() {
+            Ok(metadata) if std::os::unix::fs::MetadataExt::nlink(&metadata) == 0 => metadata.len(),
+            _ => return,
+        };
+        while length > QUICK_TO_CLOSE_BYTES {
+            length -= STEP_BYTES;
+            if self
+                .set_len(length)
+                .and_then(|()| self.sync_data())
+                .is_err()
+            {
+                return;
+            }
+        }
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_large_file_is_freed_only_once_it_has_no_name() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("file");
+        let file = RealDisk.create(&path).unwrap();
+        file.truncate(100 << 20).unwrap();
+        file.free_gradually();
+        assert_eq!(file.length().unwrap(), 100 << 20);
+
+        RealDisk.remove(&path).unwrap();
+        file.free_gradually();
+        assert_eq!(file.length().unwrap(), 64 << 20);
     }
 }

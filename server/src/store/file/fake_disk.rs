@@ -3,14 +3,25 @@
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 
 use parking_lot::{Mutex, MutexGuard};
 
+use super::BACKGROUND_THREAD;
 use super::disk::{Disk, DiskFile};
 
 #[derive(Clone, Default)]
-pub struct FakeDisk(Arc<Mutex<State>>);
+pub struct FakeDisk {
+    state: Arc<Mutex<State>>,
+    /// While this is set, the background thread stops before each operation that changes the disk.
+    stops: Arc<Mutex<Option<mpsc::Sender<Stop>>>>,
+}
+
+/// The background thread stands still until this is dropped.
+pub struct Stop {
+    pub operation: &'static str,
+    _resume: mpsc::Sender<()>,
+}
 
 /// For each path, the file's position in `files`, or `None` for a folder.
 type Names = BTreeMap<PathBuf, Option<usize>>;
@@ -26,6 +37,8 @@ pub struct State {
     pub failing_operations: std::ops::Range<usize>,
     /// How many more bytes fit.
     pub room: Option<usize>,
+    /// A file that cannot be replaced, as on Windows while another program has it open.
+    pub in_use_elsewhere: Option<PathBuf>,
 }
 
 #[derive(Clone, Default)]
@@ -42,6 +55,15 @@ pub enum Flushed {
     FolderEntries,
     HalfTheBytes,
     Everything,
+}
+
+impl Flushed {
+    pub const ALL: [Self; 4] = [
+        Self::Nothing,
+        Self::FolderEntries,
+        Self::HalfTheBytes,
+        Self::Everything,
+    ];
 }
 
 impl State {
@@ -61,7 +83,27 @@ impl State {
 
 impl FakeDisk {
     pub fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock()
+        self.state.lock()
+    }
+
+    /// Dropping the receiver lets the background thread run freely again.
+    pub fn stop_background_thread(&self) -> mpsc::Receiver<Stop> {
+        let (sender, receiver) = mpsc::channel();
+        *self.stops.lock() = Some(sender);
+        receiver
+    }
+
+    /// The state, once `operation` may begin.
+    fn begin(&self, operation: &'static str) -> MutexGuard<'_, State> {
+        let stops = self.stops.lock().clone();
+        if let Some(stops) = stops
+            && std::thread::current().name() == Some(BACKGROUND_THREAD)
+        {
+            let (_resume, resumed) = mpsc::channel();
+            drop(stops.send(Stop { operation, _resume }));
+            let _ = resumed.recv();
+        }
+        self.state()
     }
 
     pub fn after_power_cut(&self, flushed: Flushed) -> Self {
@@ -93,12 +135,14 @@ impl FakeDisk {
             path.ancestors()
                 .all(|folder| folder.parent().is_none() || known.contains_key(folder))
         });
-        Self(Arc::new(Mutex::new(State {
+        let disk = Self::default();
+        *disk.state() = State {
             files,
             synced_names: names.clone(),
             names,
             ..State::default()
-        })))
+        };
+        disk
     }
 
     pub fn holds(&self, text: &str) -> bool {
@@ -127,7 +171,7 @@ impl Disk for FakeDisk {
     }
 
     fn create(&self, path: &Path) -> io::Result<Arc<dyn DiskFile>> {
-        let mut state = self.state();
+        let mut state = self.begin("create");
         state.attempt("create")?;
         let number = state.files.len();
         state.files.push(Bytes::default());
@@ -139,15 +183,18 @@ impl Disk for FakeDisk {
     }
 
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
-        let mut state = self.state();
+        let mut state = self.begin("rename");
         state.attempt("rename")?;
+        if state.in_use_elsewhere.as_deref() == Some(to) {
+            return Err(ErrorKind::PermissionDenied.into());
+        }
         let file = state.names.remove(from).unwrap();
         state.names.insert(to.into(), file);
         Ok(())
     }
 
     fn remove(&self, path: &Path) -> io::Result<()> {
-        let mut state = self.state();
+        let mut state = self.begin("remove");
         state.names.get(path).ok_or(ErrorKind::NotFound)?;
         state.attempt("remove")?;
         state.names.remove(path);
@@ -173,7 +220,7 @@ impl Disk for FakeDisk {
     }
 
     fn sync_folder(&self, folder: &Path) -> io::Result<()> {
-        let state = &mut *self.state();
+        let state = &mut *self.begin("sync folder");
         state.attempt("sync folder")?;
         state
             .synced_names
@@ -205,8 +252,8 @@ impl DiskFile for FakeFile {
             .read(buffer)
     }
 
-    fn append(&self, bytes: &[u8]) -> io::Result<()> {
-        let mut state = self.disk.state();
+    fn write_at(&self, offset: u64, bytes: &[u8]) -> io::Result<()> {
+        let mut state = self.disk.begin("write");
         let result = state.attempt("write");
         // A failing write gets halfway.
         let attempted = match result {
@@ -215,7 +262,10 @@ impl DiskFile for FakeFile {
         };
         let count = attempted.min(state.room.unwrap_or(usize::MAX));
         state.room = state.room.map(|room| room - count);
-        state.files[self.number].written.extend(&bytes[..count]);
+        let written = &mut state.files[self.number].written;
+        let end = offset as usize + count;
+        written.resize(written.len().max(end), 0);
+        written[offset as usize..end].copy_from_slice(&bytes[..count]);
         result?;
         if count < bytes.len() {
             return Err(ErrorKind::StorageFull.into());
@@ -231,7 +281,7 @@ impl DiskFile for FakeFile {
     }
 
     fn sync(&self) -> io::Result<()> {
-        let mut state = self.disk.state();
+        let mut state = self.disk.begin("sync");
         state.attempt("sync")?;
         let file = &mut state.files[self.number];
         file.synced.clone_from(&file.written);

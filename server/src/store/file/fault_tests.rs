@@ -9,12 +9,12 @@ use super::folder::Folder;
 use super::{FileAskUserStore, checkpoint, recovery};
 use crate::store::{AskUserStore, EventBody, NewEvent, RecordStore, StoreResult, Timestamp};
 
-fn open(disk: &FakeDisk) -> Option<FileAskUserStore> {
+pub(super) fn open(disk: &FakeDisk) -> Option<FileAskUserStore> {
     let folder = Folder::open(Arc::new(disk.clone()), Path::new("/")).ok()?;
     FileAskUserStore::start(folder, None).ok()
 }
 
-async fn append_message(store: &FileAskUserStore, session: &str) -> StoreResult<()> {
+pub(super) async fn append_message(store: &FileAskUserStore, session: &str) -> StoreResult<()> {
     let event = NewEvent::new(
         Timestamp::EPOCH,
         EventBody::message(format!("words of {session}")),
@@ -55,7 +55,7 @@ const SCRIPT: [(Action, &str); 15] = [
 
 /// Sums up what is stored under `name` as one number. The script gives each record one byte, and
 /// that is its state. A session's state is its number of events. Something missing has state 0.
-async fn state_of(store: &FileAskUserStore, name: &str) -> u8 {
+pub(super) async fn state_of(store: &FileAskUserStore, name: &str) -> u8 {
     if let Some(record) = store.record("kind", name).await.unwrap() {
         return record[0];
     }
@@ -93,7 +93,7 @@ async fn run_script(disk: &FakeDisk) -> BTreeMap<&'static str, BTreeSet<u8>> {
                 (open_store.delete_sessions(vec![session]).await.map(drop), 0)
             }
             Action::Checkpoint => {
-                let _ = checkpoint::save(&open_store.folder, &open_store.contents.read().index);
+                let _ = checkpoint::save(&open_store.folder, &open_store.shared.snapshot());
                 continue;
             }
             Action::Restart => {
@@ -129,12 +129,7 @@ async fn what_was_acknowledged_survives_a_failure_of_each_operation_and_then_a_p
         let disk = FakeDisk::default();
         disk.state().failing_operations = first..first + count;
         let possible = run_script(&disk).await;
-        for flushed in [
-            Flushed::Nothing,
-            Flushed::FolderEntries,
-            Flushed::HalfTheBytes,
-            Flushed::Everything,
-        ] {
+        for flushed in Flushed::ALL {
             let case = format!(
                 "{count} from operation {first} ({:?}), {flushed:?}",
                 operations.get(first)
@@ -207,11 +202,11 @@ async fn no_question_is_reported_missing_after_a_failed_sync() {
 async fn a_checkpoint_is_used_only_while_it_fits_its_journal() {
     let disk = FakeDisk::default();
     let store = open(&disk).unwrap();
-    let header_length = recovery::open(&store.folder).unwrap().checkpointed;
+    let header_length = store.shared.snapshot().index.length();
     append_message(&store, "s").await.unwrap();
-    checkpoint::save(&store.folder, &store.contents.read().index).unwrap();
+    checkpoint::save(&store.folder, &store.shared.snapshot()).unwrap();
     let folder = store.folder.clone();
-    let length = store.contents.read().index.length();
+    let length = store.shared.snapshot().index.length();
     drop(store);
     assert_eq!(recovery::open(&folder).unwrap().checkpointed, length);
 
@@ -225,7 +220,7 @@ async fn a_checkpoint_is_used_only_while_it_fits_its_journal() {
             folder.write(&checkpoint::path(&folder), altered).unwrap();
             assert_eq!(
                 recovery::open(&folder).unwrap().checkpointed,
-                header_length,
+                0,
                 "byte {offset}"
             );
         }

@@ -8,10 +8,13 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use uuid::Uuid;
 
-use super::disk::{Disk, Stream};
+use super::disk::{Disk, DiskFile};
 use crate::util::private_fs::if_present;
 
 pub(super) const BUFFER_BYTES: usize = 1 << 16;
+/// A large file is synced each time that it has grown by this much. One sync of all of it would keep
+/// the disk busy, and appends to the journal waiting, for far longer.
+const SYNC_BYTES: u64 = 2 << 20;
 /// Where a file is written before it takes its place.
 const STAGING: &str = "journal.staging";
 
@@ -22,10 +25,13 @@ pub(super) struct Folder {
     durable_folders: Mutex<HashSet<PathBuf>>,
 }
 
-/// A synced file that is removed unless it is put in place.
+/// A new file that is removed unless it is put in place.
 pub(super) struct Staged<'a> {
     folder: &'a Folder,
     path: PathBuf,
+    file: Arc<dyn DiskFile>,
+    length: u64,
+    synced_length: Option<u64>,
 }
 
 impl Folder {
@@ -54,20 +60,31 @@ impl Folder {
         self.root.join("journal.jsonl")
     }
 
+    pub fn search_file(&self) -> PathBuf {
+        self.root.join("journal.search")
+    }
+
+    /// Creates an empty file in the staging folder.
+    pub fn create_staged(&self) -> io::Result<Staged<'_>> {
+        let path = self.root.join(STAGING).join(Uuid::new_v4().to_string());
+        Ok(Staged {
+            folder: self,
+            file: self.disk.create(&path)?,
+            path,
+            length: 0,
+            synced_length: None,
+        })
+    }
+
     /// Writes and syncs a new file in the staging folder.
     pub fn stage(
         &self,
         fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> io::Result<Staged<'_>> {
-        let staged = Staged {
-            folder: self,
-            path: self.root.join(STAGING).join(Uuid::new_v4().to_string()),
-        };
-        let file = self.disk.create(&staged.path)?;
-        let mut out = BufWriter::with_capacity(BUFFER_BYTES, Stream::new(&*file, 0));
+        let mut staged = self.create_staged()?;
+        let mut out = BufWriter::with_capacity(BUFFER_BYTES, &mut staged);
         fill(&mut out)?;
-        out.flush()?;
-        file.sync()?;
+        out.into_inner()?.sync()?;
         Ok(staged)
     }
 
@@ -100,19 +117,57 @@ impl Folder {
 }
 
 impl Staged<'_> {
-    /// If this fails, either file may be the one at `path` after a crash.
+    /// It stays open whatever becomes of its name.
+    pub fn file(&self) -> Arc<dyn DiskFile> {
+        self.file.clone()
+    }
+
+    pub fn length(&self) -> u64 {
+        self.length
+    }
+
+    pub fn sync(&mut self) -> io::Result<()> {
+        if self.synced_length != Some(self.length) {
+            self.file.sync()?;
+            self.synced_length = Some(self.length);
+        }
+        Ok(())
+    }
+
+    /// The file must be synced. If this fails, either file may be the one at `path` after a crash.
     pub fn put_at(self, path: &Path) -> io::Result<()> {
-        let disk = &self.folder.disk;
         let parent = self.folder.parent(path);
         self.folder.create_durably(parent)?;
-        disk.rename(&self.path, path)?;
-        disk.sync_folder(parent)
+        self.rename(path)?;
+        self.folder.disk.sync_folder(parent)
+    }
+
+    /// The new name is durable only once its folder is synced.
+    pub fn rename(&self, path: &Path) -> io::Result<()> {
+        self.folder.disk.rename(&self.path, path)
+    }
+}
+
+impl Write for Staged<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write_at(self.length, bytes)?;
+        self.length += bytes.len() as u64;
+        if self.length - self.synced_length.unwrap_or(0) >= SYNC_BYTES {
+            self.sync()?;
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 
 impl Drop for Staged<'_> {
     fn drop(&mut self) {
         // It is gone if it was put in place, and the next start removes it otherwise.
-        let _ = self.folder.disk.remove(&self.path);
+        if self.folder.disk.remove(&self.path).is_ok() {
+            self.file.free_gradually();
+        }
     }
 }

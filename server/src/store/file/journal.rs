@@ -59,7 +59,7 @@ impl Journal {
     }
 
     fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
-        let written = self.file.append(bytes);
+        let written = self.file.write_at(self.length, bytes);
         self.has_room = written.is_ok();
         written
     }

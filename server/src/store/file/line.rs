@@ -49,7 +49,7 @@ pub(super) fn encode(session_id: &SessionId, events: &[Event]) -> serde_json::Re
     Ok([prefix(covered).as_bytes(), covered, b"\n"].concat())
 }
 
-pub(super) fn is_intact(line: &[u8]) -> bool {
+fn is_intact(line: &[u8]) -> bool {
     let parts = line.trim_ascii_end().split_at_checked(PREFIX_BYTES);
     parts.is_some_and(|(found, covered)| found == prefix(covered).as_bytes())
 }
@@ -60,6 +60,15 @@ pub(super) fn decode(line: &[u8]) -> Result<Record, BadLine> {
     } else {
         Err(BadLine::Damaged)
     }
+}
+
+/// The sessions that some lines name, even if they are damaged. An agent's data can add false ones.
+pub(super) fn session_ids(text: &[u8]) -> impl Iterator<Item = SessionId> {
+    const KEY: &[u8] = b"\"sessionId\":";
+    memchr::memmem::find_iter(text, KEY).filter_map(|position| {
+        let mut value = serde_json::Deserializer::from_slice(&text[position + KEY.len()..]);
+        SessionId::deserialize(&mut value).ok()
+    })
 }
 
 fn prefix(covered: &[u8]) -> String {

@@ -1,6 +1,11 @@
 //! The default store: one append-only journal in a folder.
 
+mod background;
 mod checkpoint;
+mod checksum;
+mod contents;
+#[cfg(test)]
+mod deletion_tests;
 mod disk;
 #[cfg(test)]
 mod fake_disk;
@@ -8,32 +13,46 @@ mod fake_disk;
 mod fault_tests;
 mod folder;
 mod index;
+#[cfg(test)]
+mod index_tests;
 mod journal;
+mod leftovers;
 mod line;
 mod reader;
 mod records;
 mod recovery;
+mod rewrite;
 #[cfg(feature = "cli")]
 pub(crate) mod salvage;
+mod search_file;
+mod worker;
 mod writer;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, mpsc};
-use std::{fmt, io, thread};
+use std::sync::Arc;
+use std::{fmt, io};
 
 use parking_lot::RwLock;
-use tokio::sync::oneshot;
+use tokio::task::coop;
 
+use self::background::{Deletion, Task};
+use self::contents::Shared;
 use self::disk::RealDisk;
 use self::folder::Folder;
 use self::index::{Found, Index};
 use self::reader::Reader;
+use self::worker::Worker;
 use self::writer::{Append, Job, Writer};
 use super::{
-    AskUserStore, Event, HintSender, Hints, NewEvent, Question, QuestionId, QuestionQuery, Session,
-    SessionId, SessionQuery, StoreError, StoreResult, async_trait,
+    AskUserStore, Event, Hints, NewEvent, Question, QuestionId, QuestionQuery, Session, SessionId,
+    SessionQuery, StoreError, StoreResult, async_trait,
 };
 use crate::util::private_fs;
+
+const BACKGROUND_THREAD: &str = "journal-tasks";
+
+/// A query for more than this works on a snapshot, so that it delays no append.
+const MAX_LIMIT_UNDER_LOCK: usize = 1_000;
 
 /// Why a [`FileAskUserStore`] did not open. Its journal is as it was.
 #[derive(Debug, thiserror::Error)]
@@ -67,21 +86,14 @@ pub enum OpenError {
 /// folder.
 pub struct FileAskUserStore {
     folder: Arc<Folder>,
-    contents: Arc<RwLock<Contents>>,
+    shared: Arc<Shared>,
     /// An insert holds this alone, so that nothing creates its record between its check and its
     /// write. Puts share it.
     record_lock: Arc<RwLock<()>>,
-    hints: HintSender,
-    writer: Option<(mpsc::Sender<Job>, thread::JoinHandle<()>)>,
+    // A store is dropped in this order. Queued work ends before the lock is released.
+    writer: Worker<Job>,
+    background: Worker<Task>,
     _lock: Option<private_fs::Lock>,
-}
-
-/// An index, and the file that its spans point into.
-struct Contents {
-    index: Index,
-    reader: Reader,
-    /// Set once a failed append may have left lines that the index lacks, but a restart would find.
-    may_be_incomplete: bool,
 }
 
 impl FileAskUserStore {
@@ -93,45 +105,32 @@ impl FileAskUserStore {
 
     fn start(folder: Folder, lock: Option<private_fs::Lock>) -> Result<Self, OpenError> {
         let folder = Arc::new(folder);
-        let writer = Writer::new(folder.clone(), recovery::open(&folder)?);
-        let contents = writer.contents.clone();
-        let hints = writer.hints.clone();
-        let (jobs, queue) = mpsc::channel();
-        let thread = thread::Builder::new()
-            .name("journal".into())
-            .spawn(|| writer.run(queue))
-            .map_err(|source| OpenError::Io {
-                path: folder.root.clone(),
-                source,
-            })?;
+        let shared = Arc::new(Shared::new(folder.clone(), recovery::open(&folder)?));
+        let io_error = |source| OpenError::Io {
+            path: folder.root.clone(),
+            source,
+        };
+        let for_background = shared.clone();
+        let run_background = move |tasks| background::run(&for_background, tasks);
+        let background = Worker::spawn(BACKGROUND_THREAD, run_background).map_err(io_error)?;
+        let writer = Writer {
+            shared: shared.clone(),
+            background: background.sender(),
+        };
+        let writer = Worker::spawn("journal", |jobs| writer.run(jobs)).map_err(io_error)?;
         Ok(Self {
             folder,
-            contents,
+            shared,
             record_lock: Arc::default(),
-            hints,
-            writer: Some((jobs, thread)),
+            writer,
+            background,
             _lock: lock,
         })
     }
 
-    /// Sends a job to the writer thread, and waits for its reply.
-    async fn write<T>(
-        &self,
-        job: impl FnOnce(oneshot::Sender<StoreResult<T>>) -> Job,
-    ) -> StoreResult<T> {
-        let (reply, result) = oneshot::channel();
-        if let Some((jobs, _)) = &self.writer {
-            // A job that cannot be sent drops its reply, which is reported below.
-            let _ = jobs.send(job(reply));
-        }
-        result
-            .await
-            .unwrap_or_else(|_| Err(StoreError::unavailable("the journal's writer has stopped")))
-    }
-
     /// Searches the index. The reader that comes with the result is for the same journal file.
     fn find<T>(&self, search: impl FnOnce(&Index) -> T) -> (T, Reader) {
-        let contents = self.contents.read();
+        let contents = self.shared.contents.read();
         (search(&contents.index), contents.reader.clone())
     }
 
@@ -139,6 +138,7 @@ impl FileAskUserStore {
         &self,
         search: impl FnOnce(&Index) -> Vec<Found>,
     ) -> StoreResult<Vec<Question>> {
+        coop::consume_budget().await;
         let (found, reader) = self.find(search);
         let is_in_memory = found
             .iter()
@@ -150,6 +150,18 @@ impl FileAskUserStore {
             blocking(read).await
         }
     }
+
+    /// Some of these may have another fingerprint than the query's.
+    async fn candidates(&self, query: &QuestionQuery) -> StoreResult<Vec<Question>> {
+        let is_quick = query.limit <= MAX_LIMIT_UNDER_LOCK || query.fingerprint.is_some();
+        if is_quick && query.prefilter.terms.is_empty() {
+            let search = |index: &Index| index.questions(query, |_| true);
+            return self.read_questions(search).await;
+        }
+        let snapshot = self.shared.snapshot();
+        let query = query.clone();
+        blocking(move || snapshot.search_questions(&query)).await
+    }
 }
 
 #[async_trait]
@@ -158,21 +170,21 @@ impl AskUserStore for FileAskUserStore {
         if events.is_empty() {
             return Ok(());
         }
-        self.write(|reply| {
+        let job = |reply| {
             Job::Append(Append {
                 session_id: session_id.clone(),
                 events,
                 reply,
             })
-        })
-        .await
+        };
+        self.writer.call(job).await
     }
 
     async fn question(&self, question_id: &QuestionId) -> StoreResult<Option<Question>> {
         let search = |index: &Index| Vec::from_iter(index.question(question_id));
         let question = self.read_questions(search).await?.pop();
         // The server removes the records of a question that does not exist, so it must be sure.
-        if question.is_none() && self.contents.read().may_be_incomplete {
+        if question.is_none() && self.shared.contents.read().may_be_incomplete {
             let cause = "a write to the journal has failed, and only a restart shows what it holds";
             return Err(StoreError::unavailable(cause));
         }
@@ -180,19 +192,44 @@ impl AskUserStore for FileAskUserStore {
     }
 
     async fn questions(&self, query: &QuestionQuery) -> StoreResult<Vec<Question>> {
-        self.read_questions(|index| index.questions(query)).await
+        if query.fingerprint.is_none() {
+            return self.candidates(query).await;
+        }
+        let unlimited = QuestionQuery {
+            limit: usize::MAX,
+            ..query.clone()
+        };
+        let mut questions = self.candidates(&unlimited).await?;
+        questions.retain(|question| query.matches(question));
+        questions.truncate(query.limit);
+        Ok(questions)
     }
 
     async fn count_questions(&self, query: &QuestionQuery) -> StoreResult<u64> {
-        Ok(self.contents.read().index.count(query) as u64)
+        if query.fingerprint.is_none() {
+            return Ok(self.shared.contents.read().index.count(query) as u64);
+        }
+        let unlimited = QuestionQuery {
+            limit: usize::MAX,
+            ..query.clone()
+        };
+        Ok(self.questions(&unlimited).await?.len() as u64)
     }
 
     async fn session(&self, session_id: &SessionId) -> StoreResult<Option<Session>> {
-        Ok(self.contents.read().index.session(session_id))
+        // This never waits, so a caller's long loop would otherwise keep other tasks from running.
+        coop::consume_budget().await;
+        Ok(self.shared.contents.read().index.session(session_id))
     }
 
     async fn sessions(&self, query: &SessionQuery) -> StoreResult<Vec<Session>> {
-        Ok(self.contents.read().index.sessions(query))
+        if query.limit <= MAX_LIMIT_UNDER_LOCK && query.message_terms.is_empty() {
+            coop::consume_budget().await;
+            return Ok(self.shared.contents.read().index.sessions(query, |_| true));
+        }
+        let snapshot = self.shared.snapshot();
+        let query = query.clone();
+        blocking(move || snapshot.search_sessions(&query)).await
     }
 
     async fn events(
@@ -201,7 +238,7 @@ impl AskUserStore for FileAskUserStore {
         after: u64,
         limit: usize,
     ) -> StoreResult<Vec<Event>> {
-        let (spans, reader) = self.find(|index| index.lines(session_id, after, limit));
+        let (spans, reader) = self.find(|index| index.spans(session_id, after, limit));
         let events = blocking(move || reader.events(spans)).await?;
         Ok(events
             .into_iter()
@@ -211,15 +248,16 @@ impl AskUserStore for FileAskUserStore {
     }
 
     async fn delete_sessions(&self, sessions: Vec<Session>) -> StoreResult<u64> {
-        self.write(|reply| Job::Delete(sessions, reply)).await
+        let task = |reply| Task::Delete(Deletion { sessions, reply });
+        self.background.call(task).await
     }
 
     fn subscribe(&self) -> Hints {
-        self.hints.subscribe()
+        self.shared.hints.subscribe()
     }
 
     async fn check(&self) -> StoreResult<()> {
-        self.write(Job::Check).await
+        self.writer.call(Job::Check).await
     }
 
     fn is_shared(&self) -> bool {
@@ -228,16 +266,6 @@ impl AskUserStore for FileAskUserStore {
 
     fn folder(&self) -> Option<&Path> {
         Some(&self.folder.root)
-    }
-}
-
-impl Drop for FileAskUserStore {
-    /// Lets queued writes finish before the lock is released.
-    fn drop(&mut self) {
-        if let Some((jobs, thread)) = self.writer.take() {
-            drop(jobs);
-            let _ = thread.join();
-        }
     }
 }
 

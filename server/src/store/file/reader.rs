@@ -58,10 +58,17 @@ impl Reader {
         Ok(events)
     }
 
-    fn record(&self, span: Span) -> io::Result<Record> {
-        let mut text = vec![0; (span.end - span.start) as usize];
-        Stream::new(&*self.0, span.start).read_exact(&mut text)?;
-        line::decode(&text)
-            .map_err(|_| io::Error::other(format!("the journal is damaged at byte {}", span.start)))
+    pub fn bytes(&self, span: &Span) -> io::Result<Vec<u8>> {
+        let mut bytes = vec![0; (span.end - span.start) as usize];
+        Stream::new(&*self.0, span.start).read_exact(&mut bytes)?;
+        Ok(bytes)
     }
+
+    fn record(&self, span: Span) -> io::Result<Record> {
+        line::decode(&self.bytes(&span)?).map_err(|_| damage_at(span.start))
+    }
+}
+
+pub(super) fn damage_at(offset: u64) -> io::Error {
+    io::Error::other(format!("the journal is damaged at byte {offset}"))
 }

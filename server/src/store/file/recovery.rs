@@ -6,47 +6,52 @@
 use std::io::{self, BufRead, BufReader, Read};
 use std::sync::Arc;
 
+use super::contents::Contents;
 use super::disk::{DiskFile, Stream};
 use super::folder::{BUFFER_BYTES, Folder};
 use super::index::Index;
-use super::line::{self, BadLine, Record};
+use super::line::{self, BadLine};
+use super::reader::Reader;
+use super::search_file::SearchFile;
 use super::{OpenError, checkpoint};
-use crate::store::NewEvent;
 use crate::util::clock;
 use crate::util::private_fs::if_present;
 
-pub(super) struct Recovered {
-    pub file: Arc<dyn DiskFile>,
-    pub index: Index,
-    /// How many of the journal's bytes the checkpoint covers.
-    pub checkpointed: u64,
-}
-
 /// Opens the journal, creating it if need be. A refusal leaves it untouched.
-pub(super) fn open(folder: &Folder) -> Result<Recovered, OpenError> {
+pub(super) fn open(folder: &Folder) -> Result<Contents, OpenError> {
     let io_error = |source| OpenError::Io {
         path: folder.journal(),
         source,
     };
     let file = open_or_create(folder).map_err(io_error)?;
-    let recovered = read(folder, file)?;
-    repair(folder, &*recovered.file, recovered.index.length()).map_err(io_error)?;
-    Ok(recovered)
+    let mut contents = load(folder, file)?;
+    if contents.checkpointed == 0 {
+        // After a crash it may hold the text of a deleted session.
+        folder.remove(&folder.search_file()).map_err(io_error)?;
+    }
+    replay(folder, &mut contents, |search| search.write_if_due(folder))?;
+    repair(folder, &*contents.reader.0, contents.index.length()).map_err(io_error)?;
+    // Left for later, a long sync would delay appends. If it fails, a later start rebuilds the file.
+    let _ = contents.search.sync();
+    Ok(contents)
 }
 
-/// Builds the index, and changes nothing on the disk.
-pub(super) fn read(folder: &Folder, file: Arc<dyn DiskFile>) -> Result<Recovered, OpenError> {
-    let mut index = match checkpoint::load(folder, &*file) {
-        Some(index) => index,
-        None => read_header(folder, &*file)?,
+/// Whether the journal would open. This changes nothing on the disk.
+#[cfg(feature = "cli")]
+pub(super) fn check(folder: &Folder, file: Arc<dyn DiskFile>) -> Result<(), OpenError> {
+    let discard = |search: &mut SearchFile| *search = SearchFile::default();
+    replay(folder, &mut load(folder, file)?, discard)
+}
+
+/// The contents up to the checkpoint, or else those of an empty journal.
+fn load(folder: &Folder, file: Arc<dyn DiskFile>) -> Result<Contents, OpenError> {
+    let Some((index, search)) = checkpoint::load(folder, &*file) else {
+        let index = read_header(folder, &*file)?;
+        return Ok(Contents::new(index, Reader(file), SearchFile::default()));
     };
-    let checkpointed = index.length();
-    replay(folder, &*file, &mut index)?;
-    Ok(Recovered {
-        file,
-        index,
-        checkpointed,
-    })
+    let mut contents = Contents::new(index, Reader(file), search);
+    contents.checkpointed = contents.index.length();
+    Ok(contents)
 }
 
 fn open_or_create(folder: &Folder) -> io::Result<Arc<dyn DiskFile>> {
@@ -98,8 +103,13 @@ fn read_header(folder: &Folder, file: &dyn DiskFile) -> Result<Index, OpenError>
     }
 }
 
-/// Adds to the index all the whole records that follow what it covers.
-fn replay(folder: &Folder, file: &dyn DiskFile, index: &mut Index) -> Result<(), OpenError> {
+/// Adds all the whole records that follow what `contents` covers. After each, `store_text` decides
+/// what becomes of its searchable text.
+fn replay(
+    folder: &Folder,
+    contents: &mut Contents,
+    store_text: impl Fn(&mut SearchFile),
+) -> Result<(), OpenError> {
     let damaged = |line, cause| OpenError::Damaged {
         path: folder.journal(),
         line,
@@ -107,7 +117,9 @@ fn replay(folder: &Folder, file: &dyn DiskFile, index: &mut Index) -> Result<(),
     };
     let mut first_bad_line = None;
     let mut altered_records = 0;
-    for (number, text) in (index.line_count() + 1..).zip(lines(file, index.length())) {
+    let Reader(file) = contents.reader.clone();
+    let numbers = contents.index.line_count() + 1..;
+    for (number, text) in numbers.zip(lines(&*file, contents.index.length())) {
         let text = text.map_err(|source| OpenError::Io {
             path: folder.journal(),
             source,
@@ -136,8 +148,11 @@ fn replay(folder: &Folder, file: &dyn DiskFile, index: &mut Index) -> Result<(),
             (Err(BadLine::Unknown(error)), None) => {
                 return Err(unreadable_line_error(folder, number, &error));
             }
-            (Ok(record), None) => replay_record(index, record, &with_line_break(text))
-                .map_err(|cause| damaged(number, cause))?,
+            (Ok(record), None) => {
+                let replayed = contents.replay(record, &with_line_break(text));
+                replayed.map_err(|cause| damaged(number, cause))?;
+                store_text(&mut contents.search);
+            }
         }
     }
     Ok(())
@@ -155,27 +170,11 @@ pub(super) fn unreadable_line_error(
     }
 }
 
-/// Checks a record against the rules again, and adds it to the index.
-fn replay_record(index: &mut Index, record: Record, text: &[u8]) -> Result<(), String> {
-    let session = index.session(&record.session_id);
-    let expected = session.map_or(0, |session| session.last_seq) + 1;
-    let mut numbered = record.events.iter().zip(expected..);
-    if record.events.is_empty() || numbered.any(|(event, seq)| event.seq != seq) {
-        return Err(format!("event {expected} of its session should come next"));
-    }
-    let events = record.events.into_iter().map(NewEvent::from).collect();
-    let admitted = index
-        .admit(&record.session_id, events)
-        .map_err(|refusal| refusal.to_string())?;
-    index.apply(admitted, text);
-    Ok(())
-}
-
 /// Leaves the file durable, and exactly `good_bytes` long.
 fn repair(folder: &Folder, file: &dyn DiskFile, good_bytes: u64) -> io::Result<()> {
     let mut torn = Vec::new();
     if file.length()? < good_bytes {
-        file.append(b"\n")?;
+        file.write_at(good_bytes - 1, b"\n")?;
     } else if Stream::new(file, good_bytes).read_to_end(&mut torn)? > 0 {
         let copy = folder
             .journal()

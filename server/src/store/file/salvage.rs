@@ -30,7 +30,7 @@ pub(crate) fn inspect(root: &Path) -> Result<(), OpenError> {
     let folder = Folder::without_cleanup(Arc::new(RealDisk), root);
     match if_present(folder.disk.open(&folder.journal())) {
         Ok(Some(file)) if file.length().is_ok_and(|length| length > 0) => {
-            recovery::read(&folder, file).map(drop)
+            recovery::check(&folder, file)
         }
         Ok(_) => Ok(()),
         Err(source) => Err(OpenError::Io {
@@ -189,7 +189,7 @@ impl Rebuilt<'_> {
             }
         }
         let text = line::encode(session_id, &admitted.events)?;
-        self.index.apply(admitted, &text);
+        self.index.apply(admitted, &text, |_, _| {});
         self.out.write_all(&text)
     }
 

@@ -42,6 +42,7 @@ fn matching(what: &'static str, query: &QuestionQuery) -> Sql {
         newest_first,
         after,
         limit: _,
+        prefilter: _,
     } = query;
     let mut sql = Sql::new(format!("SELECT {what} FROM ask_user_questions WHERE true"));
     if let Some(id) = session_id {
@@ -87,6 +88,7 @@ pub(super) fn sessions(query: &SessionQuery) -> Sql {
         with_feedback,
         viewer,
         limit,
+        message_terms: _,
     } = query;
     let mut sql = Sql::new("SELECT json FROM ask_user_sessions WHERE true");
     if let Some((at, id)) = after {

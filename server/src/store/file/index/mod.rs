@@ -1,39 +1,53 @@
 //! What the file store keeps in memory: where each session and question is in the journal, and
 //! enough about them to apply the rules and filters.
 //!
-//! It grows with history, so it is compact. Entries refer to each other by number, and an ordinary
-//! entry allocates nothing.
+//! It grows with history, so it is compact: about 110 bytes for a question in a session of its own.
+//! Entries refer to each other by number, and an ordinary entry allocates nothing.
+//!
+//! A clone shares nearly all its memory with the original. So slow work, such as saving a
+//! checkpoint, uses a clone and holds no lock.
 
 mod cache;
-mod search;
+mod ids;
+mod lines;
+mod questions;
+mod renumbering;
+mod sessions;
 mod sorted_list;
+mod table;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use ask_user_shared::{Asked, Audience};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
-use smallvec::SmallVec;
-use string_interner::DefaultStringInterner;
-use string_interner::symbol::{Symbol, SymbolU32};
 
 use self::cache::Cache;
-use self::sorted_list::SortedList;
+use self::lines::Lines;
+use self::questions::Questions;
+use self::renumbering::Renumbering;
+use self::sessions::Sessions;
+use super::checksum;
 use crate::store::{
-    Admitted, EventBody, NewEvent, Party, Phase, Question, Refusal, Session, SessionId, Status,
-    Timestamp,
+    Admitted, Event, EventBody, NewEvent, Question, QuestionId, QuestionQuery, Refusal, Session,
+    SessionId, SessionQuery,
 };
 
-/// Raise this with any change to what is serialised here, or to the rules behind it. Checkpoints
-/// are then rebuilt. Field names are serialised too.
-pub(super) const LAYOUT: u32 = 3;
+/// Raise this with any change to what a checkpoint or the search file holds, or to the rules behind
+/// them. Both are then rebuilt.
+pub(super) const LAYOUT: u32 = 4;
 
-/// The position of a line, party, session or question in its list in the [`Index`].
-type Number = u32;
+/// The position of a line, session or question in its table in the [`Index`].
+pub(super) type Number = u32;
 
-/// The byte range of one line of the journal.
+/// A byte range of the journal.
 pub(super) type Span = Range<u64>;
+
+/// What an event is about.
+#[derive(Clone, Copy)]
+pub(super) enum Subject {
+    Question(Number),
+    Session(Number),
+}
 
 /// A question, or its id and the lines to build it from.
 pub(super) enum Found {
@@ -41,88 +55,22 @@ pub(super) enum Found {
     Stored(String, Vec<Span>),
 }
 
-/// Ids, numbered in the order of their arrival.
-#[derive(Default, Serialize, Deserialize)]
-struct Ids(DefaultStringInterner);
-
-impl Ids {
-    fn add(&mut self, id: &str) -> Number {
-        self.0.get_or_intern(id).to_usize() as Number
-    }
-
-    fn number(&self, id: &str) -> Option<Number> {
-        self.0.get(id).map(|symbol| symbol.to_usize() as Number)
-    }
-
-    fn id(&self, number: Number) -> &str {
-        SymbolU32::try_from_usize(number as usize)
-            .and_then(|symbol| self.0.resolve(symbol))
-            .unwrap_or_default()
-    }
+/// An index without some sessions, and how it differs from the original.
+pub(super) struct Reduced {
+    /// Its checksum is not set.
+    pub index: Index,
+    pub deleted_spans: Vec<Span>,
+    pub sessions: Renumbering,
+    pub questions: Renumbering,
 }
 
-/// Questions in order of creation time, then id.
-#[derive(Default, Serialize, Deserialize)]
-struct QuestionLists {
-    all: SortedList,
-    undelivered: SortedList,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-struct SessionEntry {
-    updated_at: i64,
-    party: Number,
-    /// The session itself, only if the other fields are not enough to rebuild it.
-    #[serde(rename = "whole")]
-    full: Option<Box<Session>>,
-    lines: SmallVec<[Number; 4]>,
-    #[serde(rename = "shelves")]
-    lists: QuestionLists,
-}
-
-#[derive(Serialize, Deserialize)]
-struct QuestionEntry {
-    session: Number,
-    /// Its place in [`Index::readers`].
-    readers: Number,
-    created_at: i64,
-    phase: Phase,
-    fingerprint: Fingerprint,
-    lines: SmallVec<[Number; 4]>,
-}
-
-/// A hash, since a fingerprint can be any text.
-#[derive(PartialEq, Serialize, Deserialize)]
-struct Fingerprint([u128; 2]);
-
-impl Fingerprint {
-    fn of(text: &str) -> Self {
-        let hash = Sha256::digest(text);
-        let (halves, _) = hash.as_chunks();
-        Self([
-            u128::from_le_bytes(halves[0]),
-            u128::from_le_bytes(halves[1]),
-        ])
-    }
-}
-
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Index {
-    /// For each line, the header included: the offset of its end, and its last event's number.
-    lines: Vec<(u64, u64)>,
+    lines: Lines,
     /// The CRC-32 of all those lines.
     pub checksum: u32,
-    parties: Vec<Party>,
-    /// Each pair of a party and an audience that some question has.
-    readers: Vec<(Number, Audience)>,
-    session_ids: Ids,
-    sessions: Vec<SessionEntry>,
-    sessions_by_time: SortedList,
-    question_ids: Ids,
-    questions: Vec<QuestionEntry>,
-    #[serde(rename = "shelves")]
-    lists: QuestionLists,
-    pending: SortedList,
+    sessions: Sessions,
+    questions: Questions,
     #[serde(skip)]
     cache: Cache,
 }
@@ -130,17 +78,17 @@ pub(super) struct Index {
 impl Index {
     pub fn new(header: &[u8]) -> Self {
         let mut index = Self::default();
-        index.add_line(header, 0);
+        index.add_line(header, None, 0);
         index
     }
 
     /// How many of the journal's bytes it covers.
     pub fn length(&self) -> u64 {
-        self.lines.last().map_or(0, |(end, _)| *end)
+        self.lines.total_bytes()
     }
 
     pub fn line_count(&self) -> usize {
-        self.lines.len()
+        self.lines.count() as usize
     }
 
     pub fn admit(
@@ -152,142 +100,131 @@ impl Index {
             .session(session_id)
             .unwrap_or_else(|| Session::new(session_id.clone()));
         session.admit(events, |id| {
-            let entry = &self.questions[self.question_ids.number(id.as_str())? as usize];
-            Some((
-                self.session_ids.id(entry.session).parse().ok()?,
-                entry.phase,
-            ))
+            let number = self.questions.number(id)?;
+            let session_id = self.sessions.id(self.questions.session(number))?;
+            Some((session_id, self.questions.phase(number)?))
         })
     }
 
-    /// Adds an append. Its `line` must be durable, and the next line of the journal.
-    pub fn apply(&mut self, admitted: Admitted, line: &[u8]) {
-        let line_number = self.add_line(line, admitted.session.last_seq);
+    /// Adds an append, and shows each of its events to `visit`. Its `line` must be durable, and the
+    /// next line of the journal.
+    pub fn apply(
+        &mut self,
+        admitted: Admitted,
+        line: &[u8],
+        mut visit: impl FnMut(Subject, &Event),
+    ) {
         let session_id = admitted.session.session_id.clone();
-        let session_number = self.put_session(admitted.session, line_number);
-        let events = admitted.events.into_iter();
-        let question_events = events.filter(|event| event.body.question_id().is_some());
-        for (event, (id, phase)) in question_events.zip(admitted.phases) {
-            let number = self.question_ids.add(id.as_str());
-            if let EventBody::Asked(asked) = &event.body {
-                self.add_question(session_number, event.at, asked, phase);
-            }
+        let known = self.sessions.number(&session_id);
+        let previous = known.map(|number| self.sessions.last_line(number));
+        let line_number = self.add_line(line, previous, admitted.events.len());
+        let session = self.sessions.put(admitted.session, line_number);
+
+        let mut phases = admitted.phases.into_iter();
+        for event in admitted.events {
+            let about = event.body.question_id().and_then(|_| phases.next());
+            let Some((id, phase)) = about else {
+                visit(Subject::Session(session), &event);
+                continue;
+            };
+            let number = match &event.body {
+                EventBody::Asked(asked) => {
+                    Some(self.questions.add(session, line_number, event.at, asked))
+                }
+                _ => self.questions.number(&id),
+            };
+            // The rules admit no event about an unknown question.
+            let Some(number) = number else { continue };
             if let EventBody::Handed { handover, .. } = &event.body {
-                self.set_audience(number, &handover.audience);
+                self.questions.set_audience(number, &handover.audience);
             }
-            self.update_question(number, phase, line_number);
+            self.questions.set_phase(number, phase);
+            self.questions.add_line(&self.lines, number, line_number);
+            visit(Subject::Question(number), &event);
             self.cache.apply(number, &session_id, event, line.len());
         }
     }
 
     pub fn session(&self, id: &SessionId) -> Option<Session> {
-        self.session_at(self.session_ids.number(id.as_str())?)
+        self.sessions.get(self.sessions.number(id)?)
     }
 
-    fn add_line(&mut self, line: &[u8], last_seq: u64) -> Number {
-        let mut checksum = crc32fast::Hasher::new_with_initial(self.checksum);
-        checksum.update(line);
-        self.checksum = checksum.finalize();
-        self.lines
-            .push((self.length() + line.len() as u64, last_seq));
-        self.lines.len() as Number - 1
+    /// The sessions that match, of those whose numbers pass `is_candidate`.
+    pub fn sessions(
+        &self,
+        query: &SessionQuery,
+        is_candidate: impl Fn(Number) -> bool,
+    ) -> Vec<Session> {
+        self.sessions.matching(query, is_candidate)
     }
 
-    fn put_session(&mut self, session: Session, line: Number) -> Number {
-        let number = self.session_ids.add(session.session_id.as_str());
-        let party = self.add_party(&session.party);
-        if number as usize == self.sessions.len() {
-            self.sessions.push(SessionEntry::default());
+    /// The lines that hold a session's next `limit` events after number `after`.
+    pub fn spans(&self, id: &SessionId, after: u64, limit: usize) -> Vec<Span> {
+        match self.sessions.number(id) {
+            Some(number) => self.sessions.spans(&self.lines, number, after, limit),
+            None => Vec::new(),
         }
-        // Its time is its sort key, so it leaves the list while that changes.
-        self.set_session_listed(number, false);
-        let entry = &mut self.sessions[number as usize];
-        entry.updated_at = session.updated_at.millis();
-        entry.party = party;
-        entry.full = None;
-        entry.lines.push(line);
-        self.set_session_listed(number, true);
-        if self.session_at(number).as_ref() != Some(&session) {
-            self.sessions[number as usize].full = Some(Box::new(session));
+    }
+
+    pub fn question(&self, id: &QuestionId) -> Option<Found> {
+        self.questions.number(id).map(|number| self.found(number))
+    }
+
+    /// The questions that match, of those whose numbers pass `is_candidate`. A question with
+    /// another fingerprint than the query's may be among them.
+    pub fn questions(
+        &self,
+        query: &QuestionQuery,
+        is_candidate: impl Fn(Number) -> bool,
+    ) -> Vec<Found> {
+        let matching = self.questions.matching(&self.sessions, query);
+        let matching = matching.filter(|number| is_candidate(*number));
+        let found = |number| self.found(number);
+        if query.newest_first {
+            matching.rev().take(query.limit).map(found).collect()
+        } else {
+            matching.take(query.limit).map(found).collect()
         }
-        number
     }
 
-    fn set_session_listed(&mut self, number: Number, is_present: bool) {
-        let sort_key = |number| {
-            let updated_at = self.sessions[number as usize].updated_at;
-            (updated_at, self.session_ids.id(number))
-        };
-        self.sessions_by_time.set(number, is_present, sort_key);
+    /// It is exact unless the query has a fingerprint.
+    pub fn count(&self, query: &QuestionQuery) -> usize {
+        self.questions.matching(&self.sessions, query).count()
     }
 
-    fn session_at(&self, number: Number) -> Option<Session> {
-        let entry = &self.sessions[number as usize];
-        if let Some(full) = &entry.full {
-            return Some((**full).clone());
+    /// The index of a journal from which these sessions' lines are left out.
+    pub fn without<'a>(&self, deleted: impl Iterator<Item = &'a SessionId>) -> Reduced {
+        let deleted: Vec<Number> = deleted.filter_map(|id| self.sessions.number(id)).collect();
+        let sessions = Renumbering::new(self.sessions.count(), deleted.iter().copied());
+        let last_lines = deleted.iter().map(|old| self.sessions.last_line(*old));
+        let deleted_lines = last_lines.flat_map(|line| self.lines.back_from(line));
+        let lines = Renumbering::new(self.lines.count(), deleted_lines);
+        let is_deleted = |old: &Number| sessions.get(self.questions.session(*old)).is_none();
+        let count = self.questions.count();
+        let questions = Renumbering::new(count, (0..count).filter(is_deleted));
+        Reduced {
+            index: Self {
+                lines: self.lines.renumbered(&lines),
+                sessions: self.sessions.renumbered(&sessions, &lines),
+                questions: self.questions.renumbered(&questions, &sessions, &lines),
+                ..Self::default()
+            },
+            deleted_spans: self.lines.deleted_spans(&lines),
+            sessions,
+            questions,
         }
-        let mut session = Session::new(self.session_ids.id(number).parse().ok()?);
-        session.last_seq = self.lines[*entry.lines.last()? as usize].1;
-        session.updated_at = Timestamp::from_millis(entry.updated_at);
-        session.party = self.parties[entry.party as usize].clone();
-        Some(session)
     }
 
-    /// A linear search is enough: there is about one party for each agent token.
-    fn add_party(&mut self, party: &Party) -> Number {
-        if let Some(position) = self.parties.iter().rposition(|known| known == party) {
-            return position as Number;
+    fn add_line(&mut self, line: &[u8], previous: Option<Number>, events: usize) -> Number {
+        self.checksum = checksum::extend(self.checksum, line);
+        self.lines.push(line.len() as u64, previous, events as u32)
+    }
+
+    fn found(&self, number: Number) -> Found {
+        if let Some(question) = self.cache.get(number) {
+            return Found::InMemory(question);
         }
-        self.parties.push(party.clone());
-        self.parties.len() as Number - 1
-    }
-
-    /// A team has few different audiences, so this search is linear too.
-    fn add_readers(&mut self, party: Number, audience: &Audience) -> Number {
-        let is_same = |known: &(Number, Audience)| known.0 == party && known.1 == *audience;
-        if let Some(position) = self.readers.iter().rposition(is_same) {
-            return position as Number;
-        }
-        self.readers.push((party, audience.clone()));
-        self.readers.len() as Number - 1
-    }
-
-    fn set_audience(&mut self, question: Number, audience: &Audience) {
-        let (party, _) = self.readers[self.questions[question as usize].readers as usize];
-        self.questions[question as usize].readers = self.add_readers(party, audience);
-    }
-
-    fn add_question(&mut self, session: Number, at: Timestamp, asked: &Asked, phase: Phase) {
-        let party = self.add_party(&asked.party());
-        let readers = self.add_readers(party, &asked.audience);
-        self.questions.push(QuestionEntry {
-            session,
-            readers,
-            created_at: at.millis(),
-            phase,
-            fingerprint: Fingerprint::of(&asked.fingerprint),
-            lines: SmallVec::new(),
-        });
-    }
-
-    /// Records the question's new phase, and puts it in the lists for that phase.
-    fn update_question(&mut self, number: Number, phase: Phase, line: Number) {
-        let entry = &mut self.questions[number as usize];
-        entry.phase = phase;
-        if entry.lines.last() != Some(&line) {
-            entry.lines.push(line);
-        }
-        let session_lists = &mut self.sessions[entry.session as usize].lists;
-        let sort_key = |number| {
-            let created_at = self.questions[number as usize].created_at;
-            (created_at, self.question_ids.id(number))
-        };
-        let is_undelivered = !phase.is_delivered();
-        for lists in [session_lists, &mut self.lists] {
-            lists.all.set(number, true, sort_key);
-            lists.undelivered.set(number, is_undelivered, sort_key);
-        }
-        let is_pending = phase.status() == Status::Ready;
-        self.pending.set(number, is_pending, sort_key);
+        let spans = self.questions.spans(&self.lines, number);
+        Found::Stored(self.questions.id(number), spans)
     }
 }
