@@ -120,10 +120,19 @@ impl Client {
         self.result(&id).await
     }
 
-    pub async fn delete_session(&self, number: usize) -> Result<()> {
-        let url = format!("{}/api/v1/sessions/s{number}", self.url);
+    pub async fn delete_session(&self, id: &str) -> Result<()> {
+        let url = format!("{}/api/v1/sessions/{id}", self.url);
         send(self.http.delete(url).bearer_auth(PERSON)).await?;
         Ok(())
+    }
+
+    /// Returns how many sessions were deleted.
+    pub async fn prune(&self, age: std::time::Duration) -> Result<u64> {
+        let request = self.http.post(format!("{}/api/v1/prune", self.url));
+        let body = json!({"olderThanSeconds": age.as_secs()});
+        let response = send(request.bearer_auth(PERSON).json(&body)).await?;
+        let pruned: serde_json::Value = response.json().await?;
+        pruned["deleted"].as_u64().context("no count")
     }
 
     pub async fn metric(&self, name: &str) -> Result<f64> {

@@ -21,12 +21,13 @@ async fn main() -> Result<()> {
     match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["floor"] => floor::serve(),
         [binary, "cycles"] => cycles::run(&Program::ask_user(binary)?).await,
-        [binary, "history"] => history::run(&Program::ask_user(binary)?).await,
+        [binary, "history"] => history::run(&Program::ask_user(binary)?, 100_000).await,
+        [binary, "million"] => history::run(&Program::ask_user(binary)?, 1_000_000).await,
         [binary, "crowd"] => crowd::run(&Program::ask_user(binary)?).await,
         [binary, "hooks"] => hooks::run(binary).await,
         [binary, "nodes", database] => nodes::run(binary, database).await,
         _ => bail!(
-            "usage: ask-user-bench BINARY (cycles | history | crowd | hooks | nodes DATABASE_URL)"
+            "usage: ask-user-bench BINARY (cycles | history | million | crowd | hooks | nodes DATABASE_URL)"
         ),
     }
 }
