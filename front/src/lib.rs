@@ -24,6 +24,7 @@ mod effect;
 #[cfg(test)]
 mod fixtures;
 mod inbox;
+mod json;
 mod keys;
 mod loading;
 mod markup;
@@ -62,11 +63,12 @@ pub use {
 pub fn hydrate() -> Result<(), wasm_bindgen::JsError> {
     use leptos::prelude::*;
     console_error_panic_hook::set_once();
-    let json = document()
+    let text = document()
         .body()
         .and_then(|body| body.get_attribute("data-boot"))
         .unwrap_or_default();
-    let boot: Boot = serde_json::from_str(&json)?;
+    let boot: Boot =
+        json::parse(&text).ok_or_else(|| wasm_bindgen::JsError::new("unreadable page"))?;
     leptos::mount::hydrate_body(|| view! { <App boot /> });
     Ok(())
 }

@@ -10,6 +10,8 @@ use ask_user_shared::{
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::json;
+
 /// Why a request gave no result.
 #[derive(Debug, PartialEq)]
 pub(crate) enum Failure {
@@ -64,7 +66,7 @@ impl Failure {
 }
 
 pub(crate) fn parse<T: DeserializeOwned>(body: &str) -> Result<T, Failure> {
-    serde_json::from_str(body).map_err(|_| Failure::Unreadable)
+    json::parse(body).ok_or(Failure::Unreadable)
 }
 
 /// A reply that is still of use without some of its items.
@@ -99,7 +101,7 @@ impl List for Timeline {
 pub(crate) fn parse_readable_items<T: List>(body: &str) -> Result<T, Failure> {
     let mut json = parse(body)?;
     T::remove_unreadable_items(&mut json);
-    parse(&json.to_string())
+    json::read(&json).ok_or(Failure::Unreadable)
 }
 
 fn retain_items(json: &mut Value, key: &str, keep: fn(&Value) -> bool) {
@@ -108,9 +110,8 @@ fn retain_items(json: &mut Value, key: &str, keep: fn(&Value) -> bool) {
     }
 }
 
-/// Goes through text, since `from_value` would add a second reader of each type to the WASM.
 fn is_readable<T: DeserializeOwned>(item: &Value) -> bool {
-    parse::<T>(&item.to_string()).is_ok()
+    json::read::<T>(item).is_some()
 }
 
 #[cfg(test)]

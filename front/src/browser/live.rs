@@ -18,6 +18,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::{BroadcastChannel, EventSource, MessageEvent};
 
 use super::dom::listen;
+use crate::json;
 
 const RECONNECT_DELAY: Duration = Duration::from_secs(1);
 
@@ -97,7 +98,7 @@ pub(crate) fn follow(
 
 /// `None` if it cannot be read, as may happen with a newer server or tab. Callers then reread.
 fn parse_data<T: DeserializeOwned>(event: &web_sys::Event) -> Option<T> {
-    serde_json::from_str(&event.dyn_ref::<MessageEvent>()?.data().as_string()?).ok()
+    json::parse(&event.dyn_ref::<MessageEvent>()?.data().as_string()?)
 }
 
 impl SharedStream {

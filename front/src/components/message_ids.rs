@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::browser::storage;
+use crate::json;
 
 /// A message that the server may or may not have.
 #[derive(Clone, Serialize, Deserialize)]
@@ -34,7 +35,7 @@ impl MessageIds {
 
     pub fn restore(self) {
         self.unconfirmed
-            .set_value(serde_json::from_str(&storage::load(&self.storage_name.read_value())).ok());
+            .set_value(json::parse(&storage::load(&self.storage_name.read_value())));
     }
 
     /// The same id as before if this is the same message.

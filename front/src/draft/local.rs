@@ -12,6 +12,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::{Draft, Edits};
 use crate::browser::storage::storage;
+use crate::json;
 use crate::viewer;
 
 const PREFIX: &str = "ask-user:draft:";
@@ -154,7 +155,7 @@ fn read(key: &str) -> Option<Saved> {
 }
 
 fn read_stored<T: DeserializeOwned>(key: &str) -> Option<(f64, T)> {
-    serde_json::from_str(&storage()?.get_item(key).ok()??).ok()
+    json::parse(&storage()?.get_item(key).ok()??)
 }
 
 fn remove(key: &str) {

@@ -22,6 +22,7 @@ pub(crate) use self::names::*;
 pub(crate) use self::reply::{check_typed, typed_part};
 pub(crate) use self::revision::refers_to_revision;
 use self::suggestion::suggested_controls;
+use crate::json;
 
 /// New values for some controls, by name. An empty list clears one.
 pub(crate) type Edits = ask_user_shared::wire::Controls;
@@ -121,7 +122,7 @@ impl Draft {
 
     /// A file field holds its files as JSON.
     pub fn files(&self, name: &str) -> Vec<Attachment> {
-        serde_json::from_str(self.text(name)).unwrap_or_default()
+        json::parse(self.text(name)).unwrap_or_default()
     }
 
     pub fn with_files(self, name: &str, edit: impl FnOnce(&mut Vec<Attachment>)) -> Self {

@@ -4,6 +4,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use ask_user_shared::LineComment;
 use ask_user_shared::draft::VIEWED;
+
+use crate::json;
 pub(crate) use ask_user_shared::draft::{
     COMMENT, CONTENT, FIRST_ARGUMENT_FIELD, OTHER, argument_control, argument_of_control, fields,
     note_control, offset_control, other_control, value_control, zone_control,
@@ -75,9 +77,7 @@ pub(crate) fn comment_of_control(name: &str, values: &[String]) -> Option<LineCo
     let mut numbers = name.strip_prefix("line-")?.split('-').map(str::parse);
     let from = numbers.next()?.ok()?;
     let to = numbers.next()?.ok()?;
-    let place = values
-        .get(1)
-        .and_then(|json| serde_json::from_str(json).ok());
+    let place = values.get(1).and_then(|text| json::parse(text));
     let mut comment = place.unwrap_or(LineComment::new(from, to, String::new()));
     comment.text = values.first().cloned().unwrap_or_default();
     Some(comment)

@@ -16,6 +16,7 @@ use super::sync::{DraftKey, DraftSync};
 use super::{Draft, Edits, Names, controls, displaced_control};
 use crate::browser::dom;
 use crate::effect::effect;
+use crate::json;
 use crate::response::Failure;
 
 #[derive(Clone, Copy)]
@@ -134,7 +135,7 @@ impl OpenDraft {
         self.sync.merge_page_draft(&self.key.read_value());
         // A page from the server could be typed in before hydration.
         if let Some(restored) = container.get_attribute("data-restored") {
-            let restored: Edits = serde_json::from_str(&restored).unwrap_or_default();
+            let restored: Edits = json::parse(&restored).unwrap_or_default();
             self.record(&controls::edits(
                 container,
                 &self.initial.get_value().with_edits(&restored),

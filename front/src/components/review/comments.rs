@@ -15,6 +15,7 @@ use super::places::{line_of, place_at};
 use super::sheet::{Sheet, parse};
 use crate::browser::dom;
 use crate::draft::{comment_control, comment_values};
+use crate::json;
 use crate::words::{comment_place, printable};
 
 const BOX: &str = "<div class=line-comment><label></label>\
@@ -256,7 +257,7 @@ fn label_of(place: &LineComment) -> String {
 }
 
 fn place_of(holder: &Element) -> Option<LineComment> {
-    serde_json::from_str(&holder.get_attribute("data-place")?).ok()
+    json::parse(&holder.get_attribute("data-place")?)
 }
 
 fn remove_box(text_box: &Element) {
