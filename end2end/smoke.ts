@@ -6,7 +6,7 @@ import { button, entries, heading, open, reload, say, send, textbox, visit } fro
 import { NEW_SOURCE, OLD_SOURCE } from "./support/reviews.ts";
 
 /** Well above the optimised module's size, and well below the unoptimised one's. */
-const MAX_WASM_BYTES = 4_000_000;
+const MAX_WASM_BYTES = 2_000_000;
 
 test("the pane hydrates from the optimised module", async ({ pane }) => {
   const loading = pane.waitForResponse("**/pane_bg.wasm");

@@ -199,10 +199,14 @@ test("Reject goes with its comment", async ({ pane, server }) => {
 test("Accept is refused at once, since the content is not visible yet", async ({ pane, server }) => {
   const { question, release } = await openWithoutWasm(pane, server, FILE);
   await button(pane, "Accept").click();
-  await expect(notice(pane)).toHaveText("Not sent. Wait until the content is visible.");
+  await expect(notice(pane)).toContainText("Not sent. Wait until the content is visible.");
   release();
   await expect(pane.locator(".code__row")).toBeVisible();
+  await expect(notice(pane)).toContainText("Not sent.");
   expect(await server.status(question)).toBe("ready");
+  await button(pane, "Accept").click();
+  await expect(notice(pane)).toHaveCount(0);
+  expect((await server.result(question)).status).toBe("accepted");
 });
 
 test("Enter in the composer sends the message", async ({ pane, server }) => {

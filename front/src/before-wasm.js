@@ -23,6 +23,8 @@ let heldSend = null;
 const entered = new Map();
 /** @type {Map<HTMLInputElement, File[]>} */
 const chosenFiles = new Map();
+/** Why the last send did not go, while the notice says so. */
+let refusal = "";
 let failedLoads = 0;
 let isLoading = true;
 
@@ -31,6 +33,7 @@ let isLoading = true;
  * @param {{label: string, run: () => void}} [action]
  */
 function say(text, action) {
+  refusal = "";
   const words = document.createElement("span");
   words.textContent = text;
   notice.className = "loading-notice";
@@ -44,6 +47,16 @@ function say(text, action) {
     notice.append(button);
   }
   document.body.append(notice);
+}
+
+/**
+ * Unlike the other notices, this stays when the pane comes to life, which may be before it has been read.
+ * @param {string} why
+ */
+function refuse(why) {
+  releaseSend();
+  say(why, { label: "Close", run: () => notice.remove() });
+  refusal = why;
 }
 
 /** @param {HTMLButtonElement} button */
@@ -107,9 +120,9 @@ function press(button) {
     presses = [...presses.filter((earlier) => earlier !== button), button];
     say(`You pressed “${labelOf(button)}”. This page is still loading…`);
   } else if (button.dataset.notYet) {
-    say(button.dataset.notYet);
+    refuse(button.dataset.notYet);
   } else if (chosenFiles.size > 0) {
-    say("Not sent: wait until your files are attached, then send again.");
+    refuse("Not sent: wait until your files are attached, then send again.");
   } else {
     holdSend(button);
   }
@@ -201,16 +214,14 @@ listen("beforeunload", (event) => {
 
 // The send would go in the name of whoever has just signed in.
 listen("storage", (event) => {
-  if (!heldSend || !event.key?.includes("csrf")) return;
-  releaseSend();
-  say("Not sent: this browser has signed in again. Reload to see as whom.");
+  if (heldSend && event.key?.includes("csrf")) {
+    refuse("Not sent: this browser has signed in again. Reload to see as whom.");
+  }
 });
 
 // Back can bring this page to life again much later.
 listen("pagehide", () => {
-  if (!heldSend) return;
-  releaseSend();
-  say("Not sent: you left this page before it had loaded.");
+  if (heldSend) refuse("Not sent: you left this page before it had loaded.");
 });
 
 /** Lets the pane's effects run. A timer would be slowed down in a hidden tab. */
@@ -241,23 +252,23 @@ async function repeatAllButSend() {
   }
 }
 
-async function repeatHeld() {
-  await nextTask();
-  notice.remove();
-  await repeatAllButSend();
+function repeatSend() {
   if (!heldSend) return;
-  await nextTask();
   const { button, label, values } = heldSend;
-  releaseSend();
   const hasSameValues = [...values].every(([control, shown]) => shownBy(control) === shown);
   // "Approve" becomes "Approve with edits" once the pane has read the person's own edit.
-  if (hasSameValues && isOffered(button) && labelOf(button).startsWith(label)) {
-    button.click();
-  } else {
-    say(CHANGED, { label: "Close", run: () => notice.remove() });
-    for (const name of ["click", "input"])
-      window.addEventListener(name, () => notice.remove(), { once: true });
-  }
+  if (!hasSameValues || !isOffered(button) || !labelOf(button).startsWith(label)) return refuse(CHANGED);
+  releaseSend();
+  button.click();
+}
+
+async function repeatHeld() {
+  if (!refusal) notice.remove();
+  await nextTask();
+  await repeatAllButSend();
+  await nextTask();
+  repeatSend();
+  for (const name of ["click", "input"]) window.addEventListener(name, () => notice.remove(), { once: true });
 }
 
 async function load() {
