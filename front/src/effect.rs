@@ -2,9 +2,14 @@
 
 use leptos::prelude::Effect;
 
+use crate::call::Call;
+
 /// Runs `work` in the browser, and again whenever a signal that it reads changes. `Effect::new`
 /// does the same, but adds a copy of its task to the WASM at each use.
-pub(crate) fn effect(work: impl FnMut() + 'static) {
-    let work: Box<dyn FnMut()> = Box::new(work);
-    Effect::new(work);
+pub(crate) fn effect(mut work: impl FnMut() + 'static) {
+    boxed_effect(Box::new(move |()| work()));
+}
+
+fn boxed_effect(mut work: Box<dyn Call<(), ()>>) {
+    Effect::new(move || work.run(()));
 }

@@ -14,6 +14,7 @@ compile_error!("`ssr` and `hydrate` together would panic at run time. Enable onl
 mod approval;
 mod boot;
 mod browser;
+mod call;
 mod components;
 mod connection;
 #[cfg(feature = "ssr")]

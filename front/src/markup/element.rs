@@ -18,6 +18,7 @@ use web_sys::Event;
 
 use super::Erase;
 use super::value::{IntoValue, Value, shared};
+use crate::call::Call;
 
 pub(crate) struct Element {
     pub(super) tag: &'static str,
@@ -86,7 +87,9 @@ impl Element {
     fn add_attribute(&mut self, name: &'static str, value: Value) {
         match value {
             Value::Fixed(text) => self.add(custom_attribute(name, text)),
-            Value::Reactive(text) => self.add(custom_attribute(name, shared(text))),
+            Value::Reactive(mut text) => {
+                self.add(custom_attribute(name, shared(move || text.run(()))));
+            }
         }
     }
 
@@ -94,7 +97,7 @@ impl Element {
         match names {
             Value::Fixed(names) => self.add(class(names.unwrap_or_default())),
             Value::Reactive(mut names) => {
-                self.add(class(shared(move || names().unwrap_or_default())));
+                self.add(class(shared(move || names.run(()).unwrap_or_default())));
             }
         }
     }
@@ -102,7 +105,9 @@ impl Element {
     fn add_toggled_class(&mut self, name: &'static str, is_on: Value) {
         match is_on {
             Value::Fixed(text) => self.add(class((name, text.is_some()))),
-            Value::Reactive(mut text) => self.add(class((name, shared(move || text().is_some())))),
+            Value::Reactive(mut text) => {
+                self.add(class((name, shared(move || text.run(()).is_some()))))
+            }
         }
     }
 
@@ -110,12 +115,13 @@ impl Element {
         match html {
             Value::Fixed(html) => self.add(inner_html(html.unwrap_or_default())),
             Value::Reactive(mut html) => {
-                self.add(inner_html(shared(move || html().unwrap_or_default())));
+                self.add(inner_html(shared(move || html.run(()).unwrap_or_default())));
             }
         }
     }
 
-    fn add_listener(&mut self, name: Cow<'static, str>, handler: Box<dyn FnMut(Event)>) {
+    fn add_listener(&mut self, name: Cow<'static, str>, mut handler: Box<dyn Call<Event, ()>>) {
+        let handler = move |event: Event| handler.run(event);
         self.add(ev::on(ev::Custom::<Event>::new(name), handler));
     }
 }

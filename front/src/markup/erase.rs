@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 
 use super::Element;
+use crate::call::Call;
 
 /// Use this in place of `into_any`, which adds code for each new type that it is called on.
 pub(crate) trait Erase {
@@ -68,9 +69,12 @@ where
     T: Erase,
 {
     fn erase(mut self) -> AnyView {
-        let view: Box<dyn FnMut() -> AnyView + Send> = Box::new(move || self().erase());
-        view.into_any()
+        reactive(Box::new(move |()| self().erase()))
     }
+}
+
+fn reactive(mut view: Box<dyn Call<(), AnyView> + Send>) -> AnyView {
+    (move || view.run(())).into_any()
 }
 
 impl<T: Erase + Clone + Send + Sync + 'static> Erase for Memo<T> {

@@ -5,19 +5,21 @@ use std::sync::{Arc, Mutex};
 use leptos::prelude::*;
 use leptos::tachys::reactive_graph::SharedReactiveFunction;
 
+use crate::call::Call;
+
 /// An attribute's text, or `None` if the attribute is left out.
 type Text = Option<String>;
 
 pub(crate) enum Value {
     Fixed(Text),
-    Reactive(Box<dyn FnMut() -> Text + Send>),
+    Reactive(Box<dyn Call<(), Text> + Send>),
 }
 
 impl Value {
     fn current(self) -> Text {
         match self {
             Self::Fixed(text) => text,
-            Self::Reactive(mut text) => text(),
+            Self::Reactive(mut text) => text.run(()),
         }
     }
 }
@@ -68,7 +70,7 @@ where
     T: IntoValue,
 {
     fn into_value(mut self) -> Value {
-        Value::Reactive(Box::new(move || self().into_value().current()))
+        Value::Reactive(Box::new(move |()| self().into_value().current()))
     }
 }
 
