@@ -19,7 +19,12 @@ const DRAFT = "OPS-4711";
 /** Runs `measure` in a browser that is signed in as `pane` is, and has nothing in its cache. */
 async function onColdPhone<T>(browser: Browser, pane: Page, measure: (page: Page) => Promise<T>): Promise<T> {
   const storageState = await pane.context().storageState();
-  const context = await browser.newContext({ storageState, viewport: { width: 375, height: 740 } });
+  // The floor's page has a policy that would stop it from fetching the WASM.
+  const context = await browser.newContext({
+    storageState,
+    bypassCSP: true,
+    viewport: { width: 375, height: 740 },
+  });
   const page = await context.newPage();
   const devTools = await context.newCDPSession(page);
   await devTools.send("Network.enable");
@@ -71,7 +76,6 @@ test("a form on a slow phone", async ({ browser, pane, server }) => {
     await onColdPhone(browser, pane, async (page) => {
       await page.goto(`${server.url}/healthz`);
       emptyPage.push(await timeOf(page, "first-contentful-paint"));
-      // The pane's own policy is not on this page, so it may fetch.
       const fetchAll = async (url: string): Promise<number> => {
         const start = performance.now();
         await (await fetch(url)).arrayBuffer();
