@@ -8,6 +8,7 @@ pub(crate) mod file_edit;
 pub(crate) mod json_text;
 pub(crate) mod loopback;
 pub(crate) mod media_type;
+pub(crate) mod memory;
 pub(crate) mod private_fs;
 #[cfg(any(
     feature = "ntfy",

@@ -10,6 +10,7 @@ use super::contents::{Contents, Shared};
 use super::rewrite::Rewrite;
 use super::{checkpoint, leftovers};
 use crate::store::{Session, SessionId, StoreError, StoreResult, may_delete};
+use crate::util::memory;
 
 pub(super) enum Task {
     Checkpoint,
@@ -35,6 +36,9 @@ pub(super) fn run(shared: &Shared, tasks: mpsc::Receiver<Task>) {
         // A deletion removes the checkpoint. With a new one before its reply, a server that is
         // stopped then still starts quickly.
         checkpoint_if_due(shared);
+        if !deletions.is_empty() {
+            memory::release_freed();
+        }
         reply(deletions, deleted);
     }
 }

@@ -14,8 +14,8 @@ use super::line::{self, BadLine};
 use super::reader::Reader;
 use super::search_file::SearchFile;
 use super::{OpenError, checkpoint};
-use crate::util::clock;
 use crate::util::private_fs::if_present;
+use crate::util::{clock, memory};
 
 /// Opens the journal, creating it if need be. A refusal leaves it untouched.
 pub(super) fn open(folder: &Folder) -> Result<Contents, OpenError> {
@@ -33,6 +33,7 @@ pub(super) fn open(folder: &Folder) -> Result<Contents, OpenError> {
     repair(folder, &*contents.reader.0, contents.index.length()).map_err(io_error)?;
     // Left for later, a long sync would delay appends. If it fails, a later start rebuilds the file.
     let _ = contents.search.sync();
+    memory::release_freed();
     Ok(contents)
 }
 

@@ -10,6 +10,7 @@
 mod cache;
 mod ids;
 mod lines;
+mod narrow;
 mod questions;
 mod renumbering;
 mod sessions;

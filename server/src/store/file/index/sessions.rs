@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ids::{Id, Ids};
 use super::lines::Lines;
+use super::narrow::{Millis, ProfileNumber};
 use super::renumbering::Renumbering;
 use super::sorted_list::{SortedList, SparseMap};
 use super::table::{SharedValues, Table};
@@ -21,11 +22,12 @@ const NO_PARENT: Number = Number::MAX;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(into = "SavedEntry", from = "SavedEntry")]
+#[repr(C, packed)]
 struct Entry {
-    updated_at: i64,
+    updated_at: Millis,
     last_seq: u32,
     last_line: Number,
-    profile: Number,
+    profile: ProfileNumber,
     /// Its parent's number in [`Sessions::parent_ids`], or `NO_PARENT`.
     parent: Number,
 }
@@ -36,10 +38,10 @@ type SavedEntry = (i64, u32, Number, Number, Number);
 impl From<Entry> for SavedEntry {
     fn from(entry: Entry) -> Self {
         (
-            entry.updated_at,
+            entry.updated_at.get(),
             entry.last_seq,
             entry.last_line,
-            entry.profile,
+            entry.profile.get(),
             entry.parent,
         )
     }
@@ -48,10 +50,10 @@ impl From<Entry> for SavedEntry {
 impl From<SavedEntry> for Entry {
     fn from((updated_at, last_seq, last_line, profile, parent): SavedEntry) -> Self {
         Self {
-            updated_at,
+            updated_at: Millis::new(updated_at),
             last_seq,
             last_line,
-            profile,
+            profile: ProfileNumber::new(profile),
             parent,
         }
     }
@@ -105,7 +107,7 @@ impl Sessions {
     }
 
     pub fn updated_at(&self, number: Number) -> Timestamp {
-        Timestamp::from_millis(self.entries[number].updated_at)
+        Timestamp::from_millis(self.entries[number].updated_at.get())
     }
 
     pub fn get(&self, number: Number) -> Option<Session> {
@@ -120,14 +122,14 @@ impl Sessions {
         let number = self.ids.add(Id::of(session.session_id.as_str()));
         let parent = session.parent.as_ref();
         let entry = Entry {
-            updated_at: session.updated_at.millis(),
+            updated_at: Millis::new(session.updated_at.millis()),
             last_seq: session.last_seq as u32,
             last_line: line,
-            profile: self.profiles.add(&Profile {
+            profile: ProfileNumber::new(self.profiles.add(&Profile {
                 party: session.party.clone(),
                 has_audience: session.has_audience,
                 began_with_audience: session.began_with_audience,
-            }),
+            })),
             parent: parent.map_or(NO_PARENT, |id| self.parent_ids.add(Id::of(id.as_str()))),
         };
         if number == self.count() {
@@ -162,10 +164,10 @@ impl Sessions {
 
     fn rebuild(&self, number: Number) -> Option<Session> {
         let entry = self.entries[number];
-        let profile = self.profiles.get(entry.profile);
+        let profile = self.profiles.get(entry.profile.get());
         let mut session = Session::new(self.id(number)?);
         session.last_seq = entry.last_seq.into();
-        session.updated_at = Timestamp::from_millis(entry.updated_at);
+        session.updated_at = Timestamp::from_millis(entry.updated_at.get());
         session.party = profile.party.clone();
         session.has_audience = profile.has_audience;
         session.began_with_audience = profile.began_with_audience;
@@ -213,7 +215,7 @@ impl Sessions {
             .profiles
             .test_each(|profile| allows(&query.viewer, &profile.party));
         let read = |number: &Number| {
-            if !is_visible[self.entries[*number].profile as usize] || !is_candidate(*number) {
+            if !is_visible[self.entries[*number].profile.get() as usize] || !is_candidate(*number) {
                 return None;
             }
             self.get(*number).filter(|session| query.matches(session))
@@ -249,9 +251,9 @@ impl Sessions {
         for number in sessions.kept() {
             let mut entry = self.entries[number];
             entry.last_line = lines.of_kept(entry.last_line);
-            entry.profile = *new_profiles
-                .entry(entry.profile)
-                .or_insert_with(|| kept.profiles.add(self.profiles.get(entry.profile)));
+            let old = entry.profile.get();
+            let add = || ProfileNumber::new(kept.profiles.add(self.profiles.get(old)));
+            entry.profile = *new_profiles.entry(old).or_insert_with(add);
             if entry.parent != NO_PARENT {
                 entry.parent = kept.parent_ids.add(self.parent_ids.get(entry.parent));
             }
@@ -262,5 +264,5 @@ impl Sessions {
 }
 
 fn sort_key<'a>(entries: &Table<Entry>, ids: &'a Ids, number: Number) -> (i64, Id<'a>) {
-    (entries[number].updated_at, ids.get(number))
+    (entries[number].updated_at.get(), ids.get(number))
 }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ids::{Id, Ids};
 use super::lines::Lines;
+use super::narrow::{Millis, ProfileNumber};
 use super::renumbering::Renumbering;
 use super::sorted_list::{SortedList, SparseMap};
 use super::table::{SharedValues, Table};
@@ -21,10 +22,11 @@ const PENDING: u8 = u8::MAX;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(into = "SavedEntry", from = "SavedEntry")]
+#[repr(C, packed)]
 struct Entry {
-    created_at: i64,
+    created_at: Millis,
     session: Number,
-    profile: Number,
+    profile: ProfileNumber,
     last_line: Number,
     /// How many of its session's lines in a row, ending with `last_line`, are about it.
     run_length: u8,
@@ -40,9 +42,9 @@ type SavedEntry = (i64, Number, Number, Number, u8, u8, u16);
 impl From<Entry> for SavedEntry {
     fn from(entry: Entry) -> Self {
         (
-            entry.created_at,
+            entry.created_at.get(),
             entry.session,
-            entry.profile,
+            entry.profile.get(),
             entry.last_line,
             entry.run_length,
             entry.phase,
@@ -55,9 +57,9 @@ impl From<SavedEntry> for Entry {
     fn from(saved: SavedEntry) -> Self {
         let (created_at, session, profile, last_line, run_length, phase, fingerprint_hash) = saved;
         Self {
-            created_at,
+            created_at: Millis::new(created_at),
             session,
-            profile,
+            profile: ProfileNumber::new(profile),
             last_line,
             run_length,
             phase,
@@ -131,13 +133,13 @@ impl Questions {
     pub fn add(&mut self, session: Number, line: Number, at: Timestamp, asked: &Asked) -> Number {
         let number = self.rows.ids.add(Id::of(asked.question_id.as_str()));
         self.rows.entries.push(Entry {
-            created_at: at.millis(),
+            created_at: Millis::new(at.millis()),
             session,
-            profile: self.profiles.add(&Profile {
+            profile: ProfileNumber::new(self.profiles.add(&Profile {
                 party: asked.party(),
                 audience: asked.audience.clone(),
                 has_files: has_files(asked),
-            }),
+            })),
             last_line: line,
             run_length: 1,
             phase: PENDING,
@@ -152,9 +154,9 @@ impl Questions {
 
     pub fn set_audience(&mut self, number: Number, audience: &Audience) {
         let entry = &mut self.rows.entries[number];
-        let mut profile = self.profiles.get(entry.profile).clone();
+        let mut profile = self.profiles.get(entry.profile.get()).clone();
         profile.audience = audience.clone();
-        entry.profile = self.profiles.add(&profile);
+        entry.profile = ProfileNumber::new(self.profiles.add(&profile));
     }
 
     /// Phases only move forward, so this never adds the question to a list.
@@ -223,9 +225,9 @@ impl Questions {
             let mut entry = self.rows.entries[number];
             entry.session = sessions.of_kept(entry.session);
             entry.last_line = lines.of_kept(entry.last_line);
-            entry.profile = *new_profiles
-                .entry(entry.profile)
-                .or_insert_with(|| kept.profiles.add(self.profiles.get(entry.profile)));
+            let old = entry.profile.get();
+            let add = || ProfileNumber::new(kept.profiles.add(self.profiles.get(old)));
+            entry.profile = *new_profiles.entry(old).or_insert_with(add);
             kept.rows.entries.push(entry);
         }
         kept
@@ -241,7 +243,7 @@ impl Entry {
 
 impl Rows {
     fn time_key(&self, number: Number) -> (i64, Id<'_>) {
-        (self.entries[number].created_at, self.ids.get(number))
+        (self.entries[number].created_at.get(), self.ids.get(number))
     }
 
     fn session_key(&self, number: Number) -> (Number, (i64, Id<'_>)) {

@@ -53,7 +53,7 @@ impl Questions {
                 ended => is_wanted_end[usize::from(ended)],
             };
             is_wanted_phase
-                && is_wanted_profile[entry.profile as usize]
+                && is_wanted_profile[entry.profile.get() as usize]
                 && fingerprint.is_none_or(|hash| hash == entry.fingerprint_hash)
                 && prefilter
                     .active_from
