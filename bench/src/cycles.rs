@@ -7,17 +7,64 @@ use futures_util::future::try_join_all;
 
 use crate::client::Client;
 use crate::floor::three_synced_appends;
-use crate::report::{median, row, spread, time};
-use crate::server::Program;
+use crate::report::{RUNS, median, range, ratios, row, time};
+use crate::server::{Program, Server};
 
 pub const SESSIONS: usize = 64;
 /// The two sides of a comparison alternate for this many rounds, so that a change in the machine's
 /// speed affects both.
 pub const ROUNDS: usize = 30;
 const CYCLES_PER_ROUND: usize = 100;
-const LOAD_DURATION: Duration = Duration::from_secs(10);
+const LOAD_DURATION: Duration = Duration::from_secs(4);
+
+/// Each list has one figure for each run.
+#[derive(Default)]
+struct Figures {
+    cycle: Vec<f64>,
+    floor_cycle: Vec<f64>,
+    floor_syncs: Vec<f64>,
+    rate: Vec<f64>,
+    cores: Vec<f64>,
+    floor_rate: Vec<f64>,
+}
 
 pub async fn run(program: &Program) -> Result<()> {
+    let mut figures = Figures::default();
+    for _ in 0..RUNS {
+        run_once(&program.with_new_folder()?, &mut figures).await?;
+    }
+    row(
+        "A cycle, one session, ms",
+        range(&figures.cycle, 2),
+        format!(
+            "{}, of which syncs {:.2}",
+            range(&figures.floor_cycle, 2),
+            median(&figures.floor_syncs)
+        ),
+    );
+    row(
+        "  times the floor",
+        range(&ratios(&figures.cycle, &figures.floor_cycle), 2),
+        "1",
+    );
+    row(
+        "Cycles a second, 64 sessions",
+        format!(
+            "{}, on {:.2} cores",
+            range(&figures.rate, 0),
+            median(&figures.cores)
+        ),
+        range(&figures.floor_rate, 0),
+    );
+    row(
+        "  share of the floor's",
+        range(&ratios(&figures.rate, &figures.floor_rate), 2),
+        "1",
+    );
+    Ok(())
+}
+
+async fn run_once(program: &Program, figures: &mut Figures) -> Result<()> {
     let floor_program = Program::floor()?;
     let server = program.start().await?;
     let floor = floor_program.start().await?;
@@ -32,33 +79,15 @@ pub async fn run(program: &Program) -> Result<()> {
             syncs.push(time(async { three_synced_appends(&file) }).await?);
         }
     }
-    let requests = median(&requests);
-    let syncs = median(&syncs);
-    row(
-        "Median cycle, one session",
-        format!(
-            "{}, {:.2} times the floor",
-            spread(&real),
-            median(&real) / (requests + syncs)
-        ),
-        format!(
-            "{:.2} ms ({requests:.2} requests, {syncs:.2} syncs)",
-            requests + syncs
-        ),
-    );
+    figures.cycle.push(median(&real));
+    figures.floor_cycle.push(median(&requests) + median(&syncs));
+    figures.floor_syncs.push(median(&syncs));
 
-    let busy_before = server.processor_time()?;
-    let rate = throughput(&server.client, &server.client).await?;
+    let (rate, cores) = throughput_and_cores(&[server]).await?;
+    figures.rate.push(rate);
+    figures.cores.push(cores);
     let floor_rate = throughput(&floor.client, &floor.client).await?;
-    let busy = (server.processor_time()? - busy_before) / LOAD_DURATION.as_secs_f64();
-    row(
-        "Cycles a second, 64 sessions",
-        format!(
-            "{rate:.0}, {:.2} of the floor's, on {busy:.2} cores",
-            rate / floor_rate
-        ),
-        format!("{floor_rate:.0}"),
-    );
+    figures.floor_rate.push(floor_rate);
     Ok(())
 }
 
@@ -68,6 +97,17 @@ pub async fn latencies(agent: &Client, person: &Client) -> Result<Vec<f64>> {
         times.push(time(agent.cycle(person, Some(0))).await?);
     }
     Ok(times)
+}
+
+/// Cycles a second with the agents on the first node and the people on the last, and how many cores
+/// the nodes use for that.
+pub async fn throughput_and_cores(nodes: &[Server]) -> Result<(f64, f64)> {
+    let used = || -> Result<f64> { nodes.iter().map(Server::processor_time).sum() };
+    let used_before = used()?;
+    let started_at = Instant::now();
+    let rate = throughput(&nodes[0].client, &nodes[nodes.len() - 1].client).await?;
+    let cores = (used()? - used_before) / started_at.elapsed().as_secs_f64();
+    Ok((rate, cores))
 }
 
 pub async fn throughput(agent: &Client, person: &Client) -> Result<f64> {

@@ -5,6 +5,9 @@ use std::time::Instant;
 
 use anyhow::Result;
 
+/// Each figure is the median of at least this many runs.
+pub const RUNS: usize = 5;
+
 pub fn row(figure: &str, measured: impl Display, floor: impl Display) {
     println!("{figure:<48} {:<44} floor: {floor}", measured.to_string());
 }
@@ -35,4 +38,20 @@ pub fn spread(milliseconds: &[f64]) -> String {
         median(milliseconds),
         percentile(0.99, milliseconds)
     )
+}
+
+/// The median of the runs, and then the lowest and the highest.
+pub fn range(runs: &[f64], decimals: usize) -> String {
+    let lowest = runs.iter().copied().fold(f64::NAN, f64::min);
+    let highest = runs.iter().copied().fold(f64::NAN, f64::max);
+    format!(
+        "{:.decimals$} ({lowest:.decimals$} to {highest:.decimals$})",
+        median(runs)
+    )
+}
+
+/// Each run's figure, divided by its baseline from the same run.
+pub fn ratios(runs: &[f64], baselines: &[f64]) -> Vec<f64> {
+    let pairs = runs.iter().zip(baselines);
+    pairs.map(|(run, baseline)| run / baseline).collect()
 }
