@@ -111,6 +111,8 @@ mod plugin;
 #[cfg(all(unix, feature = "cli"))]
 mod postgres;
 #[cfg(all(unix, feature = "cli"))]
+mod postgres_batches;
+#[cfg(all(unix, feature = "cli"))]
 mod postgres_failover;
 #[cfg(all(unix, feature = "cli"))]
 mod postgres_pooler;

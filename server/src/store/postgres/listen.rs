@@ -12,12 +12,12 @@ use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
 use super::ConnectError;
+use super::batch::Database;
 use super::error::describe;
 use super::primary::{self, Primary};
 use super::servers::Servers;
+use super::write::CHANNEL;
 use crate::store::{Hint, HintSender};
-
-pub(super) const CHANNEL: &str = "ask_user";
 
 /// A connection can die without an error, so an idle one is tested this often.
 const PROBE_INTERVAL: Duration = Duration::from_secs(2);
@@ -48,7 +48,7 @@ pub(super) async fn receives_notifications(
 pub(super) async fn keep_relaying(
     servers: Servers,
     mut listener: PgListener,
-    current_pool: watch::Sender<PgPool>,
+    database: watch::Sender<Database>,
     hints: HintSender,
 ) {
     loop {
@@ -56,7 +56,7 @@ pub(super) async fn keep_relaying(
         tracing::warn!("lost the connection to PostgreSQL, trying again until it is back");
         let (pool, new_listener) = keep_reconnecting(&servers).await;
         listener = new_listener;
-        current_pool.send_replace(pool);
+        database.send_replace(Database::start(pool));
         tracing::info!("PostgreSQL is back");
         hints.send(Hint::Resync);
     }

@@ -1,8 +1,12 @@
 //! A store in PostgreSQL, which any number of nodes can share.
 
+mod admit;
 mod append;
+mod batch;
 mod connect;
+mod connections;
 mod error;
+mod json;
 mod listen;
 mod migrate;
 mod primary;
@@ -11,21 +15,23 @@ mod servers;
 mod settings;
 mod store_url;
 mod tls;
+mod write;
 
 use std::collections::HashMap;
 use std::fmt;
-use std::time::Duration;
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sqlx::postgres::PgArguments;
-use sqlx::query::{Query, QueryScalar};
-use sqlx::{PgPool, Postgres};
+use sqlx::postgres::PgRow;
+use sqlx::{Decode, Postgres, Row, Type};
 use tokio::sync::watch;
 use tokio::task::AbortHandle;
 use tokio::time::timeout;
 
+use self::admit::Append;
+use self::batch::Database;
+use self::connections::{STATEMENT_TIMEOUT, Statement};
 pub use self::error::ConnectError;
+use self::json::{decode, encode};
 use self::select::bigint;
 use self::servers::Servers;
 use super::{
@@ -34,14 +40,12 @@ use super::{
     may_delete,
 };
 
-/// A network that drops packets reports no error, so every statement has its own timeout.
-const STATEMENT_TIMEOUT: Duration = Duration::from_secs(20);
 const DELETE_BATCH_SIZE: usize = 500;
 
 /// Keeps everything in tables whose names start with `ask_user_`.
 pub struct PostgresAskUserStore {
     /// The listening task replaces it after an outage.
-    current_pool: watch::Receiver<PgPool>,
+    database: watch::Receiver<Database>,
     hints: HintSender,
     listening: AbortHandle,
 }
@@ -55,11 +59,11 @@ impl PostgresAskUserStore {
     pub async fn connect(url: &str) -> Result<Self, ConnectError> {
         let servers = Servers::from_url(url)?;
         let (pool, listener) = connect::connect(&servers).await?;
-        let (pool_sender, current_pool) = watch::channel(pool);
+        let (replace, database) = watch::channel(Database::start(pool));
         let hints = HintSender::default();
-        let relaying = listen::keep_relaying(servers, listener, pool_sender, hints.clone());
+        let relaying = listen::keep_relaying(servers, listener, replace, hints.clone());
         Ok(Self {
-            current_pool,
+            database,
             hints,
             listening: tokio::spawn(relaying).abort_handle(),
         })
@@ -77,24 +81,39 @@ impl PostgresAskUserStore {
         store_url::StoreUrl::parse(url).is_none_or(|url| url.has_password())
     }
 
-    fn pool(&self) -> PgPool {
-        self.current_pool.borrow().clone()
+    fn database(&self) -> Database {
+        self.database.borrow().clone()
+    }
+
+    async fn rows(&self, query: Statement<'_>) -> StoreResult<Vec<PgRow>> {
+        let database = self.database();
+        let (rows, lease) = with_timeout(database.connections.read(query)).await?;
+        lease.keep();
+        Ok(rows)
+    }
+
+    /// The first column of each row.
+    async fn values<T>(&self, query: Statement<'_>) -> StoreResult<Vec<T>>
+    where
+        T: for<'row> Decode<'row, Postgres> + Type<Postgres>,
+    {
+        let rows = self.rows(query).await?;
+        rows.iter().map(|row| column(row, 0)).collect()
     }
 
     /// Decodes the JSON of each row.
-    async fn read<T: DeserializeOwned>(
-        &self,
-        query: QueryScalar<'_, Postgres, String, PgArguments>,
-    ) -> StoreResult<Vec<T>> {
-        let rows = with_timeout(query.fetch_all(&self.pool())).await?;
-        rows.iter().map(|json| decode(json)).collect()
+    async fn read<T: DeserializeOwned>(&self, query: Statement<'_>) -> StoreResult<Vec<T>> {
+        let rows = self.rows(query).await?;
+        rows.iter().map(|row| decode(column(row, 0)?)).collect()
     }
 
     /// Returns how many rows it changed.
-    async fn write(&self, query: Query<'_, Postgres, PgArguments>) -> StoreResult<u64> {
-        Ok(with_timeout(query.execute(&self.pool()))
-            .await?
-            .rows_affected())
+    async fn write(&self, query: Statement<'_>) -> StoreResult<u64> {
+        let database = self.database();
+        let mut lease = with_timeout(database.connections.tested()).await?;
+        let result = with_timeout(query.execute(&mut *lease.connection)).await?;
+        lease.keep();
+        Ok(result.rows_affected())
     }
 
     /// Deletes those that are still as they were `seen`, and returns how many.
@@ -103,13 +122,15 @@ impl PostgresAskUserStore {
             .iter()
             .map(|session| (session.session_id.as_str().as_bytes(), session))
             .collect();
-        let select = sqlx::query_as("SELECT id, json FROM ask_user_sessions WHERE id = ANY($1)")
+        let select = sqlx::query("SELECT id, json FROM ask_user_sessions WHERE id = ANY($1)")
             .bind(seen.keys().copied().collect::<Vec<_>>());
-        let rows: Vec<(Vec<u8>, String)> = with_timeout(select.fetch_all(&self.pool())).await?;
+        let rows = self.rows(select).await?;
 
         let mut ids = Vec::new();
         let mut texts = Vec::new();
-        for (id, text) in rows {
+        for row in rows {
+            let id: Vec<u8> = column(&row, 0)?;
+            let text: String = column(&row, 1)?;
             let stored: Session = decode(&text)?;
             if let Some(seen) = seen.get(id.as_slice())
                 && may_delete(&stored, seen)
@@ -133,42 +154,42 @@ impl AskUserStore for PostgresAskUserStore {
         if events.is_empty() {
             return Ok(());
         }
-        let pool = self.pool();
-        let appending = append::append(&pool, session_id, events);
-        let result = timeout(STATEMENT_TIMEOUT, appending).await;
+        let append = Append {
+            session_id: session_id.clone(),
+            events,
+        };
+        let database = self.database();
+        let result = timeout(STATEMENT_TIMEOUT, database.append(append)).await;
         result.map_err(StoreError::unavailable)?
     }
 
     async fn question(&self, id: &QuestionId) -> StoreResult<Option<Question>> {
-        let query = sqlx::query_scalar("SELECT json FROM ask_user_questions WHERE id = $1");
+        let query = sqlx::query("SELECT json FROM ask_user_questions WHERE id = $1");
         Ok(self.read(query.bind(id.as_str().as_bytes())).await?.pop())
     }
 
     async fn questions(&self, query: &QuestionQuery) -> StoreResult<Vec<Question>> {
-        self.read(select::questions(query).build_query_scalar())
-            .await
+        self.read(select::questions(query).build()).await
     }
 
     async fn count_questions(&self, query: &QuestionQuery) -> StoreResult<u64> {
-        let mut sql = select::count(query);
-        let count: i64 = with_timeout(sql.build_query_scalar().fetch_one(&self.pool())).await?;
-        Ok(count.unsigned_abs())
+        let counts: Vec<i64> = self.values(select::count(query).build()).await?;
+        Ok(counts.first().map_or(0, |count| count.unsigned_abs()))
     }
 
     async fn session(&self, id: &SessionId) -> StoreResult<Option<Session>> {
-        let query = sqlx::query_scalar("SELECT json FROM ask_user_sessions WHERE id = $1");
+        let query = sqlx::query("SELECT json FROM ask_user_sessions WHERE id = $1");
         Ok(self.read(query.bind(id.as_str().as_bytes())).await?.pop())
     }
 
     async fn sessions(&self, query: &SessionQuery) -> StoreResult<Vec<Session>> {
-        self.read(select::sessions(query).build_query_scalar())
-            .await
+        self.read(select::sessions(query).build()).await
     }
 
     async fn events(&self, id: &SessionId, after: u64, limit: usize) -> StoreResult<Vec<Event>> {
         let sql = "SELECT json FROM ask_user_events WHERE session_id = $1 AND seq > $2 \
                    ORDER BY seq LIMIT $3";
-        let query = sqlx::query_scalar(sql)
+        let query = sqlx::query(sql)
             .bind(id.as_str().as_bytes())
             .bind(bigint(after))
             .bind(bigint(limit));
@@ -182,7 +203,7 @@ impl AskUserStore for PostgresAskUserStore {
         }
         if deleted > 0 {
             let notify = sqlx::query("SELECT pg_notify($1, $2)")
-                .bind(listen::CHANNEL)
+                .bind(write::CHANNEL)
                 .bind(encode(&Hint::Resync)?);
             self.write(notify).await?;
             // Frees the rows now. If it cannot, autovacuum does later.
@@ -208,9 +229,8 @@ impl AskUserStore for PostgresAskUserStore {
 #[async_trait]
 impl RecordStore for PostgresAskUserStore {
     async fn record(&self, kind: &str, key: &str) -> StoreResult<Option<Vec<u8>>> {
-        let query =
-            sqlx::query_scalar("SELECT value FROM ask_user_records WHERE kind = $1 AND key = $2");
-        with_timeout(query.bind(kind).bind(key).fetch_optional(&self.pool())).await
+        let query = sqlx::query("SELECT value FROM ask_user_records WHERE kind = $1 AND key = $2");
+        Ok(self.values(query.bind(kind).bind(key)).await?.pop())
     }
 
     async fn put_record(&self, kind: &str, key: &str, value: Vec<u8>) -> StoreResult<()> {
@@ -234,8 +254,8 @@ impl RecordStore for PostgresAskUserStore {
     }
 
     async fn record_keys(&self, kind: &str) -> StoreResult<Vec<String>> {
-        let query = sqlx::query_scalar("SELECT key FROM ask_user_records WHERE kind = $1");
-        with_timeout(query.bind(kind).fetch_all(&self.pool())).await
+        let query = sqlx::query("SELECT key FROM ask_user_records WHERE kind = $1");
+        self.values(query.bind(kind)).await
     }
 }
 
@@ -260,13 +280,9 @@ async fn with_timeout<T>(statement: impl Future<Output = sqlx::Result<T>>) -> St
         .map_err(StoreError::unavailable)
 }
 
-fn encode(value: &impl Serialize) -> StoreResult<String> {
-    serde_json::to_string(value).map_err(StoreError::unavailable)
-}
-
-fn decode<T: DeserializeOwned>(json: &str) -> StoreResult<T> {
-    // serde's message can quote the row, which must stay out of the log.
-    let unreadable =
-        |_| StoreError::unavailable("a row cannot be read. It may come from a newer ask-user");
-    serde_json::from_str(json).map_err(unreadable)
+fn column<'row, T>(row: &'row PgRow, index: usize) -> StoreResult<T>
+where
+    T: Decode<'row, Postgres> + Type<Postgres>,
+{
+    row.try_get(index).map_err(StoreError::unavailable)
 }

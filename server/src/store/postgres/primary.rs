@@ -10,14 +10,9 @@ use sqlx::{Connection, Executor, PgConnection, PgPool, Row};
 use tokio::time::timeout;
 
 use super::ConnectError;
+use super::connections::{ACQUIRE_TIMEOUT, MAX_CONNECTIONS};
 use super::error::describe;
 use super::servers::{Servers, place};
-
-/// For requests. One more connection listens for hints.
-const MAX_CONNECTIONS: u32 = 10;
-
-/// How long a request waits for a database that is away, before it gets 503.
-const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub(super) struct Primary {
     /// Its host and port, for error messages.

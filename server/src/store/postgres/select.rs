@@ -25,7 +25,12 @@ pub(super) fn questions(query: &QuestionQuery) -> Sql {
     } else {
         " ORDER BY created_at, id"
     });
-    sql.push(" LIMIT ").push_bind(bigint(query.limit));
+    if query.limit == 1 {
+        // Each ask makes two such reads. With a bound limit, PostgreSQL would plan them every time.
+        sql.push(" LIMIT 1");
+    } else {
+        sql.push(" LIMIT ").push_bind(bigint(query.limit));
+    }
     sql
 }
 
@@ -143,11 +148,6 @@ fn for_person(person: &Member, sql: &mut Sql) {
         .push(")) AND (excepted IS NULL OR ")
         .push_bind(person.name.as_bytes())
         .push(" <> ALL(excepted)) END");
-}
-
-/// An empty list is NULL.
-pub(super) fn byte_list(names: &[String]) -> Option<Vec<&[u8]>> {
-    (!names.is_empty()).then(|| names.iter().map(String::as_bytes).collect())
 }
 
 pub(super) fn bytes(name: &Option<String>) -> Option<&[u8]> {
