@@ -55,7 +55,7 @@ pub(crate) async fn delete_session(caller: &Caller, id: &SessionId) -> ApiResult
 /// An operator with no named people answers to nobody, so their deletion leaves nothing behind.
 async fn is_sole_user(caller: &Caller) -> StoreResult<bool> {
     let is_operator = caller.member().is_some_and(|person| person.is_operator());
-    Ok(is_operator && caller.members().await?.is_empty())
+    Ok(is_operator && !caller.has_team().await?)
 }
 
 async fn keep(caller: &Caller, question: &Question) -> StoreResult<()> {

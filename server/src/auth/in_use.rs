@@ -42,6 +42,10 @@ pub(super) async fn announce_new_groups(records: &Records) -> StoreResult<()> {
     records.put(&GROUPS_VERSION, VERSION_KEY, version).await
 }
 
+pub(super) async fn groups_version(records: &Records) -> StoreResult<Option<String>> {
+    records.get(&GROUPS_VERSION, VERSION_KEY).await
+}
+
 impl InUse {
     /// Returns what ends the waits and streams of a request that has just read `token`.
     pub fn note(
@@ -96,7 +100,7 @@ impl InUse {
         for hash in in_use.iter().filter(|hash| !valid.contains(*hash)) {
             self.disconnect(hash);
         }
-        let version = records.get(&GROUPS_VERSION, VERSION_KEY).await?;
+        let version = groups_version(records).await?;
         for hash in self.hashes(|known| known.checked_version != version) {
             let groups = records.get(&TOKEN, &hash).await?.map(|token| token.groups);
             self.compare_groups(&hash, groups, &version);

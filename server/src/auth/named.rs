@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::token_rules::{self, Existing};
 use super::{Role, Tokens, in_use};
-use crate::core::records::{Json, Kind, Lifetime, Records, Transfer};
+use crate::core::records::{Json, Kind, Lifetime, Transfer};
 use crate::core::team::{Floor, Rights};
 use crate::store::{Identity, StoreResult, Timestamp};
 use crate::util::{clock, secret};
@@ -79,16 +79,6 @@ impl NamedToken {
         token_rules::check(self, &existing)
             .map_err(|fault| ApiError::new(ErrorCode::Validation, fault))
     }
-}
-
-/// Every named token, in the order of their names.
-pub(super) async fn all(records: &Records) -> StoreResult<Vec<NamedToken>> {
-    let mut tokens = Vec::new();
-    for hash in records.keys(&TOKEN).await? {
-        tokens.extend(records.get(&TOKEN, &hash).await?);
-    }
-    tokens.sort_by(|left, right| left.name.cmp(&right.name));
-    Ok(tokens)
 }
 
 /// These names stand for the operator and for anybody, so nobody else may seem to have them.
@@ -205,7 +195,10 @@ impl Tokens {
 
     /// In the order of their names.
     pub async fn list(&self) -> StoreResult<Vec<NamedToken>> {
-        all(&self.records).await
+        let found = self.find(|_| true).await?;
+        let mut tokens: Vec<NamedToken> = found.into_iter().map(|(_, token)| token).collect();
+        tokens.sort_by(|left, right| left.name.cmp(&right.name));
+        Ok(tokens)
     }
 
     pub async fn revoke(&self, name: &str) -> Result<(), ApiError> {

@@ -11,6 +11,12 @@ use crate::store::{StoreResult, async_trait};
 pub(crate) trait Directory: Send + Sync {
     /// Those who can sign in now, in the order of their names.
     async fn members(&self, records: &Records) -> StoreResult<Vec<Member>>;
+
+    /// The one of those with this name.
+    async fn member(&self, records: &Records, name: &str) -> StoreResult<Option<Member>>;
+
+    /// Whether there are any.
+    async fn has_members(&self, records: &Records) -> StoreResult<bool>;
 }
 
 /// What a named token adds to its identity.
@@ -42,8 +48,7 @@ impl Core {
         if name == operator.name {
             return Ok(Some(operator));
         }
-        let members = self.members().await?;
-        Ok(members.into_iter().find(|member| member.name == name))
+        self.directory.member(&self.records, name).await
     }
 
     /// Acts as `person`, who answers through the channel named `via`.
@@ -62,5 +67,10 @@ impl Caller {
     /// The named people, in the order of their names.
     pub async fn members(&self) -> StoreResult<Vec<Member>> {
         self.core.members().await
+    }
+
+    /// Whether there is any named person.
+    pub async fn has_team(&self) -> StoreResult<bool> {
+        self.core.directory.has_members(&self.core.records).await
     }
 }

@@ -106,7 +106,7 @@ async fn load(app: &App, credential: Credential, route: &Route) -> ApiResult<Wor
     };
     Ok(Workspace {
         person: caller.person_name().unwrap_or_default().into(),
-        has_team: !caller.members().await?.is_empty(),
+        has_team: caller.has_team().await?,
         is_hosted,
         inbox: inbox::read(&caller, None).await?,
         content,

@@ -267,9 +267,7 @@ impl Builder {
         };
         let sharing = Arc::new(SharingPolicy::new(self.telemetry, self.state_dir));
         let (observer, telemetry) = outbox::telemetry::new(sharing.clone());
-        let people = Box::new(auth::People {
-            host: self.authenticator.clone(),
-        });
+        let people = Box::new(auth::People::new(self.authenticator.clone()));
         let core = Core::new(store, record_kinds(), self.limits, observer, people);
         let mut workspace = None;
         if let Some(root) = &self.workspace_root {

@@ -104,6 +104,14 @@ mod tests {
         async fn members(&self, _: &Records) -> StoreResult<Vec<Member>> {
             Ok(Vec::new())
         }
+
+        async fn member(&self, _: &Records, _: &str) -> StoreResult<Option<Member>> {
+            Ok(None)
+        }
+
+        async fn has_members(&self, _: &Records) -> StoreResult<bool> {
+            Ok(false)
+        }
     }
 
     fn empty_core() -> (TempDir, Core) {

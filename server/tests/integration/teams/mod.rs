@@ -8,6 +8,7 @@ mod handover;
 mod nodes;
 mod other_stores;
 mod routes;
+mod size;
 mod votes;
 
 use serde_json::{Value, json};

@@ -1,10 +1,12 @@
 //! Approvers who race each other through two servers on one database.
 
 use futures_util::future::join_all;
+use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::Team;
-use crate::support::api::{Api, each};
+use crate::support::PERSON;
+use crate::support::api::{Api, each, send};
 use crate::support::binary::{Machine, Process};
 use crate::support::postgres::Postgres;
 
@@ -149,4 +151,23 @@ async fn a_question_is_either_answered_or_handed_away() {
             "{statuses:?}"
         );
     }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_change_to_the_team_shows_at_once_on_the_other_node() {
+    let (_running, team) = start().await;
+    let people = async || team.bob.get("team").await.ok()["people"].take();
+    let before = people().await;
+    assert_eq!(before[0], json!({"name": "ada", "groups": ["ops"]}));
+
+    let change = team.operator.request(Method::PATCH, "/api/v1/tokens/ada");
+    let change = change.bearer_auth(PERSON).json(&json!({"groups": ["dev"]}));
+    send(change).await.ok();
+    assert_eq!(people().await[0], json!({"name": "ada", "groups": ["dev"]}));
+
+    team.operator.revoke("cy").await;
+    team.operator.with_person("dee", &[]).await;
+    let after = people().await;
+    let names = each(after.as_array().unwrap(), "name");
+    assert_eq!(names, ["ada", "bob", "dee", "eve"]);
 }
