@@ -11,6 +11,9 @@ const MAX_WORD_BYTES: usize = 16;
 
 /// Whether this key and value of a field mark it as a secret.
 pub(crate) fn marks_secret(key: &str, value: &Value) -> bool {
+    if !is_sign(key) && !value.as_str().is_some_and(is_sign) {
+        return false;
+    }
     let word = match value {
         Value::String(text) => spelled(text),
         Value::Bool(_) | Value::Number(_) => value.to_string(),
@@ -25,6 +28,16 @@ pub(crate) fn marks_secret(key: &str, value: &Value) -> bool {
         }
         _ => false,
     }
+}
+
+/// Every mark has one of these words in its key or its value. Looking for them is much quicker than
+/// respelling both.
+fn is_sign(text: &str) -> bool {
+    let has = |word: &&str| {
+        let mut pieces = text.as_bytes().windows(word.len());
+        pieces.any(|piece| piece.eq_ignore_ascii_case(word.as_bytes()))
+    };
+    text.len() <= MAX_WORD_BYTES && ["secret", "password", "write"].iter().any(has)
 }
 
 fn spelled(word: &str) -> String {

@@ -5,28 +5,34 @@ use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 use ask_user_shared::ErrorCode;
-use axum::extract::{ConnectInfo, FromRequestParts, Request, State};
+use axum::extract::{ConnectInfo, FromRequestParts, Request};
 use axum::http::request::Parts;
 use axum::http::uri::Authority;
-use axum::http::{HeaderValue, header};
-use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
+use axum::http::{HeaderName, HeaderValue, header};
+use axum::response::Response;
 
 use super::App;
 use super::error::{HttpError, HttpResult};
 use crate::core::site::Site;
 
 /// Sent with every reply that does not set its own.
-const DEFAULT_HEADERS: [(&str, &str); 5] = [
-    ("cache-control", "no-store"),
-    (
+static DEFAULT_HEADERS: [(HeaderName, HeaderValue); 5] = [
+    fixed("cache-control", "no-store"),
+    fixed(
         "content-security-policy",
         "default-src 'none'; frame-ancestors 'none'",
     ),
-    ("cross-origin-resource-policy", "same-origin"),
-    ("referrer-policy", "same-origin"),
-    ("x-content-type-options", "nosniff"),
+    fixed("cross-origin-resource-policy", "same-origin"),
+    fixed("referrer-policy", "same-origin"),
+    fixed("x-content-type-options", "nosniff"),
 ];
+
+const fn fixed(name: &'static str, value: &'static str) -> (HeaderName, HeaderValue) {
+    (
+        HeaderName::from_static(name),
+        HeaderValue::from_static(value),
+    )
+}
 
 /// The address at which the client reached this server.
 #[derive(Debug, Clone)]
@@ -36,28 +42,15 @@ pub(super) struct RequestOrigin {
     pub is_https: bool,
 }
 
-pub(super) async fn guard(
-    State(app): State<Arc<App>>,
-    mut request: Request,
-    next: Next,
-) -> Response {
-    let mut response = match check(&app.site, &request) {
-        Ok(origin) => {
-            request.extensions_mut().insert(origin);
-            next.run(request).await
-        }
-        Err(refusal) => refusal.into_response(),
-    };
-    for (name, value) in DEFAULT_HEADERS {
-        response
-            .headers_mut()
-            .entry(name)
-            .or_insert(HeaderValue::from_static(value));
+pub(super) fn add_default_headers(response: &mut Response) {
+    let headers = response.headers_mut();
+    headers.reserve(DEFAULT_HEADERS.len());
+    for (name, value) in &DEFAULT_HEADERS {
+        headers.entry(name).or_insert_with(|| value.clone());
     }
-    response
 }
 
-fn check(site: &Site, request: &Request) -> HttpResult<RequestOrigin> {
+pub(super) fn check(site: &Site, request: &Request) -> HttpResult<RequestOrigin> {
     // A web page could get at this server through a foreign name that resolves to this machine
     // (DNS rebinding), so only known names are served.
     let known = host_of(request).and_then(|host| known_origin(site, &host, request.uri().path()));

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use ask_user_shared::ErrorCode;
-use axum::Extension;
-use axum::extract::{FromRequestParts, Request, State};
+use axum::extract::{FromRequestParts, Request};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, header};
 use axum::middleware::Next;
@@ -16,7 +15,6 @@ use tower_sessions::{Expiry, Session, SessionManagerLayer};
 
 use super::App;
 use super::error::{HttpError, HttpResult};
-use super::guard::RequestOrigin;
 use crate::auth::{Credential, reserved_name};
 use crate::store::Identity;
 use crate::util::secret;
@@ -36,8 +34,9 @@ struct SignIn {
 /// Reads and sets the sign-in cookie. All ports of a host share their cookies, so its name holds
 /// the port that the browser used.
 pub(super) async fn with_sign_in_cookie(
-    State(app): State<Arc<App>>,
-    Extension(origin): Extension<RequestOrigin>,
+    app: &App,
+    port: u16,
+    is_https: bool,
     request: Request,
     next: Next,
 ) -> Response {
@@ -52,13 +51,14 @@ pub(super) async fn with_sign_in_cookie(
         base_path => base_path.to_owned(),
     };
     let cookies = SessionManagerLayer::new(app.sign_ins.clone())
-        .with_name(format!("ask_user_{}", origin.port))
+        .with_name(format!("ask_user_{port}"))
         .with_path(cookie_path)
-        .with_secure(origin.is_https)
+        .with_secure(is_https)
         // Strict would show the sign-in page to someone who follows a link to a question.
         .with_same_site(SameSite::Lax)
         .with_expiry(Expiry::OnInactivity(SIGN_IN_LIFETIME));
-    let Ok(response) = cookies.layer(next).oneshot(request).await;
+    // Boxed, so that the other requests hold no memory for it.
+    let Ok(response) = Box::pin(cookies.layer(next).oneshot(request)).await;
     response
 }
 

@@ -22,6 +22,7 @@ mod health;
 mod identity;
 mod inbox;
 mod installed_app;
+mod json;
 mod mcp;
 mod openapi;
 mod operator_page;
@@ -42,6 +43,9 @@ mod tools;
 
 use std::sync::Arc;
 
+use axum::extract::{Request, State};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
 use axum::{Extension, Router, middleware};
 use utoipa::OpenApi;
@@ -49,6 +53,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 pub(crate) use self::app::App;
+use self::guard::RequestOrigin;
 #[cfg(feature = "cli")]
 pub(crate) use self::{
     error::{HttpError, HttpResult},
@@ -142,10 +147,20 @@ pub(crate) fn guarded<S: Clone + Send + Sync + 'static>(
 ) -> Router<S> {
     routes
         .method_not_allowed_fallback(error::wrong_method)
-        .route_layer(middleware::from_fn_with_state(
-            app.clone(),
-            identity::with_sign_in_cookie,
-        ))
-        .route_layer(middleware::from_fn_with_state(app.clone(), guard::guard))
+        .route_layer(middleware::from_fn_with_state(app.clone(), pass_guards))
         .with_state(app)
+}
+
+/// One layer for all the guards, since each layer costs a request several allocations.
+async fn pass_guards(State(app): State<Arc<App>>, mut request: Request, next: Next) -> Response {
+    let mut response = match guard::check(&app.site, &request) {
+        Ok(origin) => {
+            let RequestOrigin { port, is_https, .. } = origin;
+            request.extensions_mut().insert(origin);
+            identity::with_sign_in_cookie(&app, port, is_https, request, next).await
+        }
+        Err(refusal) => refusal.into_response(),
+    };
+    guard::add_default_headers(&mut response);
+    response
 }

@@ -47,6 +47,17 @@ pub(crate) fn to_html(markdown: &str, pictures: PictureUrls) -> String {
     render(markdown, Kind::Short, pictures)
 }
 
+/// Whether the text is short prose, which is rendered in less time than a hop to another thread
+/// takes. It then has no block of code, formula, diagram, table or HTML.
+pub(crate) fn is_short_prose(markdown: &str) -> bool {
+    const MAX_BYTES: usize = 1_024;
+    const SLOW_SIGNS: [char; 6] = ['$', '\\', '<', '|', '~', '\t'];
+    const SLOW_BLOCKS: [&str; 4] = ["```", "    ", "---", "+++"];
+    markdown.len() <= MAX_BYTES
+        && !markdown.contains(SLOW_SIGNS)
+        && !SLOW_BLOCKS.iter().any(|start| markdown.contains(start))
+}
+
 /// Renders a whole file. Each block has `data-lines="FROM-TO"`, which are its lines in `markdown`,
 /// counted from 1.
 pub(crate) fn document_html(markdown: &str, pictures: PictureUrls) -> String {

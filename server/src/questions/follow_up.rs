@@ -1,6 +1,8 @@
 //! Asking back. A person ends a question with one of their own, and the agent's next question
 //! follows it: it shows the exchange, and takes over the draft.
 
+use std::borrow::Cow;
+
 use ask_user_shared::{Asked, Exchange, Outcome, Presence, draft};
 use serde::{Deserialize, Serialize};
 
@@ -170,7 +172,7 @@ fn may_be_followed(question: &Question) -> bool {
 /// The exchanges that led to `question`, oldest first. Their replies are still Markdown.
 pub(super) async fn exchanges(caller: &Caller, question: &Question) -> ApiResult<Vec<Exchange>> {
     let mut exchanges = Vec::new();
-    let mut later = question.clone();
+    let mut later = Cow::Borrowed(question);
     while exchanges.len() < MAX_EXCHANGES
         && let Some(id) = &later.asked.follows
         && let Some(earlier) = caller.find_question(id).await?
@@ -179,10 +181,12 @@ pub(super) async fn exchanges(caller: &Caller, question: &Question) -> ApiResult
         exchange.replies_html = notices_between(caller, &earlier, &later).await?;
         // The question that is open shows its own context.
         if later.id() != question.id() {
-            exchange.replies_html.extend(later.asked.form.context);
+            exchange
+                .replies_html
+                .extend(later.asked.form.context.clone());
         }
         exchanges.insert(0, exchange);
-        later = earlier;
+        later = Cow::Owned(earlier);
     }
     Ok(exchanges)
 }

@@ -5,7 +5,7 @@ use ask_user_shared::{EntryKind, Question, RenderedQuestion, Timeline};
 use super::agent_files::Pictures;
 use super::follow_up;
 use crate::core::{ApiResult, Caller};
-use crate::markdown::{to_html, with_one_budget};
+use crate::markdown::{is_short_prose, to_html, with_one_budget};
 use crate::reviews::stale;
 use crate::sessions::presence;
 use crate::util::blocking;
@@ -29,7 +29,7 @@ pub(crate) async fn render_question(
     let mut exchanges = follow_up::exchanges(caller, &question).await?;
     let form = &question.asked.form;
     let mut options = form.schema.fields.iter().flat_map(|field| field.options());
-    let has_markdown = form.context.is_some()
+    let may_be_slow = !form.context.as_deref().is_none_or(is_short_prose)
         || !exchanges.is_empty()
         || options.any(|option| option.preview.is_some());
     let render = move || {
@@ -47,7 +47,7 @@ pub(crate) async fn render_question(
         rendered.exchanges = exchanges;
         rendered
     };
-    if has_markdown {
+    if may_be_slow {
         blocking::render(|| with_one_budget(render)).await
     } else {
         Ok(render())

@@ -7,12 +7,12 @@ use serde_json::Value;
 /// A key that the schema does not name does not fit, since the model should hear that it was
 /// ignored.
 pub(super) fn fits(value: &Value, schema: &Value) -> bool {
-    match (schema["type"].as_str(), value) {
+    match (keyword(schema, "type").as_str(), value) {
         (Some("object"), Value::Object(entries)) => {
-            let Some(properties) = schema["properties"].as_object() else {
+            let Some(properties) = keyword(schema, "properties").as_object() else {
                 return true;
             };
-            let mut required = schema["required"]
+            let mut required = keyword(schema, "required")
                 .as_array()
                 .into_iter()
                 .flatten()
@@ -24,10 +24,10 @@ pub(super) fn fits(value: &Value, schema: &Value) -> bool {
             };
             required.all(|key| entries.contains_key(key)) && entries.iter().all(fits_property)
         }
-        (Some("array"), Value::Array(items)) => {
-            items.iter().all(|item| fits(item, &schema["items"]))
-        }
-        (Some("string"), Value::String(_)) => schema["enum"]
+        (Some("array"), Value::Array(items)) => items
+            .iter()
+            .all(|item| fits(item, keyword(schema, "items"))),
+        (Some("string"), Value::String(_)) => keyword(schema, "enum")
             .as_array()
             .is_none_or(|allowed| allowed.contains(value)),
         (Some("integer"), Value::Number(number)) => {
@@ -36,4 +36,11 @@ pub(super) fn fits(value: &Value, schema: &Value) -> bool {
         (Some("number"), Value::Number(_)) | (Some("boolean"), Value::Bool(_)) => true,
         _ => false,
     }
+}
+
+/// Like `schema[name]`. A schema has so few keywords that comparing them is quicker than hashing one.
+fn keyword<'a>(schema: &'a Value, name: &str) -> &'a Value {
+    let mut entries = schema.as_object().into_iter().flatten();
+    let found = entries.find(|(key, _)| *key == name);
+    found.map_or(&Value::Null, |(_, value)| value)
 }

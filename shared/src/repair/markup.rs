@@ -77,6 +77,10 @@ fn tags(text: &str) -> impl Iterator<Item = Tag<'_>> {
 
 /// The name in `parameter name="title"` or `parameter=title`, with or without angle brackets.
 pub(super) fn parameter_name(text: &str) -> Option<&str> {
+    // Every key of every input gets here, and this search is much the quicker one.
+    if !text.contains('=') {
+        return None;
+    }
     let (before, after) = text.split_once("parameter")?;
     let name = after.strip_prefix(" name=").or(after.strip_prefix('='))?;
     // One model adds whether the value is a string.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{document, short};
 use crate::markdown::budget::Budget;
 use crate::markdown::writer::{Kind, MAX_GROWTH};
-use crate::markdown::{TOO_COMPLEX, with_one_budget, write};
+use crate::markdown::{TOO_COMPLEX, is_short_prose, with_one_budget, write};
 
 #[test]
 fn markdown_that_would_swell_is_shown_as_its_source() {
@@ -130,4 +130,25 @@ fn texts_can_share_one_budget() {
         assert!(!has_colour());
     });
     assert!(has_colour());
+}
+
+#[test]
+fn only_short_prose_is_rendered_on_the_request_thread() {
+    assert!(is_short_prose(
+        "# Plan\n\n- Run `make`, **then** [deploy](https://example.com)."
+    ));
+    let slow = [
+        "```mermaid\ngraph TD\n```",
+        "~~~rust\nfn main() {}\n~~~",
+        "---\nkey: value\n---",
+        "+++\nkey = 1\n+++",
+        "$x^2$",
+        "\\(x^2\\)",
+        "<form></form>",
+        "|a|\n|-|",
+        &"word ".repeat(1_000),
+    ];
+    for markdown in slow {
+        assert!(!is_short_prose(markdown), "{markdown}");
+    }
 }

@@ -18,6 +18,7 @@ mod index_tests;
 mod journal;
 mod leftovers;
 mod line;
+mod missing;
 mod reader;
 mod records;
 mod recovery;
@@ -90,6 +91,7 @@ pub struct FileAskUserStore {
     /// An insert holds this alone, so that nothing creates its record between its check and its
     /// write. Puts share it.
     record_lock: Arc<RwLock<()>>,
+    missing: Arc<missing::MissingRecords>,
     // A store is dropped in this order. Queued work ends before the lock is released.
     writer: Worker<Job>,
     background: Worker<Task>,
@@ -122,6 +124,7 @@ impl FileAskUserStore {
             folder,
             shared,
             record_lock: Arc::default(),
+            missing: Arc::default(),
             writer,
             background,
             _lock: lock,

@@ -1,7 +1,7 @@
 //! Keeps each record in a file at `records/KIND/KEY`, so that removing one frees its space.
 
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::disk::Stream;
 use super::folder::Folder;
@@ -12,8 +12,12 @@ use crate::util::private_fs::if_present;
 #[async_trait]
 impl RecordStore for FileAskUserStore {
     async fn record(&self, kind: &str, key: &str) -> StoreResult<Option<Vec<u8>>> {
-        self.with_path(&[kind, key], |folder, path| {
-            let Some(file) = if_present(folder.disk.open(path))? else {
+        if self.missing.contains(&self.path(&[kind, key])?) {
+            return Ok(None);
+        }
+        let missing = self.missing.clone();
+        self.with_path(&[kind, key], move |folder, path| {
+            let Some(file) = missing.read(path, || if_present(folder.disk.open(path)))? else {
                 return Ok(None);
             };
             let mut bytes = vec![0; file.length()? as usize];
@@ -25,23 +29,25 @@ impl RecordStore for FileAskUserStore {
 
     async fn put_record(&self, kind: &str, key: &str, value: Vec<u8>) -> StoreResult<()> {
         let lock = self.record_lock.clone();
+        let missing = self.missing.clone();
         self.with_path(&[kind, key], move |folder, path| {
             let staged = folder.stage(|out| out.write_all(&value))?;
             let _guard = lock.read();
-            staged.put_at(path)
+            missing.write(path, || staged.put_at(path))
         })
         .await
     }
 
     async fn insert_record(&self, kind: &str, key: &str, value: Vec<u8>) -> StoreResult<bool> {
         let lock = self.record_lock.clone();
+        let missing = self.missing.clone();
         self.with_path(&[kind, key], move |folder, path| {
             let staged = folder.stage(|out| out.write_all(&value))?;
             let _guard = lock.write();
             if if_present(folder.disk.open(path))?.is_some() {
                 return Ok(false);
             }
-            staged.put_at(path)?;
+            missing.write(path, || staged.put_at(path))?;
             Ok(true)
         })
         .await
@@ -70,14 +76,19 @@ impl FileAskUserStore {
         names: &[&str],
         work: impl FnOnce(&Folder, &Path) -> io::Result<T> + Send + 'static,
     ) -> StoreResult<T> {
+        let path = self.path(names)?;
+        let folder = self.folder.clone();
+        blocking(move || work(&folder, &path)).await
+    }
+
+    fn path(&self, names: &[&str]) -> StoreResult<PathBuf> {
         if let Some(name) = names.iter().find(|name| !is_record_name(name)) {
             return Err(StoreError::unavailable(format!(
                 "{name:?} is not a valid record kind or key"
             )));
         }
-        let folder = self.folder.clone();
-        let mut path = folder.root.join("records");
+        let mut path = self.folder.root.join("records");
         path.extend(names);
-        blocking(move || work(&folder, &path)).await
+        Ok(path)
     }
 }
