@@ -7,6 +7,7 @@ import { NEW_SOURCE, OLD_SOURCE } from "../support/reviews.ts";
 import { Server } from "../support/server.ts";
 import { ENGINES, setWidth, withBrowser } from "./drivers.ts";
 import { button, control, heading, link, option, Pane } from "./pane.ts";
+import { WasmProxy } from "./wasm-proxy.ts";
 
 /** WebKitGTK's window can be little narrower than this, which already gets the pane's narrowest layout. */
 const WIDTHS = { desktop: 1280, phone: 450 };
@@ -95,6 +96,29 @@ async function reviewWithComment(pane: Pane, server: Server): Promise<void> {
   expect(server.read("src/ship.ts")).toBe(NEW_SOURCE);
 }
 
+async function sendBeforeWasm(pane: Pane, server: Server): Promise<void> {
+  const proxy = new WasmProxy(server.url);
+  await proxy.start();
+  try {
+    await pane.browser.get(proxy.address(await server.run("open", "--print")));
+    await pane.find(link("Questions"));
+    await pane.browser.get("about:blank");
+    const question = await server.ask(BRANCH);
+    const release = proxy.hold();
+    await pane.browser.get(proxy.address(question.url));
+    await pane.type("Branch", "main");
+    await pane.click(button("Send answers"));
+    await pane.find(By.css(".loading-notice"));
+    await pane.checkLayout("held");
+    expect(await server.status(question)).toBe("ready");
+    release();
+    await pane.find(heading("Answer s"));
+    expect((await server.result(question)).answer?.values).toEqual({ branch: "main" });
+  } finally {
+    proxy.stop();
+  }
+}
+
 const test = base.extend<{ server: Server }>({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
   server: async ({}, use) => {
@@ -120,6 +144,7 @@ for (const engine of ENGINES) {
           answerFormFromDraft,
           approve,
           reviewWithComment,
+          sendBeforeWasm,
         ]) {
           await test.step(flow.name, () => flow(pane, server));
         }
