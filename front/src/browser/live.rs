@@ -83,16 +83,8 @@ pub(crate) fn follow(
         });
     }
     live.update_reader();
-    // After Back, WebKit keeps reopening a stream that existed while it restored the page, even one
-    // that has been closed. So the stream ends when the page is left, and the next starts from a
-    // timer, which runs only once the page is restored.
-    let leaving = live.clone();
-    listen(&window(), "pagehide", move |_| leaving.disconnect());
-    let returning = live.clone();
-    listen(&window(), "pageshow", move |_| returning.reconnect_later(0));
     listen(&document(), "visibilitychange", move |_| {
-        let live = live.clone();
-        set_timeout(move || live.update_reader(), Duration::ZERO);
+        live.update_reader()
     });
 }
 
@@ -164,7 +156,16 @@ impl SharedStream {
         on("presence", |live, event| {
             live.broadcast(parse_data(&event).map_or(StreamEvent::Reread, StreamEvent::Presence))
         });
-        on("error", |live, _| live.recover());
+        on("error", |live, event| {
+            let Some(failed) = event.target() else { return };
+            let failed: EventSource = failed.unchecked_into();
+            if live.source.borrow().as_ref() == Some(&failed) {
+                live.recover();
+            } else {
+                // After Back, WebKit reopens the page's last stream even if it has been closed since.
+                failed.close();
+            }
+        });
         self.source.replace(Some(source));
     }
 
