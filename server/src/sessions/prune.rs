@@ -11,13 +11,13 @@ use crate::audit;
 use crate::core::Core;
 use crate::core::records::sweep;
 use crate::store::{
-    Question, QuestionQuery, SessionId, SessionQuery, Status, StoreResult, Timestamp,
+    Question, QuestionQuery, Session, SessionId, SessionQuery, Status, StoreResult, Timestamp,
 };
 use crate::util::clock;
 
 const SESSIONS_PER_PAGE: usize = 2_000;
-/// About this many sessions are deleted at a time, which bounds a prune's memory. Each deletion
-/// makes the file store rewrite its journal, so they are not fewer.
+/// The file store deletes about this many sessions at a time, which bounds a prune's memory. Each
+/// deletion rewrites its journal, so they are not fewer.
 const SESSIONS_PER_DELETION: usize = 50_000;
 
 /// What a prune did, in sessions.
@@ -58,38 +58,58 @@ async fn delete_old_sessions(
 ) -> StoreResult<Pruned> {
     let mut pruned = Pruned::default();
     let mut query = updated_up_to(cutoff);
-    let mut page = core.store.sessions(&query).await?;
-    if page.is_empty() {
-        return Ok(pruned);
+    // A database cannot select the questions that have files, so each batch would read them all.
+    let batch_size = if core.store.is_shared() {
+        usize::MAX
+    } else {
+        SESSIONS_PER_DELETION
+    };
+    let mut batch = Vec::new();
+    loop {
+        let mut page = core.store.sessions(&query).await?;
+        let has_more = query.advance_past(&page);
+        page.retain(|session| session.updated_at <= cutoff);
+        batch.append(&mut page);
+        if !has_more || batch.len() >= batch_size {
+            let sessions = mem::take(&mut batch);
+            delete_unneeded(core, sessions, include_undelivered, &mut pruned).await?;
+        }
+        if !has_more {
+            return Ok(pruned);
+        }
     }
+}
+
+/// Deletes those of the sessions that nobody still needs, and counts each in `pruned`.
+async fn delete_unneeded(
+    core: &Core,
+    sessions: Vec<Session>,
+    include_undelivered: bool,
+    pruned: &mut Pruned,
+) -> StoreResult<()> {
+    if sessions.is_empty() {
+        return Ok(());
+    }
+    // These are read after the sessions, so they cover one that was imported a moment ago.
     // In this order, a question that is answered between the two reads is found by the first.
     let waiting = with_pending_questions(core).await?;
     let mut undelivered = HashSet::new();
     if !include_undelivered {
         undelivered = with_undelivered_answers(core).await?;
     }
-    let mut batch = Vec::new();
-    loop {
-        let has_more = query.advance_past(&page);
-        page.retain(|session| session.updated_at <= cutoff);
-        for session in page {
-            let has_unread = !include_undelivered && !session.unread.is_empty();
-            if session.pending.is_some() || waiting.contains(&session.session_id) {
-                pruned.kept_pending += 1;
-            } else if has_unread || undelivered.contains(&session.session_id) {
-                pruned.kept_undelivered += 1;
-            } else {
-                batch.push(session);
-            }
+    let mut unneeded = Vec::new();
+    for session in sessions {
+        let has_unread = !include_undelivered && !session.unread.is_empty();
+        if session.pending.is_some() || waiting.contains(&session.session_id) {
+            pruned.kept_pending += 1;
+        } else if has_unread || undelivered.contains(&session.session_id) {
+            pruned.kept_undelivered += 1;
+        } else {
+            unneeded.push(session);
         }
-        if !has_more || batch.len() >= SESSIONS_PER_DELETION {
-            pruned.deleted += core.delete_sessions(mem::take(&mut batch)).await?;
-        }
-        if !has_more {
-            return Ok(pruned);
-        }
-        page = core.store.sessions(&query).await?;
     }
+    pruned.deleted += core.delete_sessions(unneeded).await?;
+    Ok(())
 }
 
 /// Sessions are listed newest first, so this starts just after the cutoff, at the least id.
