@@ -76,8 +76,9 @@ fn delete(shared: &Shared, deletions: &[Deletion]) -> io::Result<Vec<u64>> {
     if !ids.is_empty() {
         shared.journal.lock().check_usable()?;
         remove_checkpoint(shared)?;
-        leftovers::erase(&shared.folder, &ids)?;
         ids = Rewrite::begin(shared, before, ids)?.finish()?;
+        // Last, since a session that is kept after all may have lines that are only there.
+        leftovers::erase(&shared.folder, &ids)?;
     }
     let count = |own: Vec<SessionId>| own.iter().filter(|id| ids.contains(*id)).count() as u64;
     Ok(by_deletion.into_iter().map(count).collect())

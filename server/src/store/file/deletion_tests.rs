@@ -269,6 +269,29 @@ async fn a_deletion_also_erases_the_lines_that_a_crash_or_a_salvage_left() {
 }
 
 #[tokio::test]
+async fn a_deletion_that_fails_keeps_the_lines_that_a_salvage_left() {
+    let disk = FakeDisk::default();
+    let store = filled_store(&disk).await;
+    let lost = r#"{"sessionId":"old","text":"only here"}"#;
+    let path = Path::new("/journal.damaged-1");
+    store.folder.write(path, lost.as_bytes()).unwrap();
+    let journal = store.folder.disk.open(&store.folder.journal()).unwrap();
+    journal.write_at(100, b"#").unwrap();
+    begin_deleting(&store, &["old"]).await.await.unwrap_err();
+    assert!(disk.holds("only here"));
+}
+
+#[tokio::test]
+async fn a_deletion_copies_no_damaged_search_file() {
+    let disk = FakeDisk::default();
+    let store = filled_store(&disk).await;
+    let file = store.folder.disk.open(&store.folder.search_file()).unwrap();
+    file.write_at(12, b"#").unwrap();
+    let error = begin_deleting(&store, &["old"]).await.await.unwrap_err();
+    assert!(error.to_string().contains("search is damaged"), "{error}");
+}
+
+#[tokio::test]
 async fn a_search_file_that_differs_from_its_checkpoint_is_rebuilt() {
     let disk = FakeDisk::default();
     let store = filled_store(&disk).await;

@@ -132,7 +132,10 @@ impl SearchFile {
     /// Writes to `staged` the entries that `reduced` keeps, with their new numbers.
     pub fn copy(&self, reduced: &Reduced, staged: &mut Staged<'_>) -> io::Result<Self> {
         let mut out = BufWriter::with_capacity(BUFFER_BYTES, ChecksumWriter::new(&mut *staged));
+        let mut read_checksum = 0;
         self.read_entries(|kind, number, text| {
+            read_checksum = checksum::extend(read_checksum, &header(kind, number, text));
+            read_checksum = checksum::extend(read_checksum, text);
             let numbers = match kind {
                 MESSAGE_TEXT => &reduced.sessions,
                 _ => &reduced.questions,
@@ -143,6 +146,10 @@ impl SearchFile {
             }
             Ok(())
         })?;
+        // Otherwise the next checkpoint would vouch for damaged entries.
+        if read_checksum != checksum::extend(self.checksum, &self.unwritten) {
+            return Err(damaged());
+        }
         let checksum = out.into_inner()?.checksum;
         Ok(Self {
             file: Some(staged.file()),
@@ -176,6 +183,10 @@ impl Matches {
     }
 }
 
+fn damaged() -> io::Error {
+    io::Error::other("journal.search is damaged; a restart rebuilds it")
+}
+
 fn set_bit(bits: &mut Vec<u64>, number: Number) {
     let position = number as usize / 64;
     if bits.len() <= position {
@@ -204,7 +215,7 @@ fn read_entries(
         let length = u32::from_le_bytes([header[5], header[6], header[7], header[8]]) as usize;
         bytes_left = bytes_left
             .checked_sub((HEADER_BYTES + length) as u64)
-            .ok_or_else(|| io::Error::other("journal.search is damaged; a restart rebuilds it"))?;
+            .ok_or_else(damaged)?;
         if let Some(text) = reader.fill_buf()?.get(..length) {
             visit(kind, number, text)?;
             reader.consume(length);
