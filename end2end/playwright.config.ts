@@ -14,7 +14,7 @@ export default defineConfig({
   use: { launchOptions: { executablePath }, viewport: { width: 1280, height: 800 } },
   projects: [
     { name: "tests", testDir: "tests" },
-    { name: "smoke", testMatch: "smoke.ts" },
+    { name: "optimised", testMatch: "optimised.ts" },
     { name: "agents", testDir: "agents", timeout: 240_000 },
     { name: "browsers", testDir: "browsers", timeout: 180_000, workers: 1 },
     { name: "screenshots", testMatch: "screenshots.ts" },
