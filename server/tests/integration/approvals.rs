@@ -267,7 +267,7 @@ async fn the_approve_command_exits_0_only_for_an_approval_that_is_its_own() {
         assert_eq!(command.finish().await.code, code);
     }
     let again = machine.run(&approve("a")).await;
-    assert!(again.code == 3 && again.stderr.contains("got this decision first"));
+    assert!(again.code == 3 && again.stderr.contains("already got this decision"));
     machine
         .run(&["approve", "Push?", "--arguments", "{a}"])
         .await
