@@ -4,6 +4,7 @@ import type { Page } from "@playwright/test";
 import { expect, test } from "../support/fixtures.ts";
 import { BRANCH, DEPLOY, EVERY_TYPE } from "../support/forms.ts";
 import { button, heading, hold, inboxRows, open, textbox, unsentDraft, visit } from "../support/pane.ts";
+import { PLAN } from "../support/reviews.ts";
 import type { Server, ToolResult } from "../support/server.ts";
 
 /** Types the rest of a sentence that holds every shortcut, tries to send it, and expects the page to stay. */
@@ -132,6 +133,31 @@ test("after Ctrl+Enter has sent a form, n opens the next question", async ({ pan
   await heading(pane, "Answer saved").waitFor();
   await pane.keyboard.press("n");
   await expect(pane).toHaveURL(deploy.url);
+});
+
+test("typing with no text box in focus runs no shortcut, until Escape", async ({ pane, server }) => {
+  const [deploy] = await openBesideDeploy(pane, server, BRANCH);
+  await heading(pane, "Name the branch").click();
+  await expectStrayKeysToDoNothing(pane);
+  await pane.keyboard.press("Escape");
+  await pane.keyboard.press("Space");
+  await pane.keyboard.press("n");
+  await expect(pane).toHaveURL(deploy.url);
+});
+
+test("typing on a selection in a review runs no shortcut, even with its first key", async ({
+  pane,
+  server,
+}) => {
+  await pane.goto("about:blank");
+  await server.ask(DEPLOY);
+  const review = await server.tool("feedback_getFileFeedback", PLAN, { wait: "0" });
+  await visit(pane, review.url);
+  await heading(pane, "Launch").selectText();
+  await button(pane, "Comment on this").waitFor();
+  await pane.keyboard.type("nice");
+  await expect(button(pane, "Comment on this")).toBeVisible();
+  expect(pane.url()).toBe(review.url);
 });
 
 test("no shortcut fires from a control", async ({ pane, server }) => {

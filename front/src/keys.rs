@@ -1,9 +1,9 @@
 //! Which keys may act, and where. A key that was meant for one thing must never act on another.
 //!
 //! - A single-key shortcut never fires from a control.
-//! - Shortcuts are *paused* when the person types, and when the view changes without their asking.
-//!   In both cases their next keys are probably meant for a control that is gone. A click, Tab or
-//!   Escape ends the pause.
+//! - Shortcuts are *paused* when the person types, in a text box or outside one, or selects text to
+//!   comment on, and when the view changes without their asking. Their next keys are then probably
+//!   meant for a control that does not have the focus. A click, Tab or Escape ends the pause.
 //! - Ctrl+Enter sends only from a field, or from the button that would send.
 //! - If such a change takes away the control that has the focus, the person is *interrupted*, and
 //!   nothing may be sent. Only a click or Escape ends that. Tab does not, since it is part of

@@ -10,6 +10,7 @@ use super::passages;
 use super::places::{BLOCKS, CELLS, line_of, lines_of, place_at};
 use super::sheet::Sheet;
 use crate::browser::dom;
+use crate::keys;
 use crate::markup::prelude::*;
 
 /// The height of the button with its gap, in CSS pixels.
@@ -127,6 +128,7 @@ pub(super) fn comment_button(sheet: Sheet) -> AnyView {
             return;
         }
         if found.is_some() {
+            keys::pause_shortcuts();
             move_under_selection(sheet, button.get_untracked());
         }
         place.set(found);
