@@ -189,6 +189,9 @@ pub struct ChangeSummary {
     pub added: u64,
     /// How many lines are removed from them.
     pub removed: u64,
+    /// The paths of the changed files, for a search. A large change set has only its first ones.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub paths: Vec<String>,
 }
 
 /// What became of the content once there was a verdict.

@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use ask_user_shared::{Asked, Outcome, Values};
+use ask_user_shared::{Asked, Outcome, Reply, Values};
 use serde_json::Value;
 
 use super::{Event, EventBody, Question, SessionId};
@@ -95,6 +95,11 @@ fn asked_parts<'a>(session_id: &'a SessionId, asked: &'a Asked) -> Vec<Cow<'a, s
         texts.push(&field.label);
         texts.extend(field.options().iter().map(|option| option.caption()));
     }
+    if let Some(review) = &asked.review
+        && let Some(changes) = &review.changes
+    {
+        texts.extend(changes.paths.iter().map(String::as_str));
+    }
     let mut parts: Vec<Cow<'_, str>> = texts.into_iter().map(Cow::Borrowed).collect();
     if let Some(approval) = &asked.approval {
         parts.extend(approval.tool.as_deref().map(Cow::Borrowed));
@@ -113,6 +118,7 @@ fn outcome_parts(outcome: &Outcome) -> Vec<Cow<'_, str>> {
     match outcome {
         Outcome::Answered(reply) => {
             let mut texts: Vec<&str> = reply.notes.values().map(String::as_str).collect();
+            texts.extend(verdict_label(reply));
             texts.extend(reply.comment.as_deref());
             texts.extend(reply.line_comments.iter().map(|line| line.text.as_str()));
             texts.extend(reply.files.iter().map(|file| file.name.as_str()));
@@ -123,6 +129,17 @@ fn outcome_parts(outcome: &Outcome) -> Vec<Cow<'_, str>> {
         }
         Outcome::Cancelled { comment, .. } => Vec::from_iter(comment.as_deref().map(Cow::Borrowed)),
         _ => Vec::new(),
+    }
+}
+
+/// The word that the pane shows for a verdict.
+fn verdict_label(reply: &Reply) -> Option<&'static str> {
+    match reply.values.get("verdict")?.as_str()? {
+        "approve" => Some("approved"),
+        "deny" => Some("denied"),
+        "accept" => Some("accepted"),
+        "reject" => Some("rejected"),
+        _ => None,
     }
 }
 

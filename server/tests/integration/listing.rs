@@ -107,6 +107,36 @@ async fn the_stream_opens_with_a_snapshot_and_then_names_each_change() {
 }
 
 #[tokio::test]
+async fn a_search_finds_a_verdict_by_the_word_that_the_pane_shows() {
+    let host = Host::start().await;
+    for verdict in ["accept", "reject"] {
+        let review = host.ask_for_review(verdict, "text").await;
+        let params = json!({"values": {"verdict": verdict}});
+        host.command("submit", &review, params).await.ok();
+    }
+    for (search, session) in [("Accepted", "accept"), ("Rejected", "reject")] {
+        let found = host.get(&format!("questions?search={search}")).await.ok();
+        let found = found["questions"].as_array().unwrap();
+        assert_eq!(each(found, "sessionId"), [session]);
+    }
+}
+
+#[tokio::test]
+async fn a_search_finds_a_large_change_set_by_its_first_paths() {
+    let host = Host::with_repository(&[]).await;
+    for number in 0..100 {
+        host.write(&format!("{number:0>46}.txt"), "text");
+    }
+    let question = host.review_changes().await;
+    let paths = question["review"]["changes"]["paths"].as_array().unwrap();
+    assert_eq!(paths.len(), 80);
+    assert_eq!(
+        titles(&host, "search=079.txt").await,
+        ["Review 100 changed files"]
+    );
+}
+
+#[tokio::test]
 async fn a_search_finds_paths_phrases_and_messages() {
     let host = Host::start().await;
     host.ask("one", "Roll back the migration?").await;

@@ -23,6 +23,9 @@ use crate::core::{ApiResult, Caller, errors};
 use crate::store::Question;
 use crate::util::{blocking, secret};
 
+/// A summary is read with its question, so it holds no more of the paths than this.
+const MAX_SUMMARY_PATH_BYTES: usize = 4_000;
+
 /// A snapshot without the files' contents. It is stored as JSON, so its names must not change.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -100,7 +103,21 @@ impl ChangeSet {
             summary.added += file.added;
             summary.removed += file.removed;
         }
+        summary.paths = self.first_paths();
         summary
+    }
+
+    fn first_paths(&self) -> Vec<String> {
+        let mut paths = Vec::new();
+        let mut bytes = 0;
+        for file in &self.files {
+            bytes += file.path.len();
+            if bytes > MAX_SUMMARY_PATH_BYTES {
+                break;
+            }
+            paths.push(file.path.clone());
+        }
+        paths
     }
 }
 

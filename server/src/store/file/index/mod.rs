@@ -35,7 +35,7 @@ use crate::store::{
 
 /// Raise this with any change to what a checkpoint or the search file holds, or to the rules behind
 /// them. Both are then rebuilt.
-pub(super) const LAYOUT: u32 = 4;
+pub(super) const LAYOUT: u32 = 5;
 
 /// The position of a line, session or question in its table in the [`Index`].
 pub(super) type Number = u32;
