@@ -6,6 +6,7 @@ import { BRANCH } from "../support/forms.ts";
 import {
   button,
   commandsFrom,
+  expectNothingCutOff,
   heading,
   reload,
   sendWhileOutOfDate,
@@ -55,6 +56,19 @@ test("an edit survives a reload, keeps its type, and is what the agent gets", as
   expect(await server.result(approval)).toMatchObject({ edited: true, arguments: { amount: 40, note: "" } });
   await expect(heading(pane, "Approval sent to the agent")).toBeVisible();
   await expect(pane.getByText("was not sent")).toHaveCount(0);
+});
+
+test("on a phone, a command is never broken inside a flag", async ({ pane, server }) => {
+  const command = `git  ${"-q --no-verify ".repeat(20)}-m ${"-long".repeat(20)}`;
+  await pane.setViewportSize({ width: 320, height: 640 });
+  await openApproval(pane, server, { title: "Commit?", tool: "Bash", arguments: { command } });
+  const shown = pane.getByRole("group", { name: "Action" }).getByRole("definition");
+  expect(await shown.textContent()).toBe(command);
+  const lineCounts = await shown
+    .getByText(/^(-q|--no-verify)$/)
+    .evaluateAll((flags) => flags.map((flag) => flag.getClientRects().length));
+  expect(lineCounts).toEqual(Array(40).fill(1));
+  await expectNothingCutOff(pane);
 });
 
 test("an edit from another device stops one approval", async ({ pane, server }) => {

@@ -1,6 +1,7 @@
 //! The action of an approval, shown whole so that it can be judged.
 
 use std::collections::BTreeSet;
+use std::mem;
 
 use ask_user_shared::{Approval, FileChange, Question, Values};
 use serde_json::Value;
@@ -8,6 +9,9 @@ use serde_json::Value;
 use crate::approval::{editable_text, is_command, revealed, shown_text};
 use crate::edits::{self, ArgumentNote};
 use crate::markup::prelude::*;
+
+/// This many characters fit on a line of the narrowest phone.
+const MAX_UNBROKEN_FLAG: usize = 24;
 
 /// The arguments as a person has sent them, if anybody changed them.
 pub(super) fn edited_arguments(question: &Question) -> Option<Values> {
@@ -77,11 +81,11 @@ fn change(change: &FileChange) -> AnyView {
 fn argument(name: &str, value: Option<&Value>, notes: &[ArgumentNote]) -> AnyView {
     let is_command = value.is_some_and(|value| is_command(name, value));
     let as_text = |value: &Value| {
-        text(&if is_command {
-            editable_text(value)
+        if is_command {
+            command(&editable_text(value))
         } else {
-            shown_text(value)
-        })
+            text(&shown_text(value))
+        }
     };
     let change = |note: &ArgumentNote| {
         let before = note.before.as_ref();
@@ -97,6 +101,31 @@ fn argument(name: &str, value: Option<&Value>, notes: &[ArgumentNote]) -> AnyVie
             {changes}
         </div>
     }
+}
+
+/// A browser may break a line after any hyphen, and `-` above `q` does not read as `-q`. So each
+/// flag is kept whole.
+fn command(command: &str) -> AnyView {
+    let mut parts = Vec::new();
+    let mut plain = String::new();
+    for word in command.split_inclusive(' ') {
+        let flag = word.trim_end_matches(' ');
+        if is_short_flag(flag) {
+            parts.push(text(&mem::take(&mut plain)));
+            parts.push(view! { <span class="action__flag">{flag.to_owned()}</span> });
+            plain.push_str(&word[flag.len()..]);
+        } else {
+            plain.push_str(word);
+        }
+    }
+    parts.push(text(&plain));
+    parts.erase()
+}
+
+fn is_short_flag(word: &str) -> bool {
+    word.starts_with('-')
+        && word.len() <= MAX_UNBROKEN_FLAG
+        && word.chars().all(|character| character.is_ascii_graphic())
 }
 
 /// An agent's text, with each character that could hide something shown as its code.
