@@ -163,7 +163,7 @@ test("a form in a preview cannot send a request", async ({ pane, server }) => {
 
 test("the preview names the export that it shows", async ({ pane, server }) => {
   await open(pane, server, { file: "Card.jsx", code: "export const Card = () => <p>A card</p>;" });
-  await expect(pane.getByText("The export Card,")).toBeVisible();
+  await expect(pane.getByText("The component Card,")).toBeVisible();
 });
 
 test("the preview shows the default export, else the one named like the file, and says which", async ({
@@ -176,7 +176,7 @@ test("the preview shows the default export, else the one named like the file, an
 
   await open(pane, server, { file: "user-card.tsx", code });
   await expect(frame.getByText("I am UserCard")).toBeVisible();
-  await expect(pane.getByText("The export UserCard")).toBeVisible();
+  await expect(pane.getByText("The component UserCard")).toBeVisible();
 
   await open(pane, server, {
     file: "user-card.tsx",

@@ -91,18 +91,26 @@ fn receipt(pane: Pane, question: QuestionSummary) -> AnyView {
     });
     let state = move || {
         if is_delivered.get() {
-            "sent to the agent"
+            ", and sent"
         } else {
-            "saved"
+            ", and saved"
         }
     };
     let word = Label::of(&question).word;
     let title = words::printable(&question.title);
+    let detail = move || {
+        if is_delivered.get() {
+            format!(" to the agent: {title}")
+        } else {
+            format!(": {title}")
+        }
+    };
     view! {
         <p class="notices__receipt">
             <Link pane to=Route::Question(question.question_id)>
                 <span class="lead">{word}</span>
-                {move || format!(", and {}: {title}", state())}
+                {state}
+                <span class="notices__detail">{detail}</span>
             </Link>
         </p>
     }

@@ -104,9 +104,9 @@ pub(super) fn view(state: ReviewState, is_draft: bool) -> AnyView {
     });
     let is_component = state.review.read_value().kind == ReviewKind::Component;
     let about = match state.review.read_value().export_name.as_deref() {
-        Some("default") => "The default export, in a sandbox with no network.".into(),
+        Some("default") => "The file’s default component, in a sandbox with no network.".into(),
         Some(name) => format!(
-            "The export {}, in a sandbox with no network.",
+            "The component {}, in a sandbox with no network.",
             printable(name)
         ),
         None if is_component => {
