@@ -82,6 +82,15 @@ test("questions that do not block sit in their parent, whose composer stays free
   await expect(textbox(pane, "Branch")).toBeVisible();
 });
 
+test("a command that has ended is not shown as an agent to resume", async ({ pane, server }) => {
+  const asker = { session: "once", agent: "Command line", workspace: "/code/shop", reportsPresence: "true" };
+  const question = await server.tool("ask_user", BRANCH, { ...asker, wait: "0" });
+  await server.answer(question, { branch: "main" });
+  await visit(pane, `${server.url}/session?id=once`);
+  await expect(pane.getByRole("main")).toContainText("The command has ended.", { timeout: 15_000 });
+  await expect(pane.getByText("To resume")).toHaveCount(0);
+});
+
 test("the pane says that an agent has gone, and promises nothing of it", async ({ pane, connect }) => {
   const agent = await connect("stdio", { name: "claude-code" });
   const call = agent.call("ask_user", BRANCH).catch(() => null);

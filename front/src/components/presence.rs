@@ -36,22 +36,32 @@ pub(super) fn waking(session: &SessionSummary) -> String {
     }
 }
 
+/// For the page of a session whose agent has exited. A command always ends once it has its answer,
+/// so that is no warning.
+pub(super) fn gone_from_session(asker: &Asker) -> AnyView {
+    if !is_command_line(asker) {
+        return gone_notice(asker, "What you write is kept for the next one.", None);
+    }
+    let folder = folder(asker);
+    let text =
+        format!("The command has ended. What you write is kept for the next agent in {folder}.");
+    view! { <p class="session__none">{text}</p> }
+}
+
 /// Says that the agent has exited. `question` is the result that waits for it, if that is one.
 pub(super) fn gone_notice(
     asker: &Asker,
     lead: &'static str,
     question: Option<&QuestionId>,
 ) -> AnyView {
-    let folder = printable(asker.workspace.as_deref().unwrap_or("its project"));
+    let folder = folder(asker);
     // An imported id can be any text, and this is meant to be pasted into a shell.
     let is_plain = |id: &&QuestionId| {
         id.as_str()
             .chars()
             .all(|c| c.is_ascii_alphanumeric() || c == '-')
     };
-    let command = question
-        .filter(is_plain)
-        .filter(|_| asker.agent.as_deref() == Some(COMMAND_LINE));
+    let command = question.filter(is_plain).filter(|_| is_command_line(asker));
     let (heading, step, text) = match command {
         Some(id) => (
             "The command that asked has exited.".into(),
@@ -70,4 +80,12 @@ pub(super) fn gone_notice(
             <pre>{text}</pre>
         </div>
     }
+}
+
+fn is_command_line(asker: &Asker) -> bool {
+    asker.agent.as_deref() == Some(COMMAND_LINE)
+}
+
+fn folder(asker: &Asker) -> String {
+    printable(asker.workspace.as_deref().unwrap_or("its project"))
 }

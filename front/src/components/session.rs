@@ -83,10 +83,9 @@ pub(super) fn SessionView(pane: Pane, first: Timeline) -> AnyView {
     let asker = Memo::new(move |_| timeline.read().session.asker.clone());
     let credential = Memo::new(move |_| timeline.read().session.credential.clone());
     let gone = move || {
-        let lead = "What you write is kept for the next one.";
         has_gone
             .get()
-            .then(|| presence::gone_notice(&asker.read(), lead, None))
+            .then(|| presence::gone_from_session(&asker.read()))
     };
     view! {
         <article class="page session">
