@@ -172,11 +172,15 @@ impl Remote {
     }
 
     fn data_folder_gone(&self) -> ApiError {
+        let advice = if self.folders.data.starts_with(&self.folders.workspace) {
+            "If git stashed it, pop the stash before anything else; if the project has moved, go \
+             there. Then call wait_for_answer. Otherwise ask again."
+        } else {
+            "If it is put back, call wait_for_answer. Otherwise ask again."
+        };
+        let data = self.folders.data.display();
         let message = format!(
-            "The data folder {} was deleted or moved, so no decision is known. If git stashed it, \
-             pop the stash before anything else; if the project has moved, go there. Then call \
-             wait_for_answer. Otherwise ask again.",
-            self.folders.data.display()
+            "The data folder {data} was deleted or moved, so no decision is known. {advice}"
         );
         ApiError::new(ErrorCode::RuntimeUnavailable, message)
     }

@@ -190,6 +190,23 @@ async fn a_background_server_exits_when_idle_but_not_while_a_question_is_pending
 }
 
 #[tokio::test]
+async fn a_data_folder_that_goes_outside_the_workspace_brings_no_advice_about_git() {
+    let mut machine = Machine::new();
+    let outside = tempfile::tempdir().unwrap();
+    let data = outside.path().join("data");
+    machine
+        .env
+        .push(("ASK_USER_DATA", data.display().to_string()));
+    let _server = machine.serve(&[]).await;
+    let ask = machine.spawn(&["ask", "q.json"]);
+    ask.stderr.until_has("To sign in").await;
+    fs::remove_dir_all(data).unwrap();
+    ask.finish()
+        .await
+        .failed(3, "no decision is known. If it is put back");
+}
+
+#[tokio::test]
 async fn deleting_the_data_folder_stops_the_server_and_fails_waiting_calls() {
     let machine = Machine::new();
     let (server, _) = machine.serve(&[]).await;
