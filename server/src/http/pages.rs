@@ -8,7 +8,7 @@ use ask_user_shared::{ErrorCode, HISTORY_PAGE_SIZE, Route, SESSION_PAGE_SIZE};
 use axum::Router;
 use axum::body::to_bytes;
 use axum::extract::{Request, State};
-use axum::http::{HeaderValue, StatusCode, header};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::Response;
 use axum::routing::get;
 use leptos::nonce::use_nonce;
@@ -63,7 +63,8 @@ async fn page(State(app): State<Arc<App>>, request: Request) -> HttpResult<Respo
         move || set_policy(&frame_ancestors),
         move || document(boot.clone(), &assets),
     );
-    let takes_gzip = compression::is_accepted(&parts.headers, "gzip");
+    let takes_gzip =
+        compression::is_accepted(&parts.headers, "gzip") && !is_from_other_script(&parts.headers);
     let mut response = render(Request::from_parts(parts, body)).await;
     if is_missing {
         *response.status_mut() = StatusCode::NOT_FOUND;
@@ -76,8 +77,15 @@ async fn page(State(app): State<Arc<App>>, request: Request) -> HttpResult<Respo
     Ok(response)
 }
 
-/// Another site cannot learn a page's text from its compressed size. A page holds neither the
-/// cookie nor the CSRF token, and a request that another site makes in the background has no cookie.
+/// Whether another site has made the request, without a click. Its script could repeat that with
+/// guesses in the address, and learn a page's text from the compressed size. A neighbouring port or
+/// subdomain counts, since the browser sends the cookie for those too.
+fn is_from_other_script(headers: &HeaderMap) -> bool {
+    let site = headers.get("sec-fetch-site");
+    site.is_some_and(|site| site == "same-site" || site == "cross-site")
+        && !headers.contains_key("sec-fetch-user")
+}
+
 async fn compressed(page: Response) -> HttpResult<Response> {
     let (mut parts, body) = page.into_parts();
     let html = to_bytes(body, usize::MAX)

@@ -242,6 +242,25 @@ async fn pages_and_assets_come_in_gzip_to_a_browser_without_brotli() {
 }
 
 #[tokio::test]
+async fn a_page_that_another_site_requests_is_compressed_only_after_a_click() {
+    let host = Host::start().await;
+    for site in ["same-site", "cross-site"] {
+        for is_click in [false, true] {
+            let mut request = host
+                .request(Method::GET, "/sign-in")
+                .header("accept-encoding", "gzip")
+                .header("sec-fetch-site", site);
+            if is_click {
+                request = request.header("sec-fetch-user", "?1");
+            }
+            let response = request.send().await.unwrap();
+            let is_compressed = response.headers().contains_key("content-encoding");
+            assert_eq!(is_compressed, is_click, "{site}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn assets_are_cached_by_hash_and_compressed_if_the_client_accepts_it() {
     let host = Host::start().await;
     let fetch = async |accepted| {
