@@ -22,7 +22,6 @@ mod health;
 mod identity;
 mod inbox;
 mod installed_app;
-mod json;
 mod mcp;
 mod openapi;
 mod operator_page;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::App;
 use ask_user_shared::{Question, QuestionPage, QuestionSummary, RenderedQuestion};
+use axum::Json;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use utoipa::openapi::schema::AnyOfBuilder;
@@ -13,7 +14,6 @@ use validator::Validate;
 
 use super::error::HttpResult;
 use super::extract::{QueryParams, Segment, ValidQuery, read_cursor};
-use super::json::JsonReply;
 use super::presence::PresenceQuery;
 use super::roles::Person;
 use crate::questions::list::{self, Filter};
@@ -95,7 +95,7 @@ impl ToSchema for QuestionList {}
 pub(super) async fn list(
     Person(caller): Person,
     ValidQuery(query): ValidQuery<ListQuery>,
-) -> HttpResult<JsonReply<QuestionList>> {
+) -> HttpResult<Json<QuestionList>> {
     let defaults = QuestionQuery::default();
     let selection = QuestionQuery {
         status: query.status,
@@ -111,7 +111,7 @@ pub(super) async fn list(
         conversation: query.conversation.as_ref(),
     };
     let page = list::search(&caller, selection, filter).await?;
-    Ok(JsonReply(match query.view {
+    Ok(Json(match query.view {
         View::Full => QuestionList::Full(page),
         View::Summary => QuestionList::Summary(page.summarised()),
     }))
@@ -131,9 +131,9 @@ pub(super) async fn read(
     State(app): State<Arc<App>>,
     Segment(id): Segment<QuestionId>,
     QueryParams(wanted): QueryParams<PresenceQuery>,
-) -> HttpResult<JsonReply<RenderedQuestion>> {
+) -> HttpResult<Json<RenderedQuestion>> {
     let question = caller.question(&id).await?;
     let mut rendered = render_question(&caller, question, &app.site.base_path).await?;
     rendered.presence.take_if(|_| !wanted.presence);
-    Ok(JsonReply(rendered))
+    Ok(Json(rendered))
 }

@@ -15,7 +15,6 @@ use super::body::Body;
 use super::error::HttpResult;
 use super::extract::{Segment, ValidQuery};
 use super::guard::RequestOrigin;
-use super::json::JsonReply;
 use super::roles::Agent;
 use crate::agent::Prepared;
 use crate::tools::sent_files::InputWithFiles;
@@ -150,7 +149,7 @@ pub(super) async fn call(
     Segment(name): Segment<String>,
     ValidQuery(query): ValidQuery<CallQuery>,
     body: Body,
-) -> HttpResult<JsonReply<ToolResult>> {
+) -> HttpResult<Json<ToolResult>> {
     let input = body.json(ErrorCode::SchemaInvalid).await?;
     let tools = if query.remote {
         tools.without_workspace()
@@ -158,7 +157,7 @@ pub(super) async fn call(
         tools
     };
     let options = query.into_options(origin);
-    Ok(JsonReply(tools.call(&name, input, options).await?))
+    Ok(Json(tools.call(&name, input, options).await?))
 }
 
 /// Call a tool, with the pictures and attachments that its input names
@@ -176,9 +175,9 @@ pub(super) async fn call_with_files(
     Segment(name): Segment<String>,
     Call(options): Call,
     body: Body<MAX_PREPARED_BYTES>,
-) -> HttpResult<JsonReply<ToolResult>> {
+) -> HttpResult<Json<ToolResult>> {
     let call = Prepared::WithFiles(name, body.read().await?);
-    Ok(JsonReply(tools.call_from_elsewhere(call, options).await?))
+    Ok(Json(tools.call_from_elsewhere(call, options).await?))
 }
 
 /// The options that a request's [`CallQuery`] gives.
