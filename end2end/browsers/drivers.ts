@@ -2,9 +2,9 @@
 
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
 import { expect } from "@playwright/test";
 import { Builder, type WebDriver } from "selenium-webdriver";
+import { findFreePort } from "../support/ports.ts";
 
 export const ENGINES = ["firefox", "webkit"] as const;
 export type Engine = (typeof ENGINES)[number];
@@ -62,14 +62,6 @@ export async function setWidth(engine: Engine, browser: WebDriver, width: number
 }
 
 /** WebKit's driver does not say which port it has taken, so it must be given one. */
-async function findFreePort(): Promise<number> {
-  const listener = createServer().listen(0, "127.0.0.1");
-  await once(listener, "listening");
-  const { port } = listener.address() as AddressInfo;
-  await once(listener.close(), "close");
-  return port;
-}
-
 async function stop(driver: ChildProcess): Promise<void> {
   if (driver.kill()) await once(driver, "exit");
 }

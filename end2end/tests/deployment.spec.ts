@@ -1,23 +1,14 @@
 // Runs the example unit's command behind the example nginx configuration, changing only names, ports and paths.
 
 import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { expect, test } from "../support/fixtures.ts";
 import { BRANCH } from "../support/forms.ts";
 import { button, heading, hydrated, recentRows, send, textbox } from "../support/pane.ts";
+import { findFreePort } from "../support/ports.ts";
 
 test.use({ ignoreHTTPSErrors: true });
-
-async function freePort(): Promise<number> {
-  const listener = createServer().listen(0, "127.0.0.1");
-  await once(listener, "listening");
-  const { port } = listener.address() as AddressInfo;
-  await once(listener.close(), "close");
-  return port;
-}
 
 test("a named person answers through nginx, deletes the session, and is signed out by a revocation", async ({
   page,
@@ -25,8 +16,8 @@ test("a named person answers through nginx, deletes the session, and is signed o
   context,
 }) => {
   await server.kill();
-  const serverPort = await freePort();
-  const proxyPort = await freePort();
+  const serverPort = await findFreePort();
+  const proxyPort = await findFreePort();
   const home = server.home;
   const example = (name: string): string =>
     readFileSync(join(import.meta.dirname, "../../examples", name), "utf8")

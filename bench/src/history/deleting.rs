@@ -6,10 +6,9 @@ use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Result, ensure};
 
-use super::RUNS;
 use super::journal::History;
 use crate::client::Client;
-use crate::report::{median, percentile, row, time};
+use crate::report::{RUNS, median, percentile, row, time};
 
 /// Each prune deletes this fraction of the history that there was at first.
 const PRUNED_DIVISOR: usize = 20;

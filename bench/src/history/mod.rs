@@ -12,10 +12,9 @@ use anyhow::{Result, ensure};
 use self::journal::{History, OLDEST_WORD};
 use crate::client::Client;
 use crate::cycles::{ROUNDS, latencies};
-use crate::report::{median, row, spread, time};
+use crate::report::{RUNS, median, row, spread, time};
 use crate::server::Program;
 
-const RUNS: usize = 5;
 /// Of each thousand questions, this many come after the checkpoint. With a million, that is nearly
 /// the most that a start can have to parse.
 const AFTER_CHECKPOINT_PER_THOUSAND: usize = 15;

@@ -15,7 +15,6 @@ use crate::store::{
 };
 use crate::util::clock;
 
-const SESSIONS_PER_PAGE: usize = 2_000;
 /// The file store deletes about this many sessions at a time, which bounds a prune's memory. Each
 /// deletion rewrites its journal, so they are not fewer.
 const SESSIONS_PER_DELETION: usize = 50_000;
@@ -117,8 +116,7 @@ fn updated_up_to(cutoff: Timestamp) -> SessionQuery {
     let start = cutoff.plus(Duration::from_millis(1));
     SessionQuery {
         after: "\0".parse().ok().map(|least_id| (start, least_id)),
-        limit: SESSIONS_PER_PAGE,
-        ..SessionQuery::default()
+        ..SessionQuery::in_large_pages()
     }
 }
 

@@ -9,6 +9,7 @@ use super::{
 };
 
 const DEFAULT_LIMIT: usize = 100;
+const SESSIONS_PER_LARGE_PAGE: usize = 2_000;
 
 /// Selects questions. They are ordered by creation time, then by the bytes of the id.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -183,6 +184,14 @@ impl SessionQuery {
     pub(crate) fn all() -> Self {
         Self {
             limit: i32::MAX as usize,
+            ..Self::default()
+        }
+    }
+
+    /// For a pass over every session that holds only some of them at a time.
+    pub(crate) fn in_large_pages() -> Self {
+        Self {
+            limit: SESSIONS_PER_LARGE_PAGE,
             ..Self::default()
         }
     }

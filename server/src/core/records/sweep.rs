@@ -13,7 +13,6 @@ use crate::store::{QuestionQuery, SessionQuery, StoreResult};
 use crate::util::clock;
 
 const SWEEP_INTERVAL: Duration = Duration::from_secs(3_600);
-const SESSIONS_PER_PAGE: usize = 2_000;
 
 /// Sweeps now, and then every hour.
 pub(in crate::core) async fn run_periodically(core: Core) {
@@ -145,10 +144,7 @@ async fn remove_question_keys(
 
 /// Takes the keys of sessions out of `keys`. It can miss a session that changes meanwhile.
 async fn remove_session_keys(core: &Core, keys: &mut HashSet<&str>) -> StoreResult<()> {
-    let mut query = SessionQuery {
-        limit: SESSIONS_PER_PAGE,
-        ..SessionQuery::default()
-    };
+    let mut query = SessionQuery::in_large_pages();
     while !keys.is_empty() {
         let page = core.store.sessions(&query).await?;
         for session in &page {
