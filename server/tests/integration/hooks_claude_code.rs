@@ -390,22 +390,3 @@ async fn only_the_same_prompt_follows_one_that_was_asked_back_on() {
     assert_eq!(again["follows"], first["questionId"]);
     assert_eq!(desk.api.draft(&again).await, json!({"field-1": ["Hm"]}));
 }
-
-#[tokio::test]
-async fn a_prune_deletes_the_old_prompts_of_a_conversation_that_goes_on() {
-    let desk = Desk::new().await;
-    let hook = desk.claude(BASH);
-    let old = desk.prompt().await;
-    desk.submit(&old, json!({"verdict": "approve"})).await;
-    decision(hook).await;
-    let hook = desk.claude("PermissionRequest-Edit");
-    let current = desk.prompt().await;
-
-    let prune = ["prune", "--older-than", "0s", "--json"];
-    assert_eq!(desk.machine.succeed(&prune).await.json()["deleted"], 1);
-    let entries = desk.timeline("one").await["entries"].take();
-    assert_eq!(entries.as_array().unwrap().len(), 1);
-    assert_eq!(entries[0]["question"]["questionId"], id(&current));
-    desk.submit(&current, json!({"verdict": "approve"})).await;
-    assert_eq!(decision(hook).await, json!({"behavior": "allow"}));
-}

@@ -122,6 +122,8 @@ mod postgres_settings;
 mod postgres_tls;
 mod presence;
 mod prompts;
+#[cfg(all(unix, feature = "cli"))]
+mod prune;
 mod records;
 mod results;
 #[cfg(all(unix, feature = "cli"))]

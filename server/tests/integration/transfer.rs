@@ -1,9 +1,7 @@
-//! Exporting, importing and pruning.
+//! Exporting and importing.
 
 use std::fs;
-use std::path::Path;
 
-use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::support::api::{Api, each, id, send};
@@ -25,7 +23,7 @@ fn with_plugin_file(text: &str) -> Machine {
 
 /// Stores every kind of event, and the records that go with them. All of it contains the word
 /// "doomed", so that a test can check that it was deleted.
-async fn add_sample_sessions(api: &Api) {
+pub async fn add_sample_sessions(api: &Api) {
     let (question, file) = api.ask_for_file("doomed-file", "doomed\0").await;
     api.command(
         "submit",
@@ -307,83 +305,4 @@ async fn an_import_does_not_restore_a_revoked_token() {
     ada.get("questions")
         .await
         .refused(401, "ASK_USER_UNAUTHORIZED");
-}
-
-fn files_below(folder: &Path) -> Vec<Vec<u8>> {
-    let read = |path: &Path| {
-        if path.is_dir() {
-            files_below(path)
-        } else {
-            vec![fs::read(path).unwrap()]
-        }
-    };
-    fs::read_dir(folder)
-        .unwrap()
-        .flat_map(|entry| read(&entry.unwrap().path()))
-        .collect()
-}
-
-#[tokio::test]
-async fn pruning_and_deleting_remove_all_data_but_keep_pending_and_undelivered_sessions() {
-    let postgres = Postgres::new().await;
-    for store in [None, Some(postgres.database())] {
-        let mut machine = Machine::new();
-        machine.env.extend(store.map(|url| ("ASK_USER_STORE", url)));
-        let (_server, api) = machine.serve(&[]).await;
-        add_sample_sessions(&api).await;
-        let pending = api.ask("pending", "Open").await;
-        let unheard = api.ask("unheard", "Answered").await;
-        api.answer(&unheard, "yes").await.ok();
-        api.say("unread", "Hello").await.ok();
-        let unwritten = api.ask_for_review("unwritten", "text").await;
-        api.command(
-            "submit",
-            &unwritten,
-            json!({"values": {"verdict": "accept"}}),
-        )
-        .await
-        .ok();
-        api.tool("wait_for_answer?session=unwritten&remote=true", json!({}))
-            .await
-            .ok();
-        let delete = async |session: &str| {
-            send(
-                api.request(Method::DELETE, &format!("/api/v1/sessions/{session}"))
-                    .bearer_auth(&api.person),
-            )
-            .await
-        };
-        delete("pending")
-            .await
-            .refused(409, "ASK_USER_PENDING_EXISTS");
-        delete("doomed-review").await.ok();
-
-        let prune = async |options: &[&str]| {
-            machine
-                .run(&[&["prune", "--json", "--older-than"], options].concat())
-                .await
-        };
-        prune(&["3m"])
-            .await
-            .failed(2, "write min for minutes, or months");
-        assert_eq!(prune(&["90d"]).await.json()["deleted"], 0);
-        assert_eq!(
-            prune(&["0s"]).await.json(),
-            json!({"deleted": 2, "keptPending": 1, "keptUndelivered": 3})
-        );
-        assert_eq!(prune(&["0s", "--undelivered"]).await.json()["deleted"], 3);
-
-        let left = machine.run(&["export"]).await.stdout;
-        assert_eq!(
-            (left.lines().count(), left.contains(id(&pending))),
-            (3, true),
-            "{left}"
-        );
-        assert!(
-            files_below(&machine.data())
-                .iter()
-                .all(|bytes| !String::from_utf8_lossy(bytes).contains("doomed"))
-        );
-        api.answer(&pending, "still works").await.ok();
-    }
 }
