@@ -21,6 +21,8 @@ struct State {
     appends_fail: AtomicBool,
     removals_fail: AtomicBool,
     is_shared: AtomicBool,
+    /// Hides every question until old sessions are listed, as if an import had ended just then.
+    is_importing: AtomicBool,
     record_reads: AtomicUsize,
     _folder: TempDir,
 }
@@ -33,6 +35,7 @@ impl Probe {
             appends_fail: AtomicBool::new(false),
             removals_fail: AtomicBool::new(false),
             is_shared: AtomicBool::new(false),
+            is_importing: AtomicBool::new(false),
             record_reads: AtomicUsize::new(0),
             _folder: folder,
         }))
@@ -91,6 +94,9 @@ impl AskUserStore for Probe {
     }
 
     async fn questions(&self, query: &QuestionQuery) -> StoreResult<Vec<Question>> {
+        if self.0.is_importing.load(Ordering::SeqCst) {
+            return Ok(Vec::new());
+        }
         self.0.inner.questions(query).await
     }
 
@@ -99,6 +105,9 @@ impl AskUserStore for Probe {
     }
 
     async fn sessions(&self, query: &SessionQuery) -> StoreResult<Vec<Session>> {
+        if query.after.is_some() {
+            self.0.is_importing.store(false, Ordering::SeqCst);
+        }
         self.0.inner.sessions(query).await
     }
 
@@ -162,6 +171,22 @@ async fn a_shared_store_keeps_the_texts_of_a_review_that_may_yet_commit() {
     prune_nothing(&host).await;
     assert_eq!(store.count("review").await, 1);
     assert_eq!(store.count("deletion").await, 1);
+}
+
+#[tokio::test]
+async fn a_prune_keeps_an_undelivered_answer_that_is_imported_while_it_runs() {
+    let store = Probe::new();
+    let host = store.host().await;
+    let question = host.ask("imported", "Ship?").await;
+    host.answer(&question, "yes").await.ok();
+
+    store.0.is_importing.store(true, Ordering::SeqCst);
+    let request = host.post("prune").bearer_auth(&host.person);
+    let pruned = send(request.json(&json!({"olderThanSeconds": 0}))).await;
+    assert_eq!(
+        pruned.ok(),
+        json!({"deleted": 0, "keptPending": 0, "keptUndelivered": 1})
+    );
 }
 
 #[tokio::test]
