@@ -145,10 +145,7 @@ test("typing with no text box in focus runs no shortcut, until Escape", async ({
   await expect(pane).toHaveURL(deploy.url);
 });
 
-test("typing on a selection in a review runs no shortcut, even with its first key", async ({
-  pane,
-  server,
-}) => {
+test("typing on a selection in a review starts a comment, and runs no shortcut", async ({ pane, server }) => {
   await pane.goto("about:blank");
   await server.ask(DEPLOY);
   const review = await server.tool("feedback_getFileFeedback", PLAN, { wait: "0" });
@@ -156,7 +153,7 @@ test("typing on a selection in a review runs no shortcut, even with its first ke
   await heading(pane, "Launch").selectText();
   await button(pane, "Comment on this").waitFor();
   await pane.keyboard.type("nice");
-  await expect(button(pane, "Comment on this")).toBeVisible();
+  await expect(pane.locator(".review textarea:focus")).toHaveValue("nice");
   expect(pane.url()).toBe(review.url);
 });
 

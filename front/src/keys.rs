@@ -150,6 +150,12 @@ pub(crate) fn is_send(event: &KeyboardEvent) -> bool {
         && dom::target_matches(event, SENDING_CONTROLS)
 }
 
+/// Whether this key would type a character. Space is left out, since it also scrolls.
+pub(crate) fn is_text(event: &KeyboardEvent) -> bool {
+    let key = event.key();
+    key != " " && key.chars().count() == 1 && !has_modifier(event)
+}
+
 fn has_modifier(event: &KeyboardEvent) -> bool {
     event.ctrl_key() || event.meta_key() || event.alt_key()
 }

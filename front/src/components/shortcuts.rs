@@ -46,8 +46,8 @@ pub(super) fn on_key(pane: Pane, event: &KeyboardEvent) {
         ("/", _) => pane.navigate_and_focus(Route::History(Search::default()), "#search"),
         ("i", _) => pane.navigate(Route::Inbox),
         ("?", _) => dialogs::open(dialogs::HELP),
-        (key, _) => {
-            if is_text(key) {
+        _ => {
+            if keys::is_text(event) {
                 // The person thinks that a text box has the focus.
                 keys::pause_shortcuts();
             }
@@ -55,11 +55,6 @@ pub(super) fn on_key(pane: Pane, event: &KeyboardEvent) {
         }
     }
     event.prevent_default();
-}
-
-/// Whether the key types a character. Space is left out, since it also scrolls.
-fn is_text(key: &str) -> bool {
-    key != " " && key.chars().count() == 1
 }
 
 /// Moves the focus through the history's rows where they are visible, else through the sidebar's.

@@ -148,8 +148,14 @@ pub(super) fn comment_button(sheet: Sheet) -> AnyView {
         let on_key = window_event_listener(ev::keydown, move |event: KeyboardEvent| {
             let is_on_control =
                 dom::target_matches(&event, "a, input, textarea, select, button, summary");
-            if event.key() == "Enter" && !is_on_control && place.read_untracked().is_some() {
+            if is_on_control || place.read_untracked().is_none() {
+                return;
+            }
+            if event.key() == "Enter" {
                 event.prevent_default();
+                start();
+            } else if keys::is_text(&event) {
+                // The new box takes the focus at once, so the browser types the character into it.
                 start();
             }
         });
