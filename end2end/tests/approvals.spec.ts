@@ -58,16 +58,30 @@ test("an edit survives a reload, keeps its type, and is what the agent gets", as
   await expect(pane.getByText("was not sent")).toHaveCount(0);
 });
 
-test("on a phone, a command is never broken inside a flag", async ({ pane, server }) => {
-  const command = `git  ${"-q --no-verify ".repeat(20)}-m ${"-long".repeat(20)}`;
+test("on a phone, no line of a command ends in a hyphen", async ({ pane, server }) => {
+  const flags = "-q --no-verify CFLAGS=-g --libdir=/usr/lib/x86_64-linux-gnu/python3";
+  const commands = Array.from({ length: 30 }, (_, index) => `${"x".repeat(index)} ${flags}`);
+  const command = commands.join("\n");
   await pane.setViewportSize({ width: 320, height: 640 });
-  await openApproval(pane, server, { title: "Commit?", tool: "Bash", arguments: { command } });
+  await openApproval(pane, server, { title: "Build?", tool: "Bash", arguments: { command } });
   const shown = pane.getByRole("group", { name: "Action" }).getByRole("definition");
   expect(await shown.textContent()).toBe(command);
-  const lineCounts = await shown
-    .getByText(/^(-q|--no-verify)$/)
-    .evaluateAll((flags) => flags.map((flag) => flag.getClientRects().length));
-  expect(lineCounts).toEqual(Array(40).fill(1));
+  const lines = await shown.evaluate((element) => {
+    const byTop = new Map<number, string>();
+    const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+    while (texts.nextNode()) {
+      for (const [index, character] of [...(texts.currentNode.textContent ?? "")].entries()) {
+        const range = new Range();
+        range.setStart(texts.currentNode, index);
+        range.setEnd(texts.currentNode, index + 1);
+        const { top } = range.getBoundingClientRect();
+        byTop.set(top, (byTop.get(top) ?? "") + character);
+      }
+    }
+    return [...byTop.values()];
+  });
+  expect(lines.length).toBeGreaterThan(commands.length * 2);
+  expect(lines.filter((line) => line.endsWith("-"))).toEqual([]);
   await expectNothingCutOff(pane);
 });
 

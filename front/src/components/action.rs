@@ -1,7 +1,6 @@
 //! The action of an approval, shown whole so that it can be judged.
 
 use std::collections::BTreeSet;
-use std::mem;
 
 use ask_user_shared::{Approval, FileChange, Question, Values};
 use serde_json::Value;
@@ -9,9 +8,6 @@ use serde_json::Value;
 use crate::approval::{editable_text, is_command, revealed, shown_text};
 use crate::edits::{self, ArgumentNote};
 use crate::markup::prelude::*;
-
-/// This many characters fit on a line of the narrowest phone.
-const MAX_UNBROKEN_FLAG: usize = 24;
 
 /// The arguments as a person has sent them, if anybody changed them.
 pub(super) fn edited_arguments(question: &Question) -> Option<Values> {
@@ -104,28 +100,26 @@ fn argument(name: &str, value: Option<&Value>, notes: &[ArgumentNote]) -> AnyVie
 }
 
 /// A browser may break a line after any hyphen, and `-` above `q` does not read as `-q`. So each
-/// flag is kept whole.
+/// hyphen is joined to what follows it.
 fn command(command: &str) -> AnyView {
     let mut parts = Vec::new();
-    let mut plain = String::new();
-    for word in command.split_inclusive(' ') {
-        let flag = word.trim_end_matches(' ');
-        if is_short_flag(flag) {
-            parts.push(text(&mem::take(&mut plain)));
-            parts.push(view! { <span class="action__flag">{flag.to_owned()}</span> });
-            plain.push_str(&word[flag.len()..]);
-        } else {
-            plain.push_str(word);
-        }
+    let mut rest = command;
+    while let Some(start) = rest.find('-') {
+        let (before, from_hyphen) = rest.split_at(start);
+        let (joined, after) = from_hyphen.split_at(joined_length(from_hyphen));
+        parts.push(text(before));
+        parts.push(view! { <span class="action__unbroken">{joined.to_owned()}</span> });
+        rest = after;
     }
-    parts.push(text(&plain));
+    parts.push(text(rest));
     parts.erase()
 }
 
-fn is_short_flag(word: &str) -> bool {
-    word.starts_with('-')
-        && word.len() <= MAX_UNBROKEN_FLAG
-        && word.chars().all(|character| character.is_ascii_graphic())
+/// How many bytes the one or two hyphens at the start take, with any plain character after them.
+fn joined_length(from_hyphen: &str) -> usize {
+    let hyphens = if from_hyphen.starts_with("--") { 2 } else { 1 };
+    let next = from_hyphen.as_bytes().get(hyphens);
+    hyphens + usize::from(next.is_some_and(u8::is_ascii_graphic))
 }
 
 /// An agent's text, with each character that could hide something shown as its code.
