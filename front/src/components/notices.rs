@@ -91,26 +91,19 @@ fn receipt(pane: Pane, question: QuestionSummary) -> AnyView {
     });
     let state = move || {
         if is_delivered.get() {
-            ", and sent"
+            ", and sent to the agent"
         } else {
             ", and saved"
         }
     };
     let word = Label::of(&question).word;
     let title = words::printable(&question.title);
-    let detail = move || {
-        if is_delivered.get() {
-            format!(" to the agent: {title}")
-        } else {
-            format!(": {title}")
-        }
-    };
     view! {
         <p class="notices__receipt">
             <Link pane to=Route::Question(question.question_id)>
                 <span class="lead">{word}</span>
-                {state}
-                <span class="notices__detail">{detail}</span>
+                <span class="notices__state">{state}</span>
+                {format!(": {title}")}
             </Link>
         </p>
     }
