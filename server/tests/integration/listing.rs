@@ -122,6 +122,16 @@ async fn a_search_finds_a_verdict_by_the_word_that_the_pane_shows() {
 }
 
 #[tokio::test]
+async fn a_search_finds_a_renamed_file_by_either_name() {
+    let host = Host::with_repository(&[("before.txt", "text\n")]).await;
+    host.git(&["mv", "before.txt", "after.txt"]);
+    host.review_changes().await;
+    for search in ["search=before.txt", "search=after.txt"] {
+        assert_eq!(titles(&host, search).await.len(), 1, "{search}");
+    }
+}
+
+#[tokio::test]
 async fn a_search_finds_a_large_change_set_by_its_first_paths() {
     let host = Host::with_repository(&[]).await;
     for number in 0..100 {

@@ -111,11 +111,13 @@ impl ChangeSet {
         let mut paths = Vec::new();
         let mut bytes = 0;
         for file in &self.files {
-            bytes += file.path.len();
-            if bytes > MAX_SUMMARY_PATH_BYTES {
-                break;
+            for path in [&file.path].into_iter().chain(&file.old_path) {
+                bytes += path.len();
+                if bytes > MAX_SUMMARY_PATH_BYTES {
+                    return paths;
+                }
+                paths.push(path.clone());
             }
-            paths.push(file.path.clone());
         }
         paths
     }
