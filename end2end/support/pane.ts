@@ -1,7 +1,7 @@
 // Finds things in the pane, acts on it, and checks it.
 
 import { AxeBuilder } from "@axe-core/playwright";
-import { expect, type Locator, type Page } from "@playwright/test";
+import { expect, type Locator, type Page, type Route } from "@playwright/test";
 import type { Server, ToolResult } from "./server.ts";
 
 export const heading = (page: Page, name: string): Locator =>
@@ -130,10 +130,17 @@ export async function sendWhileOutOfDate(
   name: string,
   change: () => Promise<void>,
 ): Promise<void> {
-  const release = await hold(page, "**/draft");
+  const held: Route[] = [];
+  let isHolding = true;
+  await page.route("**/draft", (route) => (isHolding ? held.push(route) : route.continue()));
+  // A read that began earlier could still bring the change. The page makes one at a time, so once
+  // a new one is held, none is left.
+  await page.evaluate(() => window.dispatchEvent(new Event("focus")));
+  await expect.poll(() => held.length).toBeGreaterThan(0);
   await change();
   await button(page, name).click();
-  release();
+  isHolding = false;
+  for (const route of held) await route.continue();
 }
 
 export async function expectAccessible(page: Page): Promise<void> {
