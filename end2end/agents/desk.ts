@@ -141,7 +141,8 @@ export class Desk {
   }
 
   close(): void {
-    this.killAll("");
+    // A client that outlives its server by a moment starts another.
+    while (this.killAll("") > 0) {}
     this.model?.close();
     rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
   }
