@@ -234,9 +234,11 @@ async fn a_call_restarts_its_crashed_server_and_still_reports_its_repairs() {
 #[tokio::test]
 async fn an_unreachable_server_gives_an_error_that_says_nobody_decided() {
     let machine = Machine::new();
-    let (server, api) = machine.serve(&[]).await;
-    drop(server);
-    let (mut agent, _) = Agent::start(&machine, "test", &["--wait=0", "--url", &api.url]).await;
+    // A port that is bound but not listening refuses connections, and no other test can take it.
+    let socket = tokio::net::TcpSocket::new_v4().unwrap();
+    socket.bind("127.0.0.1:0".parse().unwrap()).unwrap();
+    let url = format!("http://{}", socket.local_addr().unwrap());
+    let (mut agent, _) = Agent::start(&machine, "test", &["--wait=0", "--url", &url]).await;
     let result = agent.call("ask_user", form("Where?")).await;
     assert!(
         result["isError"] == true
