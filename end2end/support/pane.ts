@@ -1,7 +1,7 @@
 // Finds things in the pane, acts on it, and checks it.
 
 import { AxeBuilder } from "@axe-core/playwright";
-import { expect, type Locator, type Page, type Route } from "@playwright/test";
+import { expect, type Locator, type Page } from "@playwright/test";
 import type { Server, ToolResult } from "./server.ts";
 
 export const heading = (page: Page, name: string): Locator =>
@@ -82,12 +82,17 @@ export async function hold(
   page: Page,
   url: string | RegExp,
   then: "continue" | "abort" = "continue",
+  onHeld: () => void = () => {},
 ): Promise<() => void> {
   let release = (): void => {};
   const released = new Promise<void>((resolve) => {
     release = resolve;
   });
-  await page.route(url, (route) => released.then(() => route[then]()));
+  await page.route(url, async (route) => {
+    onHeld();
+    await released;
+    await route[then]();
+  });
   return release;
 }
 
@@ -130,17 +135,17 @@ export async function sendWhileOutOfDate(
   name: string,
   change: () => Promise<void>,
 ): Promise<void> {
-  const held: Route[] = [];
-  let isHolding = true;
-  await page.route("**/draft", (route) => (isHolding ? held.push(route) : route.continue()));
+  let isHeld = false;
+  const release = await hold(page, "**/draft", "continue", () => {
+    isHeld = true;
+  });
   // A read that began earlier could still bring the change. The page makes one at a time, so once
   // a new one is held, none is left.
   await page.evaluate(() => window.dispatchEvent(new Event("focus")));
-  await expect.poll(() => held.length).toBeGreaterThan(0);
+  await expect.poll(() => isHeld).toBe(true);
   await change();
   await button(page, name).click();
-  isHolding = false;
-  for (const route of held) await route.continue();
+  release();
 }
 
 export async function expectAccessible(page: Page): Promise<void> {
