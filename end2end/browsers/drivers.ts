@@ -32,6 +32,7 @@ export async function withBrowser(
 ): Promise<void> {
   const { program, capabilities } = DRIVERS[engine];
   const { PATH, DISPLAY, XAUTHORITY } = process.env;
+  // WebKit's driver does not say which port it has taken, so it must be given one.
   const port = await findFreePort();
   const driver = spawn(program, ["--host=127.0.0.1", `--port=${port}`], {
     env: { PATH, DISPLAY, XAUTHORITY, HOME: home, TMPDIR: home },
@@ -61,7 +62,6 @@ export async function setWidth(engine: Engine, browser: WebDriver, width: number
   }
 }
 
-/** WebKit's driver does not say which port it has taken, so it must be given one. */
 async function stop(driver: ChildProcess): Promise<void> {
   if (driver.kill()) await once(driver, "exit");
 }
